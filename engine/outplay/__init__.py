@@ -1,0 +1,35 @@
+"""Game-tree search for games written as plain Python classes."""
+
+from outplay import naive
+from outplay.engine import Engine, analyse, perft, search, solve, solve_many
+from outplay.errors import (
+    CompileError,
+    GameError,
+    IllegalMoveError,
+    NotationError,
+    OutplayError,
+    SlowGameWarning,
+)
+from outplay.game import Game
+from outplay.results import Result, Score
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "CompileError",
+    "Engine",
+    "Game",
+    "GameError",
+    "IllegalMoveError",
+    "NotationError",
+    "OutplayError",
+    "Result",
+    "Score",
+    "SlowGameWarning",
+    "analyse",
+    "naive",
+    "perft",
+    "search",
+    "solve",
+    "solve_many",
+]

@@ -1,0 +1,48 @@
+"""Checks on what callers pass in."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from operator import index
+from typing import Any
+
+from outplay.errors import ArgumentError, GameError
+from outplay.game import Game
+from outplay.kernel.scores import MAX_VALUE
+
+MOST_PLAYERS = 64
+
+
+def count(name: str, value: Any, least: int) -> int | None:
+    if value is None:
+        return None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # such as nodes=1e6
+    if isinstance(value, bool) or not hasattr(value, "__index__") or index(value) < least:
+        raise ArgumentError(f"{name} must be a whole number, at least {least}, not {value!r}")
+    return index(value)
+
+
+def amount(name: str, value: Any, unit: str) -> float | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not float(value) >= 0:
+        raise ArgumentError(f"{name} must be a number of {unit}, not {value!r}")
+    return None if math.isinf(value) else float(value)
+
+
+def check_game(game: Any) -> None:
+    if not isinstance(game, Game):
+        if isinstance(game, type) and issubclass(game, Game):
+            raise GameError(f"pass a game, such as {game.__name__}(), not its class")
+        raise GameError(
+            f"a game's class must extend outplay.Game, and {type(game).__name__} does not"
+        )
+    players, best = game.PLAYERS, game.BEST_RESULT
+    if type(players) is not int or not 1 <= players <= MOST_PLAYERS:
+        raise GameError(f"PLAYERS must be an int from 1 to {MOST_PLAYERS}, not {players!r}")
+    if best is not None and (type(best) is not int or not 1 <= best <= MAX_VALUE):
+        raise GameError(f"BEST_RESULT must be None or an int from 1 to {MAX_VALUE:,}, not {best!r}")
+    if game.BOARD_BITS is not None and game.BOARD_BITS not in range(1, 257):
+        raise GameError(f"BOARD_BITS must be None or an int from 1 to 256, not {game.BOARD_BITS!r}")

@@ -1,0 +1,68 @@
+"""A small writer of LLVM's assembly text."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+# What every function of a kernel returns: a fault, or 0 and up to three results.
+ANSWER = "{i64, i64, i64, i64}"
+
+
+class Number(NamedTuple):
+    text: str
+    bits: int
+    signed: bool
+
+
+def constant(value: int, bits: int) -> str:
+    half = 1 << bits - 1
+    return str((value + half) % (2 * half) - half)
+
+
+class Assembly:
+    def __init__(self, declarations: set[str]) -> None:
+        self.declarations = declarations
+        self.lines: list[str] = []
+        self.label = ""
+        self._names = 0
+
+    def fresh(self) -> str:
+        self._names += 1
+        return f"%v{self._names}"
+
+    def line(self, text: str) -> None:
+        self.lines.append(text)
+
+    def do(self, instruction: str) -> str:
+        name = self.fresh()
+        self.line(f"{name} = {instruction}")
+        return name
+
+    def start(self, label: str) -> None:
+        self.label = label
+        self.line(f"{label}:")
+
+    def offset(self, pointer: str, distance: int | str) -> str:
+        return self.do(f"getelementptr inbounds i8, ptr {pointer}, i64 {distance}")
+
+    def select(self, condition: str, bits: int, yes: str, no: str) -> str:
+        return self.do(f"select i1 {condition}, i{bits} {yes}, i{bits} {no}")
+
+    def intrinsic(self, name: str, bits: int, *args: str) -> str:
+        function = f"i{bits} @llvm.{name}.i{bits}"
+        self.declarations.add(f"declare {function}({', '.join(a.split()[0] for a in args)})")
+        return self.do(f"call {function}({', '.join(args)})")
+
+    def resize(self, number: Number, bits: int) -> str:
+        if not number.text.startswith("%"):
+            return constant(int(number.text), bits)
+        if number.bits == bits:
+            return number.text
+        change = "trunc" if bits < number.bits else "sext" if number.signed else "zext"
+        return self.do(f"{change} i{number.bits} {number.text} to i{bits}")
+
+    def answer(self, results: list[str]) -> None:
+        whole = "zeroinitializer"
+        for place, result in enumerate(results, 1):
+            whole = self.do(f"insertvalue {ANSWER} {whole}, i64 {result}, {place}")
+        self.line(f"ret {ANSWER} {whole}")

@@ -1,0 +1,57 @@
+"""From a position's integers to the key and the check that identify it in the table.
+
+If the integers fit in one word, the check is a one-to-one image of it, and cannot be mistaken.
+Otherwise the key and the check come from two independent hashes of all the words.
+"""
+
+from __future__ import annotations
+
+from outplay.compiler.back.assembly import Assembly, Number, constant
+from outplay.compiler.ir import bits_for
+
+# Odd numbers with well-mixed bits.
+_KEY, _CHECK = constant(0x9E3779B97F4A7C15, 64), constant(0xD1342543DE82EF95, 64)
+
+
+def packed_words(out: Assembly, parts: list[tuple[Number, tuple[int, int]]]) -> list[str]:
+    """The numbers in as few words as their ranges allow."""
+    pieces = []
+    for number, (low, high) in parts:
+        if low >= high:
+            continue
+        bits = bits_for(low, high)
+        for at in range(0, bits, 64):
+            text = out.do(f"lshr i{number.bits} {number.text}, {at}") if at else number.text
+            size = min(bits - at, 64)
+            word = out.resize(number._replace(text=text), 64)
+            pieces.append((size, out.do(f"and i64 {word}, {constant((1 << size) - 1, 64)}")))
+    words: list[str] = []
+    used: list[int] = []
+    for size, piece in sorted(pieces, key=lambda piece: -piece[0]):
+        place = next((i for i, bits in enumerate(used) if bits + size <= 64), len(used))
+        if place == len(used):
+            words.append("0")
+            used.append(0)
+        words[place] = out.do(f"or i64 {words[place]}, {out.do(f'shl i64 {piece}, {used[place]}')}")
+        used[place] += size
+    return words
+
+
+def hash_words(out: Assembly, words: list[str]) -> list[str]:
+    if len(words) <= 1:
+        word = words[0] if words else "0"
+        key, check = _fold(out, word, _KEY), out.do(f"mul i64 {word}, {_CHECK}")
+    else:
+        key, check = _CHECK, _KEY
+        for word in words:
+            key = _fold(out, out.do(f"xor i64 {key}, {word}"), _KEY)
+            check = _fold(out, out.do(f"add i64 {check}, {word}"), _CHECK)
+    return [out.do(f"lshr i64 {key}, 32"), check]
+
+
+def _fold(out: Assembly, word: str, factor: str) -> str:
+    """Both halves of a 128-bit product, so that every input bit reaches every output bit."""
+    wide = [out.do(f"zext i64 {text} to i128") for text in (word, factor)]
+    product = out.do(f"mul i128 {wide[0]}, {wide[1]}")
+    high = out.do(f"trunc i128 {out.do(f'lshr i128 {product}, 64')} to i64")
+    return out.do(f"xor i64 {high}, {out.do(f'trunc i128 {product} to i64')}")

@@ -1,0 +1,82 @@
+"""Optimising LLVM modules into object files for this CPU, and loading those."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import os
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+
+from outplay.compiler.back.glue import ENTRY
+from outplay.errors import CompileError
+
+_lock = threading.RLock()
+
+
+@functools.cache
+def target() -> tuple[str, str, str, str]:
+    """llvmlite's version, the platform, the CPU and its features.
+
+    OUTPLAY_CPU names another CPU to compile for, such as plain `x86-64`.
+    """
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    llvm.initialize_native_asmparser()
+    chosen = os.environ.get("OUTPLAY_CPU")
+    try:
+        features = "" if chosen else llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list them on every system
+        features = ""
+    cpu = chosen or llvm.get_host_cpu_name()
+    return llvmlite.__version__, llvm.get_process_triple(), cpu, features
+
+
+def _machine() -> Any:
+    _, triple, cpu, features = target()
+    return llvm.Target.from_triple(triple).create_target_machine(
+        cpu=cpu, features=features, opt=3, reloc="pic", codemodel="small", jit=True
+    )
+
+
+def build(search: bytes, texts: list[str], vectorise: bool) -> bytes:
+    """Links the search with a game's assembly, inlines one into the other, and emits the code."""
+    with _lock:
+        machine, context = _machine(), llvm.create_context()
+        module = llvm.parse_bitcode(search, context)
+        for text in texts:
+            part = llvm.parse_assembly(text, context)
+            part.triple, part.data_layout = module.triple, module.data_layout
+            module.link_in(part)
+        for symbol in (*module.functions, *module.global_variables):
+            if not symbol.is_declaration and symbol.name != ENTRY:
+                symbol.linkage = "internal"
+        module.verify()
+        options = llvm.create_pipeline_tuning_options(speed_level=3)
+        options.slp_vectorization = options.loop_vectorization = vectorise
+        passes = llvm.create_pass_builder(machine, options)
+        passes.getModulePassManager().run(module, passes)
+        for function in module.functions:
+            if function.is_declaration and not function.name.startswith("llvm."):
+                raise CompileError(f"the compiled search needs {function.name}, which is missing")
+        return bytes(machine.emit_object(module))
+
+
+class Loaded:
+    """An object file in this process. Calling `run` releases the GIL."""
+
+    def __init__(self, code: bytes) -> None:
+        with _lock:
+            self.code = code
+            empty = llvm.parse_assembly("", llvm.create_context())
+            self.engine = llvm.create_mcjit_compiler(empty, _machine())
+            self.engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            self.engine.finalize_object()
+            self.address: int = self.engine.get_function_address(ENTRY)
+        self.run: Callable[[int], int] = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(
+            self.address
+        )

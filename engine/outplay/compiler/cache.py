@@ -1,0 +1,80 @@
+"""Compiled code on disk. Every failure here costs time and nothing else."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import importlib.util
+import os
+import sys
+import threading
+from pathlib import Path
+
+from outplay.compiler.lookups import digest
+
+_CHECKSUM = 16
+MOST_FILES = 2000
+
+
+def folder() -> Path:
+    if chosen := os.environ.get("OUTPLAY_CACHE"):
+        return Path(chosen)
+    usual = {"win32": "~/AppData/Local", "darwin": "~/Library/Caches"}.get(sys.platform, "~/.cache")
+    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
+    return Path(os.path.expanduser(base or usual), "outplay")
+
+
+@functools.cache
+def toolchain() -> str:
+    """Changes with the search's and the compiler's source, with Python and with Numba."""
+    package = Path(__file__).parent.parent
+    sources = hashlib.blake2b()
+    for path in sorted([*package.glob("kernel/*.py"), *package.glob("compiler/**/*.py")]):
+        sources.update(path.read_bytes())
+    for name in ("numba", "llvmlite"):
+        found = importlib.util.find_spec(name)  # which does not import it
+        if found and found.origin:
+            sources.update(Path(found.origin).with_name("_version.py").read_bytes())
+    return digest(sources.digest(), sys.version, sys.platform, sys.flags.optimize)
+
+
+def _checksum(name: str, payload: bytes) -> bytes:
+    return hashlib.blake2b(name.encode() + payload, digest_size=_CHECKSUM).digest()
+
+
+def read(name: str) -> bytes | None:
+    try:
+        content = (folder() / name).read_bytes()
+    except OSError:
+        return None
+    payload = content[_CHECKSUM:]
+    return payload if content[:_CHECKSUM] == _checksum(name, payload) else None
+
+
+def write(name: str, payload: bytes) -> None:
+    """Writes by renaming, so that a reader never sees half a file."""
+    partial = folder() / f"{name}.{os.getpid()}.{threading.get_ident()}.partial"
+    try:
+        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        partial.write_bytes(_checksum(name, payload) + payload)
+        partial.replace(folder() / name)
+        for old in names("")[MOST_FILES:]:
+            (folder() / old).unlink()
+    except OSError:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def names(prefix: str) -> list[str]:
+    """This cache's own files that start with the prefix, the newest first."""
+    try:
+        with os.scandir(folder()) as entries:
+            found = [
+                (entry.stat().st_mtime_ns, entry.name)
+                for entry in entries
+                if entry.name.startswith(prefix) and entry.name.endswith(".outplay")
+            ]
+    except OSError:
+        return []
+    return [name for _, name in sorted(found, reverse=True)]

@@ -1,0 +1,7 @@
+"""From a game's bytecode to `ir`, by running it on values that are only partly known.
+
+Whatever is known at compile time (functions, constants, the shape of tuples, where a generator is
+paused) is simply computed, and what remains is arithmetic on integers and memory cells. Calls,
+generators and comprehensions leave no trace. Bytecode is read rather than source, so a class from
+a prompt, a notebook or another process compiles like any other.
+"""

@@ -1,0 +1,252 @@
+"""Connect Four, at any size that fits 256 bits.
+
+6 13 20 27 34 41 48     One spare bit tops each column,
+5 12 19 26 33 40 47     so a shift never carries a line
+4 11 18 25 32 39 46     into the next column.
+3 10 17 24 31 38 45
+2  9 16 23 30 37 44
+1  8 15 22 29 36 43
+0  7 14 21 28 35 42
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
+
+from outplay.errors import ArgumentError, IllegalMoveError, NotationError
+from outplay.game import Game
+from outplay.games import drawing, notation
+from outplay.games.bitboards import completions, indices, line_starts
+
+Bound = tuple[int, int]
+
+
+class Grid(NamedTuple):
+    width: int
+    height: int
+    connect: int
+    stride: int  # bits in a column
+    steps: tuple[int, ...]
+    cells: int
+    bottom: int
+    late_rows: int  # the top row, and every second one below it
+    rings: tuple[int, ...]  # ever narrower bands of columns around the centre
+    centrality: tuple[int, ...]
+
+
+@functools.cache
+def _grid(width: int, height: int, connect: int) -> Grid:
+    stride = height + 1
+    bottom = sum(1 << stride * column for column in range(width))
+    late_rows = sum(bottom << row for row in range(height - 1, -1, -2))
+    centrality = tuple(min(column, width - 1 - column) for column in range(width))
+    rings = tuple(
+        sum(
+            (1 << height) - 1 << stride * c
+            for c in range(width)
+            if centrality[c] > max(centrality) - n
+        )
+        for n in (1, 2, 3)
+    )
+    cells = bottom * ((1 << height) - 1)
+    steps = 1, stride - 1, stride, stride + 1
+    return Grid(width, height, connect, stride, steps, cells, bottom, late_rows, rings, centrality)
+
+
+class ConnectFour(Game):
+    """Drop stones into columns, and be the first with `connect` in a line. A move is a column."""
+
+    DEPTH = 12
+    BEST_RESULT = 1
+    SPECIALISE = True
+
+    def __init__(self, width: int = 7, height: int = 6, connect: int = 4) -> None:
+        notation.check_size("width", width, 1, 128)
+        notation.check_size("height", height, 1, 255)
+        notation.check_size("connect", connect, 1, max(width, height))
+        if width * (height + 1) > 256:
+            raise ArgumentError(
+                f"a {width}x{height} board needs {width * (height + 1)} bits; 256 fit"
+            )
+        self.grid = _grid(width, height, connect)
+        self.own = 0  # the stones of the player to move
+        self.other = 0
+        self.own_wins = self.other_wins = self._wins(0)  # cells that would complete a line
+        self.empties = width * height
+        self.lost = False
+
+    def turn(self) -> int:
+        return (self.grid.width * self.grid.height - self.empties) & 1
+
+    def moves(self) -> Iterator[int]:
+        if not self.lost:
+            grid, filled = self.grid, self.own | self.other
+            for column in range(grid.width):
+                if not filled >> (column * grid.stride + grid.height - 1) & 1:
+                    yield column
+
+    def perform(self, move: int) -> None:
+        grid = self.grid
+        cell = self._playable() & (1 << grid.height) - 1 << move * grid.stride
+        self.lost = cell & self.own_wins != 0
+        self.own, self.other = self.other, self.own | cell
+        self.own_wins, self.other_wins = self.other_wins, self._wins(self.other)
+        self.empties -= 1
+
+    def value(self) -> tuple[int, int]:
+        if self.lost or not self.empties:
+            lead = -self.lost
+        else:
+            empty = self._empty()
+            ours = self._zugzwang_rows()
+            lead = self._worth(self.own, self.own_wins & empty, ours)
+            lead -= self._worth(self.other, self.other_wins & empty, ~ours)
+        return (-lead, lead) if self.turn() else (lead, -lead)
+
+    def _playable(self) -> int:
+        return ((self.own | self.other) + self.grid.bottom) & self.grid.cells
+
+    def _empty(self) -> int:
+        return self.grid.cells & ~(self.own | self.other)
+
+    def _zugzwang_rows(self) -> int:
+        """The rows that fall to the player to move if every other cell is filled first."""
+        return self.grid.late_rows if self.empties & 1 else self.grid.cells ^ self.grid.late_rows
+
+    def _wins(self, stones: int) -> int:
+        """The cells that would give these stones a line."""
+        grid, wins = self.grid, 0
+        for step in grid.steps:
+            wins |= completions(stones, step, grid.connect)
+        return wins & grid.cells
+
+    def _has_line(self, stones: int) -> bool:
+        grid, lines = self.grid, 0
+        for step in grid.steps:
+            lines |= line_starts(stones, step, grid.connect)
+        return lines != 0
+
+    def _worth(self, stones: int, threats: int, good_rows: int) -> int:
+        central = sum((stones & ring).bit_count() for ring in self.grid.rings)
+        return central + 4 * threats.bit_count() + 6 * (threats & good_rows).bit_count()
+
+    # Speed hooks
+
+    def _safe(self) -> int:
+        """The playable cells after which the opponent cannot win at once."""
+        playable = self._playable()
+        forced = playable & self.other_wins
+        if forced:
+            playable = 0 if forced & forced - 1 else forced
+        return playable & ~(self.other_wins >> 1)
+
+    def candidate_moves(self) -> Iterator[int]:
+        cells = 0 if self.lost else self._playable() & self.own_wins or self._safe()
+        for index in indices(cells):
+            yield index // self.grid.stride
+
+    def score_bounds(self) -> tuple[Bound, Bound]:
+        if self.lost or not self.empties:
+            return (-self.lost, 0), (-self.lost, 0)
+        if self._playable() & self.own_wins:
+            return (1, 1), (1, 1)
+        if not self._safe():
+            return (-1, 2), (-1, 2)
+        worst = (-1, 4) if self.empties >= 4 else (0, 0)
+        return worst, self._best_against_follow_up() if self.empties >= 3 else (0, 0)
+
+    def _best_against_follow_up(self) -> Bound:
+        grid, empty, playable = self.grid, self._empty(), self._playable()
+        answers = grid.late_rows & empty
+        if self.empties & 1:
+            threat = self.other_wins & empty & ~grid.late_rows
+            if not threat:
+                return 1, 3
+            threat &= -threat
+            column = (1 << grid.height) - 1 << (
+                threat.bit_length() - 1
+            ) // grid.stride * grid.stride
+            answers ^= column & empty
+        answers &= ~playable
+        stops = answers & self.other_wins | grid.cells + grid.bottom & ~grid.cells
+        reachable = (stops - grid.bottom) & ~stops & empty
+        if self._has_line(self.own | reachable & ~answers):
+            return 1, 3
+        if stops & grid.cells:
+            return -1, reachable.bit_count() + 1
+        if self._has_line(self.other | answers):
+            return -1, self.empties
+        return 0, 0
+
+    def move_priority(self, move: int) -> int:
+        threats = self.other_wins & self._empty()
+        good = threats & ~self._zugzwang_rows()
+        return 8 * threats.bit_count() + 4 * good.bit_count() + self.grid.centrality[move]
+
+    def table_key(self) -> int:
+        return self.own + (self.own | self.other)
+
+    def plies_left(self) -> int:
+        return self.empties + 4
+
+    # Notation and drawing
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Sequence[int]], connect: int = 4) -> Self:
+        """The position with these cells, top row first: 0 is empty, 1 and 2 are the players."""
+        if not len(rows) or len({len(row) for row in rows}) != 1:
+            raise NotationError("the rows must all have the same length")
+        game, stones = cls(len(rows[0]), len(rows), connect), [0, 0, 0]
+        for row, cells in enumerate(reversed(rows)):
+            for column, cell in enumerate(cells):
+                if cell not in (0, 1, 2):
+                    raise NotationError(f"a cell holds 0, 1 or 2, not {cell!r}")
+                stones[int(cell)] |= 1 << column * game.grid.stride + row
+        empty, first, second = stones
+        if empty << 1 & (first | second):
+            raise NotationError("a stone has an empty cell below it")
+        lead = first.bit_count() - second.bit_count()
+        if lead not in (0, 1):
+            raise NotationError(
+                "the first player must have as many stones as the second, or one more"
+            )
+        game.own, game.other = (second, first) if lead else (first, second)
+        if game._has_line(game.own):
+            raise NotationError("the player to move already has a line")
+        game.own_wins, game.other_wins = game._wins(game.own), game._wins(game.other)
+        game.empties, game.lost = empty.bit_count(), game._has_line(game.other)
+        return game
+
+    def split_moves(self, text: str) -> list[str]:
+        return notation.split_numbers(text, self.grid.width)
+
+    def parse_move(self, text: str) -> int:
+        column = notation.parse_number(text, "column", self.grid.width)
+        if not self._playable() >> column * self.grid.stride & (1 << self.grid.height) - 1:
+            raise IllegalMoveError(f"column {column + 1} is full")
+        return column
+
+    def format_move(self, move: int) -> str:
+        return str(move + 1)
+
+    def _picture(self) -> drawing.Picture:
+        grid, mover, waiter = self.grid, "XO"[self.turn()], "OX"[self.turn()]
+        rows = [
+            [
+                mover if self.own >> bit & 1 else waiter if self.other >> bit & 1 else "."
+                for bit in range(row, grid.width * grid.stride, grid.stride)
+            ]
+            for row in reversed(range(grid.height))
+        ]
+        caption = drawing.caption(mover, self.is_over())
+        return drawing.Picture(rows, drawing.numbers(grid.width), (), caption)
+
+    def __str__(self) -> str:
+        return drawing.as_text(self._picture())
+
+    def _repr_svg_(self) -> str:
+        return drawing.as_svg(
+            self._picture(), "#2456c4", {"X": "#e23b32", "O": "#f7d02c", ".": "#fff"}
+        )

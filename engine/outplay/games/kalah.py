@@ -1,0 +1,191 @@
+"""Kalah. Each side's pits are the fields of one int, wide enough for every seed in the game.
+
+other:  5 4 3 2 1 0
+own:    0 1 2 3 4 5  own store      Seeds go anticlockwise, and skip the opponent's store.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self
+
+from outplay.errors import ArgumentError, IllegalMoveError
+from outplay.game import Game
+from outplay.games import drawing, notation
+
+
+class Board(NamedTuple):
+    pits: int
+    empty_capture: bool
+    bits: int  # in each pit
+    pit: int  # the mask of pit 0
+    side: int
+    ones: int  # one seed in every pit of a side
+    lap: int
+    sowings: tuple[tuple[int, ...], ...]  # by pit and seeds: for own, store and other; the last pit
+
+
+@functools.cache
+def _board(pits: int, total: int, empty_capture: bool) -> Board:
+    bits, lap = max(total.bit_length(), 1), 2 * pits + 1
+    if pits * bits > 256:
+        raise ArgumentError(
+            f"{pits} pits with {total} seeds in all need {pits * bits} bits; 256 fit"
+        )
+
+    def sowing(start: int, seeds: int) -> tuple[int, ...]:
+        places = [(start + n) % lap for n in range(1, seeds + 1)]
+        own = sum(1 << bits * place for place in places if place < pits)
+        other = sum(1 << bits * (place - pits - 1) for place in places if place > pits)
+        return own, int(pits in places), other, (start + seeds) % lap
+
+    sowings = tuple(sowing(start, seeds) for start in range(pits) for seeds in range(lap))
+    ones = sum(1 << bits * pit for pit in range(pits))
+    return Board(
+        pits, empty_capture, bits, (1 << bits) - 1, (1 << pits * bits) - 1, ones, lap, sowings
+    )
+
+
+class Kalah(Game):
+    """Sow a pit's seeds round the board. A finished game is worth its margin.
+
+    A last seed in the store earns another turn. One in an empty pit of the mover's captures itself
+    and the pit opposite, which must hold seeds unless `empty_capture` is set.
+    """
+
+    DEPTH = 14
+    QUICKEST_WIN = False
+    SPECIALISE = True
+
+    def __init__(self, pits: int = 6, seeds: int = 4, empty_capture: bool = False) -> None:
+        notation.check_size("pits", pits, 1, 32)
+        notation.check_size("seeds", seeds, 1, 1000)
+        if empty_capture not in (False, True):
+            raise ArgumentError(f"empty_capture must be True or False, not {empty_capture!r}")
+        self.board = _board(pits, 2 * pits * seeds, bool(empty_capture))
+        self.own = self.other = self.board.ones * seeds  # `own` belongs to the player to move
+        self.own_store = self.other_store = 0
+        self.player = 0
+        self.again = False  # whether the last move earned this turn
+
+    def turn(self) -> int:
+        return self.player
+
+    def moves(self) -> Iterator[int]:
+        if self.other:
+            for pit in range(self.board.pits):
+                if self._seeds(self.own, pit):
+                    yield pit
+
+    def perform(self, move: int) -> None:
+        board = self.board
+        laps, rest = divmod(self._seeds(self.own, move), board.lap)
+        to_own, to_store, to_other, last = board.sowings[move * board.lap + rest]
+        own = self._emptied(self.own, move) + to_own + laps * board.ones & board.side
+        other = self.other + to_other + laps * board.ones & board.side
+        store = self.own_store + to_store + laps
+        if last < board.pits and self._seeds(own, last) == 1:
+            opposite = board.pits - 1 - last
+            captured = self._seeds(other, opposite)
+            if captured or board.empty_capture:
+                own, other = self._emptied(own, last), self._emptied(other, opposite)
+                store += captured + 1
+        self.again = last == board.pits
+        if self.again:
+            self.own, self.other, self.own_store = own, other, store & board.pit
+        else:
+            self.own, self.other = other, own
+            self.own_store, self.other_store = self.other_store, store & board.pit
+            self.player ^= 1
+
+    def value(self) -> tuple[int, int]:
+        kept = self._total(self.own) - self._total(self.other)
+        lead = self.banked_value()
+        lead = 4 * lead + kept if self.own and self.other else lead + kept
+        return (-lead, lead) if self.player else (lead, -lead)
+
+    def _seeds(self, side: int, pit: int) -> int:
+        return side >> self.board.bits * pit & self.board.pit
+
+    def _emptied(self, side: int, pit: int) -> int:
+        return side & ~(self.board.pit << self.board.bits * pit)
+
+    def _total(self, side: int) -> int:
+        """Multiplying by `ones` adds every pit into the last."""
+        board = self.board
+        return (side * board.ones & board.side) >> board.bits * (board.pits - 1)
+
+    # Speed hooks
+
+    def banked_value(self) -> int:
+        return self.own_store - self.other_store
+
+    def table_key(self) -> tuple[int, int]:
+        return self.own, self.other
+
+    def score_bounds(self) -> tuple[int, int]:
+        lead, own, other = self.banked_value(), self._total(self.own), self._total(self.other)
+        if not own or not other:
+            return lead + own - other, lead + own - other
+        return lead - own - other, lead + own + other
+
+    def move_priority(self, move: int) -> int:
+        lead = 4 * self.banked_value() + self._total(self.own) - self._total(self.other)
+        return 8 * (lead + 16 if self.again else -lead) + move
+
+    def plies_left(self) -> int:
+        return self._total(self.own + self.other) + 2
+
+    # Notation and drawing
+
+    @classmethod
+    def from_pits(
+        cls,
+        own: Sequence[int],
+        other: Sequence[int],
+        stores: tuple[int, int] = (0, 0),
+        empty_capture: bool = False,
+    ) -> Self:
+        """The first player to move. Each side's pits are listed towards its store."""
+        if len(own) != len(other):
+            raise ArgumentError("the two sides must have the same number of pits")
+        for seeds in (*own, *other, *stores):
+            notation.check_size("the seeds in a pit", seeds, 0, 100_000)
+        game = cls(len(own), 1, empty_capture)
+        game.board = _board(len(own), sum((*own, *other, *stores)), bool(empty_capture))
+        game.own, game.other = (
+            sum(seeds << game.board.bits * pit for pit, seeds in enumerate(side))
+            for side in (own, other)
+        )
+        game.own_store, game.other_store = stores
+        return game
+
+    def split_moves(self, text: str) -> list[str]:
+        return notation.split_numbers(text, self.board.pits)
+
+    def parse_move(self, text: str) -> int:
+        pit = notation.parse_number(text, "pit", self.board.pits)
+        if not self._seeds(self.own, pit):
+            raise IllegalMoveError(f"pit {pit + 1} is empty")
+        return pit
+
+    def format_move(self, move: int) -> str:
+        return str(move + 1)
+
+    def _picture(self) -> drawing.Picture:
+        pits = range(self.board.pits)
+        sides = [
+            [*(str(self._seeds(side, pit)) for pit in pits), f"[{store}]"]
+            for side, store in ((self.own, self.own_store), (self.other, self.other_store))
+        ]
+        south, north = sides[::-1] if self.player else sides
+        labels = drawing.numbers(len(pits))[:: -1 if self.player else 1]
+        caption = drawing.caption(("South", "North")[self.player], self.is_over())
+        return drawing.Picture([[*north[::-1], " "], [" ", *south]], ["", *labels], "NS", caption)
+
+    def __str__(self) -> str:
+        return drawing.as_text(self._picture())
+
+    def _repr_svg_(self) -> str:
+        return drawing.as_svg(self._picture(), "#d9b277", {})

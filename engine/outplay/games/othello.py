@@ -1,0 +1,252 @@
+"""Othello. Square `row * size + column` is that bit, with a1 at the top left."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Container, Iterator
+from typing import NamedTuple, Self
+
+from outplay.errors import ArgumentError, IllegalMoveError, NotationError
+from outplay.game import Game
+from outplay.games import drawing, notation
+from outplay.games.bitboards import indices
+
+
+class Grid(NamedTuple):
+    size: int
+    squares: int  # how many, which is also the move that passes
+    cells: int
+    axes: tuple[tuple[int, int], ...]  # a step, and the cells that a line can pass through
+    rays_up: tuple[tuple[int, ...], ...]  # from each square, towards higher bits
+    rays_down: tuple[tuple[int, ...], ...]
+    corners: int
+    edges: int
+    quarters: tuple[int, ...]
+
+
+@functools.cache
+def _grid(size: int) -> Grid:
+    span, half = range(size), size // 2
+
+    def cells(rows: Container[int], columns: Container[int]) -> int:
+        return sum(1 << r * size + c for r in span for c in span if r in rows and c in columns)
+
+    def rays(sign: int) -> tuple[tuple[int, ...], ...]:
+        return tuple(
+            tuple(
+                sum(cells([row + n * down * sign], [column + n * right * sign]) for n in span[1:])
+                for down, right in ((0, 1), (1, -1), (1, 0), (1, 1))
+            )
+            for row in span
+            for column in span
+        )
+
+    whole, inner, ends = cells(span, span), cells(span, span[1:-1]), (0, size - 1)
+    return Grid(
+        size,
+        size * size,
+        whole,
+        ((1, inner), (size - 1, inner), (size, cells(span[1:-1], span)), (size + 1, inner)),
+        rays(1),
+        rays(-1),
+        cells(ends, ends),
+        whole ^ cells(span[1:-1], span[1:-1]),
+        tuple(cells(r, c) for r in (span[:half], span[half:]) for c in (span[:half], span[half:])),
+    )
+
+
+class Othello(Game):
+    """Outflank the opponent's discs to turn them. A finished game is worth its margin."""
+
+    DEPTH = 8
+    QUICKEST_WIN = False
+    SPECIALISE = True
+
+    def __init__(self, size: int = 8) -> None:
+        if type(size) is not int or size not in (4, 6, 8):
+            raise ArgumentError(f"size must be 4, 6 or 8, not {size!r}")
+        self.BEST_RESULT = size * size
+        self.grid = _grid(size)
+        centre = (size // 2 - 1) * (size + 1)
+        self.own = (2 | 1 << size) << centre  # the discs of the player to move
+        self.other = (1 | 2 << size) << centre
+        self.player = 0  # Black
+
+    def turn(self) -> int:
+        return self.player
+
+    def moves(self) -> Iterator[int]:
+        legal = self._legal(self.own, self.other)
+        if legal:
+            yield from indices(legal)
+        elif self._legal(self.other, self.own):
+            yield self.grid.squares
+
+    def perform(self, move: int) -> None:
+        own, other = self.own, self.other
+        if move != self.grid.squares:
+            flips = self._flips(move, own, other)
+            own, other = own | flips | 1 << move & self.grid.cells, other ^ flips
+        self.own, self.other = other, own
+        self.player ^= 1
+
+    def value(self) -> tuple[int, int]:
+        ours, theirs = self._legal(self.own, self.other), self._legal(self.other, self.own)
+        if ours or theirs:
+            lead = self._worth(self.own, ours) - self._worth(self.other, theirs)
+        else:
+            lead = self._margin(self.own.bit_count(), self.other.bit_count())
+        return (-lead, lead) if self.player else (lead, -lead)
+
+    def _empty(self) -> int:
+        return self.grid.cells ^ (self.own | self.other)
+
+    def _legal(self, own: int, other: int) -> int:
+        """Spreads from `own` across `other`, two squares at a time after the first two."""
+        found = 0
+        for step, passable in self.grid.axes:
+            between = other & passable
+            up, down = between & own << step, between & own >> step
+            up, down = up | between & up << step, down | between & down >> step
+            pairs = between & between << step
+            for _ in range(self.grid.size // 2 - 2):
+                up |= pairs & up << 2 * step
+                down |= pairs >> step & down >> 2 * step
+            found |= up << step | down >> step
+        return found & self._empty()
+
+    def _flips(self, square: int, own: int, other: int) -> int:
+        """Along each ray, the discs before the first square that is not the opponent's."""
+        flips = 0
+        for ray in self.grid.rays_up[square]:
+            stops = ray & ~other
+            anchor = stops & -stops & own
+            flips |= ray & anchor - 1 if anchor else 0
+        for ray in self.grid.rays_down[square]:
+            stop = (ray & ~other | 1).bit_length() - 1
+            flips |= ray & -2 << stop if (ray & own) >> stop & 1 else 0
+        return flips
+
+    def _margin(self, own: int, other: int) -> int:
+        """The empty squares go to the winner."""
+        squares = self.grid.squares
+        return squares - 2 * other if own > other else 2 * own - squares if own < other else 0
+
+    def _around(self, cells: int) -> int:
+        inner = self.grid.axes[0][1]
+        wide = (
+            cells | (cells << 1 | cells >> 1) & inner | (cells & inner) << 1 | (cells & inner) >> 1
+        )
+        return (wide | wide << self.grid.size | wide >> self.grid.size) & self.grid.cells
+
+    def _worth(self, discs: int, legal: int) -> int:
+        grid, empty = self.grid, self._empty()
+        exposed = discs & self._around(empty & grid.corners)  # these give a corner away
+        return (
+            30 * (discs & grid.corners).bit_count()
+            + 4 * legal.bit_count()
+            + (discs & grid.edges).bit_count()
+            - 2 * (discs & self._around(empty)).bit_count()
+            - 4 * exposed.bit_count()
+            - 8 * (exposed & ~grid.edges).bit_count()
+        )
+
+    # Speed hooks
+
+    def candidate_moves(self) -> Iterator[int]:
+        """Every move, but first those in a quarter of the board where we may also move last."""
+        legal, empty, odd = self._legal(self.own, self.other), self._empty(), 0
+        for quarter in self.grid.quarters:
+            odd |= quarter if (empty & quarter).bit_count() & 1 else 0
+        yield from indices(legal & odd)
+        yield from indices(legal & ~odd)
+
+    def score_bounds(self) -> tuple[int, int]:
+        """The result itself, when one square is left."""
+        empty, squares = self._empty(), self.grid.squares
+        if empty.bit_count() != 1:
+            return -squares, squares
+        square, own = empty.bit_length() - 1, self.own.bit_count()
+        if gained := self._flips(square, self.own, self.other).bit_count():
+            margin = 2 * (own + gained + 1) - squares
+        elif lost := self._flips(square, self.other, self.own).bit_count():
+            margin = 2 * (own - lost) - squares
+        else:
+            margin = self._margin(own, squares - 1 - own)
+        return margin, margin
+
+    def move_priority(self, move: int) -> int:
+        """Fewest replies first."""
+        corners, replies = self.grid.corners, self._legal(self.own, self.other)
+        openings = self._around(self.other) & self._empty()
+        return (
+            4 * (self.other & corners).bit_count()
+            - 4 * (replies.bit_count() + (replies & corners).bit_count())
+            - openings.bit_count()
+        )
+
+    def table_key(self) -> tuple[int, int]:
+        return self.own, self.other
+
+    def plies_left(self) -> int:
+        return self._empty().bit_count()
+
+    # Notation and drawing
+
+    @classmethod
+    def from_obf(cls, line: str) -> Self:
+        """The position in a line of OBF: the squares row by row, then the side to move."""
+        marks = re.sub(r"[\s\ufeff]", "", line.split(";")[0]).upper()
+        marks = marks.translate(str.maketrans("*B0W._", "XXOO--"))
+        if stray := re.search("[^XO-]", marks):
+            raise NotationError(f"square {stray.start() + 1} is {stray[0]!r}; write X, O or -")
+        if len(marks) not in (17, 37, 65) or marks[-1] == "-":
+            raise NotationError(
+                f"an OBF position has 64 squares and then X or O to move; this has {len(marks)} marks"
+            )
+        game = cls({17: 4, 37: 6, 65: 8}[len(marks)])
+        centre = game.own | game.other
+        black, white = (sum(1 << n for n, m in enumerate(marks[:-1]) if m == side) for side in "XO")
+        if centre & ~(black | white):
+            raise NotationError(
+                "one of the four centre squares is empty, which no game can lead to"
+            )
+        game.player = "XO".index(marks[-1])
+        game.own, game.other = (white, black) if game.player else (black, white)
+        return game
+
+    def split_moves(self, text: str) -> list[str]:
+        return notation.split_squares(text)
+
+    def parse_move(self, text: str) -> int:
+        if text.strip().lower() in ("pass", "pa", "ps", "--"):
+            return self.grid.squares
+        square = notation.parse_square(text, self.grid.size, self.grid.size)
+        if not self._legal(self.own, self.other) >> square & 1:
+            reason = "turns no disc" if self._empty() >> square & 1 else "is taken"
+            raise IllegalMoveError(f"{self.format_move(square)} {reason}")
+        return square
+
+    def format_move(self, move: int) -> str:
+        return "pass" if move == self.grid.squares else notation.format_square(move, self.grid.size)
+
+    def _picture(self) -> drawing.Picture:
+        size = self.grid.size
+        black, white = (self.other, self.own) if self.player else (self.own, self.other)
+        rows = [
+            [
+                "X" if black >> n & 1 else "O" if white >> n & 1 else "."
+                for n in range(at, at + size)
+            ]
+            for at in range(0, self.grid.squares, size)
+        ]
+        caption = drawing.caption(("Black (X)", "White (O)")[self.player], self.is_over())
+        caption += f", {black.bit_count()}-{white.bit_count()}"
+        return drawing.Picture(rows, drawing.letters(size), drawing.numbers(size), caption)
+
+    def __str__(self) -> str:
+        return drawing.as_text(self._picture())
+
+    def _repr_svg_(self) -> str:
+        return drawing.as_svg(self._picture(), "#1f7a45", {"X": "#111", "O": "#fafafa"})

@@ -1,0 +1,204 @@
+"""Each question that the search asks of a game, with the checks on its answer.
+
+These functions are compiled together with the game. When one fails there, it is run again as
+Python on the same position, which raises the real exception with a real traceback.
+"""
+
+from __future__ import annotations
+
+from operator import index
+from typing import Any
+
+from outplay.errors import GameError
+from outplay.kernel.scores import MAX_MOVES, MAX_PLY, MAX_VALUE, finished
+
+HISTORY_BITS = 12
+PRIORITY_LIMIT = 1 << 30
+
+SETTINGS = ("PLAYERS", "ZERO_SUM", "QUICKEST_WIN", "REPEATS", "BEST_RESULT", "BOARD_BITS")
+
+# The trait that says whether a game has each speed hook.
+HOOKS = {
+    "has_key": "table_key",
+    "has_bounds": "score_bounds",
+    "has_candidates": "candidate_moves",
+    "has_priority": "move_priority",
+    "has_plies_left": "plies_left",
+    "has_banked": "banked_value",
+}
+
+
+def is_maxn(game: Any) -> bool:
+    return bool(game.PLAYERS > 2 or (game.PLAYERS == 2 and not game.ZERO_SUM))
+
+
+def has_hook(game: Any, name: str) -> bool:
+    return callable(getattr(type(game), name, None))
+
+
+def whole(number: Any, source: str) -> int:
+    """The number as a Python int. The compiler has its own version of this."""
+    try:
+        return index(number)
+    except TypeError:
+        if type(number).__name__ == "bool":  # NumPy's
+            return int(number)
+        raise GameError(f"{source} must give ints, not {number!r}") from None
+
+
+def is_sequence(value: object) -> bool:
+    """The compiler has its own version of this."""
+    return hasattr(value, "__len__") and hasattr(value, "__getitem__")
+
+
+def turn(game: Any) -> int:
+    player = whole(game.turn(), "turn()")
+    if not 0 <= player < game.PLAYERS:
+        raise GameError(
+            f"turn() returned {player}, but the players are numbered 0 to {game.PLAYERS - 1}"
+        )
+    return player
+
+
+def _given(found: Any) -> Any:
+    if found is None:
+        raise GameError("moves() returned None; yield the moves, or return a list of them")
+    return found
+
+
+def _collect(found: Any, out: list[Any]) -> int:
+    for move in _given(found):
+        if len(out) == MAX_MOVES:
+            raise GameError(f"a position has more than {MAX_MOVES} moves, which is the limit")
+        out.append(move)
+    return len(out)
+
+
+def moves(game: Any, out: list[Any]) -> int:
+    return _collect(game.moves(), out)
+
+
+def candidates(game: Any, out: list[Any]) -> int:
+    return _collect(game.candidate_moves(), out)
+
+
+def perform(game: Any, move: Any) -> None:
+    game.perform(move)
+
+
+def over(game: Any) -> int:
+    for _ in _given(game.moves()):
+        return 0
+    return 1
+
+
+def quiet(game: Any) -> int:
+    return 1 if game.quiet() else 0
+
+
+def _values(game: Any) -> Any:
+    values = game.value()
+    if not is_sequence(values) or len(values) != game.PLAYERS:
+        raise GameError(
+            f"value() must return one int for each of the {game.PLAYERS} players, not {values!r}"
+        )
+    return values
+
+
+def _in_range(number: Any, source: str) -> int:
+    value = whole(number, source)
+    if not -MAX_VALUE <= value <= MAX_VALUE:
+        raise GameError(f"{source} gave {value}, but values must lie within ±{MAX_VALUE:,}")
+    return value
+
+
+def all_values(game: Any, out: list[int]) -> None:
+    for value in _values(game):
+        out.append(_in_range(value, "value()"))
+
+
+def estimate(game: Any) -> int:
+    """The value for the player to move, in a game of one player or of two opposed ones."""
+    values = _values(game)
+    first = _in_range(values[0], "value()")
+    if game.PLAYERS == 1:
+        return first
+    if first + whole(values[1], "value()") != 0:
+        raise GameError(
+            f"value() returned {values!r}, which does not sum to zero; return (x, -x), or set "
+            "ZERO_SUM = False if the players are not opposed"
+        )
+    return -first if turn(game) else first
+
+
+def result(game: Any) -> int:
+    value = estimate(game)
+    if game.BEST_RESULT is not None and abs(value) > game.BEST_RESULT:
+        raise GameError(f"a finished game is worth {value}, but BEST_RESULT is {game.BEST_RESULT}")
+    return value
+
+
+def _bound(game: Any, bound: Any, ply: int, side: int) -> int:
+    """A bound as a solve's score; `side` is -1 for a lower bound and 1 for an upper one."""
+    timed = isinstance(bound, tuple)
+    value = _in_range(bound[0] if timed else bound, "score_bounds()")
+    if not (game.QUICKEST_WIN or game.REPEATS):
+        return value
+    if timed:
+        plies = whole(bound[1], "score_bounds()")
+        if not 0 <= plies <= MAX_PLY:
+            raise GameError(f"score_bounds() gave {plies} plies; the range is 0 to {MAX_PLY}")
+        return finished(value, ply + plies)
+    if value * side >= 0:
+        return finished(value, ply)
+    # This result may come at any distance, so only the next smaller one is ruled out.
+    return finished(value + side, ply) if value + side else value
+
+
+def bounds(game: Any, ply: int) -> tuple[int, int]:
+    low, high = game.score_bounds()
+    return _bound(game, low, ply, -1), _bound(game, high, ply, 1)
+
+
+def priority(game: Any, move: Any) -> int:
+    rank = whole(game.move_priority(move), "move_priority()")
+    return max(-PRIORITY_LIMIT, min(rank, PRIORITY_LIMIT))
+
+
+def plies_left(game: Any) -> int:
+    return max(0, min(whole(game.plies_left(), "plies_left()"), MAX_PLY))
+
+
+def banked(game: Any) -> int:
+    return _in_range(game.banked_value(), "banked_value()")
+
+
+def key(game: Any) -> Any:
+    return game.table_key()
+
+
+def move_code(game: Any, move: Any) -> int:
+    """A move's place in the history table."""
+    code = 0
+    for part in move if isinstance(move, tuple) else (move,):
+        if isinstance(part, int):
+            code = (code + part + part.bit_length()) * 0x9E3779B1 & 0xFFFFFFFF
+    return code >> (32 - HISTORY_BITS)
+
+
+def checked_values(game: Any) -> tuple[int, ...]:
+    values: list[int] = []
+    all_values(game, values)
+    if game.PLAYERS == 2 and game.ZERO_SUM and sum(values):
+        estimate(game)  # raises
+    return tuple(values)
+
+
+def too_deep(game: Any, solving: bool) -> GameError:
+    if not solving:
+        advice = "quiet() must come true within that many"
+    elif game.REPEATS:
+        advice = "search to a depth or for a time instead"
+    else:
+        advice = "if positions can recur, set REPEATS = True; otherwise search to a depth"
+    return GameError(f"a line of play passed the limit of {MAX_PLY} plies; {advice}")

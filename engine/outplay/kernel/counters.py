@@ -1,0 +1,49 @@
+"""What a profile counts. All of it is compiled out of an ordinary search."""
+
+from outplay.kernel.worker import Worker
+
+# Each ply has one counter of each kind.
+(
+    NODES,
+    EXPANDED,  # nodes whose moves were tried
+    MOVES,  # the moves that those nodes had
+    CUTOFFS,
+    FIRST_CUTOFFS,
+    EXTENDED,  # nodes past the depth, searched because `quiet()` was false
+    PROBES,
+    HITS,
+    TABLE_CUTOFFS,
+    STORES,
+    OVERWRITES,
+    KINDS,
+) = range(12)
+
+# Values of `phase`. Those from FIRST_RULE on are the methods of `Rules`, in order.
+IDLE, IN_SEARCH, IN_TABLE, FIRST_RULE = range(4)
+
+# The log holds (ply, move, score, nodes, cut off) for each move searched at the top of the tree.
+LOGGED_PLIES = 3
+LOG_FIELDS = 5
+LOG_SIZE = 1 << 18
+
+
+def tally(s: Worker, ply: int, kind: int, amount: int) -> None:
+    if s.counting:
+        s.counters[ply * KINDS + kind] += amount
+
+
+def enter_phase(s: Worker, phase: int) -> None:
+    if s.counting:
+        s.phase = phase
+
+
+def log_move(s: Worker, ply: int, move: int, score: int, nodes: int, cut: bool) -> None:
+    # The deepest plies give way first when the log runs short.
+    if s.counting and ply < LOGGED_PLIES and s.logged < LOG_SIZE >> ply:
+        at = s.logged * LOG_FIELDS
+        s.log[at] = ply
+        s.log[at + 1] = move
+        s.log[at + 2] = score
+        s.log[at + 3] = nodes
+        s.log[at + 4] = int(cut)
+        s.logged += 1

@@ -1,0 +1,162 @@
+"""The tasks that start at the root, which is always in slot 0."""
+
+from outplay.kernel.children import size_of
+from outplay.kernel.counters import IDLE, IN_SEARCH, enter_phase
+from outplay.kernel.cycles import NO_PLY
+from outplay.kernel.maxn import maxn
+from outplay.kernel.negamax import negamax
+from outplay.kernel.nodes import ended, visit
+from outplay.kernel.scores import INFINITY, MAX_PLY, MAX_VALUE, finished
+from outplay.kernel.table import identify
+from outplay.kernel.worker import (
+    OVER_BUDGET,
+    PERFT,
+    SOLVE,
+    SOLVE_BATCH,
+    TOO_DEEP,
+    Slot,
+    Worker,
+    outlined,
+)
+
+ANSWER_FIELDS = 4
+NO_BUDGET = 1 << 62
+PROVISIONAL_PASSES = 200  # a table too small to keep the wins could otherwise pass for ever
+
+FIRST_ALLOWANCE = 200  # nodes for the first probes for a quick end
+PROOF_SHARE = 16  # the full proof gets this many times the probes' nodes
+
+
+def run(s: Worker) -> None:
+    enter_phase(s, IN_SEARCH)
+    s.budget = NO_BUDGET
+    if s.solving and s.task == SOLVE_BATCH:
+        solve_batch(s)
+    elif not s.solving and s.task == PERFT:
+        s.score = perft(s, s.slot(0), 1, 0, s.depth)
+    elif s.solving and s.task == SOLVE:
+        solve(s)
+    else:
+        s.score = search_root(s, s.alpha, s.beta)
+        s.best = s.root_move
+    enter_phase(s, IDLE)
+
+
+@outlined
+def search_root(s: Worker, alpha: int, beta: int) -> int:
+    """One search of the root. A move that reaches the score is left in `root_move`."""
+    root = s.slot(0)
+    s.root_move = max(s.only, 0)
+    s.leans_on = NO_PLY
+    if s.maxn:
+        maxn(s, root, 1, 0, s.depth)
+        return s.vectors[s.turn(root)]
+    root.size = size_of(s, root, s.depth)
+    identify(s, root, s.depth)
+    score, passes = 0, 0
+    while True:
+        s.provisional = s.solving and s.repeats and passes < PROVISIONAL_PASSES
+        s.refuted = False
+        s.epoch += 1
+        score = negamax(s, root, 1, 0, s.depth, alpha, beta)
+        if not (s.provisional and s.refuted) or (score >= beta) == (beta > 0):
+            return score
+        passes += 1
+
+
+@outlined
+def narrow(s: Worker, beta: int) -> None:
+    """Asks whether the root's score is at least `beta`, which moves `low` up or `high` down."""
+    if not s.low < beta <= s.high:
+        return
+    score = search_root(s, beta - 1, beta)
+    if score >= beta or s.low == -INFINITY:
+        s.best = s.root_move
+    if score >= beta:
+        s.low = score
+    else:
+        s.high = score
+
+
+@outlined
+def solve(s: Worker) -> None:
+    """Closes `low` and `high` on the root's score with null windows."""
+    s.best = max(s.only, 0)
+    s.low, s.high = -INFINITY, ended(s, s.best_result if s.best_result else MAX_VALUE, 0)
+    if s.maxn:
+        s.score = search_root(s, -INFINITY, INFINITY)
+        s.best = s.root_move
+        return
+    if s.has_bounds:
+        s.high = min(s.high, s.bounds(s.slot(0), 0)[1])
+    if s.use_probes and s.quickest and s.best_result:
+        race_for_outcome(s)
+    narrow(s, 1)
+    narrow(s, 0)
+
+    # Step out from the draw, in strides that double, and halve the gap once past the score.
+    stride = 1
+    while s.low < s.high and not s.weak:
+        gap = (s.high - s.low + 1) >> 1
+        if s.low > 0:
+            narrow(s, s.low + min(stride, gap))
+        else:
+            narrow(s, s.high + 1 - min(stride, gap))
+        stride = min(2 * stride, INFINITY)
+    s.score = s.low if s.low >= 0 else s.high
+
+
+def race_for_outcome(s: Worker) -> None:
+    """Finds who wins, by turns probing for a quick end and trying the whole proof.
+
+    A quick win is far cheaper to find by asking for it than by asking for any win. The probes get
+    a fixed share of the nodes, so they cost little when there is none. The table keeps most of
+    what an abandoned attempt has found.
+    """
+    reach, allowance, probed = 0, FIRST_ALLOWANCE, 0
+    while s.low < s.high and s.low <= 0 <= s.high:
+        while probed < allowance and reach < MAX_PLY and s.low < s.high and s.low <= 0 <= s.high:
+            before = s.nodes
+            reach += 2 + (reach >> 4 << 1)
+            narrow(s, finished(s.best_result, reach - 1))
+            narrow(s, finished(-s.best_result, reach) + 1)
+            probed += s.nodes - before + 1
+        if reach >= MAX_PLY:
+            return
+        allowance = 4 * max(allowance, probed)
+        s.budget = s.nodes + PROOF_SHARE * probed
+        s.alarm = min(s.alarm, s.budget)
+        reason = s.attempt(1) or s.attempt(0)
+        s.budget = NO_BUDGET
+        if reason and reason != OVER_BUDGET and not (s.repeats and reason == TOO_DEEP):
+            s.halt(reason)
+
+
+def solve_batch(s: Worker) -> None:
+    for index in range(s.batch_size):
+        before = s.nodes
+        s.load_root(index)
+        s.age += 1
+        s.deepest = 0
+        if s.over(s.slot(0)):
+            s.best = -1
+        else:
+            solve(s)
+        s.answers[ANSWER_FIELDS * index] = s.score
+        s.answers[ANSWER_FIELDS * index + 1] = s.best
+        s.answers[ANSWER_FIELDS * index + 2] = s.nodes - before
+        s.answers[ANSWER_FIELDS * index + 3] = s.deepest
+
+
+@outlined
+def perft(s: Worker, node: Slot, free: int, ply: int, depth: int) -> int:
+    visit(s, ply, free)
+    count = s.moves(node, s.slot(free))
+    if depth == 1:
+        return count
+    total = 0
+    for move in range(count):
+        child = s.slot(free + move)
+        s.perform(child, node)
+        total += perft(s, child, free + count, ply + 1, depth - 1)
+    return total

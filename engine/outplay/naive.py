@@ -1,0 +1,91 @@
+"""Plain recursive minimax: no pruning, no table, no compiler. The baseline, and the oracle."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from outplay import arguments
+from outplay.kernel import contract
+from outplay.kernel.scores import MAX_PLY
+from outplay.results import Result, Score
+from outplay.states import clone, deep_recursion, position
+
+if TYPE_CHECKING:
+    from outplay.game import Game
+
+__all__ = ["minimax"]
+
+
+class _Leaf(NamedTuple):
+    values: tuple[int, ...]
+    finished: bool
+    line: tuple[Any, ...]
+
+
+class _Minimax:
+    def __init__(self, game: Game, fog: tuple[int, int] | None = None) -> None:
+        """`fog` is a player and a side: every unfinished line then counts as best or worst."""
+        self.opposed = not contract.is_maxn(game)
+        self.quickest = game.QUICKEST_WIN
+        self.fog = fog
+        self.nodes = self.horizons = self.draws = self.deepest = 0
+
+    def rank(self, leaf: _Leaf, player: int) -> tuple[int, int, int]:
+        value = leaf.values[player]
+        if not leaf.finished and self.fog:
+            return 2 * self.fog[1] * (1 if player == self.fog[0] else -1), 0, 0
+        side = (value > 0) - (value < 0) if leaf.finished else 0
+        return side, value, -side * len(leaf.line) if self.quickest else 0
+
+    def best(self, game: Game, depth: int | None, line: tuple[Any, ...], seen: set[Any]) -> _Leaf:
+        self.nodes += 1
+        self.deepest = max(self.deepest, len(line))
+        if len(line) > MAX_PLY:
+            raise contract.too_deep(game, depth is None)
+        if game.REPEATS:
+            here = position(game)
+            if here in seen:
+                self.draws += 1
+                return _Leaf((0,) * game.PLAYERS, True, line)
+            seen = seen | {here}
+        moves: list[Any] = []
+        contract.moves(game, moves)
+        if not moves or (depth == 0 and game.quiet()):
+            values = contract.checked_values(game)
+            self.horizons += bool(moves)
+            self.draws += not moves and not any(values)
+            return _Leaf(values, not moves, line)
+        player, leaves = contract.turn(game), []
+        for move in moves:
+            child = clone(game)
+            child.perform(move)
+            leaves.append(self.best(child, depth and depth - 1, (*line, move), seen))
+        return max(leaves, key=lambda leaf: self.rank(leaf, player))
+
+
+def minimax(game: Game, depth: int | None = None) -> Result:
+    """Searches every line to the end of the game, or to `depth` plies."""
+    arguments.check_game(game)
+    depth = arguments.count("depth", depth, least=0)
+    started, search = time.perf_counter(), _Minimax(game)
+    with deep_recursion(2 * MAX_PLY):
+        leaf = search.best(clone(game), depth, (), set())
+        player = contract.turn(game)
+        value, exact = leaf.values[player], not search.horizons
+        if not exact and search.opposed and value == 0 and search.draws:
+            # A draw is proven if it stands whatever the unfinished lines turn out to hold.
+            doubts = (_Minimax(game, (player, side)) for side in (-1, 1))
+            exact = all(
+                d.rank(d.best(clone(game), depth, (), set()), player)[0] == 0 for d in doubts
+            )
+    if leaf.finished and value:
+        plies = len(leaf.line) if game.QUICKEST_WIN else None
+        score = Score("win" if value > 0 else "loss", value, plies)
+    else:
+        score = Score("draw" if exact else None, value)
+    line = list(leaf.line) or list(game.moves())[:1]
+    reached = search.deepest if depth is None else depth
+    seconds = time.perf_counter() - started
+    move = line[0] if line else None
+    return Result(move, score, exact, reached, search.nodes, seconds, False, (line, leaf.values))

@@ -1,0 +1,87 @@
+"""What a search gives back."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Line = tuple[list[Any], tuple[int, ...]]
+
+
+@functools.total_ordering
+@dataclass(frozen=True, eq=False)
+class Score:
+    """How good a position is for the player to move. A better score compares greater.
+
+    A proven draw and an estimate of 0 are equally good; `outcome` tells them apart.
+    """
+
+    outcome: Literal["win", "draw", "loss"] | None = None
+    value: int | None = None
+    plies: int | None = None
+
+    def _rank(self) -> tuple[int, int, int]:
+        side = {"win": 1, "loss": -1}.get(self.outcome or "", 0)
+        return side, self.value or 0, -side * (self.plies or 0)
+
+    def __eq__(self, other: object) -> bool:
+        return self._rank() == other._rank() if isinstance(other, Score) else NotImplemented
+
+    def __lt__(self, other: Score) -> bool:
+        return self._rank() < other._rank() if isinstance(other, Score) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._rank())
+
+    def __str__(self) -> str:
+        if self.outcome is None:
+            return "unknown" if self.value is None else f"{self.value:+d}"
+        if self.plies is not None:
+            return f"{self.outcome} in {self.plies}"
+        return f"{self.outcome} by {abs(self.value)}" if self.value else self.outcome
+
+
+class Result:
+    """The best move and its score, and what the search did to find them."""
+
+    __slots__ = ("_line", "compiled", "depth", "exact", "move", "nodes", "score", "seconds")
+
+    def __init__(
+        self,
+        move: Any,
+        score: Score,
+        exact: bool,
+        depth: int,
+        nodes: int,
+        seconds: float,
+        compiled: bool,
+        line: Line | Callable[[bool], Line],
+    ) -> None:
+        self.move = move
+        self.score = score
+        self.exact = exact
+        self.depth = depth
+        self.nodes = nodes
+        self.seconds = seconds
+        self.compiled = compiled
+        self._line = line  # if a function, it is told whether the moves are wanted
+
+    @property
+    def pv(self) -> list[Any]:
+        """The expected line, starting with `move`. It is worked out on first use."""
+        if callable(self._line):
+            self._line = self._line(True)
+        return list(self._line[0])
+
+    @property
+    def values(self) -> tuple[int, ...]:
+        """Every player's value at the end of the expected line."""
+        return (self._line(False) if callable(self._line) else self._line)[1]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Result move={self.move!r} score='{self.score}' exact={self.exact} "
+            f"depth={self.depth} nodes={self.nodes}>"
+        )

@@ -1,0 +1,1 @@
+"""Runs the kernel's tasks: memory, limits, threads, and the choice of machine code or Python."""

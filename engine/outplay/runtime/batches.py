@@ -1,0 +1,64 @@
+"""Solving many positions with no Python between them."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from time import perf_counter
+
+from outplay.kernel.drivers import ANSWER_FIELDS
+from outplay.kernel.worker import SOLVE_BATCH, STOPPED
+from outplay.runtime.native import NativeRunner
+from outplay.runtime.resources import Binding
+from outplay.runtime.runner import BATCH, Runner
+from outplay.runtime.session import Session, join_all
+
+Solved = tuple[int, int, int, int, float]  # score, move's place, nodes, depth, seconds
+
+
+def solve_states(
+    session: Session, binding: Binding, states: list[bytes], weak: bool
+) -> list[Solved]:
+    """Solves positions of one program. Each thread takes a chunk at a time.
+
+    The clock is read once for each chunk, and its time is shared out by nodes.
+    """
+    threads = min(session.resources.threads, len(states))
+    size = BATCH if threads == 1 else max(min(len(states) // (32 * threads), BATCH), 1)
+    starts: Iterator[int] = iter(range(0, len(states), size))
+    solved: list[Solved] = [(0, 0, 0, 0, 0.0)] * len(states)
+    halts: list[tuple[Runner, int]] = []
+
+    def work(runner: Runner, leads: bool) -> None:
+        assert isinstance(runner, NativeRunner)
+        for start in starts:
+            chunk, began, before = states[start : start + size], perf_counter(), runner.s.nodes
+            runner.set_batch(chunk)
+            if halted := session.work(runner, leads=leads):
+                halts.append((runner, halted))
+                session.finish()
+                return
+            each = (perf_counter() - began) / max(runner.s.nodes - before, 1)
+            words = iter(runner.arrays["answers"].words[: ANSWER_FIELDS * len(chunk)].tolist())
+            rows = zip(words, words, words, words, strict=True)
+            solved[start : start + size] = [(a, b, n, d, n * each) for a, b, n, d in rows]
+
+    first, *helpers = [session.resources.runner(binding, True, n) for n in range(threads)]
+    for runner in (first, *helpers):
+        session.prime(runner, binding, SOLVE_BATCH, {"weak": weak})
+    crew = [threading.Thread(target=work, args=(h, False), daemon=True) for h in helpers]
+    try:
+        for thread in crew:
+            thread.start()
+        work(first, True)
+        for thread in crew:
+            while thread.is_alive():
+                thread.join(0.05)  # an endless wait could not be interrupted on Windows
+    finally:
+        session.finish()
+        join_all(crew)
+        session.settle_accounts(binding)
+    if halts:
+        runner, halted = max(halts, key=lambda halt: halt[1] != STOPPED)
+        session.raise_halt(runner, binding, halted)
+    return solved

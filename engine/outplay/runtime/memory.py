@@ -1,0 +1,84 @@
+"""Memory from the operating system, which costs nothing until it is touched."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import mmap
+import os
+import sys
+from pathlib import Path
+
+from outplay.errors import ArgumentError
+from outplay.kernel.sharing import BUSY_SIZE
+from outplay.kernel.table import BUCKET_WORDS
+
+HUGE_PAGE = 2 << 20
+FIRST_BUCKETS = 4096
+GROWTH = 8
+MOST_BUCKETS = (1 << 31) - 1
+
+
+class Region:
+    """Zeroed memory."""
+
+    def __init__(self, size: int, huge: bool = False) -> None:
+        size = -(-size // 8) * 8
+        if sys.platform == "win32":
+            block = mmap.mmap(-1, size + huge * HUGE_PAGE)
+        else:  # private, so that a forked process gets its own
+            block = mmap.mmap(-1, size + huge * HUGE_PAGE, flags=mmap.MAP_PRIVATE)
+        if huge and hasattr(mmap, "MADV_HUGEPAGE"):
+            with contextlib.suppress(OSError):
+                block.madvise(mmap.MADV_HUGEPAGE)
+        start = ctypes.addressof(ctypes.c_char.from_buffer(block))
+        skip = -start % HUGE_PAGE if huge else 0
+        self.address = start + skip
+        self.bytes = memoryview(block)[skip : skip + size]
+        self.words = self.bytes.cast("q")
+
+
+def physical_memory() -> int:
+    limits = [MOST_BUCKETS * 8 * BUCKET_WORDS]
+    with contextlib.suppress(AttributeError, OSError, ValueError):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    with contextlib.suppress(OSError, ValueError):  # a container's own limit
+        limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(limits)
+
+
+class Table:
+    """The transposition table's memory.
+
+    Only its start is used at first, so a small solve stays small and in the CPU's cache. When the
+    search outgrows that part, a larger one takes over. The old entries are then mostly in the
+    wrong buckets, which loses them but misleads nobody, because each carries its own check.
+    """
+
+    def __init__(self, megabytes: float, huge: bool = True) -> None:
+        size = int(megabytes * 2**20)
+        if size > 256 << 20 and size > physical_memory():
+            raise ArgumentError(
+                f"table_mb={megabytes:g} is more than this machine's memory; "
+                f"the most is {physical_memory() >> 20}"
+            )
+        self.most_buckets = max(size // (8 * BUCKET_WORDS), 1)
+        try:
+            self.region = Region(8 * BUCKET_WORDS * self.most_buckets, huge and size >= HUGE_PAGE)
+        except OSError as error:
+            raise ArgumentError(f"table_mb={megabytes:g} cannot be had: {error.strerror}") from None
+        self.busy = Region(8 * BUSY_SIZE)
+        self.buckets = min(FIRST_BUCKETS, self.most_buckets)
+        self.nodes = 0  # searched with this table
+        self.calls = 0
+        self.tasks = 0
+        self.drawn: set[int] = set()  # the salts of searches that have met a finished draw
+
+    def grow(self, more_nodes: int) -> int:
+        """Grows if it is time, and returns how many nodes may pass before it is again."""
+        while self.buckets < self.most_buckets:
+            left = 2 * self.buckets - self.nodes - more_nodes
+            if left > 0:
+                return left
+            self.buckets = min(GROWTH * self.buckets, self.most_buckets)
+        return 1 << 60

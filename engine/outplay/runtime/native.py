@@ -1,0 +1,113 @@
+"""The search as machine code."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Generator
+from typing import Any
+
+from outplay.compiler import records, schemas
+from outplay.compiler.layout import read_cell
+from outplay.compiler.program import Program
+from outplay.kernel import contract
+from outplay.kernel.scores import MAX_MOVES, MAX_PLY
+from outplay.runtime.memory import Region, Table
+from outplay.runtime.runner import Runner
+
+STACK_BYTES = 256 << 20  # of address space
+
+
+class _Doorbell:
+    """The kernel's way back into Python, which is also when Ctrl-C is noticed."""
+
+    def __init__(self, s: Any) -> None:
+        self.mailbox: list[Any] = [None, None]  # the function to call; what it raised
+        # A generator resumes inside its `try`. A function could be interrupted before reaching one.
+        self._rings = self._answer(s, self.mailbox)
+        next(self._rings)
+        self.callback = ctypes.CFUNCTYPE(None)(self._rings.__next__)
+
+    @staticmethod
+    def _answer(s: Any, mailbox: list[Any]) -> Generator[None, None, None]:
+        while True:
+            try:
+                while True:
+                    yield
+                    s.halted = not mailbox[0]()
+            except GeneratorExit:
+                return
+            except BaseException as error:
+                mailbox[1], s.halted = error, 1
+
+
+class NativeRunner(Runner):
+    compiled = True
+
+    def __init__(
+        self, program: Program, traits: dict[str, int], table: Table, vectorise: bool
+    ) -> None:
+        plan = program.blueprint
+        self._stride = plan.state_at + plan.state_size
+        capacity = min((MAX_PLY + 2) * MAX_MOVES, max(STACK_BYTES // self._stride, 8 * MAX_MOVES))
+        super().__init__(traits, table, capacity)
+        self.program = program
+        self._kernel = program.kernel(traits, vectorise)
+        self._memory = Region(records.SIZE + plan.memory_size)
+        self._slots = Region(capacity * self._stride)
+        self._root = self._slots.bytes[plan.state_at : self._stride]
+        self._held: dict[Any, Any] = {}  # buffers that the kernel has the addresses of
+        self.s = records.WorkerStruct.from_buffer(self._memory.bytes)
+        for name, region in self.arrays.items():
+            setattr(self.s, name, region.address)
+        self.s.slots, self.s.capacity = self._slots.address, capacity
+        self._install_doorbell()
+
+    def _install_doorbell(self) -> None:
+        self._doorbell = _Doorbell(self.s)
+        self.s.callback = ctypes.cast(self._doorbell.callback, ctypes.c_void_p).value
+
+    def _lend(self, name: Any, content: bytes) -> int:
+        self._held[name] = ctypes.create_string_buffer(content)
+        return ctypes.addressof(self._held[name])
+
+    def set_root(self, game: Any, state: bytes) -> None:
+        self._root[:] = state
+        if self.program.packer.parameters:
+            for offset, content in self.program.packer.pack_parameters(game).items():
+                self._memory.words[(records.SIZE + offset) // 8] = self._lend(offset, content)
+
+    def set_batch(self, states: list[bytes]) -> None:
+        self.s.batch, self.s.batch_size = self._lend("batch", b"".join(states)), len(states)
+
+    def run(self, poll: Callable[[], bool]) -> int:
+        mailbox = self._doorbell.mailbox
+        mailbox[0] = poll
+        try:
+            halted = self._kernel.run(self._memory.address)
+        finally:
+            error, mailbox[:] = mailbox[1], (None, None)
+            if error is not None:  # a second Ctrl-C could have ended the generator
+                self._install_doorbell()
+        if error is not None:
+            raise error
+        return halted
+
+    def repeat_fault(self, template: Any) -> None:
+        """Asks the question that failed again, in Python, so that it raises the real exception."""
+        plan = self.program.blueprint
+        number, slot, other = self._memory.words[records.SIZE // 8 :][:3]
+        question = plan.questions[number]
+
+        def content(address: int) -> bytes:
+            return bytes(self._slots.bytes[address - self._slots.address :][: self._stride])
+
+        state = content(other if question == "perform" else slot)[plan.state_at :]
+        args: list[Any] = [self.program.packer.unpack(template, state)]
+        if question in ("moves", "candidates", "all_values"):
+            args.append([])
+        elif question in ("perform", "priority", "move_code"):
+            move = schemas.from_json(plan.move)
+            args.append(schemas.gather(move, lambda cell, _: read_cell(cell, 0, content(slot))))
+        elif question == "bounds":
+            args.append(0)
+        getattr(contract, question)(*args)

@@ -1,0 +1,222 @@
+"""The questions that callers ask about one position, put to the kernel as tasks."""
+
+from __future__ import annotations
+
+import functools
+import random
+from collections.abc import Callable, Iterator
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from outplay.kernel import contract
+from outplay.kernel.scores import (
+    FINISHED,
+    INFINITY,
+    MAX_PLY,
+    MAX_VALUE,
+    finished,
+    plies_of,
+    value_of,
+)
+from outplay.kernel.worker import ALL_MOVES, SEARCH, SOLVE
+from outplay.results import Score
+from outplay.runtime.resources import Binding
+from outplay.runtime.runner import Runner
+from outplay.runtime.session import LimitReached, Session
+
+FOG = finished(MAX_VALUE + 1, MAX_PLY // 2)
+PROOF_SHARE = 7 / 8  # of a solve's limit. The rest finds a move by depth if the proof has failed.
+REPORT_SECONDS = 0.1
+
+
+class Answer(NamedTuple):
+    place: int  # of the move, in the order of `moves()`
+    raw: int  # the kernel's score
+    score: Score
+    exact: bool
+    depth: int | None  # None if it comes from a solve
+    values: tuple[int, ...] | None = None  # of max-n, which knows more than the mover's
+
+
+@functools.lru_cache(maxsize=4096)
+def decode(raw: int, solved: bool, exact: bool, timed: bool, weak: bool) -> Score:
+    if raw == 0 or not (solved or abs(raw) > FINISHED):
+        return Score("draw" if exact else None, None if weak else raw)
+    if weak:
+        return Score("win" if raw > 0 else "loss")
+    return Score("win" if raw > 0 else "loss", value_of(raw), plies_of(raw) if timed else None)
+
+
+class Root:
+    def __init__(self, session: Session, binding: Binding, moves: list[Any]) -> None:
+        self.session, self.binding, self.moves = session, binding, moves
+        self.game = binding.game
+        self.report: Callable[[Answer], None] | None = None
+
+    def _answer(self, runner: Runner, depth: int | None, exact: bool, weak: bool = False) -> Answer:
+        s, values = runner.s, None
+        if runner.traits["maxn"]:
+            values = tuple(map(value_of, runner.arrays["vectors"].words[: self.game.PLAYERS]))
+        score = decode(s.score, depth is None, exact, bool(self.game.QUICKEST_WIN), weak)
+        return Answer(s.best, s.score, score, exact, depth, values)
+
+    def guess(self, place: int = 0) -> Answer:
+        """What can be said without any search."""
+        values = contract.checked_values(self.game)
+        value = values[contract.turn(self.game)]
+        return Answer(place, value, Score(None, value), False, 0, values)
+
+    # To the end
+
+    def solve(self, weak: bool = False, only: int = ALL_MOVES) -> Answer:
+        runner = self.session.run(self.binding, True, SOLVE, weak=weak, only=only)
+        return self._answer(runner, None, True, weak)
+
+    def solve_within_limits(self, weak: bool) -> Answer:
+        session = self.session
+        limits = session.deadline, session.node_limit
+        if session.deadline is not None:
+            session.deadline = session.started + (session.deadline - session.started) * PROOF_SHARE
+        if session.node_limit is not None:
+            session.node_limit -= int(session.node_limit * (1 - PROOF_SHARE))
+        if self.report:
+            session.on_poll = self._reporter(self.report)
+        try:
+            return self.solve(weak)
+        except LimitReached:
+            proven = self._proven()
+        finally:
+            session.deadline, session.node_limit, session.on_poll = *limits, None
+        if proven.score.outcome == "win" or session.stopped:
+            return proven
+        found = self.search(None)
+        if found.score.outcome is None and proven.score.outcome:
+            return proven._replace(place=found.place)
+        return found
+
+    def _proven(self) -> Answer:
+        """What an unfinished solve has shown."""
+        s = self.session.resources.runner(self.binding, True).s
+        answer = self.guess(s.best if s.nodes else 0)
+        if s.nodes and (s.low > 0 or s.high < 0):
+            return answer._replace(score=Score("win" if s.low > 0 else "loss"))
+        return answer
+
+    def _reporter(self, report: Callable[[Answer], None]) -> Callable[[], None]:
+        due = perf_counter() + REPORT_SECONDS
+
+        def on_poll() -> None:
+            nonlocal due
+            if perf_counter() >= due:
+                report(self._proven())
+                due = perf_counter() + REPORT_SECONDS
+
+        return on_poll
+
+    # To a depth
+
+    def _window(self, depth: int | None, alpha: int, beta: int, only: int, fog: int = 0) -> Runner:
+        given = {"depth": depth or 0, "alpha": alpha, "beta": beta, "only": only, "fog": fog}
+        return self.session.run(self.binding, depth is None, SEARCH, **given)
+
+    def at_depth(self, depth: int, only: int = ALL_MOVES, last: bool = True) -> Answer:
+        """A score is exact if it stands whatever the unfinished lines turn out to hold."""
+        horizons = self.session.horizons
+        runner = self._window(depth, -INFINITY, INFINITY, only)
+        answer, complete = self._answer(runner, depth, False), self.session.horizons == horizons
+        raw, traits = answer.raw, runner.traits
+        if traits["maxn"]:
+            exact = complete
+        elif raw and abs(value_of(raw)) == traits["best_result"] and abs(raw) > FINISHED:
+            exact = plies_of(raw) <= depth
+        elif abs(raw) > FINISHED or (
+            raw == 0 and self.binding.salt in self.session.resources.table.drawn
+        ):
+            exact = (last or complete) and self._stands(raw, depth, only)
+        else:
+            exact = False
+        score = decode(raw, False, exact, bool(self.game.QUICKEST_WIN), False)
+        return answer._replace(score=score, exact=exact)
+
+    def _stands(self, raw: int, depth: int, only: int) -> bool:
+        bright = -FOG if contract.turn(self.game) else FOG
+        try:
+            return bool(
+                (raw > 0 or self._window(depth, raw - 1, raw, only, -bright).s.score >= raw)
+                and (raw < 0 or self._window(depth, raw, raw + 1, only, bright).s.score <= raw)
+            )
+        except LimitReached:
+            return False
+
+    def search(self, depth: int | None) -> Answer:
+        answer = None
+        try:
+            for reach in _depths(depth):
+                answer = self.at_depth(reach, last=reach == depth)
+                if self.report:
+                    self.report(answer)
+                if answer.exact:
+                    break
+        except LimitReached:
+            pass
+        return answer or self.guess()
+
+    def analyse(self, depth: int | None, limited: bool) -> list[Answer]:
+        places = range(len(self.moves))
+        answers: list[Answer] = []
+        try:
+            if not limited:
+                for place in places:
+                    answers.append(self.solve(only=place))
+                return answers
+            for reach in _depths(depth):
+                answers = [
+                    answers[place]
+                    if answers and answers[place].exact
+                    else self.at_depth(reach, place, reach == depth)
+                    for place in places
+                ]
+                if all(answer.exact for answer in answers):
+                    break
+        except LimitReached:
+            pass
+        return answers + [self._glance(place) for place in places[len(answers) :]]
+
+    def _glance(self, place: int) -> Answer:
+        """A move's score by its child's value alone."""
+        child = self.game.copy()
+        child.perform(self.moves[place])
+        value, over = contract.checked_values(child)[contract.turn(self.game)], child.is_over()
+        raw = finished(value, 1) if over else value
+        return Answer(place, raw, decode(raw, False, over, self.game.QUICKEST_WIN, False), over, 1)
+
+    # Among equals
+
+    def break_tie(self, answer: Answer, weak: bool, seed: int | None) -> Answer:
+        """The first move that is as good, in the order of `moves()` or in the seed's."""
+        if answer.depth == 0:
+            return answer
+        places = list(range(len(self.moves)))
+        if seed is not None:
+            random.Random(seed).shuffle(places)
+        goal = answer.raw
+        if weak and answer.depth is None:
+            goal = -INFINITY + 1 if goal < 0 else min(goal, 1)
+        try:
+            for place in places[: places.index(answer.place)]:
+                runner = self._window(answer.depth, goal - 1, goal, place)
+                if runner.s.score >= goal:
+                    values = self._answer(runner, answer.depth, answer.exact).values
+                    return answer._replace(place=place, values=values)
+        except LimitReached:
+            pass
+        return answer
+
+
+def _depths(last: int | None) -> Iterator[int]:
+    last = MAX_PLY if last is None else min(last, MAX_PLY)
+    depth = 1
+    while depth < last:
+        yield depth
+        depth += 1 + depth // 32
+    yield last

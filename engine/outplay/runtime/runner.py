@@ -1,0 +1,65 @@
+"""What a session needs of one thread's worker, compiled or not."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from outplay.kernel import contract, counters
+from outplay.kernel.drivers import ANSWER_FIELDS
+from outplay.kernel.scores import MAX_PLY
+from outplay.kernel.worker import Traits
+from outplay.runtime.memory import Region, Table
+
+BATCH = 256
+TECHNIQUES = tuple(name for name in Traits.__annotations__ if name.startswith("use_"))
+
+
+def traits_of(
+    game: Any, solving: bool, counting: bool, off: frozenset[str], best_result: int = 0
+) -> dict[str, int]:
+    maxn = contract.is_maxn(game)
+    return {
+        "players": game.PLAYERS,
+        "maxn": maxn,
+        # Without distances, a winning move could lead round a cycle for ever.
+        "quickest": bool(game.QUICKEST_WIN or (game.REPEATS and not maxn)),
+        "repeats": bool(game.REPEATS),
+        "best_result": game.BEST_RESULT or best_result,
+        **{
+            trait: not maxn and contract.has_hook(game, hook)
+            for trait, hook in contract.HOOKS.items()
+        },
+        "solving": solving,
+        "counting": counting,
+        **{name: name not in off for name in TECHNIQUES},
+    }
+
+
+class Runner:
+    s: Any  # the worker's registers
+    compiled: bool
+
+    def __init__(self, traits: dict[str, int], table: Table, capacity: int) -> None:
+        players, plies, counting = traits["players"], MAX_PLY + 2, traits["counting"]
+        sizes = {
+            "history": players << contract.HISTORY_BITS,
+            "line": 2 * plies,
+            "assumed": plies,
+            "values": players,
+            "vectors": players * plies,
+            "answers": ANSWER_FIELDS * BATCH,
+            "counters": counters.KINDS * plies if counting else 1,
+            "log": counters.LOG_FIELDS * counters.LOG_SIZE if counting else 1,
+            "queue": capacity,
+        }
+        self.traits = traits
+        self.arrays = {name: Region(8 * size) for name, size in sizes.items()}
+        self.arrays |= {"table": table.region, "busy": table.busy}
+
+    def set_root(self, game: Any, state: bytes) -> None:
+        raise NotImplementedError
+
+    def run(self, poll: Callable[[], bool]) -> int:
+        """Runs the task in the registers. Returns 0, or the reason why it halted."""
+        raise NotImplementedError

@@ -1,0 +1,148 @@
+"""Copying and comparing the attributes of any game object."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import enum
+import functools
+import sys
+import threading
+import types
+from collections import deque
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+MISSING: Any = object()
+_ATOMS = frozenset({int, bool, str, bytes, float, type(None), range})
+_SHARED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
+
+# Tables of masks are long tuples. Remembering them makes a copy cost no more than the position.
+_immutable: dict[int, tuple[Any, ...]] = {}
+_recursion_lock = threading.Lock()
+
+
+def is_array(value: object) -> bool:
+    """Whether this is a NumPy array, found without importing NumPy."""
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(value, numpy.ndarray)
+
+
+def is_numpy_scalar(value: object) -> bool:
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(value, numpy.integer | numpy.bool_)
+
+
+@functools.lru_cache(maxsize=256)
+def slot_names(kind: type) -> tuple[str, ...]:
+    return tuple(
+        name
+        for base in kind.__mro__
+        for name, member in vars(base).items()
+        if isinstance(member, types.MemberDescriptorType)
+    )
+
+
+def attributes(game: object) -> dict[str, Any]:
+    """The instance's own attributes, slots included. The result must not be changed."""
+    own: dict[str, Any] = getattr(game, "__dict__", {})
+    kind: type = type(game)
+    if slots := slot_names(kind):
+        return own | {name: getattr(game, name) for name in slots if hasattr(game, name)}
+    return own
+
+
+def is_immutable(value: object) -> bool:
+    if type(value) in _ATOMS or id(value) in _immutable:
+        return True
+    if not isinstance(value, tuple | frozenset) or not all(map(is_immutable, value)):
+        return False
+    if isinstance(value, tuple) and len(value) > 6:
+        if len(_immutable) > 512:
+            _immutable.clear()
+        _immutable[id(value)] = value
+    return True
+
+
+def clone(game: T) -> T:
+    """A deep copy, several times as fast as `copy.deepcopy` on the usual kinds of state."""
+    twin = object.__new__(type(game))
+    memo: dict[int, Any] = {id(game): twin}
+    for name, value in attributes(game).items():
+        copied = value if type(value) in _ATOMS else _copy(value, memo)
+        object.__setattr__(twin, name, copied)
+    return twin
+
+
+def shallow_clone(game: T) -> T:
+    kind: type = type(game)
+    if slot_names(kind):
+        return clone(game)
+    twin = object.__new__(type(game))
+    twin.__dict__.update(game.__dict__)
+    return twin
+
+
+def _copy(value: Any, memo: dict[int, Any]) -> Any:
+    if type(value) is not list:
+        return value if is_immutable(value) else copy.deepcopy(value, memo)
+    if id(value) not in memo:
+        flat = _ATOMS.issuperset(map(type, value))
+        memo[id(value)] = value[:] if flat else [_copy(item, memo) for item in value]
+    return memo[id(value)]
+
+
+def freeze(value: Any, parents: tuple[int, ...] = ()) -> Any:
+    """A hashable picture of a value. Equal states give equal pictures, with equal reprs."""
+    kind = type(value)
+    if kind is bool or is_numpy_scalar(value):
+        return int(value)
+    if kind in _ATOMS or isinstance(value, _SHARED):
+        return value
+    if id(value) in parents:
+        return ("cycle", parents.index(id(value)))
+    parents = (*parents, id(value))
+    if isinstance(value, list | tuple | deque | bytearray):
+        return tuple([item if type(item) is int else freeze(item, parents) for item in value])
+    if isinstance(value, set | frozenset):
+        return ("set", *sorted((freeze(item, parents) for item in value), key=repr))
+    if isinstance(value, dict):
+        pairs = [(freeze(key, parents), freeze(item, parents)) for key, item in value.items()]
+        return ("dict", *sorted(pairs, key=repr))
+    if is_array(value):
+        return freeze(value.tolist(), parents)
+    # Anything else is pictured as `copy` sees it: its constructor's arguments and its state.
+    _, *parts = value.__reduce_ex__(4)
+    contents = [list(part) if hasattr(part, "__next__") else part for part in parts]
+    return (kind.__qualname__, freeze(contents, parents))
+
+
+def position(game: object) -> tuple[tuple[str, Any], ...]:
+    """What makes two games the same position: every attribute that differs from the class's."""
+    kind, parents = type(game), (id(game),)
+    pictures = []
+    for name, value in sorted(attributes(game).items()):
+        default = getattr(kind, name, MISSING)
+        if type(default) not in _ATOMS or type(value) not in _ATOMS or default != value:
+            pictures.append((name, value if type(value) is int else freeze(value, parents)))
+    return tuple(pictures)
+
+
+def differences(before: object, after: object) -> list[str]:
+    """The names of the attributes in which two games differ."""
+    old, new = dict(position(before)), dict(position(after))
+    return [name for name in sorted(old | new) if old.get(name, MISSING) != new.get(name, MISSING)]
+
+
+@contextlib.contextmanager
+def deep_recursion(frames: int) -> Iterator[None]:
+    """Makes room for this many more Python frames. Threads may overlap in here."""
+    with _recursion_lock:
+        sys.setrecursionlimit(sys.getrecursionlimit() + frames)
+    try:
+        yield
+    finally:
+        with _recursion_lock:
+            sys.setrecursionlimit(max(sys.getrecursionlimit() - frames, 1000))
