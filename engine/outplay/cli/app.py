@@ -1,0 +1,82 @@
+"""The verbs, and the one place where a failure becomes a message and an exit status.
+
+Every verb's module is imported on every run, so each imports anything heavy inside its function.
+A verb's docstring is its help, and its `EXAMPLES` close that help.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+import typer
+
+import outplay
+from outplay.cli import failures, output, perft
+
+app = typer.Typer(
+    name="outplay",
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _examples(lines: Sequence[str]) -> str:
+    return "\n  ".join(["\b\nExamples:", *lines])  # \b keeps the lines from being rewrapped
+
+
+def _register(verb: Callable[..., None], examples: Sequence[str]) -> None:
+    app.command(epilog=_examples(examples))(verb)
+
+
+_register(perft.perft, perft.EXAMPLES)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        output.say(f"outplay {outplay.__version__}")
+        raise typer.Exit
+
+
+@app.callback(
+    invoke_without_command=True,
+    epilog=_examples(["outplay solve connect4 4453", "outplay play othello", "outplay solve -h"]),
+)
+def _outplay(
+    context: typer.Context,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Solve, study and play board games: the built-in ones, or your own Python class."""
+    if context.invoked_subcommand is None:
+        output.say(context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs the command, and returns its exit status."""
+    for stream in (sys.stdin, sys.stdout):
+        # A game's own symbols, or a stray byte, must not end the run in a narrow locale.
+        if isinstance(stream, io.TextIOWrapper):
+            with contextlib.suppress(io.UnsupportedOperation):
+                stream.reconfigure(errors="replace")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", outplay.SlowGameWarning)
+            warnings.showwarning = lambda message, *_: output.complain(f"warning: {message}")
+            status = app(arguments, prog_name="outplay", standalone_mode=False)
+    except KeyboardInterrupt:
+        return failures.INTERRUPTED
+    except Exception as error:
+        message = failures.describe(error)
+        if message is None:
+            raise
+        output.complain(message)
+        return failures.BAD_INPUT
+    return status or 0

@@ -1,0 +1,50 @@
+"""One line for each kind of failure that a user can mend."""
+
+from __future__ import annotations
+
+import difflib
+import traceback
+from collections.abc import Iterable
+
+import typer
+
+from outplay.cli import modules
+from outplay.errors import OutplayError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def describe(error: BaseException) -> str | None:
+    """What to tell the user, or None if the fault is this library's and deserves a traceback."""
+    if isinstance(error, OutplayError):
+        return str(error)
+    if isinstance(error, typer.TyperException):
+        return str(error.format_message() if hasattr(error, "format_message") else error)
+    if place := place_in_game(error):
+        text = error.msg if isinstance(error, SyntaxError) else str(error)
+        return f"{place}: {type(error).__name__}: {text}".removesuffix(": ")
+    if isinstance(error, OSError):
+        cause = error.strerror or str(error)
+        return f"{error.filename}: {cause}" if error.filename else cause
+    if isinstance(error, MemoryError):
+        return "out of memory; try a smaller --table-mb"
+    return None
+
+
+def place_in_game(error: BaseException) -> str | None:
+    """The last line of the user's own files that the error passed through."""
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        return f"{modules.shown(error.filename)}, line {error.lineno}"
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if modules.is_users(frame.f_globals.get("__name__", ""), frame.f_code.co_filename):
+            return f"{modules.shown(frame.f_code.co_filename)}, line {line}"
+    return None
+
+
+def suggestion(word: str, choices: Iterable[str], plural: str) -> str:
+    """The end of a message about a mistyped word."""
+    known = {choice.lower(): choice for choice in choices}
+    if close := difflib.get_close_matches(word.lower(), known, n=1):
+        return f"did you mean {known[close[0]]}?"
+    return f"the {plural} are {', '.join(known.values())}" if known else f"there are no {plural}"

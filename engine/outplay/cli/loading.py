@@ -1,0 +1,136 @@
+"""From the words on the command line to a game, a position and an engine."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import outplay
+from outplay import games
+from outplay.arguments import check_game
+from outplay.cli import modules
+from outplay.cli.failures import suggestion
+from outplay.errors import ArgumentError
+from outplay.game import Game, replay
+
+BUILT_IN: dict[str, type[Game]] = {
+    "tictactoe": games.TicTacToe,
+    "mnk": games.MNK,
+    "connect4": games.ConnectFour,
+    "othello": games.Othello,
+    "checkers": games.Checkers,
+    "kalah": games.Kalah,
+}
+_ALSO_KNOWN = {"reversi": "othello", "draughts": "checkers", "mancala": "kalah", "gomoku": "mnk"}
+_DEFAULTS = {"mnk": {"width": 15, "height": 15, "k": 5}}
+_WORDS = {"true": True, "false": False, "none": None}
+
+
+def load_game(name: str, settings: Sequence[str] | None = None) -> Game:
+    """The starting position of GAME, given the values of `--set`."""
+    kind = _find_class(name)
+    given = _DEFAULTS.get(name.lower(), {}) | dict(map(_setting, settings or ()))
+    _check_settings(kind, given)
+    game = kind(**given)
+    check_game(game)
+    return game
+
+
+def load_position(start: Game, text: str | None) -> Game:
+    """The game at POSITION."""
+    board, moves = split_position(start, text)
+    return board.after(moves)
+
+
+def load_line(start: Game, text: str | None) -> tuple[Game, list[Any]]:
+    """Where POSITION starts, and the moves that it plays from there."""
+    board, moves = split_position(start, text)
+    return board, replay(board, moves)[1]
+
+
+def split_position(start: Game, text: str | None) -> tuple[Game, str]:
+    """POSITION is moves, a board (OBF or FEN), or a board followed by `;` and moves."""
+    text = text or ""
+    if isinstance(start, games.Othello) and re.match(r"\s*(?:[-XO*.]\s*){8}", text, re.I):
+        board, _, rest = text.partition(";")
+        # In a test suite, what follows the board is each move's score.
+        return type(start).from_obf(board), "" if ":" in rest else rest
+    if isinstance(start, games.Checkers) and re.match(r"""\W*(FEN\W*)?[A-Z]\s*:""", text, re.I):
+        board, _, rest = text.partition(";")
+        return type(start).from_fen(board), rest
+    return start, text
+
+
+def make_engine(
+    table_mb: float = 64, threads: int = 1, book: Path | None = None, plain: bool = False
+) -> outplay.Engine:
+    if book is not None and not book.is_file():
+        raise ArgumentError(f"{book}: no such book; `outplay book` builds one")
+    return outplay.Engine(
+        table_mb=table_mb,
+        threads=threads,
+        compiled=False if plain else None,
+        book=None if book is None else outplay.Book(book),
+    )
+
+
+def _find_class(name: str) -> type[Game]:
+    if name.lower() in BUILT_IN:
+        return BUILT_IN[name.lower()]
+    if found := re.fullmatch(r"(.+\.py)(?::(.*))?", name, re.S):
+        return _class_in_file(found[1], found[2])
+    if known := _ALSO_KNOWN.get(name.lower()):
+        raise ArgumentError(f"no game is called {name!r}; did you mean {known}?")
+    hint = suggestion(name, BUILT_IN, "games")
+    own = "" if hint.endswith("?") else ", or your own as file.py:Class"
+    raise ArgumentError(f"no game is called {name!r}; {hint}{own}")
+
+
+def _class_in_file(file: str, name: str | None) -> type[Game]:
+    module = modules.load(Path(file).expanduser())
+    found = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and issubclass(value, Game) and value is not Game
+    }
+    if name in found:
+        return found[name]
+    own = [key for key, value in found.items() if value.__module__ == module.__name__]
+    if not name and len(own) == 1:
+        return found[own[0]]
+    if not name and own:
+        raise ArgumentError(f"{file} has several games ({', '.join(own)}); write {file}:{own[-1]}")
+    if not name:
+        raise ArgumentError(f"{file} defines no class that extends outplay.Game")
+    if hasattr(module, name):
+        raise ArgumentError(f"{name} in {file} must be a class that extends outplay.Game")
+    raise ArgumentError(f"{file} has no class {name}; {suggestion(name, found, 'games in it')}")
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    """A value is a Python literal if it reads as one, and otherwise text."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not name or not equals:
+        raise ArgumentError(f"--set takes NAME=VALUE, such as width=9, not {text!r}")
+    name = name.replace("-", "_")
+    try:
+        return name, ast.literal_eval(value)
+    except (ValueError, SyntaxError, TypeError, RecursionError):
+        return name, _WORDS.get(value.lower(), value)
+
+
+def _check_settings(kind: type[Game], given: dict[str, Any]) -> None:
+    parameters = inspect.signature(kind).parameters.values()
+    named = {p.name: p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+    if not any(p.kind is p.VAR_KEYWORD for p in parameters):
+        for name in given:
+            if name not in named:
+                hint = suggestion(name, named, "settings")
+                raise ArgumentError(f"{kind.__name__} has no setting {name!r}; {hint}")
+    if missing := [name for name, p in named.items() if p.default is p.empty and name not in given]:
+        needed = " ".join(f"--set {name}=..." for name in missing)
+        raise ArgumentError(f"{kind.__name__} needs {needed}")

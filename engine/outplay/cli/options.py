@@ -1,0 +1,53 @@
+"""The arguments and options that verbs share. Each verb gives its own defaults."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+GameName = Annotated[
+    str,
+    Argument(
+        metavar="GAME",
+        help="tictactoe, mnk, connect4, othello, checkers, kalah, or path/to/file.py:Class.",
+    ),
+]
+Position = Annotated[
+    str | None,
+    Argument(
+        metavar="POSITION",
+        help="The moves so far, an OBF line (othello) or a FEN (checkers). The start if left out.",
+    ),
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="Pass an argument to the game. May be repeated."),
+]
+File = Annotated[
+    str | None,
+    Option("--file", "-f", metavar="PATH", help="Read many positions; - is standard input."),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+Depth = Annotated[
+    int | None, Option("--depth", "-d", metavar="PLIES", help="Look this many plies ahead.")
+]
+Time = Annotated[
+    float | None, Option("--time", "-t", metavar="SECONDS", help="Stop after this long.")
+]
+Nodes = Annotated[int | None, Option("--nodes", metavar="N", help="Stop after this many nodes.")]
+Weak = Annotated[bool, Option("--weak", help="Find only win, draw or loss, which is quicker.")]
+Threads = Annotated[int, Option("--threads", metavar="N", help="Threads to search with.")]
+TableMb = Annotated[
+    float, Option("--table-mb", metavar="MIB", help="Size of the transposition table.")
+]
+Seed = Annotated[
+    int | None, Option("--seed", metavar="N", help="Pick among equal moves, repeatably.")
+]
+BookPath = Annotated[
+    Path | None, Option("--book", metavar="PATH", help="Look positions up in this book first.")
+]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="Send the work to a Dask cluster.")
+]

@@ -1,0 +1,53 @@
+"""Lines of results and complaints. Text is written as it is, and never read as markup."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any, TextIO
+
+import typer
+
+from outplay.cli.progress import out_of_the_way
+
+CLOSED_PIPE = 141  # what a shell reports for any other program whose reader has left
+
+
+def say(text: str = "", end: str = "\n") -> None:
+    """Writes to standard output at once."""
+    _write(sys.stdout, text + end)
+
+
+def say_json(fields: Mapping[str, Any]) -> None:
+    say(json.dumps(fields))
+
+
+def complain(message: str) -> None:
+    """Writes one line to standard error."""
+    _write(sys.stderr, f"outplay: {one_line(message)}\n")
+
+
+def one_line(text: str) -> str:
+    """The text with nothing in it that would move the cursor."""
+    joined = " ".join(part.strip() for part in text.expandtabs(1).splitlines())
+    return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in joined)
+
+
+def paint(text: str, colour: str | None = None, bold: bool = False, dim: bool = False) -> str:
+    """The text in colour, if standard output is a terminal that wants it."""
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return text
+    return typer.style(text, fg=colour, bold=bold or None, dim=dim or None)
+
+
+def _write(stream: TextIO, text: str) -> None:
+    try:
+        with out_of_the_way(stream):
+            stream.write(text)
+            stream.flush()
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and that must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise typer.Exit(CLOSED_PIPE) from None

@@ -1,0 +1,45 @@
+"""`outplay perft`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+import outplay
+from outplay.cli import options
+from outplay.cli.loading import load_game, load_position
+from outplay.cli.output import say, say_json
+from outplay.cli.progress import Progress
+
+EXAMPLES = ["outplay perft othello --depth 8", "outplay perft checkers 11-15 --depth 6 --divide"]
+
+
+def perft(
+    game: options.GameName,
+    position: options.Position = None,
+    *,
+    depth: Annotated[
+        int, typer.Option("--depth", "-d", metavar="PLIES", help="The length of the sequences.")
+    ],
+    divide: Annotated[
+        bool, typer.Option("--divide", help="Also give the count under each first move.")
+    ] = False,
+    settings: options.Settings = None,
+    json: options.Json = False,
+) -> None:
+    """Count the move sequences of one length, to test a game's rules."""
+    board = load_position(load_game(game, settings), position)
+    counts = {}
+    with Progress("counting"):
+        if divide and depth > 0:
+            for move in list(board.moves()):
+                child = board.copy()
+                child.perform(move)
+                counts[board.format_move(move)] = outplay.perft(child, depth - 1)
+        total = sum(counts.values()) if counts else outplay.perft(board, depth)
+    if json:
+        fields = {"position": position or "", "depth": depth, "count": total}
+        say_json(fields | {"moves": counts} if divide else fields)
+    else:
+        say("\n".join([*(f"{move}: {count}" for move, count in counts.items()), str(total)]))
