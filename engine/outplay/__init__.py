@@ -1,6 +1,7 @@
 """Game-tree search for games written as plain Python classes."""
 
 from outplay import naive
+from outplay.checking import check
 from outplay.engine import Engine, analyse, perft, search, solve, solve_many
 from outplay.errors import (
     CompileError,
@@ -27,6 +28,7 @@ __all__ = [
     "Score",
     "SlowGameWarning",
     "analyse",
+    "check",
     "naive",
     "perft",
     "search",

@@ -19,17 +19,21 @@ def traits_of(
     game: Any, solving: bool, counting: bool, off: frozenset[str], best_result: int = 0
 ) -> dict[str, int]:
     maxn = contract.is_maxn(game)
+    # Without distances, a winning move could lead round a cycle for ever.
+    quickest = bool(game.QUICKEST_WIN or (game.REPEATS and not maxn))
+    hooks = {
+        trait: not maxn and trait not in off and contract.has_hook(game, hook)
+        for trait, hook in contract.HOOKS.items()
+    }
+    if quickest and contract.has_hook(game, "banked_value"):
+        hooks["has_key"] = False  # it leaves out what is banked, and these scores cannot be shifted
     return {
         "players": game.PLAYERS,
         "maxn": maxn,
-        # Without distances, a winning move could lead round a cycle for ever.
-        "quickest": bool(game.QUICKEST_WIN or (game.REPEATS and not maxn)),
+        "quickest": quickest,
         "repeats": bool(game.REPEATS),
         "best_result": game.BEST_RESULT or best_result,
-        **{
-            trait: not maxn and contract.has_hook(game, hook)
-            for trait, hook in contract.HOOKS.items()
-        },
+        **hooks,
         "solving": solving,
         "counting": counting,
         **{name: name not in off for name in TECHNIQUES},

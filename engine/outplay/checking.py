@@ -1,0 +1,250 @@
+"""`check`: seeded games that look for the usual mistakes in a game and its speed hooks."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+import warnings
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from outplay import arguments
+from outplay.engine import Engine
+from outplay.errors import GameError, SlowGameWarning
+from outplay.game import Game
+from outplay.kernel import contract
+from outplay.kernel.scores import MAX_PLY, finished
+from outplay.results import Score
+from outplay.runtime.root import Root
+from outplay.runtime.session import LimitReached
+from outplay.states import clone, differences, freeze, position
+from outplay.undoing import check_revert
+
+# Budgets, which keep a check to seconds.
+CHILDREN = 20_000  # looked at along the games
+COMPARED_CHILDREN = 2_500  # scored both compiled and as Python
+SOLVED_NODES = {True: 2_000_000, False: 20_000}  # compiled, and not
+ENDLESS_PLIES = 200  # of a game that may repeat
+
+
+class Stop(NamedTuple):
+    """A position, and the moves that led to it."""
+
+    game: Any
+    line: tuple[str, ...]
+
+    def described(self) -> str:
+        return f"after {' '.join(self.line)}" if self.line else "in the starting position"
+
+
+def check(game: Game, *, games: int = 50, seed: int = 0) -> None:
+    """Raises GameError, with the moves that show the fault, if the game or a hook is wrong."""
+    arguments.check_game(game)
+    checker = _Checker(game, random.Random(seed))
+    played = []
+    for _ in range(arguments.count("games", games, least=1) or 1):
+        played.append(checker.play())
+        if checker.children > CHILDREN:
+            break
+    checker.compare_compiled([stop for stops in played for stop in stops])
+    if not contract.is_maxn(game):
+        checker.check_hooks(played)
+
+
+@contextlib.contextmanager
+def _at(stop: Stop) -> Iterator[None]:
+    try:
+        yield
+    except GameError as error:
+        raise type(error)(f"{stop.described()}: {error}") from None
+    except Warning:
+        raise
+    except Exception as error:
+        raise GameError(f"{stop.described()}: the game raised {error!r}") from error
+
+
+class _Checker:
+    def __init__(self, start: Game, chance: random.Random) -> None:
+        self.start, self.chance = start, chance
+        self.children = 0
+        hooks = () if contract.is_maxn(start) else contract.HOOKS.values()
+        self.hooks = [hook for hook in hooks if contract.has_hook(start, hook)]
+        self.keys: dict[Any, dict[Any, Stop]] = {}  # the different positions that have each key
+        self.engine, self.bare = Engine(table_mb=16), Engine(table_mb=16)
+        self.bare._resources.off = frozenset(contract.HOOKS)
+        self.compiled = False
+        self.nodes = 0
+
+    # The rules
+
+    def play(self) -> list[Stop]:
+        stops, seen = [Stop(clone(self.start), ())], set[Any]()
+        while True:
+            with _at(stops[-1]):
+                seen.add(position(stops[-1].game))
+                children = self._visit(stops[-1])
+            for child in children:
+                with _at(child):
+                    if position(child.game) in seen and not self.start.REPEATS:
+                        raise GameError("this position has occurred before; set REPEATS = True")
+                    if len(child.line) > MAX_PLY:
+                        raise contract.too_deep(child.game, True)
+            if not children or (self.start.REPEATS and len(stops) > ENDLESS_PLIES):
+                return stops
+            stops.append(self.chance.choice(children))
+
+    def _visit(self, stop: Stop) -> list[Stop]:
+        game = stop.game
+        moves = _unchanged(game, "moves", lambda g: _listed(contract.moves, g))
+        if moves != _listed(contract.moves, clone(game)):
+            raise GameError("moves() gives different moves each time it is called")
+        if len(set(map(freeze, moves))) < len(moves):
+            raise GameError(f"moves() gives a move twice: {moves}")
+        _unchanged(game, "turn", contract.turn)
+        _unchanged(game, "quiet", contract.quiet)
+        _unchanged(game, "value", contract.checked_values)
+        if not moves and not contract.is_maxn(game):
+            contract.result(game)
+        for hook in set(self.hooks) - {"move_priority"}:
+            _unchanged(game, hook, lambda g, hook=hook: freeze(_drained(getattr(g, hook)())))
+        if "candidate_moves" in self.hooks:
+            for move in _listed(contract.candidates, game):
+                if move not in moves:
+                    raise GameError(f"candidate_moves() gives {move!r}, which is not a legal move")
+        if hasattr(game, "revert"):
+            check_revert(game)
+        self.children += len(moves)
+        return [self._child(stop, move, move is moves[0]) for move in moves]
+
+    def _child(self, stop: Stop, move: Any, thorough: bool) -> Stop:
+        child = Stop(clone(stop.game), (*stop.line, stop.game.format_move(move)))
+        try:
+            child.game.perform(move)
+        except Exception as error:
+            raise GameError(f"perform({move!r}) raised {error!r}") from error
+        if thorough:
+            twin = clone(stop.game)
+            twin.perform(move)
+            for name in differences(child.game, twin):
+                raise GameError(f"perform({move!r}) leaves self.{name} different each time")
+            if "move_priority" in self.hooks:
+                _unchanged(twin, "move_priority", lambda g: contract.priority(g, move))
+        if "table_key" in self.hooks:
+            sharing = self.keys.setdefault(freeze(child.game.table_key()), {})
+            if len(sharing) < 4:
+                sharing.setdefault(position(child.game), child)
+        return child
+
+    # The compiler
+
+    def compare_compiled(self, stops: list[Stop]) -> None:
+        plain = Engine(table_mb=1, compiled=False)
+        with _at(stops[0]):
+            self.compiled = self.engine.search(self.start, depth=1).compiled
+        self.bare._resources.compiled = None if self.compiled else False
+        budget = COMPARED_CHILDREN
+        for stop in self.chance.sample(stops, len(stops)):
+            with _at(stop):
+                expected = plain.analyse(stop.game, depth=1)
+                if self.compiled and (found := self.engine.analyse(stop.game, depth=1)) != expected:
+                    raise GameError(f"compiled, the moves score {found}; as Python, {expected}")
+            budget -= len(expected) + 1
+            if budget < 0:
+                return
+
+    # The hooks
+
+    def check_hooks(self, played: list[list[Stop]]) -> None:
+        """Works back from each game's end for as long as a search without hooks can keep up."""
+        if not self.hooks:
+            return
+        for sharing in self.keys.values():
+            if len(sharing) > 1 and self.nodes < SOLVED_NODES[self.compiled] // 2:
+                self._check_key(list(sharing.values()))
+        for stops in played:
+            for stop in reversed(stops):
+                with _at(stop):
+                    score = self._solved(stop.game)
+                    if score is None:
+                        break
+                    self._check_answers(stop.game, score)
+
+    def _solved(self, game: Game) -> Score | None:
+        if self.nodes > SOLVED_NODES[self.compiled]:
+            return None
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", SlowGameWarning)
+            result = self.bare.solve(game, nodes=SOLVED_NODES[self.compiled] // 100)
+        self.nodes += result.nodes + 100 * self.compiled
+        return result.score if result.exact else None
+
+    def _check_key(self, stops: list[Stop]) -> None:
+        def worth(stop: Stop) -> Any:
+            with _at(stop):
+                score = self._solved(stop.game)
+                if score and "banked_value" in self.hooks:
+                    return (score.value or 0) - contract.banked(stop.game)
+                return score
+
+        first = worth(stops[0])
+        for stop in stops[1:] if first is not None else ():
+            if (other := worth(stop)) is not None and other != first:
+                raise GameError(
+                    f"table_key() is the same {stops[0].described()} and {stop.described()}, "
+                    f"but one is worth {first} to the player to move and the other {other}"
+                )
+
+    def _check_answers(self, game: Any, score: Score) -> None:
+        if "score_bounds" in self.hooks and (game.QUICKEST_WIN or not game.REPEATS):
+            low, high = contract.bounds(game, 0)
+            value = score.value or 0
+            if (
+                not low
+                <= (finished(value, score.plies or 0) if game.QUICKEST_WIN else value)
+                <= high
+            ):
+                raise GameError(
+                    f"score_bounds() gives {game.score_bounds()}, but this is a {score}"
+                )
+        if "candidate_moves" in self.hooks and (worth_trying := _listed(contract.candidates, game)):
+            self._check_candidates(game, score, worth_trying)
+        hooked = self.engine.solve(game, nodes=SOLVED_NODES[self.compiled] // 10)
+        if hooked.exact and hooked.score != score:
+            raise GameError(
+                f"the speed hooks ({', '.join(self.hooks)}) change the answer "
+                f"from {score} to {hooked.score}"
+            )
+
+    def _check_candidates(self, game: Game, score: Score, worth_trying: list[Any]) -> None:
+        moves = list(game.moves())
+
+        def one_is_best(root: Root) -> bool:
+            try:
+                return any(
+                    root.solve(only=moves.index(move)).score == score for move in worth_trying
+                )
+            except LimitReached:
+                return True
+
+        nodes = SOLVED_NODES[self.compiled] // 100
+        if not self.bare._ask(game, moves, one_is_best, [True], nodes=nodes):
+            best = game.format_move(self.bare.solve(game).move)
+            raise GameError(f"candidate_moves() leaves out {best}, the best move ({score})")
+
+
+def _listed(question: Any, game: Game) -> list[Any]:
+    found: list[Any] = []
+    question(game, found)
+    return found
+
+
+def _drained(answer: Any) -> Any:
+    return list(answer) if isinstance(answer, Iterator) else answer
+
+
+def _unchanged(game: Game, method: str, ask: Any) -> Any:
+    trial = clone(game)
+    answer = ask(trial)
+    for name in differences(game, trial):
+        raise GameError(f"{method}() changes self.{name}; only perform() may change the state")
+    return answer
