@@ -1,0 +1,80 @@
+"""One entry of a file, and how its moves are replayed."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from outplay.errors import IllegalMoveError, NotationError
+from outplay.files.text import Line
+from outplay.game import Game, play_written
+
+Fault = IllegalMoveError | NotationError
+
+_TYPOGRAPHY = str.maketrans(
+    "\u2010\u2011\u2012\u2013\u2014\u2212\u00d7\u2044\u201c\u201d\u201e\u2018\u2019",
+    '------x/"""\'\'',
+)
+
+
+@dataclass
+class Record:
+    """A position or a game from a file. It has either a `game` or an `error`."""
+
+    line: int  # where it begins
+    text: str  # the position as written, without tags, comments or scores
+    start: Game  # the position before `moves`
+    game: Game | None = None  # the position after them
+    moves: list[Any] = field(default_factory=list)  # with passes; up to the fault, if there is one
+    error: Fault | None = None
+    score: int | None = None  # on the file's own scale, for the player to move
+    scores: dict[Any, int] = field(default_factory=dict)  # by move
+    tags: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file's name, and the position that its games begin from."""
+
+    name: str
+    start: Game
+
+    def record(self, line: int, text: str) -> Record:
+        return Record(line, text, self.start.copy())
+
+    def refuse(self, record: Record, line: int, fault: Fault) -> Record:
+        record.game, record.error = None, type(fault)(f"{self.name}, line {line}: {fault}")
+        return record
+
+    def replay(self, record: Record, written: Iterable[Line]) -> Record:
+        """Plays the written moves from the record's start."""
+        record.game = game = record.start.copy()
+        words = ((line, word) for line, text in written for word in record.start.split_moves(text))
+        for place, (line, word) in enumerate(words, 1):
+            try:
+                record.moves += play_written(game, word)
+            except (IllegalMoveError, NotationError) as error:
+                fault = type(error)(f"move {place} ({quoted(word)}): {error}")
+                return self.refuse(record, line, fault)
+        return record
+
+
+def quoted(text: str) -> str:
+    """Text from a file, made short and safe for a one-line message."""
+    shown = text if len(text) <= 40 else f"{text[:37]}..."
+    return f'"{shown if shown.isprintable() else repr(shown)[1:-1]}"'
+
+
+def plain(text: str) -> str:
+    """Undoes what word processors do to digits, spaces, dashes and quotes."""
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+
+
+def uncommented(text: str) -> str:
+    """A remark needs a space before it, as a move may end in `#`."""
+    return re.split(r"^;|(?<!\S)(?:#|%|//)", text, maxsplit=1)[0].rstrip()
