@@ -150,7 +150,7 @@ class Checkers(Game):
     def from_fen(cls, fen: str) -> Self:
         """The position in PDN's FEN, such as `W:W18,K10:B1-3`."""
         text = re.sub(r'(?i)[\s\ufeff"\[\]]|FEN', "", fen).upper().rstrip(".").replace("R", "B")
-        mover, *lists = (part for part in text.split(":") if not re.fullmatch("[HF][0-9]+", part))
+        mover, *lists = re.sub(":[HF][0-9]+", "", text).split(":")
         if mover not in ("B", "W") or sorted(part[:1] for part in lists) != ["B", "W"]:
             raise NotationError(
                 "a FEN gives the side to move and both sides' pieces: W:W18,K10:B1,2"
@@ -181,7 +181,7 @@ class Checkers(Game):
 
     def parse_move(self, text: str) -> int:
         """A jump may be written by its two ends, if only one fits, or by every square."""
-        text = text.strip().lower().rstrip("!?*")
+        text = text.strip().lower().rstrip("!?*.")
         if not re.fullmatch("[0-9]{1,2}([-x:\u00d7][0-9]{1,2}){1,9}", text):
             raise NotationError("a move is written like 11-15 or 15x22")
         squares = [int(number) for number in re.findall("[0-9]+", text)]

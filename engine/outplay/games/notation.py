@@ -29,10 +29,8 @@ def parse_number(text: str, noun: str, largest: int) -> int:
 
 def split_squares(text: str) -> list[str]:
     """Squares need no separators, and move numbers such as `12.` are passed over."""
-    found = re.findall(
-        rf"(?i)pass|pa|ps|--|[a-z][0-9]+(?![0-9]*\.)|[0-9]+\.+|[^{_SEPARATORS}-]", text
-    )
-    return [word for word in found if not re.fullmatch(r"[0-9]+\.+", word)]
+    found = re.findall(rf"(?i)pass|pa|ps|--|[a-z][0-9]++|[0-9]++\.*|\.+|[^{_SEPARATORS}-]", text)
+    return [word for word in found if not re.fullmatch(r"[0-9]*\.+", word)]
 
 
 def format_square(cell: int, width: int) -> str:
