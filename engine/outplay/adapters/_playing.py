@@ -1,0 +1,59 @@
+"""How every adapter spends the time that it has for a move."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from outplay import arguments
+from outplay.engine import Engine
+from outplay.errors import ArgumentError
+from outplay.game import Game
+from outplay.games import MNK, ConnectFour, Kalah, Othello
+
+
+@functools.cache
+def shared_engine() -> Engine:
+    """For adapters that are plain functions, so that each move builds on the last one's table."""
+    return Engine()
+
+
+def checked_time(time: object) -> float:
+    seconds = arguments.amount("time", time, "seconds")
+    if not seconds:
+        raise ArgumentError(f"time must be a positive, finite number of seconds, not {time!r}")
+    return seconds
+
+
+def choose(engine: Engine, game: Game, seconds: float) -> Any:
+    """The best move that can be found in this time."""
+    moves = list(game.moves())
+    if len(moves) == 1:
+        return moves[0]
+    if seconds <= 0:  # a search with no time at all would not even see a win in one
+        return engine.search(game, depth=2).move
+    if _proof_in_reach(game, seconds):
+        return engine.solve(game, time=seconds).move
+    return engine.search(game, time=seconds).move
+
+
+def _proof_in_reach(game: Game, seconds: float) -> bool:
+    """A failed proof uses most of the time, so one is tried only where it usually succeeds."""
+    doublings = math.log2(seconds)
+    if isinstance(game, ConnectFour):
+        return game.empties <= 38 + doublings
+    if isinstance(game, Othello):
+        return game.plies_left() <= 19 + doublings
+    if isinstance(game, Kalah):
+        return game.plies_left() <= 28 + doublings
+    return isinstance(game, MNK) and game.empty.bit_count() <= 22 + doublings
+
+
+def connect_position(rows: Sequence[Sequence[int]], mover: int, connect: int) -> ConnectFour:
+    """The position in which the player marked `mover` (1 or 2) is to move, whoever began."""
+    cells = [cell for row in rows for cell in row]
+    first = mover if cells.count(1) == cells.count(2) else 3 - mover
+    swap = {1: 2, 2: 1} if first == 2 else {}
+    return ConnectFour.from_rows([[swap.get(cell, cell) for cell in row] for row in rows], connect)

@@ -1,0 +1,66 @@
+"""OpenSpiel's games as ours, and our moves as its actions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from outplay.errors import ArgumentError
+from outplay.game import Game
+from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
+
+_SIDE = 8  # of a checkers board
+_DIRECTIONS = ((-1, -1), (-1, 1), (1, 1), (1, -1))  # rows and columns, in OpenSpiel's order
+
+
+def _checkers(rows: int = _SIDE, columns: int = _SIDE, **_: Any) -> Game:
+    if (rows, columns) != (_SIDE, _SIDE):
+        raise ArgumentError(f"the board must be 8x8, not {columns}x{rows}")
+    return Checkers()
+
+
+_GAMES: dict[str, Callable[..., Game]] = {
+    "tic_tac_toe": lambda **_: TicTacToe(),
+    "mnk": lambda m=15, n=15, k=5, **_: MNK(m, n, k),
+    "connect_four": lambda columns=7, rows=6, x_in_row=4, **_: ConnectFour(columns, rows, x_in_row),
+    "othello": lambda **_: Othello(),
+    "mancala": lambda **_: Kalah(),
+    "checkers": _checkers,
+}
+
+
+def starting_position(spiel_game: Any) -> Game:
+    name = spiel_game.get_type().short_name
+    if name not in _GAMES:
+        raise ArgumentError(
+            f"outplay plays OpenSpiel's {', '.join(_GAMES)}, not {name!r}; "
+            "for another game, write its rules as an outplay.Game"
+        )
+    try:
+        return _GAMES[name](**spiel_game.get_parameters())
+    except ArgumentError as error:
+        raise ArgumentError(f"outplay cannot play {spiel_game}: {error}") from None
+
+
+def actions(game: Game, move: int) -> tuple[int, ...]:
+    """The actions that make up a move: one, except for a checkers turn of several jumps."""
+    if isinstance(game, Kalah):
+        return (1 + move + (game.board.pits + 1) * game.turn(),)
+    if isinstance(game, Checkers):
+        route = [_place(int(square)) for square in re.split("[-x]", game.format_move(move))]
+        return tuple(map(_hop, route, route[1:]))
+    return (move,)
+
+
+def _place(square: int) -> tuple[int, int]:
+    """OpenSpiel's first player starts at the bottom, so its board is ours turned half round."""
+    row, place = divmod(square - 1, _SIDE // 2)
+    return _SIDE - 1 - row, _SIDE - 2 - 2 * place + row % 2
+
+
+def _hop(start: tuple[int, int], end: tuple[int, int]) -> int:
+    """An action's digits are the row, the column, the direction and whether it captures."""
+    length = abs(end[0] - start[0])
+    direction = _DIRECTIONS.index(((end[0] - start[0]) // length, (end[1] - start[1]) // length))
+    return ((start[0] * _SIDE + start[1]) * len(_DIRECTIONS) + direction) * 2 + (length == 2)

@@ -1,0 +1,114 @@
+"""A bot for the games that OpenSpiel and outplay both have."""
+
+from __future__ import annotations
+
+from time import perf_counter
+from typing import Any
+
+from outplay.adapters._playing import checked_time, choose
+from outplay.adapters._spiel_games import actions, starting_position
+from outplay.engine import Engine
+from outplay.errors import ArgumentError, IllegalMoveError, OutplayError
+from outplay.game import Game
+
+__all__ = ["Bot"]
+
+
+class _MissingPackageError(OutplayError, ImportError):
+    """OpenSpiel is not installed."""
+
+
+try:
+    import pyspiel
+except ImportError as error:
+    raise _MissingPackageError("this adapter needs OpenSpiel: pip install open-spiel") from error
+
+Actions = tuple[int, ...]
+
+
+class Bot(pyspiel.Bot):  # type: ignore[misc]
+    """Plays either seat of `game`, searching for at most `time` seconds a move.
+
+    The game is compiled here, so that no move has to wait for that.
+    """
+
+    def __init__(self, game: Any, time: float = 1.0) -> None:
+        super().__init__()
+        if not isinstance(game, pyspiel.Game):
+            raise ArgumentError(f"pass a game from pyspiel.load_game, not {game!r}")
+        self._spiel_game, self._start = game, starting_position(game)
+        self._seconds = checked_time(time)
+        self._plan: Actions = ()  # the history, up to the end of the last turn that we chose
+        self._engine = Engine()
+        self._engine.prepare(self._start)
+
+    def restart(self) -> None:
+        self._plan = ()
+
+    def restart_at(self, state: Any) -> None:
+        self.restart()
+
+    def inform_action(self, state: Any, player_id: int, action: int) -> None:
+        """Needs nothing, as `step` reads the state's own history."""
+
+    def provides_policy(self) -> bool:
+        return True
+
+    def get_policy(self, state: Any) -> list[tuple[int, float]]:
+        return self.step_with_policy(state)[0]
+
+    def step_with_policy(self, state: Any) -> tuple[list[tuple[int, float]], int]:
+        action = self.step(state)
+        return [(action, 1.0)], action
+
+    def step(self, state: Any) -> int:
+        """The action for the player to move."""
+        deadline = perf_counter() + self._seconds
+        self._check(state)
+        history = tuple(state.history())
+        game, begun = _replay(self._start, history)
+        if not (begun and self._plan[:-1][: len(history)] == history):
+            turn = self._choose_turn(game, begun, deadline - perf_counter())
+            self._plan = history + turn[len(begun) :]
+        return self._plan[len(history)]
+
+    def _check(self, state: Any) -> None:
+        kind = state.get_game()
+        if kind.get_type().short_name != self._spiel_game.get_type().short_name or (
+            str(starting_position(kind)) != str(self._start)
+        ):
+            raise ArgumentError(f"this bot plays {self._spiel_game}, but the state is of {kind}")
+        if state.is_terminal():
+            raise ArgumentError("the game is over, so there is no action to choose")
+        replayed = kind.new_initial_state()
+        for action in state.history():
+            if action not in replayed.legal_actions():
+                break
+            replayed.apply_action(action)
+        if str(replayed) != str(state):
+            raise ArgumentError(
+                "this state's history does not lead to it; build it by applying actions "
+                "to new_initial_state()"
+            )
+
+    def _choose_turn(self, game: Game, begun: Actions, seconds: float) -> Actions:
+        if not begun:
+            return actions(game, choose(self._engine, game, seconds))
+        scores = self._engine.analyse(game, time=max(seconds, 0))
+        fitting = (move for move in scores if actions(game, move)[: len(begun)] == begun)
+        return actions(game, max(fitting, key=scores.__getitem__))
+
+
+def _replay(start: Game, history: Actions) -> tuple[Game, Actions]:
+    """The position after the last whole turn, and the jumps made since then."""
+    game = start.copy()
+    begun: Actions = ()
+    for place, action in enumerate(history, 1):
+        begun += (action,)
+        turns = {actions(game, move): move for move in game.moves()}
+        if begun in turns:
+            game.perform(turns[begun])
+            begun = ()
+        elif not any(turn[: len(begun)] == begun for turn in turns):
+            raise IllegalMoveError(f"action {place} of the history ({action}) breaks our rules")
+    return game, begun
