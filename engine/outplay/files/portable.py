@@ -13,7 +13,8 @@ from outplay.files.text import Line
 from outplay.game import Game
 
 _QUOTE = "\"'\u201c\u201d\u201e"
-_TAG = re.compile(rf"\[\s*+(\w++)\s*+[{_QUOTE}]((?:\\.|[^\\\[]|\[(?!\w+\s))*?)[{_QUOTE}]\s*+\]\s*")
+_VALUE = r"(?:\\.|[^\\\[]|\[(?!\w++\s)){0,1000}?"  # bounded, so that a failed match stays cheap
+_TAG = re.compile(rf"\[\s*+(\w++)\s*+[{_QUOTE}]({_VALUE})[{_QUOTE}]\s*+\]\s*")
 _LOOSE_TAG = re.compile(r"\[\s*+(\w++)\s([^\[\]]*+)\]\s*")
 _TOKEN = re.compile(r"[{}()\[;]|[^\s{}()\[;]+")
 _MOVE_NUMBER = re.compile(r"([0-9]{1,4})\s?\.")

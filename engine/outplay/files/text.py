@@ -22,8 +22,9 @@ _ENCODINGS = (  # by byte-order mark, or by where the zero bytes of plain letter
     (rb"\xff\xfe|[^\0]\0", "utf-16-le"),
     (rb"\xfe\xff|\0[^\0]", "utf-16-be"),
 )
-# Byte-order marks turn up inside files that were joined, and Ctrl-Z ends those from DOS.
-_INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\x1a]")
+# Byte-order marks turn up inside files that were joined, Ctrl-Z ends those from DOS, and colour
+# codes stay in those captured from a terminal.
+_INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\x1a]|\x1b\\[[0-9;]*+[mK]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -82,8 +83,6 @@ def _split(texts: Iterator[str]) -> Iterator[str]:
 
 
 def _tidy(line: str) -> str:
-    if line.isascii():
-        return line.replace("\x1a", "").strip()
     if _UNDECODED.search(line):  # not UTF-8, so Windows's superset of Latin-1
         line = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
     return _INVISIBLE.sub("", line).strip()

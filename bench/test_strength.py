@@ -1,0 +1,106 @@
+"""How well the adapters play against the clock.
+
+Each match is a test of its own, so that separate processes can share them out.
+"""
+
+import itertools
+import random
+
+import pytest
+
+import outplay
+from outplay.games import ConnectFour
+from tests.shared_data import connect_four_set
+
+pytestmark = pytest.mark.slow
+
+GAMES = 40
+OUR_SECONDS, THEIR_SECONDS = 0.05, 0.5
+OPENING_PLIES = {"connect_four": 2, "mancala": 3, "othello": 8}
+PROOF_SECONDS = 0.015  # well inside ours, so that the bot can find the same proof
+MOVE_SECONDS = 0.1
+POSITIONS = {"L3_R1": 1000, "L2_R1": 1000, "L2_R2": 1000, "L1_R1": 1000, "L1_R2": 150, "L1_R3": 60}
+
+
+def openings(game, plies):
+    """Different ones, at random."""
+    rng, seen = random.Random(0), set()
+    while True:
+        state = game.new_initial_state()
+        for _ in range(plies):
+            state.apply_action(rng.choice(state.legal_actions()))
+        if str(state) not in seen:
+            seen.add(str(state))
+            yield state
+
+
+def mcts(game, seed, seconds):
+    """OpenSpiel's C++ bot, with the settings of its own examples, limited by the clock alone."""
+    import pyspiel
+
+    rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
+    return pyspiel.MCTSBot(
+        game, rollouts, 2.0, 10**9, 1000, True, seed, False, max_wall_clock_time=seconds
+    )
+
+
+def play(state, seat, seed):
+    """Our result. Once a position is a proven win for us, no reply can change that, so the
+    opponent hurries. The game still goes to its end, and a wrong proof would fail here."""
+    from outplay.adapters._spiel_games import starting_position
+    from outplay.adapters.openspiel import Bot, _replay
+
+    game = state.get_game()
+    bot, opponent = Bot(game, time=OUR_SECONDS), mcts(game, seed, THEIR_SECONDS)
+    referee, proven = outplay.Engine(), False
+    while not state.is_terminal():
+        if state.current_player() != seat:
+            state.apply_action(opponent.step(state))
+            continue
+        if not proven:
+            position, _ = _replay(starting_position(game), tuple(state.history()))
+            if referee.solve(position, weak=True, time=PROOF_SECONDS).score.outcome == "win":
+                opponent, proven = mcts(game, seed, PROOF_SECONDS), True
+        state.apply_action(bot.step(state))
+    assert not proven or state.returns()[seat] > 0
+    return state.returns()[seat]
+
+
+@pytest.mark.parametrize("name", OPENING_PLIES)
+def test_points_against_mcts_with_ten_times_as_long(figures, name):
+    game, results = pytest.importorskip("pyspiel").load_game(name), []
+
+    def points():
+        return (results.count(1) + results.count(0) / 2) / GAMES
+
+    def measure():
+        starts = itertools.islice(openings(game, OPENING_PLIES[name]), GAMES // 2)
+        for seed, (state, seat) in enumerate(itertools.product(starts, (0, 1))):
+            results.append(play(state.clone(), seat, seed))
+        tally = "-".join(str(results.count(result)) for result in (1, 0, -1))
+        return {"won-drawn-lost": tally, "points": f"{points():.1%}"}
+
+    figures(f"{name}: 50 ms a move against OpenSpiel's MCTS at 500 ms", measure)
+    assert points() >= 0.9
+
+
+@pytest.mark.parametrize("name", POSITIONS)
+def test_share_of_connect_four_moves_that_keep_the_true_result(figures, name):
+    """A lost position has no result to throw away, so only wins and draws are counted."""
+    from outplay.adapters._playing import choose
+
+    positions = [pair for pair in connect_four_set(f"Test_{name}", POSITIONS[name]) if pair[1] >= 0]
+    player, referee, kept = outplay.Engine(), outplay.Engine(table_mb=256), []
+    player.prepare(ConnectFour())
+
+    def measure():
+        for moves, score in positions:
+            game = ConnectFour().after(moves)
+            game.play(choose(player, game, MOVE_SECONDS))
+            reply = referee.solve(game, weak=True).score.outcome
+            assert score > 0 or reply != "loss"  # no move does better than the published score
+            kept.append(reply == ("loss" if score else "draw"))
+        return {"won or drawn positions": str(len(kept)), "kept": f"{sum(kept) / len(kept):.1%}"}
+
+    figures(f"Connect Four at 100 ms a move: Test_{name}", measure)
+    assert sum(kept) > len(kept) / 2

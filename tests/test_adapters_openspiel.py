@@ -1,0 +1,97 @@
+"""The bot, in OpenSpiel's own games and match runner."""
+
+import random
+
+import pytest
+
+import outplay
+from outplay.adapters._spiel_games import actions
+
+pyspiel = pytest.importorskip("pyspiel")
+Bot = pytest.importorskip("outplay.adapters.openspiel").Bot
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+@pytest.mark.parametrize(
+    "name", ["connect_four", "mnk(m=6,n=5,k=4)", "othello", "mancala", "checkers"]
+)
+def test_the_bot_beats_a_random_one_in_openspiels_match_runner(name, seat):
+    game = pyspiel.load_game(name)
+    bots = [Bot(game, time=0.02), pyspiel.make_uniform_random_bot(1 - seat, 7)]
+    returns = pyspiel.evaluate_bots(game.new_initial_state(), bots[:: -1 if seat else 1], 0)
+    assert returns[seat] == 1
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_tic_tac_toe_is_never_lost_to_any_sequence_of_replies(seat):
+    game = pyspiel.load_game("tic_tac_toe")
+    bot = Bot(game, time=60)
+
+    def results(state):
+        if state.is_terminal():
+            return {state.returns()[seat]}
+        ours = state.current_player() == seat
+        choices = [bot.step(state)] if ours else state.legal_actions()
+        return set().union(*(results(state.child(action)) for action in choices))
+
+    assert results(game.new_initial_state()) == {0, 1}
+
+
+def test_the_bot_can_take_over_in_the_middle_of_a_multiple_jump():
+    game, rng, taken_over = pyspiel.load_game("checkers"), random.Random(1), 0
+    bot = Bot(game, time=0.005)
+    for _ in range(10):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            mover = state.current_player()
+            state.apply_action(rng.choice(state.legal_actions()))
+            if state.current_player() == mover:
+                bot.restart_at(state)
+                assert bot.step(state) in state.legal_actions()
+                taken_over += 1
+    assert taken_over > 10
+
+
+def test_checkers_moves_become_the_actions_that_openspiel_names_alike():
+    game, state = outplay.games.Checkers(), pyspiel.load_game("checkers").new_initial_state()
+    (action,) = actions(game, game.parse_move("12-16"))
+    assert state.action_to_string(action) == "a3b4"
+
+
+def test_the_policy_is_the_winning_move():
+    game = pyspiel.load_game("tic_tac_toe")
+    state = game.new_initial_state().child(0).child(3).child(1).child(4)
+    assert Bot(game).step_with_policy(state) == ([(2, 1.0)], 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("chess", "tic_tac_toe, mnk, connect_four, othello, mancala, checkers, not 'chess'"),
+        ("misere(game=tic_tac_toe())", "not 'misere'"),
+        ("checkers(rows=6,columns=6)", "must be 8x8"),
+        ("mnk(m=19,n=19)", "from 1 to 15"),
+    ],
+)
+def test_an_unsupported_game_is_refused_with_the_reason(name, message):
+    with pytest.raises(outplay.OutplayError, match=message):
+        Bot(pyspiel.load_game(name))
+
+
+def test_a_state_that_the_bot_cannot_play_is_refused():
+    game = pyspiel.load_game("connect_four")
+    bot, finished = Bot(game), game.new_initial_state()
+    for action in (0, 1, 0, 1, 0, 1, 0):
+        finished.apply_action(action)
+    refused = {
+        "the game is over": finished,
+        "but the state is of": pyspiel.load_game("connect_four(rows=5)").new_initial_state(),
+        "history does not lead": game.new_initial_state(
+            game.new_initial_state().child(3).to_json()
+        ),
+    }
+    for message, state in refused.items():
+        with pytest.raises(outplay.OutplayError, match=message):
+            bot.step(state)
+    with pytest.raises(outplay.OutplayError, match="load_game"):
+        Bot("connect_four")
