@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import re
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -16,7 +17,7 @@ from typing import Annotated
 import typer
 
 import outplay
-from outplay.cli import failures, output, perft
+from outplay.cli import analyse, check, failures, output, perft, play, search, solve
 
 app = typer.Typer(
     name="outplay",
@@ -34,6 +35,11 @@ def _register(verb: Callable[..., None], examples: Sequence[str]) -> None:
     app.command(epilog=_examples(examples))(verb)
 
 
+_register(solve.solve, solve.EXAMPLES)
+_register(search.search, search.EXAMPLES)
+_register(analyse.analyse, analyse.EXAMPLES)
+_register(play.play, play.EXAMPLES)
+_register(check.check, check.EXAMPLES)
 _register(perft.perft, perft.EXAMPLES)
 
 
@@ -59,6 +65,12 @@ def _outplay(
         output.say(context.get_help())
 
 
+def _guarded(arguments: Sequence[str] | None) -> list[str]:
+    """A board with an empty first square, or a negative move, would be taken for an option."""
+    words = sys.argv[1:] if arguments is None else arguments
+    return [f" {word}" if re.match(r"-([0-9]|[-XOxo*.\s]{7})", word) else word for word in words]
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
     for stream in (sys.stdin, sys.stdout):
@@ -70,7 +82,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("default", outplay.SlowGameWarning)
             warnings.showwarning = lambda message, *_: output.complain(f"warning: {message}")
-            status = app(arguments, prog_name="outplay", standalone_mode=False)
+            status = app(_guarded(arguments), prog_name="outplay", standalone_mode=False)
     except KeyboardInterrupt:
         return failures.INTERRUPTED
     except Exception as error:

@@ -33,7 +33,7 @@ def load(path: Path) -> ModuleType:
             f'{shown(path)} exits when imported; put its script under if __name__ == "__main__":'
         ) from None
     finally:
-        # Last from now on, so that a neighbour cannot hide a module that the engine has yet to load.
+        # Last from now on, so that no neighbour hides a module that the engine loads later.
         with contextlib.suppress(ValueError):
             sys.path.remove(folder)
         if folder not in sys.path:

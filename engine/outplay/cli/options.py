@@ -51,3 +51,10 @@ BookPath = Annotated[
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Send the work to a Dask cluster.")
 ]
+Line = Annotated[
+    bool | None,
+    Option("--line/--no-line", help="Work out the best line too. Files leave it out by default."),
+]
+Plain = Annotated[
+    bool, Option("--no-compile", help="Run the game as plain Python, for print or a debugger.")
+]

@@ -87,7 +87,7 @@ class Progress:
                 label, detail = self.label, self.detail
                 if self._compiling:
                     label, detail = "compiling", "(the result is kept for next time)"
-                elif self.done and self.total is None:
+                elif self.done > 1 and self.total is None:
                     label = f"{label}: {self.done:,} done"
                 display.update(
                     task, description=label, detail=detail, completed=self.done, total=self.total

@@ -1,0 +1,146 @@
+"""`outplay analyse`."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+import typer
+
+import outplay
+from outplay.cli import options
+from outplay.cli.answers import Printer, painted, score_fields, written
+from outplay.cli.boards import Players
+from outplay.cli.inputs import Entry, Inputs
+from outplay.cli.judging import Judge, Turn
+from outplay.cli.loading import load_game, make_engine
+from outplay.cli.output import one_line, paint, say, say_json
+from outplay.cli.progress import Progress
+from outplay.errors import ArgumentError
+
+EXAMPLES = [
+    "outplay analyse connect4 44536225",
+    'outplay analyse tictactoe "5 2 1 9 7 4 3"',
+    "outplay analyse othello --file games.txt --review --depth 8",
+]
+
+Review = Annotated[
+    bool | None,
+    typer.Option(
+        "--review/--no-review",
+        help="Judge the moves played, not the next one. A finished game is reviewed by default.",
+    ),
+]
+
+
+def analyse(
+    game: options.GameName,
+    position: options.Position = None,
+    settings: options.Settings = None,
+    file: options.File = None,
+    json: options.Json = False,
+    review: Review = None,
+    line: options.Line = None,
+    depth: options.Depth = None,
+    time: options.Time = None,
+    weak: options.Weak = False,
+    threads: options.Threads = 1,
+    table_mb: options.TableMb = 64,
+    book: options.BookPath = None,
+    plain: options.Plain = False,
+) -> None:
+    """Score every move of a position, or mark the mistakes of a whole game.
+
+    Scores are exact unless --depth or --time limits the search of each position. The openings of
+    the larger games need a limit.
+    """
+    inputs = Inputs(load_game(game, settings), position, file)
+    if review and not inputs.many and not position:
+        raise ArgumentError("--review needs a game's moves, as POSITION or in --file")
+    judge = Judge(make_engine(table_mb, threads, book, plain), depth, time, weak)
+    line = not (inputs.many or book) if line is None else line
+    with inputs.progress("analysing") as progress:
+        progress.detail = "" if judge.limited else "(to the end; --time or --depth sets a limit)"
+        for count, entry in enumerate(inputs):
+            if inputs.many and not json:
+                say(("\n" if count else "") + paint(one_line(entry.text), bold=True))
+            if entry.moves and (entry.game.is_over() if review is None else review):
+                _review(judge, entry, json)
+            else:
+                _score_moves(judge, entry, json, line)
+            progress.done = entry.line
+    inputs.finish()
+
+
+def _score_moves(judge: Judge, entry: Entry, json: bool, with_line: bool) -> None:
+    game = entry.game
+    scores = judge.scores(game)
+    if not json:
+        say(Players(game).draw(game) + "\n")
+    if not scores:
+        Printer(json, False, with_line).print(entry.text, game, judge.engine.solve(game))
+        return
+    best = next(iter(scores))
+    named = {game.format_move(move): score for move, score in scores.items()}
+    if json:
+        fields = {"position": entry.text, "move": game.format_move(best)}
+        moves = [{"move": name} | score_fields(score) for name, score in named.items()]
+        line = {"line": written(game, judge.line(game, best))} if with_line else {}
+        say_json(fields | score_fields(scores[best]) | {"moves": moves} | line)
+        return
+    width = max(len("move"), *map(len, named))
+    say(f"{'move':{width}}  score for {Players(game).name(game.turn())}")
+    for name, score in named.items():
+        say(f"{name:{width}}  {painted(score)}")
+    if with_line:
+        say(f"\nbest line: {' '.join(written(game, judge.line(game, best)))}")
+
+
+def _review(judge: Judge, entry: Entry, json: bool) -> None:
+    """Works from the end, where answers are quick and fill the table for the earlier ones."""
+    games = [entry.start]
+    for move in entry.moves[:-1]:
+        games.append(games[-1].copy())
+        games[-1].perform(move)
+    turns: list[Turn] = []
+    try:
+        with Progress("reviewing", total=len(games)) as progress:
+            progress.detail = "(Ctrl-C shows the moves judged so far)"
+            for index in reversed(range(len(games))):
+                turns.insert(0, judge.turn(index + 1, games[index], entry.moves[index]))
+                progress.advance()
+    except KeyboardInterrupt:
+        if turns:
+            _print_review(entry, turns, judge.verdicts(turns), json)
+        raise
+    _print_review(entry, turns, judge.verdicts(turns), json)
+
+
+def _print_review(entry: Entry, turns: list[Turn], verdicts: dict[int, str], json: bool) -> None:
+    if json:
+        moves = [_turn_fields(turn, verdicts.get(turn.number)) for turn in turns]
+        final = outplay.solve(entry.game).score if entry.game.is_over() else outplay.Score()
+        say_json({"position": entry.text, "move": None} | score_fields(final) | {"review": moves})
+        return
+    players = Players(entry.game)
+    say(players.draw(entry.game) + "\n")
+    names = [players.name(turn.game.turn()) for turn in turns]
+    words = [turn.game.format_move(turn.move) for turn in turns]
+    name_width, word_width = max(map(len, names)), max(map(len, words))
+    score_width = max(len(str(turn.score)) for turn in turns)
+    for turn, name, word in zip(turns, names, words, strict=True):
+        row = f"{turn.number:3}. {name:{name_width}}  {word:{word_width}}  "
+        if verdict := verdicts.get(turn.number):
+            remark = paint(f"{'??' if turn.blunder else '?'} {verdict}", "red", bold=True)
+            better = f"better was {turn.game.format_move(turn.best)} ({turn.best_score})"
+            say(f"{row}{painted(turn.score, score_width)}  {remark}; {better}")
+        else:
+            say(row + painted(turn.score))
+    count = len(verdicts)
+    say(f"\n{count or 'no'} mistake{'' if count == 1 else 's'} marked")
+
+
+def _turn_fields(turn: Turn, verdict: str | None) -> dict[str, Any]:
+    write = turn.game.format_move
+    played = {"number": turn.number, "player": turn.game.turn(), "move": write(turn.move)}
+    best = {"move": write(turn.best)} | score_fields(turn.best_score)
+    return played | score_fields(turn.score) | {"mistake": verdict, "best": best}

@@ -1,0 +1,69 @@
+"""How a search's answer is written, for people and as JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from outplay.cli.boards import Players
+from outplay.cli.output import one_line, paint, say, say_json
+from outplay.game import Game
+from outplay.results import Result, Score
+
+_COLOURS = {"win": "green", "draw": "yellow", "loss": "red"}
+
+
+def written(game: Game, moves: Iterable[Any]) -> list[str]:
+    """A line of moves as text. Each is written in the position that it is played from."""
+    game, words = game.copy(), []
+    for move in moves:
+        words.append(game.format_move(move))
+        game.perform(move)
+    return words
+
+
+def score_fields(score: Score) -> dict[str, Any]:
+    fields = {"outcome": score.outcome, "value": score.value, "plies": score.plies}
+    return fields | {"score": str(score)}
+
+
+def painted(score: Score, width: int = 0) -> str:
+    return paint(str(score).ljust(width), _COLOURS.get(score.outcome or ""))
+
+
+@dataclass(frozen=True)
+class Printer:
+    """Prints results: a few labelled lines for one position, or one line each for many."""
+
+    json: bool
+    many: bool
+    line: bool
+
+    def print(self, position: str, game: Game, result: Result) -> None:
+        move = None if result.move is None else game.format_move(result.move)
+        if self.json:
+            say_json({"position": position, "move": move} | self._fields(game, result))
+        elif self.many:
+            line = [" ".join(written(game, result.pv))] if self.line else []
+            say("\t".join([one_line(position), move or "-", painted(result.score), *line]))
+        else:
+            self._describe(game, move, result)
+
+    def _fields(self, game: Game, result: Result) -> dict[str, Any]:
+        fields = score_fields(result.score) | {
+            "exact": result.exact,
+            "depth": result.depth,
+            "nodes": result.nodes,
+            "seconds": round(result.seconds, 6),
+        }
+        return fields | {"line": written(game, result.pv)} if self.line else fields
+
+    def _describe(self, game: Game, move: str | None, result: Result) -> None:
+        reach = "" if result.exact else f", at depth {result.depth}"
+        say(f"move   {'none; the game is over' if move is None else paint(move, bold=True)}")
+        say(f"score  {painted(result.score)} for {Players(game).name(game.turn())}{reach}")
+        if move is not None:
+            if self.line:
+                say(f"line   {' '.join(written(game, result.pv))}")
+            say(f"nodes  {result.nodes:,} in {result.seconds:.3f} s")

@@ -1,0 +1,131 @@
+"""Boards and players as the terminal shows them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from outplay import games
+from outplay.cli.output import paint
+from outplay.errors import ArgumentError
+from outplay.game import Game
+from outplay.games import drawing
+from outplay.states import attributes
+
+Cell = tuple[str, str | None]  # its text and its colour
+
+_COLOURS = ("red", "yellow", "cyan", "magenta", "green", "blue")
+
+
+class Players:
+    """What the players are called, and how their pieces look."""
+
+    def __init__(self, game: Game, symbols: str | None = None) -> None:
+        self._marks, self._titles = _conventions(game)
+        self._symbols = self._marks if symbols is None else _symbols(symbols, game.PLAYERS)
+
+    def name(self, player: int) -> str:
+        title = self._titles[player] if self._titles else None
+        symbol = self._symbols[player] if self._symbols else None
+        if title and symbol:
+            return f"{title} ({symbol})"
+        return title or symbol or f"player {player + 1}"
+
+    def draw(self, game: Game) -> str:
+        """The board. A user's game draws itself, or failing that lists its attributes."""
+        if type(game).__str__ is object.__str__:
+            return _listing(game)
+        if not type(game).__str__.__module__.startswith("outplay.games."):
+            return str(game)
+        picture: drawing.Picture = game._picture()  # type: ignore[attr-defined]
+        rows = [[self._cell(mark) for mark in row] for row in picture.rows]
+        sides = picture.sides
+        if isinstance(game, games.TicTacToe):
+            rows = _numbered(rows)
+        elif isinstance(game, games.Checkers):
+            rows, sides = _with_square_numbers(rows), ()
+        caption = re.sub(
+            r".* to move", lambda _: f"{self.name(game.turn())} to move", picture.caption
+        )
+        return "\n".join([*_laid_out(rows, picture.columns, sides), caption])
+
+    def _cell(self, mark: str) -> Cell:
+        for player, own in enumerate(self._marks):
+            if mark.lower() == own.lower():
+                symbol = self._symbols[player]
+                if mark != own:  # a king
+                    symbol = symbol.upper() if symbol.islower() else f"{symbol}+"
+                return symbol, _COLOURS[player % len(_COLOURS)]
+        return mark, None
+
+
+def _conventions(game: Game) -> tuple[Sequence[str], Sequence[str]]:
+    """Each player's mark on the board, and the name of their side."""
+    if isinstance(game, games.MNK | games.ConnectFour):
+        return drawing.MARKS[: game.PLAYERS], ()
+    if isinstance(game, games.Othello | games.Checkers):
+        return "XO" if isinstance(game, games.Othello) else "bw", ("Black", "White")
+    return (), ("South", "North") if isinstance(game, games.Kalah) else ()
+
+
+def _symbols(text: str, players: int) -> list[str]:
+    symbols = [part.strip() for part in text.split(",")] if "," in text or players == 1 else [*text]
+    if len(symbols) != players or len(set(symbols)) != players:
+        raise ArgumentError(
+            f"--symbols takes {players} different symbols, such as A,B, not {text!r}"
+        )
+    for symbol in symbols:
+        if symbol.strip() in ("", ".") or any(unicodedata.category(c) == "Cc" for c in symbol):
+            raise ArgumentError(f"{symbol!r} cannot be a symbol: it would not show on the board")
+    return symbols
+
+
+def _listing(game: Game) -> str:
+    if type(game).__repr__ is not object.__repr__:
+        return repr(game)
+    return "\n".join(f"{name} = {value!r}" for name, value in attributes(game).items())
+
+
+def _numbered(rows: list[list[Cell]]) -> list[list[Cell]]:
+    return [
+        [cell if cell[1] else (str(len(row) * y + x + 1), None) for x, cell in enumerate(row)]
+        for y, row in enumerate(rows)
+    ]
+
+
+def _with_square_numbers(rows: list[list[Cell]]) -> list[list[Cell]]:
+    """A key beside the board, because a move names squares that have pieces on them."""
+    numbers = iter(range(1, 33))
+    return [
+        [
+            *row,
+            (" ", None),
+            *((" " if text == " " else str(next(numbers)), None) for text, _ in row),
+        ]
+        for row in rows
+    ]
+
+
+def _laid_out(rows: list[list[Cell]], columns: Sequence[str], sides: Sequence[str]) -> list[str]:
+    if columns:
+        rows = [*rows, [(label, None) for label in columns]]
+    size = max(_width(text) for row in rows for text, _ in row)
+    margin = max(map(len, sides), default=-1) + 1
+    margins = [f"{side} ".rjust(margin) for side in sides] + [" " * margin] * len(rows)
+
+    def fitted(text: str, colour: str | None) -> str:
+        return " " * (size - _width(text)) + (paint(text, colour, bold=True) if colour else text)
+
+    return [
+        (left + " ".join(fitted(*cell) for cell in row)).rstrip()
+        for left, row in zip(margins, rows, strict=False)
+    ]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)

@@ -1,0 +1,48 @@
+"""The computer as a player, at each level."""
+
+from __future__ import annotations
+
+import random
+from typing import Any, NamedTuple
+
+from outplay import Engine, Game, GameError, Result
+from outplay.cli.progress import Progress
+
+VARIETY_SHARE = 1 / 10  # of the time for a move, kept for choosing among equals
+
+
+class Level(NamedTuple):
+    depth: int | None  # None goes as far as the time allows
+    slips: float = 0  # the share of moves that are made at random
+
+
+LEVELS = {"easy": Level(2, 0.4), "medium": Level(4, 0.1), "hard": Level(8), "full": Level(None)}
+
+
+class Computer:
+    def __init__(self, engine: Engine, seconds: float, seed: int | None) -> None:
+        self._engine, self._seconds = engine, seconds
+        self._random = random.Random(seed)
+
+    def move(self, game: Game, level: Level) -> Any:
+        moves = list(game.moves())
+        if len(moves) == 1 or self._random.random() < level.slips:
+            return self._random.choice(moves)
+        return self.think(game, level.depth).move
+
+    def think(self, game: Game, depth: int | None = None) -> Result:
+        seed = self._random.getrandbits(32)
+        with Progress("thinking") as progress:
+            given: dict[str, Any] = {"seed": seed, "progress": progress.on_result}
+            if depth is not None:
+                return self._engine.search(game, depth=depth, time=self._seconds, **given)
+            spare = self._seconds * VARIETY_SHARE
+            try:
+                result = self._engine.solve(game, time=self._seconds - spare, **given)
+            except GameError:  # too long to solve, perhaps; a true fault is raised again here
+                result = self._engine.search(game, time=self._seconds - spare, **given)
+            if result.exact or result.score.outcome:
+                return result
+            # A search that its time cut short had none left to look for equally good moves.
+            again = self._engine.search(game, depth=result.depth, time=spare, seed=seed)
+            return again if again.depth == result.depth else result

@@ -1,0 +1,65 @@
+"""The positions that a verb works on: POSITION, or the records of `--file`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import typer
+
+from outplay.cli.failures import BAD_INPUT
+from outplay.cli.loading import split_position
+from outplay.cli.output import complain
+from outplay.cli.progress import Progress
+from outplay.errors import ArgumentError
+from outplay.game import Game, replay
+
+
+class Entry(NamedTuple):
+    text: str
+    game: Game
+    start: Game
+    moves: list[Any]
+    line: int
+
+
+class Inputs:
+    """Streams the good entries. A bad record is reported, and fails the run only at its end."""
+
+    def __init__(self, start: Game, position: str | None, file: str | None) -> None:
+        if position is not None and file is not None:
+            raise ArgumentError("give either POSITION or --file, not both")
+        self._start, self._position, self._file = start, position or "", file
+        self._failed = False
+        self.many = file is not None
+        # Reading ahead of the answers would leave a person, or a program, waiting for them.
+        self.may_wait = file is not None and (file == "-" or not Path(file).is_file())
+
+    def __iter__(self) -> Iterator[Entry]:
+        if self._file is None:
+            board, written = split_position(self._start, self._position)
+            game, moves = replay(board, written)
+            yield Entry(self._position.strip(), game, board, moves, 1)
+            return
+        from outplay.files import read_records
+
+        for record in read_records(self._file, self._start):
+            if record.game is None:
+                complain(str(record.error))
+                self._failed = True
+            else:
+                yield Entry(record.text, record.game, record.start, list(record.moves), record.line)
+
+    def progress(self, label: str) -> Progress:
+        """A display whose bar, if it has one, counts the file's lines."""
+        progress = Progress(label, shown=not (self._file == "-" and sys.stdin.isatty()))
+        if progress.shown and self._file is not None and not self.may_wait:
+            with open(self._file, "rb") as lines:
+                progress.total = sum(1 for _ in lines)
+        return progress
+
+    def finish(self) -> None:
+        if self._failed:
+            raise typer.Exit(BAD_INPUT)

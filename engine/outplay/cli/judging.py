@@ -1,0 +1,115 @@
+"""Scoring a position's moves, and finding a game's mistakes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from outplay import Engine, Game, Score
+from outplay.errors import ArgumentError
+
+LINE_SHARE = 1 / 8  # of the time for a position, kept for its best line
+WORST_SLIPS = 3
+
+_OPPOSITES: dict[Any, Any] = {"win": "loss", "draw": "draw", "loss": "win"}
+_BLUNDERS = {  # by the outcomes of the best move and the one played; None is not proven
+    ("win", "draw"): "threw away a win",
+    ("win", "loss"): "threw away a win",
+    ("draw", "loss"): "threw away a draw",
+    ("win", None): "missed a win",
+    (None, "loss"): "allowed a forced loss",
+}
+
+
+class Turn(NamedTuple):
+    """One move of a game, beside the best one."""
+
+    number: int
+    game: Game
+    move: Any
+    score: Score
+    best: Any
+    best_score: Score
+
+    @property
+    def blunder(self) -> str | None:
+        return _BLUNDERS.get((self.best_score.outcome, self.score.outcome))
+
+    @property
+    def cost(self) -> int:
+        return (self.best_score.value or 0) - (self.score.value or 0)
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Scores exactly, unless it has a depth or a time for each position."""
+
+    engine: Engine
+    depth: int | None
+    time: float | None
+    weak: bool
+
+    def __post_init__(self) -> None:
+        if self.weak and self.limited:
+            raise ArgumentError("--weak searches to the end, so it takes no --depth or --time")
+
+    @property
+    def limited(self) -> bool:
+        return self.depth is not None or self.time is not None
+
+    def scores(self, game: Game) -> dict[Any, Score]:
+        """Every move's score, the best first."""
+        if self.weak and _is_duel(game):
+            scores = {move: self._solve_move(game, move) for move in list(game.moves())}
+        else:
+            time = self.time * (1 - LINE_SHARE) if self.time and self.time > 0 else self.time
+            scores = self.engine.analyse(game, depth=self.depth, time=time)
+            if self.weak:
+                scores = {move: Score(score.outcome) for move, score in scores.items()}
+        return dict(sorted(scores.items(), key=lambda pair: pair[1], reverse=True))
+
+    def line(self, game: Game, move: Any) -> list[Any]:
+        child = _child(game, move)
+        if not self.limited:
+            return [move, *self.engine.solve(child, weak=self.weak).pv]
+        if self.depth == 1:
+            return [move]
+        depth, time = self.depth and self.depth - 1, self.time and self.time * LINE_SHARE
+        return [move, *self.engine.search(child, depth=depth, time=time).pv]
+
+    def turn(self, number: int, game: Game, move: Any) -> Turn:
+        if self.limited or not _is_duel(game):
+            scores = self.scores(game)
+            score, (best, best_score) = scores[move], next(iter(scores.items()))
+        else:  # two solves, where scoring every move would take one each
+            score, result = self._solve_move(game, move), self.engine.solve(game, weak=self.weak)
+            best, best_score = result.move, result.score
+        return Turn(number, game, move, score, move if score == best_score else best, best_score)
+
+    def verdicts(self, turns: list[Turn]) -> dict[int, str]:
+        """What was wrong with each mistake, by its move number."""
+        found = {turn.number: turn.blunder for turn in turns if turn.blunder}
+        if self.limited:
+            slips = [turn for turn in turns if not turn.blunder and turn.cost > 0]
+            for turn in sorted(slips, key=lambda turn: -turn.cost)[:WORST_SLIPS]:
+                found[turn.number] = f"lost {turn.cost}"
+        return found
+
+    def _solve_move(self, game: Game, move: Any) -> Score:
+        child = _child(game, move)
+        score = self.engine.solve(child, weak=self.weak).score
+        plies = None if score.plies is None else score.plies + 1
+        if child.turn() == game.turn():
+            return Score(score.outcome, score.value, plies)
+        return Score(_OPPOSITES[score.outcome], score.value and -score.value, plies)
+
+
+def _is_duel(game: Game) -> bool:
+    """Whether a move's score follows from the next player's alone."""
+    return game.PLAYERS == 2 and bool(game.ZERO_SUM) and not game.REPEATS
+
+
+def _child(game: Game, move: Any) -> Game:
+    child = game.copy()
+    child.perform(move)
+    return child

@@ -1,0 +1,126 @@
+"""`outplay play`."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import shlex
+from typing import Annotated
+
+import typer
+
+from outplay.cli import options
+from outplay.cli.boards import Players
+from outplay.cli.computer import LEVELS, Computer, Level
+from outplay.cli.failures import suggestion
+from outplay.cli.loading import load_game, make_engine, split_position
+from outplay.cli.match import Left, Match, Seat
+from outplay.cli.output import say
+from outplay.errors import ArgumentError
+from outplay.game import replay
+
+EXAMPLES = [
+    "outplay play connect4 --level easy",
+    "outplay play tictactoe --players computer,human --symbols A,B",
+    "outplay play othello f5d6 --players hard,full --time 0.5",
+]
+
+Seats = Annotated[
+    str | None,
+    typer.Option(
+        "--players",
+        "-p",
+        metavar="SEAT,SEAT",
+        help="Who plays, in turn order: human, computer, or a level. By default you move first.",
+    ),
+]
+LevelName = Annotated[
+    str, typer.Option("--level", "-l", metavar="LEVEL", help="easy, medium, hard or full.")
+]
+Symbols = Annotated[
+    str | None, typer.Option("--symbols", metavar="A,B", help="The players' own symbols.")
+]
+Seconds = Annotated[
+    float, typer.Option("--time", "-t", metavar="SECONDS", help="The most that a move may take.")
+]
+Depth = Annotated[
+    int | None,
+    typer.Option(
+        "--depth", "-d", metavar="PLIES", help="Look this far ahead, in place of a level."
+    ),
+]
+
+
+def play(
+    context: typer.Context,
+    game: options.GameName,
+    position: options.Position = None,
+    settings: options.Settings = None,
+    players: Seats = None,
+    level: LevelName = "full",
+    symbols: Symbols = None,
+    time: Seconds = 1,
+    depth: Depth = None,
+    seed: options.Seed = None,
+    threads: options.Threads = 1,
+    table_mb: options.TableMb = 64,
+    book: options.BookPath = None,
+    plain: options.Plain = False,
+) -> None:
+    """Play a game, between any mix of people and computers.
+
+    Type a move, or: moves, hint, undo, help, quit. If you leave early, the command that resumes the
+    game is printed.
+    """
+    if not 0 < time < math.inf:
+        raise ArgumentError(f"--time must be a positive number of seconds, not {time:g}")
+    if depth is not None and depth < 1:
+        raise ArgumentError(f"--depth must be at least 1, not {depth}")
+    if level.lower() not in LEVELS:
+        raise ArgumentError(f"no level is called {level!r}; {suggestion(level, LEVELS, 'levels')}")
+    first = load_game(game, settings)
+    start, written = split_position(first, position)
+    seats = _seats(players, start.PLAYERS, LEVELS[level.lower()] if depth is None else Level(depth))
+    computer = Computer(make_engine(table_mb, threads, book, plain), time, seed)
+    match = Match(start, seats, Players(start, symbols), computer)
+    for move in replay(start, written)[1]:
+        match.push(move)
+    board = "" if start is first else f"{(position or '').partition(';')[0].strip()}; "
+    finished = False
+    try:
+        with contextlib.suppress(Left):
+            match.run()
+            finished = True
+    except KeyboardInterrupt:
+        say()
+        raise
+    finally:  # even after an error in the game's own code, the moves are worth keeping
+        moves = " ".join(match.words)
+        say(f"Moves: {moves or 'none'}")
+        if not finished:
+            say(f"Resume with: {_command(context, game, (board + moves).strip('; '))}")
+
+
+def _seats(text: str | None, count: int, level: Level) -> list[Seat]:
+    if text is None:
+        return [None, *[level] * (count - 1)]
+    kinds: dict[str, Seat] = {"human": None, "computer": level, **LEVELS}
+    words = text.lower().replace(",", " ").split()
+    for word in words:
+        if word not in kinds:
+            raise ArgumentError(f"no player is called {word!r}; {suggestion(word, kinds, 'kinds')}")
+    if len(words) != count:
+        raise ArgumentError(f"this game seats {count}, but --players names {len(words)}")
+    return [kinds[word] for word in words]
+
+
+def _command(context: typer.Context, game: str, position: str) -> str:
+    """This command again, from another position."""
+    words = ["outplay", "play", game, *([position] if position else [])]
+    for parameter in context.command.params:
+        flag, value = parameter.opts[0], context.params.get(parameter.name or "")
+        if not flag.startswith("--") or value is None or value == parameter.default:
+            continue
+        for item in value if isinstance(value, list | tuple) else [value]:
+            words += [flag] if item is True else [flag, str(item)]
+    return shlex.join(words)
