@@ -7,6 +7,9 @@ from outplay.kernel.worker import Worker
     NODES,
     EXPANDED,  # nodes whose moves were tried
     MOVES,  # the moves that those nodes had
+    TRIED,  # those of them that got a score
+    WASTED,  # those scored before another move of the same node cut off
+    TRIED_HERE,  # by the node that is open at this ply
     CUTOFFS,
     FIRST_CUTOFFS,
     EXTENDED,  # nodes past the depth, searched because `quiet()` was false
@@ -16,7 +19,7 @@ from outplay.kernel.worker import Worker
     STORES,
     OVERWRITES,
     KINDS,
-) = range(12)
+) = range(15)
 
 # Values of `phase`. Those from FIRST_RULE on are the methods of `Rules`, in order.
 IDLE, IN_SEARCH, IN_TABLE, FIRST_RULE = range(4)
@@ -25,11 +28,17 @@ IDLE, IN_SEARCH, IN_TABLE, FIRST_RULE = range(4)
 LOGGED_PLIES = 3
 LOG_FIELDS = 5
 LOG_SIZE = 1 << 18
+NEW_PASS = -1  # in place of a ply: the root starts again, and any unfinished move is abandoned
 
 
 def tally(s: Worker, ply: int, kind: int, amount: int) -> None:
     if s.counting:
         s.counters[ply * KINDS + kind] += amount
+        if kind == EXPANDED:
+            s.counters[ply * KINDS + TRIED_HERE] = 0
+            if ply == 0 and s.logged < LOG_SIZE:
+                s.log[s.logged * LOG_FIELDS] = NEW_PASS
+                s.logged += 1
 
 
 def enter_phase(s: Worker, phase: int) -> None:
@@ -38,6 +47,11 @@ def enter_phase(s: Worker, phase: int) -> None:
 
 
 def log_move(s: Worker, ply: int, move: int, score: int, nodes: int, cut: bool) -> None:
+    if s.counting:
+        row = ply * KINDS
+        s.counters[row + TRIED] += 1
+        s.counters[row + WASTED] += s.counters[row + TRIED_HERE] * int(cut)
+        s.counters[row + TRIED_HERE] += 1
     # The deepest plies give way first when the log runs short.
     if s.counting and ply < LOGGED_PLIES and s.logged < LOG_SIZE >> ply:
         at = s.logged * LOG_FIELDS

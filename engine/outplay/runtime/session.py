@@ -61,6 +61,7 @@ class Session:
         self.node_limit: int | None = None
         self.stopped = False
         self.on_poll: Callable[[], None] | None = None
+        self.on_task: Callable[[Runner], None] | None = None  # after each, finished or not
         self.nodes = self.horizons = self.deepest = 0
         self.running: list[Runner] = []
         self._done = False
@@ -88,6 +89,8 @@ class Session:
         finally:
             helped = crew.dismiss() if crew else None
             self.settle_accounts(binding)
+        if self.on_task:
+            self.on_task(first)
         if halted == STOPPED and helped:
             first, halted = helped
         if halted:
