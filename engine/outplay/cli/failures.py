@@ -18,7 +18,8 @@ INTERRUPTED = 130
 def describe(error: BaseException) -> str | None:
     """What to tell the user, or None if the fault is this library's and deserves a traceback."""
     if isinstance(error, OutplayError):
-        return str(error)
+        place = error.__cause__ and place_in_game(error.__cause__)
+        return f"{place}: {error}" if place and place not in str(error) else str(error)
     if isinstance(error, typer.TyperException):
         return str(error.format_message() if hasattr(error, "format_message") else error)
     if place := place_in_game(error):
