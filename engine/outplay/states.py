@@ -6,6 +6,7 @@ import contextlib
 import copy
 import enum
 import functools
+import hashlib
 import sys
 import threading
 import types
@@ -21,6 +22,7 @@ _SHARED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types
 
 # Tables of masks are long tuples. Remembering them makes a copy cost no more than the position.
 _immutable: dict[int, tuple[Any, ...]] = {}
+_pictures: dict[int, tuple[object, bytes]] = {}
 _recursion_lock = threading.Lock()
 
 
@@ -101,6 +103,8 @@ def freeze(value: Any, parents: tuple[int, ...] = ()) -> Any:
         return int(value)
     if kind in _ATOMS or isinstance(value, _SHARED):
         return value
+    if isinstance(value, tuple) and len(value) > 6 and is_immutable(value):
+        return _table_picture(value)
     if id(value) in parents:
         return ("cycle", parents.index(id(value)))
     parents = (*parents, id(value))
@@ -117,6 +121,21 @@ def freeze(value: Any, parents: tuple[int, ...] = ()) -> Any:
     _, *parts = value.__reduce_ex__(4)
     contents = [list(part) if hasattr(part, "__next__") else part for part in parts]
     return (kind.__qualname__, freeze(contents, parents))
+
+
+def _table_picture(table: tuple[Any, ...]) -> Any:
+    """A long one is boiled down once, not written out for every position."""
+    known = _pictures.get(id(table))
+    if known:
+        return known[1]
+    picture = tuple(map(freeze, table))
+    if len(text := repr(picture)) < 200:
+        return picture
+    if len(_pictures) > 512:
+        _pictures.clear()
+    boiled = hashlib.blake2b(text.encode(), digest_size=16).digest()
+    _pictures[id(table)] = table, boiled
+    return boiled
 
 
 def position(game: object) -> tuple[tuple[str, Any], ...]:

@@ -15,7 +15,7 @@ from outplay.compiler import ir, schemas
 from outplay.compiler.ir import Cell, bits_for, whole_words
 from outplay.compiler.schemas import Leaf, Misfit, Schema
 from outplay.kernel.worker import Slot
-from outplay.states import MISSING, clone
+from outplay.states import MISSING, attributes, clone
 
 SLOT_HEADER = 8 * len(Slot.__annotations__)
 FAULT_HEADER = 24
@@ -93,6 +93,11 @@ class Packer:
         for name, schema in self._others.items():
             for cell, data in schemas.spread(schema, [getattr(game, name, MISSING)], lists):
                 state[cell.offset : cell.offset + len(data) * cell.size] = to_bytes(cell, data)
+        lists += [
+            id(value)
+            for name, value in attributes(game).items()
+            if name not in self.state and id(value) in lists
+        ]
         if len(set(lists)) < len(lists):
             raise Misfit
         return bytes(state)

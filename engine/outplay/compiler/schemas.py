@@ -102,7 +102,7 @@ def spread(schema: Schema, values: list[Any], lists: list[int]) -> Iterator[tupl
                 raise Misfit
             if schema.kind == "array" and value.dtype.name != next(leaves(schema)).dtype:
                 raise Misfit
-            if schema.kind == "list":
+            if schema.kind == "list" or (schema.kind == "array" and value.base is None):
                 lists.append(id(value))
             starts.append(starts[-1] + len(value))
         if schema.starts:

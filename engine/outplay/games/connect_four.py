@@ -161,7 +161,7 @@ class ConnectFour(Game):
         grid, empty, playable = self.grid, self._empty(), self._playable()
         answers = grid.late_rows & empty
         if self.empties & 1:
-            threat = self.other_wins & empty & ~grid.late_rows
+            threat = self.other_wins & empty & ~grid.late_rows & ~playable
             if not threat:
                 return 1, 3
             threat &= -threat

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from outplay.compiler import ir
 from outplay.compiler.back.assembly import ANSWER, Assembly, Number, constant
+from outplay.compiler.back.division import truncated_quotient
 from outplay.compiler.back.hashing import hash_words, packed_words
 from outplay.compiler.ir import Block, Cell, Int, Ranged, Site, Var, Where, bits_for, whole_words
 from outplay.compiler.layout import FEW, Layout, extent
@@ -252,10 +253,8 @@ class _Function(Assembly):
         bits, signed = self._common(left, right)
         if signed:
             bits, _ = self._common(left, right, spare=1)  # the lowest number over -1 must fit too
-        if bits == 128:
-            bits = 192  # LLVM writes this out in place, but calls a library for 128
         a, b = self._as(left, bits), self._as(right, bits)
-        quotient = self.do(f"{'s' if signed else 'u'}div i{bits} {a}, {b}")
+        quotient = truncated_quotient(self, bits, signed, a, b)
         rest = self.do(f"sub i{bits} {a}, {self.do(f'mul i{bits} {quotient}, {b}')}")
         if signed:
             opposed = self.do(f"icmp slt i{bits} {self.do(f'xor i{bits} {rest}, {b}')}, 0")

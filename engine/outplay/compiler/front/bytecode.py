@@ -79,6 +79,8 @@ class Routine:
                     needed &= ~(1 << op.arg)
                 elif op.name in _BY_SLOT:
                     needed |= 1 << op.arg
+                if self.ops[pc - 1].name == "FOR_ITER":  # the frame waits here for a generator
+                    needed |= live[self.ops[pc - 1].target or 0]
                 raises = op.name == "RAISE_VARARGS" or (
                     op.name != "YIELD_VALUE"
                     and bool(following)

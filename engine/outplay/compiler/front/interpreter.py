@@ -34,6 +34,7 @@ from outplay.compiler.front.values import (
     Slice,
     Super,
     Value,
+    WouldRaise,
     number,
     tup,
     wrap,
@@ -69,6 +70,8 @@ class Interpreter(Machine):
                     self._step()
             except EndOfPath:
                 pass
+            except WouldRaise:
+                self.block.close("fail", [], detail=Site(ir.RAISES, self.where))
             except Refusal as refusal:
                 self.refuse(refusal)
 

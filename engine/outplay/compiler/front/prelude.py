@@ -274,14 +274,15 @@ def reversed_(items: Any) -> Iterator[Any]:
 def zip_(*sources: Any, strict: bool = False) -> Iterator[Any]:
     iterators = [iter(source) for source in sources]
     while iterators:
-        row = []
+        row: list[Any] = []
         for iterator in iterators:
-            item = next(iterator, ABSENT)
-            if item is ABSENT:
-                if strict and (row or any(next(i, ABSENT) is not ABSENT for i in iterators)):
+            for item in iterator:
+                row.append(item)
+                break
+            else:
+                if strict and (row or any(True for other in iterators for _ in other)):
                     raise ValueError
                 return
-            row.append(item)
         yield tuple(row)
 
 

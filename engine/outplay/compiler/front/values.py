@@ -14,6 +14,10 @@ from outplay.compiler.schemas import Record, Seq, kind_of
 from outplay.states import is_numpy_scalar
 
 
+class WouldRaise(Exception):
+    """Python raises on this path, which the game most likely never takes."""
+
+
 class Tree:
     __slots__ = ("parts", "tag")
 
@@ -127,6 +131,8 @@ def number(value: Value) -> Int:
     if isinstance(value, Typed):
         inner: Int = value.parts[0]
         return inner
+    if value is NONE:
+        raise WouldRaise
     if isinstance(value, Tree):
         raise Refusal(f"{name_of(value)} stands where only an int can be compiled")
     return value

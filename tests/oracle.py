@@ -1,0 +1,103 @@
+"""Comparisons with naive minimax, and the random games to make them on."""
+
+import outplay
+from outplay.naive import minimax
+
+
+def fields(score):
+    return score.outcome, score.value, score.plies
+
+
+def assert_agrees(engine, game, depth=None):
+    """The score, the move and the line of one search must be minimax's."""
+    expected = minimax(game, depth)
+    found = engine.solve(game) if depth is None else engine.search(game, depth=depth)
+    opposed = game.PLAYERS == 1 or (game.PLAYERS == 2 and game.ZERO_SUM)
+    if game.REPEATS and depth is not None:
+        if opposed and {expected.score.outcome, found.score.outcome} & {"win", "loss"}:
+            assert fields(found.score) == fields(expected.score)
+        return
+    assert fields(found.score) == fields(expected.score)
+    assert found.values == expected.values
+    assert found.exact or depth is not None
+    if game.REPEATS and opposed and not game.QUICKEST_WIN:
+        return
+    if game.PLAYERS != 2 or not game.ZERO_SUM:
+        assert found.move == expected.move
+    if not game.REPEATS or (opposed and found.score.value):
+        end = game.copy()
+        for move in found.pv:
+            end.play(move)
+        assert tuple(end.value()) == expected.values
+        assert found.score.plies in (None, len(found.pv))
+
+
+class Graph(outplay.Game):
+    """A game given as a table of positions, so that any tangle of rules can be tried."""
+
+    def __init__(self, edges, turns, values, calm):
+        self.edges, self.turns, self.values, self.calm = edges, turns, values, calm
+        self.at = 0
+
+    def turn(self):
+        return self.turns[self.at]
+
+    def moves(self):
+        return self.edges[self.at]
+
+    def perform(self, move):
+        self.at = move
+
+    def value(self):
+        return self.values[self.at]
+
+    def quiet(self):
+        return self.calm[self.at]
+
+    def plies_left(self):
+        return 3 * (len(self.turns) - self.at)
+
+
+def _variant(name, **settings):
+    return type(name, (Graph,), settings)
+
+
+GRAPHS = [
+    Graph,
+    _variant("MarginGraph", QUICKEST_WIN=False),
+    _variant("BoundedGraph", BEST_RESULT=2),
+    _variant("CyclicGraph", REPEATS=True, BEST_RESULT=2),
+    _variant("CyclicMarginGraph", REPEATS=True, QUICKEST_WIN=False),
+    _variant("SolitaireGraph", PLAYERS=1),
+    _variant("FriendlyGraph", ZERO_SUM=False),
+    _variant("ThreeWayGraph", PLAYERS=3, QUICKEST_WIN=False),
+    _variant("CyclicThreeWayGraph", PLAYERS=3, REPEATS=True),
+]
+
+
+def random_graph(kind, chance):
+    """Transpositions, extra turns, ties and, if the kind allows them, cycles."""
+    size = chance.randint(2, 11 if kind.REPEATS else 16)
+    edges, values = [], []
+    for at in range(size):
+        targets = range(size) if kind.REPEATS else range(at + 1, min(at + 6, size))
+        count = 0 if at and chance.random() < 0.25 else chance.randint(1, 3)
+        edges.append(chance.sample(targets, min(count, len(targets))))
+        most = 9 if edges[-1] else 2
+        row = [chance.randint(-most, most) for _ in range(kind.PLAYERS)]
+        values.append([row[0], -row[0]] if kind.PLAYERS == 2 and kind.ZERO_SUM else row)
+    turns = [chance.randrange(kind.PLAYERS) for _ in range(size)]
+    return kind(edges, turns, values, [chance.random() < 0.8 for _ in range(size)])
+
+
+def random_position(game, plies, chance):
+    """The game after some random moves, none of which ends it."""
+    for _ in range(plies):
+        moves = list(game.moves())
+        for move in chance.sample(moves, len(moves)):
+            child = game.copy()
+            child.perform(move)
+            if not child.is_over():
+                game = child
+                break
+    return game

@@ -1,0 +1,135 @@
+"""Integers behave as Python's do, or raise."""
+
+import random
+
+import pytest
+
+import outplay
+
+CONSTANTS = [0, 1, 2, 3, 7, 63, 64, 255, 2**31, 2**32 - 1, 2**63, 2**64 - 1, 2**100 + 7, 2**200]
+BINARY = ["+", "-", "*", "&", "|", "^", "<", "<=", "==", "!=", ">", ">="]
+FORMS = [
+    "(~{})",
+    "(-{})",
+    "(not {})",
+    "abs({})",
+    "({}).bit_count()",
+    "({}).bit_length()",
+    "min({}, {})",
+    "max({}, {})",
+    "({} // ({} or 5))",
+    "({} % ({} or -9))",
+    "({} << ({} & 31))",
+    "({} >> ({} & 127))",
+    "({} << 9)",
+    "({} >> 65)",
+    "({} and {})",
+    "({} if {} else {})",
+    "divmod({}, 1000003)[{} & 1]",
+    "({}, {}, 5)[{} % 3 - 1]",
+]
+PRIME = 999_999_937
+
+
+def expression(chance, depth):
+    if depth == 0:
+        constant = chance.choice(CONSTANTS) * chance.choice([1, 1, -1])
+        return chance.choice(["self.a", "self.b", "self.c", "self.d", f"({constant})"])
+    form = chance.choice([*FORMS, *(f"({{}} {op} {{}})" for op in BINARY)])
+    return form.format(*(expression(chance, chance.randrange(depth)) for _ in range(3)))
+
+
+def calculator(sources):
+    """A game whose moves each evaluate one expression. It has no source file."""
+    cases = "".join(
+        f"        if move == {n}: self.out = ({source}) % {PRIME}\n"
+        for n, source in enumerate(sources)
+    )
+    scope = {"outplay": outplay}
+    exec(
+        f"""
+class Calculator(outplay.Game):
+    PLAYERS = 1
+    QUICKEST_WIN = False
+    def __init__(self, a, b, c, d):
+        self.a, self.b, self.c, self.d, self.out = a, b, c, d, -1
+    def moves(self):
+        return range({len(sources)} if self.out < 0 else 0)
+    def perform(self, move):
+{cases}        self.a, self.b, self.c, self.d = self.a, self.b, self.c, self.d
+    def value(self):
+        return (self.out,)
+""",
+        scope,
+    )
+    return scope["Calculator"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_expressions_give_pythons_result(seed):
+    chance = random.Random(seed)
+    sources = [expression(chance, 3) for _ in range(40)]
+    kind, engine = calculator(sources), outplay.Engine(compiled=True)
+    spans = [(0, 2**64 - 1), (-(2**63), 2**63 - 1), (-128, 127), (0, 2**130 - 1)]
+    for round_ in range(40):
+        values = [
+            chance.choice(
+                [low, high, 0, 1, chance.randint(low, high), chance.randint(low, high) >> 30]
+            )
+            for low, high in spans
+        ]
+        game = kind(*(values if round_ > 1 else [span[round_] for span in spans]))
+        for move, score in engine.analyse(game).items():
+            expected = game.copy()
+            expected.perform(move)
+            assert score.value == expected.out, (sources[move], vars(game))
+
+
+class BitCounter(outplay.Game):
+    PLAYERS = 1
+
+    def __init__(self):
+        self.board, self.count = 2**63 + 1, 0
+
+    def moves(self):
+        return [0] if self.board else []
+
+    def perform(self, move):
+        while self.board:
+            self.board &= self.board - 1
+            self.count += 1
+
+    def value(self):
+        return (self.count,)
+
+
+def test_an_unsigned_board_does_not_turn_into_a_float():
+    assert outplay.Engine(compiled=True).solve(BitCounter()).score.value == 2
+
+
+class Tripler(outplay.Game):
+    PLAYERS = 1
+
+    def __init__(self, steps):
+        self.number, self.steps = 1, steps
+
+    def moves(self):
+        return [0] if self.steps else []
+
+    def perform(self, move):
+        self.number *= 3
+        self.steps -= 1
+
+    def value(self):
+        return (self.number % PRIME,)
+
+
+def test_integers_widen_by_themselves_up_to_256_bits_and_then_raise():
+    engine = outplay.Engine(compiled=True)
+    for steps in (10, 30, 70, 160):
+        assert engine.solve(Tripler(steps)).score.value == 3**steps % PRIME
+    with pytest.raises(
+        OverflowError, match=r"test_integers.py, line \d+: an integer grew"
+    ) as caught:
+        engine.solve(Tripler(300))
+    assert isinstance(caught.value, outplay.GameError)
