@@ -1,8 +1,10 @@
 """Game-tree search for games written as plain Python classes."""
 
 from outplay import naive
+from outplay.books import Book
 from outplay.checking import check
-from outplay.engine import Engine, analyse, perft, search, solve, solve_many
+from outplay.defaults import analyse, perft, search, solve, solve_many
+from outplay.engine import Engine
 from outplay.errors import (
     CompileError,
     GameError,
@@ -17,6 +19,7 @@ from outplay.results import Result, Score
 __version__ = "0.1.0"
 
 __all__ = [
+    "Book",
     "CompileError",
     "Engine",
     "Game",

@@ -1,33 +1,32 @@
-"""The engine, and the functions that use a default one."""
+"""The engine: its arguments, its lock and its limits."""
 
 from __future__ import annotations
 
-import itertools
+import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from outplay import arguments
-from outplay.compiler.schemas import Misfit
+from outplay.batches import solve_stream
 from outplay.errors import ArgumentError, OutplayError
 from outplay.game import Game
-from outplay.kernel import contract
-from outplay.kernel.scores import MAX_PLY, finished
-from outplay.kernel.worker import PERFT
-from outplay.results import Line, Result, Score
-from outplay.runtime.batches import solve_states
-from outplay.runtime.resources import Binding, Resources
-from outplay.runtime.root import Answer, Root, decode
-from outplay.runtime.session import LimitReached, Session, StartAgain
-from outplay.states import attributes, clone, position, shallow_clone
+from outplay.lines import LineFinder, final_result, legal_moves, snapshot
+from outplay.results import Result, Score
+from outplay.runtime.resources import Resources
+from outplay.runtime.root import Answer, Root
+from outplay.runtime.session import Session, StartAgain
 from outplay.undoing import check_revert
+
+if TYPE_CHECKING:
+    from outplay.books import Book
+    from outplay.books.consulting import Consultant
 
 T = TypeVar("T")
 Progress = Callable[[Result], object]
 
 MOST_THREADS = 256
-_GROUP = 4096  # positions that `solve_many` packs at a time
 
 
 class Engine:
@@ -37,7 +36,11 @@ class Engine:
     """
 
     def __init__(
-        self, table_mb: float = 64, threads: int = 1, compiled: bool | None = None, book: Any = None
+        self,
+        table_mb: float = 64,
+        threads: int = 1,
+        compiled: bool | None = None,
+        book: Book | str | os.PathLike[str] | None = None,
     ) -> None:
         megabytes = arguments.amount("table_mb", table_mb, "MiB")
         if not megabytes:
@@ -48,7 +51,11 @@ class Engine:
         if compiled not in (None, True, False):
             raise ArgumentError(f"compiled must be True, False or None, not {compiled!r}")
         self._resources = Resources(megabytes, count, compiled)
-        self._book = book
+        self._book: Consultant | None = None
+        if book is not None:
+            from outplay.books import consulting  # books are built on engines
+
+            self._book = consulting.Consultant(book)
         self._lock = threading.RLock()
         self._session: Session | None = None
         self._reverts: set[type] = set()
@@ -91,9 +98,17 @@ class Engine:
         """Every legal move's score, for the player who makes it. With no limit, they are exact."""
         depth = arguments.count("depth", depth, least=1)
         limited = depth is not None or time is not None
-        moves = _legal_moves(game)
+        moves = legal_moves(game)
+
+        book = self._book if depth is None and moves else None
+        if book is not None:
+            arguments.amount("time", time, "seconds")
+            if answers := book.answers(game, moves):
+                return {moves[answer.place]: answer.score for answer in answers}
 
         def ask(root: Root) -> dict[Any, Score]:
+            if book is not None:
+                root = book.guide(root)
             return {moves[answer.place]: answer.score for answer in root.analyse(depth, limited)}
 
         return self._ask(game, moves, ask, [not limited], time) if moves else {}
@@ -101,18 +116,15 @@ class Engine:
     def solve_many(
         self, games: Iterable[Game], *, weak: bool = False, executor: Any = None
     ) -> list[Result]:
-        """Solves each game, and gives the results in the same order."""
-        remaining, results = iter(games), list[Result]()
-        while group := list(itertools.islice(remaining, _GROUP)):
-            while group:
-                solved = self._solve_run(group, bool(weak))
-                results += solved
-                del group[: len(solved)]
-        return results
+        """Solves each game, and gives the results in the same order.
+
+        `executor` is a `concurrent.futures.Executor` or a Dask `Client`, whose workers then solve.
+        """
+        return list(solve_stream(self, games, weak, executor, promptly=False))
 
     def prepare(self, game: Game) -> None:
         """Compiles or loads the game now, so that no later search has to."""
-        self._ask(game, _legal_moves(game), lambda root: None, [True, False])
+        self._ask(game, legal_moves(game), lambda root: None, [True, False])
 
     def stop(self) -> None:
         """Ends the running call, which returns its best answer so far. Any thread may call this."""
@@ -180,11 +192,22 @@ class Engine:
         if progress is not None and not callable(progress):
             raise ArgumentError(f"progress must be a function, not {progress!r}")
         seed = seed if seed is None else arguments.count("seed", seed, least=-(1 << 128))
-        moves = _legal_moves(game)
+        moves = legal_moves(game)
         if not moves:
-            return _final_result(game, weak)
+            return final_result(game, weak)
+
+        book = self._book if depth is None else None  # a depth must score as minimax does
+        if book is not None:
+            arguments.amount("time", time, "seconds")
+            arguments.count("nodes", nodes, least=0)
+            if known := book.result(self, game, moves, weak, seed):
+                if progress:
+                    progress(known)
+                return known
 
         def ask(root: Root) -> Result:
+            if book is not None:
+                root = book.guide(root)
             if progress:
                 root.report = lambda answer: progress(self._result(root, answer, weak))
             answer = root.solve_within_limits(weak) if solving else root.search(depth)
@@ -200,188 +223,16 @@ class Engine:
 
     def _result(self, root: Root, answer: Answer, weak: bool) -> Result:
         session, move = root.session, root.moves[answer.place]
-        line = _LineFinder(self, _snapshot(root.game, root.binding), move, answer, weak)
+        line = LineFinder(self, snapshot(root.game, root.binding), move, answer, weak)
         depth = session.deepest if answer.depth is None else answer.depth
         seconds, compiled = perf_counter() - session.started, root.binding.entry is not None
         return Result(
             move, answer.score, answer.exact, depth, session.total_nodes(), seconds, compiled, line
         )
 
-    def _solve_run(self, games: list[Game], weak: bool) -> list[Result]:
-        """Solves the first game, and as many of the next as share its compiled program."""
-        first = games[0]
-        arguments.check_game(first)
-        if first.PLAYERS != 2 or not first.ZERO_SUM or len(games) == 1 or self._book is not None:
-            return [self.solve(first, weak=weak)]
 
-        def ask(root: Root) -> list[Result]:
-            states = list(_states_like(root.binding, games))
-            if len(states) < 2:
-                return []
-            results, timed = [], bool(first.QUICKEST_WIN)
-            solved = solve_states(root.session, root.binding, states, weak)
-            for game, (raw, place, nodes, depth, seconds) in zip(games, solved, strict=False):
-                if place < 0:
-                    results.append(_final_result(game, weak))
-                    continue
-                score, move = decode(raw, True, True, timed, weak), [*game.moves()][place]
-                answer = Answer(place, raw, score, True, None)
-                line = _LineFinder(self, _snapshot(game, root.binding), move, answer, weak)
-                results.append(Result(move, score, True, depth, nodes, seconds, True, line))
-            return results
+def search(game: Game) -> Result:
+    """What `Game.best_move` calls."""
+    from outplay.defaults import default_engine
 
-        try:
-            return self._ask(first, [], ask, [True]) or [self.solve(first, weak=weak)]
-        except LimitReached:
-            return [self.solve(game, weak=weak, nodes=0) for game in games]
-
-
-def _legal_moves(game: Game) -> list[Any]:
-    arguments.check_game(game)
-    moves: list[Any] = []
-    contract.moves(game, moves)
-    return moves
-
-
-def _final_result(game: Game, weak: bool) -> Result:
-    values = contract.checked_values(game)
-    raw = finished(values[contract.turn(game)], 0)
-    score = decode(raw, True, True, bool(game.QUICKEST_WIN), weak)
-    return Result(None, score, True, 0, 0, 0.0, False, ([], values))
-
-
-def _snapshot(game: Game, binding: Binding) -> Game:
-    flat = binding.entry and binding.entry.program.packer.is_flat
-    return shallow_clone(game) if flat else clone(game)
-
-
-def _states_like(binding: Binding, games: list[Game]) -> Iterator[bytes]:
-    if binding.entry is None or binding.entry.program.packer.parameters:
-        return
-    kind, admits, pack = (
-        type(binding.game),
-        binding.entry.watch.admits,
-        binding.entry.program.packer.pack,
-    )
-    try:
-        for game in games:
-            if type(game) is not kind or not admits(game, attributes(game)):
-                return
-            yield pack(game)
-    except Misfit:
-        return
-
-
-class _LineFinder:
-    """Works out a result's line, by searching each position along it. The table makes that quick."""
-
-    __slots__ = ("answer", "engine", "game", "move", "weak")
-
-    def __init__(
-        self, engine: Engine | None, game: Game, move: Any, answer: Answer, weak: bool
-    ) -> None:
-        self.engine, self.game, self.move, self.answer, self.weak = engine, game, move, answer, weak
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _LineFinder, (None, self.game, self.move, self.answer, self.weak)
-
-    def __call__(self, with_moves: bool) -> Line:
-        values, value = self.answer.values, self.answer.score.value
-        if values is None and value is not None:
-            values = ((-value, value) if self.game.turn() else (value, -value))[: self.game.PLAYERS]
-        if values is not None and not with_moves:
-            return [], values
-        line, final = self._walk()
-        return line, values or final
-
-    def _walk(self) -> Line:
-        engine = self.engine or _default_engine()
-        if engine._session:  # asked for by a progress function
-            engine = Engine(compiled=engine._resources.compiled)
-            engine._resources._warned = self.engine._resources._warned if self.engine else set()
-        game, line, depth = clone(self.game), [self.move], self.answer.depth
-        seen = {position(game)}
-        while self.answer.depth != 0:
-            game.perform(line[-1])
-            depth = depth and depth - 1
-            if game.REPEATS and position(game) in seen:
-                return line, (0,) * game.PLAYERS
-            if game.is_over() or (depth == 0 and game.quiet()) or len(line) >= MAX_PLY:
-                break
-            if game.REPEATS:
-                seen.add(position(game))
-            line.append(self._next_move(engine, game, depth))
-        return line, contract.checked_values(game)
-
-    def _next_move(self, engine: Engine, game: Game, depth: int | None) -> Any:
-        if depth is None:
-            return engine.solve(game, weak=self.weak and not game.REPEATS).move
-
-        def ask(root: Root) -> Any:
-            answer = root.at_depth(depth, last=False)
-            return root.moves[
-                (root.break_tie(answer, False, None) if game.PLAYERS == 1 else answer).place
-            ]
-
-        return engine._ask(game, _legal_moves(game), ask, [False])
-
-
-_defaults = threading.local()
-
-
-def _default_engine() -> Engine:
-    """Each thread has its own, so that none waits for another."""
-    if not hasattr(_defaults, "engine"):
-        _defaults.engine = Engine()
-    return _defaults.engine  # type: ignore[no-any-return]
-
-
-def solve(
-    game: Game,
-    *,
-    weak: bool = False,
-    time: float | None = None,
-    nodes: int | None = None,
-    progress: Progress | None = None,
-    seed: int | None = None,
-) -> Result:
-    """`Engine.solve` on a default engine."""
-    engine = _default_engine()
-    return engine.solve(game, weak=weak, time=time, nodes=nodes, progress=progress, seed=seed)
-
-
-def search(
-    game: Game,
-    *,
-    depth: int | None = None,
-    time: float | None = None,
-    nodes: int | None = None,
-    progress: Progress | None = None,
-    seed: int | None = None,
-) -> Result:
-    """`Engine.search` on a default engine."""
-    engine = _default_engine()
-    return engine.search(game, depth=depth, time=time, nodes=nodes, progress=progress, seed=seed)
-
-
-def analyse(game: Game, *, depth: int | None = None, time: float | None = None) -> dict[Any, Score]:
-    """`Engine.analyse` on a default engine."""
-    return _default_engine().analyse(game, depth=depth, time=time)
-
-
-def solve_many(games: Iterable[Game], *, weak: bool = False, executor: Any = None) -> list[Result]:
-    """`Engine.solve_many` on a default engine."""
-    return _default_engine().solve_many(games, weak=weak, executor=executor)
-
-
-def perft(game: Game, depth: int) -> int:
-    """The number of move sequences of exactly this length."""
-    plies = arguments.count("depth", depth, least=0)
-    if plies is None or plies > MAX_PLY:
-        raise ArgumentError(f"depth must be from 0 to {MAX_PLY}, not {depth!r}")
-    moves = _legal_moves(game)
-
-    def ask(root: Root) -> int:
-        return int(root.session.run(root.binding, False, PERFT, depth=plies).s.score)
-
-    return _default_engine()._ask(game, moves, ask, [False]) if plies else 1
+    return default_engine().search(game)

@@ -1,0 +1,68 @@
+"""The public face of a book."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from outplay import arguments
+from outplay.engine import Engine
+from outplay.errors import ArgumentError
+from outplay.game import Game
+from outplay.kernel.scores import MAX_PLY
+
+if TYPE_CHECKING:
+    from outplay.books.building import Progress
+
+
+class Book:
+    """Exact results for one game, in one SQLite file. The file is made by the first `build`."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        from outplay.books.reading import Reader  # sqlite3 is imported only if it is needed
+        from outplay.books.store import Store
+
+        if not isinstance(path, str | os.PathLike):
+            raise ArgumentError(f"a book needs the path of a file, not {path!r}")
+        self._store = Store(Path(path))
+        self._reader = Reader(self._store)
+
+    def build(
+        self,
+        game: Game,
+        *,
+        plies: int,
+        executor: Any = None,
+        engine: Engine | None = None,
+        progress: Progress | None = None,
+    ) -> Self:
+        """Solves every position within `plies` of the game's, but for those already in the book.
+
+        `progress` receives the number of positions that are saved, and the number wanted.
+        """
+        from outplay.books.building import Builder
+
+        arguments.check_game(game)
+        reach = arguments.count("plies", plies, least=0)
+        if reach is None or reach > MAX_PLY:
+            raise ArgumentError(f"plies must be from 0 to {MAX_PLY}, not {plies!r}")
+        if progress is not None and not callable(progress):
+            raise ArgumentError(f"progress must be a function, not {progress!r}")
+        if engine is not None and not isinstance(engine, Engine):
+            raise ArgumentError(f"engine must be an outplay.Engine, not {engine!r}")
+        Builder(self._reader, game, progress).build(reach, engine or Engine(), executor)
+        return self
+
+    def close(self) -> None:
+        """Lets go of the file, until the book is next used."""
+        self._store.close()
+
+    def __len__(self) -> int:
+        return self._store.count()
+
+    def __repr__(self) -> str:
+        return f"Book({str(self._store.path)!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Book, (self._store.path,)

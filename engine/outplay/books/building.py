@@ -1,0 +1,247 @@
+"""Filling a book: list the positions, solve those at the edge, and back the results up."""
+
+from __future__ import annotations
+
+import contextlib
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any
+
+from outplay.batches.local import solve_group
+from outplay.batches.streams import run_chunks
+from outplay.books import outcomes, rules, sketches
+from outplay.books.outcomes import Outcome
+from outplay.books.reading import Edition, Reader, changed_rules, key_of
+from outplay.books.store import Row
+from outplay.engine import Engine
+from outplay.errors import OutplayError
+from outplay.game import Game
+from outplay.kernel import contract
+from outplay.kernel.scores import MAX_PLY
+from outplay.lines import legal_moves
+from outplay.runtime.root import Root
+from outplay.runtime.session import LimitReached
+from outplay.states import deep_recursion, freeze
+
+Progress = Callable[[int, int], object]
+Line = tuple[Any, ...]
+
+ROWS_TO_A_SAVE = 2000  # of those that need no search
+
+
+class Builder:
+    def __init__(self, reader: Reader, root: Game, progress: Progress | None) -> None:
+        self._reader, self._store, self._progress = reader, reader.store, progress
+        self._edition = Edition(reader.store, root)
+        self._lines: dict[int, Line] = {}  # the positions wanted, each by its first shortest line
+        self._saved: set[int] = set()
+        self._unsaved: list[tuple[int, Row]] = []
+        self._done = 0
+        self._known = _Known(self._edition)
+
+    def build(self, plies: int, engine: Engine, executor: Any) -> None:
+        self._open()
+        self._list_positions(plies)
+        self._done = len(self._saved & self._lines.keys())
+        self._save()
+        if self._edition.root.REPEATS:
+            self._analyse_each(engine, executor)
+        else:
+            self._solve_edge(plies, engine, executor)
+            with deep_recursion(2 * MAX_PLY):
+                for identity, game in self._missing():
+                    self._back_up(identity, game, 0)
+        self._save()
+
+    def _open(self) -> None:
+        """Makes the file, or reads all of it before anything is written."""
+        store, edition, root = self._store, self._edition, self._edition.root
+        fingerprint, sketch = rules.fingerprint(root), sketches.sketch(root)
+        if not store.exists():
+            name, parameters = type(root).__name__, sketches.parameters(root)
+            store.create(
+                {"game": name, "parameters": parameters, "rules": fingerprint, "sketch": sketch}
+            )
+        store.check()
+        about, keys = store.about(), {}
+        if about["rules"] != fingerprint:
+            raise changed_rules(store, root)
+        for number, row, game in edition.rows():
+            moves = rules.legal(game)
+            if moves.keys() != row.moves.keys():
+                raise changed_rules(store, root)
+            for name, move in moves.items():
+                after, (values, plies) = rules.child(game, move), row.moves[name]
+                if after.is_over() and contract.checked_values(after) != values:
+                    raise changed_rules(store, root)
+                self._known.learn(self._known.name(after), Outcome(values, max(plies - 1, 0)))
+            self._saved.add(identity := edition.identity(game))
+            keys[key_of(identity)] = number
+        if keys != store.keys() or about.get("sketch") != sketch:
+            store.replace_derived(keys, sketch)
+        self._reader.keep(edition)
+
+    def _list_positions(self, plies: int) -> None:
+        identity, lines = self._edition.identity, self._lines
+        lines[identity(self._edition.root)] = ()
+        level: list[Line] = [()]
+        for _ in range(plies):
+            parents, level = level, []
+            for line in parents:
+                game = self._game(line)
+                for name, move in sorted(rules.legal(game).items()):
+                    if (found := identity(rules.child(game, move))) not in lines:
+                        lines[found] = (*line, name)
+                        level.append(lines[found])
+
+    def _game(self, line: Line) -> Game:
+        game = rules.follow(self._edition.root, line)
+        assert game is not None
+        return game
+
+    def _missing(self, plies: int | None = None) -> Iterator[tuple[int, Game]]:
+        for identity, line in self._lines.items():
+            if identity not in self._saved and plies in (None, len(line)):
+                yield identity, self._game(line)
+
+    def _record(self, identity: int, moves: dict[Any, Outcome]) -> None:
+        self._saved.add(identity)
+        self._unsaved.append((key_of(identity), Row(self._lines[identity], moves)))
+        if len(self._unsaved) >= ROWS_TO_A_SAVE:
+            self._save()
+
+    def _save(self) -> None:
+        if self._unsaved:
+            self._store.add(self._unsaved)
+            self._done += len(self._unsaved)
+            self._unsaved = []
+        if self._progress:
+            self._progress(self._done, len(self._lines))
+
+    def _solve_edge(self, plies: int, engine: Engine, executor: Any) -> None:
+        """Solves what lies one move past the edge, so that each move there has its score."""
+        known, root = self._known, self._edition.root
+        asked: dict[Hashable, None] = {}
+        answered: deque[_Name] = deque()
+        waiting: deque[tuple[int, dict[Any, _Name]]] = deque()
+
+        def record_finished() -> None:
+            while waiting and all(name in known for name in waiting[0][1].values()):
+                identity, names = waiting.popleft()
+                self._record(identity, {m: known[name].earlier(root) for m, name in names.items()})
+
+        def questions() -> Iterator[Game]:
+            for identity, game in self._missing(plies):
+                children = {n: rules.child(game, move) for n, move in rules.legal(game).items()}
+                names = {move: known.name(after) for move, after in children.items()}
+                waiting.append((identity, names))
+                for move, name in names.items():
+                    if name not in known and name[0] not in asked:
+                        asked[name[0]] = None
+                        answered.append(name)
+                        yield children[move]
+                record_finished()
+
+        with contextlib.closing(run_chunks(engine, _solve, questions(), executor)) as chunks:
+            for _, answers in chunks:
+                for outcome in answers:
+                    known.learn(name := answered.popleft(), outcome)
+                    del asked[name[0]]
+                record_finished()
+                self._save()
+
+    def _back_up(self, identity: int, game: Game, depth: int) -> Outcome:
+        """Records a position within the edge. A child may stand at any ply up to the next."""
+        if depth > MAX_PLY:
+            raise contract.too_deep(game, True)
+        moves = {}
+        for move, own in rules.legal(game).items():
+            after = rules.child(game, own)
+            if (name := self._known.name(after)) not in self._known:
+                below = self._back_up(self._edition.identity(after), after, depth + 1)
+                self._known.learn(name, below)
+            moves[move] = self._known[name].earlier(game)
+        if identity not in self._saved and identity in self._lines:
+            self._record(identity, moves)
+        return outcomes.best(game, moves.values()) if moves else outcomes.final(game)
+
+    def _analyse_each(self, engine: Engine, executor: Any) -> None:
+        """A move that leads back to its position draws, so a child's result cannot be backed up."""
+        games = (game for _, game in self._missing())
+        with contextlib.closing(run_chunks(engine, _analyse, games, executor)) as chunks:
+            for chunk, answers in chunks:
+                for game, found in zip(chunk, answers, strict=True):
+                    moves = dict(zip(rules.legal(game), found, strict=True))
+                    self._record(self._edition.identity(game), moves)
+                self._save()
+
+
+_Name = tuple[Hashable, int, int]  # a key, the player to move, and what that player has banked
+
+
+class _Known:
+    """Outcomes so far. Positions with the same `table_key` share one."""
+
+    def __init__(self, edition: Edition) -> None:
+        self._edition, root = edition, edition.root
+        self._keyed = contract.has_hook(root, "table_key") and not contract.is_maxn(root)
+        self._banked = contract.has_hook(root, "banked_value")
+        if self._banked and outcomes.is_timed(root):  # a shifted value may prefer another distance
+            self._keyed = False
+        self._outcomes: dict[Hashable, Outcome] = {}
+
+    def name(self, game: Game) -> _Name:
+        if not self._keyed or game.is_over():
+            name = self._edition.identity(game), 0, 0
+            if game.is_over():
+                self._outcomes[name[0]] = outcomes.final(game)
+            return name
+        banked = contract.banked(game) if self._banked else 0
+        return ("key", freeze(contract.key(game))), contract.turn(game), banked
+
+    def learn(self, name: _Name, outcome: Outcome) -> None:
+        key, player, banked = name
+        if isinstance(key, tuple):
+            outcome = Outcome((outcome.values[player] - banked,), outcome.plies)
+        self._outcomes[key] = outcome
+
+    def __contains__(self, name: _Name) -> bool:
+        return name[0] in self._outcomes
+
+    def __getitem__(self, name: _Name) -> Outcome:
+        key, player, banked = name
+        outcome = self._outcomes[key]
+        if not isinstance(key, tuple):
+            return outcome
+        value = outcome.values[0] + banked
+        values = (-value, value) if player else (value, -value)
+        return Outcome(values[: self._edition.root.PLAYERS], outcome.plies)
+
+
+def _solve(engine: Engine, games: list[Game]) -> list[Outcome]:
+    if games and (contract.is_maxn(games[0]) or games[0].PLAYERS == 1):
+        return [_ask(engine, game, outcomes.solved) for game in games]
+    found = []
+    for game, result in zip(games, solve_group(engine, games, False), strict=True):
+        if not result.exact or result.score.value is None:
+            raise _stopped()
+        found.append(outcomes.opposed(game, result.score.value, result.score.plies or 0))
+    return found
+
+
+def _analyse(engine: Engine, games: list[Game]) -> list[list[Outcome]]:
+    def every_move(root: Root) -> list[Outcome]:
+        return [outcomes.solved(root, place) for place in range(len(root.moves))]
+
+    return [_ask(engine, game, every_move) for game in games]
+
+
+def _ask(engine: Engine, game: Game, question: Callable[[Root], Any]) -> Any:
+    try:
+        return engine._ask(game, legal_moves(game), question, [True])
+    except LimitReached:
+        raise _stopped() from None
+
+
+def _stopped() -> OutplayError:
+    return OutplayError("the engine was stopped; build again to resume")

@@ -1,0 +1,160 @@
+"""How an engine uses its book."""
+
+from __future__ import annotations
+
+import os
+import random
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+from outplay.books import outcomes, rules
+from outplay.books.book import Book
+from outplay.books.outcomes import Outcome
+from outplay.books.reading import Edition, changed_rules
+from outplay.game import Game
+from outplay.kernel import contract
+from outplay.kernel.worker import ALL_MOVES
+from outplay.lines import LineFinder, legal_moves
+from outplay.results import Result
+from outplay.runtime.root import Answer, Root
+from outplay.runtime.session import LimitReached
+from outplay.states import clone
+
+if TYPE_CHECKING:
+    from outplay.engine import Engine
+
+SCOUT_AFTER_NODES = 1000  # an easier solve is over before a way into the book could be found
+SCOUTED_POSITIONS = 500
+
+
+class Consultant:
+    def __init__(self, book: Book | str | os.PathLike[str]) -> None:
+        self._book = book if isinstance(book, Book) else Book(book)
+        if not isinstance(book, Book) and not self._book._store.exists():
+            raise self._book._store.error("no such book; Book(path).build makes one")
+
+    def answers(self, game: Game, moves: list[Any], weak: bool = False) -> list[Answer]:
+        """Every move's answer, or none if the position is not in the book."""
+        edition = self._book._reader.edition(game)
+        found = _look_up(edition, game, moves) if edition else []
+        return [outcome.answer(game, place, weak) for place, outcome in enumerate(found)]
+
+    def result(
+        self, engine: Engine, game: Game, moves: list[Any], weak: bool, seed: int | None = None
+    ) -> Result | None:
+        started = perf_counter()
+        if not (answers := self.answers(game, moves, weak)):
+            return None
+        if seed is not None:
+            random.Random(seed).shuffle(answers)
+        answer = max(answers, key=lambda answer: answer.raw)
+        move = moves[answer.place]
+        line = LineFinder(engine, clone(game), move, answer, weak)
+        depth, seconds = answer.score.plies or 0, perf_counter() - started
+        return Result(move, answer.score, True, depth, 0, seconds, False, line)
+
+    def guide(self, root: Root) -> Root:
+        """The root of a position that is not in the book, but whose lines may reach it."""
+        edition = self._book._reader.edition(root.game)
+        if edition is None or root.game.REPEATS:  # there, a result depends on the line to it
+            return root
+        return _Approach(root, edition)
+
+
+def _look_up(edition: Edition, game: Game, moves: list[Any]) -> list[Outcome]:
+    if (row := edition.find(game)) is None:
+        return []
+    names = [rules.plain(move) for move in moves]
+    if {*names} != row.moves.keys():
+        raise changed_rules(edition.store, game)
+    return [row.moves[name] for name in names]
+
+
+# By a move's place: its outcome if it enters the book, or the ways on if it leads towards it.
+Ways = dict[int, "Outcome | Ways"]
+
+
+class _Approach(Root):
+    """Walks the lines that lead into the book, and leaves every other move to the kernel."""
+
+    def __init__(self, root: Root, edition: Edition, ways: Ways | None = None) -> None:
+        super().__init__(root.session, root.binding, root.moves)
+        self._edition, self._ways = edition, ways
+
+    def solve(self, weak: bool = False, only: int = ALL_MOVES) -> Answer:
+        if self._ways is None:
+            self._ways = self._scout(len(self.moves))
+            if not self._ways:
+                self._ways = None
+                if answer := self._try_briefly(weak, only):
+                    return answer
+                self._ways = self._scout(SCOUTED_POSITIONS)
+        if not self._ways or (only != ALL_MOVES and only not in self._ways):
+            return super().solve(weak, only)
+        place, outcome = self._choose(weak) if only == ALL_MOVES else (only, self._outcome(only))
+        return outcome.answer(self.game, place, weak)
+
+    def _try_briefly(self, weak: bool, only: int) -> Answer | None:
+        session, limit = self.session, self.session.node_limit
+        brief = session.nodes + SCOUT_AFTER_NODES
+        session.node_limit = brief if limit is None else min(limit, brief)
+        try:
+            return super().solve(weak, only)
+        except LimitReached:
+            if limit is not None and limit <= brief:
+                raise
+            return None
+        finally:
+            session.node_limit = limit
+
+    def _scout(self, budget: int) -> Ways:
+        """Looks breadth first for the nearest positions of the book."""
+        ways: Ways = {}
+        level: list[tuple[Game, tuple[int, ...]]] = [(self.game, ())]
+        deadline = self.session.deadline
+        while level and not ways:
+            parents, level = level, []
+            for game, path in parents:
+                if budget <= 0 or self.session.stopped or (deadline and perf_counter() > deadline):
+                    return ways
+                for place, move in enumerate(legal_moves(game)):
+                    budget -= 1
+                    after = rules.child(game, move)
+                    if found := _look_up(self._edition, after, legal_moves(after)):
+                        branch: Any = ways
+                        for step in path:
+                            branch = branch.setdefault(step, {})
+                        branch[place] = outcomes.best(after, found).earlier(game)
+                    level.append((after, (*path, place)))
+        return ways
+
+    def _outcome(self, place: int) -> Outcome:
+        way = (self._ways or {}).get(place)
+        if way is None:
+            return outcomes.solved(self, place)
+        if isinstance(way, Outcome):
+            return way
+        after = rules.child(self.game, self.moves[place])
+        root = Root(self.session, self.session.resources.bind(after), legal_moves(after))
+        return _Approach(root, self._edition, way)._choose(False)[1].earlier(after)
+
+    def _choose(self, weak: bool) -> tuple[int, Outcome]:
+        """The book's moves go first, so that the others need only be shown to be no better."""
+        game, player = self.game, contract.turn(self.game)
+        found = {place: self._outcome(place) for place in self._ways or ()}
+        for place in range(len(self.moves)):
+            if place in found:
+                continue
+            if not contract.is_maxn(game):
+                raw = outcomes.best(game, found.values()).answer(game, 0).raw
+                if weak and raw > 0:
+                    break
+                if self._window(None, raw, raw + 1, place).s.score <= raw:
+                    continue
+            found[place] = self._outcome(place)
+        place = max(sorted(found), key=lambda place: found[place].rank(player))
+        return place, found[place]
+
+    def _proven(self) -> Answer:
+        """On the way to the book, the kernel's bounds are for some other move or position."""
+        return self.guess() if self._ways else super()._proven()

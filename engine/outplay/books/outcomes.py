@@ -1,0 +1,62 @@
+"""How a game ends under best play, in a form that suits any number of players."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from outplay.game import Game
+from outplay.kernel import contract
+from outplay.kernel.scores import finished, plies_of, value_of
+from outplay.kernel.worker import ALL_MOVES, SOLVE
+from outplay.runtime.root import Answer, Root, decode
+
+
+class Outcome(NamedTuple):
+    values: tuple[int, ...]
+    plies: int  # to the end; 0 if every value is 0, or if the game takes no account of distance
+
+    def rank(self, player: int) -> int:
+        return finished(self.values[player], self.plies)
+
+    def earlier(self, game: Game) -> Outcome:
+        """The same ending, seen from one move before."""
+        return Outcome(self.values, self.plies + 1) if is_timed(game) and any(self.values) else self
+
+    def answer(self, game: Game, place: int, weak: bool = False) -> Answer:
+        player = contract.turn(game)
+        raw = self.rank(player) if is_timed(game) else self.values[player]
+        score = decode(raw, True, True, bool(game.QUICKEST_WIN), weak)
+        return Answer(place, raw, score, True, None, self.values)
+
+
+def is_timed(game: Game) -> bool:
+    """Where positions recur, only distances tell a winning move from one that goes round."""
+    return bool(game.QUICKEST_WIN or game.REPEATS)
+
+
+def best(game: Game, outcomes: Iterable[Outcome]) -> Outcome:
+    """The mover's choice. The first of equals is taken, as max-n requires."""
+    player = contract.turn(game)
+    return max(outcomes, key=lambda outcome: outcome.rank(player))
+
+
+def final(game: Game) -> Outcome:
+    return Outcome(contract.checked_values(game), 0)
+
+
+def opposed(game: Game, value: int, plies: int) -> Outcome:
+    """From the mover's value, in a game of one player or of two opposed ones."""
+    values = (-value, value) if contract.turn(game) else (value, -value)
+    return Outcome(values[: game.PLAYERS], plies)
+
+
+def solved(root: Root, only: int = ALL_MOVES) -> Outcome:
+    """Searches the position, or one of its moves, to the end."""
+    game = root.game
+    runner = root.session.run(root.binding, True, SOLVE, only=only)
+    if not contract.is_maxn(game):
+        raw = runner.s.score
+        return opposed(game, value_of(raw), plies_of(raw) if is_timed(game) else 0)
+    scores = runner.arrays["vectors"].words[: game.PLAYERS]
+    return Outcome(tuple(map(value_of, scores)), max(map(plies_of, scores)) * is_timed(game))

@@ -1,0 +1,193 @@
+"""Finding a game object's row.
+
+The index only proposes a row. The row's line is then played from the root, and must arrive at the
+very position that was asked about, so a stale or damaged index cannot give a wrong answer.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+from outplay.books import rules, sketches
+from outplay.books.errors import BookError
+from outplay.books.store import Row, Store
+from outplay.game import Game
+from outplay.kernel import contract
+from outplay.states import MISSING, attributes, clone, freeze
+
+SAMPLED_ROWS = 32
+KEPT_EDITIONS = 16
+_RULES = ("turn", "moves", "perform", "value", "PLAYERS", "ZERO_SUM", "QUICKEST_WIN", "REPEATS")
+
+Changes = list[tuple[str, Any]]
+
+
+class Edition:
+    """A book as one class reads it, from a root that behaves as the book's did."""
+
+    def __init__(self, store: Store, root: Game) -> None:
+        self.store, self.root = store, clone(root)
+        self._start = attributes(self.root)
+        self._keys: dict[int, int] | None = None  # stands in for a stale index
+        self._admitted: set[str] = set()
+
+    @functools.cached_property
+    def changing(self) -> set[str]:
+        return sketches.changing(self.root)
+
+    def changes(self, game: Game) -> Changes:
+        """The position, as its differences from the root. Large tables of constants drop out."""
+        own, start, kind, found = attributes(game), self._start, type(game), []
+        for name in sorted(own.keys() | start.keys()):
+            new = own[name] if name in own else getattr(kind, name, MISSING)
+            old = start[name] if name in start else getattr(kind, name, MISSING)
+            if type(new) is int and type(old) is int:
+                if new != old:
+                    found.append((name, new))
+            elif sketches.differs(new, old):
+                found.append((name, "missing" if new is MISSING else freeze(new, (id(game),))))
+        return found
+
+    def identity(self, game: Game) -> int:
+        return _identity(self.changes(game))
+
+    def agrees(self, row: Row) -> Game | None:
+        """The row's position, if its line, its moves and their final values are as recorded."""
+        game = rules.follow(self.root, row.line)
+        if game is None or (moves := rules.legal(game)).keys() != row.moves.keys():
+            return None
+        for name, move in moves.items():
+            after = rules.child(game, move)
+            if after.is_over() and contract.checked_values(after) != row.moves[name].values:
+                return None
+        return game
+
+    def passes_sample(self) -> bool:
+        """Tests the rules on some rows. If they pass but the index fails, makes one in memory."""
+        stale = False
+        for row in self.store.sample(SAMPLED_ROWS):
+            if (game := self.agrees(row)) is None:
+                return False
+            stale = stale or self.find(game) is None
+        if stale:
+            self._keys = {key_of(self.identity(game)): number for number, _, game in self.rows()}
+        return True
+
+    def rows(self) -> Iterator[tuple[int, Row, Game]]:
+        for number, row in self.store.rows():
+            if (game := rules.follow(self.root, row.line)) is None:
+                raise changed_rules(self.store, self.root)
+            yield number, row, game
+
+    def admit(self, game: Game) -> None:
+        """Refuses a game whose parameters make it another game than the root's."""
+        own = attributes(game)
+        odd = [
+            name
+            for name in own.keys() - self.changing
+            if sketches.differs(own[name], self._start.get(name, MISSING))
+        ]
+        if odd and (mark := repr([(n, freeze(own[n])) for n in odd])) not in self._admitted:
+            crossed = clone(self.root)
+            for name in odd:
+                object.__setattr__(crossed, name, own[name])
+            if not behaves(crossed, self.store.about()):
+                raise changed_rules(self.store, game)
+            if len(self._admitted) < 1024:
+                self._admitted.add(mark)
+
+    def find(self, game: Game) -> Row | None:
+        changes = self.changes(game)
+        key = key_of(_identity(changes))
+        if self._keys is None:
+            row = self.store.by_key(key)
+        else:
+            row = self.store.by_id(self._keys[key]) if key in self._keys else None
+        if row is None:
+            return None
+        reached = rules.follow(self.root, row.line)
+        if reached is None:
+            raise changed_rules(self.store, game)
+        return row if self.changes(reached) == changes else None
+
+
+class Reader:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._editions: dict[tuple[Any, ...], Edition] = {}
+
+    def edition(self, game: Game) -> Edition | None:
+        """None while there is no file. Raises if the book is not for this game."""
+        if not self.store.exists():
+            return None
+        edition = self._editions.get(_signature(game)) or self.keep(self._recognise(game))
+        edition.admit(game)
+        return edition
+
+    def keep(self, edition: Edition) -> Edition:
+        if len(self._editions) >= KEPT_EDITIONS:
+            self._editions.clear()
+        self._editions[_signature(edition.root)] = edition
+        return edition
+
+    def _recognise(self, game: Game) -> Edition:
+        about = self.store.about()
+        for root in _possible_roots(game, about):
+            if behaves(root, about):
+                edition = Edition(self.store, root)
+                if _signature(root) == _signature(game) and edition.passes_sample():
+                    return edition
+        raise changed_rules(self.store, game)
+
+
+def _possible_roots(game: Game, about: dict[str, Any]) -> list[Game]:
+    roots = []
+    # The guesses feed a user's class with data that may be for another, so anything may be raised.
+    with contextlib.suppress(Exception):
+        root = sketches.rewound(game, about["sketch"])
+        if sketches.digest(root) == about["sketch"]["digest"]:
+            roots.append(root)
+    with contextlib.suppress(Exception):
+        if not roots:
+            roots.append(sketches.constructed(game, about["parameters"]))
+    return [*roots, game]
+
+
+def behaves(root: Game, about: dict[str, Any]) -> bool:
+    try:
+        return bool(rules.fingerprint(root) == about["rules"])
+    except Exception:  # a guessed root may be no position at all
+        return False
+
+
+def changed_rules(store: Store, game: Game) -> BookError:
+    about = store.about()
+    theirs = _described(about["game"], about["parameters"])
+    ours = _described(type(game).__name__, sketches.parameters(game))
+    if about["game"] != type(game).__name__:
+        return store.error(f"the book is for another game: {theirs}, not {ours}")
+    return store.error(
+        f"the book is for {theirs}, and this {ours} has other parameters, changed rules or another "
+        "start; if only its attributes have changed, build again from the book's root"
+    )
+
+
+def key_of(identity: int) -> int:
+    return identity >> 65  # SQLite's integers are signed, and 64 bits wide
+
+
+def _identity(changes: Changes) -> int:
+    return int.from_bytes(hashlib.blake2b(repr(changes).encode(), digest_size=16).digest())
+
+
+def _signature(game: Game) -> tuple[Any, ...]:
+    kind = type(game)
+    return kind, *(getattr(kind, name) for name in _RULES)
+
+
+def _described(name: str, parameters: dict[str, Any]) -> str:
+    return f"{name}({', '.join(f'{key}={value!r}' for key, value in parameters.items())})"

@@ -1,0 +1,83 @@
+"""Knowing a game by how it behaves, and not by its code or its attributes."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from operator import index
+from typing import Any
+
+from outplay.errors import GameError
+from outplay.game import Game
+from outplay.kernel import contract
+from outplay.states import clone
+
+# These belong to format 1.
+TRIAL_GAMES = 32
+TRIAL_PLIES = 300
+
+
+def plain(move: Any) -> Any:
+    """The move as a book writes it, free of NumPy's integers and of named tuples."""
+    if type(move) in (int, str):
+        return move
+    if isinstance(move, tuple):
+        return tuple(map(plain, move))
+    try:
+        return index(move)
+    except TypeError:
+        raise GameError(f"a book needs moves that are ints or tuples of them: {move!r}") from None
+
+
+def legal(game: Game) -> dict[Any, Any]:
+    """The game's own moves, in its order, each under its plain form."""
+    moves: list[Any] = []
+    contract.moves(game, moves)
+    return {move if type(move) is int else plain(move): move for move in moves}
+
+
+def child(game: Game, move: Any) -> Game:
+    after = clone(game)
+    after.perform(move)
+    return after
+
+
+def follow(root: Game, line: Iterable[Any]) -> Game | None:
+    """The game after a line of plain moves, or None if one of them is not legal."""
+    game = clone(root)
+    for wanted in line:
+        for move in game.moves():
+            if move == wanted:
+                break
+        else:
+            return None
+        game.perform(move)
+    return game
+
+
+def trials(root: Game) -> Iterator[tuple[Game, list[Any]]]:
+    """Each position of the seeded games, with its moves. The game changes once it is given back."""
+    state, ordered = 1, contract.is_maxn(root)  # only max-n's results depend on the moves' order
+    for _ in range(TRIAL_GAMES):
+        game = clone(root)
+        for _ in range(TRIAL_PLIES):
+            moves = legal(game)
+            names = list(moves) if ordered else sorted(moves)
+            yield game, names
+            if not names:
+                break
+            state = (state * 6364136223846793005 + 1442695040888963407) % (1 << 64)
+            game.perform(moves[names[(state >> 33) % len(names)]])
+
+
+def fingerprint(root: Game) -> str:
+    seen: list[Any] = [
+        root.PLAYERS,
+        contract.is_maxn(root),
+        bool(root.QUICKEST_WIN),
+        bool(root.REPEATS),
+    ]
+    for game, moves in trials(root):
+        seen.append([contract.turn(game), moves] if moves else [contract.checked_values(game)])
+    return hashlib.sha256(json.dumps(seen, separators=(",", ":")).encode()).hexdigest()

@@ -1,0 +1,77 @@
+"""The functions that use a default engine."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from outplay import arguments
+from outplay.engine import Engine, Progress
+from outplay.errors import ArgumentError
+from outplay.game import Game
+from outplay.kernel.scores import MAX_PLY
+from outplay.kernel.worker import PERFT
+from outplay.lines import legal_moves
+from outplay.results import Result, Score
+from outplay.runtime.root import Root
+
+_defaults = threading.local()
+
+
+def default_engine() -> Engine:
+    """Each thread has its own, so that none waits for another."""
+    if not hasattr(_defaults, "engine"):
+        _defaults.engine = Engine()
+    return _defaults.engine  # type: ignore[no-any-return]
+
+
+def solve(
+    game: Game,
+    *,
+    weak: bool = False,
+    time: float | None = None,
+    nodes: int | None = None,
+    progress: Progress | None = None,
+    seed: int | None = None,
+) -> Result:
+    """`Engine.solve` on a default engine."""
+    engine = default_engine()
+    return engine.solve(game, weak=weak, time=time, nodes=nodes, progress=progress, seed=seed)
+
+
+def search(
+    game: Game,
+    *,
+    depth: int | None = None,
+    time: float | None = None,
+    nodes: int | None = None,
+    progress: Progress | None = None,
+    seed: int | None = None,
+) -> Result:
+    """`Engine.search` on a default engine."""
+    engine = default_engine()
+    return engine.search(game, depth=depth, time=time, nodes=nodes, progress=progress, seed=seed)
+
+
+def analyse(game: Game, *, depth: int | None = None, time: float | None = None) -> dict[Any, Score]:
+    """`Engine.analyse` on a default engine."""
+    return default_engine().analyse(game, depth=depth, time=time)
+
+
+def solve_many(games: Iterable[Game], *, weak: bool = False, executor: Any = None) -> list[Result]:
+    """`Engine.solve_many` on a default engine."""
+    return default_engine().solve_many(games, weak=weak, executor=executor)
+
+
+def perft(game: Game, depth: int) -> int:
+    """The number of move sequences of exactly this length."""
+    plies = arguments.count("depth", depth, least=0)
+    if plies is None or plies > MAX_PLY:
+        raise ArgumentError(f"depth must be from 0 to {MAX_PLY}, not {depth!r}")
+    moves = legal_moves(game)
+
+    def ask(root: Root) -> int:
+        return int(root.session.run(root.binding, False, PERFT, depth=plies).s.score)
+
+    return default_engine()._ask(game, moves, ask, [False]) if plies else 1
