@@ -48,7 +48,7 @@ def analyse(
     book: options.BookPath = None,
     plain: options.Plain = False,
 ) -> None:
-    """Score every move of a position, or mark the mistakes of a whole game.
+    """Score every move of a position, or mark a game's mistakes.
 
     Scores are exact unless --depth or --time limits the search of each position. The openings of
     the larger games need a limit.

@@ -60,7 +60,7 @@ class Printer:
         return fields | {"line": written(game, result.pv)} if self.line else fields
 
     def _describe(self, game: Game, move: str | None, result: Result) -> None:
-        reach = "" if result.exact else f", at depth {result.depth}"
+        reach = "" if result.exact or not result.depth else f", at depth {result.depth}"
         say(f"move   {'none; the game is over' if move is None else paint(move, bold=True)}")
         say(f"score  {painted(result.score)} for {Players(game).name(game.turn())}{reach}")
         if move is not None:

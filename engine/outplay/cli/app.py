@@ -17,12 +17,14 @@ from typing import Annotated
 import typer
 
 import outplay
+from outplay.cli import bench, profile
 from outplay.cli import analyse, check, failures, output, perft, play, search, solve
 
 app = typer.Typer(
     name="outplay",
     add_completion=False,
     rich_markup_mode=None,
+    pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
@@ -41,6 +43,8 @@ _register(analyse.analyse, analyse.EXAMPLES)
 _register(play.play, play.EXAMPLES)
 _register(check.check, check.EXAMPLES)
 _register(perft.perft, perft.EXAMPLES)
+_register(profile.profile, profile.EXAMPLES)
+_register(bench.bench, bench.EXAMPLES)
 
 
 def _show_version(wanted: bool) -> None:
@@ -73,6 +77,7 @@ def _guarded(arguments: Sequence[str] | None) -> list[str]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
+    sys.stdin = sys.stdin or io.StringIO()  # it is None if the shell has closed it
     for stream in (sys.stdin, sys.stdout):
         # A game's own symbols, or a stray byte, must not end the run in a narrow locale.
         if isinstance(stream, io.TextIOWrapper):

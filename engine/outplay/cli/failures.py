@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import typer
 
 from outplay.cli import modules
-from outplay.errors import OutplayError
+from outplay.errors import GameError, OutplayError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -18,7 +18,7 @@ INTERRUPTED = 130
 def describe(error: BaseException) -> str | None:
     """What to tell the user, or None if the fault is this library's and deserves a traceback."""
     if isinstance(error, OutplayError):
-        place = error.__cause__ and place_in_game(error.__cause__)
+        place = _place_of_cause(error)
         return f"{place}: {error}" if place and place not in str(error) else str(error)
     if isinstance(error, typer.TyperException):
         return str(error.format_message() if hasattr(error, "format_message") else error)
@@ -41,6 +41,14 @@ def place_in_game(error: BaseException) -> str | None:
         if modules.is_users(frame.f_globals.get("__name__", ""), frame.f_code.co_filename):
             return f"{modules.shown(frame.f_code.co_filename)}, line {line}"
     return None
+
+
+def _place_of_cause(error: BaseException) -> str | None:
+    """Where the user's own exception came from, if the library has wrapped it in another."""
+    cause = error.__cause__ or error.__context__
+    while isinstance(cause, OutplayError):
+        cause = cause.__cause__ or cause.__context__
+    return place_in_game(cause) if cause and isinstance(error, GameError) else None
 
 
 def suggestion(word: str, choices: Iterable[str], plural: str) -> str:

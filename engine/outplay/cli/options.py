@@ -56,5 +56,5 @@ Line = Annotated[
     Option("--line/--no-line", help="Work out the best line too. Files leave it out by default."),
 ]
 Plain = Annotated[
-    bool, Option("--no-compile", help="Run the game as plain Python, for print or a debugger.")
+    bool, Option("--no-compile", help="Run the game as plain Python, which is far slower.")
 ]

@@ -67,7 +67,10 @@ class Progress:
 
     def _on_result(self, result: Result) -> None:
         rate = result.nodes / max(result.seconds, 1e-6)
-        self.detail = f"depth {result.depth}  score {result.score}  {_rounded(rate)} nodes/s"
+        # A proof in progress has no depth, and no score until it has settled who wins.
+        state = f"depth {result.depth}  score {result.score}"
+        state = state if result.depth else result.score.outcome or "not yet proven"
+        self.detail = f"{state}  {_rounded(result.nodes)} nodes  {_rounded(rate)} nodes/s"
 
     def _on_compile(self, starting: bool) -> None:
         self._compiling += 1 if starting else -1
