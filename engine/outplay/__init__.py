@@ -14,6 +14,7 @@ from outplay.errors import (
     SlowGameWarning,
 )
 from outplay.game import Game
+from outplay.profiling import Profile, compare, profile
 from outplay.results import Result, Score
 
 __version__ = "0.1.0"
@@ -27,13 +28,16 @@ __all__ = [
     "IllegalMoveError",
     "NotationError",
     "OutplayError",
+    "Profile",
     "Result",
     "Score",
     "SlowGameWarning",
     "analyse",
     "check",
+    "compare",
     "naive",
     "perft",
+    "profile",
     "search",
     "solve",
     "solve_many",

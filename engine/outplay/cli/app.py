@@ -17,8 +17,7 @@ from typing import Annotated
 import typer
 
 import outplay
-from outplay.cli import bench, profile
-from outplay.cli import analyse, check, failures, output, perft, play, search, solve
+from outplay.cli import analyse, bench, check, failures, output, perft, play, profile, search, solve
 
 app = typer.Typer(
     name="outplay",

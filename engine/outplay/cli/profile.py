@@ -1,0 +1,62 @@
+"""`outplay profile`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import outplay
+from outplay.cli import options
+from outplay.cli.loading import load_game, load_position
+from outplay.cli.output import complain, say, say_json
+from outplay.cli.progress import Progress
+
+EXAMPLES = [
+    "outplay profile connect4 --depth 12",
+    "outplay profile connect4 44444 --output report.html",
+    "outplay profile nim.py:Nim --time 2 --json",
+]
+
+
+def profile(
+    game: options.GameName,
+    position: options.Position = None,
+    *,
+    depth: options.Depth = None,
+    time: options.Time = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "--html", "-o", metavar="PATH", help="Also save an HTML report."),
+    ] = None,
+    table_mb: options.TableMb = 64,
+    plain: options.Plain = False,
+    perf_map: Annotated[
+        bool, typer.Option("--perf-map", help="Name the compiled functions for Linux's perf.")
+    ] = False,
+    settings: options.Settings = None,
+    json: options.Json = False,
+) -> None:
+    """Show where a search's nodes and time go. With no limit, the search is a solve."""
+    from outplay.profiling import saving
+
+    board = load_position(load_game(game, settings), position)
+    if output is not None:
+        saving.destination(output)
+    compiled = False if plain else None
+    with Progress("profiling"):
+        found = outplay.profile(
+            board, depth, time, table_mb=table_mb, compiled=compiled, perf_map=perf_map
+        )
+    if json:
+        data = found.to_dict()
+        # Here `plies` is the profile's list; the distance to the end is under `result`.
+        answer = {key: data["result"][key] for key in ("move", "outcome", "value")}
+        say_json({"position": position or ""} | answer | data)
+    else:
+        say(str(found))
+    if output is not None:
+        found.save(output)
+        if output.suffix.lower() != ".json" and not saving.can_plot():
+            complain(f"warning: the report has tables only; {saving.NEEDS_PLOT}")

@@ -1,0 +1,139 @@
+"""What to change, judging by a profile's figures. Each rule keeps quiet on thin evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from outplay.game import Game
+from outplay.kernel import contract
+from outplay.profiling.figures import Data
+from outplay.profiling.sampling import SEARCH, TABLE
+
+ENOUGH_EVENTS = 200
+ENOUGH_SAMPLES = 30
+GOOD_FIRST_MOVE_RATE = 0.8
+FULL = 0.9
+MANY_OVERWRITES = 0.25  # of the stores
+FEW_HITS = 0.01
+DOMINANT = 0.6
+
+
+class Case(NamedTuple):
+    game: Game
+    data: Data
+    best_result: int  # as declared, or as the compiler has worked it out; 0 if unknown
+    values: tuple[int, ...]  # at the end of the best line
+
+    @property
+    def solved_by_pruning(self) -> bool:
+        return self.data["kind"] == "solve" and not contract.is_maxn(self.game)
+
+
+def _compile(case: Case) -> str | None:
+    if case.data["result"]["compiled"] or not case.data["result"]["nodes"]:
+        return None
+    return (
+        "The search ran as plain Python: compiled, it visits nodes far faster. Pass compiled=True "
+        "to see any line that is in the way, and rewrite that line."
+    )
+
+
+def _ordering(case: Case) -> str | None:
+    totals = case.data["totals"]
+    if totals["cutoffs"] < ENOUGH_EVENTS or totals["first_move_rate"] >= GOOD_FIRST_MOVE_RATE:
+        return None
+    verb = "improve" if contract.has_hook(case.game, "move_priority") else "add"
+    return (
+        f"The first move causes {totals['first_move_rate']:.0%} of the cut-offs: {verb} "
+        "move_priority(move), so that the likeliest best move gets the highest number."
+    )
+
+
+def _table_size(case: Case) -> str | None:
+    table = case.data["table"]
+    if table["fill"] < FULL or table["overwrites"] < MANY_OVERWRITES * table["stores"]:
+        return None
+    return (
+        f"The table is full, and {table['overwrites'] / table['stores']:.0%} of the stores "
+        f"overwrote another position: raise table_mb from {table['megabytes']:g}."
+    )
+
+
+def _transpositions(case: Case) -> str | None:
+    table = case.data["table"]
+    if table["probes"] < ENOUGH_EVENTS or table["fill"] >= FULL:
+        return None
+    # A solve comes back to its own positions on each pass, and those are not transpositions.
+    if table["cutoffs"] >= FEW_HITS * table["probes"]:
+        return None
+    hook = ", or leave it out of a table_key()" if case.solved_by_pruning else ""
+    return (
+        f"The table answered {table['cutoffs'] / table['probes']:.1%} of its probes. If different "
+        "orders of moves can reach one position, something in the state tells them apart, such as "
+        f"a record of the moves: remove it{hook}."
+    )
+
+
+def _quiet(case: Case) -> str | None:
+    totals = case.data["totals"]
+    if totals["extended"] < max(ENOUGH_EVENTS, DOMINANT * totals["expanded"]):
+        return None
+    return (
+        f"quiet() carried the search past its depth at {totals['extended']:,} of "
+        f"{totals['nodes']:,} nodes: make it false only where value() would badly mislead."
+    )
+
+
+def _best_result(case: Case) -> str | None:
+    result, game = case.data["result"], case.game
+    if not case.solved_by_pruning or case.best_result or contract.has_hook(game, "score_bounds"):
+        return None
+    if not result["plies"] or result["nodes"] < ENOUGH_EVENTS:
+        return None
+    if result["depth"] <= result["plies"] + 2:
+        return None
+    return (
+        f"The result is a {result['score']}, yet lines of {result['depth']} plies were searched "
+        "in case they gave a larger one: set BEST_RESULT to the most that a game can be worth."
+    )
+
+
+def _zero_sum(case: Case) -> str | None:
+    if case.game.PLAYERS != 2 or case.game.ZERO_SUM or sum(case.values):
+        return None
+    return (
+        "ZERO_SUM is False, so nothing was pruned, but the two values on the best line sum to "
+        "zero. If they always do, set ZERO_SUM = True."
+    )
+
+
+def _slow_method(case: Case) -> str | None:
+    time = case.data["time"]
+    if time["samples"] < ENOUGH_SAMPLES:
+        return None
+    part, share = time["parts"][0]["part"], time["parts"][0]["share"]
+    if part in (SEARCH, TABLE) or share < DOMINANT:
+        return None
+    how = (
+        "keep the state small, in ints or bitboards"
+        if part == "perform()"
+        else "have perform() keep up to date what it now works out afresh"
+    )
+    return f"{part} takes {share:.0%} of the time. To make it cheaper, {how}."
+
+
+_RULES: dict[str, Callable[[Case], str | None]] = {
+    "compile": _compile,
+    "zero_sum": _zero_sum,
+    "ordering": _ordering,
+    "best_result": _best_result,
+    "table_size": _table_size,
+    "transpositions": _transpositions,
+    "quiet": _quiet,
+    "slow_method": _slow_method,
+}
+
+
+def advise(case: Case) -> list[Data]:
+    return [{"topic": name, "text": text} for name, rule in _RULES.items() if (text := rule(case))]

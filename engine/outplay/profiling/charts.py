@@ -1,0 +1,220 @@
+"""The charts. This is the only module that imports Matplotlib, and it leaves pyplot alone."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import itertools
+import math
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
+
+from outplay.profiling.figures import Data
+from outplay.profiling.layout import duration, percent, printable
+from outplay.profiling.sampling import SEARCH, TABLE
+from outplay.profiling.summary import costliest_moves
+
+BLUE, ORANGE, GREY, INK = "#2f6db5", "#d9730d", "#9aa3af", "#1c2430"
+INCHES = 9.5
+DRAWN_SIBLINGS = (12, 7, 5)  # at each ply of the tree; the rest share a row
+
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",  # text stays text
+    "text.parse_math": False,  # a move may be written with dollar signs
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "legend.frameon": False,
+}
+
+
+@contextlib.contextmanager
+def _styled() -> Iterator[None]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser has its own fonts
+        yield
+
+
+def _figure(height: float) -> Figure:
+    return Figure(figsize=(INCHES, height), layout="constrained")
+
+
+def _render(draw: Callable[[Data], Figure], data: Data, kind: str) -> bytes:
+    out = io.BytesIO()
+    with _styled():
+        draw(data).savefig(out, format=kind, dpi=150)
+    return out.getvalue()
+
+
+def _inline(draw: Callable[[Data], Figure], data: Data) -> str:
+    svg = _render(draw, data, "svg").decode()
+    # Left in, the metadata would name other sites and the style would apply to the whole page.
+    return svg[svg.index("<svg") : svg.index("<metadata>")] + svg.split("</defs>", 1)[1]
+
+
+def of_profile(data: Data) -> dict[str, str]:
+    """SVG for each section that has something to draw."""
+    wanted = {
+        "time": (_time, data["time"]["parts"]),
+        "plies": (_plies, data["plies"]),
+        "root_moves": (_root_moves, data["tree"]),
+        "tree": (_tree, data["tree"]),
+    }
+    return {name: _inline(draw, data) for name, (draw, content) in wanted.items() if content}
+
+
+def of_ladder(data: Data) -> dict[str, str]:
+    return {"ladder": _inline(_ladder, data)}
+
+
+def ladder_picture(data: Data, kind: str) -> bytes:
+    return _render(_ladder, data, kind)
+
+
+def _plain_numbers(axis: Any, write: Callable[[float], str]) -> None:
+    """A logarithmic axis would otherwise be labelled in mathematical markup."""
+    axis.set_major_formatter(FuncFormatter(lambda number, _: write(number)))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def _shares(names: list[str], shares: list[float], colours: list[str], title: str) -> Figure:
+    figure = _figure(0.7 + 0.24 * len(names))
+    axes = figure.subplots()
+    bars = axes.barh(range(len(names)), shares, color=colours)
+    axes.bar_label(bars, [percent(share) for share in shares], padding=3)
+    axes.set_yticks(range(len(names)), [printable(name, 24) for name in names])
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.margins(x=0.08)
+    axes.invert_yaxis()
+    axes.set_title(title)
+    return figure
+
+
+def _time(data: Data) -> Figure:
+    names = [row["part"] for row in data["time"]["parts"]]
+    colours = [GREY if name in (SEARCH, TABLE) else BLUE for name in names]
+    shares = [row["share"] for row in data["time"]["parts"]]
+    return _shares(names, shares, colours, "Share of the time (the game's own methods in blue)")
+
+
+def _root_moves(data: Data) -> Figure:
+    rows = costliest_moves(data)
+    colours = [ORANGE if row["best"] else BLUE for row in rows]
+    names, shares = [row["move"] for row in rows], [row["share"] for row in rows]
+    return _shares(names, shares, colours, "Share of the nodes (the best move in orange)")
+
+
+def _plies(data: Data) -> Figure:
+    def series(key: str) -> list[float]:
+        return [math.nan if row[key] is None else row[key] for row in data["plies"]]
+
+    figure = _figure(2.9)
+    nodes, first, branching = figure.subplots(1, 3, sharex=True)
+    nodes.bar(series("ply"), series("nodes"), color=BLUE, log=True)
+    nodes.set(title="Nodes", ylim=(0.8, None))
+    _plain_numbers(nodes.yaxis, "{:,.0f}".format)
+    first.plot(series("first_move_rate"), ".-", color=BLUE)
+    first.set(title="Cut-offs by the first move", ylim=(0, 1.05))
+    first.yaxis.set_major_formatter(PercentFormatter(1))
+    branching.plot(series("moves"), ":", color=GREY, label="moves")
+    branching.plot(series("branching"), ".-", color=BLUE, label="tried")
+    branching.plot(series("best_branching"), "--", color=ORANGE, label="at best")
+    branching.set(title="Branching factor", ylim=(0, 1.25 * branching.get_ylim()[1]))
+    branching.legend(ncols=3, loc="upper center", columnspacing=0.8, handlelength=1.5)
+    for axes in (nodes, first, branching):
+        axes.set_xlabel("ply")
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    return figure
+
+
+def _folded(rows: list[Data], most: int) -> list[Data]:
+    """The siblings that matter most, then a row each for the other searched and pruned ones."""
+    ranked = sorted(rows, key=lambda r: (not r["best"], r["pruned"], -r["nodes"]))
+    kept, rest = ranked[:most], ranked[most:]
+    for pruned in (False, True):
+        group = [row for row in rest if row["pruned"] == pruned]
+        if len(group) > 1:
+            nodes = sum(row["nodes"] for row in group)
+            whole = {"move": f"{len(group)} more", "nodes": nodes, "cutoff": False, "children": []}
+            group = [group[0] | whole]
+        kept += group
+    return sorted(kept, key=lambda row: row["pruned"])
+
+
+def _label(row: Data) -> str:
+    cost = "pruned" if row["pruned"] else f"{row['nodes']:,}"
+    return f"{printable(row['move'], 14)}  ({cost}{', cut-off' if row['cutoff'] else ''})"
+
+
+def _stroke(row: Data) -> dict[str, Any]:
+    colour = ORANGE if row["best"] else GREY if row["pruned"] else BLUE
+    return {"color": colour, "lw": 2.5 if row["best"] else 1, "ls": "--" if row["pruned"] else "-"}
+
+
+def _draw_children(axes: Axes, rows: list[Data], ply: int, lines: Iterator[int]) -> float:
+    """Draws siblings, each leaf on a line of its own, and returns the height for their parent."""
+    rows, heights = _folded(rows, DRAWN_SIBLINGS[ply]), []
+    for row in rows:
+        below = row["children"]
+        heights.append(_draw_children(axes, below, ply + 1, lines) if below else next(lines))
+    middle = (heights[0] + heights[-1]) / 2
+    for row, height in zip(rows, heights, strict=True):
+        stroke, end = _stroke(row), ply + (1 if row["children"] else 0.3)
+        layer = 2 if row["best"] else 1 if row["pruned"] else 1.5
+        axes.plot([ply, ply + 0.25, end], [middle, height, height], zorder=layer, **stroke)
+        axes.text(
+            ply + 0.3,
+            height,
+            _label(row),
+            va="center",
+            color="#6b7480" if row["pruned"] else INK,
+            weight="bold" if row["best"] else "normal",
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
+        )
+    return middle
+
+
+def _tree(data: Data) -> Figure:
+    figure, lines = _figure(1), itertools.count()
+    axes = figure.subplots()
+    axes.plot(0, _draw_children(axes, data["tree"], 0, lines), "o", color=INK)
+    count = next(lines)
+    figure.set_figheight(0.6 + 0.19 * count)
+    axes.set(xlim=(-0.05, len(DRAWN_SIBLINGS)), ylim=(count, -1))
+    axes.set_axis_off()
+    keys = {"best line": (True, False), "searched": (False, False), "pruned": (False, True)}
+    handles = [
+        Line2D([], [], label=name, **_stroke({"best": best, "pruned": pruned}))
+        for name, (best, pruned) in keys.items()
+    ]
+    figure.legend(handles=handles, loc="outside upper left", ncols=3)
+    return figure
+
+
+def _ladder(data: Data) -> Figure:
+    rungs = [rung for rung in data["rungs"] if rung["status"] != "skipped"]
+    figure = _figure(1 + 0.4 * len(rungs))
+    axes = figure.subplots()
+    times = [max(rung["seconds"], 1e-6) for rung in rungs]
+    stopped = [rung["status"] == "stopped" for rung in rungs]
+    colours = [GREY if cut else BLUE for cut in stopped]
+    bars = axes.barh([rung["name"] for rung in rungs], times, color=colours, log=True)
+    labels = [
+        f"stopped after {duration(time)}" if cut else duration(time)
+        for time, cut in zip(times, stopped, strict=True)
+    ]
+    axes.bar_label(bars, labels, padding=3)
+    axes.set(xlim=(min(times) / 4, max(times) * 8), xlabel="seconds, on a logarithmic scale")
+    axes.set_title(printable(f"{data['game']}: time for the same search", 90))
+    _plain_numbers(axes.xaxis, "{:g}".format)
+    axes.invert_yaxis()
+    return figure

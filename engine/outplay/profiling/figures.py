@@ -1,0 +1,129 @@
+"""From a recording to the plain data that every view of a profile is drawn from."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from outplay.game import Game
+from outplay.kernel import counters
+from outplay.profiling import sampling, tree
+from outplay.profiling.recording import Recording
+from outplay.results import Result
+
+Data = dict[str, Any]
+
+
+def figures(game: Game, recording: Recording, solving: bool, table_mb: float) -> Data:
+    result, counts = recording.result, recording.counts
+    totals = [sum(row[kind] for row in counts) for kind in range(counters.KINDS)]
+    root_moves = _root_moves(game, recording)
+    iterations = _iterations(game, recording.iterations)
+    return {
+        "game": type(game).__name__,
+        "kind": "solve" if solving else "search",
+        "result": _answer(game, result) | {"exact": result.exact, "compiled": result.compiled},
+        "totals": _ply(totals),
+        "plies": [{"ply": ply} | _ply(row) for ply, row in enumerate(counts)],
+        "iterations": iterations,
+        "nodes_after_iterations": result.nodes - sum(row["nodes"] for row in iterations),
+        "root_moves": root_moves,
+        "nodes_outside_root_moves": result.nodes - sum(row["nodes"] for row in root_moves),
+        "table": _table(totals, recording, table_mb),
+        "time": _time(recording),
+        "tree": tree.top_of_tree(game, recording.deciding_task, result.pv, solving),
+    }
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return part / whole if whole else None
+
+
+def _ply(row: list[int]) -> Data:
+    expanded, tried = row[counters.EXPANDED], row[counters.TRIED]
+    return {
+        "nodes": row[counters.NODES],
+        "expanded": expanded,
+        "cutoffs": row[counters.CUTOFFS],
+        "first_move_cutoffs": row[counters.FIRST_CUTOFFS],
+        "first_move_rate": _ratio(row[counters.FIRST_CUTOFFS], row[counters.CUTOFFS]),
+        "moves": _ratio(row[counters.MOVES], expanded),
+        "branching": _ratio(tried, expanded),
+        "best_branching": _ratio(tried - row[counters.WASTED], expanded),
+        "extended": row[counters.EXTENDED],
+    }
+
+
+def _written(game: Game, line: list[Any]) -> list[str]:
+    """A move's text may depend on the position in which it is played."""
+    game, words = game.copy(), []
+    for move in line:
+        words.append(str(game.format_move(move)))
+        game.perform(move)
+    return words
+
+
+def _answer(game: Game, result: Result) -> Data:
+    line = _written(game, result.pv)
+    return {
+        "move": line[0] if line else None,
+        "score": str(result.score),
+        "outcome": result.score.outcome,
+        "value": result.score.value,
+        "plies": result.score.plies,
+        "line": line,
+        "depth": result.depth,
+        "nodes": result.nodes,
+        "seconds": result.seconds,
+    }
+
+
+def _iterations(game: Game, results: list[Result]) -> list[Data]:
+    rows, nodes, seconds = [], 0, 0.0
+    for result in results:
+        own = {"nodes": result.nodes - nodes, "seconds": result.seconds - seconds}
+        rows.append(_answer(game, result) | own)
+        nodes, seconds = result.nodes, result.seconds
+    return rows
+
+
+def _root_moves(game: Game, recording: Recording) -> list[Data]:
+    nodes, result = tree.root_nodes(recording.tasks), recording.result
+    return [
+        {
+            "move": str(game.format_move(move)),
+            "nodes": nodes[place],
+            "share": nodes[place] / max(result.nodes, 1),
+            "best": move == result.move,
+        }
+        for place, move in enumerate(game.moves())
+    ]
+
+
+def _table(totals: list[int], recording: Recording, megabytes: float) -> Data:
+    return {
+        "megabytes": megabytes,
+        "probes": totals[counters.PROBES],
+        "hits": totals[counters.HITS],
+        "hit_rate": _ratio(totals[counters.HITS], totals[counters.PROBES]),
+        "cutoffs": totals[counters.TABLE_CUTOFFS],
+        "stores": totals[counters.STORES],
+        "overwrites": totals[counters.OVERWRITES],
+        "entries": recording.entries,
+        "capacity": recording.capacity,
+        "fill": recording.entries / recording.capacity,
+    }
+
+
+def _time(recording: Recording) -> Data:
+    samples, result = recording.samples.total(), recording.result
+    return {
+        "compile_seconds": recording.compile_seconds,
+        "load_seconds": recording.load_seconds,
+        "search_seconds": result.seconds,
+        "samples": samples,
+        "method": sampling.method(samples, recording.runs, result.compiled),
+        "parts": [
+            {"part": part, "share": count / samples, "seconds": result.seconds * count / samples}
+            for part, count in recording.samples.most_common()
+        ],
+    }

@@ -1,0 +1,205 @@
+"""One search, timed on each rung from naive minimax up to compiled code on several threads."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from outplay import arguments, naive
+from outplay.engine import Engine
+from outplay.errors import ArgumentError, CompileError, GameError
+from outplay.game import Game
+from outplay.kernel import contract
+from outplay.profiling.comparison import Comparison
+from outplay.results import Result
+
+USUAL_THREADS = 8  # at most, unless more are asked for
+SHORT_SECONDS, SHORT_RUNS = 0.05, 3  # a rung this quick is given the best of this many runs
+PROBE_SECONDS = 2.0
+
+
+class _Run(NamedTuple):
+    result: Result | None  # None if it was stopped
+    seconds: float
+    nodes: int | None
+
+
+class _OutOfTime(BaseException):
+    """Not an `Exception`, which a game might catch."""
+
+
+def compare(
+    game: Game,
+    depth: int | None = None,
+    *,
+    limit: float | None = 10,
+    threads: int | None = None,
+    table_mb: float = 64,
+) -> Comparison:
+    """Times the same search five ways, and checks that they agree. With no depth, it is a solve.
+
+    A rung is stopped after `limit` seconds. Raises `GameError` if two rungs give different scores.
+    """
+    arguments.check_game(game)
+    depth = arguments.count("depth", depth, least=0)
+    seconds = arguments.amount("limit", limit, "seconds")
+    if seconds == 0:
+        raise ArgumentError("limit must be more than 0 seconds")
+    threads = arguments.count("threads", threads, least=1) or min(_cores(), USUAL_THREADS)
+    if game.is_over():
+        raise ArgumentError("the game is over, so there is no search to compare")
+
+    untabled = Engine(table_mb, compiled=False)
+    untabled._resources.off = frozenset({"use_table"})
+    engines = {
+        "alpha-beta": untabled,
+        "table": Engine(table_mb, compiled=False),
+        "compiled": Engine(table_mb, compiled=True),
+        "threads": Engine(table_mb, threads, compiled=True),
+    }
+    skipped = {}
+    if contract.is_maxn(game):
+        skipped["threads"] = "max-n runs on one thread"
+    elif threads == 1:
+        skipped["threads"] = "there is only one thread"
+
+    started = perf_counter()
+    with contextlib.suppress(CompileError):  # met again below, where it marks the rungs
+        engines["compiled"].prepare(game)
+    prepare_seconds = perf_counter() - started
+
+    runs = {"minimax": _quickest(_minimax, game, depth, seconds)}
+    for name, engine in engines.items():
+        try:
+            if name not in skipped:
+                runs[name] = _quickest(_search, engine, game, depth, seconds)
+        except CompileError as error:
+            skipped[name] = str(error).splitlines()[0]
+        engine.clear()
+
+    return Comparison(
+        {
+            "game": type(game).__name__,
+            "depth": depth,
+            "limit": seconds,
+            "threads": threads,
+            "maxn": contract.is_maxn(game),
+            "prepare_seconds": prepare_seconds,
+            "agree": _check_agreement(game, runs),
+            "rungs": [
+                _rung(game, name, runs.get(name), runs["minimax"], skipped.get(name))
+                for name in ("minimax", *engines)
+            ],
+        }
+    )
+
+
+def affordable_depth(game: Game, most: int) -> int | None:
+    """The deepest search that naive minimax finishes in a moment, or None if it reaches the end."""
+    for depth in range(1, most + 1):
+        result = _minimax(game, depth, PROBE_SECONDS).result
+        if result is None:
+            return max(depth - 1, 1)
+        if result.exact:
+            return None
+    return most
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@contextlib.contextmanager
+def _alarm(seconds: float | None, stop: Callable[[], None]) -> Iterator[threading.Event]:
+    """Calls `stop` once the time is up. The event tells whether it was."""
+    rung, finished = threading.Event(), threading.Event()
+
+    def wait() -> None:
+        pause = seconds and min(seconds, threading.TIMEOUT_MAX)
+        while not finished.wait(pause):
+            rung.set()
+            stop()
+            pause = 0.01  # and again, in case the search had not yet begun
+
+    waiter = threading.Thread(target=wait, daemon=True)
+    waiter.start()
+    try:
+        yield rung
+    finally:
+        finished.set()
+        waiter.join()
+
+
+def _minimax(game: Game, depth: int | None, limit: float | None) -> _Run:
+    """Minimax has no limit, and a look at the clock in each node would slow the baseline.
+
+    So it plays a private subclass, whose `perform` is replaced when the time is up.
+    """
+
+    def give_up(*_: object) -> None:
+        raise _OutOfTime
+
+    kind = type(type(game).__name__, (type(game),), {"__slots__": ()})
+    twin = game.copy()
+    object.__setattr__(twin, "__class__", kind)
+    started = perf_counter()
+    try:
+        with _alarm(limit, lambda: setattr(kind, "perform", give_up)):
+            result = naive.minimax(twin, depth)
+    except _OutOfTime:
+        return _Run(None, perf_counter() - started, None)
+    return _Run(result, result.seconds, result.nodes)
+
+
+def _search(engine: Engine, game: Game, depth: int | None, limit: float | None) -> _Run:
+    engine.clear()
+    engine.prepare(game)
+    # Not `time=`, which would give part of a solve's time to a different search.
+    with _alarm(limit, engine.stop) as stopped:
+        result = engine.solve(game) if depth is None else engine.search(game, depth=depth)
+    return _Run(None if stopped.is_set() else result, result.seconds, result.nodes)
+
+
+def _quickest(run: Callable[..., _Run], *args: Any) -> _Run:
+    runs = [run(*args)]
+    while len(runs) < SHORT_RUNS and runs[-1].result and runs[-1].seconds < SHORT_SECONDS:
+        runs.append(run(*args))
+    return min(runs, key=lambda one: (one.result is None, one.seconds))
+
+
+def _check_agreement(game: Game, runs: dict[str, _Run]) -> bool | None:
+    """True if the scores agree, and None if fewer than two can be held to that."""
+    scores = {name: run.result.score for name, run in runs.items() if run.result}
+    if len(set(scores.values())) > 1 and game.REPEATS:
+        # What a repetition hides from an estimate depends on the order of the search.
+        scores = {name: score for name, score in scores.items() if score.outcome}
+    if len(set(scores.values())) > 1:
+        found = ", ".join(f"{name}: {score}" for name, score in scores.items())
+        raise GameError(
+            f"the searches disagree ({found}); a speed hook may be wrong, or the rules may depend "
+            "on something outside the game's attributes; outplay.check(game) looks for the cause"
+        )
+    return True if len(scores) > 1 else None
+
+
+def _rung(game: Game, name: str, run: _Run | None, base: _Run, why: str | None) -> dict[str, Any]:
+    result = run.result if run else None
+    ratio = base.seconds / result.seconds if result and result.seconds else None
+    return {
+        "name": name,
+        "status": "finished" if result else "stopped" if run else "skipped",
+        "reason": why,
+        "move": str(game.format_move(result.move)) if result else None,
+        "score": str(result.score) if result else None,
+        **{key: result and getattr(result.score, key) for key in ("outcome", "value", "plies")},
+        "nodes": run.nodes if run else None,
+        "seconds": run.seconds if run else None,
+        "speedup": ratio if base.result else None,
+        "speedup_at_least": None if base.result else ratio,
+    }

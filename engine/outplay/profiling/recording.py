@@ -1,0 +1,153 @@
+"""Running the ordinary search on the counting kernels, and keeping what they count."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from threading import get_ident
+from time import perf_counter
+from typing import Any, NamedTuple, TypeVar
+
+from outplay.compiler import program
+from outplay.engine import Engine
+from outplay.game import Game
+from outplay.kernel import counters
+from outplay.kernel.table import BUCKET_WORDS, WAYS
+from outplay.profiling.sampling import sampling
+from outplay.results import Result
+from outplay.runtime.memory import Table
+from outplay.runtime.root import Root
+from outplay.runtime.runner import Runner
+
+T = TypeVar("T")
+
+# A short search is run again, for its samples alone, until one of these is reached.
+ENOUGH_SAMPLES = 400
+MOST_RUNS = 20
+REPEAT_SECONDS = 0.25
+
+_CHUNK_WORDS = BUCKET_WORDS << 14
+
+
+class Task(NamedTuple):
+    """One question put to the kernel."""
+
+    log: bytes
+    first_move: int  # the place in `moves()` from which the log counts the root's moves
+
+
+@dataclass
+class Recording:
+    """What one call did."""
+
+    result: Result = field(init=False)
+    iterations: list[Result] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
+    deciding_task: Task | None = None  # the one that chose the move
+    runners: set[Runner] = field(default_factory=set)
+    counts: list[list[int]] = field(default_factory=list)  # by ply, then by kind
+    samples: Counter[str] = field(default_factory=Counter)
+    runs: int = 1
+    entries: int = 0
+    capacity: int = 0
+    compile_seconds: float = 0.0
+    load_seconds: float = 0.0
+    _reported_tasks: int = 0
+
+    def on_task(self, runner: Runner) -> None:
+        s = runner.s
+        log = runner.arrays["log"].bytes[: 8 * counters.LOG_FIELDS * s.logged]
+        self.tasks.append(Task(bytes(log), max(s.only, 0)))
+        self.runners.add(runner)
+        s.logged = 0
+
+    def on_iteration(self, result: Result) -> None:
+        """An iteration's first task finds its move. Any others only test whether it is proven."""
+        self.iterations.append(result)
+        if self._reported_tasks < len(self.tasks):
+            self.deciding_task = self.tasks[self._reported_tasks]
+        self._reported_tasks = len(self.tasks)
+
+
+class Recorder(Engine):
+    """An engine that goes through the same steps as any other, and takes notes."""
+
+    def __init__(self, table_mb: float, compiled: bool | None) -> None:
+        super().__init__(table_mb=table_mb, compiled=compiled)
+        self._resources.counting = True
+        self._recording: Recording | None = None
+        self._thread = get_ident()
+        self._called = self._compiled_at = 0.0
+
+    def record(self, game: Game, depth: int | None, time: float | None) -> Recording:
+        kept = self._run(game, depth, time)
+        kept.counts = _counts(kept.runners)
+        table = self._resources.table
+        kept.entries, kept.capacity = _entries(table), table.most_buckets * WAYS
+        for result in (*kept.iterations, kept.result):
+            _ = result.pv  # found while the table is warm, and after the counters are read
+
+        due = perf_counter() + REPEAT_SECONDS - kept.result.seconds
+        while time is None and kept.tasks and kept.runs < MOST_RUNS and perf_counter() < due:
+            if kept.samples.total() >= ENOUGH_SAMPLES:
+                break
+            self.clear()
+            kept.samples += self._run(game, depth, time).samples
+            kept.runs += 1
+        return kept
+
+    def _run(self, game: Game, depth: int | None, time: float | None) -> Recording:
+        self._recording = Recording()
+        self._called = self._compiled_at = perf_counter()
+        program.observers.append(self._on_compile)
+        try:
+            if depth is None and time is None:
+                result = self.solve(game)
+                self._on_iteration(result)
+            else:
+                result = self.search(game, depth=depth, time=time, progress=self._on_iteration)
+            self._recording.result = result
+            return self._recording
+        finally:
+            self._recording = None
+            program.observers.remove(self._on_compile)
+
+    def _on_iteration(self, result: Result) -> None:
+        if self._recording:
+            self._recording.on_iteration(result)
+
+    def _on_compile(self, starting: bool) -> None:
+        if not starting and get_ident() == self._thread:
+            self._compiled_at = perf_counter()
+
+    def _ask(
+        self, game: Game, moves: list[Any], question: Callable[[Root], T], *args: Any, **more: Any
+    ) -> T:
+        def watched(root: Root) -> T:
+            # A game that has to be compiled anew is asked again, and only the last attempt counts.
+            self._recording = recording = Recording()
+            recording.compile_seconds = self._compiled_at - self._called
+            recording.load_seconds = root.session.started - self._compiled_at
+            root.session.on_task = recording.on_task
+            with sampling(root.session, recording.samples):
+                return question(root)
+
+        return super()._ask(game, moves, watched if self._recording else question, *args, **more)
+
+
+def _counts(runners: set[Runner]) -> list[list[int]]:
+    arrays = [runner.arrays["counters"].words for runner in runners]
+    rows: list[list[int]] = []
+    for start in range(0, len(arrays[0]) if arrays else 0, counters.KINDS):
+        row = [sum(words[start + kind] for words in arrays) for kind in range(counters.KINDS)]
+        if not row[counters.NODES]:
+            break
+        rows.append(row)
+    return rows
+
+
+def _entries(table: Table) -> int:
+    words, step = table.region.words[: table.buckets * BUCKET_WORDS], BUCKET_WORDS // WAYS
+    chunks = (words[at : at + _CHUNK_WORDS] for at in range(0, len(words), _CHUNK_WORDS))
+    return len(words) // step - sum(chunk[step - 1 :: step].tolist().count(0) for chunk in chunks)

@@ -1,0 +1,107 @@
+"""What a profile says, in the same sections for a terminal and for a page."""
+
+from __future__ import annotations
+
+from outplay.profiling.figures import Data
+from outplay.profiling.layout import Section, decimal, duration, percent
+
+LISTED_MOVES = 12
+
+
+def headline(data: Data) -> str:
+    result = data["result"]
+    if result["move"] is None:
+        return f"{data['game']}: the game is over ({result['score']})"
+    reach = "solved" if data["kind"] == "solve" else f"depth {result['depth']}"
+    how = "compiled" if result["compiled"] else "as Python"
+    return (
+        f"{data['game']}, {reach}: move {result['move']}, {result['score']}; "
+        f"{result['nodes']:,} nodes in {duration(result['seconds'])}, {how}"
+    )
+
+
+def sections(data: Data) -> dict[str, Section]:
+    if not data["plies"]:
+        return {}
+    advice = [item["text"] for item in data["advice"]]
+    return {
+        "advice": Section("Advice", notes=advice or ["Nothing in these figures stands out."]),
+        "time": _time(data["time"]),
+        "plies": _plies(data),
+        "iterations": _iterations(data),
+        "root_moves": _root_moves(data),
+        "table": _table(data["table"]),
+    }
+
+
+def costliest_moves(data: Data) -> list[Data]:
+    """The root moves worth listing. The best is always among them."""
+    moves = sorted(data["root_moves"], key=lambda row: (not row["best"], -row["nodes"]))
+    return sorted(moves[:LISTED_MOVES], key=lambda row: -row["nodes"])
+
+
+def _time(time: Data) -> Section:
+    rows = [[row["part"], percent(row["share"]), duration(row["seconds"])] for row in time["parts"]]
+    apart = (
+        f"Before the search: compiling {duration(time['compile_seconds'])}, "
+        f"loading {duration(time['load_seconds'])}."
+    )
+    return Section("Time", ["<part", "share", "time"], rows, [apart, time["method"]])
+
+
+def _plies(data: Data) -> Section:
+    rows = [
+        [
+            str(row.get("ply", "all")),
+            f"{row['nodes']:,}",
+            f"{row['cutoffs']:,}",
+            percent(row["first_move_rate"]),
+            *(decimal(row[key]) for key in ("moves", "branching", "best_branching")),
+            f"{row['extended']:,}",
+        ]
+        for row in (*data["plies"], data["totals"])
+    ]
+    headings = ["ply", "nodes", "cut-offs", "by first move", "moves", "tried", "at best"]
+    note = (
+        "Moves, tried (the branching factor) and at best are means over the nodes that tried "
+        "any. At best, every cut-off comes from the first move."
+    )
+    return Section("Plies", [*headings, "past depth"], rows, [note])
+
+
+def _iterations(data: Data) -> Section:
+    rows = [
+        [
+            str(row["depth"]),
+            row["score"],
+            f"{row['nodes']:,}",
+            duration(row["seconds"]),
+            " ".join(row["line"]),
+        ]
+        for row in data["iterations"]
+    ]
+    rest = data["nodes_after_iterations"]
+    notes = [f"{rest:,} more nodes went to an unfinished iteration or to breaking a tie."]
+    headings = ["depth", "score", "nodes", "time", "<line"]
+    return Section("Iterations", headings, rows, notes if rest else [])
+
+
+def _root_moves(data: Data) -> Section:
+    listed, notes = costliest_moves(data), []
+    rows = [
+        [row["move"], f"{row['nodes']:,}", percent(row["share"]), "best" if row["best"] else ""]
+        for row in listed
+    ]
+    if others := len(data["root_moves"]) - len(listed):
+        nodes = sum(row["nodes"] for row in data["root_moves"]) - sum(r["nodes"] for r in listed)
+        rows.append([f"{others} more", f"{nodes:,}", percent(nodes / data["totals"]["nodes"]), ""])
+    if rest := data["nodes_outside_root_moves"]:
+        notes.append(f"The root itself, and moves whose search was broken off, took {rest:,}.")
+    return Section("Root moves", ["<move", "nodes", "share", "<"], rows, notes)
+
+
+def _table(table: Data) -> Section:
+    row = [f"{table[key]:,}" for key in ("probes", "hits", "cutoffs", "stores", "overwrites")]
+    row += [percent(table["fill"]), f"{table['megabytes']:g} MiB"]
+    headings = ["probes", "hits", "cut-offs", "stores", "overwrites", "fill", "size"]
+    return Section("Table", headings, [row])
