@@ -9,6 +9,8 @@ import random
 import pytest
 
 import outplay
+from outplay.adapters._playing import choose
+from outplay.adapters._spiel_games import replay, starting_position
 from outplay.games import ConnectFour
 from tests.shared_data import connect_four_set
 
@@ -16,22 +18,29 @@ pytestmark = pytest.mark.slow
 
 GAMES = 40
 OUR_SECONDS, THEIR_SECONDS = 0.05, 0.5
-OPENING_PLIES = {"connect_four": 2, "mancala": 3, "othello": 8}
+OPENING_PLIES = {"connect_four": 2, "mancala": 4, "othello": 8}
+EVEN_DEPTH, EVEN_SCORE = 8, 8  # about two seeds, one threat, or two moves of mobility
 PROOF_SECONDS = 0.015  # well inside ours, so that the bot can find the same proof
 MOVE_SECONDS = 0.1
 POSITIONS = {"L3_R1": 1000, "L2_R1": 1000, "L2_R2": 1000, "L1_R1": 1000, "L1_R2": 150, "L1_R3": 60}
 
 
+def position_of(state):
+    return replay(starting_position(state.get_game()), tuple(state.history()))[0]
+
+
 def openings(game, plies):
-    """Different ones, at random."""
+    """Different ones, at random, that look even. A few random moves can give away ten seeds at
+    mancala, and then the match would measure the openings rather than the players."""
     rng, seen = random.Random(0), set()
-    while True:
+    for _ in range(1000):
         state = game.new_initial_state()
         for _ in range(plies):
             state.apply_action(rng.choice(state.legal_actions()))
         if str(state) not in seen:
             seen.add(str(state))
-            yield state
+            if abs(outplay.search(position_of(state), depth=EVEN_DEPTH).score.value) <= EVEN_SCORE:
+                yield state
 
 
 def mcts(game, seed, seconds):
@@ -47,8 +56,7 @@ def mcts(game, seed, seconds):
 def play(state, seat, seed):
     """Our result. Once a position is a proven win for us, no reply can change that, so the
     opponent hurries. The game still goes to its end, and a wrong proof would fail here."""
-    from outplay.adapters._spiel_games import starting_position
-    from outplay.adapters.openspiel import Bot, _replay
+    from outplay.adapters.openspiel import Bot
 
     game = state.get_game()
     bot, opponent = Bot(game, time=OUR_SECONDS), mcts(game, seed, THEIR_SECONDS)
@@ -58,8 +66,8 @@ def play(state, seat, seed):
             state.apply_action(opponent.step(state))
             continue
         if not proven:
-            position, _ = _replay(starting_position(game), tuple(state.history()))
-            if referee.solve(position, weak=True, time=PROOF_SECONDS).score.outcome == "win":
+            found = referee.solve(position_of(state), weak=True, time=PROOF_SECONDS)
+            if found.score.outcome == "win":
                 opponent, proven = mcts(game, seed, PROOF_SECONDS), True
         state.apply_action(bot.step(state))
     assert not proven or state.returns()[seat] > 0
@@ -81,14 +89,13 @@ def test_points_against_mcts_with_ten_times_as_long(figures, name):
         return {"won-drawn-lost": tally, "points": f"{points():.1%}"}
 
     figures(f"{name}: 50 ms a move against OpenSpiel's MCTS at 500 ms", measure)
+    assert len(results) == GAMES
     assert points() >= 0.9
 
 
 @pytest.mark.parametrize("name", POSITIONS)
 def test_share_of_connect_four_moves_that_keep_the_true_result(figures, name):
     """A lost position has no result to throw away, so only wins and draws are counted."""
-    from outplay.adapters._playing import choose
-
     positions = [pair for pair in connect_four_set(f"Test_{name}", POSITIONS[name]) if pair[1] >= 0]
     player, referee, kept = outplay.Engine(), outplay.Engine(table_mb=256), []
     player.prepare(ConnectFour())

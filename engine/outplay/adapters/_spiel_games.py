@@ -6,9 +6,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from outplay.errors import ArgumentError
+from outplay.errors import ArgumentError, IllegalMoveError
 from outplay.game import Game
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
+
+Actions = tuple[int, ...]
 
 _SIDE = 8  # of a checkers board
 _DIRECTIONS = ((-1, -1), (-1, 1), (1, 1), (1, -1))  # rows and columns, in OpenSpiel's order
@@ -43,7 +45,7 @@ def starting_position(spiel_game: Any) -> Game:
         raise ArgumentError(f"outplay cannot play {spiel_game}: {error}") from None
 
 
-def actions(game: Game, move: int) -> tuple[int, ...]:
+def actions(game: Game, move: int) -> Actions:
     """The actions that make up a move: one, except for a checkers turn of several jumps."""
     if isinstance(game, Kalah):
         return (1 + move + (game.board.pits + 1) * game.turn(),)
@@ -51,6 +53,21 @@ def actions(game: Game, move: int) -> tuple[int, ...]:
         route = [_place(int(square)) for square in re.split("[-x]", game.format_move(move))]
         return tuple(map(_hop, route, route[1:]))
     return (move,)
+
+
+def replay(start: Game, history: Actions) -> tuple[Game, Actions]:
+    """The position after the last whole turn, and the jumps made since then."""
+    game = start.copy()
+    begun: Actions = ()
+    for place, action in enumerate(history, 1):
+        begun += (action,)
+        turns = {actions(game, move): move for move in game.moves()}
+        if begun in turns:
+            game.perform(turns[begun])
+            begun = ()
+        elif not any(turn[: len(begun)] == begun for turn in turns):
+            raise IllegalMoveError(f"action {place} of the history ({action}) breaks our rules")
+    return game, begun
 
 
 def _place(square: int) -> tuple[int, int]:

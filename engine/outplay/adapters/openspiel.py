@@ -6,9 +6,9 @@ from time import perf_counter
 from typing import Any
 
 from outplay.adapters._playing import checked_time, choose
-from outplay.adapters._spiel_games import actions, starting_position
+from outplay.adapters._spiel_games import Actions, actions, replay, starting_position
 from outplay.engine import Engine
-from outplay.errors import ArgumentError, IllegalMoveError, OutplayError
+from outplay.errors import ArgumentError, OutplayError
 from outplay.game import Game
 
 __all__ = ["Bot"]
@@ -22,8 +22,6 @@ try:
     import pyspiel
 except ImportError as error:
     raise _MissingPackageError("this adapter needs OpenSpiel: pip install open-spiel") from error
-
-Actions = tuple[int, ...]
 
 
 class Bot(pyspiel.Bot):  # type: ignore[misc]
@@ -66,7 +64,7 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
         deadline = perf_counter() + self._seconds
         self._check(state)
         history = tuple(state.history())
-        game, begun = _replay(self._start, history)
+        game, begun = replay(self._start, history)
         if not (begun and self._plan[:-1][: len(history)] == history):
             turn = self._choose_turn(game, begun, deadline - perf_counter())
             self._plan = history + turn[len(begun) :]
@@ -97,18 +95,3 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
         scores = self._engine.analyse(game, time=max(seconds, 0))
         fitting = (move for move in scores if actions(game, move)[: len(begun)] == begun)
         return actions(game, max(fitting, key=scores.__getitem__))
-
-
-def _replay(start: Game, history: Actions) -> tuple[Game, Actions]:
-    """The position after the last whole turn, and the jumps made since then."""
-    game = start.copy()
-    begun: Actions = ()
-    for place, action in enumerate(history, 1):
-        begun += (action,)
-        turns = {actions(game, move): move for move in game.moves()}
-        if begun in turns:
-            game.perform(turns[begun])
-            begun = ()
-        elif not any(turn[: len(begun)] == begun for turn in turns):
-            raise IllegalMoveError(f"action {place} of the history ({action}) breaks our rules")
-    return game, begun
