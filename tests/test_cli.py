@@ -286,3 +286,25 @@ def test_each_help_has_an_example(run, verb):
 
 def test_version(run):
     assert run("--version") == (0, f"outplay {outplay.__version__}\n", "")
+
+
+def test_a_book_answers_without_searching(run, ask, tmp_path):
+    book = outplay.Book(tmp_path / "openings.db")
+    book.build(TicTacToe(), plies=2)
+    book.close()
+    [answer] = ask("solve tictactoe 52 --book openings.db")
+    assert (answer["outcome"], answer["plies"], answer["nodes"]) == ("win", 5, 0)
+    assert {
+        move["outcome"] for move in ask("analyse tictactoe --book openings.db")[0]["moves"]
+    } == {"draw"}
+    assert "Draw." in run("play tictactoe -p full,full --time 60 --book openings.db")[1]
+
+
+def test_a_cluster_solves_a_file_of_a_users_game(ask, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    (tmp_path / "nim.py").write_text(NIM)
+    (tmp_path / "lines.txt").write_text("1\n2\n3\n3 1\n")
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, processes=False, **local) as cluster:
+        answers = ask(f"solve nim.py -f lines.txt --scheduler {cluster.scheduler_address}")
+    assert [answer["outcome"] for answer in answers] == ["loss", "win", "win", "win"]

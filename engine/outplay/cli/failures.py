@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import sys
 import traceback
 from collections.abc import Iterable
 
@@ -38,8 +39,11 @@ def place_in_game(error: BaseException) -> str | None:
     if isinstance(error, SyntaxError) and error.filename and error.lineno:
         return f"{modules.shown(error.filename)}, line {error.lineno}"
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
-        if modules.is_users(frame.f_globals.get("__name__", ""), frame.f_code.co_filename):
-            return f"{modules.shown(frame.f_code.co_filename)}, line {line}"
+        name, file = frame.f_globals.get("__name__", ""), frame.f_code.co_filename
+        if file == "<dynamic-code>":  # cloudpickle's name for code that it sent to a worker
+            file = getattr(sys.modules.get(name), "__file__", file)
+        if modules.is_users(name, file):
+            return f"{modules.shown(file)}, line {line}"
     return None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import select
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -52,6 +53,17 @@ class Inputs:
             else:
                 yield Entry(record.text, record.game, record.start, list(record.moves), record.line)
 
+    def bursts(self) -> Iterator[Iterator[Entry]]:
+        """The entries, in runs that end wherever standard input has nothing more just now."""
+        entries = iter(self)
+
+        def burst(first: Entry) -> Iterator[Entry]:
+            yield first
+            while (self._file != "-" or _input_is_ready()) and (entry := next(entries, None)):
+                yield entry
+
+        return map(burst, entries)
+
     def progress(self, label: str) -> Progress:
         """A display whose bar, if it has one, counts the file's lines."""
         progress = Progress(label, shown=not (self._file == "-" and sys.stdin.isatty()))
@@ -63,3 +75,10 @@ class Inputs:
     def finish(self) -> None:
         if self._failed:
             raise typer.Exit(BAD_INPUT)
+
+
+def _input_is_ready() -> bool:
+    try:
+        return bool(select.select([sys.stdin], [], [], 0)[0])
+    except (OSError, ValueError):  # Windows can ask this only of a socket
+        return not sys.stdin.isatty()

@@ -72,17 +72,20 @@ def solve(
 
 
 def _solve_in_batches(
-    engine: Engine, entries: Iterable[Entry], weak: bool, scheduler: str | None
+    engine: Engine, inputs: Inputs, weak: bool, scheduler: str | None
 ) -> Generator[tuple[Entry, Result]]:
     from outplay.batches import connect, solve_stream
 
     waiting: collections.deque[Entry] = collections.deque()
 
-    def games() -> Iterator[Game]:
+    def games(entries: Iterable[Entry]) -> Iterator[Game]:
         for entry in entries:
             waiting.append(entry)
             yield entry.game
 
     with contextlib.nullcontext() if scheduler is None else connect(scheduler) as executor:
-        for result in solve_stream(engine, games(), weak=weak, executor=executor):
-            yield waiting.popleft(), result
+        for entries in inputs.bursts():
+            results = solve_stream(engine, games(entries), weak=weak, executor=executor)
+            with contextlib.closing(results):
+                for result in results:
+                    yield waiting.popleft(), result
