@@ -17,7 +17,19 @@ from typing import Annotated
 import typer
 
 import outplay
-from outplay.cli import analyse, bench, check, failures, output, perft, play, profile, search, solve
+from outplay.cli import (
+    analyse,
+    bench,
+    book,
+    check,
+    failures,
+    output,
+    perft,
+    play,
+    profile,
+    search,
+    solve,
+)
 
 app = typer.Typer(
     name="outplay",
@@ -44,6 +56,7 @@ _register(check.check, check.EXAMPLES)
 _register(perft.perft, perft.EXAMPLES)
 _register(profile.profile, profile.EXAMPLES)
 _register(bench.bench, bench.EXAMPLES)
+_register(book.book, book.EXAMPLES)
 
 
 def _show_version(wanted: bool) -> None:
