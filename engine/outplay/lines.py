@@ -37,7 +37,7 @@ def snapshot(game: Game, binding: Binding) -> Game:
 
 
 class LineFinder:
-    """Works out a result's line, by searching each position along it. The table makes that quick."""
+    """Works out a result's line, by searching each position along it. The table makes it quick."""
 
     __slots__ = ("answer", "engine", "game", "move", "weak")
 

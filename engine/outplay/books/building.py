@@ -11,7 +11,7 @@ from outplay.batches.local import solve_group
 from outplay.batches.streams import run_chunks
 from outplay.books import outcomes, rules, sketches
 from outplay.books.outcomes import Outcome
-from outplay.books.reading import Edition, Reader, changed_rules, key_of
+from outplay.books.reading import Edition, Reader, changed_rules, has_parameters, key_of
 from outplay.books.store import Row
 from outplay.engine import Engine
 from outplay.errors import OutplayError
@@ -64,7 +64,7 @@ class Builder:
             )
         store.check()
         about, keys = store.about(), {}
-        if about["rules"] != fingerprint:
+        if about["rules"] != fingerprint or not has_parameters(root, about):
             raise changed_rules(store, root)
         for number, row, game in edition.rows():
             moves = rules.legal(game)

@@ -35,7 +35,7 @@ class Consultant:
 
     def answers(self, game: Game, moves: list[Any], weak: bool = False) -> list[Answer]:
         """Every move's answer, or none if the position is not in the book."""
-        edition = self._book._reader.edition(game)
+        edition = self._book._reader.edition(game) if moves else None
         found = _look_up(edition, game, moves) if edition else []
         return [outcome.answer(game, place, weak) for place, outcome in enumerate(found)]
 

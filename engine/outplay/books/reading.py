@@ -9,7 +9,8 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import FunctionType
 from typing import Any
 
 from outplay.books import rules, sketches
@@ -22,6 +23,7 @@ from outplay.states import MISSING, attributes, clone, freeze
 SAMPLED_ROWS = 32
 KEPT_EDITIONS = 16
 _RULES = ("turn", "moves", "perform", "value", "PLAYERS", "ZERO_SUM", "QUICKEST_WIN", "REPEATS")
+_BY_VALUE = frozenset({int, bool, str, FunctionType})
 
 Changes = list[tuple[str, Any]]
 
@@ -41,7 +43,8 @@ class Edition:
 
     def changes(self, game: Game) -> Changes:
         """The position, as its differences from the root. Large tables of constants drop out."""
-        own, start, kind, found = attributes(game), self._start, type(game), []
+        own, start, kind = attributes(game), self._start, type(game)
+        found: Changes = []
         for name in sorted(own.keys() | start.keys()):
             new = own[name] if name in own else getattr(kind, name, MISSING)
             old = start[name] if name in start else getattr(kind, name, MISSING)
@@ -139,7 +142,7 @@ class Reader:
         for root in _possible_roots(game, about):
             if behaves(root, about):
                 edition = Edition(self.store, root)
-                if _signature(root) == _signature(game) and edition.passes_sample():
+                if edition.passes_sample():
                     return edition
         raise changed_rules(self.store, game)
 
@@ -157,9 +160,15 @@ def _possible_roots(game: Game, about: dict[str, Any]) -> list[Game]:
     return [*roots, game]
 
 
+def has_parameters(root: Game, about: dict[str, Any]) -> bool:
+    """Only names that both sides show can be compared. Behaviour speaks for the rest."""
+    recorded = about["parameters"]
+    return all(recorded.get(name, own) == own for name, own in sketches.parameters(root).items())
+
+
 def behaves(root: Game, about: dict[str, Any]) -> bool:
     try:
-        return bool(rules.fingerprint(root) == about["rules"])
+        return has_parameters(root, about) and bool(rules.fingerprint(root) == about["rules"])
     except Exception:  # a guessed root may be no position at all
         return False
 
@@ -185,8 +194,24 @@ def _identity(changes: Changes) -> int:
 
 
 def _signature(game: Game) -> tuple[Any, ...]:
-    kind = type(game)
-    return kind, *(getattr(kind, name) for name in _RULES)
+    """Changes if a method, or a constant of the class or its module, is bound to something else."""
+    kind: type = type(game)
+    bound = [space.get(name) for space, name in _bindings(kind)]
+    bound += [getattr(kind, name) for name in _RULES]
+    return kind, *[value if type(value) in _BY_VALUE else id(value) for value in bound]
+
+
+@functools.lru_cache(maxsize=KEPT_EDITIONS)
+def _bindings(kind: type) -> list[tuple[Mapping[str, Any], str]]:
+    found: dict[tuple[int, str], tuple[Mapping[str, Any], str]] = {}
+    for base in kind.__mro__:
+        for name, member in vars(base).items() if base not in Game.__mro__ else ():
+            found[id(base), name] = vars(base), name
+            if isinstance(member, FunctionType):
+                space = member.__globals__
+                for used in space.keys() & member.__code__.co_names:
+                    found[id(space), used] = space, used
+    return list(found.values())
 
 
 def _described(name: str, parameters: dict[str, Any]) -> str:

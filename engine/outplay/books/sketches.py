@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import dis
 import enum
 import hashlib
 import inspect
@@ -26,12 +27,25 @@ _COLLECTIONS: dict[str, Any] = {
 
 
 def changing(root: Game) -> set[str]:
-    """The attributes that moves are seen to change. The others are the game's parameters."""
-    start, names = dict(attributes(root)), set[str]()
+    """The attributes that moves change. The others are the game's parameters."""
+    start, names = dict(attributes(root)), _assigned(type(root))
     for game, _ in rules.trials(root):
         for name, value in attributes(game).items():
             if name not in names and differs(value, start.get(name, MISSING)):
                 names.add(name)
+    return names
+
+
+def _assigned(kind: type) -> set[str]:
+    """What `perform` and the methods that it names assign, though perhaps only in rare lines."""
+    names, seen, pending = set[str](), set[str](), {"perform"}
+    while pending:
+        seen.add(method := pending.pop())
+        for base in kind.__mro__:
+            if inspect.isfunction(function := vars(base).get(method)):
+                steps = dis.get_instructions(function)
+                names.update(step.argval for step in steps if step.opname == "STORE_ATTR")
+                pending |= {*function.__code__.co_names} - seen
     return names
 
 
@@ -67,10 +81,8 @@ def digest(game: Game) -> str:
 def sketch(root: Game) -> dict[str, Any]:
     own, names, state = attributes(root), sorted(changing(root)), {}
     for name in names:
-        with contextlib.suppress(TypeError, RecursionError):
-            state[name] = _written(own[name]) if name in own else None
-            if name not in own:
-                del state[name]
+        with contextlib.suppress(KeyError, TypeError, RecursionError):
+            state[name] = _written(own[name])
     absent = [name for name in names if name not in own]
     return {"digest": digest(root), "state": state, "absent": absent}
 

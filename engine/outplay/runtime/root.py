@@ -51,7 +51,7 @@ class Root:
     def __init__(self, session: Session, binding: Binding, moves: list[Any]) -> None:
         self.session, self.binding, self.moves = session, binding, moves
         self.game = binding.game
-        self.report: Callable[[Answer], None] | None = None
+        self.report: Callable[[Answer], object] | None = None
 
     def _answer(self, runner: Runner, depth: int | None, exact: bool, weak: bool = False) -> Answer:
         s, values = runner.s, None
@@ -102,7 +102,7 @@ class Root:
             return answer._replace(score=Score("win" if s.low > 0 else "loss"))
         return answer
 
-    def _reporter(self, report: Callable[[Answer], None]) -> Callable[[], None]:
+    def _reporter(self, report: Callable[[Answer], object]) -> Callable[[], None]:
         due = perf_counter() + REPORT_SECONDS
 
         def on_poll() -> None:
