@@ -16,6 +16,7 @@ GOOD_FIRST_MOVE_RATE = 0.8
 FULL = 0.9
 MANY_OVERWRITES = 0.25  # of the stores
 FEW_HITS = 0.01
+DEEP = 6  # a shallower search meets few transpositions in any game
 DOMINANT = 0.6
 
 
@@ -64,8 +65,7 @@ def _transpositions(case: Case) -> str | None:
     table = case.data["table"]
     if table["probes"] < ENOUGH_EVENTS or table["fill"] >= FULL:
         return None
-    # A solve comes back to its own positions on each pass, and those are not transpositions.
-    if table["cutoffs"] >= FEW_HITS * table["probes"]:
+    if table["cutoffs"] >= FEW_HITS * table["probes"] or case.data["result"]["depth"] < DEEP:
         return None
     hook = ", or leave it out of a table_key()" if case.solved_by_pruning else ""
     return (
@@ -91,7 +91,8 @@ def _best_result(case: Case) -> str | None:
         return None
     if not result["plies"] or result["nodes"] < ENOUGH_EVENTS:
         return None
-    if result["depth"] <= result["plies"] + 2:
+    # The bound sets off probes for a quick end, which cost more than they save if there is none.
+    if result["depth"] < 3 * result["plies"]:
         return None
     return (
         f"The result is a {result['score']}, yet lines of {result['depth']} plies were searched "
@@ -100,7 +101,7 @@ def _best_result(case: Case) -> str | None:
 
 
 def _zero_sum(case: Case) -> str | None:
-    if case.game.PLAYERS != 2 or case.game.ZERO_SUM or sum(case.values):
+    if case.game.PLAYERS != 2 or case.game.ZERO_SUM or sum(case.values) != 0:
         return None
     return (
         "ZERO_SUM is False, so nothing was pruned, but the two values on the best line sum to "

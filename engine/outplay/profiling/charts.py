@@ -144,8 +144,8 @@ def _folded(rows: list[Data], most: int) -> list[Data]:
         group = [row for row in rest if row["pruned"] == pruned]
         if len(group) > 1:
             nodes = sum(row["nodes"] for row in group)
-            whole = {"move": f"{len(group)} more", "nodes": nodes, "cutoff": False, "children": []}
-            group = [group[0] | whole]
+            whole: Data = {"move": f"{len(group)} more", "nodes": nodes}
+            group = [group[0] | whole | {"cutoff": False, "children": []}]
         kept += group
     return sorted(kept, key=lambda row: row["pruned"])
 
