@@ -1,5 +1,7 @@
 """Game-tree search for games written as plain Python classes."""
 
+import typing as _typing
+
 from outplay import naive
 from outplay.books import Book
 from outplay.checking import check
@@ -14,8 +16,23 @@ from outplay.errors import (
     SlowGameWarning,
 )
 from outplay.game import Game
-from outplay.profiling import Profile, compare, profile
 from outplay.results import Result, Score
+
+if _typing.TYPE_CHECKING:
+    from outplay.profiling import Profile, compare, profile
+else:
+
+    def __getattr__(name: str) -> object:
+        """The profiler is loaded on first use, so that a plain search starts sooner."""
+        if name not in ("Profile", "compare", "profile"):
+            raise AttributeError(f"module 'outplay' has no attribute {name!r}")
+        from outplay import profiling
+
+        return getattr(profiling, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __version__ = "0.1.0"
 
