@@ -121,11 +121,13 @@ def test_lookup(figures, tmp_path, root, plies):
     figures(f"A book of {len(book):,} positions of {type(root).__name__}", measure)
 
 
-PEAK = """
-import resource, sys
+PEAK = r"""
+import pathlib, re, resource, sys
 from outplay.cli import main
 status = main(["solve", "connect4", "--table-mb", "1", "--json", "--file", sys.argv[1]])
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+if sys.platform == "linux":  # where that figure starts at the parent's
+    peak = int(re.search(r"VmHWM:\s*(\d+)", pathlib.Path("/proc/self/status").read_text())[1])
 print(peak / 2 ** (20 if sys.platform == "darwin" else 10), file=sys.stderr)
 sys.exit(status)
 """
