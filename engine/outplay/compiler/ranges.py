@@ -66,6 +66,10 @@ def _comparison(op: str, a: Span, b: Span) -> Span:
     return 0, 1
 
 
+def _negates(negative: Int, value: Int) -> bool:
+    return isinstance(negative, Var) and negative.op == "sub" and negative.args == [0, value]
+
+
 def _result(var: Var, caps: Caps) -> Span:
     op = var.op
     if op == "load":
@@ -76,6 +80,12 @@ def _result(var: Var, caps: Caps) -> Span:
     size = max(abs(a[0]), abs(a[1]))
     if a[0] == a[1] and b[0] == b[1] and op in ("and", "or", "xor", *ir.COMPARISONS):
         return (int(ir.FOLDS[op](a[0], b[0])),) * 2
+    if op == "nonzero":
+        return (1, max(a[1], 1)) if a[0] == 0 else a
+    if op == "and" and a[0] > 0 and _negates(var.args[1], var.args[0]):
+        return 1, a[1]
+    if op == "bit_length" and a[0] > 0:
+        return a[0].bit_length(), a[1].bit_length()
     if op in ("add", "sub", "mul", "min", "max"):
         return _corners(op, a, b)
     if op in ("and", "or", "xor"):

@@ -22,6 +22,8 @@ from outplay.games.bitboards import completions, indices, line_starts
 
 Bound = tuple[int, int]
 
+MIRRORED_PLIES = 14  # later, a position and its mirror image seldom both occur
+
 
 class Grid(NamedTuple):
     width: int
@@ -170,26 +172,49 @@ class ConnectFour(Game):
             ) // grid.stride * grid.stride
             answers ^= column & empty
         answers &= ~playable
-        stops = answers & self.other_wins | grid.cells + grid.bottom & ~grid.cells
-        reachable = (stops - grid.bottom) & ~stops & empty
+        stops = answers & self.other_wins
+        reachable = self._up_to(stops) & ~stops & empty
         if self._has_line(self.own | reachable & ~answers):
             return 1, 3
-        if stops & grid.cells:
+        if stops:
             return -1, reachable.bit_count() + 1
         if self._has_line(self.other | answers):
             return -1, self.empties
         return 0, 0
 
     def move_priority(self, move: int) -> int:
-        threats = self.other_wins & self._empty()
-        good = threats & ~self._zugzwang_rows()
-        return 8 * threats.bit_count() + 4 * good.bit_count() + self.grid.centrality[move]
+        """Threats that the opponent cannot get to first, most of all those on the right rows."""
+        empty = self._empty()
+        threats = self.other_wins & empty & self._up_to(self.own_wins & empty)
+        return (
+            16 * threats.bit_count()
+            + 8 * (threats & ~self._zugzwang_rows()).bit_count()
+            - 4 * (threats & self._playable()).bit_count()
+            - self._safe().bit_count()
+            + self.grid.centrality[move]
+        )
+
+    def _up_to(self, stops: int) -> int:
+        """In each column, the cells from the bottom up to and including its lowest stop."""
+        stops |= self.grid.bottom << self.grid.height
+        return (stops ^ stops - self.grid.bottom) & self.grid.cells
 
     def table_key(self) -> int:
-        return self.own + (self.own | self.other)
+        """Adding a column's stones to the mover's share of them gives a number of its own."""
+        key = self.own + (self.own | self.other)
+        early = self.empties > self.grid.width * self.grid.height - MIRRORED_PLIES
+        return min(key, self._mirrored(key)) if early else key
+
+    def _mirrored(self, cells: int) -> int:
+        grid, image = self.grid, 0
+        for column in range(grid.width):
+            bits = cells >> column * grid.stride & (1 << grid.stride) - 1
+            image |= bits << (grid.width - 1 - column) * grid.stride
+        return image
 
     def plies_left(self) -> int:
-        return self.empties + 4
+        """Many of the last moves are forced, so they count for less."""
+        return 4 + 3 * self.empties // 8
 
     # Notation and drawing
 

@@ -23,8 +23,8 @@ ANSWER_FIELDS = 4
 NO_BUDGET = 1 << 62
 PROVISIONAL_PASSES = 200  # a table too small to keep the wins could otherwise pass for ever
 
-FIRST_ALLOWANCE = 200  # nodes for the first probes for a quick end
-PROOF_SHARE = 16  # the full proof gets this many times the probes' nodes
+FIRST_ALLOWANCE_BITS = 16  # the first probes get more nodes the more plies are left, up to this
+PROOF_SHARE = 32  # the full proof gets this many times the probes' nodes
 
 
 def run(s: Worker) -> None:
@@ -89,47 +89,53 @@ def solve(s: Worker) -> None:
         return
     if s.has_bounds:
         s.high = min(s.high, s.bounds(s.slot(0), 0)[1])
-    if s.use_probes and s.quickest and s.best_result:
-        race_for_outcome(s)
-    narrow(s, 1)
-    narrow(s, 0)
 
-    # Step out from the draw, in strides that double, and halve the gap once past the score.
-    stride = 1
-    while s.low < s.high and not s.weak:
-        gap = (s.high - s.low + 1) >> 1
-        if s.low > 0:
-            narrow(s, s.low + min(stride, gap))
-        else:
-            narrow(s, s.high + 1 - min(stride, gap))
-        stride = min(2 * stride, INFINITY)
+    # A quick end is far cheaper to find by asking for it than by asking who wins. So probes for
+    # one take turns with the full proof, and get a fixed share of the nodes. The table keeps most
+    # of what an abandoned turn has found.
+    reach = 0 if s.use_probes and s.quickest and s.best_result else MAX_PLY
+    allowance = 1 << min(size_of(s, s.slot(0), 0), FIRST_ALLOWANCE_BITS) >> 3
+    probed, stride = 0, 4 if s.quickest else 1
+    while is_open(s):
+        while probed < allowance and reach < MAX_PLY and is_open(s):
+            reach += 2 + (reach >> 4 << 1)
+            probed += probe_for_end(s, reach)
+        allowance = 4 * probed
+        s.budget = s.nodes + PROOF_SHARE * probed if reach < MAX_PLY else NO_BUDGET
+        s.alarm = min(s.alarm, s.budget)
+        reason = 0
+        while is_open(s) and not reason:
+            knows_winner = s.low > 0 or s.high < 0
+            reason = s.attempt(next_question(s, stride))
+            if knows_winner and not reason:
+                stride = min(2 * stride, INFINITY)
+        s.budget = NO_BUDGET
+        wandered = reason == TOO_DEEP and s.repeats and reach < MAX_PLY
+        if reason and reason != OVER_BUDGET and not wandered:
+            s.halt(reason)
     s.score = s.low if s.low >= 0 else s.high
 
 
-def race_for_outcome(s: Worker) -> None:
-    """Finds who wins, by turns probing for a quick end and trying the whole proof.
+def is_open(s: Worker) -> bool:
+    return s.low < s.high and not (s.weak and (s.low > 0 or s.high < 0))
 
-    A quick win is far cheaper to find by asking for it than by asking for any win. The probes get
-    a fixed share of the nodes, so they cost little when there is none. The table keeps most of
-    what an abandoned attempt has found.
-    """
-    reach, allowance, probed = 0, FIRST_ALLOWANCE, 0
-    while s.low < s.high and s.low <= 0 <= s.high:
-        while probed < allowance and reach < MAX_PLY and s.low < s.high and s.low <= 0 <= s.high:
-            before = s.nodes
-            reach += 2 + (reach >> 4 << 1)
-            narrow(s, finished(s.best_result, reach - 1))
-            narrow(s, finished(-s.best_result, reach) + 1)
-            probed += s.nodes - before + 1
-        if reach >= MAX_PLY:
-            return
-        allowance = 4 * max(allowance, probed)
-        s.budget = s.nodes + PROOF_SHARE * probed
-        s.alarm = min(s.alarm, s.budget)
-        reason = s.attempt(1) or s.attempt(0)
-        s.budget = NO_BUDGET
-        if reason and reason != OVER_BUDGET and not (s.repeats and reason == TOO_DEEP):
-            s.halt(reason)
+
+def next_question(s: Worker, stride: int) -> int:
+    """Steps out from the draw in strides that double, and halves the gap once past the score."""
+    step = min(stride, (s.high - s.low + 1) >> 1)
+    if s.low > 0:
+        return s.low + step
+    if s.high < 0:
+        return s.high + 1 - step
+    return min(s.high, 1)
+
+
+def probe_for_end(s: Worker, reach: int) -> int:
+    """Asks whether either player can force a win within `reach` plies. Returns the nodes spent."""
+    before = s.nodes
+    narrow(s, finished(s.best_result, reach - 1))
+    narrow(s, finished(-s.best_result, reach) + 1)
+    return s.nodes - before + 1
 
 
 def solve_batch(s: Worker) -> None:

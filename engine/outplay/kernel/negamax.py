@@ -40,7 +40,7 @@ from outplay.kernel.table import (
 )
 from outplay.kernel.worker import Slot, Worker, outlined
 
-LOOK_AHEAD_FROM = 10
+LOOK_AHEAD_FROM = 9
 
 
 @outlined

@@ -6,6 +6,9 @@
 Threads share the table without locks. If two writes interleave, the words no longer xor to the
 check, and the entry reads as a miss. A depth-limited search makes the depth part of the position's
 identity, so it only ever uses a score from exactly the depth that it was asked for.
+
+Most nodes of a solve lie close to the end of the game. They recur soon or never, and are cheap to
+search again, so each thread keeps them in a near part of the table that stays in the CPU's cache.
 """
 
 from outplay.kernel.counters import IN_SEARCH, IN_TABLE, OVERWRITES, STORES, enter_phase, tally
@@ -13,6 +16,7 @@ from outplay.kernel.scores import MAX_PLY, delayed, plies_of
 from outplay.kernel.worker import Slot, Worker
 
 WAYS = 4
+NEAR_SIZE = 12
 BUCKET_WORDS = 2 * WAYS
 
 LOWER, UPPER, EXACT = 1, 2, 3
@@ -34,7 +38,9 @@ def identify(s: Worker, node: Slot, depth: int) -> None:
 
 def bucket_of(s: Worker, node: Slot, variant: int) -> int:
     key = (node.key + (variant & KEY_MASK) * 0x61C88647) & KEY_MASK
-    return (key * s.buckets >> 32) * BUCKET_WORDS
+    if s.use_near_table and s.solving and s.has_plies_left and node.size < NEAR_SIZE:
+        return (s.near_start + (key * s.near_buckets >> 32)) * BUCKET_WORDS
+    return (s.far_start + (key * s.buckets >> 32)) * BUCKET_WORDS
 
 
 def probe(s: Worker, node: Slot, variant: int) -> int:

@@ -59,6 +59,7 @@ class Traits:
 
     # Techniques, which a benchmark switches off to show what each is worth.
     use_table: bool
+    use_near_table: bool
     use_hints: bool
     use_history: bool
     use_lookahead: bool
@@ -93,6 +94,9 @@ class Registers:
     root_move: int
     capacity: int  # slots in the stack
 
+    near_start: int
+    near_buckets: int
+    far_start: int
     buckets: int
     age: int
     salt: int  # keeps apart the entries of different games and kinds of search

@@ -14,6 +14,7 @@ from outplay.kernel.sharing import BUSY_SIZE
 from outplay.kernel.table import BUCKET_WORDS
 
 HUGE_PAGE = 2 << 20
+NEAR_BUCKETS = 16384
 FIRST_BUCKETS = 4096
 GROWTH = 8
 MOST_BUCKETS = (1 << 31) - 1
@@ -55,16 +56,19 @@ class Table:
     wrong buckets, which loses them but misleads nobody, because each carries its own check.
     """
 
-    def __init__(self, megabytes: float, huge: bool = True) -> None:
+    def __init__(self, megabytes: float, threads: int, huge: bool = True) -> None:
         size = int(megabytes * 2**20)
         if size > 256 << 20 and size > physical_memory():
             raise ArgumentError(
                 f"table_mb={megabytes:g} is more than this machine's memory; "
                 f"the most is {physical_memory() >> 20}"
             )
-        self.most_buckets = max(size // (8 * BUCKET_WORDS), 1)
+        total = max(size // (8 * BUCKET_WORDS), 1)
+        self.near_buckets = min(NEAR_BUCKETS, total // (4 * threads))  # if 0, all share bucket 0
+        self.far_start = threads * self.near_buckets
+        self.most_buckets = total - self.far_start
         try:
-            self.region = Region(8 * BUCKET_WORDS * self.most_buckets, huge and size >= HUGE_PAGE)
+            self.region = Region(8 * BUCKET_WORDS * total, huge and size >= HUGE_PAGE)
         except OSError as error:
             raise ArgumentError(f"table_mb={megabytes:g} cannot be had: {error.strerror}") from None
         self.busy = Region(8 * BUSY_SIZE)

@@ -38,7 +38,7 @@ class Resources:
 
     def clear(self) -> None:
         self.runners: dict[Any, Runner] = {}
-        self.table = Table(self.table_mb, "huge_pages" not in self.off)
+        self.table = Table(self.table_mb, self.threads, "huge_pages" not in self.off)
 
     def bind(self, game: Any) -> Binding:
         if self.compiled is not False:

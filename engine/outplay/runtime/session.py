@@ -105,7 +105,8 @@ class Session:
         table.tasks += 1
         s.task, s.age, s.epoch = task, table.calls, table.tasks << 20
         s.nodes = s.horizons = s.draws = s.deepest = s.parallel = 0
-        s.salt = binding.salt
+        s.near_start = len(self.running) * table.near_buckets
+        s.near_buckets, s.far_start, s.salt = table.near_buckets, table.far_start, binding.salt
         if not runner.traits["solving"]:
             s.salt ^= _SEARCH_SALT ^ _FOG_SALT * ((s.fog > 0) - (s.fog < 0))
         self._done = False

@@ -212,7 +212,7 @@ class _Function(Assembly):
             return Number("%ply", 64, False)
         if op == "load":
             return self._load(var.detail, args[0])
-        if op == "below":
+        if op in ("below", "nonzero"):
             return self._get(args[0])
         if op in ir.COMPARISONS:
             return Number(self._compare(op, *args), 1, False)

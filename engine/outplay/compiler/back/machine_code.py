@@ -36,8 +36,10 @@ def target() -> tuple[str, str, str, str]:
     return llvmlite.__version__, llvm.get_process_triple(), cpu, features
 
 
-def _machine() -> Any:
+def _machine(tuned: bool = True) -> Any:
+    """Tuned to a large CPU, the optimiser unrolls loops that only ever run a few times."""
     _, triple, cpu, features = target()
+    cpu = cpu if tuned or not features else ""
     return llvm.Target.from_triple(triple).create_target_machine(
         cpu=cpu, features=features, opt=3, reloc="pic", codemodel="small", jit=True
     )
@@ -58,7 +60,7 @@ def build(search: bytes, texts: list[str], vectorise: bool) -> bytes:
         module.verify()
         options = llvm.create_pipeline_tuning_options(speed_level=3)
         options.slp_vectorization = options.loop_vectorization = vectorise
-        passes = llvm.create_pass_builder(machine, options)
+        passes = llvm.create_pass_builder(_machine(tuned=False), options)
         passes.getModulePassManager().run(module, passes)
         for function in module.functions:
             if function.is_declaration and not function.name.startswith("llvm."):

@@ -63,8 +63,9 @@ class Interpreter(Machine):
         self._answer(Call(Const(function), tuple(args)))
         self.pending.append(Path(self.block, [self.frames[0].pause()], self.heap, self.where))
         while self.pending:
-            self.enter(self.pending.pop())
-            self._meeting, self._loop, self._keywords = False, None, ()
+            path = self.pending.pop()
+            self.enter(path)
+            self._meeting, self._loop, self._keywords = False, path.loop, ()
             try:
                 while True:
                     self._step()
@@ -281,30 +282,40 @@ class Interpreter(Machine):
     # Jumps and loops
 
     def JUMP(self, op: Op) -> None:
-        self._note_loop(op)
+        self._loop = self._loop_at(op)
         self._go(self.frames[-1], op)
 
-    def _note_loop(self, op: Op) -> None:
+    def _loop_at(self, op: Op) -> Site | None:
         """A `for` loop ends by itself. A `while` loop gets a limit, so that Ctrl-C is answered."""
         frame = self.frames[-1]
-        assert op.target is not None
-        if op.target < frame.pc and not is_trusted(frame.owner):
-            names = [o.name for o in frame.routine.ops[op.target : op.target + 2]]
-            if "FOR_ITER" not in names:
-                self._loop = Site(ir.ENDLESS, self.where)
+        if op.target is None or op.target >= frame.pc or is_trusted(frame.owner):
+            return None
+        names = [later.name for later in frame.routine.ops[op.target : op.target + 2]]
+        return None if "FOR_ITER" in names else Site(ir.ENDLESS, self.where)
 
     def POP_JUMP_IF_TRUE(self, op: Op) -> None:
-        self._jump_if(operators.truth(self, self._stack.pop()), op)
+        self._jump_if(self._stack.pop(), True, op)
 
     def POP_JUMP_IF_FALSE(self, op: Op) -> None:
-        self._jump_if(self.emit("eq", operators.truth(self, self._stack.pop()), 0), op)
+        self._jump_if(self._stack.pop(), False, op)
 
-    def _jump_if(self, condition: ir.Int, op: Op) -> None:
-        if not isinstance(condition, int):
-            self.split(condition, self.frames[-1])
-        elif not condition:
+    def _jump_if(self, value: Value, wanted: bool, op: Op) -> None:
+        truth, frame = operators.truth(self, value), self.frames[-1]
+        if isinstance(truth, int):
+            if truth == wanted:
+                self.JUMP(op)
             return
-        self.JUMP(op)
+        other = replace(frame, variables=frame.variables[:])
+        if not wanted:
+            self._go(other, op)
+        self.split(truth, other, None if wanted else self._loop_at(op))
+        # `while board:` shows that `board - 1` is not negative.
+        tested = truth.args[0] if truth.op == "ne" and truth.args[1] == 0 else None
+        if isinstance(tested, ir.Var) and tested in frame.variables:
+            known = self.emit("nonzero", tested)
+            frame.variables = [known if held is tested else held for held in frame.variables]
+        if wanted:
+            self.JUMP(op)
 
     def GET_ITER(self, op: Op) -> None:
         self._answer(builtins.iterate(self, self._stack.pop()))

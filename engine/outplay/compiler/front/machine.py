@@ -74,6 +74,7 @@ class Path(NamedTuple):
     frames: list[Paused]
     heap: dict[int, Tree]
     where: Where
+    loop: Site | None = None  # the `while` loop that it is about to go round again
 
 
 class Machine:
@@ -125,12 +126,12 @@ class Machine:
         self.block, self.heap, self.where = path.block, dict(path.heap), path.where
         self.frames = [Frame.resume(paused) for paused in path.frames]
 
-    def split(self, condition: Var, other: Frame) -> None:
+    def split(self, condition: Var, other: Frame, loop: Site | None = None) -> None:
         """Goes on where the condition holds. Elsewhere `other` replaces the top frame."""
         yes, no = Block(), Block()
         self.block.close("branch", [condition], [yes, no])
         frames = [frame.pause() for frame in (*self.frames[:-1], other)]
-        self.pending.append(Path(no, frames, dict(self.heap), self.where))
+        self.pending.append(Path(no, frames, dict(self.heap), self.where, loop))
         self.block = yes
 
     def join(self, loop: Site | None) -> None:

@@ -1,0 +1,124 @@
+"""Compiled code on disk: used when warm, never stale, and never needed."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import outplay
+from outplay.compiler import cache
+from tests.newcomer_games import Nim
+
+SCRIPT = """
+import sys
+import outplay
+import rules
+
+class Nim(outplay.Game):
+    def __init__(self, stones=21):
+        self.stones = stones
+        self.player = 0
+    def turn(self):
+        return self.player
+    def moves(self):
+        for take in (1, 2, 3):
+            if rules.allowed(take, self.stones):
+                yield take
+    def perform(self, take):
+        self.stones -= take
+        self.player ^= 1
+    def value(self):
+        if self.stones:
+            return (0, 0)
+        return (1, -1) if self.player else (-1, 1)
+
+print(outplay.Engine(compiled=True).solve(Nim()).score, "|", *sorted(
+    {"numba", "numpy", "outplay.compiler.lowering"} & set(sys.modules)))
+"""
+RULES = "MOST = 3\ndef allowed(take, stones):\n    return take <= min(MOST, stones)\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A script and its helper, with a cache that so far holds only the compiled search."""
+    outplay.Engine(compiled=True).prepare(Nim())
+    (tmp_path / "cache").mkdir()
+    for name in cache.names("search-"):
+        shutil.copy(cache.folder() / name, tmp_path / "cache")
+    (tmp_path / "game.py").write_text(SCRIPT)
+    (tmp_path / "rules.py").write_text(RULES)
+    return tmp_path
+
+
+def start(project, *args, **env):
+    env = os.environ | {"OUTPLAY_CACHE": "cache", "PYTHONDONTWRITEBYTECODE": "1"} | env
+    command = [sys.executable, *(args or ["game.py"])]
+    return subprocess.Popen(command, cwd=project, env=env, stdout=subprocess.PIPE, text=True)
+
+
+def finish(process):
+    score, imported = process.communicate()[0].split("|")
+    assert process.returncode == 0
+    return score.strip(), imported.split()
+
+
+def run(project, *args, **env):
+    return finish(start(project, *args, **env))
+
+
+@pytest.mark.parametrize("args", [["game.py"], ["-c", SCRIPT]], ids=["script", "no source file"])
+def test_a_second_process_gets_the_same_answer_without_compiling(project, args):
+    assert "outplay.compiler.lowering" in run(project, *args)[1]
+    assert run(project, *args) == ("win in 11", [])
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "score"),
+    [
+        ("rules.py", "MOST = 3", "MOST = 2", "loss in 14"),
+        ("rules.py", "<= min", "== 1 <= min", "win in 21"),
+        ("game.py", "if self.player else", "if not self.player else", "loss in 11"),
+    ],
+)
+def test_an_edit_is_never_answered_from_the_cache(project, name, old, new, score):
+    assert run(project)[0] == "win in 11"
+    (project / name).write_text((project / name).read_text().replace(old, new))
+    assert run(project)[0] == score
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[:-9], lambda b: b[:99] + b"?" + b[100:]]
+)
+def test_a_damaged_file_is_rebuilt(project, damage):
+    run(project)
+    for path in [*project.glob("cache/kernel-*"), *project.glob("cache/rules-*")]:
+        path.write_bytes(damage(path.read_bytes()))
+    assert run(project)[0] == "win in 11"
+    assert run(project) == ("win in 11", [])
+
+
+def test_a_folder_that_cannot_be_made_costs_only_time(project):
+    assert run(project, OUTPLAY_CACHE="game.py/cache")[0] == "win in 11"
+
+
+def test_a_full_disk_costs_only_time_and_leaves_nothing_behind(tmp_path, monkeypatch):
+    def write_half(path, content):
+        path.open("wb").close()
+        raise OSError(28, "No space left on device")
+
+    class Fresh(Nim):
+        def turn(self):
+            return self.player & 1
+
+    monkeypatch.setenv("OUTPLAY_CACHE", str(tmp_path))
+    monkeypatch.setattr(Path, "write_bytes", write_half)
+    assert str(outplay.Engine(compiled=True).solve(Fresh(21)).score) == "win in 11"
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_processes_can_fill_the_cache_at_once(project):
+    assert [finish(p)[0] for p in [start(project) for _ in range(3)]] == ["win in 11"] * 3
+    assert run(project) == ("win in 11", [])

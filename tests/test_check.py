@@ -1,0 +1,86 @@
+"""`check` catches each kind of mistake, and gives the moves that show it."""
+
+import pytest
+
+import outplay
+from tests.newcomer_games import Dither, ListTicTacToe, Nim
+
+
+class ForgetsTheTurn(ListTicTacToe):
+    def revert(self, move):
+        self.board[move] = 0
+
+
+class CountsItsCalls(Nim):
+    calls = 0
+
+    def value(self):
+        self.calls += self.stones < 5
+        return super().value()
+
+
+class ConfusedKey(Nim):
+    def table_key(self):
+        return self.stones // 2
+
+
+class HopefulBounds(Nim):
+    def score_bounds(self):
+        return (0 if self.stones else -1), 1
+
+
+class SkipsTheBestMove(Nim):
+    def candidate_moves(self):
+        return [1] if self.stones else []
+
+
+class InventsAMove(Nim):
+    def candidate_moves(self):
+        return [3]
+
+
+class ThreeValues(Nim):
+    def value(self):
+        return super().value() if self.stones else (1, -1, 0)
+
+
+class UndeclaredRepetition(Dither):
+    REPEATS = False
+
+
+class Understates(Nim):
+    BEST_RESULT = 1
+
+    def value(self):
+        return [5 * value for value in super().value()]
+
+
+class Crashes(Nim):
+    def perform(self, take):
+        super().perform(take)
+        self.player ^= [0][self.stones == 4]
+
+
+@pytest.mark.parametrize(
+    ("kind", "message"),
+    [
+        (ForgetsTheTurn, r"starting position: revert\(1\) does not undo .* self.player was 1"),
+        (CountsItsCalls, r"after [123 ]+: value\(\) changes self.calls"),
+        (ConfusedKey, r"table_key\(\) is the same after [123 ]+ and after [123 ]+"),
+        (HopefulBounds, r"after [123 ]+: score_bounds\(\) gives \(0, 1\), but this is a loss"),
+        (SkipsTheBestMove, r"after [123 ]+: candidate_moves\(\) leaves out [23]"),
+        (InventsAMove, r"after [123 ]+: candidate_moves\(\) gives 3, which is not a legal move"),
+        (ThreeValues, r"after [123 ]+: value\(\) must return one int for each of the 2"),
+        (UndeclaredRepetition, r"after [01 ]+: this position has occurred before; set REPEATS"),
+        (Understates, r"after [123 ]+: a finished game is worth -5, but BEST_RESULT is 1"),
+        (Crashes, r"after [123 ]+: perform\(\d\) raised IndexError"),
+    ],
+)
+def test_a_mistake_is_reported_with_its_moves(kind, message):
+    with pytest.raises(outplay.GameError, match=message):
+        outplay.check(kind())
+
+
+def test_a_search_also_refuses_an_undo_that_does_not_undo():
+    with pytest.raises(outplay.GameError, match=r"revert\(1\) .* self.player"):
+        outplay.solve(ForgetsTheTurn())
