@@ -229,10 +229,3 @@ class Engine:
         return Result(
             move, answer.score, answer.exact, depth, session.total_nodes(), seconds, compiled, line
         )
-
-
-def search(game: Game) -> Result:
-    """What `Game.best_move` calls."""
-    from outplay.defaults import default_engine
-
-    return default_engine().search(game)

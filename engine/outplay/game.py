@@ -74,7 +74,7 @@ class Game:
 
     def best_move(self) -> Any:
         """The best move within `DEPTH`, or None if there is no move."""
-        from outplay.engine import search
+        from outplay.defaults import search
 
         return search(self).move
 

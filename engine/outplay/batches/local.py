@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from outplay import arguments
 from outplay.compiler.schemas import Misfit
 from outplay.game import Game
-from outplay.lines import LineFinder, final_result, snapshot
-from outplay.results import Result
+from outplay.lines import LineFinder, final_result
+from outplay.results import Line, Result
 from outplay.runtime.batches import solve_states
 from outplay.runtime.resources import Binding
 from outplay.runtime.root import Answer, Root, decode
 from outplay.runtime.session import LimitReached
-from outplay.states import attributes
+from outplay.states import attributes, slot_names
 
 if TYPE_CHECKING:
     from outplay.engine import Engine
@@ -38,17 +38,28 @@ def _solve_run(engine: Engine, games: list[Game], weak: bool) -> list[Result]:
         states = list(_states_like(root.binding, games))
         if len(states) < 2:
             return []
-        results, timed = [], bool(first.QUICKEST_WIN)
+        assert root.binding.entry is not None
+        program, timed = root.binding.entry.program, bool(first.QUICKEST_WIN)
+        shared = engine, program.packer, first.copy(), weak
+        as_words = program.has_word_moves and all(type(move) is int for move in first.moves())
         solved = solve_states(root.session, root.binding, states, weak)
-        for game, (raw, place, nodes, depth, seconds) in zip(games, solved, strict=False):
-            if place < 0:
-                results.append(final_result(game, weak))
-                continue
-            score, move = decode(raw, True, True, timed, weak), [*game.moves()][place]
-            answer = Answer(place, raw, score, True, None)
-            line = LineFinder(engine, snapshot(game, root.binding), move, answer, weak)
-            results.append(Result(move, score, True, depth, nodes, seconds, True, line))
-        return results
+        return [
+            Result(
+                word if as_words else [*game.moves()][place],
+                decode(raw, True, True, timed, weak),
+                True,
+                depth,
+                nodes,
+                nodes * pace,
+                True,
+                _PackedLine((shared, state, place, raw)),
+            )
+            if place >= 0
+            else final_result(game, weak)
+            for game, state, (raw, place, nodes, depth, word, pace) in zip(
+                games, states, solved, strict=False
+            )
+        ]
 
     try:
         return engine._ask(first, [], ask, [True]) or [engine.solve(first, weak=weak)]
@@ -64,10 +75,30 @@ def _states_like(binding: Binding, games: list[Game]) -> Iterator[bytes]:
         binding.entry.watch.admits,
         binding.entry.program.packer.pack,
     )
+    own: Callable[[Any], dict[str, Any]] = attributes if slot_names(kind) else vars
     try:
         for game in games:
-            if type(game) is not kind or not admits(game, attributes(game)):
+            if type(game) is not kind or not admits(game, own(game)):
                 return
             yield pack(game)
     except Misfit:
         return
+
+
+class _PackedLine(tuple[Any, bytes, int, int]):
+    """A LineFinder that is made only when needed, as making one takes as long as an easy solve."""
+
+    __slots__ = ()
+
+    def _finder(self) -> LineFinder:
+        (engine, packer, template, weak), state, place, raw = self
+        game = packer.unpack(template, state)
+        score = decode(raw, True, True, bool(game.QUICKEST_WIN), weak)
+        answer = Answer(place, raw, score, True, None)
+        return LineFinder(engine, game, [*game.moves()][place], answer, weak)
+
+    def __call__(self, with_moves: bool) -> Line:
+        return self._finder()(with_moves)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._finder().__reduce__()

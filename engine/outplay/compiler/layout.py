@@ -6,9 +6,8 @@ rules' memory   | faulting question, slot, other slot | parameters' addresses | 
 
 from __future__ import annotations
 
-import operator
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from outplay.compiler import ir, schemas
@@ -56,36 +55,45 @@ def to_bytes(cell: Cell, data: list[int]) -> bytes:
     return struct.pack(f"<{len(data)}{code if cell.low < 0 else code.upper()}", *data)
 
 
+def _word_packer(words: dict[str, Cell], size: int) -> Callable[[object], bytes]:
+    """A function that packs these attributes, or gives nothing if one is out of its range.
+
+    It is written out for each program, because a loop would take longer than an easy solve.
+    """
+    pattern, end, tests, values = "<", 0, [], []
+    for name, cell in sorted(words.items(), key=lambda word: word[1].offset):
+        pattern += f"{cell.offset - end}x{'q' if cell.low < 0 else 'Q'}"
+        end = cell.offset + 8
+        values.append(f"v{cell.offset}")
+        tests.append(f"{cell.low:d} <= ({values[-1]} := getattr(game, {name!r})) <= {cell.high:d}")
+    source = f"lambda game: pack({', '.join(values)}) if {' and '.join(tests) or 1} else b''"
+    packer: Callable[[object], bytes] = eval(
+        source, {"pack": struct.Struct(f"{pattern}{size - end}x").pack}
+    )
+    return packer
+
+
 class Packer:
     def __init__(self, fields: dict[str, Schema], state_size: int) -> None:
         homes = {name: next(schemas.cells(schema)).home for name, schema in fields.items()}
         self.state = {name: fields[name] for name in fields if homes[name] == ir.STATE}
         self.parameters = {name: fields[name] for name in fields if homes[name] != ir.STATE}
-        self._size = state_size
         words = {
             name: schema.cell
             for name, schema in self.state.items()
             if isinstance(schema, Leaf) and schema.cell.size == 8 and not schema.optional
         }
-        self._names = sorted(words, key=lambda name: words[name].offset)
         self._others = {name: schema for name, schema in self.state.items() if name not in words}
-        cells = [words[name] for name in self._names]
-        self._lows, self._highs = [cell.low for cell in cells], [cell.high for cell in cells]
-        pattern, end = "<", 0
-        for cell in cells:
-            pattern += f"{cell.offset - end}x{'q' if cell.low < 0 else 'Q'}"
-            end = cell.offset + 8
-        self._pack = struct.Struct(f"{pattern}{state_size - end}x").pack
+        self._pack_words = _word_packer(words, state_size)
         self.is_flat = not self._others  # so a shallow copy of the attributes keeps the position
 
     def pack(self, game: object) -> bytes:
         """The game's state as compiled code reads it. Raises Misfit if it has another shape."""
         try:
-            words = [getattr(game, name) for name in self._names]
-            packed = self._pack(*words)
-        except (AttributeError, struct.error):
+            packed = self._pack_words(game)
+        except (AttributeError, TypeError, ValueError, struct.error):
             raise Misfit from None
-        if any(map(operator.gt, self._lows, words)) or any(map(operator.gt, words, self._highs)):
+        if not packed:
             raise Misfit
         if self.is_flat:
             return packed

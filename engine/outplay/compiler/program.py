@@ -47,6 +47,10 @@ class Program:
         self.steps = [Step(*step) for step in blueprint.steps]
         self.fields = {name: schemas.from_json(data) for name, data in blueprint.fields.items()}
         self.packer = Packer(self.fields, blueprint.state_size)
+        move = blueprint.move and schemas.from_json(blueprint.move)
+        self.has_word_moves = isinstance(move, schemas.Leaf) and (
+            -(1 << 63) <= move.cell.low <= move.cell.high < 1 << 63
+        )
         self._kernels: dict[str, Loaded] = {}
 
     def to_bytes(self) -> bytes:

@@ -109,7 +109,8 @@ def promise(s: Worker, child: Slot) -> int:
 
 
 def rank(s: Worker, node: Slot, child: Slot, priority: int, move: int, hint: int) -> int:
-    if s.use_hints and not (s.solving and s.has_priority) and move == hint:
+    # Against a deadline in plies, the move that once sufficed is a worse guide than the game's own.
+    if s.use_hints and move == hint and not (s.solving and s.quickest and s.has_priority):
         priority = PRIORITY_LIMIT + 1
     history = s.history[history_index(s, node, child)] if learns(s) else 0
     return (priority << PRIORITY_SHIFT) + (history << HISTORY_SHIFT) + PLACE_MASK - move

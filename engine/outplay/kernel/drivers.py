@@ -19,7 +19,7 @@ from outplay.kernel.worker import (
     outlined,
 )
 
-ANSWER_FIELDS = 4
+ANSWER_FIELDS = 5
 NO_BUDGET = 1 << 62
 PROVISIONAL_PASSES = 200  # a table too small to keep the wins could otherwise pass for ever
 
@@ -152,6 +152,7 @@ def solve_batch(s: Worker) -> None:
         s.answers[ANSWER_FIELDS * index + 1] = s.best
         s.answers[ANSWER_FIELDS * index + 2] = s.nodes - before
         s.answers[ANSWER_FIELDS * index + 3] = s.deepest
+        s.answers[ANSWER_FIELDS * index + 4] = s.move_word(1 + s.best)
 
 
 @outlined

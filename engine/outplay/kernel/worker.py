@@ -122,7 +122,7 @@ class Arrays:
     assumed: Words  # per ply: whether a repetition of it was taken for a draw
     values: Words  # per player: what `all_values` found
     vectors: Words  # per ply and player: max-n's scores
-    answers: Words  # per position of a batch: score, move, nodes, depth
+    answers: Words  # per position of a batch: score, move's place, nodes, depth, move
     counters: Words
     log: Words
 
@@ -191,6 +191,10 @@ class Primitives:
 
     def load_root(self, index: int) -> None:
         """Puts a position of the batch into slot 0."""
+        raise NotImplementedError
+
+    def move_word(self, index: int) -> int:
+        """The first word of a slot's move, for a batch's answers."""
         raise NotImplementedError
 
     def prefetch(self, index: int) -> None:

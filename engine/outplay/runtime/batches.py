@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
+from itertools import repeat
 from time import perf_counter
 
 from outplay.kernel.drivers import ANSWER_FIELDS
@@ -13,7 +14,7 @@ from outplay.runtime.resources import Binding
 from outplay.runtime.runner import BATCH, Runner
 from outplay.runtime.session import Session, join_all
 
-Solved = tuple[int, int, int, int, float]  # score, move's place, nodes, depth, seconds
+Solved = tuple[int, int, int, int, int, float]  # the kernel's answer, and seconds for each node
 
 
 def solve_states(
@@ -26,7 +27,7 @@ def solve_states(
     threads = min(session.resources.threads, len(states))
     size = BATCH if threads == 1 else max(min(len(states) // (32 * threads), BATCH), 1)
     starts: Iterator[int] = iter(range(0, len(states), size))
-    solved: list[Solved] = [(0, 0, 0, 0, 0.0)] * len(states)
+    solved: list[Solved] = [(0, 0, 0, 0, 0, 0.0)] * len(states)
     halts: list[tuple[Runner, int]] = []
 
     def work(runner: Runner, leads: bool) -> None:
@@ -40,8 +41,7 @@ def solve_states(
                 return
             each = (perf_counter() - began) / max(runner.s.nodes - before, 1)
             words = iter(runner.arrays["answers"].words[: ANSWER_FIELDS * len(chunk)].tolist())
-            rows = zip(words, words, words, words, strict=True)
-            solved[start : start + size] = [(a, b, n, d, n * each) for a, b, n, d in rows]
+            solved[start : start + size] = zip(words, words, words, words, words, repeat(each))
 
     first, *helpers = [session.resources.runner(binding, True, n) for n in range(threads)]
     for runner in (first, *helpers):

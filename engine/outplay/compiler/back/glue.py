@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from outplay.compiler import records
 from outplay.compiler.back.assembly import ANSWER, Assembly
+from outplay.compiler.layout import SLOT_HEADER
 from outplay.kernel.counters import FIRST_RULE, IN_SEARCH
 from outplay.kernel.worker import PRIMITIVES, RULES, Rules
 
@@ -53,6 +54,11 @@ def _primitive(out: Assembly, name: str, state_at: int, state_size: int) -> str:
     if name == "slot":
         distance = out.do(f"mul i64 %n, {state_at + state_size}")
         results = [out.do(f"ptrtoint ptr {out.offset(_pointer(out, 'slots'), distance)} to i64")]
+    elif name == "move_word":
+        distance = out.do(
+            f"add i64 {out.do(f'mul i64 %n, {state_at + state_size}')}, {SLOT_HEADER}"
+        )
+        results = [out.do(f"load i64, ptr {out.offset(_pointer(out, 'slots'), distance)}")]
     elif name == "load_root":
         source = out.offset(_pointer(out, "batch"), out.do(f"mul i64 %n, {state_size}"))
         ends = f"ptr {out.offset(_pointer(out, 'slots'), state_at)}, ptr {source}"
