@@ -131,8 +131,8 @@ class Kalah(Game):
         return lead - own - other, lead + own + other
 
     def move_priority(self, move: int) -> int:
-        lead = 4 * self.banked_value() + self._total(self.own) - self._total(self.other)
-        return 8 * (lead + 16 if self.again else -lead) + move
+        """Extra turns, then captures, then the pits nearest the store."""
+        return 16 * (self.banked_value() + 6 if self.again else -self.banked_value()) + move
 
     def plies_left(self) -> int:
         return self._total(self.own + self.other) + 2

@@ -1,0 +1,50 @@
+"""Runs the benchmarks, and writes the table and the chart that the docs show."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import report
+
+ROOT = Path(__file__).parent.parent
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("--slow", action="store_true", help="run the long benchmarks too")
+    parser.add_argument("-k", default="", help="run only the benchmarks that match, as in pytest")
+    parser.add_argument("--out", type=Path, default=ROOT / "docs", help="folder for the results")
+    parser.add_argument("--compare", type=Path, help="a saved results.json; exit 1 on a regression")
+    options = parser.parse_args()
+    earlier = options.compare and report.load(options.compare)
+
+    with tempfile.TemporaryDirectory() as folder:
+        raw = Path(folder, "raw.json")
+        command = [sys.executable, "-m", "pytest", "bench", "-q", "-rs", "--benchmark-quiet"]
+        command += [f"--benchmark-json={raw}", "-k", options.k, "-m", "" if options.slow else "not slow"]
+        status = subprocess.run(command, cwd=ROOT).returncode
+        if status:
+            return status
+        run = report.summary(report.load(raw))
+    print(report.markdown(run))
+
+    # Rows that this run left out are kept, if they come from the same machine and versions.
+    saved = options.out / "results.json"
+    kept = report.load(saved) if saved.exists() else run
+    same = all(kept[key] == run[key] for key in ("machine", "versions"))
+    merged = run | {part: kept[part] | run[part] for part in ("races", "figures") if same}
+    options.out.mkdir(parents=True, exist_ok=True)
+    saved.write_text(json.dumps(merged, indent=1) + "\n", encoding="utf-8")
+    (options.out / "results.md").write_text(report.markdown(merged), encoding="utf-8")
+    report.chart(merged, options.out / "results.svg")
+
+    slower = list(report.regressions(earlier, run)) if earlier else []
+    for line in slower:
+        print(f"regression: {line}")
+    return int(bool(slower))
+
+
+sys.exit(main())

@@ -1,0 +1,59 @@
+"""The positions that the benchmarks use, and the engine as a contender."""
+
+import random
+
+import outplay
+from outplay.games import ConnectFour
+from tests.shared_data import FOLDER, connect_four_set
+
+# Plies of seeded play that stand in for each public set where the sets are missing.
+STAND_INS = {"L3_R1": 32, "L2_R1": 24, "L2_R2": 18, "L1_R1": 14, "L1_R2": 10, "L1_R3": 6}
+
+
+def random_line(start, plies, chance):
+    """Moves after which the game goes on, and the player to move cannot end it at once."""
+    while True:
+        game, line = start.copy(), []
+        while len(line) < plies and not game.is_over():
+            line.append(chance.choice(list(game.moves())))
+            game.perform(line[-1])
+        if not game.is_over() and not any(_ends(game, move) for move in game.moves()):
+            return game, line
+
+
+def _ends(game, move):
+    child = game.copy()
+    child.perform(move)
+    return child.is_over()
+
+
+def seeded_connect_four(plies, count):
+    chance = random.Random(plies)
+    lines = (random_line(ConnectFour(), plies, chance)[1] for _ in range(count))
+    return [("".join(str(column + 1) for column in line), None) for line in lines]
+
+
+def connect_four(name, count):
+    """A title, and rows of moves with their published score, if there is one."""
+    if name in STAND_INS and (FOLDER / "connect4").exists():
+        return f"Test_{name} ({count})", connect_four_set(f"Test_{name}", count)
+    plies = STAND_INS.get(name, name)
+    count = count if plies == name else max(count // 10, 3)
+    return f"{plies} random plies ({count})", seeded_connect_four(plies, count)
+
+
+def contender(games, ask, off=(), **options):
+    """A new engine for each round, compiled off the clock. `ask` takes it and all the games."""
+
+    def prepare():
+        engine = outplay.Engine(**options)
+        engine._resources.off = frozenset(off)
+        engine.clear()
+        engine.prepare(games[0])
+        return lambda: ask(engine, games)
+
+    return prepare
+
+
+def solve_each(engine, games):
+    return [engine.solve(game) for game in games]

@@ -1,0 +1,138 @@
+"""Start-up, memory, threads, the table's size, and what each technique is worth."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+
+from bench.positions import connect_four, contender, random_line, solve_each
+from outplay.games import Checkers, ConnectFour, Kalah, Othello
+
+FIRST_ANSWER = """
+import sys, outplay, outplay.games
+assert str(outplay.solve(outplay.games.ConnectFour().after("4455")).score) == "win in 3"
+print("numba" in sys.modules)
+"""
+PEAK = """
+def peak():
+    with open("/proc/self/status") as status:
+        return int(next(line for line in status if line.startswith("VmHWM")).split()[1]) >> 10
+"""
+
+
+def python(code, cache):
+    env = os.environ | {"OUTPLAY_CACHE": str(cache)}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # without it, every import is three times as slow
+    done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, check=True)
+    return done.stdout.decode().strip()
+
+
+def test_a_warm_start_against_importing_numba(race, tmp_path):
+    python(FIRST_ANSWER, tmp_path)
+    contenders = {
+        "outplay": lambda: lambda: python(FIRST_ANSWER, tmp_path),
+        "import numba": lambda: lambda: python("import numba", tmp_path),
+    }
+    assert set(race("A new process's first answer, warm", contenders, 7)["outplay"]) == {"False"}
+
+
+def test_a_cold_compile(figures, tmp_path):
+    code = """
+import time, outplay, outplay.games
+for game in outplay.games.ConnectFour(), outplay.games.Othello():
+    started = time.perf_counter()
+    outplay.Engine(compiled=True).prepare(game)
+    print(f"{time.perf_counter() - started:.1f} s")
+"""
+    labels = "Connect Four, into an empty cache", "Othello, after that"
+    figures("Compiling", lambda: dict(zip(labels, python(code, tmp_path).split("\n"), strict=True)))
+    assert python(FIRST_ANSWER, tmp_path) == "False"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_memory(figures, tmp_path):
+    code = f"""{PEAK}
+import json, random, outplay, outplay.games
+engine, start, found = outplay.Engine(), outplay.games.ConnectFour(), {{}}
+assert engine.solve(start.after("4455")).move in (2, 5)
+found["after a small solve"] = peak()
+assert engine.solve(start.after("4453")).exact
+found["with the 64 MiB table full"] = peak()
+chance = random.Random(0)
+games = [start.after("".join(chance.sample("1234567", 6))) for _ in range(100)]
+for call in range(1, 100_001):
+    assert engine.search(games[call % 100], depth=1 + call % 3).move is not None
+    if call in (10_000, 100_000):
+        found[f"after {{call:,}} more calls"] = peak()
+print(json.dumps({{label: f"{{size}} MiB" for label, size in found.items()}}))
+"""
+    python(FIRST_ANSWER + "outplay.Engine().prepare(outplay.games.ConnectFour())", tmp_path)
+    figures("Peak memory of the process, warm", lambda: json.loads(python(code, tmp_path)))
+
+
+def hard_connect_four(count):
+    title, rows = connect_four("L1_R3", count)
+    return title, [ConnectFour().after(line) for line, _ in rows]
+
+
+def scores(answers):
+    """Every contender's scores in every round, which must all be one list."""
+    return {tuple(r.score for r in results) for rounds in answers.values() for results in rounds}
+
+
+@pytest.mark.parametrize(("table_mb", "count"), [(64, 8), (1, 2)])
+def test_two_threads_against_one(race, table_mb, count):
+    title, games = hard_connect_four(count)
+    contenders = {
+        "outplay": contender(games, solve_each, table_mb=table_mb, threads=2),
+        "one thread": contender(games, solve_each, table_mb=table_mb),
+    }
+    assert len(scores(race(f"Two threads, {table_mb} MiB, {title}", contenders, 2))) == 1
+
+
+@pytest.mark.slow
+def test_how_time_changes_with_the_table(race):
+    games = [ConnectFour().after("44")]
+    sizes = {"outplay": 64} | {f"{size} MiB": size for size in (1, 4, 16, 256, 1024, 4096)}
+    contenders = {name: contender(games, solve_each, table_mb=size) for name, size in sizes.items()}
+    assert len(scores(race("Table size, against 64 MiB: Connect Four after 44", contenders, 1))) == 1
+
+
+def _openings(start, plies, count):
+    chance = random.Random(plies)
+    return [random_line(start, plies, chance)[0] for _ in range(count)]
+
+
+def _to_depth(depth):
+    return lambda engine, games: [engine.search(game, depth=depth) for game in games]
+
+
+MEMORY = "use_prefetch huge_pages vectors"
+WORKLOADS = {
+    "Connect Four solves": (
+        (ConnectFour(), 10, 20),
+        solve_each,
+        f"{MEMORY} use_near_table use_lookahead use_probes has_bounds has_candidates has_priority",
+    ),
+    "Othello solves": (
+        (Othello(), 42, 6),
+        solve_each,
+        f"{MEMORY} use_table use_hints use_lookahead has_bounds has_candidates has_plies_left",
+    ),
+    "Kalah solves": ((Kalah(6, 3), 8, 6), solve_each, "use_hints use_lookahead has_key has_bounds"),
+    "Checkers to depth 12": ((Checkers(), 6, 4), _to_depth(12), "use_table use_hints use_history has_priority"),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_what_each_technique_is_worth(race, name):
+    positions, ask, techniques = WORKLOADS[name]
+    games = _openings(*positions)
+    contenders = {"outplay": contender(games, ask)}
+    contenders |= {f"without {t}": contender(games, ask, off=[t]) for t in techniques.split()}
+    found = scores(race(f"Techniques: {name}", contenders, 3))
+    assert len(found) == 1 or games[0].REPEATS
