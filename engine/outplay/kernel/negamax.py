@@ -180,6 +180,10 @@ def try_moves(
             best, best_move = score, move
             if not s.solving:
                 alpha = max(alpha, best)
+        if s.solving and not s.repeats and waiting and best < beta and is_shared(s, node, ply):
+            score, _ = recall(s, node, ply, 0, alpha, beta)  # another thread may have finished it
+            if score != UNSETTLED and ply > 0:
+                return score, hint
 
     if best >= beta:
         tally(s, ply, CUTOFFS, 1)

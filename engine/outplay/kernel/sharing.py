@@ -10,13 +10,14 @@ from outplay.kernel.children import PLACE_MASK, is_tabled
 from outplay.kernel.worker import Slot, Worker
 
 BUSY_SIZE = 1 << 14
-SHARED_PLIES = 20
+SHARED_PLIES = 20  # where nothing else shows how large a node is
 PUT_OFF = -(1 << 60)
 
 
 def is_shared(s: Worker, child: Slot, ply: int) -> bool:
     large = child.size >= (12 if s.solving else 3)
-    return s.parallel and large and ply < SHARED_PLIES and is_tabled(s, child)
+    shallow = ply < SHARED_PLIES or (s.solving and s.has_plies_left)
+    return s.parallel and large and shallow and is_tabled(s, child)
 
 
 def is_taken(s: Worker, child: Slot, ranked: int) -> bool:
