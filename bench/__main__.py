@@ -24,7 +24,13 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         raw = Path(folder, "raw.json")
         command = [sys.executable, "-m", "pytest", "bench", "-q", "-rs", "--benchmark-quiet"]
-        command += [f"--benchmark-json={raw}", "-k", options.k, "-m", "" if options.slow else "not slow"]
+        command += [
+            f"--benchmark-json={raw}",
+            "-k",
+            options.k,
+            "-m",
+            "" if options.slow else "not slow",
+        ]
         status = subprocess.run(command, cwd=ROOT).returncode
         if status:
             return status

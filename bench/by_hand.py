@@ -98,7 +98,9 @@ def negamax(memory, own, other, ply, depth, alpha, beta):
         column = chosen & 7
         played = own | filled + (1 << 7 * column) & 0x3F << 7 * column
         scout = not first and depth > 1 and beta > alpha + 1
-        score = -negamax(memory, other, played, ply + 1, depth - 1, -alpha - 1 if scout else -beta, -alpha)
+        score = -negamax(
+            memory, other, played, ply + 1, depth - 1, -alpha - 1 if scout else -beta, -alpha
+        )
         if scout and alpha < score < beta:
             score = -negamax(memory, other, played, ply + 1, depth - 1, -beta, -alpha)
         best, first = max(best, score), False

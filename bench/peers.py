@@ -106,8 +106,12 @@ def rust_reversi_outcomes(obf_lines):
         found = []
         for line in obf_lines:
             board = reversi.Board()
-            board.set_board_str(line[:64], reversi.Turn.BLACK if line[65] == "X" else reversi.Turn.WHITE)
-            search = reversi.AlphaBetaSearch(reversi.PieceEvaluator(), 2 * line[:64].count("-"), 1 << 10)
+            board.set_board_str(
+                line[:64], reversi.Turn.BLACK if line[65] == "X" else reversi.Turn.WHITE
+            )
+            search = reversi.AlphaBetaSearch(
+                reversi.PieceEvaluator(), 2 * line[:64].count("-"), 1 << 10
+            )
             found.append(search.get_move(board))
         return found
 

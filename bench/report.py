@@ -83,7 +83,9 @@ def chart(run, path):
     speeds = [theirs / ours for _, ours, _, theirs in rows]
     figure = Figure(figsize=(9, 1 + 0.3 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    labels = [f"{title}: {next(p for p in PEERS if name.startswith(p))}" for title, _, name, _ in rows]
+    labels = [
+        f"{title}: {next(p for p in PEERS if name.startswith(p))}" for title, _, name, _ in rows
+    ]
     colours = ["#2a6fbb" if speed >= 1 else "#c8402f" for speed in speeds]
     bars = axes.barh(labels, [speed - 1 for speed in speeds], left=1, color=colours)
     axes.bar_label(bars, [f"{_times(speed)}\u00d7" for speed in speeds], padding=3)
@@ -101,5 +103,9 @@ def regressions(old, new):
     before = {(title, name.split()[0]): t / ours for title, ours, name, t in ratios(old)}
     for title, ours, name, theirs in ratios(new):
         was = before.get((title, name.split()[0]))
-        if was and was > REGRESSION * theirs / ours and not title.startswith(("Techniques", "Table")):
+        if (
+            was
+            and was > REGRESSION * theirs / ours
+            and not title.startswith(("Techniques", "Table"))
+        ):
             yield f"{title}, against {name}: {_times(was)} times, now {_times(theirs / ours)}"

@@ -98,7 +98,9 @@ def test_how_time_changes_with_the_table(race):
     games = [ConnectFour().after("44")]
     sizes = {"outplay": 64} | {f"{size} MiB": size for size in (1, 4, 16, 256, 1024, 4096)}
     contenders = {name: contender(games, solve_each, table_mb=size) for name, size in sizes.items()}
-    assert len(scores(race("Table size, against 64 MiB: Connect Four after 44", contenders, 1))) == 1
+    assert (
+        len(scores(race("Table size, against 64 MiB: Connect Four after 44", contenders, 1))) == 1
+    )
 
 
 def _openings(start, plies, count):
@@ -123,7 +125,11 @@ WORKLOADS = {
         f"{MEMORY} use_table use_hints use_lookahead has_bounds has_candidates has_plies_left",
     ),
     "Kalah solves": ((Kalah(6, 3), 8, 6), solve_each, "use_hints use_lookahead has_key has_bounds"),
-    "Checkers to depth 12": ((Checkers(), 6, 4), _to_depth(12), "use_table use_hints use_history has_priority"),
+    "Checkers to depth 12": (
+        (Checkers(), 6, 4),
+        _to_depth(12),
+        "use_table use_hints use_history has_priority",
+    ),
 }
 
 

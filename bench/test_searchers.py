@@ -30,7 +30,8 @@ def test_connect_four_against_naive_minimax(race):
 
 
 @pytest.mark.parametrize(
-    ("name", "start", "plies", "depth"), [("connect_four", ConnectFour(), 4, 9), ("othello", Othello(), 12, 7)]
+    ("name", "start", "plies", "depth"),
+    [("connect_four", ConnectFour(), 4, 9), ("othello", Othello(), 12, 7)],
 )
 def test_against_the_general_libraries(race, name, start, plies, depth):
     game, line = random_line(start, plies, random.Random(1))
@@ -79,7 +80,9 @@ def test_how_time_grows_with_depth(figures):
     def measure():
         found = {}
         for depth in range(8, 21, 2):
-            search = contender([ConnectFour()], lambda e, g, depth=depth: e.search(g[0], depth=depth))
+            search = contender(
+                [ConnectFour()], lambda e, g, depth=depth: e.search(g[0], depth=depth)
+            )
             result = search()()
             assert result.depth == depth
             found[f"depth {depth}"] = f"{1000 * result.seconds:,.1f} ms"

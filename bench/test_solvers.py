@@ -56,10 +56,16 @@ def test_the_empty_board_against_bitbully(race):
 
 def test_othello_endgames_against_rust_reversi(race):
     if (FOLDER / "othello").exists():
-        title, lines = "fforum-1-19", (FOLDER / "othello/fforum-1-19.obf").read_text().split("\n")[:19]
+        title, lines = (
+            "fforum-1-19",
+            (FOLDER / "othello/fforum-1-19.obf").read_text().split("\n")[:19],
+        )
     else:
         chance = random.Random(0)
-        title, lines = "14 empty squares", [obf(random_line(Othello(), 46, chance)[0]) for _ in range(19)]
+        title, lines = (
+            "14 empty squares",
+            [obf(random_line(Othello(), 46, chance)[0]) for _ in range(19)],
+        )
     games = [Othello.from_obf(line) for line in lines]
     contenders = {
         "outplay": contender(games, solve_each),
@@ -97,14 +103,18 @@ def margin(result):
 def test_the_harder_fforum_problems(figures):
     lines = data_file("othello/fforum-20-39.obf").read_text().strip().splitlines()
     best = [max(obf_scores(line).values()) for line in lines]
-    solved(figures, "Othello, fforum-20-39", [Othello.from_obf(line) for line in lines], margin, best)
+    solved(
+        figures, "Othello, fforum-20-39", [Othello.from_obf(line) for line in lines], margin, best
+    )
 
 
 @pytest.mark.parametrize("rule", [True, False])
 @pytest.mark.parametrize("seeds", [3, pytest.param(4, marks=slow)])
 def test_kalah(figures, seeds, rule):
     title = f"Kalah(6, {seeds}, empty_capture={rule}), 1 GiB"
-    solved(figures, title, [Kalah(6, seeds, rule)], margin, [KALAH[6, seeds][not rule]], table_mb=1024)
+    solved(
+        figures, title, [Kalah(6, seeds, rule)], margin, [KALAH[6, seeds][not rule]], table_mb=1024
+    )
 
 
 def test_the_6_5_4_game(figures):
@@ -115,7 +125,14 @@ def test_the_6_5_4_game(figures):
 @pytest.mark.parametrize("size", [size for size in CONNECT_FOUR if size[0] * size[1] > 30], ids=str)
 def test_larger_connect_four_boards(figures, size):
     expected = [CONNECT_FOUR[size]]
-    solved(figures, f"ConnectFour{size}, 1 GiB", [ConnectFour(*size)], connect_four_result, expected, table_mb=1024)
+    solved(
+        figures,
+        f"ConnectFour{size}, 1 GiB",
+        [ConnectFour(*size)],
+        connect_four_result,
+        expected,
+        table_mb=1024,
+    )
 
 
 @pytest.mark.parametrize("kind", PERFT)

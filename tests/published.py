@@ -4,8 +4,8 @@ import re
 
 from outplay.games import Checkers, ConnectFour, Othello
 
-# Othello: Aart Bik. His count at depth 10 includes 228 games that ended at depth 9, which is not
-# a sequence of the full length. Checkers: OEIS A133046.
+# Othello: Aart Bik. His count at depth 10 includes 228 games that ended at depth 9, which are
+# not sequences of the full length. Checkers: OEIS A133046.
 PERFT = {
     ConnectFour: [7, 49, 343, 2401, 16807, 117649, 823536, 5673234, 39394572, 268031646],
     Othello: [4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288, 24571284 - 228],
@@ -18,12 +18,11 @@ CONNECT_FOUR = {
     (width, height): plies
     for height, row in {
         4: (0, 0, -24, 0, -32, -36),
-        5: (0, 0, 0, 0, 39, 41),
+        5: (0, 0, 0, 0, 39),
         6: (0, 0, -36, 41),
         7: (0, 0, 41),
     }.items()
     for width, plies in enumerate(row, 4)
-    if (width, height) != (9, 5)
 }
 
 # By pits and seeds, the first player's margin with empty capture and without it. Six pits with

@@ -53,7 +53,9 @@ def small_case(chance):
 def disturb(engine, game, chance):
     """Ends a search early in one of four ways, which must leave the table fit for use."""
     way = chance.choice(["nodes", "time", "stop", "interrupt"])
-    limits = {"nodes": chance.randint(0, 30_000)} if way == "nodes" else {"time": chance.random() / 100}
+    limits = (
+        {"nodes": chance.randint(0, 30_000)} if way == "nodes" else {"time": chance.random() / 100}
+    )
     end = {"stop": engine.stop, "interrupt": _thread.interrupt_main}.get(way, lambda: None)
     timer = threading.Timer(chance.random() / 200, end)
     with contextlib.suppress(KeyboardInterrupt):

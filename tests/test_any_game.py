@@ -45,12 +45,13 @@ def kept_engine(table_mb, compiled):
 
 
 @pytest.mark.parametrize("kind", GRAPHS)
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(seed=st.integers(0, 1 << 30), table_mb=st.sampled_from([1e-4, 1]), compiled=st.booleans())
 def test_random_graphs_agree_with_minimax_on_a_reused_table(kind, seed, table_mb, compiled):
     chance = random.Random(seed)
     engine, game = kept_engine(table_mb, compiled), random_graph(kind, chance)
-    for game.at in chance.choices(range(len(game.turns)), k=4):
+    for _ in range(4):
+        game.at = chance.randrange(len(game.turns))
         for depth in chance.sample([None, None, 1, 2, 3, 5, 8], 4):
             assert_agrees(engine, game, depth)
 

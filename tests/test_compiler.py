@@ -98,7 +98,8 @@ COMPILES = [
     "return sum(a * b for a, b in zip(*self.rows[:2])) + sum(filter(None, self.cells[n:]))",
     "stack, total = [n], 0\nwhile stack:\n    x = stack.pop()\n    total += x\n"
     "    if x:\n        stack += [x - 1, x // 2]\nreturn total",
-    "queue = list(range(n + 2))\nqueue.insert(1, 7)\nqueue.remove(0)\nreturn queue.pop(0) * len(queue)",
+    "queue = list(range(n + 2))\nqueue.insert(1, 7)\nqueue.remove(0)\n"
+    "return queue.pop(0) * len(queue)",
     "seen = [False] * 40\nfor i in range(n, 40, n + 1):\n    seen[i] = True\nreturn sum(seen)",
     "for c in self.cells:\n    if c == n:\n        break\nelse:\n    return -1\nreturn c",
     "total = 0\ndef add(x):\n    nonlocal total\n    total += x\nadd(n)\nadd(4)\nreturn total",

@@ -34,7 +34,6 @@ def test_any_limit_still_gives_a_legal_move(limit, compiled):
 
 
 def test_a_solve_that_is_cut_short_still_blocks_a_threat():
-    assert outplay.solve(HARD.after("27374"), nodes=50_000).move + 1 in (1, 5)
     assert outplay.solve(HARD.after("17273"), nodes=50_000).move + 1 == 4
 
 

@@ -161,13 +161,18 @@ class _Checker:
         for sharing in self.keys.values():
             if len(sharing) > 1 and self.nodes < SOLVED_NODES[self.compiled] // 2:
                 self._check_key(list(sharing.values()))
+        solved = []
         for stops in played:
             for stop in reversed(stops):
                 with _at(stop):
                     score = self._solved(stop.game)
                     if score is None:
                         break
-                    self._check_answers(stop.game, score)
+                    self._check_claims(stop.game, score)
+                solved.append((stop, score))
+        for stop, score in solved:  # last, because this cannot say which hook is at fault
+            with _at(stop):
+                self._check_answer(stop.game, score)
 
     def _solved(self, game: Game) -> Score | None:
         if self.nodes > SOLVED_NODES[self.compiled]:
@@ -194,7 +199,7 @@ class _Checker:
                     f"but one is worth {first} to the player to move and the other {other}"
                 )
 
-    def _check_answers(self, game: Any, score: Score) -> None:
+    def _check_claims(self, game: Any, score: Score) -> None:
         if "score_bounds" in self.hooks and (game.QUICKEST_WIN or not game.REPEATS):
             low, high = contract.bounds(game, 0)
             value = score.value or 0
@@ -208,6 +213,8 @@ class _Checker:
                 )
         if "candidate_moves" in self.hooks and (worth_trying := _listed(contract.candidates, game)):
             self._check_candidates(game, score, worth_trying)
+
+    def _check_answer(self, game: Game, score: Score) -> None:
         hooked = self.engine.solve(game, nodes=SOLVED_NODES[self.compiled] // 10)
         if hooked.exact and hooked.score != score:
             raise GameError(

@@ -9,7 +9,7 @@ from outplay.states import attributes, clone, differences
 
 
 def check_revert(game: Any) -> None:
-    """Tries every move of this position. The search itself copies, which is faster when compiled."""
+    """Tries every move of this position. The search itself copies, which is faster."""
     for move in list(game.moves() or ()):
         trial = clone(game)
         trial.perform(move)

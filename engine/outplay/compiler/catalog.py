@@ -10,6 +10,7 @@ from __future__ import annotations
 import functools
 import json
 import linecache
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,9 +41,8 @@ class Shelf:
     refusals: list[tuple[str, list[Step], str]] = field(default_factory=list)
 
 
-@functools.lru_cache(maxsize=128)
-def _shelf(kind: type) -> Shelf:
-    return Shelf()
+# Each of the most recently searched classes has one.
+_shelf: Callable[[type], Shelf] = functools.lru_cache(maxsize=128)(lambda kind: Shelf())
 
 
 def explain(game: object, reason: str, where: Where | None) -> str:

@@ -135,7 +135,7 @@ def gather(schema: Schema, read: Callable[[Cell, int], int], index: int = 0) -> 
 def _tuple(items: list[Any], fields: tuple[str, ...]) -> tuple[Any, ...]:
     from collections import namedtuple
 
-    return namedtuple("Fields", fields)(*items) if fields else tuple(items)  # type: ignore[misc]
+    return namedtuple("Fields", fields)(*items) if fields else tuple(items)
 
 
 def parts(schema: Schema) -> Iterator[Schema]:

@@ -55,7 +55,8 @@ def as_svg(picture: Picture, board: str, discs: Mapping[str, str]) -> str:
             x, y = _MARGIN + _CELL * column, _CELL * row
             fill = "#f0e4cc" if mark == " " else board
             shapes.append(
-                f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" fill="{fill}" stroke="#0003"/>'
+                f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" '
+                f'fill="{fill}" stroke="#0003"/>'
             )
             x, y = x + _CELL // 2, y + _CELL // 2
             colour = discs.get(mark) or discs.get(mark.lower())

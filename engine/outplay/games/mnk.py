@@ -128,7 +128,7 @@ class MNK(Game):
         return wins & self.empty
 
     def _open_lines(self, player: int) -> list[int]:
-        """For each `n` below `k`, the lines with at least `n` of the player's stones and no other."""
+        """For each `n` below `k`, the unblocked lines with at least `n` of the player's stones."""
         grid, stones = self.grid, self.stones[player]
         counts = [0] * grid.k
         for step in grid.steps:

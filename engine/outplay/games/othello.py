@@ -203,7 +203,8 @@ class Othello(Game):
             raise NotationError(f"square {stray.start() + 1} is {stray[0]!r}; write X, O or -")
         if len(marks) not in (17, 37, 65) or marks[-1] == "-":
             raise NotationError(
-                f"an OBF position has 64 squares and then X or O to move; this has {len(marks)} marks"
+                "an OBF position has 64 squares and then X or O to move; "
+                f"this has {len(marks)} marks"
             )
         game = cls({17: 4, 37: 6, 65: 8}[len(marks)])
         centre = game.own | game.other

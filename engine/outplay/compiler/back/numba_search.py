@@ -17,6 +17,7 @@ from typing import Any
 import llvmlite.binding as llvm
 from llvmlite import ir as ll
 from numba.core import cgutils, compiler, registry, types, typing
+from numba.core.types.containers import UniTuple
 from numba.extending import (
     infer_getattr,
     lower_builtin,
@@ -35,7 +36,7 @@ WORD, POINTER = ll.IntType(64), cgutils.voidptr_t
 ANSWER = ll.LiteralStructType([WORD] * 4)
 
 
-class Address(types.Type):  # type: ignore[misc]
+class Address(types.Type):
     """A bare pointer to one of the search's records or arrays."""
 
 
@@ -45,7 +46,7 @@ register_model(Address)(models.OpaqueModel)
 
 _TYPES = {"int": types.int64, "Shared": types.int64, "bool": types.boolean, "None": types.none}
 _TYPES |= {kind.name: kind for kind in (WORKER, SLOT, WORDS, SHARED_WORDS)}
-_TYPES |= {f"tuple[{', '.join(['int'] * n)}]": types.UniTuple(types.int64, n) for n in (2, 3)}
+_TYPES |= {f"tuple[{', '.join(['int'] * n)}]": UniTuple(types.int64, n) for n in (2, 3)}
 
 _TRAITS = worker.Traits.__annotations__
 _FIELDS = {
@@ -92,7 +93,7 @@ def _call(context: Any, builder: Any, symbol: str, signature: Any, args: Any) ->
     returned = signature.return_type
     if returned == types.none:
         return context.get_dummy_value()
-    if isinstance(returned, types.UniTuple):
+    if isinstance(returned, UniTuple):
         results = [builder.extract_value(answer, 1 + place) for place in range(len(returned))]
         return context.make_tuple(builder, returned, results)
     return _from_word(builder, returned, builder.extract_value(answer, 1))
@@ -138,7 +139,7 @@ def _declare_records() -> None:
         def generic_resolve(self, kind: Any, name: str) -> Any:
             if kind == WORKER and name in _METHODS:
                 return types.BoundFunction(templates[name], kind)
-            return _TYPES.get(_FIELDS.get(kind, {}).get(name))
+            return _TYPES.get(_FIELDS.get(kind, {}).get(name, ""))
 
     templates = {name: _declare_method(name, method) for name, method in _METHODS.items()}
 
@@ -244,7 +245,7 @@ def _compile(function: Callable[..., Any]) -> Any:
     inner = context.declare_function(module, result.fndesc)
     status, value = context.call_conv.call_function(builder, inner, returned, signature.args, args)
     fault = builder.select(status.is_error, builder.zext(status.code, WORD), WORD(0))
-    if isinstance(returned, types.UniTuple):
+    if isinstance(returned, UniTuple):
         results = cgutils.unpack_tuple(builder, value)
     else:
         results = [] if returned == types.none else [_to_word(builder, returned, value)]
@@ -260,7 +261,7 @@ def _compile(function: Callable[..., Any]) -> Any:
 
 
 def _functions() -> list[Callable[..., Any]]:
-    found = []
+    found: list[Callable[..., Any]] = []
     for info in pkgutil.iter_modules(outplay.kernel.__path__, "outplay.kernel."):
         if not info.name.endswith((".contract", ".worker")):
             members = vars(importlib.import_module(info.name)).values()

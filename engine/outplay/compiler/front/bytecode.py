@@ -45,7 +45,8 @@ class Routine:
         self.first_free = len(names)
         self.names = names + list(code.co_freevars)
 
-        ops, places, line = [], {}, code.co_firstlineno
+        ops: list[Op] = []
+        places, line = {}, code.co_firstlineno
         for instruction in dis.get_instructions(code):
             places[instruction.offset] = len(ops)
             line = (instruction.positions and instruction.positions.lineno) or line

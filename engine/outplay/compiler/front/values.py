@@ -6,7 +6,7 @@ leaves are numbers. Two trees of one shape can share the code that follows them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from outplay.compiler.ir import Int, Refusal, Var
@@ -62,7 +62,7 @@ class Closure(Tree):
 
 
 class Outer(Tree):
-    """A variable of a function that has long returned. Tag: the inner function, the cell's place."""
+    """A finished function's variable. Tag: the inner function, and the cell's place."""
 
 
 class Method(Tree):
@@ -90,7 +90,7 @@ class Buffered(Tree):
 
 
 class Cursor(Tree):
-    """An iterator over a sequence. Tag: its place if the loop is unrolled. Parts: sequence, place."""
+    """An iterator. Tag: its place and length, if it is unrolled. Parts: sequence, place."""
 
 
 class Paused(Tree):
@@ -173,7 +173,7 @@ class Outline:
         self.leaves: list[Int] = []
         self.trees: list[Tree] = []
         self.addresses: dict[int, int] = {}
-        self._shape: list[Hashable] = []
+        self._shape: list[object] = []
         for root in roots:
             self._visit(root)
         self.shape = tuple(self._shape)
