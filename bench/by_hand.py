@@ -92,9 +92,12 @@ def negamax(memory, own, other, ply, depth, alpha, beta):
     best, first = -2 * WON, True
     while waiting and best < beta:
         waiting -= 1
-        chosen = memory[queue + waiting]
-        for at in range(queue, queue + waiting):
-            memory[at], chosen = min(chosen, memory[at]), max(chosen, memory[at])
+        if depth >= 3:
+            chosen = memory[queue + waiting]
+            for at in range(queue, queue + waiting):
+                memory[at], chosen = min(chosen, memory[at]), max(chosen, memory[at])
+        else:
+            chosen, queue = memory[queue], queue + 1
         column = chosen & 7
         played = own | filled + (1 << 7 * column) & 0x3F << 7 * column
         scout = not first and depth > 1 and beta > alpha + 1

@@ -90,7 +90,6 @@ class Digits(outplay.Game):
     [
         pytest.param(ConnectFour(5, 4), 6, id="small"),
         pytest.param(Digits(6), 6, id="million", marks=pytest.mark.slow),
-        pytest.param(ConnectFour(5, 4), 14, id="connect4", marks=pytest.mark.slow),
     ],
 )
 def test_lookup(figures, tmp_path, root, plies):

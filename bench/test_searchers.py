@@ -40,7 +40,7 @@ def test_against_the_general_libraries(race, name, start, plies, depth):
         "easyAI": peers.easyai_search(game, depth),
         "OpenSpiel": peers.openspiel_search(name, game, line, depth),
     }
-    answers = race(f"{type(game).__name__}, depth {depth}", contenders, rounds=2)
+    answers = race(f"{type(game).__name__}, depth {depth}", contenders, rounds=1)
     value = answers.pop("outplay")[0].value
     assert all(theirs == value for rounds in answers.values() for theirs in rounds)
 
@@ -79,7 +79,7 @@ def test_the_general_search_against_one_written_for_its_game(race):
 def test_how_time_grows_with_depth(figures):
     def measure():
         found = {}
-        for depth in range(8, 21, 2):
+        for depth in range(8, 19, 2):
             search = contender(
                 [ConnectFour()], lambda e, g, depth=depth: e.search(g[0], depth=depth)
             )

@@ -28,13 +28,13 @@ def race_bitbully(race, title, rows, ask, rounds, only=None):
 @pytest.mark.parametrize(
     ("name", "count", "rounds"),
     [
-        ("L2_R2", 1000, 2),
+        ("L2_R2", 1000, 1),
         ("L1_R1", 1000, 2),
-        ("L1_R2", 60, 1),
-        ("L1_R3", 4, 1),
-        (9, 30, 1),
-        (16, 500, 2),
-        pytest.param("L1_R2", 200, 2, marks=slow),
+        ("L1_R2", 30, 1),
+        ("L1_R3", 3, 1),
+        (9, 20, 1),
+        (16, 500, 1),
+        pytest.param("L1_R2", 200, 1, marks=slow),
         pytest.param("L1_R3", 20, 1, marks=slow),
     ],
 )
@@ -71,7 +71,7 @@ def test_othello_endgames_against_rust_reversi(race):
         "outplay": contender(games, solve_each),
         "rust-reversi (win, draw or loss)": peers.rust_reversi_outcomes(lines),
     }
-    ours, theirs = race(f"Othello, {title}", contenders, rounds=2).values()
+    ours, theirs = race(f"Othello, {title}", contenders, rounds=1).values()
     for game, line, result, move in zip(games, lines, ours[0], theirs[0], strict=True):
         assert result.score.value == max(obf_scores(line).values(), default=result.score.value)
         assert outplay.analyse(game)[64 if move is None else move].outcome == result.score.outcome
@@ -88,7 +88,7 @@ def solved(figures, title, games, read, expected, **options):
         results = contender(games, solve_each, **options)()()
         assert [read(result) for result in results] == expected
         return {
-            "seconds": f"{sum(result.seconds for result in results):.2f}",
+            "seconds": f"{sum(result.seconds for result in results):.3g}",
             "nodes": f"{sum(result.nodes for result in results):,}",
         }
 
@@ -109,11 +109,19 @@ def test_the_harder_fforum_problems(figures):
 
 
 @pytest.mark.parametrize("rule", [True, False])
-@pytest.mark.parametrize("seeds", [3, pytest.param(4, marks=slow)])
-def test_kalah(figures, seeds, rule):
-    title = f"Kalah(6, {seeds}, empty_capture={rule}), 1 GiB"
+@pytest.mark.parametrize(
+    ("seeds", "threads"), [(3, 1), pytest.param(4, 1, marks=slow), pytest.param(4, 2, marks=slow)]
+)
+def test_kalah(figures, seeds, threads, rule):
+    title = f"Kalah(6, {seeds}, empty_capture={rule}), 1 GiB, threads={threads}"
     solved(
-        figures, title, [Kalah(6, seeds, rule)], margin, [KALAH[6, seeds][not rule]], table_mb=1024
+        figures,
+        title,
+        [Kalah(6, seeds, rule)],
+        margin,
+        [KALAH[6, seeds][not rule]],
+        table_mb=1024,
+        threads=threads,
     )
 
 

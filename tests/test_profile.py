@@ -167,7 +167,7 @@ def test_perf_is_told_the_names_of_executable_addresses():
         file.unlink(missing_ok=True)
     maps = [line.split() for line in Path("/proc/self/maps").read_text().splitlines()]
     code = [range(*(int(end, 16) for end in m[0].split("-"))) for m in maps if "x" in m[1]]
-    assert any("Uniform" in name and "negamax" in name for _, _, name in entries)
+    assert any("Uniform" in name and "expand" in name for _, _, name in entries)
     assert all(any(int(start, 16) in span for span in code) for start, _, _ in entries)
 
 

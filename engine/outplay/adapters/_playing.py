@@ -11,7 +11,7 @@ from outplay import arguments
 from outplay.engine import Engine
 from outplay.errors import ArgumentError
 from outplay.game import Game
-from outplay.games import MNK, ConnectFour, Kalah, Othello
+from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello
 
 
 @functools.cache
@@ -34,21 +34,23 @@ def choose(engine: Engine, game: Game, seconds: float) -> Any:
         return moves[0]
     if seconds <= 0:  # a search with no time at all would not even see a win in one
         return engine.search(game, depth=2).move
-    if _proof_in_reach(game, seconds):
+    if proof_in_reach(game, seconds):
         return engine.solve(game, time=seconds).move
     return engine.search(game, time=seconds).move
 
 
-def _proof_in_reach(game: Game, seconds: float) -> bool:
+def proof_in_reach(game: Game, seconds: float) -> bool:
     """A failed proof uses most of the time, so one is tried only where it usually succeeds."""
-    doublings = math.log2(seconds)
+    doublings = math.log2(max(seconds, 1e-6))
     if isinstance(game, ConnectFour):
         return game.empties <= 38 + doublings
     if isinstance(game, Othello):
         return game.plies_left() <= 19 + doublings
     if isinstance(game, Kalah):
         return game.plies_left() <= 28 + doublings
-    return isinstance(game, MNK) and game.empty.bit_count() <= 22 + doublings
+    if isinstance(game, MNK):
+        return game.empty.bit_count() <= 22 + doublings
+    return not isinstance(game, Checkers)  # of any other game, nothing is known
 
 
 def connect_position(rows: Sequence[Sequence[int]], mover: int, connect: int) -> ConnectFour:

@@ -52,7 +52,7 @@ def _solve_run(engine: Engine, games: list[Game], weak: bool) -> list[Result]:
                 nodes,
                 nodes * pace,
                 True,
-                _PackedLine((shared, state, place, raw)),
+                _PackedLine(shared, state, place, raw),
             )
             if place >= 0
             else final_result(game, weak)
@@ -70,11 +70,8 @@ def _solve_run(engine: Engine, games: list[Game], weak: bool) -> list[Result]:
 def _states_like(binding: Binding, games: list[Game]) -> Iterator[bytes]:
     if binding.entry is None or binding.entry.program.packer.parameters:
         return
-    kind, admits, pack = (
-        type(binding.game),
-        binding.entry.watch.admits,
-        binding.entry.program.packer.pack,
-    )
+    kind: type = type(binding.game)
+    admits, pack = binding.entry.watch.admits, binding.entry.program.packer.pack
     own: Callable[[Any], dict[str, Any]] = attributes if slot_names(kind) else vars
     try:
         for game in games:
@@ -85,13 +82,16 @@ def _states_like(binding: Binding, games: list[Game]) -> Iterator[bytes]:
         return
 
 
-class _PackedLine(tuple[Any, bytes, int, int]):
+class _PackedLine:
     """A LineFinder that is made only when needed, as making one takes as long as an easy solve."""
 
-    __slots__ = ()
+    __slots__ = ("_parts",)
+
+    def __init__(self, *parts: Any) -> None:
+        self._parts = parts
 
     def _finder(self) -> LineFinder:
-        (engine, packer, template, weak), state, place, raw = self
+        (engine, packer, template, weak), state, place, raw = self._parts
         game = packer.unpack(template, state)
         score = decode(raw, True, True, bool(game.QUICKEST_WIN), weak)
         answer = Answer(place, raw, score, True, None)

@@ -6,6 +6,7 @@ import random
 from typing import Any, NamedTuple
 
 from outplay import Engine, Game, GameError, Result
+from outplay.adapters._playing import proof_in_reach
 from outplay.cli.progress import Progress
 
 VARIETY_SHARE = 1 / 10  # of the time for a move, kept for choosing among equals
@@ -37,8 +38,9 @@ class Computer:
             if depth is not None:
                 return self._engine.search(game, depth=depth, time=self._seconds, **given)
             spare = self._seconds * VARIETY_SHARE
+            ask = self._engine.solve if proof_in_reach(game, self._seconds) else self._engine.search
             try:
-                result = self._engine.solve(game, time=self._seconds - spare, **given)
+                result = ask(game, time=self._seconds - spare, **given)
             except GameError:  # too long to solve, perhaps; a true fault is raised again here
                 result = self._engine.search(game, time=self._seconds - spare, **given)
             if result.exact or result.score.outcome:

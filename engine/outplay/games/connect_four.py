@@ -177,9 +177,9 @@ class ConnectFour(Game):
         if self._has_line(self.own | reachable & ~answers):
             return 1, 3
         if stops:
-            return -1, reachable.bit_count() + 1
+            return -1, reachable.bit_count() + 1 & ~1  # a loss takes an even number of plies
         if self._has_line(self.other | answers):
-            return -1, self.empties
+            return -1, self.empties & ~1
         return 0, 0
 
     def move_priority(self, move: int) -> int:

@@ -5,7 +5,7 @@ from outplay.kernel.counters import IDLE, IN_SEARCH, enter_phase
 from outplay.kernel.cycles import NO_PLY
 from outplay.kernel.maxn import maxn
 from outplay.kernel.negamax import negamax
-from outplay.kernel.nodes import ended, visit
+from outplay.kernel.nodes import ended, generate, visit
 from outplay.kernel.scores import INFINITY, MAX_PLY, MAX_VALUE, finished
 from outplay.kernel.table import identify
 from outplay.kernel.worker import (
@@ -95,7 +95,7 @@ def solve(s: Worker) -> None:
     # of what an abandoned turn has found.
     reach = 0 if s.use_probes and s.quickest and s.best_result else MAX_PLY
     allowance = 1 << min(size_of(s, s.slot(0), 0), FIRST_ALLOWANCE_BITS) >> 3
-    probed, stride = 0, 4 if s.quickest else 1
+    probed, stride = 0, INFINITY if s.quickest and s.best_result else 1
     while is_open(s):
         while probed < allowance and reach < MAX_PLY and is_open(s):
             reach += 2 + (reach >> 4 << 1)
@@ -157,8 +157,8 @@ def solve_batch(s: Worker) -> None:
 
 @outlined
 def perft(s: Worker, node: Slot, free: int, ply: int, depth: int) -> int:
-    visit(s, ply, free)
-    count = s.moves(node, s.slot(free))
+    visit(s, ply)
+    _, count = generate(s, node, free, ply)
     if depth == 1:
         return count
     total = 0

@@ -26,7 +26,7 @@ ESTIMATED = LOWER  # in place of EXACT, marks a subtree that reached the horizon
 @outlined
 def maxn(s: Worker, node: Slot, free: int, ply: int, depth: int) -> None:
     """Leaves every player's score in this ply's row of `vectors`."""
-    visit(s, ply, free)
+    visit(s, ply)
     row = ply * s.players
     if s.repeats and repeats_line(s, node, ply):
         for player in range(s.players):

@@ -1,11 +1,13 @@
 """Alpha-beta negamax, for one player or for two who are opposed."""
 
 from outplay.kernel.children import (
+    PLACE_MASK,
     UNSETTLED,
     enqueue,
     is_surveyed,
     is_tabled,
     learn,
+    learns,
     look_ahead,
     make_child,
     move_of,
@@ -43,7 +45,6 @@ from outplay.kernel.worker import Slot, Worker, outlined
 LOOK_AHEAD_FROM = 9
 
 
-@outlined
 def negamax(s: Worker, node: Slot, free: int, ply: int, depth: int, alpha: int, beta: int) -> int:
     """Scores a node for its player, using the slots from `free` on.
 
@@ -55,17 +56,23 @@ def negamax(s: Worker, node: Slot, free: int, ply: int, depth: int, alpha: int, 
 
     A solve has no depth and only null windows. Plies in scores count from the root.
     """
-    if s.solving:
-        depth, beta = 0, alpha + 1
-    visit(s, ply, free)
-
-    # 1. The line may end here.
+    visit(s, ply)
     if s.repeats and repeats_line(s, node, ply):
         return 0
     if not s.solving and depth == 0:
         if s.quiet(node):
             return horizon_score(s, node, ply)
         tally(s, ply, EXTENDED, 1)
+    return expand(s, node, free, ply, depth, alpha, beta)
+
+
+@outlined
+def expand(s: Worker, node: Slot, free: int, ply: int, depth: int, alpha: int, beta: int) -> int:
+    """The rest of `negamax`. It stands apart so that a leaf costs no call."""
+    if s.solving:
+        depth, beta = 0, alpha + 1
+
+    # 1. The game may be over.
     first, count = generate(s, node, free, ply)
     if count == 0:
         return final_score(s, node, ply)
@@ -145,6 +152,7 @@ def try_moves(
     tally(s, ply, MOVES, count)
     depth = max(depth - 1, 0)
     surveyed = is_surveyed(s, node)
+    in_order = not surveyed and not learns(s) and hint == NO_MOVE  # nothing to sort them by
     if surveyed:
         waiting, best, best_move = survey(s, node, first, count, ply, depth, alpha, hint)
         if s.solving and s.use_lookahead and waiting > 1 and node.size >= LOOK_AHEAD_FROM:
@@ -152,18 +160,19 @@ def try_moves(
             if score != UNSETTLED:
                 waiting, best, best_move = 0, score, move
     else:
-        enqueue(s, node, first, count, hint)
+        if not in_order:
+            enqueue(s, node, first, count, hint)
         waiting, best, best_move = count, -INFINITY, 0
 
     tried = 0
     while waiting and best < beta:
-        ranked = take_best(s, first, waiting, tried)
+        ranked = PLACE_MASK - tried if in_order else take_best(s, first, waiting, tried)
         move = move_of(ranked)
         child = s.slot(first + move)
         nodes = s.nodes
         score = UNSETTLED if surveyed else make_child(s, node, child, ply, depth, alpha)
         if score == UNSETTLED:
-            shared = is_shared(s, child, ply)
+            shared = not in_order and is_shared(s, child, ply)
             if shared and tried and is_taken(s, child, ranked):
                 s.queue[first + waiting - 1] = put_off(ranked)
                 continue

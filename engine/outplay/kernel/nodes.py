@@ -14,20 +14,18 @@ from outplay.kernel.worker import (
 )
 
 
-def visit(s: Worker, ply: int, free: int) -> None:
+def visit(s: Worker, ply: int) -> None:
     """Counts a node, and halts the search if it has reached a limit."""
-    if s.nodes >= s.alarm or ply > s.deepest or free + MAX_MOVES > s.capacity:
-        check_limits(s, ply, free)
+    if s.nodes >= s.alarm or ply > s.deepest:
+        check_limits(s, ply)
     s.nodes += 1
     tally(s, ply, NODES, 1)
 
 
 @outlined
-def check_limits(s: Worker, ply: int, free: int) -> None:
+def check_limits(s: Worker, ply: int) -> None:
     if ply > MAX_PLY:
         s.halt(TOO_DEEP)
-    if free + MAX_MOVES > s.capacity:
-        s.halt(TOO_WIDE)
     s.deepest = max(s.deepest, ply)
     if s.nodes < s.alarm:
         return
@@ -40,6 +38,8 @@ def check_limits(s: Worker, ply: int, free: int) -> None:
 
 def generate(s: Worker, node: Slot, free: int, ply: int) -> tuple[int, int]:
     """Puts the moves to search into free slots, and returns the first slot and their number."""
+    if free + MAX_MOVES > s.capacity:
+        s.halt(TOO_WIDE)
     if s.solving and s.has_candidates and ply > 0:
         count = s.candidates(node, s.slot(free))
         if count:

@@ -59,7 +59,7 @@ def build(search: bytes, texts: list[str], vectorise: bool) -> bytes:
                 symbol.linkage = "internal"
         module.verify()
         options = llvm.create_pipeline_tuning_options(speed_level=3)
-        options.slp_vectorization = options.loop_vectorization = vectorise
+        options.slp_vectorization, options.loop_vectorization = vectorise, False
         passes = llvm.create_pass_builder(_machine(tuned=False), options)
         passes.getModulePassManager().run(module, passes)
         for function in module.functions:

@@ -1,0 +1,112 @@
+"""Imports point one way, the public names stay, and the search does the work that it did."""
+
+import ast
+import importlib
+import inspect
+import os
+import platform
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import outplay
+from bench.signature import signature
+
+PACKAGE = Path(outplay.__file__).parent
+LAYERS = [
+    "errors states results undoing",
+    "kernel",
+    "compiler",
+    "runtime",
+    "game arguments lines engine defaults batches books",
+    "games naive",
+    "checking files",
+    "profiling adapters",
+    "cli",
+    "__init__ __main__",
+]
+LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts.split()}
+
+
+def imports():
+    """Each module's path in the package, with each dotted name that it imports."""
+    for path in PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                parts = path.relative_to(PACKAGE).with_suffix("").parts
+                yield from ((parts, (prefix + alias.name).split(".")) for alias in node.names)
+
+
+def test_imports_point_one_way():
+    upward = [
+        (module, name)
+        for module, name in imports()
+        if name[0] == "outplay" and name[1:] and LEVEL.get(name[1], 0) > LEVEL[module[0]]
+    ]
+    assert upward == []
+
+
+def test_built_in_games_use_only_what_any_game_can():
+    used = {name[1] for module, name in imports() if module[0] == "games" and name[0] == "outplay"}
+    assert used == {"errors", "game", "games"}
+
+
+def test_only_the_compilers_back_end_knows_numba():
+    users = {module[:2] for module, name in imports() if name[0] in ("numba", "llvmlite")}
+    assert users == {("compiler", "back")}
+
+
+def test_importing_the_package_pays_for_nothing_else():
+    code = "import sys, outplay, outplay.games, outplay.adapters; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    heavy = "numba numpy llvmlite typer rich matplotlib dask sqlite3 pyspiel pettingzoo".split()
+    assert set(heavy).isdisjoint(loaded)
+
+
+def _written(name, member):
+    parameters = inspect.signature(member).parameters.values()
+    bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters if p.name != "self"])
+    return f"{name}{bare}"
+
+
+def public_surface():
+    adapters = [f"outplay.adapters.{name}" for name in ("connectx", "pettingzoo", "openspiel")]
+    for module in map(importlib.import_module, ["outplay", "outplay.naive", "outplay.games", *adapters]):
+        for name in module.__all__:
+            member, path = getattr(module, name), f"{module.__name__}.{name}"
+            opaque = inspect.ismodule(member) or re.search("Error|Warning|Result|Profile", name)
+            yield path if opaque else _written(path, member)
+            for inner in vars(member) if inspect.isclass(member) else ():
+                if not inner.startswith("_"):
+                    found = getattr(member, inner)
+                    yield _written(f"{path}.{inner}", found) if callable(found) else f"{path}.{inner}"
+
+
+def test_the_public_names_and_signatures_are_the_released_ones():
+    """Add to the list when you add a name. Nothing in it may change or go."""
+    pytest.importorskip("pyspiel")
+    released = Path(__file__).with_name("public_names.txt").read_text().splitlines()
+    assert sorted(public_surface()) == released
+
+
+SIGNATURE = 0
+
+
+def test_the_node_count_signature_is_unchanged():
+    """If you meant to change the search, put the new number here and say why in the commit."""
+    assert sum(signature().values()) == SIGNATURE
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names an x86 CPU")
+def test_a_cpu_without_vector_instructions_searches_the_same_nodes():
+    output = subprocess.check_output(
+        [sys.executable, "-m", "bench.signature"],
+        cwd=Path(__file__).parent.parent,
+        env=os.environ | {"OUTPLAY_CPU": "x86-64"},
+        text=True,
+    )
+    assert output.split()[-1] == str(SIGNATURE)
