@@ -69,13 +69,17 @@ def test_importing_the_package_pays_for_nothing_else():
 
 def _written(name, member):
     parameters = inspect.signature(member).parameters.values()
-    bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters if p.name != "self"])
+    bare = inspect.Signature(
+        [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
+    )
     return f"{name}{bare}"
 
 
 def public_surface():
     adapters = [f"outplay.adapters.{name}" for name in ("connectx", "pettingzoo", "openspiel")]
-    for module in map(importlib.import_module, ["outplay", "outplay.naive", "outplay.games", *adapters]):
+    for module in map(
+        importlib.import_module, ["outplay", "outplay.naive", "outplay.games", *adapters]
+    ):
         for name in module.__all__:
             member, path = getattr(module, name), f"{module.__name__}.{name}"
             opaque = inspect.ismodule(member) or re.search("Error|Warning|Result|Profile", name)
@@ -83,7 +87,9 @@ def public_surface():
             for inner in vars(member) if inspect.isclass(member) else ():
                 if not inner.startswith("_"):
                     found = getattr(member, inner)
-                    yield _written(f"{path}.{inner}", found) if callable(found) else f"{path}.{inner}"
+                    yield (
+                        _written(f"{path}.{inner}", found) if callable(found) else f"{path}.{inner}"
+                    )
 
 
 def test_the_public_names_and_signatures_are_the_released_ones():
@@ -93,7 +99,7 @@ def test_the_public_names_and_signatures_are_the_released_ones():
     assert sorted(public_surface()) == released
 
 
-SIGNATURE = 0
+SIGNATURE = 355864
 
 
 def test_the_node_count_signature_is_unchanged():
