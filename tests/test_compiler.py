@@ -109,6 +109,7 @@ COMPILES = [
     "        best = c\nreturn best",
     "return (self.cells, self.rows[0])[n & 1][1] + n**2 + 2**n + (-1) ** n + 3**n",
     "h = 0\nfor c in self.cells:\n    h = (h * 1000003 + c + n) & (1 << 64) - 1\nreturn h >> 50",
+    "return {0: (1, 2), 2: (3, 4)}.get(n, (n, n))[1]",
     "match n:\n    case 0 | 1:\n        return 5\n    case _:\n        return n",
     "assert n < 9, f'{n} is too large'\nif n > 5:\n    raise ValueError(f'{n}')\nreturn n",
 ]

@@ -95,7 +95,7 @@ class Store:
             )
         connection = sqlite3.connect(
             f"{self.path.as_uri()}?mode=rw",
-            BUSY_SECONDS,
+            timeout=BUSY_SECONDS,
             uri=True,
             isolation_level=None,
             check_same_thread=False,

@@ -15,7 +15,7 @@ from outplay.compiler.ranges import Caps, fits, shift_limit, span, width
 from outplay.kernel.worker import FIRST_GAME_FAULT
 
 LOOP_LIMIT = 1 << 24
-INLINE_LIMIT = 1500  # operations
+INLINE_LIMIT = 1500  # operations. Copies of a larger method take long to compile, and save nothing.
 
 
 class RulesModule:
@@ -75,7 +75,8 @@ class _Function(Assembly):
             name, bits, _ = self.values[param]
             self.lines[at] = f"{name} = phi i{bits} {', '.join(self.incoming[param])}"
         self._fault_exits()
-        inline = "alwaysinline" if sum(len(b.ops) for b in blocks) < INLINE_LIMIT else ""
+        size = sum(len(block.ops) + 20 * (block.end == "branch") for block in blocks)
+        inline = "alwaysinline" if size < INLINE_LIMIT else "noinline"
         params = "ptr noalias %memory, ptr %values, ptr noalias %slot, ptr noalias %other, i64 %ply"
         head = f"define {ANSWER} @rules.{self.name}({params}) nounwind {inline} {{"
         return "\n".join([head, *self.lines, "}"])

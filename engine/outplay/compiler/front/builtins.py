@@ -51,16 +51,17 @@ def iterate(m: Machine, source: Value) -> Value:
     if source is NONE or is_number(source):
         m.fail()
     size, inside = sequences.length(m, source), sequences.held(m, source)
+    constants = isinstance(inside, Tup) and size != 1 and all(type(p) is int for p in inside.parts)
     copies = 1
     for other in m.heap.values():
         if isinstance(other, Cursor) and other.tag is not None:
             copies *= max(other.tag[1], 1)
     if not isinstance(size, int) or isinstance(inside, Buffered):
         unrolled = False
-    elif isinstance(inside, Tup | Items) or not sequences.is_uniform(m, source):
+    elif (isinstance(inside, Tup | Items) and not constants) or not sequences.is_uniform(m, source):
         unrolled = True
     else:
-        unrolled = size <= 9 and size * copies <= m.world.facts.unrolling
+        unrolled = size <= 9 and size * copies <= m.unrolling
     return m.allocate(Cursor((0, size) if unrolled else None, source, 0))
 
 

@@ -27,6 +27,10 @@ class Restart(Exception):
     """A new fact makes the translation so far worthless."""
 
 
+class Retry(Exception):
+    """A new fact about a local list. Only the current question has to be translated again."""
+
+
 @dataclass
 class Facts:
     parameters: set[str]  # attributes that never change in a search, but differ between games
@@ -34,7 +38,7 @@ class Facts:
     changing: set[str] = field(default_factory=set)
     dtypes: dict[str, str] = field(default_factory=dict)
     buffered: set[Hashable] = field(default_factory=set)  # places that make lists of any length
-    unrolling: int = 64  # copies of a loop's body that nested loops may make together
+    unrolling: dict[str, int] = field(default_factory=dict)  # methods that needed less of it
 
 
 @dataclass(eq=False)
@@ -59,6 +63,7 @@ class World:
         self.origins: dict[int, str] = {}  # by id, the lists inside attributes taken as constant
         self._tables: dict[int, tuple[object, Schema]] = {}
         self.tuples: dict[tuple[int, ...], tuple[int, ...]] = {}  # so that equal ones share a table
+        self.dicts: dict[object, dict[object, object]] = {}
         self.keep: list[object] = []  # objects known by their ids, which must not be reused
 
     def new_cell(self, name: str, home: str, count: int = 0, origin: str | None = None) -> Cell:

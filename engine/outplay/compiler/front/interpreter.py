@@ -43,7 +43,7 @@ from outplay.compiler.ir import Refusal, Site, Where
 from outplay.states import MISSING
 
 _EXPLANATIONS = {
-    "a dict": ("BUILD_MAP", "BUILD_CONST_KEY_MAP"),
+    "a dict": ("MAP_ADD", "DICT_UPDATE"),
     "a set": ("BUILD_SET",),
     "a string": ("FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC", "CONVERT_VALUE"),
 }
@@ -51,9 +51,9 @@ _EXPLANATIONS = {
 
 class Interpreter(Machine):
     def __init__(
-        self, world: World, where: Where, finish: Callable[[Machine, Value], None]
+        self, world: World, where: Where, unrolling: int, finish: Callable[[Machine, Value], None]
     ) -> None:
-        super().__init__(world, where)
+        super().__init__(world, where, unrolling)
         self._finish = finish
         self._keywords: tuple[str, ...] = ()
         self._meeting = False  # the next operation can be reached in several ways
@@ -243,6 +243,14 @@ class Interpreter(Machine):
 
     def BUILD_SLICE(self, op: Op) -> None:
         self._answer(Slice(None, *[*self._pop(op.arg), NONE][:3]))
+
+    def BUILD_MAP(self, op: Op) -> None:
+        items = self._pop(2 * op.arg)
+        self._answer(sequences.constant_dict(self, items[::2], items[1::2]))
+
+    def BUILD_CONST_KEY_MAP(self, op: Op) -> None:
+        keys = sequences.items_of(self, self._stack.pop())
+        self._answer(sequences.constant_dict(self, keys, self._pop(op.arg)))
 
     def LIST_APPEND(self, op: Op) -> None:
         item = self._stack.pop()

@@ -10,11 +10,12 @@ from typing import Any, NamedTuple, NoReturn
 
 from outplay.compiler import ir
 from outplay.compiler.front.bytecode import Routine
-from outplay.compiler.front.facts import Restart, World
+from outplay.compiler.front.facts import Retry, World
 from outplay.compiler.front.values import NULL, Items, Outline, Paused, Ref, Tree, Value, refill
 from outplay.compiler.ir import Block, Int, Refusal, Site, Var, Where
 
-MOST_VERSIONS = 20_000
+# How many copies of a body nested loops may be unrolled into, and how large the result may get.
+UNROLLING = {64: 500, 8: 300, 1: 10_000}
 _TRUSTED = ("outplay.compiler.front.prelude", "outplay.kernel.contract", "outplay.kernel.scores")
 
 
@@ -78,8 +79,9 @@ class Path(NamedTuple):
 
 
 class Machine:
-    def __init__(self, world: World, where: Where) -> None:
+    def __init__(self, world: World, where: Where, unrolling: int) -> None:
         self.world = world
+        self.unrolling = unrolling
         self.entry = self.block = Block()
         self.frames: list[Frame] = []
         self.heap: dict[int, Tree] = {}
@@ -152,7 +154,7 @@ class Machine:
                 raise EndOfPath
         else:
             self._watch_lengths(outline)
-        if len(self._versions) > MOST_VERSIONS or len(outline.leaves) > 5000:
+        if len(self._versions) > UNROLLING[self.unrolling] or len(outline.leaves) > 5000:
             raise TooLarge
 
         body = Block()
@@ -183,7 +185,7 @@ class Machine:
         varying = {i.tag for i, a, b in zip(lists, before, lengths, strict=True) if a != b}
         if varying - self.world.facts.buffered:
             self.world.facts.buffered |= varying
-            raise Restart
+            raise Retry
 
     def refuse(self, refusal: Refusal) -> None:
         """Ends the path. It is an error only if the path turns out to be reachable."""

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 
 from outplay.compiler import ir
 from outplay.compiler.front import prelude
-from outplay.compiler.front.facts import LIST_CAPACITY, Buffer, Restart
+from outplay.compiler.front.facts import LIST_CAPACITY, Buffer, Restart, Retry
 from outplay.compiler.front.machine import Call, Machine
 from outplay.compiler.front.values import (
     NONE,
@@ -121,7 +121,7 @@ def buffer_at(m: Machine, key: Hashable, home: str) -> Buffer:
 
 def must_buffer(m: Machine, items: Items) -> None:
     m.world.facts.buffered.add(items.tag)
-    raise Restart
+    raise Retry
 
 
 def write(m: Machine, buffer: Buffer, index: Int, item: Value) -> None:

@@ -199,6 +199,18 @@ def _get_axes(m: Machine, array: Value, axes: list[Value]) -> Value | Call:
     return tup(rows, ARRAY_VIEW)
 
 
+def constant_dict(m: Machine, keys: list[Value], values: list[Value]) -> Const:
+    def known(value: Value) -> object:
+        if isinstance(value, Tup) and value.tag == ("tuple", ()):
+            return tuple(map(known, value.parts))
+        if not isinstance(value, int) and value is not NONE:
+            raise Refusal(f"this makes a dict of more than constant ints; {STATE_ADVICE}")
+        return None if value is NONE else value
+
+    pairs = tuple(zip(map(known, keys), map(known, values), strict=True))
+    return Const(m.world.dicts.setdefault(pairs, dict(pairs)))
+
+
 def pairs_of(mapping: Const) -> Tup:
     return tup(tup([wrap(key), wrap(value)]) for key, value in mapping.tag.items())
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from outplay.compiler import ir
 from outplay.compiler.front import memory, sequences
 from outplay.compiler.front.bytecode import routine
-from outplay.compiler.front.facts import Facts, Restart, World
+from outplay.compiler.front.facts import Facts, Restart, Retry, World
 from outplay.compiler.front.interpreter import Interpreter
-from outplay.compiler.front.machine import Machine, TooLarge
+from outplay.compiler.front.machine import UNROLLING, Machine, TooLarge
 from outplay.compiler.front.values import GAME, NONE, Buffered, Value, is_number, number
 from outplay.compiler.ir import Block, Int, Refusal, Var, Where
 from outplay.kernel import contract
@@ -57,11 +57,6 @@ def translate(game: Any, facts: Facts, maxn: bool) -> Translation:
         except Refusal as refusal:
             refusal.steps = world.lookups.steps
             raise
-        except TooLarge:
-            if facts.unrolling == 1:
-                where = _definition(game, "moves")
-                raise Refusal("the rules are too large to compile; simplify them", where) from None
-            facts.unrolling //= 8
 
 
 def _assigned_in(function: Any) -> set[str]:
@@ -84,9 +79,24 @@ def _definition(game: Any, method: str) -> Where:
 
 
 def _translate(world: World, question: str) -> list[Block]:
-    where = _definition(world.game, QUESTIONS[question])
+    method, unrolled = QUESTIONS[question], world.facts.unrolling
+    where = _definition(world.game, method)
+    while True:
+        unrolling = unrolled.get(method, max(UNROLLING))
+        try:
+            return _attempt(world, question, where, unrolling)
+        except Retry:
+            continue
+        except TooLarge:
+            if unrolling == min(UNROLLING):
+                reason = "this is too large to compile, or builds a tuple of varying length"
+                raise Refusal(reason, where) from None
+            unrolled[method] = max(less for less in UNROLLING if less < unrolling)
+
+
+def _attempt(world: World, question: str, where: Where, unrolling: int) -> list[Block]:
     last = Block()
-    m = Interpreter(world, where, _returning(last, question))
+    m = Interpreter(world, where, unrolling, _returning(last, question))
     args: list[Value] = [GAME]
     moves = memory.buffer_at(m, ir.MOVE, ir.MOVE)
     if question in ("moves", "candidates", "all_values"):
