@@ -83,6 +83,11 @@ def test_a_seed_picks_among_the_best_moves_and_only_those():
     assert {outplay.search(Othello(), depth=3, seed=s).move for s in range(40)} == {19, 26, 37, 44}
 
 
+def test_a_seed_also_varies_a_search_that_a_limit_ends():
+    picks = {Engine().search(Othello(), nodes=3000, seed=seed).move for seed in range(20)}
+    assert len(picks) > 1
+
+
 def test_the_same_calls_give_the_same_moves_and_node_counts():
     def run():
         engine, game = Engine(table_mb=2), ConnectFour().after("44444326")
@@ -180,6 +185,11 @@ class Lonely(Nim):
         return 1
 
 
+class Shadowed(Nim):
+    def __init__(self):
+        self.stones = self.turn = 3
+
+
 class Confused(Nim):
     def turn(self):
         return self.player + 1
@@ -197,6 +207,7 @@ class Confused(Nim):
         (Fractional(), 2, "must give ints, not 0.5"),
         (Lonely(), 2, "one int for each of the 2 players"),
         (Confused(), 3, r"turn\(\) returned 2"),
+        (Shadowed(), 1, r"self.turn hides the method turn\(\)"),
         (Nim, None, r"such as Nim\(\), not its class"),
     ],
 )

@@ -12,6 +12,7 @@ from outplay.game import Game
 from outplay.kernel.scores import MAX_VALUE
 
 MOST_PLAYERS = 64
+_METHODS = frozenset({"turn", "moves", "perform", "value", "quiet"})
 
 
 def count(name: str, value: Any, least: int) -> int | None:
@@ -39,6 +40,10 @@ def check_game(game: Any) -> None:
         raise GameError(
             f"a game's class must extend outplay.Game, and {type(game).__name__} does not"
         )
+    if not _METHODS.isdisjoint(vars(game)):
+        for name in sorted(_METHODS.intersection(vars(game))):
+            if not callable(vars(game)[name]):
+                raise GameError(f"self.{name} hides the method {name}(); give it another name")
     players, best = game.PLAYERS, game.BEST_RESULT
     if type(players) is not int or not 1 <= players <= MOST_PLAYERS:
         raise GameError(f"PLAYERS must be an int from 1 to {MOST_PLAYERS}, not {players!r}")

@@ -208,11 +208,12 @@ class Engine:
         def ask(root: Root) -> Result:
             if book is not None:
                 root = book.guide(root)
+            root.seed = seed
             if progress:
                 root.report = lambda answer: progress(self._result(root, answer, weak))
             answer = root.solve_within_limits(weak) if solving else root.search(depth)
             if seed is not None or game.PLAYERS == 1:
-                answer = root.break_tie(answer, weak, seed)
+                answer = root.break_tie(answer, weak)
             result = self._result(root, answer, weak)
             if progress and solving:
                 progress(result)

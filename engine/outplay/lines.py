@@ -86,7 +86,7 @@ class LineFinder:
         def ask(root: Root) -> Any:
             answer = root.at_depth(depth, last=False)
             return root.moves[
-                (root.break_tie(answer, False, None) if game.PLAYERS == 1 else answer).place
+                (root.break_tie(answer, False) if game.PLAYERS == 1 else answer).place
             ]
 
         return engine._ask(game, legal_moves(game), ask, [False])

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 from typing import Any, NamedTuple
 
 from outplay import Engine, Game, GameError, Result
 from outplay.adapters._playing import proof_in_reach
 from outplay.cli.progress import Progress
-
-VARIETY_SHARE = 1 / 10  # of the time for a move, kept for choosing among equals
 
 
 class Level(NamedTuple):
@@ -37,14 +36,8 @@ class Computer:
             given: dict[str, Any] = {"seed": seed, "progress": progress.on_result}
             if depth is not None:
                 return self._engine.search(game, depth=depth, time=self._seconds, **given)
-            spare = self._seconds * VARIETY_SHARE
-            ask = self._engine.solve if proof_in_reach(game, self._seconds) else self._engine.search
-            try:
-                result = ask(game, time=self._seconds - spare, **given)
-            except GameError:  # too long to solve, perhaps; a true fault is raised again here
-                result = self._engine.search(game, time=self._seconds - spare, **given)
-            if result.exact or result.score.outcome:
-                return result
-            # A search that its time cut short had none left to look for equally good moves.
-            again = self._engine.search(game, depth=result.depth, time=spare, seed=seed)
-            return again if again.depth == result.depth else result
+            if proof_in_reach(game, self._seconds):
+                # Too long to solve, perhaps. A true fault is raised again by the search.
+                with contextlib.suppress(GameError):
+                    return self._engine.solve(game, time=self._seconds, **given)
+            return self._engine.search(game, time=self._seconds, **given)

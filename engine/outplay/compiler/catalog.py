@@ -25,6 +25,7 @@ from outplay.states import attributes
 
 SPECIALISATIONS = 2  # programs for one class, before its differing constants become parameters
 MOST_ON_DISK = 48
+MOST_REFUSALS = 8
 
 
 @dataclass
@@ -39,6 +40,14 @@ class Entry:
 class Shelf:
     entries: list[Entry] = field(default_factory=list)
     refusals: list[tuple[str, list[Step], str]] = field(default_factory=list)
+
+    def refuse(
+        self, game: Any, steps: list[Step], reason: str, where: Where | None
+    ) -> CompileError:
+        """Remembers why a game does not compile, so that it is not tried at every call."""
+        message = explain(game, reason, where)
+        self.refusals = [*self.refusals[-MOST_REFUSALS:], (_shape_of(game), steps, message)]
+        return CompileError(message)
 
 
 # Each of the most recently searched classes has one.
@@ -152,9 +161,9 @@ def _make(
     try:
         program = Program(lower(game, parameters, earlier, caps))
     except Refusal as refusal:
-        message = explain(game, refusal.reason, refusal.where)
-        shelf.refusals.append((_shape_of(game), refusal.steps, message))
-        raise CompileError(message) from None
+        raise shelf.refuse(game, refusal.steps, refusal.reason, refusal.where) from None
+    except Exception as error:  # Python still gives the right answer
+        raise shelf.refuse(game, [], f"the compiler itself failed, with {error!r}", None) from error
     cache.write(f"{_prefix(game)}{program.name}.outplay", program.to_bytes())
     return program
 
@@ -183,9 +192,8 @@ def widen(game: Any, program: Program, site: Site) -> None:
 
 def reject(game: Any, program: Program, site: Site) -> CompileError:
     """Gives up on a program that has met something only Python can do."""
-    message = explain(game, site.reason or "compiled code cannot follow this line", site.where)
+    reason = site.reason or "compiled code cannot follow this line"
     with compiling:
         shelf = _shelf(type(game))
         shelf.entries = [entry for entry in shelf.entries if entry.program is not program]
-        shelf.refusals.append((_shape_of(game), program.steps, message))
-    return CompileError(message)
+        return shelf.refuse(game, program.steps, reason, site.where)

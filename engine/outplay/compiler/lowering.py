@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from outplay.compiler import ir, ranges, schemas
+from outplay.compiler.back import machine_code
 from outplay.compiler.back.emit import RulesModule
 from outplay.compiler.front.facts import Buffer, Facts
 from outplay.compiler.front.translate import Translation, translate
@@ -36,6 +37,7 @@ def lower(game: Any, parameters: set[str], earlier: Program | None, caps: Caps |
             raise ir.Refusal(f"self.{cell.origin} is wider than 256 bits")
     layout = Layout(world.cells)
     module = RulesModule(functions, world.cells, layout, caps)
+    machine_code.verify(module.text)
     moves = world.buffers[ir.MOVE]
     return Blueprint(
         steps=list(world.lookups.steps),

@@ -51,6 +51,7 @@ class Root:
     def __init__(self, session: Session, binding: Binding, moves: list[Any]) -> None:
         self.session, self.binding, self.moves = session, binding, moves
         self.game = binding.game
+        self.seed: int | None = None
         self.report: Callable[[Answer], object] | None = None
 
     def _answer(self, runner: Runner, depth: int | None, exact: bool, weak: bool = False) -> Answer:
@@ -153,6 +154,8 @@ class Root:
         try:
             for reach in _depths(depth):
                 answer = self.at_depth(reach, last=reach == depth)
+                if self.seed is not None:  # now, because a limit would leave no time for it later
+                    answer = self.break_tie(answer, False)
                 if self.report:
                     self.report(answer)
                 if answer.exact:
@@ -192,13 +195,13 @@ class Root:
 
     # Among equals
 
-    def break_tie(self, answer: Answer, weak: bool, seed: int | None) -> Answer:
+    def break_tie(self, answer: Answer, weak: bool) -> Answer:
         """The first move that is as good, in the order of `moves()` or in the seed's."""
         if answer.depth == 0:
             return answer
         places = list(range(len(self.moves)))
-        if seed is not None:
-            random.Random(seed).shuffle(places)
+        if self.seed is not None:
+            random.Random(self.seed).shuffle(places)
         goal = answer.raw
         if weak and answer.depth is None:
             goal = -INFINITY + 1 if goal < 0 else min(goal, 1)

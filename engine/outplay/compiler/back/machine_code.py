@@ -45,6 +45,11 @@ def _machine(tuned: bool = True) -> Any:
     )
 
 
+def verify(text: str) -> None:
+    with _lock:
+        llvm.parse_assembly(text, llvm.create_context()).verify()
+
+
 def build(search: bytes, texts: list[str], vectorise: bool) -> bytes:
     """Links the search with a game's assembly, inlines one into the other, and emits the code."""
     with _lock:

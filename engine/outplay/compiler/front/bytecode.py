@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import dis
 import functools
 import sys
@@ -110,6 +111,8 @@ def _normalise(instruction: dis.Instruction, code: CodeType) -> Iterator[Op]:
             yield Op("PUSH_NULL")
     elif name == "RETURN_CONST":
         yield from (Op("LOAD_CONST", value), Op("RETURN_VALUE"))
+    elif name == "LOAD_COMMON_CONSTANT":
+        yield Op("LOAD_CONST", getattr(builtins, instruction.argrepr.split()[-1].strip(">")))
     elif name == "RETURN_GENERATOR":
         yield Op("LOAD_CONST", None)
     elif name == "KW_NAMES":
