@@ -34,16 +34,26 @@ def choose(engine: Engine, game: Game, seconds: float) -> Any:
         return moves[0]
     if seconds <= 0:  # a search with no time at all would not even see a win in one
         return engine.search(game, depth=2).move
-    if proof_in_reach(game, seconds):
-        return engine.solve(game, time=seconds).move
-    return engine.search(game, time=seconds).move
+    if not proof_in_reach(game, seconds):
+        return engine.search(game, time=seconds).move
+    # The outcome is cheaper to prove than the score, and a search stands in if even that fails.
+    guess = engine.search(game, time=seconds / 3)
+    if guess.exact:
+        return guess.move
+    outcome = engine.solve(game, weak=True, time=max(seconds - guess.seconds, 0))
+    if outcome.exact:
+        best = engine.solve(game, time=max(seconds - guess.seconds - outcome.seconds, 0))
+        if best.exact:
+            return best.move
+    proven = outcome.score.outcome in ("win", "draw")
+    return (outcome if proven else guess).move
 
 
 def proof_in_reach(game: Game, seconds: float) -> bool:
     """A failed proof uses most of the time, so one is tried only where it usually succeeds."""
     doublings = math.log2(max(seconds, 1e-6))
     if isinstance(game, ConnectFour):
-        return game.empties <= 38 + doublings
+        return game.empties <= 39 + doublings
     if isinstance(game, Othello):
         return game.plies_left() <= 19 + doublings
     if isinstance(game, Kalah):

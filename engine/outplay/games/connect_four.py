@@ -34,7 +34,6 @@ class Grid(NamedTuple):
     cells: int
     bottom: int
     late_rows: int  # the top row, and every second one below it
-    rings: tuple[int, ...]  # ever narrower bands of columns around the centre
     centrality: tuple[int, ...]
 
 
@@ -44,17 +43,9 @@ def _grid(width: int, height: int, connect: int) -> Grid:
     bottom = sum(1 << stride * column for column in range(width))
     late_rows = sum(bottom << row for row in range(height - 1, -1, -2))
     centrality = tuple(min(column, width - 1 - column) for column in range(width))
-    rings = tuple(
-        sum(
-            (1 << height) - 1 << stride * c
-            for c in range(width)
-            if centrality[c] > max(centrality) - n
-        )
-        for n in (1, 2, 3)
-    )
     cells = bottom * ((1 << height) - 1)
     steps = 1, stride - 1, stride, stride + 1
-    return Grid(width, height, connect, stride, steps, cells, bottom, late_rows, rings, centrality)
+    return Grid(width, height, connect, stride, steps, cells, bottom, late_rows, centrality)
 
 
 class ConnectFour(Game):
@@ -101,10 +92,10 @@ class ConnectFour(Game):
         if self.lost or not self.empties:
             lead = -self.lost
         else:
-            empty = self._empty()
-            ours = self._zugzwang_rows()
-            lead = self._worth(self.own, self.own_wins & empty, ours)
-            lead -= self._worth(self.other, self.other_wins & empty, ~ours)
+            rows, first = self._zugzwang_rows(), not self.turn()
+            lead = self._worth(self.own, self.own_wins, self.other_wins, rows, first)
+            lead -= self._worth(self.other, self.other_wins, self.own_wins, ~rows, not first)
+            lead += 1000 if self.own_wins & self._playable() else 0
         return (-lead, lead) if self.turn() else (lead, -lead)
 
     def _playable(self) -> int:
@@ -130,9 +121,28 @@ class ConnectFour(Game):
             lines |= line_starts(stones, step, grid.connect)
         return lines != 0
 
-    def _worth(self, stones: int, threats: int, good_rows: int) -> int:
-        central = sum((stones & ring).bit_count() for ring in self.grid.rings)
-        return central + 4 * threats.bit_count() + 6 * (threats & good_rows).bit_count()
+    def _up_to(self, stops: int) -> int:
+        """In each column, the cells from the bottom up to and including its lowest stop."""
+        stops |= self.grid.bottom << self.grid.height
+        return (stops ^ stops - self.grid.bottom) & self.grid.cells
+
+    def _worth(self, stones: int, wins: int, stops: int, good_rows: int, first: bool) -> int:
+        """The weights were fitted to the exact results of random middle games."""
+        grid, empty, worth = self.grid, self._empty(), 0
+        for step in grid.steps[1:]:
+            once, twice = stones, 0
+            for distance in range(1, grid.connect):
+                twice |= once & stones >> step * distance
+                once |= stones >> step * distance
+            unblocked = line_starts(stones | empty, step, grid.connect)
+            worth += unblocked.bit_count() + 3 * (unblocked & twice).bit_count()
+        threats = wins & empty & self._up_to(stops & empty) & ~self._playable()
+        return (
+            worth
+            + (10 if first else 8) * (threats & good_rows).bit_count()
+            + (2 if first else 6) * (threats & ~good_rows).bit_count()
+            + 4 * (threats & threats << 1).bit_count()
+        )
 
     # Speed hooks
 
@@ -193,11 +203,6 @@ class ConnectFour(Game):
             - self._safe().bit_count()
             + self.grid.centrality[move]
         )
-
-    def _up_to(self, stops: int) -> int:
-        """In each column, the cells from the bottom up to and including its lowest stop."""
-        stops |= self.grid.bottom << self.grid.height
-        return (stops ^ stops - self.grid.bottom) & self.grid.cells
 
     def table_key(self) -> int:
         """Adding a column's stones to the mover's share of them gives a number of its own."""
