@@ -100,9 +100,11 @@ class Kalah(Game):
             self.player ^= 1
 
     def value(self) -> tuple[int, int]:
-        kept = self._total(self.own) - self._total(self.other)
-        lead = self.banked_value()
-        lead = 4 * lead + kept if self.own and self.other else lead + kept
+        if self.own and self.other:
+            lead = 8 * self.banked_value() - 20 + self._worth(self.own, self.other, True)
+            lead -= self._worth(self.other, self.own, False)
+        else:
+            lead = self.banked_value() + self._total(self.own) - self._total(self.other)
         return (-lead, lead) if self.player else (lead, -lead)
 
     def _seeds(self, side: int, pit: int) -> int:
@@ -115,6 +117,18 @@ class Kalah(Game):
         """Multiplying by `ones` adds every pit into the last."""
         board = self.board
         return (side * board.ones & board.side) >> board.bits * (board.pits - 1)
+
+    def _worth(self, side: int, facing: int, to_move: bool) -> int:
+        """In eighths of a seed, with weights fitted to the exact results of random endgames."""
+        board, worth, capture = self.board, 0, 0
+        for pit in range(board.pits):
+            seeds = self._seeds(side, pit)
+            last = pit + seeds - (board.lap if pit + seeds >= board.lap else 0)
+            stays = seeds <= board.pits - pit  # so sowing it gives the opponent nothing
+            worth += 2 * seeds + (6 if seeds else 0) + (11 * seeds if stays else 0)
+            if seeds and last < board.pits and (last == pit or not self._seeds(side, last)):
+                capture = max(capture, self._seeds(facing, board.pits - 1 - last))
+        return worth + (10 if to_move else 5) * capture
 
     # Speed hooks
 
