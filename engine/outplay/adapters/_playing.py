@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Sequence
+from time import perf_counter
 from typing import Any
 
 from outplay import arguments
@@ -12,6 +13,8 @@ from outplay.engine import Engine
 from outplay.errors import ArgumentError
 from outplay.game import Game
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello
+
+OBVIOUS_PLIES = 9  # any opponent sees a win or a loss that is nearer than this
 
 
 @functools.cache
@@ -38,15 +41,47 @@ def choose(engine: Engine, game: Game, seconds: float) -> Any:
         return engine.search(game, time=seconds).move
     # The outcome is cheaper to prove than the score, and a search stands in if even that fails.
     guess = engine.search(game, time=seconds / 3)
-    if guess.exact:
-        return guess.move
-    outcome = engine.solve(game, weak=True, time=max(seconds - guess.seconds, 0))
-    if outcome.exact:
-        best = engine.solve(game, time=max(seconds - guess.seconds - outcome.seconds, 0))
-        if best.exact:
-            return best.move
-    proven = outcome.score.outcome in ("win", "draw")
-    return (outcome if proven else guess).move
+    deadline = perf_counter() + seconds - guess.seconds
+    proof = engine.solve(game, weak=True, time=_until(deadline))
+    move = proof.move if proof.score.outcome in ("win", "draw") else guess.move
+    if not proof.exact or not (best := engine.solve(game, time=_until(deadline))).exact:
+        return move
+    if best.score.outcome == "win" or not game.QUICKEST_WIN:
+        return best.move
+    risks = {}
+    for move in sorted(moves, key=lambda move: move != best.move):
+        if (risk := _risk_of_a_slip(engine, game, move, deadline)) is None:
+            break
+        risks[move] = risk
+    return max(risks, key=risks.__getitem__, default=best.move)
+
+
+def _until(deadline: float) -> float:
+    return max(deadline - perf_counter(), 0)
+
+
+def _risk_of_a_slip(
+    engine: Engine, game: Game, move: Any, deadline: float
+) -> tuple[int, float] | None:
+    """A move's true value, and the share of the sensible replies that would give us more.
+
+    With no win to be had, the best move is the one that the opponent is likeliest to misplay.
+    """
+    child, values = game.copy(), []
+    child.perform(move)
+    for reply in child.moves():
+        after = child.copy()
+        after.perform(reply)
+        result = engine.solve(after, time=_until(deadline))
+        if not result.exact:
+            return None
+        value, obvious = result.values[game.turn()], (result.score.plies or 0) < OBVIOUS_PLIES
+        if value < 0 and obvious:
+            return value, -1
+        if value <= 0 or not obvious:
+            values.append(value)
+    true = min(values, default=0)
+    return true, sum(value > true for value in values) / max(len(values), 1)
 
 
 def proof_in_reach(game: Game, seconds: float) -> bool:
