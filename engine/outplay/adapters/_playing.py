@@ -14,7 +14,7 @@ from outplay.errors import ArgumentError
 from outplay.game import Game
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello
 
-OBVIOUS_PLIES = 9  # any opponent sees a win or a loss that is nearer than this
+RANKING_DEPTH = 7
 
 
 @functools.cache
@@ -39,49 +39,36 @@ def choose(engine: Engine, game: Game, seconds: float) -> Any:
         return engine.search(game, depth=2).move
     if not proof_in_reach(game, seconds):
         return engine.search(game, time=seconds).move
-    # The outcome is cheaper to prove than the score, and a search stands in if even that fails.
     guess = engine.search(game, time=seconds / 3)
     deadline = perf_counter() + seconds - guess.seconds
-    proof = engine.solve(game, weak=True, time=_until(deadline))
-    move = proof.move if proof.score.outcome in ("win", "draw") else guess.move
-    if not proof.exact or not (best := engine.solve(game, time=_until(deadline))).exact:
-        return move
-    if best.score.outcome == "win" or not game.QUICKEST_WIN:
-        return best.move
-    risks = {}
-    for move in sorted(moves, key=lambda move: move != best.move):
-        if (risk := _risk_of_a_slip(engine, game, move, deadline)) is None:
-            break
-        risks[move] = risk
-    return max(risks, key=risks.__getitem__, default=best.move)
+    move, sure = _first_sound_move(engine, game, guess.move, deadline)
+    if sure and (best := engine.solve(game, time=_until(deadline))).exact:
+        return move if best.score.outcome == "draw" else best.move
+    return move
 
 
 def _until(deadline: float) -> float:
     return max(deadline - perf_counter(), 0)
 
 
-def _risk_of_a_slip(
-    engine: Engine, game: Game, move: Any, deadline: float
-) -> tuple[int, float] | None:
-    """A move's true value, and the share of the sensible replies that would give us more.
+def _first_sound_move(engine: Engine, game: Game, guess: Any, deadline: float) -> tuple[Any, bool]:
+    """Tests the likeliest moves in turn, as refuting one is far cheaper than solving them all.
 
-    With no win to be had, the best move is the one that the opponent is likeliest to misplay.
+    Also says whether the move is proved to have the best outcome.
     """
-    child, values = game.copy(), []
-    child.perform(move)
-    for reply in child.moves():
-        after = child.copy()
-        after.perform(reply)
-        result = engine.solve(after, time=_until(deadline))
-        if not result.exact:
-            return None
-        value, obvious = result.values[game.turn()], (result.score.plies or 0) < OBVIOUS_PLIES
-        if value < 0 and obvious:
-            return value, -1
-        if value <= 0 or not obvious:
-            values.append(value)
-    true = min(values, default=0)
-    return true, sum(value > true for value in values) / max(len(values), 1)
+    likely = engine.analyse(game, depth=RANKING_DEPTH, time=_until(deadline) / 4)
+    drawing = []
+    for move in sorted(likely, key=lambda move: (move == guess, likely[move]), reverse=True):
+        child = game.copy()
+        child.perform(move)
+        outcome = engine.solve(child, weak=True, time=_until(deadline)).score.outcome
+        if outcome is None:
+            return [*drawing, move][0], False
+        if outcome == "draw":
+            drawing.append(move)
+        elif (outcome == "win") == (child.turn() == game.turn()):
+            return move, True
+    return [*drawing, guess][0], True
 
 
 def proof_in_reach(game: Game, seconds: float) -> bool:
