@@ -39,6 +39,15 @@ def test_a_game_of_strings_warns_once_and_is_still_pruned():
     assert not engine.solve(game).compiled
 
 
+def test_a_move_that_only_leads_back_to_the_root_is_a_draw_whatever_the_table_holds():
+    edges, values = [[1, 2], [0, 3], [], []], [[0, 0], [0, 0], [1, -1], [-1, 1]]
+    game, engine = GRAPHS[3](edges, [0] * 4, values, [True] * 4), outplay.Engine()
+    game.at = 1
+    assert str(engine.solve(game).score) == "win in 2"
+    game.at = 0
+    assert [str(score) for score in engine.analyse(game).values()] == ["draw", "win in 1"]
+
+
 @functools.cache
 def kept_engine(table_mb, compiled):
     return outplay.Engine(table_mb=table_mb, compiled=compiled)

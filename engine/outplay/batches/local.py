@@ -90,12 +90,16 @@ class _PackedLine:
     def __init__(self, *parts: Any) -> None:
         self._parts = parts
 
+    @property
+    def answer(self) -> Answer:
+        (_, _, template, weak), _, place, raw = self._parts
+        score = decode(raw, True, True, bool(template.QUICKEST_WIN), weak)
+        return Answer(place, raw, score, True, None)
+
     def _finder(self) -> LineFinder:
-        (engine, packer, template, weak), state, place, raw = self._parts
+        (engine, packer, template, weak), state, place, _ = self._parts
         game = packer.unpack(template, state)
-        score = decode(raw, True, True, bool(game.QUICKEST_WIN), weak)
-        answer = Answer(place, raw, score, True, None)
-        return LineFinder(engine, game, [*game.moves()][place], answer, weak)
+        return LineFinder(engine, game, [*game.moves()][place], self.answer, weak)
 
     def __call__(self, with_moves: bool) -> Line:
         return self._finder()(with_moves)

@@ -7,7 +7,7 @@ import functools
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from outplay import arguments
 from outplay.batches.chunks import LARGEST_CHUNK, Chunker
@@ -86,9 +86,9 @@ def solve_stream(
 
 def _solve_to_send(engine: Engine, games: list[Game], weak: bool) -> list[Any]:
     return [
-        (r._line.answer, r.depth, r.nodes, r.seconds, r.compiled)
-        if isinstance(r._line, LineFinder)
-        else None
+        None
+        if r.move is None
+        else (cast(LineFinder, r._line).answer, r.depth, r.nodes, r.seconds, r.compiled)
         for r in solve_group(engine, games, weak)
     ]
 

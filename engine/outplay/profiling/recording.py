@@ -84,7 +84,7 @@ class Recorder(Engine):
         kept = self._run(game, depth, time)
         kept.counts = _counts(kept.runners)
         table = self._resources.table
-        kept.entries, kept.capacity = _entries(table), table.most_buckets * WAYS
+        kept.entries, kept.capacity = _entries(table), (table.far_start + table.most_buckets) * WAYS
         for result in (*kept.iterations, kept.result):
             _ = result.pv  # found while the table is warm, and after the counters are read
 
@@ -148,6 +148,7 @@ def _counts(runners: set[Runner]) -> list[list[int]]:
 
 
 def _entries(table: Table) -> int:
-    words, step = table.region.words[: table.buckets * BUCKET_WORDS], BUCKET_WORDS // WAYS
+    used = table.far_start + table.buckets
+    words, step = table.region.words[: used * BUCKET_WORDS], BUCKET_WORDS // WAYS
     chunks = (words[at : at + _CHUNK_WORDS] for at in range(0, len(words), _CHUNK_WORDS))
     return len(words) // step - sum(chunk[step - 1 :: step].tolist().count(0) for chunk in chunks)

@@ -51,9 +51,9 @@ class Resources:
                 if not program.packer.parameters:
                     return Binding(game, entry, state, program.salt)
                 contents = program.packer.pack_parameters(game)
-                return Binding(game, entry, state, _salt(program.name, contents))
+                return Binding(game, entry, state, salt_from(program.name, contents))
         # Nothing shows whether Python's rules have changed, so each call has entries of its own.
-        return Binding(game, None, b"", _salt(self.table.calls))
+        return Binding(game, None, b"", salt_from(self.table.calls))
 
     def fall_back(self, game: Any, error: CompileError) -> None:
         if self.compiled:
@@ -88,7 +88,7 @@ class Resources:
         return NativeRunner(program, traits, self.table, "vectors" not in self.off)
 
 
-def _salt(*parts: object) -> int:
+def salt_from(*parts: object) -> int:
     return int(digest(*parts)[:15], 16)
 
 

@@ -20,7 +20,7 @@ from outplay.kernel.worker import (
     TOO_WIDE,
 )
 from outplay.runtime.native import NativeRunner
-from outplay.runtime.resources import Binding, Resources
+from outplay.runtime.resources import Binding, Resources, salt_from
 from outplay.runtime.runner import Runner
 
 POLL_SECONDS = 0.02
@@ -107,6 +107,9 @@ class Session:
         s.nodes = s.horizons = s.draws = s.deepest = s.parallel = 0
         s.near_start = len(self.running) * table.near_buckets
         s.near_buckets, s.far_start, s.salt = table.near_buckets, table.far_start, binding.salt
+        if runner.traits["repeats"] and s.only != ALL_MOVES:
+            # A stored win may lead back through the root, which for one of its moves is a draw.
+            s.salt ^= salt_from(binding.state)
         if not runner.traits["solving"]:
             s.salt ^= _SEARCH_SALT ^ _FOG_SALT * ((s.fog > 0) - (s.fog < 0))
         self._done = False
