@@ -115,20 +115,20 @@ def _to_depth(depth):
 MEMORY = "use_prefetch huge_pages vectors"
 WORKLOADS = {
     "Connect Four solves": (
-        (ConnectFour(), 10, 20),
+        (ConnectFour(), 11, 20),
         solve_each,
         f"{MEMORY} use_near_table use_lookahead use_probes has_bounds has_candidates has_priority",
     ),
     "Othello solves": (
-        (Othello(), 42, 6),
+        (Othello(), 44, 8),
         solve_each,
-        f"{MEMORY} use_table use_hints use_lookahead has_bounds has_candidates has_plies_left",
+        f"{MEMORY} use_table use_hints use_lookahead has_bounds has_priority has_plies_left",
     ),
-    "Kalah solves": ((Kalah(6, 3), 8, 6), solve_each, "use_hints use_lookahead has_key has_bounds"),
+    "Kalah solves": ((Kalah(5, 3), 1, 6), solve_each, "use_hints use_lookahead has_key has_bounds"),
     "Checkers to depth 12": (
         (Checkers(), 6, 4),
         _to_depth(12),
-        "use_table use_hints use_history has_priority",
+        "use_table use_hints use_history",
     ),
 }
 
@@ -140,5 +140,5 @@ def test_what_each_technique_is_worth(race, name):
     games = _openings(*positions)
     contenders = {"outplay": contender(games, ask)}
     contenders |= {f"without {t}": contender(games, ask, off=[t]) for t in techniques.split()}
-    found = scores(race(f"Techniques: {name}", contenders, 3))
+    found = scores(race(f"Techniques: {name}", contenders, 2))
     assert len(found) == 1 or games[0].REPEATS

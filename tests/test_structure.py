@@ -99,7 +99,7 @@ def test_the_public_names_and_signatures_are_the_released_ones():
     assert sorted(public_surface()) == released
 
 
-SIGNATURE = 425296
+SIGNATURE = 395615
 
 
 def test_the_node_count_signature_is_unchanged():

@@ -46,7 +46,10 @@ def _shifted(cells: int, step: int) -> int:
 
 
 class Checkers(Game):
-    """Captures are forced, crowning ends the turn, and a player who cannot move loses."""
+    """Captures are forced, crowning ends the turn, and a player who cannot move loses.
+
+    It has no speed hook: the search's own ordering, by value and history, beat a `move_priority`.
+    """
 
     DEPTH = 12
     REPEATS = True
@@ -137,12 +140,6 @@ class Checkers(Game):
             + 4 * (men & HALVES[1 - player]).bit_count()
             + 4 * (pieces & CENTRE).bit_count()
         )
-
-    # Speed hooks
-
-    def move_priority(self, move: int) -> int:
-        lead = self._worth(self.other, 1 - self.player) - self._worth(self.own, self.player)
-        return lead // 64 - bool(self._jumpers())
 
     # Notation and drawing
 

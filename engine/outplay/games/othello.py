@@ -22,12 +22,11 @@ class Grid(NamedTuple):
     rays_down: tuple[tuple[int, ...], ...]
     corners: int
     edges: int
-    quarters: tuple[int, ...]
 
 
 @functools.cache
 def _grid(size: int) -> Grid:
-    span, half = range(size), size // 2
+    span = range(size)
 
     def cells(rows: Container[int], columns: Container[int]) -> int:
         return sum(1 << r * size + c for r in span for c in span if r in rows and c in columns)
@@ -52,7 +51,6 @@ def _grid(size: int) -> Grid:
         rays(-1),
         cells(ends, ends),
         whole ^ cells(span[1:-1], span[1:-1]),
-        tuple(cells(r, c) for r in (span[:half], span[half:]) for c in (span[:half], span[half:])),
     )
 
 
@@ -153,14 +151,6 @@ class Othello(Game):
         )
 
     # Speed hooks
-
-    def candidate_moves(self) -> Iterator[int]:
-        """Every move, but first those in a quarter of the board where we may also move last."""
-        legal, empty, odd = self._legal(self.own, self.other), self._empty(), 0
-        for quarter in self.grid.quarters:
-            odd |= quarter if (empty & quarter).bit_count() & 1 else 0
-        yield from indices(legal & odd)
-        yield from indices(legal & ~odd)
 
     def score_bounds(self) -> tuple[int, int]:
         """The result itself, when one square is left."""
