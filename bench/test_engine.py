@@ -83,7 +83,7 @@ def scores(answers):
     return {tuple(r.score for r in results) for rounds in answers.values() for results in rounds}
 
 
-@pytest.mark.parametrize(("table_mb", "count"), [(64, 6), (1, 2)])
+@pytest.mark.parametrize(("table_mb", "count"), [(64, 16), (1, 2)])
 def test_two_threads_against_one(race, table_mb, count):
     title, games = hard_connect_four(count)
     contenders = {

@@ -34,6 +34,7 @@ def race_bitbully(race, title, rows, ask, rounds, only=None):
         ("L1_R3", 3, 1),
         (9, 20, 1),
         (16, 500, 1),
+        pytest.param(9, 100, 1, marks=slow),
         pytest.param("L1_R2", 200, 1, marks=slow),
         pytest.param("L1_R3", 20, 1, marks=slow),
     ],

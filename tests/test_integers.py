@@ -65,6 +65,7 @@ class Calculator(outplay.Game):
     return scope["Calculator"]
 
 
+@pytest.mark.filterwarnings("ignore:Bitwise inversion")
 @pytest.mark.parametrize("seed", range(8))
 def test_random_expressions_give_pythons_result(seed):
     chance = random.Random(seed)

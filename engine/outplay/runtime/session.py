@@ -118,10 +118,12 @@ class Session:
     def work(self, runner: Runner, crew: _Crew | None = None, leads: bool = True) -> int:
         s, table = runner.s, self.resources.table
         careful = self.deadline is not None or crew is not None
-        pace = _Pace(1 if not runner.compiled else 64 if careful else 2048)
+        pace = _Pace(1 if not runner.compiled else 8 if careful else 2048)
 
         def set_alarm(stride: int, spent: int) -> None:
             stride = min(stride, table.grow(spent - self.nodes))
+            if self.deadline is not None and s.buckets != table.buckets:
+                stride = pace.stride = 1  # the next nodes may each wait for a fresh huge page
             if self.node_limit is not None:
                 stride = min(stride, (self.node_limit - spent) // len(self.running))
             s.buckets, s.alarm = table.buckets, s.nodes + stride
