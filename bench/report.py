@@ -37,7 +37,7 @@ def load(path):
 
 def ratios(run):
     """Each race's title, our time, a rival and its time. Of BitBully's calls, the better counts."""
-    for title, seconds in run["races"].items():
+    for title, seconds in sorted(run["races"].items()):
         (_, ours), *rivals = seconds.items()
         calls = [rival for rival in rivals if rival[0].startswith("BitBully")]
         for name, theirs in [min(calls, key=lambda call: call[1])] if calls else rivals:
@@ -70,7 +70,7 @@ def markdown(run):
         verdict = _times(theirs / ours) + (" (slower)" if theirs < ours else "")
         lines.append(f"| {title} | {_time(ours)} | {name} | {_time(theirs)} | {verdict} |")
     lines += ["", "| Measurement | Figures |", "|---|---|"]
-    for title, values in run["figures"].items():
+    for title, values in sorted(run["figures"].items()):
         lines.append(f"| {title} | {'; '.join(f'{k}: {v}' for k, v in values.items())} |")
     return "\n".join(lines) + "\n"
 
