@@ -57,7 +57,7 @@ def _first_sound_move(engine: Engine, game: Game, guess: Any, deadline: float) -
     Also says whether the move is proved to have the best outcome.
     """
     likely = engine.analyse(game, depth=RANKING_DEPTH, time=_until(deadline) / 4)
-    drawing = []
+    drawing: list[Any] = []
     for move in sorted(likely, key=lambda move: (move == guess, likely[move]), reverse=True):
         child = game.copy()
         child.perform(move)

@@ -175,7 +175,7 @@ class Interpreter(Machine):
         self.heap[cell.tag] = Box(None, self._stack.pop())
 
     def LOAD_GLOBAL(self, op: Op) -> None:
-        owner = self.frames[-1].owner
+        owner: Any = self.frames[-1].owner
         if is_trusted(owner):
             self._push_found(owner.__globals__.get(op.arg, owner.__builtins__.get(op.arg)))
         else:
