@@ -1,5 +1,6 @@
 """The command's answers and its refusals, run in this process."""
 
+import inspect
 import io
 import json
 import shlex
@@ -15,33 +16,10 @@ from outplay.cli import main
 from outplay.cli.judging import Judge
 from outplay.cli.loading import load_game
 from outplay.games import ConnectFour, Kalah, Othello, TicTacToe
+from tests.newcomer_games import Nim
 from tests.shared_data import connect_four_set, data_file
 
-NIM = """
-import outplay
-
-class Nim(outplay.Game):
-    def __init__(self, stones=21):
-        self.stones = stones
-        self.player = 0
-
-    def turn(self):
-        return self.player
-
-    def moves(self):
-        for take in (1, 2, 3):
-            if take <= self.stones:
-                yield take
-
-    def perform(self, take):
-        self.stones -= take
-        self.player ^= 1
-
-    def value(self):
-        if self.stones:
-            return (0, 0)
-        return (1, -1) if self.player else (-1, 1)
-"""
+NIM = "\nimport outplay\n\n" + inspect.getsource(Nim).replace("stones=11", "stones=21")
 OTHELLO_START = "-" * 27 + "OX------XO" + "-" * 27 + " X"
 
 
