@@ -15,7 +15,7 @@ from outplay.arguments import check_game
 from outplay.cli import modules
 from outplay.cli.failures import suggestion
 from outplay.errors import ArgumentError
-from outplay.game import Game, replay
+from outplay.game import Game
 
 BUILT_IN: dict[str, type[Game]] = {
     "tictactoe": games.TicTacToe,
@@ -44,12 +44,6 @@ def load_position(start: Game, text: str | None) -> Game:
     """The game at POSITION."""
     board, moves = split_position(start, text)
     return board.after(moves)
-
-
-def load_line(start: Game, text: str | None) -> tuple[Game, list[Any]]:
-    """Where POSITION starts, and the moves that it plays from there."""
-    board, moves = split_position(start, text)
-    return board, replay(board, moves)[1]
 
 
 def split_position(start: Game, text: str | None) -> tuple[Game, str]:
