@@ -20,7 +20,7 @@ GAMES = 40
 OUR_SECONDS, THEIR_SECONDS = 0.05, 0.5
 OPENING_PLIES = {"connect_four": 2, "mancala": 4, "othello": 8}
 EVEN_DEPTH = 8
-EVEN_SCORE = {"connect_four": 8, "mancala": 16, "othello": 8}  # a threat; two seeds; two moves
+EVEN_SCORE = {"connect_four": 40, "mancala": 16, "othello": 8}  # a threat; two seeds; two moves
 PROOF_SECONDS = 0.015  # well inside ours, so that the bot can find the same proof
 MOVE_SECONDS = 0.1
 POSITIONS = {"L3_R1": 1000, "L2_R1": 1000, "L2_R2": 1000, "L1_R1": 1000, "L1_R2": 150, "L1_R3": 60}
@@ -30,9 +30,9 @@ def position_of(state):
     return replay(starting_position(state.get_game()), tuple(state.history()))[0]
 
 
-def openings(game, plies):
-    """Different ones, at random, that look even. A few random moves can give away ten seeds at
-    mancala, and then the match would measure the openings rather than the players."""
+def openings(game, plies, even):
+    """Different ones, at random. A few random moves can give away ten seeds at mancala, and then a
+    match measures the openings more than the players. So `even` keeps those that look level."""
     rng, seen = random.Random(0), set()
     for _ in range(1000):
         state = game.new_initial_state()
@@ -41,7 +41,7 @@ def openings(game, plies):
         if str(state) not in seen:
             seen.add(str(state))
             score = outplay.search(position_of(state), depth=EVEN_DEPTH).score
-            if abs(score.value) <= EVEN_SCORE[game.get_type().short_name]:
+            if not even or abs(score.value) <= EVEN_SCORE[game.get_type().short_name]:
                 yield state
 
 
@@ -76,21 +76,22 @@ def play(state, seat, seed):
     return state.returns()[seat]
 
 
+@pytest.mark.parametrize("kind", ["even", "unsifted"])
 @pytest.mark.parametrize("name", OPENING_PLIES)
-def test_points_against_mcts_with_ten_times_as_long(figures, name):
+def test_points_against_mcts_with_ten_times_as_long(figures, name, kind):
     game, results = pytest.importorskip("pyspiel").load_game(name), []
 
     def points():
         return (results.count(1) + results.count(0) / 2) / GAMES
 
     def measure():
-        starts = itertools.islice(openings(game, OPENING_PLIES[name]), GAMES // 2)
+        starts = itertools.islice(openings(game, OPENING_PLIES[name], kind == "even"), GAMES // 2)
         for seed, (state, seat) in enumerate(itertools.product(starts, (0, 1))):
             results.append(play(state.clone(), seat, seed))
         tally = "-".join(str(results.count(result)) for result in (1, 0, -1))
         return {"won-drawn-lost": tally, "points": f"{points():.1%}"}
 
-    figures(f"{name}: 50 ms a move against OpenSpiel's MCTS at 500 ms", measure)
+    figures(f"{name}, {kind} openings: 50 ms a move against OpenSpiel's MCTS at 500 ms", measure)
     assert len(results) == GAMES
 
 

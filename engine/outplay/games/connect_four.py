@@ -18,7 +18,7 @@ from typing import NamedTuple, Self
 from outplay.errors import ArgumentError, IllegalMoveError, NotationError
 from outplay.game import Game
 from outplay.games import drawing, notation
-from outplay.games.bitboards import completions, indices, line_starts
+from outplay.games.bitboards import completions, indices, line_cells, line_starts, occupied_lines
 
 Bound = tuple[int, int]
 
@@ -34,6 +34,9 @@ class Grid(NamedTuple):
     cells: int
     bottom: int
     late_rows: int  # the top row, and every second one below it
+    low_rows: int  # the lower two thirds
+    lower_half: int
+    centre: int  # the middle column or two, above the bottom row
     centrality: tuple[int, ...]
 
 
@@ -41,11 +44,22 @@ class Grid(NamedTuple):
 def _grid(width: int, height: int, connect: int) -> Grid:
     stride = height + 1
     bottom = sum(1 << stride * column for column in range(width))
-    late_rows = sum(bottom << row for row in range(height - 1, -1, -2))
-    centrality = tuple(min(column, width - 1 - column) for column in range(width))
-    cells = bottom * ((1 << height) - 1)
-    steps = 1, stride - 1, stride, stride + 1
-    return Grid(width, height, connect, stride, steps, cells, bottom, late_rows, centrality)
+    cells, column = bottom * ((1 << height) - 1), (1 << height) - 1
+    middle = column << stride * (width // 2) | column << stride * ((width - 1) // 2)
+    return Grid(
+        width,
+        height,
+        connect,
+        stride,
+        steps=(1, stride - 1, stride, stride + 1),
+        cells=cells,
+        bottom=bottom,
+        late_rows=sum(bottom << row for row in range(height - 1, -1, -2)),
+        low_rows=(bottom << height - height // 3) - bottom,
+        lower_half=(bottom << height // 2) - bottom,
+        centre=middle & ~bottom,
+        centrality=tuple(min(place, width - 1 - place) for place in range(width)),
+    )
 
 
 class ConnectFour(Game):
@@ -89,13 +103,7 @@ class ConnectFour(Game):
         self.empties -= 1
 
     def value(self) -> tuple[int, int]:
-        if self.lost or not self.empties:
-            lead = -self.lost
-        else:
-            rows, first = self._zugzwang_rows(), not self.turn()
-            lead = self._worth(self.own, self.own_wins, self.other_wins, rows, first)
-            lead -= self._worth(self.other, self.other_wins, self.own_wins, ~rows, not first)
-            lead += 1000 if self.own_wins & self._playable() else 0
+        lead = -self.lost if self.lost or not self.empties else self._estimate()
         return (-lead, lead) if self.turn() else (lead, -lead)
 
     def _playable(self) -> int:
@@ -126,26 +134,6 @@ class ConnectFour(Game):
         stops |= self.grid.bottom << self.grid.height
         return (stops ^ stops - self.grid.bottom) & self.grid.cells
 
-    def _worth(self, stones: int, wins: int, stops: int, good_rows: int, first: bool) -> int:
-        """The weights were fitted to the exact results of random middle games."""
-        grid, empty, worth = self.grid, self._empty(), 0
-        for step in grid.steps[1:]:
-            once, twice = stones, 0
-            for distance in range(1, grid.connect):
-                twice |= once & stones >> step * distance
-                once |= stones >> step * distance
-            unblocked = line_starts(stones | empty, step, grid.connect)
-            worth += unblocked.bit_count() + 3 * (unblocked & twice).bit_count()
-        threats = wins & empty & self._up_to(stops & empty) & ~self._playable()
-        return (
-            worth
-            + (10 if first else 8) * (threats & good_rows).bit_count()
-            + (2 if first else 6) * (threats & ~good_rows).bit_count()
-            + 4 * (threats & threats << 1).bit_count()
-        )
-
-    # Speed hooks
-
     def _safe(self) -> int:
         """The playable cells after which the opponent cannot win at once."""
         playable = self._playable()
@@ -153,6 +141,50 @@ class ConnectFour(Game):
         if forced:
             playable = 0 if forced & forced - 1 else forced
         return playable & ~(self.other_wins >> 1)
+
+    # The estimate. Its weights were fitted to the exact results of middle games on 7x6, and 32
+    # multiplies the odds of winning by about e.
+
+    def _estimate(self) -> int:
+        if self.own_wins & self._playable():
+            return 2000
+        if not self._safe():
+            return -1000
+        leads = not self.empties & 1  # on 7x6, the first player leads and the second follows
+        lead = self._worth(self.own, self.own_wins, self.other_wins, leads, True)
+        lead -= self._worth(self.other, self.other_wins, self.own_wins, not leads, False)
+        return lead - 206 if self._best_against_follow_up()[0] < 0 else lead
+
+    def _worth(self, stones: int, wins: int, stops: int, leads: bool, to_move: bool) -> int:
+        grid, empty, playable = self.grid, self._empty(), self._playable()
+        reach = empty & self._up_to(stops & empty)  # no cell above the opponent's threat is played
+        threats, worth, chances = wins & reach & ~playable, 0, 0
+        for step in grid.steps[1:]:
+            once, twice = occupied_lines(stones, step, grid.connect)
+            pairs = twice & line_starts(stones | reach, step, grid.connect)
+            low = line_starts(stones | reach & grid.low_rows, step, grid.connect)
+            worth += 5 * pairs.bit_count() + 7 * low.bit_count()
+            if leads:  # lines that need none of the cells that a follower takes
+                early = line_starts(stones | reach & ~grid.late_rows, step, grid.connect)
+                worth += 10 * (early & once).bit_count()
+            chances |= line_cells(pairs, step, grid.connect) & empty
+        if leads:
+            worth += 40 * (threats & ~grid.late_rows != 0) - 62
+            worth += 6 * (chances & ~playable & ~grid.late_rows).bit_count()
+            worth -= 6 * (chances & ~playable & grid.late_rows).bit_count()
+        else:
+            worth -= 9 * (stones & grid.bottom).bit_count()
+        if to_move:
+            worth += 21 + 10 * (chances & playable).bit_count()
+        return (
+            worth
+            + 44 * (threats & threats << 1).bit_count()
+            + 7 * (chances & ((wins & empty) << 1 | (wins & empty) >> 1)).bit_count()
+            + 7 * (stones & grid.centre).bit_count()
+            - 10 * (wins & reach & grid.lower_half).bit_count()  # these are soon blocked
+        )
+
+    # Speed hooks
 
     def candidate_moves(self) -> Iterator[int]:
         cells = 0 if self.lost else self._playable() & self.own_wins or self._safe()
@@ -170,6 +202,7 @@ class ConnectFour(Game):
         return worst, self._best_against_follow_up() if self.empties >= 3 else (0, 0)
 
     def _best_against_follow_up(self) -> Bound:
+        """The most that the mover can get if the opponent always answers in the same column."""
         grid, empty, playable = self.grid, self._empty(), self._playable()
         answers = grid.late_rows & empty
         if self.empties & 1:
@@ -177,10 +210,8 @@ class ConnectFour(Game):
             if not threat:
                 return 1, 3
             threat &= -threat
-            column = (1 << grid.height) - 1 << (
-                threat.bit_length() - 1
-            ) // grid.stride * grid.stride
-            answers ^= column & empty
+            column = (threat.bit_length() - 1) // grid.stride
+            answers ^= (1 << grid.height) - 1 << column * grid.stride & empty
         answers &= ~playable
         stops = answers & self.other_wins
         reachable = self._up_to(stops) & ~stops & empty

@@ -24,6 +24,7 @@ class Board(NamedTuple):
     ones: int  # one seed in every pit of a side
     lap: int
     sowings: tuple[tuple[int, ...], ...]  # by pit and seeds: for own, store and other; the last pit
+    worths: tuple[tuple[int, ...], ...]  # by pit and seeds: to the player who waits, and who moves
 
 
 @functools.cache
@@ -42,9 +43,22 @@ def _board(pits: int, total: int, empty_capture: bool) -> Board:
 
     sowings = tuple(sowing(start, seeds) for start in range(pits) for seeds in range(lap))
     ones = sum(1 << bits * pit for pit in range(pits))
-    return Board(
-        pits, empty_capture, bits, (1 << bits) - 1, (1 << pits * bits) - 1, ones, lap, sowings
+    worths = tuple(
+        _pit_worths(pits, pits - pit, n) for pit in range(pits) for n in range(lap + pits)
     )
+    masks = (1 << bits) - 1, (1 << pits * bits) - 1
+    return Board(pits, empty_capture, bits, *masks, ones, lap, sowings, worths)
+
+
+def _pit_worths(pits: int, to_store: int, seeds: int) -> tuple[int, int]:
+    """In eighths of a seed. The estimate's weights were fitted to deep searches of Kalah(6, 4)."""
+    if seeds == 0:
+        return 0, 0
+    if seeds <= to_store:  # sowing these gives the opponent nothing
+        again = seeds == to_store
+        return 7 + 5 * seeds - 9 * again, 7 * seeds + 3 * to_store - 5 + 4 * again
+    returning = min(max(seeds - to_store - pits + 1, 0), pits + 1)
+    return 2 * to_store + 10 * returning - 20, 6 * to_store + 11 * returning - 26
 
 
 class Kalah(Game):
@@ -101,7 +115,7 @@ class Kalah(Game):
 
     def value(self) -> tuple[int, int]:
         if self.own and self.other:
-            lead = 8 * self.banked_value() - 20 + self._worth(self.own, self.other, True)
+            lead = 8 * self.banked_value() - 4 + self._worth(self.own, self.other, True)
             lead -= self._worth(self.other, self.own, False)
         else:
             lead = self.banked_value() + self._total(self.own) - self._total(self.other)
@@ -119,16 +133,18 @@ class Kalah(Game):
         return (side * board.ones & board.side) >> board.bits * (board.pits - 1)
 
     def _worth(self, side: int, facing: int, to_move: bool) -> int:
-        """In eighths of a seed, with weights fitted to the exact results of random endgames."""
-        board, worth, capture = self.board, 0, 0
+        board, worth, capture, choices = self.board, 0, 0, 0
+        most = board.lap + board.pits
         for pit in range(board.pits):
             seeds = self._seeds(side, pit)
             last = pit + seeds - (board.lap if pit + seeds >= board.lap else 0)
-            stays = seeds <= board.pits - pit  # so sowing it gives the opponent nothing
-            worth += 2 * seeds + (6 if seeds else 0) + (11 * seeds if stays else 0)
+            worth += board.worths[pit * most + min(seeds, most - 1)][to_move]
+            choices += seeds > 0
             if seeds and last < board.pits and (last == pit or not self._seeds(side, last)):
                 capture = max(capture, self._seeds(facing, board.pits - 1 - last))
-        return worth + (10 if to_move else 5) * capture
+        # A side that runs out leaves the opponent every seed on the other.
+        hunger = (22 if to_move else 10) * max(3 - choices, 0) + 11 * max(4 - self._total(side), 0)
+        return worth + (6 if to_move else 2) * capture - (hunger * self._total(facing) >> 4)
 
     # Speed hooks
 

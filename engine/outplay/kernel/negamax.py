@@ -77,13 +77,18 @@ def expand(s: Worker, node: Slot, free: int, ply: int, depth: int, alpha: int, b
     if count == 0:
         return final_score(s, node, ply)
 
-    # 2. The window may ask for more than the best result on the very next ply.
+    # 2. The window may ask for more than the best result on the very next ply, or the game may
+    # know of an end that lies within the depth.
     if s.best_result and not s.fog:
         limit = ended(s, s.best_result, ply + 1)
         if limit <= alpha:
             return limit
         if -limit >= beta:
             return -limit
+        if not s.solving and s.has_bounds and s.quickest and not s.repeats and ply > 0:
+            score = foresee(s, node, ply, depth, alpha, beta)
+            if score != UNSETTLED:
+                return score
 
     # 3. The table may hold the answer, or at least the move that was best before.
     tabled = is_tabled(s, node) and count > 1
@@ -115,6 +120,17 @@ def expand(s: Worker, node: Slot, free: int, ply: int, depth: int, alpha: int, b
         entry = make_entry(s, node, ply, best, bound, move, s.nodes - nodes + 1)
         store(s, node, variant, ply, entry)
     return best
+
+
+def foresee(s: Worker, node: Slot, ply: int, depth: int, alpha: int, beta: int) -> int:
+    """A bound of the game's that minimax to this depth would also find, or UNSETTLED."""
+    low, high = s.bounds(node, ply)
+    slowest = ended(s, s.best_result, ply + depth)
+    if low >= slowest and low >= min(beta, high):
+        return low
+    if high <= -slowest and high <= max(alpha, low):
+        return high
+    return UNSETTLED
 
 
 def recall(s: Worker, node: Slot, ply: int, depth: int, alpha: int, beta: int) -> tuple[int, int]:
