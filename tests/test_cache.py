@@ -122,3 +122,24 @@ def test_a_full_disk_costs_only_time_and_leaves_nothing_behind(tmp_path, monkeyp
 def test_processes_can_fill_the_cache_at_once(project):
     assert [finish(p)[0] for p in [start(project) for _ in range(3)]] == ["win in 11"] * 3
     assert run(project) == ("win in 11", [])
+
+
+FAR_APART = """
+import mmap, outplay
+from outplay.games import Othello
+from outplay.compiler.back.machine_code import Loaded
+engine = outplay.Engine()
+engine.prepare(Othello())
+code = next(iter(engine._resources.runners.values()))._kernel.code
+pages = [mmap.mmap(-1, mmap.PAGESIZE, flags=mmap.MAP_PRIVATE) for _ in range(40_000)]
+wall = mmap.mmap(-1, 3 << 30, flags=mmap.MAP_PRIVATE, prot=0)
+for page in pages[:400:2]:
+    page.close()
+print(Loaded(code).address > 0)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="relies on where Linux puts a new mapping")
+def test_code_loads_when_its_constants_land_gigabytes_away():
+    """Small gaps lie on one side of a large table, and the only large one on the other."""
+    assert subprocess.check_output([sys.executable, "-c", FAR_APART], text=True) == "True\n"

@@ -40,8 +40,11 @@ def _machine(tuned: bool = True) -> Any:
     """Tuned to a large CPU, the optimiser unrolls loops that only ever run a few times."""
     _, triple, cpu, features = target()
     cpu = cpu if tuned or not features else ""
+    # These are the settings of Numba's own JIT. The loader may put code and constants more than
+    # 2 GiB apart, which a smaller code model cannot reach; on Windows, it loads no other.
+    reloc = {"x86_64": "static", "powerpc64le": "pic"}.get(triple.split("-")[0], "default")
     return llvm.Target.from_triple(triple).create_target_machine(
-        cpu=cpu, features=features, opt=3, reloc="pic", codemodel="small", jit=True
+        cpu=cpu, features=features, opt=3, reloc=reloc, codemodel="jitdefault", jit=True
     )
 
 
