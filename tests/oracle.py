@@ -58,15 +58,36 @@ class Graph(outplay.Game):
         return 3 * (len(self.turns) - self.at)
 
 
+class KnowingGraph(Graph):
+    """Its `score_bounds` are the true result on one side, on the other, or on both."""
+
+    BEST_RESULT = 2
+
+    def __init__(self, edges, turns, values, calm):
+        super().__init__(edges, turns, values, calm)
+        ends, self.known = {}, []
+        for at in reversed(range(len(edges))):
+            mover = turns[at]
+            options = [(ends[to][0], ends[to][1] + 1) for to in edges[at]] or [(values[at], 0)]
+            ends[at] = max(options, key=lambda end: (end[0][mover], -end[0][mover] * end[1]))
+            true = ends[at][0][mover], ends[at][1]
+            self.known.insert(0, (true if at % 3 else (-2, 0), (2, 0) if at % 3 == 1 else true))
+
+    def score_bounds(self):
+        return self.known[self.at]
+
+
 def _variant(name, **settings):
     return type(name, (Graph,), settings)
 
 
+CyclicGraph = _variant("CyclicGraph", REPEATS=True, BEST_RESULT=2)
 GRAPHS = [
     Graph,
+    KnowingGraph,
     _variant("MarginGraph", QUICKEST_WIN=False),
     _variant("BoundedGraph", BEST_RESULT=2),
-    _variant("CyclicGraph", REPEATS=True, BEST_RESULT=2),
+    CyclicGraph,
     _variant("CyclicMarginGraph", REPEATS=True, QUICKEST_WIN=False),
     _variant("SolitaireGraph", PLAYERS=1),
     _variant("FriendlyGraph", ZERO_SUM=False),

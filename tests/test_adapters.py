@@ -12,8 +12,9 @@ from types import SimpleNamespace
 import pytest
 
 import outplay
-from outplay.adapters import _playing, connectx, pettingzoo
+from outplay.adapters import connectx, pettingzoo
 from outplay.games import ConnectFour
+from outplay.playing import choose
 
 
 def python(code):
@@ -193,4 +194,4 @@ def test_pettingzoo_says_what_is_wrong_with_an_environment():
 
 
 def test_with_no_time_left_a_win_in_one_is_still_taken():
-    assert _playing.choose(outplay.Engine(), ConnectFour().after("616162"), 0) == 5
+    assert choose(outplay.Engine(), ConnectFour().after("616162"), 0) == 5

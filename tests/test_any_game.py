@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import outplay
 from outplay.naive import minimax
 from tests import newcomer_games
-from tests.oracle import GRAPHS, assert_agrees, fields, random_graph, random_position
+from tests.oracle import GRAPHS, CyclicGraph, assert_agrees, fields, random_graph, random_position
 
 
 @pytest.mark.parametrize("compiled", [True, False])
@@ -41,7 +41,7 @@ def test_a_game_of_strings_warns_once_and_is_still_pruned():
 
 def test_a_move_that_only_leads_back_to_the_root_is_a_draw_whatever_the_table_holds():
     edges, values = [[1, 2], [0, 3], [], []], [[0, 0], [0, 0], [1, -1], [-1, 1]]
-    game, engine = GRAPHS[3](edges, [0] * 4, values, [True] * 4), outplay.Engine()
+    game, engine = CyclicGraph(edges, [0] * 4, values, [True] * 4), outplay.Engine()
     game.at = 1
     assert str(engine.solve(game).score) == "win in 2"
     game.at = 0

@@ -74,6 +74,20 @@ def test_progress_sees_each_depth_with_its_line_and_may_raise():
         engine.search(Othello(), depth=2, progress=lambda result: engine.solve(Nim()))
 
 
+def test_progress_follows_an_analysis():
+    engine, seen = Engine(), []
+    scores = engine.analyse(Othello(), depth=4, progress=seen.append)
+    assert [result.depth for result in seen] == [1, 2, 3, 4]
+    assert seen[-1].score == scores[seen[-1].move] == minimax(Othello(), 4).score
+
+    def stop_at_once(result):
+        seen.append(result)
+        engine.stop()
+
+    assert len(engine.analyse(HARD, progress=stop_at_once)) == len(list(HARD.moves()))
+    assert seen[4].nodes > 0 and not seen[4].exact
+
+
 def test_a_seed_picks_among_the_best_moves_and_only_those():
     game = TicTacToe().after("5")
     for call in (outplay.solve, lambda game, seed: outplay.solve(game, weak=True, seed=seed)):

@@ -17,46 +17,67 @@ from bench.signature import signature
 
 PACKAGE = Path(outplay.__file__).parent
 LAYERS = [
-    "errors states results undoing",
-    "kernel",
+    "errors states results",
+    "kernel copying written",
     "compiler",
     "runtime",
-    "game arguments lines engine defaults batches books",
+    "game",
+    "arguments",
+    "lines",
+    "batches",
+    "engine",
+    "defaults books",
     "games naive",
-    "checking files",
+    "checking files playing",
     "profiling adapters",
     "cli",
     "__init__ __main__",
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts.split()}
 
+# Where the interface hands a lower layer's object a higher one's job. Each imports on first use.
+CALLS_UPWARD = {
+    ("game", "defaults"),  # Game.best_move
+    ("lines", "defaults"),  # Result.pv, once a result has been pickled away from its engine
+    ("batches", "engine"),  # a worker makes an engine of its own
+    ("engine", "books"),  # Engine(book=...)
+}
 
-def imports():
-    """Each module's path in the package, with each dotted name that it imports."""
-    for path in PACKAGE.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                parts = path.relative_to(PACKAGE).with_suffix("").parts
-                yield from ((parts, (prefix + alias.name).split(".")) for alias in node.names)
+
+def imports(node=None, module=None, deferred=False):
+    """Each module's path in the package, a dotted name that it imports when it runs, and whether
+    that waits for a call."""
+    if node is None:
+        for path in PACKAGE.rglob("*.py"):
+            parts = path.relative_to(PACKAGE).with_suffix("").parts
+            yield from imports(ast.parse(path.read_text("utf-8")), parts)
+    elif isinstance(node, ast.Import | ast.ImportFrom):
+        prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+        yield from ((module, (prefix + alias.name).split("."), deferred) for alias in node.names)
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imports(child, module, deferred or isinstance(node, ast.FunctionDef))
 
 
 def test_imports_point_one_way():
-    upward = [
-        (module, name)
-        for module, name in imports()
-        if name[0] == "outplay" and name[1:] and LEVEL.get(name[1], 0) > LEVEL[module[0]]
-    ]
-    assert upward == []
+    upward = {
+        (module[0], name[1], deferred)
+        for module, name, deferred in imports()
+        if name[0] == "outplay" and name[1:] and name[1] != module[0]
+        if LEVEL.get(name[1], 0) >= LEVEL[module[0]]
+    }
+    assert upward == {(*pair, True) for pair in CALLS_UPWARD}
 
 
 def test_built_in_games_use_only_what_any_game_can():
-    used = {name[1] for module, name in imports() if module[0] == "games" and name[0] == "outplay"}
+    used = {
+        name[1] for module, name, _ in imports() if module[0] == "games" and name[0] == "outplay"
+    }
     assert used == {"errors", "game", "games"}
 
 
 def test_only_the_compilers_back_end_knows_numba():
-    users = {module[:2] for module, name in imports() if name[0] in ("numba", "llvmlite")}
+    users = {module[:2] for module, name, _ in imports() if name[0] in ("numba", "llvmlite")}
     assert users == {("compiler", "back")}
 
 
@@ -99,7 +120,7 @@ def test_the_public_names_and_signatures_are_the_released_ones():
     assert sorted(public_surface()) == released
 
 
-SIGNATURE = 395615
+SIGNATURE = 324175
 
 
 def test_the_node_count_signature_is_unchanged():

@@ -33,6 +33,11 @@ def amount(name: str, value: Any, unit: str) -> float | None:
     return None if math.isinf(value) else float(value)
 
 
+def function(name: str, value: Any) -> None:
+    if value is not None and not callable(value):
+        raise ArgumentError(f"{name} must be a function, not {value!r}")
+
+
 def check_game(game: Any) -> None:
     if not isinstance(game, Game):
         if isinstance(game, type) and issubclass(game, Game):

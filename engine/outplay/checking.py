@@ -9,16 +9,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from outplay import arguments
+from outplay.copying import check_revert, check_sharing
 from outplay.engine import Engine
 from outplay.errors import GameError, SlowGameWarning
 from outplay.game import Game
 from outplay.kernel import contract
 from outplay.kernel.scores import MAX_PLY, finished
 from outplay.results import Score
-from outplay.runtime.root import Root
+from outplay.runtime.root import TO_THE_END, Root
 from outplay.runtime.session import LimitReached
-from outplay.states import clone, differences, freeze, position
-from outplay.undoing import check_revert
+from outplay.states import child_of, clone, differences, freeze, position
 
 # Budgets, which keep a check to seconds.
 CHILDREN = 20_000  # looked at along the games
@@ -40,6 +40,7 @@ class Stop(NamedTuple):
 def check(game: Game, *, games: int = 50, seed: int = 0) -> None:
     """Raises GameError, with the moves that show the fault, if the game or a hook is wrong."""
     arguments.check_game(game)
+    check_sharing(game)
     checker = _Checker(game, random.Random(seed))
     played = []
     for _ in range(arguments.count("games", games, least=1) or 1):
@@ -95,8 +96,8 @@ class _Checker:
 
     def _visit(self, stop: Stop) -> list[Stop]:
         game = stop.game
-        moves = _unchanged(game, "moves", lambda g: _listed(contract.moves, g))
-        if moves != _listed(contract.moves, clone(game)):
+        moves = _unchanged(game, "moves", contract.listed)
+        if moves != contract.listed(clone(game)):
             raise GameError("moves() gives different moves each time it is called")
         if len(set(map(freeze, moves))) < len(moves):
             raise GameError(f"moves() gives a move twice: {moves}")
@@ -108,7 +109,7 @@ class _Checker:
         for hook in set(self.hooks) - {"move_priority"}:
             _unchanged(game, hook, lambda g, hook=hook: freeze(_drained(getattr(g, hook)())))
         if "candidate_moves" in self.hooks:
-            for move in _listed(contract.candidates, game):
+            for move in contract.listed(game, contract.candidates):
                 if move not in moves:
                     raise GameError(f"candidate_moves() gives {move!r}, which is not a legal move")
         if hasattr(game, "revert"):
@@ -123,8 +124,7 @@ class _Checker:
         except Exception as error:
             raise GameError(f"perform({move!r}) raised {error!r}") from error
         if thorough:
-            twin = clone(stop.game)
-            twin.perform(move)
+            twin = child_of(stop.game, move)
             for name in differences(child.game, twin):
                 raise GameError(f"perform({move!r}) leaves self.{name} different each time")
             if "move_priority" in self.hooks:
@@ -211,8 +211,8 @@ class _Checker:
                 raise GameError(
                     f"score_bounds() gives {game.score_bounds()}, but this is a {score}"
                 )
-        if "candidate_moves" in self.hooks and (worth_trying := _listed(contract.candidates, game)):
-            self._check_candidates(game, score, worth_trying)
+        if "candidate_moves" in self.hooks:
+            self._check_candidates(game, score)
 
     def _check_answer(self, game: Game, score: Score) -> None:
         hooked = self.engine.solve(game, nodes=SOLVED_NODES[self.compiled] // 10)
@@ -222,8 +222,10 @@ class _Checker:
                 f"from {score} to {hooked.score}"
             )
 
-    def _check_candidates(self, game: Game, score: Score, worth_trying: list[Any]) -> None:
-        moves = list(game.moves())
+    def _check_candidates(self, game: Game, score: Score) -> None:
+        moves, worth_trying = contract.listed(game), contract.listed(game, contract.candidates)
+        if not worth_trying:
+            return
 
         def one_is_best(root: Root) -> bool:
             try:
@@ -234,15 +236,9 @@ class _Checker:
                 return True
 
         nodes = SOLVED_NODES[self.compiled] // 100
-        if not self.bare._ask(game, moves, one_is_best, [True], nodes=nodes):
+        if not self.bare._ask(game, moves, one_is_best, TO_THE_END, nodes=nodes):
             best = game.format_move(self.bare.solve(game).move)
             raise GameError(f"candidate_moves() leaves out {best}, the best move ({score})")
-
-
-def _listed(question: Any, game: Game) -> list[Any]:
-    found: list[Any] = []
-    question(game, found)
-    return found
 
 
 def _drained(answer: Any) -> Any:

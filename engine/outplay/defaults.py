@@ -14,7 +14,7 @@ from outplay.kernel.scores import MAX_PLY
 from outplay.kernel.worker import PERFT
 from outplay.lines import legal_moves
 from outplay.results import Result, Score
-from outplay.runtime.root import Root
+from outplay.runtime.root import TO_A_DEPTH, Root
 
 _defaults = threading.local()
 
@@ -54,9 +54,15 @@ def search(
     return engine.search(game, depth=depth, time=time, nodes=nodes, progress=progress, seed=seed)
 
 
-def analyse(game: Game, *, depth: int | None = None, time: float | None = None) -> dict[Any, Score]:
+def analyse(
+    game: Game,
+    *,
+    depth: int | None = None,
+    time: float | None = None,
+    progress: Progress | None = None,
+) -> dict[Any, Score]:
     """`Engine.analyse` on a default engine."""
-    return default_engine().analyse(game, depth=depth, time=time)
+    return default_engine().analyse(game, depth=depth, time=time, progress=progress)
 
 
 def solve_many(games: Iterable[Game], *, weak: bool = False, executor: Any = None) -> list[Result]:
@@ -74,4 +80,4 @@ def perft(game: Game, depth: int) -> int:
     def ask(root: Root) -> int:
         return int(root.session.run(root.binding, False, PERFT, depth=plies).s.score)
 
-    return default_engine()._ask(game, moves, ask, [False]) if plies else 1
+    return default_engine()._ask(game, moves, ask, TO_A_DEPTH) if plies else 1

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from outplay import arguments
 from outplay.batches import solve_stream
+from outplay.copying import check_revert, check_sharing
 from outplay.errors import ArgumentError, OutplayError
 from outplay.game import Game
 from outplay.lines import LineFinder, final_result, legal_moves, snapshot
 from outplay.results import Result, Score
 from outplay.runtime.resources import Resources
-from outplay.runtime.root import Answer, Root
+from outplay.runtime.root import EITHER, TO_A_DEPTH, TO_THE_END, Answer, Kernels, Root
 from outplay.runtime.session import Session, StartAgain
-from outplay.undoing import check_revert
 
 if TYPE_CHECKING:
     from outplay.books import Book
@@ -93,11 +93,17 @@ class Engine:
         )
 
     def analyse(
-        self, game: Game, *, depth: int | None = None, time: float | None = None
+        self,
+        game: Game,
+        *,
+        depth: int | None = None,
+        time: float | None = None,
+        progress: Progress | None = None,
     ) -> dict[Any, Score]:
         """Every legal move's score, for the player who makes it. With no limit, they are exact."""
         depth = arguments.count("depth", depth, least=1)
         limited = depth is not None or time is not None
+        arguments.function("progress", progress)
         moves = legal_moves(game)
 
         book = self._book if depth is None and moves else None
@@ -109,9 +115,12 @@ class Engine:
         def ask(root: Root) -> dict[Any, Score]:
             if book is not None:
                 root = book.guide(root)
+            if progress:
+                root.report = lambda answer: progress(self._result(root, answer, False))
             return {moves[answer.place]: answer.score for answer in root.analyse(depth, limited)}
 
-        return self._ask(game, moves, ask, [not limited], time) if moves else {}
+        kernels = TO_A_DEPTH if limited else TO_THE_END
+        return self._ask(game, moves, ask, kernels, time) if moves else {}
 
     def solve_many(
         self, games: Iterable[Game], *, weak: bool = False, executor: Any = None
@@ -124,7 +133,7 @@ class Engine:
 
     def prepare(self, game: Game) -> None:
         """Compiles or loads the game now, so that no later search has to."""
-        self._ask(game, legal_moves(game), lambda root: None, [True, False])
+        self._ask(game, legal_moves(game), lambda root: None, EITHER)
 
     def stop(self) -> None:
         """Ends the running call, which returns its best answer so far. Any thread may call this."""
@@ -137,6 +146,14 @@ class Engine:
             self._refuse_if_busy()
             self._resources.clear()
 
+    def _idle(self) -> Engine:
+        """This engine, or a stand-in for a progress function to use while this one searches."""
+        if not self._session:
+            return self
+        spare = Engine(compiled=self._resources.compiled)
+        spare._resources.warned = self._resources.warned
+        return spare
+
     def _refuse_if_busy(self) -> None:
         if self._session:
             raise OutplayError("this engine is in the middle of a search; use another one here")
@@ -146,7 +163,7 @@ class Engine:
         game: Game,
         moves: list[Any],
         question: Callable[[Root], T],
-        kernels: list[bool],
+        kernels: Kernels,
         time: float | None = None,
         nodes: int | None = None,
     ) -> T:
@@ -166,6 +183,8 @@ class Engine:
                     self._session = session = Session(resources)
                     resources.table.calls += 1
                     binding = resources.bind(game)
+                    if binding.entry is None:
+                        check_sharing(game)
                     for solving in kernels:
                         for thread in range(resources.threads):
                             resources.runner(binding, solving, thread)
@@ -189,8 +208,7 @@ class Engine:
         progress: Progress | None,
         seed: int | None,
     ) -> Result:
-        if progress is not None and not callable(progress):
-            raise ArgumentError(f"progress must be a function, not {progress!r}")
+        arguments.function("progress", progress)
         seed = seed if seed is None else arguments.count("seed", seed, least=-(1 << 128))
         moves = legal_moves(game)
         if not moves:
@@ -212,14 +230,16 @@ class Engine:
             if progress:
                 root.report = lambda answer: progress(self._result(root, answer, weak))
             answer = root.solve_within_limits(weak) if solving else root.search(depth)
-            if seed is not None or game.PLAYERS == 1:
+            drawn = seed is not None and answer.depth is not None  # by the search, at each depth
+            if (seed is not None or game.PLAYERS == 1) and not drawn:
                 answer = root.break_tie(answer, weak)
             result = self._result(root, answer, weak)
             if progress and solving:
                 progress(result)
             return result
 
-        kernels = [solving] if time is None and nodes is None else [False, True][: 1 + solving]
+        unlimited = time is None and nodes is None
+        kernels = TO_A_DEPTH if not solving else TO_THE_END if unlimited else EITHER
         return self._ask(game, moves, ask, kernels, time, nodes)
 
     def _result(self, root: Root, answer: Answer, weak: bool) -> Result:

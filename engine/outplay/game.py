@@ -9,8 +9,7 @@ from typing import Any, Self
 from outplay.errors import GameError, IllegalMoveError, NotationError
 from outplay.kernel import contract
 from outplay.states import clone
-
-_LISTED_MOVES = 16
+from outplay.written import choices, replay
 
 
 class Game:
@@ -82,7 +81,7 @@ class Game:
         """`perform`, after checking that the move is legal."""
         legal = list(self.moves())
         if move not in legal:
-            raise IllegalMoveError(f"{move!r} is not legal here; {_choices(legal, repr)}")
+            raise IllegalMoveError(f"{move!r} is not legal here; {choices(legal, repr)}")
         self.perform(legal[legal.index(move)])
 
     def after(self, text: str) -> Self:
@@ -98,56 +97,3 @@ class Game:
 
 def _plain(text: str) -> str:
     return re.sub(r"[\s()]", "", text).lower()
-
-
-def _choices(legal: list[Any], write: Any) -> str:
-    if not legal:
-        return "the game is over"
-    more = f" and {len(legal) - _LISTED_MOVES} more" if len(legal) > _LISTED_MOVES else ""
-    return f"legal moves are {' '.join(map(write, legal[:_LISTED_MOVES]))}{more}"
-
-
-def replay(start: Game, text: str) -> tuple[Any, list[Any]]:
-    """The game after a written line, and the line's moves with any passes filled in."""
-    if not isinstance(text, str):
-        raise NotationError(f"moves must be written as text, not as {type(text).__name__}")
-    game, played = start.copy(), []
-    for place, word in enumerate(start.split_moves(text), 1):
-        try:
-            played += play_written(game, word)
-        except (IllegalMoveError, NotationError) as error:
-            shown = word if len(word) <= 40 else f"{word[:37]}..."
-            shown = shown if shown.isprintable() else repr(shown)[1:-1]
-            raise type(error)(f'move {place} ("{shown}"): {error}') from None
-    return game, played
-
-
-def play_written(game: Game, word: str) -> list[Any]:
-    """Plays one written move, after a forced pass if that was left out. Returns what it played."""
-    legal, played = list(game.moves()), []
-    if (
-        len(legal) == 1
-        and game.format_move(legal[0]) == "pass"
-        and not _names(game, word, legal[0])
-    ):
-        game.perform(legal[0])
-        legal, played = list(game.moves()), legal
-    if not legal:
-        raise IllegalMoveError("the game is already over")
-    try:
-        move = game.parse_move(word)
-        if move not in legal:
-            raise IllegalMoveError("this move is not legal here")
-    except (IllegalMoveError, NotationError) as error:
-        raise type(error)(f"{error}; {_choices(legal, game.format_move)}") from None
-    except (ValueError, LookupError, TypeError):  # from a game's own `parse_move`
-        raise NotationError(f"this is not a move; {_choices(legal, game.format_move)}") from None
-    game.perform(move)
-    return [*played, move]
-
-
-def _names(game: Game, word: str, move: Any) -> bool:
-    try:
-        return bool(game.parse_move(word) == move)
-    except (ValueError, LookupError, TypeError):
-        return False

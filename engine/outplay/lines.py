@@ -10,7 +10,7 @@ from outplay.kernel import contract
 from outplay.kernel.scores import MAX_PLY, finished
 from outplay.results import Line, Result
 from outplay.runtime.resources import Binding
-from outplay.runtime.root import Answer, Root, decode
+from outplay.runtime.root import TO_A_DEPTH, Answer, Root, decode
 from outplay.states import clone, position, shallow_clone
 
 if TYPE_CHECKING:
@@ -19,9 +19,7 @@ if TYPE_CHECKING:
 
 def legal_moves(game: Game) -> list[Any]:
     arguments.check_game(game)
-    moves: list[Any] = []
-    contract.moves(game, moves)
-    return moves
+    return contract.listed(game)
 
 
 def final_result(game: Game, weak: bool) -> Result:
@@ -52,7 +50,7 @@ class LineFinder:
     def __call__(self, with_moves: bool) -> Line:
         values, value = self.answer.values, self.answer.score.value
         if values is None and value is not None:
-            values = ((-value, value) if self.game.turn() else (value, -value))[: self.game.PLAYERS]
+            values = contract.opposed_values(self.game, contract.turn(self.game), value)
         if values is not None and not with_moves:
             return [], values
         line, final = self._walk()
@@ -61,10 +59,7 @@ class LineFinder:
     def _walk(self) -> Line:
         from outplay.defaults import default_engine
 
-        engine = self.engine or default_engine()
-        if engine._session:  # asked for by a progress function
-            engine = type(engine)(compiled=engine._resources.compiled)
-            engine._resources._warned = self.engine._resources._warned if self.engine else set()
+        engine = (self.engine or default_engine())._idle()
         game, line, depth = clone(self.game), [self.move], self.answer.depth
         seen = {position(game)}
         while self.answer.depth != 0:
@@ -89,4 +84,36 @@ class LineFinder:
                 (root.break_tie(answer, False) if game.PLAYERS == 1 else answer).place
             ]
 
-        return engine._ask(game, legal_moves(game), ask, [False])
+        return engine._ask(game, legal_moves(game), ask, TO_A_DEPTH)
+
+
+class PackedLine:
+    """A LineFinder that is made only when needed, as making one takes as long as an easy solve."""
+
+    __slots__ = ("_parts",)
+
+    def __init__(self, *parts: Any) -> None:
+        self._parts = parts
+
+    @property
+    def answer(self) -> Answer:
+        (_, _, template, weak), _, place, raw = self._parts
+        score = decode(raw, True, True, bool(template.QUICKEST_WIN), weak)
+        return Answer(place, raw, score, True, None)
+
+    def _finder(self) -> LineFinder:
+        (engine, packer, template, weak), state, place, _ = self._parts
+        game = packer.unpack(template, state)
+        return LineFinder(engine, game, [*game.moves()][place], self.answer, weak)
+
+    def __call__(self, with_moves: bool) -> Line:
+        return self._finder()(with_moves)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._finder().__reduce__()
+
+
+def answer_behind(result: Result) -> Answer:
+    """What the search found, for a result that has a move and whose line is not yet worked out."""
+    assert isinstance(result._line, LineFinder | PackedLine)
+    return result._line.answer

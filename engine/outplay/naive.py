@@ -6,10 +6,11 @@ import time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay import arguments
+from outplay.copying import check_sharing
 from outplay.kernel import contract
 from outplay.kernel.scores import MAX_PLY
 from outplay.results import Result, Score
-from outplay.states import clone, deep_recursion, position
+from outplay.states import child_of, clone, deep_recursion, position
 
 if TYPE_CHECKING:
     from outplay.game import Game
@@ -49,8 +50,7 @@ class _Minimax:
                 self.draws += 1
                 return _Leaf((0,) * game.PLAYERS, True, line)
             seen = seen | {here}
-        moves: list[Any] = []
-        contract.moves(game, moves)
+        moves = contract.listed(game)
         if not moves or (depth == 0 and game.quiet()):
             values = contract.checked_values(game)
             self.horizons += bool(moves)
@@ -58,8 +58,7 @@ class _Minimax:
             return _Leaf(values, not moves, line)
         player, leaves = contract.turn(game), []
         for move in moves:
-            child = clone(game)
-            child.perform(move)
+            child = child_of(game, move)
             leaves.append(self.best(child, depth and depth - 1, (*line, move), seen))
         return max(leaves, key=lambda leaf: self.rank(leaf, player))
 
@@ -68,6 +67,7 @@ def minimax(game: Game, depth: int | None = None) -> Result:
     """Searches every line to the end of the game, or to `depth` plies."""
     arguments.check_game(game)
     depth = arguments.count("depth", depth, least=0)
+    check_sharing(game)
     started, search = time.perf_counter(), _Minimax(game)
     with deep_recursion(2 * MAX_PLY):
         leaf = search.best(clone(game), depth, (), set())

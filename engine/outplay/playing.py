@@ -1,33 +1,17 @@
-"""How every adapter spends the time that it has for a move."""
+"""Spending the time for one move of a match: on depth, or on a proof."""
 
 from __future__ import annotations
 
-import functools
 import math
-from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
 
-from outplay import arguments
 from outplay.engine import Engine
-from outplay.errors import ArgumentError
 from outplay.game import Game
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello
+from outplay.states import child_of
 
 RANKING_DEPTH = 7
-
-
-@functools.cache
-def shared_engine() -> Engine:
-    """For adapters that are plain functions, so that each move builds on the last one's table."""
-    return Engine()
-
-
-def checked_time(time: object) -> float:
-    seconds = arguments.amount("time", time, "seconds")
-    if not seconds:
-        raise ArgumentError(f"time must be a positive, finite number of seconds, not {time!r}")
-    return seconds
 
 
 def choose(engine: Engine, game: Game, seconds: float) -> Any:
@@ -59,8 +43,7 @@ def _first_sound_move(engine: Engine, game: Game, guess: Any, deadline: float) -
     likely = engine.analyse(game, depth=RANKING_DEPTH, time=_until(deadline) / 4)
     drawing: list[Any] = []
     for move in sorted(likely, key=lambda move: (move == guess, likely[move]), reverse=True):
-        child = game.copy()
-        child.perform(move)
+        child = child_of(game, move)
         outcome = engine.solve(child, weak=True, time=_until(deadline)).score.outcome
         if outcome is None:
             return [*drawing, move][0], False
@@ -83,11 +66,3 @@ def proof_in_reach(game: Game, seconds: float) -> bool:
     if isinstance(game, MNK):
         return game.empty.bit_count() <= 22 + doublings
     return not isinstance(game, Checkers)  # of any other game, nothing is known
-
-
-def connect_position(rows: Sequence[Sequence[int]], mover: int, connect: int) -> ConnectFour:
-    """The position in which the player marked `mover` (1 or 2) is to move, whoever began."""
-    cells = [cell for row in rows for cell in row]
-    first = mover if cells.count(1) == cells.count(2) else 3 - mover
-    swap = {1: 2, 2: 1} if first == 2 else {}
-    return ConnectFour.from_rows([[swap.get(cell, cell) for cell in row] for row in rows], connect)

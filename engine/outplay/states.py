@@ -78,6 +78,13 @@ def clone(game: T) -> T:
     return twin
 
 
+def child_of(game: T, move: Any) -> T:
+    """A copy of the game, after the move."""
+    child: Any = clone(game)
+    child.perform(move)
+    return child  # type: ignore[no-any-return]
+
+
 def shallow_clone(game: T) -> T:
     kind: type = type(game)
     if slot_names(kind):

@@ -8,10 +8,11 @@ from concurrent import futures
 from time import perf_counter
 from typing import Any
 
-from outplay.adapters._playing import choose, connect_position, shared_engine
+from outplay.adapters._common import connect_position, shared_engine
 from outplay.engine import Engine
 from outplay.errors import ArgumentError
 from outplay.games import ConnectFour
+from outplay.playing import choose
 
 __all__ = ["agent"]
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from time import perf_counter
 from typing import Any
 
-from outplay.adapters._playing import checked_time, choose
+from outplay.adapters._common import checked_time
 from outplay.adapters._spiel_games import Actions, actions, replay, starting_position
 from outplay.engine import Engine
 from outplay.errors import ArgumentError, OutplayError
 from outplay.game import Game
+from outplay.playing import choose
 
 __all__ = ["Bot"]
 

@@ -6,10 +6,11 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
-from outplay.adapters._playing import checked_time, choose, connect_position, shared_engine
+from outplay.adapters._common import checked_time, connect_position, shared_engine
 from outplay.errors import ArgumentError
 from outplay.game import Game
 from outplay.games import TicTacToe
+from outplay.playing import choose
 
 __all__ = ["act"]
 

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from outplay import arguments
 from outplay.compiler.schemas import Misfit
 from outplay.game import Game
-from outplay.lines import LineFinder, final_result
-from outplay.results import Line, Result
+from outplay.lines import PackedLine, final_result
+from outplay.results import Result
 from outplay.runtime.batches import solve_states
 from outplay.runtime.resources import Binding
-from outplay.runtime.root import Answer, Root, decode
+from outplay.runtime.root import TO_THE_END, Root, decode
 from outplay.runtime.session import LimitReached
 from outplay.states import attributes, slot_names
 
@@ -23,19 +23,19 @@ if TYPE_CHECKING:
 def solve_group(engine: Engine, games: list[Game], weak: bool) -> list[Result]:
     results: list[Result] = []
     while len(results) < len(games):
-        results += _solve_run(engine, games[len(results) :], weak)
+        results += _solve_run(engine, games, len(results), weak)
     return results
 
 
-def _solve_run(engine: Engine, games: list[Game], weak: bool) -> list[Result]:
-    """Solves the first game, and as many of the next as share its compiled program."""
-    first = games[0]
+def _solve_run(engine: Engine, games: list[Game], start: int, weak: bool) -> list[Result]:
+    """Solves the game at `start`, and as many of the next as share its compiled program."""
+    first, places = games[start], range(start, len(games))
     arguments.check_game(first)
-    if first.PLAYERS != 2 or not first.ZERO_SUM or len(games) == 1:
+    if first.PLAYERS != 2 or not first.ZERO_SUM or len(places) == 1:
         return [engine.solve(first, weak=weak)]
 
     def ask(root: Root) -> list[Result]:
-        states = list(_states_like(root.binding, games))
+        states = list(_states_like(root.binding, map(games.__getitem__, places)))
         if len(states) < 2:
             return []
         assert root.binding.entry is not None
@@ -52,23 +52,23 @@ def _solve_run(engine: Engine, games: list[Game], weak: bool) -> list[Result]:
                 nodes,
                 nodes * pace,
                 True,
-                _PackedLine(shared, state, place, raw),
+                PackedLine(shared, state, place, raw),
             )
             if place >= 0
             else final_result(game, weak)
             for game, state, (raw, place, nodes, depth, word, pace) in zip(
-                games, states, solved, strict=False
+                games[start : start + len(states)], states, solved, strict=True
             )
         ]
 
     try:
-        return engine._ask(first, [], ask, [True]) or [engine.solve(first, weak=weak)]
+        return engine._ask(first, [], ask, TO_THE_END) or [engine.solve(first, weak=weak)]
     except LimitReached:
-        return [engine.solve(game, weak=weak, nodes=0) for game in games]
+        return [engine.solve(game, weak=weak, nodes=0) for game in games[start:]]
 
 
-def _states_like(binding: Binding, games: list[Game]) -> Iterator[bytes]:
-    if binding.entry is None or binding.entry.program.packer.parameters:
+def _states_like(binding: Binding, games: Iterable[Game]) -> Iterator[bytes]:
+    if binding.entry is None or binding.parameters:
         return
     kind: type = type(binding.game)
     admits, pack = binding.entry.watch.admits, binding.entry.program.packer.pack
@@ -80,29 +80,3 @@ def _states_like(binding: Binding, games: list[Game]) -> Iterator[bytes]:
             yield pack(game)
     except Misfit:
         return
-
-
-class _PackedLine:
-    """A LineFinder that is made only when needed, as making one takes as long as an easy solve."""
-
-    __slots__ = ("_parts",)
-
-    def __init__(self, *parts: Any) -> None:
-        self._parts = parts
-
-    @property
-    def answer(self) -> Answer:
-        (_, _, template, weak), _, place, raw = self._parts
-        score = decode(raw, True, True, bool(template.QUICKEST_WIN), weak)
-        return Answer(place, raw, score, True, None)
-
-    def _finder(self) -> LineFinder:
-        (engine, packer, template, weak), state, place, _ = self._parts
-        game = packer.unpack(template, state)
-        return LineFinder(engine, game, [*game.moves()][place], self.answer, weak)
-
-    def __call__(self, with_moves: bool) -> Line:
-        return self._finder()(with_moves)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self._finder().__reduce__()

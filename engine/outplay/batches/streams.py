@@ -7,13 +7,13 @@ import functools
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from outplay import arguments
 from outplay.batches.chunks import LARGEST_CHUNK, Chunker
 from outplay.batches.local import solve_group
 from outplay.game import Game
-from outplay.lines import LineFinder, final_result, legal_moves
+from outplay.lines import LineFinder, answer_behind, final_result, legal_moves
 from outplay.results import Result
 from outplay.states import clone
 
@@ -86,9 +86,7 @@ def solve_stream(
 
 def _solve_to_send(engine: Engine, games: list[Game], weak: bool) -> list[Any]:
     return [
-        None
-        if r.move is None
-        else (cast(LineFinder, r._line).answer, r.depth, r.nodes, r.seconds, r.compiled)
+        None if r.move is None else (answer_behind(r), r.depth, r.nodes, r.seconds, r.compiled)
         for r in solve_group(engine, games, weak)
     ]
 

@@ -47,8 +47,7 @@ class Book:
         reach = arguments.count("plies", plies, least=0)
         if reach is None or reach > MAX_PLY:
             raise ArgumentError(f"plies must be from 0 to {MAX_PLY}, not {plies!r}")
-        if progress is not None and not callable(progress):
-            raise ArgumentError(f"progress must be a function, not {progress!r}")
+        arguments.function("progress", progress)
         if engine is not None and not isinstance(engine, Engine):
             raise ArgumentError(f"engine must be an outplay.Engine, not {engine!r}")
         Builder(self._reader, game, progress).build(reach, engine or Engine(), executor)

@@ -19,9 +19,9 @@ from outplay.game import Game
 from outplay.kernel import contract
 from outplay.kernel.scores import MAX_PLY
 from outplay.lines import legal_moves
-from outplay.runtime.root import Root
+from outplay.runtime.root import TO_THE_END, Root
 from outplay.runtime.session import LimitReached
-from outplay.states import deep_recursion, freeze
+from outplay.states import child_of, deep_recursion, freeze
 
 Progress = Callable[[int, int], object]
 Line = tuple[Any, ...]
@@ -67,13 +67,10 @@ class Builder:
         if about["rules"] != fingerprint or not has_parameters(root, about):
             raise changed_rules(store, root)
         for number, row, game in edition.rows():
-            moves = rules.legal(game)
-            if moves.keys() != row.moves.keys():
+            if (children := edition.children(row, game)) is None:
                 raise changed_rules(store, root)
-            for name, move in moves.items():
-                after, (values, plies) = rules.child(game, move), row.moves[name]
-                if after.is_over() and contract.checked_values(after) != values:
-                    raise changed_rules(store, root)
+            for name, after in children.items():
+                values, plies = row.moves[name]
                 self._known.learn(self._known.name(after), Outcome(values, max(plies - 1, 0)))
             self._saved.add(identity := edition.identity(game))
             keys[key_of(identity)] = number
@@ -90,7 +87,7 @@ class Builder:
             for line in parents:
                 game = self._game(line)
                 for name, move in sorted(rules.legal(game).items()):
-                    if (found := identity(rules.child(game, move))) not in lines:
+                    if (found := identity(child_of(game, move))) not in lines:
                         lines[found] = (*line, name)
                         level.append(lines[found])
 
@@ -132,7 +129,7 @@ class Builder:
 
         def questions() -> Iterator[Game]:
             for identity, game in self._missing(plies):
-                children = {n: rules.child(game, move) for n, move in rules.legal(game).items()}
+                children = {n: child_of(game, move) for n, move in rules.legal(game).items()}
                 names = {move: known.name(after) for move, after in children.items()}
                 waiting.append((identity, names))
                 for move, name in names.items():
@@ -156,7 +153,7 @@ class Builder:
             raise contract.too_deep(game, True)
         moves = {}
         for move, own in rules.legal(game).items():
-            after = rules.child(game, own)
+            after = child_of(game, own)
             if (name := self._known.name(after)) not in self._known:
                 below = self._back_up(self._edition.identity(after), after, depth + 1)
                 self._known.learn(name, below)
@@ -186,7 +183,7 @@ class _Known:
         self._edition, root = edition, edition.root
         self._keyed = contract.has_hook(root, "table_key") and not contract.is_maxn(root)
         self._banked = contract.has_hook(root, "banked_value")
-        if self._banked and outcomes.is_timed(root):  # a shifted value may prefer another distance
+        if self._banked and contract.is_timed(root):  # a shifted value may prefer another distance
             self._keyed = False
         self._outcomes: dict[Hashable, Outcome] = {}
 
@@ -213,9 +210,8 @@ class _Known:
         outcome = self._outcomes[key]
         if not isinstance(key, tuple):
             return outcome
-        value = outcome.values[0] + banked
-        values = (-value, value) if player else (value, -value)
-        return Outcome(values[: self._edition.root.PLAYERS], outcome.plies)
+        values = contract.opposed_values(self._edition.root, player, outcome.values[0] + banked)
+        return Outcome(values, outcome.plies)
 
 
 def _solve(engine: Engine, games: list[Game]) -> list[Outcome]:
@@ -238,7 +234,7 @@ def _analyse(engine: Engine, games: list[Game]) -> list[list[Outcome]]:
 
 def _ask(engine: Engine, game: Game, question: Callable[[Root], Any]) -> Any:
     try:
-        return engine._ask(game, legal_moves(game), question, [True])
+        return engine._ask(game, legal_moves(game), question, TO_THE_END)
     except LimitReached:
         raise _stopped() from None
 

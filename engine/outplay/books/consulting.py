@@ -18,7 +18,7 @@ from outplay.lines import LineFinder, legal_moves
 from outplay.results import Result
 from outplay.runtime.root import Answer, Root
 from outplay.runtime.session import LimitReached
-from outplay.states import clone
+from outplay.states import child_of, clone
 
 if TYPE_CHECKING:
     from outplay.engine import Engine
@@ -119,7 +119,7 @@ class _Approach(Root):
                     return ways
                 for place, move in enumerate(legal_moves(game)):
                     budget -= 1
-                    after = rules.child(game, move)
+                    after = child_of(game, move)
                     if found := _look_up(self._edition, after, legal_moves(after)):
                         branch: Any = ways
                         for step in path:
@@ -134,7 +134,7 @@ class _Approach(Root):
             return outcomes.solved(self, place)
         if isinstance(way, Outcome):
             return way
-        after = rules.child(self.game, self.moves[place])
+        after = child_of(self.game, self.moves[place])
         root = Root(self.session, self.session.resources.bind(after), legal_moves(after))
         return _Approach(root, self._edition, way)._choose(False)[1].earlier(after)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from outplay.game import Game
 from outplay.kernel import contract
+from outplay.kernel.contract import is_timed
 from outplay.kernel.scores import finished, plies_of, value_of
 from outplay.kernel.worker import ALL_MOVES, SOLVE
 from outplay.runtime.root import Answer, Root, decode
@@ -30,11 +31,6 @@ class Outcome(NamedTuple):
         return Answer(place, raw, score, True, None, self.values)
 
 
-def is_timed(game: Game) -> bool:
-    """Where positions recur, only distances tell a winning move from one that goes round."""
-    return bool(game.QUICKEST_WIN or game.REPEATS)
-
-
 def best(game: Game, outcomes: Iterable[Outcome]) -> Outcome:
     """The mover's choice. The first of equals is taken, as max-n requires."""
     player = contract.turn(game)
@@ -47,8 +43,7 @@ def final(game: Game) -> Outcome:
 
 def opposed(game: Game, value: int, plies: int) -> Outcome:
     """From the mover's value, in a game of one player or of two opposed ones."""
-    values = (-value, value) if contract.turn(game) else (value, -value)
-    return Outcome(values[: game.PLAYERS], plies)
+    return Outcome(contract.opposed_values(game, contract.turn(game), value), plies)
 
 
 def solved(root: Root, only: int = ALL_MOVES) -> Outcome:

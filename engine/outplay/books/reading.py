@@ -18,7 +18,7 @@ from outplay.books.errors import BookError
 from outplay.books.store import Row, Store
 from outplay.game import Game
 from outplay.kernel import contract
-from outplay.states import MISSING, attributes, clone, freeze
+from outplay.states import MISSING, attributes, child_of, clone, freeze
 
 SAMPLED_ROWS = 32
 KEPT_EDITIONS = 16
@@ -58,22 +58,22 @@ class Edition:
     def identity(self, game: Game) -> int:
         return _identity(self.changes(game))
 
-    def agrees(self, row: Row) -> Game | None:
-        """The row's position, if its line, its moves and their final values are as recorded."""
-        game = rules.follow(self.root, row.line)
-        if game is None or (moves := rules.legal(game)).keys() != row.moves.keys():
-            return None
-        for name, move in moves.items():
-            after = rules.child(game, move)
-            if after.is_over() and contract.checked_values(after) != row.moves[name].values:
-                return None
-        return game
+    def children(self, row: Row, game: Game) -> dict[Any, Game] | None:
+        """The position after each of the row's moves, unless they or their ends have changed."""
+        found = {name: child_of(game, move) for name, move in rules.legal(game).items()}
+        agrees = found.keys() == row.moves.keys() and all(
+            contract.checked_values(after) == row.moves[name].values
+            for name, after in found.items()
+            if after.is_over()
+        )
+        return found if agrees else None
 
     def passes_sample(self) -> bool:
         """Tests the rules on some rows. If they pass but the index fails, makes one in memory."""
         stale = False
         for row in self.store.sample(SAMPLED_ROWS):
-            if (game := self.agrees(row)) is None:
+            game = rules.follow(self.root, row.line)
+            if game is None or self.children(row, game) is None:
                 return False
             stale = stale or self.find(game) is None
         if stale:

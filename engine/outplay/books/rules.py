@@ -32,15 +32,7 @@ def plain(move: Any) -> Any:
 
 def legal(game: Game) -> dict[Any, Any]:
     """The game's own moves, in its order, each under its plain form."""
-    moves: list[Any] = []
-    contract.moves(game, moves)
-    return {move if type(move) is int else plain(move): move for move in moves}
-
-
-def child(game: Game, move: Any) -> Game:
-    after = clone(game)
-    after.perform(move)
-    return after
+    return {move if type(move) is int else plain(move): move for move in contract.listed(game)}
 
 
 def follow(root: Game, line: Iterable[Any]) -> Game | None:

@@ -31,6 +31,10 @@ _PAGE_ROWS = 2000
 # Closing any descriptor of a file drops the process's locks on it, so no header may be read while
 # a transaction is open.
 _lock = threading.RLock()
+if hasattr(os, "register_at_fork"):  # nor may a child process inherit one
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
 
 
 class Row(NamedTuple):

@@ -16,6 +16,7 @@ from outplay.cli.loading import load_game, make_engine
 from outplay.cli.output import one_line, paint, say, say_json
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
+from outplay.states import child_of
 
 EXAMPLES = [
     "outplay analyse connect4 44536225",
@@ -56,10 +57,11 @@ def analyse(
     inputs = Inputs(load_game(game, settings), position, file)
     if review and not inputs.many and not position:
         raise ArgumentError("--review needs a game's moves, as POSITION or in --file")
-    judge = Judge(make_engine(table_mb, threads, book, plain), depth, time, weak)
+    engine, progress = make_engine(table_mb, threads, book, plain), inputs.progress("analysing")
+    judge = Judge(engine, depth, time, weak, progress.on_result)
     line = not (inputs.many or book) if line is None else line
-    with inputs.progress("analysing") as progress:
-        progress.detail = "" if judge.limited else "(to the end; --time or --depth sets a limit)"
+    progress.hint = "" if judge.limited else "(--time sets a limit)"
+    with progress:
         for count, entry in enumerate(inputs):
             if inputs.many and not json:
                 say(("\n" if count else "") + paint(one_line(entry.text), bold=True))
@@ -99,12 +101,11 @@ def _review(judge: Judge, entry: Entry, json: bool) -> None:
     """Works from the end, where answers are quick and fill the table for the earlier ones."""
     games = [entry.start]
     for move in entry.moves[:-1]:
-        games.append(games[-1].copy())
-        games[-1].perform(move)
+        games.append(child_of(games[-1], move))
     turns: list[Turn] = []
     try:
         with Progress("reviewing", total=len(games)) as progress:
-            progress.detail = "(Ctrl-C shows the moves judged so far)"
+            progress.hint = "(Ctrl-C shows the moves judged so far)"
             for index in reversed(range(len(games))):
                 turns.insert(0, judge.turn(index + 1, games[index], entry.moves[index]))
                 progress.advance()

@@ -13,7 +13,7 @@ from outplay.game import Game
 from outplay.games import drawing
 from outplay.states import attributes
 
-Cell = tuple[str, str | None]  # its text and its colour
+Rows = Sequence[Sequence[str]]
 
 _COLOURS = ("red", "yellow", "cyan", "magenta", "green", "blue")
 
@@ -36,28 +36,26 @@ class Players:
         """The board. A user's game draws itself, or failing that lists its attributes."""
         if type(game).__str__ is object.__str__:
             return _listing(game)
-        if not type(game).__str__.__module__.startswith("outplay.games."):
+        if (picture := drawing.picture_of(game)) is None:
             return str(game)
-        picture: drawing.Picture = game._picture()  # type: ignore[attr-defined]
-        rows = [[self._cell(mark) for mark in row] for row in picture.rows]
-        sides = picture.sides
         if isinstance(game, games.TicTacToe):
-            rows = _numbered(rows)
+            picture = picture._replace(rows=_numbered(picture.rows))
         elif isinstance(game, games.Checkers):
-            rows, sides = _with_square_numbers(rows), ()
+            picture = picture._replace(rows=_with_square_numbers(picture.rows), sides=())
+        rows = [[self._cell(mark) for mark in row] for row in picture.rows]
         caption = re.sub(
             r".* to move", lambda _: f"{self.name(game.turn())} to move", picture.caption
         )
-        return "\n".join([*_laid_out(rows, picture.columns, sides), caption])
+        return drawing.as_text(picture._replace(rows=rows, caption=caption), _width)
 
-    def _cell(self, mark: str) -> Cell:
+    def _cell(self, mark: str) -> str:
         for player, own in enumerate(self._marks):
             if mark.lower() == own.lower():
                 symbol = self._symbols[player]
                 if mark != own:  # a king
                     symbol = symbol.upper() if symbol.islower() else f"{symbol}+"
-                return symbol, _COLOURS[player % len(_COLOURS)]
-        return mark, None
+                return paint(symbol, _COLOURS[player % len(_COLOURS)], bold=True)
+        return mark
 
 
 def _conventions(game: Game) -> tuple[Sequence[str], Sequence[str]]:
@@ -87,43 +85,22 @@ def _listing(game: Game) -> str:
     return "\n".join(f"{name} = {value!r}" for name, value in attributes(game).items())
 
 
-def _numbered(rows: list[list[Cell]]) -> list[list[Cell]]:
+def _numbered(rows: Rows) -> Rows:
     return [
-        [cell if cell[1] else (str(len(row) * y + x + 1), None) for x, cell in enumerate(row)]
+        [str(len(row) * y + x + 1) if mark == "." else mark for x, mark in enumerate(row)]
         for y, row in enumerate(rows)
     ]
 
 
-def _with_square_numbers(rows: list[list[Cell]]) -> list[list[Cell]]:
+def _with_square_numbers(rows: Rows) -> Rows:
     """A key beside the board, because a move names squares that have pieces on them."""
     numbers = iter(range(1, 33))
-    return [
-        [
-            *row,
-            (" ", None),
-            *((" " if text == " " else str(next(numbers)), None) for text, _ in row),
-        ]
-        for row in rows
-    ]
+    return [[*row, " ", *(" " if m == " " else str(next(numbers)) for m in row)] for row in rows]
 
 
-def _laid_out(rows: list[list[Cell]], columns: Sequence[str], sides: Sequence[str]) -> list[str]:
-    if columns:
-        rows = [*rows, [(label, None) for label in columns]]
-    size = max(_width(text) for row in rows for text, _ in row)
-    margin = max(map(len, sides), default=-1) + 1
-    margins = [f"{side} ".rjust(margin) for side in sides] + [" " * margin] * len(rows)
-
-    def fitted(text: str, colour: str | None) -> str:
-        return " " * (size - _width(text)) + (paint(text, colour, bold=True) if colour else text)
-
-    return [
-        (left + " ".join(fitted(*cell) for cell in row)).rstrip()
-        for left, row in zip(margins, rows, strict=False)
-    ]
-
-
-def _width(text: str) -> int:
+def _width(cell: str) -> int:
+    """In a terminal's columns."""
+    text = re.sub("\x1b.*?m", "", cell)
     if text.isascii():
         return len(text)
     from rich.cells import cell_len

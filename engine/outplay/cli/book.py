@@ -11,6 +11,7 @@ import typer
 import outplay
 from outplay.batches import connect
 from outplay.cli import options
+from outplay.cli.answers import score_fields
 from outplay.cli.loading import load_game, load_position, make_engine
 from outplay.cli.output import one_line, say, say_json
 from outplay.cli.progress import Progress
@@ -47,12 +48,8 @@ def book(
     result = outplay.Engine(table_mb=1, book=made).solve(root)
     move = None if result.move is None else root.format_move(result.move)
     if json:
-        score = result.score
-        say_json(
-            {"position": position or "", "move": move, "outcome": score.outcome}
-            | {"value": score.value, "plies": score.plies}
-            | {"book": str(path), "positions": len(made)}
-        )
+        answer = {"position": position or "", "move": move} | score_fields(result.score)
+        say_json(answer | {"book": str(path), "positions": len(made)})
     else:
         best = "" if move is None else f", with {move}"
         say(one_line(f"{path}: {len(made):,} positions; the root is a {result.score}{best}"))

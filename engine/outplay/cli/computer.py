@@ -7,8 +7,8 @@ import random
 from typing import Any, NamedTuple
 
 from outplay import Engine, Game, GameError, Result
-from outplay.adapters._playing import proof_in_reach
 from outplay.cli.progress import Progress
+from outplay.playing import proof_in_reach
 
 
 class Level(NamedTuple):

@@ -15,7 +15,8 @@ from outplay.cli.loading import split_position
 from outplay.cli.output import complain
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
-from outplay.game import Game, replay
+from outplay.game import Game
+from outplay.written import replay
 
 
 class Entry(NamedTuple):

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from outplay import Engine, Game, Score
+from outplay.engine import Progress
 from outplay.errors import ArgumentError
+from outplay.states import child_of
 
 LINE_SHARE = 1 / 8  # of the time for a position, kept for its best line
 WORST_SLIPS = 3
@@ -48,6 +50,7 @@ class Judge:
     depth: int | None
     time: float | None
     weak: bool
+    progress: Progress | None = None
 
     def __post_init__(self) -> None:
         if self.weak and self.limited:
@@ -63,13 +66,13 @@ class Judge:
             scores = {move: self._solve_move(game, move) for move in list(game.moves())}
         else:
             time = self.time * (1 - LINE_SHARE) if self.time and self.time > 0 else self.time
-            scores = self.engine.analyse(game, depth=self.depth, time=time)
+            scores = self.engine.analyse(game, depth=self.depth, time=time, progress=self.progress)
             if self.weak:
                 scores = {move: Score(score.outcome) for move, score in scores.items()}
         return dict(sorted(scores.items(), key=lambda pair: pair[1], reverse=True))
 
     def line(self, game: Game, move: Any) -> list[Any]:
-        child = _child(game, move)
+        child = child_of(game, move)
         if not self.limited:
             return [move, *self.engine.solve(child, weak=self.weak).pv]
         if self.depth == 1:
@@ -96,8 +99,8 @@ class Judge:
         return found
 
     def _solve_move(self, game: Game, move: Any) -> Score:
-        child = _child(game, move)
-        score = self.engine.solve(child, weak=self.weak).score
+        child = child_of(game, move)
+        score = self.engine.solve(child, weak=self.weak, progress=self.progress).score
         plies = None if score.plies is None else score.plies + 1
         if child.turn() == game.turn():
             return Score(score.outcome, score.value, plies)
@@ -107,9 +110,3 @@ class Judge:
 def _is_duel(game: Game) -> bool:
     """Whether a move's score follows from the next player's alone."""
     return game.PLAYERS == 2 and bool(game.ZERO_SUM) and not game.REPEATS
-
-
-def _child(game: Game, move: Any) -> Game:
-    child = game.copy()
-    child.perform(move)
-    return child

@@ -10,8 +10,8 @@ from outplay import Game, IllegalMoveError, NotationError
 from outplay.cli.boards import Players
 from outplay.cli.computer import Computer, Level
 from outplay.cli.output import one_line, paint, say
-from outplay.game import play_written
-from outplay.states import position
+from outplay.states import child_of, position
+from outplay.written import play_written
 
 HELP = "Type a move, or: moves, hint, undo, help, quit."
 DRAWING_OCCURRENCES = 3
@@ -41,11 +41,10 @@ class Match:
         return [word for _, word in self._history[1:]]
 
     def push(self, move: Any) -> None:
-        word, game = self.game.format_move(move), self.game.copy()
-        if type(game).parse_move is Game.parse_move:  # which ignores the spaces in a move
+        word = self.game.format_move(move)
+        if type(self.game).parse_move is Game.parse_move:  # which ignores the spaces in a move
             word = "".join(word.split())
-        game.perform(move)
-        self._history.append((game, word))
+        self._history.append((child_of(self.game, move), word))
 
     def run(self) -> None:
         """Plays to the end, or raises `Left`."""

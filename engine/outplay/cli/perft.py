@@ -11,6 +11,7 @@ from outplay.cli import options
 from outplay.cli.loading import load_game, load_position
 from outplay.cli.output import say, say_json
 from outplay.cli.progress import Progress
+from outplay.states import child_of
 
 EXAMPLES = ["outplay perft othello --depth 8", "outplay perft checkers 11-15 --depth 6 --divide"]
 
@@ -34,9 +35,7 @@ def perft(
     with Progress("counting"):
         if divide and depth > 0:
             for move in list(board.moves()):
-                child = board.copy()
-                child.perform(move)
-                counts[board.format_move(move)] = outplay.perft(child, depth - 1)
+                counts[board.format_move(move)] = outplay.perft(child_of(board, move), depth - 1)
         total = sum(counts.values()) if counts else outplay.perft(board, depth)
     if json:
         fields = {"position": position or "", "depth": depth, "count": total}

@@ -25,12 +25,13 @@ _running: list[Progress] = []
 class Progress:
     """A clock, or with a `total` a bar with the time left. It also says when a game is compiling.
 
-    `label`, `detail`, `done` and `total` may be set at any time. Print with `output.say`, which
+    `hint`, `done` and `total` may be set at any time. Print with `output.say`, which
     moves the line out of the way.
     """
 
     def __init__(self, label: str, total: int | None = None, shown: bool = True) -> None:
-        self.label, self.detail, self.done, self.total = label, "", 0, total
+        self.hint, self.done, self.total = "", 0, total
+        self._label, self._figures = label, ""
         self.shown = shown and sys.stderr.isatty()
         self._compiling = 0
         self._started = monotonic()
@@ -70,7 +71,7 @@ class Progress:
         # A proof in progress has no depth, and no score until it has settled who wins.
         state = f"depth {result.depth}  score {result.score}"
         state = state if result.depth else result.score.outcome or "not yet proven"
-        self.detail = f"{state}  {_rounded(result.nodes)} nodes  {_rounded(rate)} nodes/s"
+        self._figures = f"{state}  {_rounded(result.nodes)} nodes  {_rounded(rate)} nodes/s"
 
     def _on_compile(self, starting: bool) -> None:
         self._compiling += 1 if starting else -1
@@ -87,7 +88,7 @@ class Progress:
                     return
                 self._display = display
                 display.columns = _columns(self.total is not None and not self._compiling)
-                label, detail = self.label, self.detail
+                label, detail = self._label, f"{self._figures}  {self.hint}".strip()
                 if self._compiling:
                     label, detail = "compiling", "(the result is kept for next time)"
                 elif self.done > 1 and self.total is None:

@@ -27,6 +27,8 @@ SPECIALISATIONS = 2  # programs for one class, before its differing constants be
 MOST_ON_DISK = 48
 MOST_REFUSALS = 8
 
+Packed = tuple[bytes, dict[int, bytes]]  # a game's state, and its parameters
+
 
 @dataclass
 class Entry:
@@ -64,37 +66,35 @@ def explain(game: object, reason: str, where: Where | None) -> str:
     )
 
 
-def find(game: Any) -> tuple[Entry, bytes]:
+def find(game: Any) -> tuple[Entry, Packed]:
     """The game's program and its packed state. Raises CompileError if it can have none."""
     shelf, own = _shelf(type(game)), attributes(game)
     for entry in shelf.entries:
-        if entry.watch.admits(game, own) and entry.watch.class_unchanged():
-            state = _packed(entry.program, game)
-            if state is not None:
-                return entry, state
+        applies = entry.watch.admits(game, own) and entry.watch.class_unchanged()
+        if applies and (packed := _packed(entry.program, game)):
+            return entry, packed
     with compiling:
         return _shelve(shelf, game, _find_slowly(shelf, game))
 
 
-def _packed(program: Program, game: Any) -> bytes | None:
+def _packed(program: Program, game: Any) -> Packed | None:
+    packer = program.packer
     try:
-        if program.packer.parameters:
-            program.packer.pack_parameters(game)
-        return program.packer.pack(game)
+        return packer.pack(game), packer.pack_parameters(game) if packer.parameters else {}
     except Misfit:
         return None
 
 
-def _shelve(shelf: Shelf, game: Any, program: Program) -> tuple[Entry, bytes]:
-    lookups, state = Lookups(game), _packed(program, game)
-    if state is None:
+def _shelve(shelf: Shelf, game: Any, program: Program) -> tuple[Entry, Packed]:
+    lookups, packed = Lookups(game), _packed(program, game)
+    if packed is None:
         reason = "its state holds one list twice, as `[[0] * 3] * 3` does; make each row separately"
         raise CompileError(explain(game, reason, None))
     lookups.replay(program.steps)
     others = [entry for entry in shelf.entries if entry.program.name != program.name]
     entry = Entry(program, Watch(lookups))
     shelf.entries = sorted([entry, *others], key=lambda e: bool(e.program.packer.parameters))
-    return entry, state
+    return entry, packed
 
 
 def _prefix(game: Any) -> str:

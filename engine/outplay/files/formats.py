@@ -7,8 +7,9 @@ from typing import cast
 
 from outplay.errors import IllegalMoveError, NotationError
 from outplay.files.portable import PortableReader
-from outplay.files.records import Record, quoted
+from outplay.files.records import Record
 from outplay.games import Checkers, Othello
+from outplay.written import quoted
 
 _ENGLISH_CHECKERS = "21"  # PDN's number for it
 _SCORED_MOVE = re.compile(r"(?i)([a-z][0-9]|pass|pa|ps)\s*+:\s*+([^\s,;|\"]*)")

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from outplay.errors import NotationError
-from outplay.files.records import Record, Source, plain, quoted, uncommented
+from outplay.files.records import Record, Source, plain, uncommented
 from outplay.files.text import Line
+from outplay.written import quoted
 
 _SEPARATORS = " \t,;|"
 _MOVES_HEADINGS = ("moves", "position", "positions", "sequence")

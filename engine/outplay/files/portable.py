@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from outplay.errors import NotationError
-from outplay.files.records import Record, Source, plain, quoted, uncommented
+from outplay.files.records import Record, Source, plain, uncommented
 from outplay.files.text import Line
 from outplay.game import Game
+from outplay.written import quoted
 
 _QUOTE = "\"'\u201c\u201d\u201e"
 _VALUE = r"(?:\\.|[^\\\[]|\[(?!\w++\s)){0,1000}?"  # bounded, so that a failed match stays cheap

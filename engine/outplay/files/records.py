@@ -10,7 +10,8 @@ from typing import Any
 
 from outplay.errors import IllegalMoveError, NotationError
 from outplay.files.text import Line
-from outplay.game import Game, play_written
+from outplay.game import Game
+from outplay.written import play_numbered
 
 Fault = IllegalMoveError | NotationError
 
@@ -55,17 +56,10 @@ class Source:
         words = ((line, word) for line, text in written for word in record.start.split_moves(text))
         for place, (line, word) in enumerate(words, 1):
             try:
-                record.moves += play_written(game, word)
-            except (IllegalMoveError, NotationError) as error:
-                fault = type(error)(f"move {place} ({quoted(word)}): {error}")
+                record.moves += play_numbered(game, word, place)
+            except (IllegalMoveError, NotationError) as fault:
                 return self.refuse(record, line, fault)
         return record
-
-
-def quoted(text: str) -> str:
-    """Text from a file, made short and safe for a one-line message."""
-    shown = text if len(text) <= 40 else f"{text[:37]}..."
-    return f'"{shown if shown.isprintable() else repr(shown)[1:-1]}"'
 
 
 def plain(text: str) -> str:

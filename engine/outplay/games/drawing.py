@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 MARKS = "XOYZWVUT"
 _CELL, _MARGIN = 40, 24
@@ -29,13 +29,18 @@ def caption(mover: str, over: bool) -> str:
     return "game over" if over else f"{mover} to move"
 
 
-def as_text(picture: Picture) -> str:
+def picture_of(game: Any) -> Picture | None:
+    """A built-in game's picture, unless a subclass draws itself in another way."""
+    return game._picture() if type(game).__str__.__module__.startswith("outplay.games.") else None
+
+
+def as_text(picture: Picture, width: Callable[[str], int] = len) -> str:
     rows = [*picture.rows, picture.columns] if picture.columns else picture.rows
-    size = max(len(cell) for row in rows for cell in row)
+    size = max(width(cell) for row in rows for cell in row)
     margin = max(map(len, picture.sides), default=-1) + 1
     sides = [f"{side:>{margin - 1}} " for side in picture.sides] + [" " * margin] * len(rows)
     lines = [
-        (side + " ".join(cell.rjust(size) for cell in row)).rstrip()
+        (side + " ".join(" " * (size - width(cell)) + cell for cell in row)).rstrip()
         for side, row in zip(sides, rows, strict=False)
     ]
     return "\n".join([*lines, picture.caption])

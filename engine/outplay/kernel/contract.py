@@ -6,6 +6,7 @@ Python on the same position, which raises the real exception with a real traceba
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from operator import index
 from typing import Any
 
@@ -30,6 +31,11 @@ HOOKS = {
 
 def is_maxn(game: Any) -> bool:
     return bool(game.PLAYERS > 2 or (game.PLAYERS == 2 and not game.ZERO_SUM))
+
+
+def is_timed(game: Any) -> bool:
+    """Where positions recur, only distances tell a winning move from one that goes round."""
+    return bool(game.QUICKEST_WIN or game.REPEATS)
 
 
 def has_hook(game: Any, name: str) -> bool:
@@ -142,7 +148,7 @@ def _bound(game: Any, bound: Any, ply: int, side: int) -> int:
     """A bound as a solve's score; `side` is -1 for a lower bound and 1 for an upper one."""
     timed = isinstance(bound, tuple)
     value = _in_range(bound[0] if timed else bound, "score_bounds()")
-    if not (game.QUICKEST_WIN or game.REPEATS):
+    if not is_timed(game):
         return value
     if timed:
         plies = whole(bound[1], "score_bounds()")
@@ -184,6 +190,18 @@ def move_code(game: Any, move: Any) -> int:
         if isinstance(part, int):
             code = (code + part + part.bit_length()) * 0x9E3779B1 & 0xFFFFFFFF
     return code >> (32 - HISTORY_BITS)
+
+
+def listed(game: Any, question: Callable[[Any, list[Any]], int] = moves) -> list[Any]:
+    """The legal moves, or the candidates."""
+    found: list[Any] = []
+    question(game, found)
+    return found
+
+
+def opposed_values(game: Any, player: int, value: int) -> tuple[int, ...]:
+    """Everyone's value from one player's, in a game of one player or of two opposed ones."""
+    return ((-value, value) if player else (value, -value))[: game.PLAYERS]
 
 
 def checked_values(game: Any) -> tuple[int, ...]:

@@ -12,6 +12,7 @@ from outplay.game import Game
 from outplay.kernel import contract
 from outplay.kernel.counters import LOG_FIELDS, LOG_SIZE, LOGGED_PLIES, NEW_PASS
 from outplay.profiling.recording import Task
+from outplay.states import child_of
 
 # Besides the best line, this many of the costliest moves are opened at each ply.
 _OPENED = (2, 1)
@@ -78,8 +79,7 @@ def top_of_tree(game: Game, task: Task | None, line: list[Any], solving: bool) -
         for move in legal:
             branch, on_line, children = searched.get(move, _Branch()), [move] == best[:1], []
             if branch.children and move in opened:
-                child = node.copy()
-                child.perform(move)
+                child = child_of(node, move)
                 children = describe(child, branch.children, ply + 1, best[1:] if on_line else [])
             rows.append(
                 {

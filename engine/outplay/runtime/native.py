@@ -70,11 +70,10 @@ class NativeRunner(Runner):
         self._held[name] = ctypes.create_string_buffer(content)
         return ctypes.addressof(self._held[name])
 
-    def set_root(self, game: Any, state: bytes) -> None:
+    def set_root(self, game: Any, state: bytes, parameters: dict[int, bytes]) -> None:
         self._root[:] = state
-        if self.program.packer.parameters:
-            for offset, content in self.program.packer.pack_parameters(game).items():
-                self._memory.words[(records.SIZE + offset) // 8] = self._lend(offset, content)
+        for offset, content in parameters.items():
+            self._memory.words[(records.SIZE + offset) // 8] = self._lend(offset, content)
 
     def set_batch(self, states: list[bytes]) -> None:
         self.s.batch, self.s.batch_size = self._lend("batch", b"".join(states)), len(states)

@@ -11,7 +11,7 @@ from outplay.kernel.scores import MAX_MOVES, MAX_PLY
 from outplay.kernel.worker import RULES, Registers, Slot, Worker
 from outplay.runtime.memory import Table
 from outplay.runtime.runner import Runner
-from outplay.states import clone, deep_recursion, freeze, position
+from outplay.states import child_of, clone, deep_recursion, freeze, position
 
 CAPACITY = (MAX_PLY + 2) * MAX_MOVES
 _FRAMES_PER_PLY = 5
@@ -41,12 +41,11 @@ class _PlainWorker(Worker):
         self.slots = [_Slot(0)]
 
     def _fill(self, first: Any, question: Callable[[Any, list[Any]], int], game: Any) -> int:
-        moves: list[Any] = []
-        count = question(game, moves)
-        self.slots += map(_Slot, range(len(self.slots), first.index + count + 1))
+        moves = contract.listed(game, question)
+        self.slots += map(_Slot, range(len(self.slots), first.index + len(moves) + 1))
         for index, move in enumerate(moves, first.index):
             self.slots[index].move = move
-        return count
+        return len(moves)
 
     def slot(self, index: int) -> Slot:
         if index == len(self.slots):
@@ -60,8 +59,7 @@ class _PlainWorker(Worker):
         return self._fill(first, contract.candidates, node.game)
 
     def perform(self, child: Any, parent: Any) -> None:
-        child.game = clone(parent.game)
-        child.game.perform(child.move)
+        child.game = child_of(parent.game, child.move)
 
     def turn(self, node: Any) -> int:
         return contract.turn(node.game)
@@ -146,7 +144,7 @@ class PlainRunner(Runner):
         for phase, name in enumerate(RULES if traits["counting"] else (), counters.FIRST_RULE):
             setattr(self.s, name, _marking(self.s, phase, getattr(self.s, name)))
 
-    def set_root(self, game: Any, state: bytes) -> None:
+    def set_root(self, game: Any, state: bytes, parameters: dict[int, bytes]) -> None:
         self.s.slots[0].game = clone(game)
 
     def run(self, poll: Callable[[], bool]) -> int:

@@ -25,6 +25,7 @@ class Binding(NamedTuple):
     game: Any
     entry: catalog.Entry | None  # None if it runs as Python
     state: bytes
+    parameters: dict[int, bytes]
     salt: int
 
 
@@ -33,7 +34,7 @@ class Resources:
         self.table_mb, self.threads, self.compiled = table_mb, threads, compiled
         self.counting = False
         self.off: frozenset[str] = frozenset()  # traits of `Traits`, "vectors" or "huge_pages"
-        self._warned: set[tuple[type, str]] = set()
+        self.warned: set[tuple[type, str]] = set()
         self.clear()
 
     def clear(self) -> None:
@@ -43,23 +44,21 @@ class Resources:
     def bind(self, game: Any) -> Binding:
         if self.compiled is not False:
             try:
-                entry, state = catalog.find(game)
+                entry, (state, parameters) = catalog.find(game)
             except CompileError as error:
                 self.fall_back(game, error)
             else:
                 program = entry.program
-                if not program.packer.parameters:
-                    return Binding(game, entry, state, program.salt)
-                contents = program.packer.pack_parameters(game)
-                return Binding(game, entry, state, salt_from(program.name, contents))
+                salt = salt_from(program.name, parameters) if parameters else program.salt
+                return Binding(game, entry, state, parameters, salt)
         # Nothing shows whether Python's rules have changed, so each call has entries of its own.
-        return Binding(game, None, b"", salt_from(self.table.calls))
+        return Binding(game, None, b"", {}, salt_from(self.table.calls))
 
     def fall_back(self, game: Any, error: CompileError) -> None:
         if self.compiled:
             raise error from None
-        if (type(game), str(error)) not in self._warned:
-            self._warned.add((type(game), str(error)))
+        if (type(game), str(error)) not in self.warned:
+            self.warned.add((type(game), str(error)))
             message = f"{error}\nIt is searched as plain Python, which is far slower."
             warnings.warn(message, SlowGameWarning, stacklevel=_frames_inside())
 

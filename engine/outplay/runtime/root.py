@@ -23,10 +23,15 @@ from outplay.results import Score
 from outplay.runtime.resources import Binding
 from outplay.runtime.runner import Runner
 from outplay.runtime.session import LimitReached, Session
+from outplay.states import child_of
 
 FOG = finished(MAX_VALUE + 1, MAX_PLY // 2)
 PROOF_SHARE = 7 / 8  # of a solve's limit. The rest finds a move by depth if the proof has failed.
 REPORT_SECONDS = 0.1
+
+# The kernels that a question needs, each named by whether it solves.
+Kernels = tuple[bool, ...]
+TO_THE_END, TO_A_DEPTH, EITHER = (True,), (False,), (True, False)
 
 
 class Answer(NamedTuple):
@@ -80,8 +85,7 @@ class Root:
             session.deadline = session.started + (session.deadline - session.started) * PROOF_SHARE
         if session.node_limit is not None:
             session.node_limit -= int(session.node_limit * (1 - PROOF_SHARE))
-        if self.report:
-            session.on_poll = self._reporter(self.report)
+        self._report_often(self._proven)
         try:
             return self.solve(weak)
         except LimitReached:
@@ -103,16 +107,16 @@ class Root:
             return answer._replace(score=Score("win" if s.low > 0 else "loss"))
         return answer
 
-    def _reporter(self, report: Callable[[Answer], object]) -> Callable[[], None]:
+    def _report_often(self, so_far: Callable[[], Answer]) -> None:
         due = perf_counter() + REPORT_SECONDS
 
         def on_poll() -> None:
             nonlocal due
-            if perf_counter() >= due:
-                report(self._proven())
+            if self.report and perf_counter() >= due:
+                self.report(so_far())
                 due = perf_counter() + REPORT_SECONDS
 
-        return on_poll
+        self.session.on_poll = on_poll if self.report else None
 
     # To a depth
 
@@ -167,8 +171,14 @@ class Root:
     def analyse(self, depth: int | None, limited: bool) -> list[Answer]:
         places = range(len(self.moves))
         answers: list[Answer] = []
+
+        def so_far() -> Answer:
+            best = max(answers, key=lambda answer: answer.raw) if answers else self.guess()
+            return best._replace(exact=False)
+
         try:
             if not limited:
+                self._report_often(so_far)
                 for place in places:
                     answers.append(self.solve(only=place))
                 return answers
@@ -179,6 +189,8 @@ class Root:
                     else self.at_depth(reach, place, reach == depth)
                     for place in places
                 ]
+                if self.report:
+                    self.report(so_far())
                 if all(answer.exact for answer in answers):
                     break
         except LimitReached:
@@ -187,8 +199,7 @@ class Root:
 
     def _glance(self, place: int) -> Answer:
         """A move's score by its child's value alone."""
-        child = self.game.copy()
-        child.perform(self.moves[place])
+        child = child_of(self.game, self.moves[place])
         value, over = contract.checked_values(child)[contract.turn(self.game)], child.is_over()
         raw = finished(value, 1) if over else value
         return Answer(place, raw, decode(raw, False, over, self.game.QUICKEST_WIN, False), over, 1)

@@ -61,7 +61,7 @@ class Runner:
         self.arrays = {name: Region(8 * size) for name, size in sizes.items()}
         self.arrays |= {"table": table.region, "busy": table.busy}
 
-    def set_root(self, game: Any, state: bytes) -> None:
+    def set_root(self, game: Any, state: bytes, parameters: dict[int, bytes]) -> None:
         raise NotImplementedError
 
     def run(self, poll: Callable[[], bool]) -> int:

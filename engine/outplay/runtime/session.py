@@ -99,7 +99,7 @@ class Session:
 
     def prime(self, runner: Runner, binding: Binding, task: int, given: dict[str, int]) -> None:
         s, table = runner.s, self.resources.table
-        runner.set_root(binding.game, binding.state)
+        runner.set_root(binding.game, binding.state, binding.parameters)
         for name, value in (_DEFAULTS | given).items():
             setattr(s, name, value)
         table.tasks += 1

@@ -1,7 +1,7 @@
-"""Compiles `outplay.kernel` with Numba, into LLVM assembly that suits every game.
+"""Compiles `outplay.kernel` with Numba, into LLVM bitcode that suits every game.
 
 Each function is compiled alone. Its calls, its traits and its questions to the game are left as
-references, which `link` resolves for a particular game. So Numba runs once for an installation,
+references, which `glue` resolves for a particular game. So Numba runs once for an installation,
 and the search holds no Python object, allocation or reference count.
 """
 

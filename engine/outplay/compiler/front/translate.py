@@ -1,4 +1,4 @@
-"""Translates each question of `search.contract` for one game."""
+"""Translates each question of `kernel.contract` for one game."""
 
 from __future__ import annotations
 

@@ -1,0 +1,74 @@
+"""Playing moves that are written as text, and saying what is wrong with one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from outplay.errors import IllegalMoveError, NotationError
+
+if TYPE_CHECKING:
+    from outplay.game import Game
+
+_LISTED_MOVES = 16
+
+
+def quoted(text: str) -> str:
+    """Text from outside, made short and safe for a one-line message."""
+    shown = text if len(text) <= 40 else f"{text[:37]}..."
+    return f'"{shown if shown.isprintable() else repr(shown)[1:-1]}"'
+
+
+def choices(legal: list[Any], write: Any) -> str:
+    if not legal:
+        return "the game is over"
+    more = f" and {len(legal) - _LISTED_MOVES} more" if len(legal) > _LISTED_MOVES else ""
+    return f"legal moves are {' '.join(map(write, legal[:_LISTED_MOVES]))}{more}"
+
+
+def replay(start: Game, text: str) -> tuple[Any, list[Any]]:
+    """The game after a written line, and the line's moves with any passes filled in."""
+    if not isinstance(text, str):
+        raise NotationError(f"moves must be written as text, not as {type(text).__name__}")
+    game, played = start.copy(), []
+    for place, word in enumerate(start.split_moves(text), 1):
+        played += play_numbered(game, word, place)
+    return game, played
+
+
+def play_numbered(game: Game, word: str, place: int) -> list[Any]:
+    """`play_written`, with the move's place in its line in any error."""
+    try:
+        return play_written(game, word)
+    except (IllegalMoveError, NotationError) as error:
+        raise type(error)(f"move {place} ({quoted(word)}): {error}") from None
+
+
+def play_written(game: Game, word: str) -> list[Any]:
+    """Plays one written move, after a forced pass if that was left out. Returns what it played."""
+    legal, played = list(game.moves()), []
+    if (
+        len(legal) == 1
+        and game.format_move(legal[0]) == "pass"
+        and not _names(game, word, legal[0])
+    ):
+        game.perform(legal[0])
+        legal, played = list(game.moves()), legal
+    if not legal:
+        raise IllegalMoveError("the game is already over")
+    try:
+        move = game.parse_move(word)
+        if move not in legal:
+            raise IllegalMoveError("this move is not legal here")
+    except (IllegalMoveError, NotationError) as error:
+        raise type(error)(f"{error}; {choices(legal, game.format_move)}") from None
+    except (ValueError, LookupError, TypeError):  # from a game's own `parse_move`
+        raise NotationError(f"this is not a move; {choices(legal, game.format_move)}") from None
+    game.perform(move)
+    return [*played, move]
+
+
+def _names(game: Game, word: str, move: Any) -> bool:
+    try:
+        return bool(game.parse_move(word) == move)
+    except (ValueError, LookupError, TypeError):
+        return False
