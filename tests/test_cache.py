@@ -126,16 +126,16 @@ def test_processes_can_fill_the_cache_at_once(project):
 
 FAR_APART = """
 import mmap, outplay
-from outplay.games import Othello
+from outplay.games import Kalah
 from outplay.compiler.back.machine_code import Loaded
 engine = outplay.Engine()
-engine.prepare(Othello())
+engine.prepare(Kalah())
 code = next(iter(engine._resources.runners.values()))._kernel.code
 pages = [mmap.mmap(-1, mmap.PAGESIZE, flags=mmap.MAP_PRIVATE) for _ in range(40_000)]
 wall = mmap.mmap(-1, 3 << 30, flags=mmap.MAP_PRIVATE, prot=0)
-for page in pages[:400:2]:
+for page in pages[-400::2]:
     page.close()
-print(Loaded(code).address > 0)
+print(all([Loaded(code) for _ in range(400)]))
 """
 
 
