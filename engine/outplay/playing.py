@@ -2,67 +2,111 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
-from outplay.engine import Engine
+from outplay.engine import Engine, Progress
+from outplay.errors import GameError
 from outplay.game import Game
-from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello
+from outplay.games import MNK, ConnectFour, Kalah, Othello
+from outplay.kernel import contract
+from outplay.results import Score
 from outplay.states import child_of
 
 RANKING_DEPTH = 7
+
+_OPPOSITES: dict[Any, Any] = {"win": "loss", "loss": "win"}
+
+
+class Choice(NamedTuple):
+    move: Any
+    score: Score
 
 
 def choose(engine: Engine, game: Game, seconds: float) -> Any:
     """The best move that can be found in this time."""
     moves = list(game.moves())
-    if len(moves) == 1:
-        return moves[0]
-    if seconds <= 0:  # a search with no time at all would not even see a win in one
-        return engine.search(game, depth=2).move
-    if not proof_in_reach(game, seconds):
-        return engine.search(game, time=seconds).move
-    guess = engine.search(game, time=seconds / 3)
-    deadline = perf_counter() + seconds - guess.seconds
-    move, sure = _first_sound_move(engine, game, guess.move, deadline)
-    if sure and (best := engine.solve(game, time=_until(deadline))).exact:
-        return move if best.score.outcome == "draw" else best.move
-    return move
+    return moves[0] if len(moves) == 1 else think(engine, game, seconds).move
+
+
+def think(
+    engine: Engine,
+    game: Game,
+    seconds: float,
+    seed: int | None = None,
+    progress: Progress | None = None,
+) -> Choice:
+    """Searches by depth and, where the end is near enough, then tries to prove the result."""
+    proving = seconds > 0 and _proof_in_reach(game, seconds)
+    if seconds > 0:
+        time = seconds / 3 if proving else seconds
+        guess = engine.search(game, time=time, seed=seed, progress=progress)
+    else:  # a search with no time at all would not even see a win in one
+        guess = engine.search(game, depth=2, seed=seed)
+    choice, deadline = Choice(guess.move, guess.score), perf_counter() + seconds - guess.seconds
+    if proving and not guess.exact:
+        with contextlib.suppress(GameError):  # its lines may be too long to follow to the end
+            choice, sure = _first_sound_move(engine, game, choice, deadline)
+            if sure and choice.score.outcome != "draw":  # the largest win, or the slowest loss
+                best = engine.solve(game, time=_until(deadline), seed=seed, progress=progress)
+                choice = Choice(best.move, best.score) if best.exact else choice
+    return choice
+
+
+def is_duel(game: Game) -> bool:
+    """Whether a move's score follows from the next player's alone."""
+    return game.PLAYERS == 2 and not contract.is_maxn(game) and not game.REPEATS
+
+
+def solve_move(engine: Engine, game: Game, move: Any, **options: Any) -> Score:
+    """One move's score in a duel, for the player who makes it. The options are `solve`'s."""
+    child = child_of(game, move)
+    score = engine.solve(child, **options).score
+    plies = None if score.plies is None else score.plies + 1
+    if child.turn() == game.turn():
+        return Score(score.outcome, score.value, plies)
+    return Score(_OPPOSITES.get(score.outcome, score.outcome), score.value and -score.value, plies)
 
 
 def _until(deadline: float) -> float:
     return max(deadline - perf_counter(), 0)
 
 
-def _first_sound_move(engine: Engine, game: Game, guess: Any, deadline: float) -> tuple[Any, bool]:
+def _first_sound_move(
+    engine: Engine, game: Game, guess: Choice, deadline: float
+) -> tuple[Choice, bool]:
     """Tests the likeliest moves in turn, as refuting one is far cheaper than solving them all.
 
     Also says whether the move is proved to have the best outcome.
     """
     likely = engine.analyse(game, depth=RANKING_DEPTH, time=_until(deadline) / 4)
-    drawing: list[Any] = []
-    for move in sorted(likely, key=lambda move: (move == guess, likely[move]), reverse=True):
-        child = child_of(game, move)
-        outcome = engine.solve(child, weak=True, time=_until(deadline)).score.outcome
-        if outcome is None:
-            return [*drawing, move][0], False
-        if outcome == "draw":
-            drawing.append(move)
-        elif (outcome == "win") == (child.turn() == game.turn()):
-            return move, True
-    return [*drawing, guess][0], True
+    del likely[guess.move]
+    others = sorted(map(Choice._make, likely.items()), key=lambda one: one.score, reverse=True)
+    drawing = None
+    for choice in (guess, *others):
+        score = solve_move(engine, game, choice.move, weak=True, time=_until(deadline))
+        if score.outcome is None:
+            return drawing or choice, False
+        if score.outcome == "win":
+            return Choice(choice.move, score), True
+        if score.outcome == "draw":
+            drawing = drawing or Choice(choice.move, score)
+    return drawing or Choice(guess.move, Score("loss")), True
 
 
-def proof_in_reach(game: Game, seconds: float) -> bool:
+def _proof_in_reach(game: Game, seconds: float) -> bool:
     """A failed proof uses most of the time, so one is tried only where it usually succeeds."""
-    doublings = math.log2(max(seconds, 1e-6))
+    doublings = math.log2(seconds)
+    if not is_duel(game):
+        return False
     if isinstance(game, ConnectFour):
         return game.empties <= 39 + doublings
     if isinstance(game, Othello):
         return game.plies_left() <= 19 + doublings
     if isinstance(game, Kalah):
-        return game.plies_left() <= 28 + doublings
+        return game.plies_left() <= 40 + 2 * doublings
     if isinstance(game, MNK):
         return game.empty.bit_count() <= 22 + doublings
-    return not isinstance(game, Checkers)  # of any other game, nothing is known
+    return True  # of any other game, nothing is known

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
 import random
 from typing import Any, NamedTuple
 
-from outplay import Engine, Game, GameError, Result
+from outplay import Engine, Game
 from outplay.cli.progress import Progress
-from outplay.playing import proof_in_reach
+from outplay.playing import Choice, think
 
 
 class Level(NamedTuple):
@@ -30,14 +29,11 @@ class Computer:
             return self._random.choice(moves)
         return self.think(game, level.depth).move
 
-    def think(self, game: Game, depth: int | None = None) -> Result:
-        seed = self._random.getrandbits(32)
+    def think(self, game: Game, depth: int | None = None) -> Choice:
+        engine, seconds, seed = self._engine, self._seconds, self._random.getrandbits(32)
         with Progress("thinking") as progress:
-            given: dict[str, Any] = {"seed": seed, "progress": progress.on_result}
-            if depth is not None:
-                return self._engine.search(game, depth=depth, time=self._seconds, **given)
-            if proof_in_reach(game, self._seconds):
-                # Too long to solve, perhaps. A true fault is raised again by the search.
-                with contextlib.suppress(GameError):
-                    return self._engine.solve(game, time=self._seconds, **given)
-            return self._engine.search(game, time=self._seconds, **given)
+            report = progress.on_result
+            if depth is None:
+                return think(engine, game, seconds, seed, report)
+            found = engine.search(game, depth=depth, time=seconds, seed=seed, progress=report)
+            return Choice(found.move, found.score)

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from outplay import Engine, Game, Score
 from outplay.engine import Progress
 from outplay.errors import ArgumentError
+from outplay.playing import is_duel, solve_move
 from outplay.states import child_of
 
 LINE_SHARE = 1 / 8  # of the time for a position, kept for its best line
 WORST_SLIPS = 3
 
-_OPPOSITES: dict[Any, Any] = {"win": "loss", "draw": "draw", "loss": "win"}
 _BLUNDERS = {  # by the outcomes of the best move and the one played; None is not proven
     ("win", "draw"): "threw away a win",
     ("win", "loss"): "threw away a win",
@@ -62,7 +62,7 @@ class Judge:
 
     def scores(self, game: Game) -> dict[Any, Score]:
         """Every move's score, the best first."""
-        if self.weak and _is_duel(game):
+        if self.weak and is_duel(game):
             scores = {move: self._solve_move(game, move) for move in list(game.moves())}
         else:
             time = self.time * (1 - LINE_SHARE) if self.time and self.time > 0 else self.time
@@ -81,7 +81,7 @@ class Judge:
         return [move, *self.engine.search(child, depth=depth, time=time).pv]
 
     def turn(self, number: int, game: Game, move: Any) -> Turn:
-        if self.limited or not _is_duel(game):
+        if self.limited or not is_duel(game):
             scores = self.scores(game)
             score, (best, best_score) = scores[move], next(iter(scores.items()))
         else:  # two solves, where scoring every move would take one each
@@ -99,14 +99,4 @@ class Judge:
         return found
 
     def _solve_move(self, game: Game, move: Any) -> Score:
-        child = child_of(game, move)
-        score = self.engine.solve(child, weak=self.weak, progress=self.progress).score
-        plies = None if score.plies is None else score.plies + 1
-        if child.turn() == game.turn():
-            return Score(score.outcome, score.value, plies)
-        return Score(_OPPOSITES[score.outcome], score.value and -score.value, plies)
-
-
-def _is_duel(game: Game) -> bool:
-    """Whether a move's score follows from the next player's alone."""
-    return game.PLAYERS == 2 and bool(game.ZERO_SUM) and not game.REPEATS
+        return solve_move(self.engine, game, move, weak=self.weak, progress=self.progress)

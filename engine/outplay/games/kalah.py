@@ -43,14 +43,12 @@ def _board(pits: int, total: int, empty_capture: bool) -> Board:
 
     sowings = tuple(sowing(start, seeds) for start in range(pits) for seeds in range(lap))
     ones = sum(1 << bits * pit for pit in range(pits))
-    worths = tuple(
-        _pit_worths(pits, pits - pit, n) for pit in range(pits) for n in range(lap + pits)
-    )
+    worths = tuple(_one_pit(pits, pits - pit, n) for pit in range(pits) for n in range(lap + pits))
     masks = (1 << bits) - 1, (1 << pits * bits) - 1
     return Board(pits, empty_capture, bits, *masks, ones, lap, sowings, worths)
 
 
-def _pit_worths(pits: int, to_store: int, seeds: int) -> tuple[int, int]:
+def _one_pit(pits: int, to_store: int, seeds: int) -> tuple[int, int]:
     """In eighths of a seed. The estimate's weights were fitted to deep searches of Kalah(6, 4)."""
     if seeds == 0:
         return 0, 0
@@ -132,13 +130,18 @@ class Kalah(Game):
         board = self.board
         return (side * board.ones & board.side) >> board.bits * (board.pits - 1)
 
-    def _worth(self, side: int, facing: int, to_move: bool) -> int:
-        board, worth, capture, choices = self.board, 0, 0, 0
+    def _pits_worth(self, side: int, to_move: bool) -> int:
+        board, worth = self.board, 0
         most = board.lap + board.pits
+        for pit in range(board.pits):
+            worth += board.worths[pit * most + min(self._seeds(side, pit), most - 1)][to_move]
+        return worth
+
+    def _worth(self, side: int, facing: int, to_move: bool) -> int:
+        board, worth, capture, choices = self.board, self._pits_worth(side, to_move), 0, 0
         for pit in range(board.pits):
             seeds = self._seeds(side, pit)
             last = pit + seeds - (board.lap if pit + seeds >= board.lap else 0)
-            worth += board.worths[pit * most + min(seeds, most - 1)][to_move]
             choices += seeds > 0
             if seeds and last < board.pits and (last == pit or not self._seeds(side, last)):
                 capture = max(capture, self._seeds(facing, board.pits - 1 - last))
@@ -161,8 +164,10 @@ class Kalah(Game):
         return lead - own - other, lead + own + other
 
     def move_priority(self, move: int) -> int:
-        """Extra turns, then captures, then the pits nearest the store."""
-        return 16 * (self.banked_value() + 6 if self.again else -self.banked_value()) + move
+        """Extra turns, seeds won, good pits left behind, and the pits nearest the store."""
+        lead = self._pits_worth(self.own, True) - self._pits_worth(self.other, False)
+        lead += 12 * self.banked_value()
+        return (lead + 60 if self.again else -lead) + 6 * move
 
     def plies_left(self) -> int:
         return self._total(self.own + self.other) + 2
