@@ -13,7 +13,7 @@ import pytest
 
 import outplay
 from outplay.adapters import connectx, pettingzoo
-from outplay.games import ConnectFour
+from outplay.games import ConnectFour, Kalah
 from outplay.playing import choose
 
 
@@ -195,3 +195,21 @@ def test_pettingzoo_says_what_is_wrong_with_an_environment():
 
 def test_with_no_time_left_a_win_in_one_is_still_taken():
     assert choose(outplay.Engine(), ConnectFour().after("616162"), 0) == 5
+
+
+class OneProof(outplay.Engine):
+    """Looks two plies ahead, and has time to finish only its first proof."""
+
+    proofs = 0
+
+    def search(self, game, **options):
+        return super().search(game, depth=2)
+
+    def solve(self, game, **options):
+        self.proofs += 1
+        return super().solve(game, weak=True, nodes=None if self.proofs == 1 else 0)
+
+
+def test_a_player_who_is_behind_keeps_the_margin_small_when_the_proofs_run_out():
+    game = Kalah.from_pits([2, 0, 3, 1, 0, 2], [1, 2, 0, 3, 1, 2], stores=(5, 26))
+    assert choose(OneProof(), game, 60) == outplay.Engine().search(game, depth=2).move

@@ -84,11 +84,13 @@ def _first_sound_move(
     likely = engine.analyse(game, depth=RANKING_DEPTH, time=_until(deadline) / 4)
     del likely[guess.move]
     others = sorted(map(Choice._make, likely.items()), key=lambda one: one.score, reverse=True)
+    # If a loss was expected anyway, a move that is merely harder to refute may lose by far more.
+    behind = not game.QUICKEST_WIN and guess.score < Score("draw")
     drawing = None
     for choice in (guess, *others):
         score = solve_move(engine, game, choice.move, weak=True, time=_until(deadline))
         if score.outcome is None:
-            return drawing or choice, False
+            return drawing or (guess if behind else choice), False
         if score.outcome == "win":
             return Choice(choice.move, score), True
         if score.outcome == "draw":
