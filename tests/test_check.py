@@ -1,5 +1,7 @@
 """`check` catches each kind of mistake, and gives the moves that show it."""
 
+import random
+
 import pytest
 
 import outplay
@@ -17,6 +19,21 @@ class CountsItsCalls(Nim):
     def value(self):
         self.calls += self.stones < 5
         return super().value()
+
+
+class RollsADie(Nim):
+    def perform(self, take):
+        super().perform(random.randint(1, take))
+
+
+class ReturnsACopy(Nim):
+    def perform(self, take):
+        return Nim(self.stones - take)
+
+
+class NeverEnds(Nim):
+    def moves(self):
+        return [1]
 
 
 class ConfusedKey(Nim):
@@ -64,6 +81,9 @@ class Crashes(Nim):
 @pytest.mark.parametrize(
     ("kind", "message"),
     [
+        (RollsADie, "different each time; a game cannot use chance"),
+        (ReturnsACopy, r"after 1: perform\(\) changed nothing"),
+        (NeverEnds, r"^after (1 ){12}\.\.\.: .* moves\(\) gives nothing at the end"),
         (ForgetsTheTurn, r"starting position: revert\(1\) does not undo .* self.player was 1"),
         (CountsItsCalls, r"after [123 ]+: value\(\) changes self.calls"),
         (ConfusedKey, r"table_key\(\) is the same after [123 ]+ and after [123 ]+"),

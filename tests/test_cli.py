@@ -286,3 +286,18 @@ def test_a_cluster_solves_a_file_of_a_users_game(ask, tmp_path):
     with distributed.LocalCluster(n_workers=1, processes=False, **local) as cluster:
         answers = ask(f"solve nim.py -f lines.txt --scheduler {cluster.scheduler_address}")
     assert [answer["outcome"] for answer in answers] == ["loss", "win", "win", "win"]
+
+
+def test_a_win_with_a_size_and_a_distance_shows_both(run, tmp_path):
+    (tmp_path / "nim.py").write_text(
+        NIM.replace("(1, -1)", "(7, -7)").replace("(-1, 1)", "(-7, 7)")
+    )
+    assert "win in 11, worth 7" in run("solve nim.py")[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"), [("4 4 5", "moves in quotes"), ("--depth 3", "`outplay search`")]
+)
+def test_a_usual_slip_gets_its_remedy(run, words, hint):
+    status, _, err = run(f"solve connect4 {words}")
+    assert status == 2 and hint in err

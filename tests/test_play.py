@@ -113,3 +113,7 @@ def test_a_game_that_does_not_draw_itself_shows_its_state(play, tmp_path):
     (tmp_path / "nim.py").write_text(NIM)
     out = play("nim.py --set stones=4", "1")
     assert "stones = 3" in out and "player 2 plays 3" in out and "player 2 wins." in out
+
+
+def test_a_mistyped_command_gets_a_suggestion(play):
+    assert "Try again: did you mean hint?" in play("tictactoe", "hnit")

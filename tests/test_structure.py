@@ -18,11 +18,11 @@ from bench.signature import signature
 PACKAGE = Path(outplay.__file__).parent
 LAYERS = [
     "errors states results",
-    "kernel copying written",
+    "kernel written",
     "compiler",
     "runtime",
     "game",
-    "arguments",
+    "arguments vetting",
     "lines",
     "batches",
     "engine",

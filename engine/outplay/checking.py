@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from outplay import arguments
-from outplay.copying import check_revert, check_sharing
 from outplay.engine import Engine
 from outplay.errors import GameError, SlowGameWarning
 from outplay.game import Game
@@ -19,12 +18,15 @@ from outplay.results import Score
 from outplay.runtime.root import TO_THE_END, Root
 from outplay.runtime.session import LimitReached
 from outplay.states import child_of, clone, differences, freeze, position
+from outplay.vetting import check_is_over, check_revert, check_sharing
 
 # Budgets, which keep a check to seconds.
 CHILDREN = 20_000  # looked at along the games
 COMPARED_CHILDREN = 2_500  # scored both compiled and as Python
 SOLVED_NODES = {True: 2_000_000, False: 20_000}  # compiled, and not
 ENDLESS_PLIES = 200  # of a game that may repeat
+
+SHOWN_MOVES = 12  # of a line that never ends
 
 
 class Stop(NamedTuple):
@@ -87,9 +89,14 @@ class _Checker:
             for child in children:
                 with _at(child):
                     if position(child.game) in seen and not self.start.REPEATS:
-                        raise GameError("this position has occurred before; set REPEATS = True")
-                    if len(child.line) > MAX_PLY:
-                        raise contract.too_deep(child.game, True)
+                        raise GameError(
+                            "this position has occurred before; set REPEATS = True"
+                            if differences(stops[-1].game, child.game)
+                            else "perform() changed nothing; it must change self, not a copy"
+                        )
+            if children and len(stops) > MAX_PLY:
+                with _at(Stop(None, (*stops[-1].line[:SHOWN_MOVES], "..."))):
+                    raise contract.too_deep(self.start, True)
             if not children or (self.start.REPEATS and len(stops) > ENDLESS_PLIES):
                 return stops
             stops.append(self.chance.choice(children))
@@ -101,6 +108,7 @@ class _Checker:
             raise GameError("moves() gives different moves each time it is called")
         if len(set(map(freeze, moves))) < len(moves):
             raise GameError(f"moves() gives a move twice: {moves}")
+        check_is_over(clone(game))
         _unchanged(game, "turn", contract.turn)
         _unchanged(game, "quiet", contract.quiet)
         _unchanged(game, "value", contract.checked_values)
@@ -115,7 +123,8 @@ class _Checker:
         if hasattr(game, "revert"):
             check_revert(game)
         self.children += len(moves)
-        return [self._child(stop, move, move is moves[0]) for move in moves]
+        twice = self.chance.choice(moves) if moves else None
+        return [self._child(stop, move, move is twice) for move in moves]
 
     def _child(self, stop: Stop, move: Any, thorough: bool) -> Stop:
         child = Stop(clone(stop.game), (*stop.line, stop.game.format_move(move)))
@@ -126,7 +135,10 @@ class _Checker:
         if thorough:
             twin = child_of(stop.game, move)
             for name in differences(child.game, twin):
-                raise GameError(f"perform({move!r}) leaves self.{name} different each time")
+                raise GameError(
+                    f"perform({move!r}) leaves self.{name} different each time; "
+                    "a game cannot use chance"
+                )
             if "move_priority" in self.hooks:
                 _unchanged(twin, "move_priority", lambda g: contract.priority(g, move))
         if "table_key" in self.hooks:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from outplay import arguments
 from outplay.batches import solve_stream
-from outplay.copying import check_revert, check_sharing
 from outplay.errors import ArgumentError, OutplayError
 from outplay.game import Game
 from outplay.lines import LineFinder, final_result, legal_moves, snapshot
@@ -18,6 +17,7 @@ from outplay.results import Result, Score
 from outplay.runtime.resources import Resources
 from outplay.runtime.root import EITHER, TO_A_DEPTH, TO_THE_END, Answer, Kernels, Root
 from outplay.runtime.session import Session, StartAgain
+from outplay.vetting import check_sharing, vet
 
 if TYPE_CHECKING:
     from outplay.books import Book
@@ -58,7 +58,6 @@ class Engine:
             self._book = consulting.Consultant(book)
         self._lock = threading.RLock()
         self._session: Session | None = None
-        self._reverts: set[type] = set()
 
     def solve(
         self,
@@ -172,9 +171,7 @@ class Engine:
         time = arguments.amount("time", time, "seconds")
         nodes = arguments.count("nodes", nodes, least=0)
         resources = self._resources
-        if type(game) not in self._reverts and hasattr(game, "revert"):
-            check_revert(game)
-            self._reverts.add(type(game))
+        vet(game)
         with self._lock:
             self._refuse_if_busy()
             stopped = False

@@ -6,11 +6,11 @@ import time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay import arguments
-from outplay.copying import check_sharing
 from outplay.kernel import contract
 from outplay.kernel.scores import MAX_PLY
 from outplay.results import Result, Score
 from outplay.states import child_of, clone, deep_recursion, position
+from outplay.vetting import check_sharing
 
 if TYPE_CHECKING:
     from outplay.game import Game

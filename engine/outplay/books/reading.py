@@ -179,9 +179,10 @@ def changed_rules(store: Store, game: Game) -> BookError:
     ours = _described(type(game).__name__, sketches.parameters(game))
     if about["game"] != type(game).__name__:
         return store.error(f"the book is for another game: {theirs}, not {ours}")
+    which = f"this {ours}" if ours == theirs else f"the book is for {theirs}, and this {ours}"
     return store.error(
-        f"the book is for {theirs}, and this {ours} has other parameters, changed rules or another "
-        "start; if only its attributes have changed, build again from the book's root"
+        f"{which} has other parameters, changed rules or another start than the book's; "
+        "if only its attributes have changed, build again from the book's root"
     )
 
 

@@ -8,7 +8,7 @@ import typer
 
 import outplay
 from outplay.cli import options
-from outplay.cli.answers import Printer, painted, score_fields, written
+from outplay.cli.answers import Printer, described, painted, score_fields, written
 from outplay.cli.boards import Players
 from outplay.cli.inputs import Entry, Inputs
 from outplay.cli.judging import Judge, Turn
@@ -127,12 +127,12 @@ def _print_review(entry: Entry, turns: list[Turn], verdicts: dict[int, str], jso
     names = [players.name(turn.game.turn()) for turn in turns]
     words = [turn.game.format_move(turn.move) for turn in turns]
     name_width, word_width = max(map(len, names)), max(map(len, words))
-    score_width = max(len(str(turn.score)) for turn in turns)
+    score_width = max(len(described(turn.score)) for turn in turns)
     for turn, name, word in zip(turns, names, words, strict=True):
         row = f"{turn.number:3}. {name:{name_width}}  {word:{word_width}}  "
         if verdict := verdicts.get(turn.number):
             remark = paint(f"{'??' if turn.blunder else '?'} {verdict}", "red", bold=True)
-            better = f"better was {turn.game.format_move(turn.best)} ({turn.best_score})"
+            better = f"better was {turn.game.format_move(turn.best)} ({described(turn.best_score)})"
             say(f"{row}{painted(turn.score, score_width)}  {remark}; {better}")
         else:
             say(row + painted(turn.score))

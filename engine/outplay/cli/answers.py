@@ -28,8 +28,14 @@ def score_fields(score: Score) -> dict[str, Any]:
     return fields | {"score": str(score)}
 
 
+def described(score: Score) -> str:
+    """A score's own text leaves out the value if it has a distance."""
+    hidden = score.plies is not None and score.value not in (1, -1)
+    return f"{score}, worth {score.value}" if hidden else str(score)
+
+
 def painted(score: Score, width: int = 0) -> str:
-    return paint(str(score).ljust(width), _COLOURS.get(score.outcome or ""))
+    return paint(described(score).ljust(width), _COLOURS.get(score.outcome or ""))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import warnings
 import outplay
 from outplay.cli import options
 from outplay.cli.loading import load_game, load_position
-from outplay.cli.output import one_line, say, say_json
+from outplay.cli.output import one_line, say, say_json, with_source_inline
 from outplay.cli.progress import Progress
 
 EXAMPLES = ["outplay check nim.py:Nim", "outplay check connect4 --set width=9"]
@@ -31,7 +31,7 @@ def check(
         try:
             outplay.Engine(table_mb=1, compiled=True).prepare(board)
         except outplay.CompileError as error:
-            obstacle = one_line(str(error))
+            obstacle = one_line(with_source_inline(str(error)))
     name = type(board).__name__
     if json:
         say_json({"game": name, "ok": True, "compiled": obstacle is None, "obstacle": obstacle})

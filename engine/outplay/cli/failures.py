@@ -22,7 +22,12 @@ def describe(error: BaseException) -> str | None:
         place = _place_of_cause(error)
         return f"{place}: {error}" if place and place not in str(error) else str(error)
     if isinstance(error, typer.TyperException):
-        return str(error.format_message() if hasattr(error, "format_message") else error)
+        text = str(error.format_message() if hasattr(error, "format_message") else error)
+        if "unexpected extra argument" in text:
+            return f"{text}; put a position's moves in quotes"
+        if text.startswith("No such option: --depth"):
+            return "No such option: --depth; `outplay search` looks ahead to a depth"
+        return text
     if place := place_in_game(error):
         text = error.msg if isinstance(error, SyntaxError) else str(error)
         return f"{place}: {type(error).__name__}: {text}".removesuffix(": ")

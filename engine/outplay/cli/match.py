@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -97,7 +98,10 @@ class Match:
             case "help" | "?":
                 say(HELP)
             case _:
-                say(f"Try again: {one_line(str(error))}")
+                close = difflib.get_close_matches(
+                    command, ("moves", "hint", "undo", "help", "quit")
+                )
+                say(f"Try again: {f'did you mean {close[0]}?' if close else one_line(str(error))}")
 
     def _undo(self) -> None:
         """Goes back to the last choice that a person made."""

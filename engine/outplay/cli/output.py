@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 from collections.abc import Mapping
 from typing import Any, TextIO
@@ -26,7 +27,12 @@ def say_json(fields: Mapping[str, Any]) -> None:
 
 def complain(message: str) -> None:
     """Writes one line to standard error."""
-    _write(sys.stderr, f"outplay: {one_line(message)}\n")
+    _write(sys.stderr, f"outplay: {one_line(with_source_inline(message))}\n")
+
+
+def with_source_inline(message: str) -> str:
+    """Sets off the line of a game's source that the compiler's messages show on its own."""
+    return re.sub(r"\n {4}(.*)", r" [\1]", message)
 
 
 def one_line(text: str) -> str:

@@ -70,7 +70,7 @@ class Progress:
         rate = result.nodes / max(result.seconds, 1e-6)
         # A proof in progress has no depth, and no score until it has settled who wins.
         state = f"depth {result.depth}  score {result.score}"
-        state = state if result.depth else result.score.outcome or "not yet proven"
+        state = state if result.depth else result.score.outcome or "unproven"
         self._figures = f"{state}  {_rounded(result.nodes)} nodes  {_rounded(rate)} nodes/s"
 
     def _on_compile(self, starting: bool) -> None:

@@ -6,6 +6,7 @@ All the integers at one depth share a cell. Item `i` of sequence number `n` is e
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -64,7 +65,8 @@ def infer(
     if kinds <= {None}:
         for value in values:
             if not (isinstance(value, int) or value is None or is_numpy_scalar(value)):
-                raise Refusal(f"holds a {type(value).__name__}")
+                note = ", which is not an IntEnum" if isinstance(value, enum.Enum) else ""
+                raise Refusal(f"holds a {type(value).__name__}{note}")
         dtype = next((value.dtype.name for value in values if is_numpy_scalar(value)), None)
         return Leaf(new_cell(name), dtype, any(value is None for value in values), in_array)
     kind = kinds.pop()

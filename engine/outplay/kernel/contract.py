@@ -218,5 +218,8 @@ def too_deep(game: Any, solving: bool) -> GameError:
     elif game.REPEATS:
         advice = "search to a depth or for a time instead"
     else:
-        advice = "if positions can recur, set REPEATS = True; otherwise search to a depth"
+        advice = (
+            "if positions can recur, set REPEATS = True; otherwise see that perform() changes self "
+            "and that moves() gives nothing at the end, or search to a depth"
+        )
     return GameError(f"a line of play passed the limit of {MAX_PLY} plies; {advice}")

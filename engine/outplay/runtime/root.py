@@ -174,7 +174,10 @@ class Root:
 
         def so_far() -> Answer:
             best = max(answers, key=lambda answer: answer.raw) if answers else self.guess()
-            return best._replace(exact=False)
+            if limited:
+                return best._replace(exact=False)
+            known = self.guess(best.place)  # the moves still to come may be better
+            return known._replace(score=Score("win")) if best.score.outcome == "win" else known
 
         try:
             if not limited:

@@ -228,6 +228,5 @@ def refuse_call(function: Value) -> Refusal:
     name = getattr(function.tag, "__name__", None) if isinstance(function, Const) else None
     if name in ("set", "dict", "frozenset", "str", "float"):
         return Refusal(f"this makes a {name}; {STATE_ADVICE}")
-    return Refusal(
-        f"a call to {name or name_of(function)} is not compiled; write it in plain Python"
-    )
+    advice = "count bits with int.bit_count()" if name == "bin" else "use loops and arithmetic"
+    return Refusal(f"a call to {name or name_of(function)} is not compiled; {advice}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from types import FunctionType
 
+from outplay.compiler import ir
 from outplay.compiler.front import builtins
 from outplay.compiler.front.attributes import look_up
 from outplay.compiler.front.bytecode import Routine, routine
@@ -107,7 +108,7 @@ def _bind(
     elif len(args) > count:
         m.fail()
     if named:
-        m.fail()
+        m.fail(ir.RAISES, f"the argument {min(named)}= is not compiled")
     return variables
 
 

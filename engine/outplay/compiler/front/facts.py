@@ -20,7 +20,7 @@ from outplay.states import MISSING
 LIST_CAPACITY = 1024
 MOST_STATE = 4096  # integers
 
-STATE_ADVICE = "keep the state in ints, bools, and fixed-length lists, tuples or arrays of them"
+STATE_ADVICE = "use only ints, bools, and fixed-length lists, tuples or arrays of them"
 
 
 class Restart(Exception):

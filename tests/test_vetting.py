@@ -1,4 +1,4 @@
-"""State that every copy of a game would share is refused, and never gives a wrong answer."""
+"""Shared state, and an end that the search would not see, are refused and not answered wrongly."""
 
 import numpy
 import pytest
@@ -28,6 +28,11 @@ class Marks(outplay.Game):
         return (0, 0) if self.moves() else (1, -1)
 
 
+class MarksWithAnEnd(Marks):
+    def is_over(self):
+        return all(self.board)
+
+
 class ArrayMarks(Marks):
     board = numpy.zeros(3, int)
 
@@ -52,7 +57,12 @@ class LoggedNim(Nim):
 @pytest.mark.parametrize("call", [outplay.solve, outplay.analyse, outplay.check, minimax])
 @pytest.mark.parametrize(
     ("kind", "name"),
-    [(Marks, "Marks.board"), (ArrayMarks, "ArrayMarks.board"), (GlobalNim, "TAKEN")],
+    [
+        (Marks, "Marks.board"),
+        (MarksWithAnEnd, "Marks.board"),
+        (ArrayMarks, "ArrayMarks.board"),
+        (GlobalNim, "TAKEN"),
+    ],
 )
 def test_shared_state_is_named_and_left_as_it_was(call, kind, name):
     with pytest.raises(outplay.GameError, match=f"changes {name}, which every copy"):
@@ -63,3 +73,20 @@ def test_shared_state_is_named_and_left_as_it_was(call, kind, name):
 
 def test_a_shared_list_that_the_rules_never_read_is_allowed():
     assert outplay.solve(LoggedNim()).score == minimax(Nim()).score
+
+
+class EndsByItself(Nim):
+    def is_over(self):
+        return self.stones < 4
+
+
+class AgreesWithItsMoves(Nim):
+    def is_over(self):
+        return self.stones == 0
+
+
+@pytest.mark.parametrize("call", [outplay.solve, outplay.search, outplay.check])
+def test_an_is_over_that_disagrees_with_the_moves_is_refused(call):
+    with pytest.raises(outplay.GameError, match=r"is_over\(\) returns True, but moves\(\) gives"):
+        call(EndsByItself())
+    call(AgreesWithItsMoves())

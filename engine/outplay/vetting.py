@@ -1,21 +1,63 @@
-"""Checks that a game can be searched by copying it, whatever way its author had in mind."""
+"""Brief trials of a class, for the mistakes that would otherwise give a wrong answer in silence."""
 
 from __future__ import annotations
 
 import contextlib
 import copy
 import inspect
+import random
 import weakref
 from collections import deque
 from collections.abc import Iterator
+from time import perf_counter
 from typing import Any
 
 from outplay.errors import GameError
+from outplay.game import Game
 from outplay.states import attributes, child_of, clone, differences, freeze, is_array
 
-TRIAL_PLIES = 12
+TRIAL_SECONDS = 0.02
+TRIAL_GAMES, TRIAL_PLIES = 8, 500
 
+_vetted: weakref.WeakSet[type] = weakref.WeakSet()
 _unshared: weakref.WeakSet[type] = weakref.WeakSet()
+
+
+def vet(game: Game) -> None:
+    """Tries a class's own `revert` and `is_over`, once. Without them, nothing is played."""
+    if type(game) in _vetted:
+        return
+    if hasattr(game, "revert"):
+        check_sharing(game)
+        check_revert(game)
+    if type(game).is_over is not Game.is_over:
+        check_sharing(game)
+        for trial in _trials(game):
+            check_is_over(trial)
+    _vetted.add(type(game))
+
+
+def _trials(game: Game) -> Iterator[Game]:
+    """Positions of seeded games, each on a copy. A slow game gets fewer."""
+    chance, due = random.Random(0), perf_counter() + TRIAL_SECONDS
+    for _ in range(TRIAL_GAMES):
+        trial = clone(game)
+        for _ in range(TRIAL_PLIES):
+            try:
+                trial.perform(chance.choice(list(trial.moves())))
+            except Exception:  # the end, or a fault that the search reports if it ever gets there
+                break
+            yield trial
+            if perf_counter() > due:
+                return
+
+
+def check_is_over(game: Game) -> None:
+    if bool(game.is_over()) != Game.is_over(game):
+        raise GameError(
+            f"is_over() returns {game.is_over()}, but moves() gives {list(game.moves())}; the "
+            "search asks only moves(), which must give nothing exactly when the game is over"
+        )
 
 
 def check_revert(game: Any) -> None:
@@ -35,7 +77,7 @@ def check_sharing(game: Any) -> None:
     """Refuses a game whose moves change a list of its class or module that the rules then read.
 
     Every copy would see those changes. A cache or a log there is harmless, and passes. The compiler
-    refuses them all, so only a game that runs as Python needs this.
+    refuses them all, so a game that has compiled does not need this.
     """
     if type(game) in _unshared:
         return
@@ -74,12 +116,9 @@ def _trial_changes(game: Any) -> bool:
     def says() -> Any:
         return freeze([game.turn(), list(game.moves()), game.value()])
 
-    with contextlib.suppress(Exception):  # the search reports it, if it ever gets there
-        before, trial = says(), clone(game)
-        for _ in range(TRIAL_PLIES):
-            trial.perform(next(iter(trial.moves())))
-            if says() != before:
-                return True
+    with contextlib.suppress(Exception):
+        before = says()
+        return any(says() != before for _ in _trials(game))
     return False
 
 
