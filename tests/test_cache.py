@@ -124,22 +124,45 @@ def test_processes_can_fill_the_cache_at_once(project):
     assert run(project) == ("win in 11", [])
 
 
-FAR_APART = """
-import mmap, outplay
+SOME_CODE = """
+import gc, mmap, outplay
 from outplay.games import Kalah
 from outplay.compiler.back.machine_code import Loaded
 engine = outplay.Engine()
 engine.prepare(Kalah())
 code = next(iter(engine._resources.runners.values()))._kernel.code
+"""
+FAR_APART = (
+    SOME_CODE
+    + """
 pages = [mmap.mmap(-1, mmap.PAGESIZE, flags=mmap.MAP_PRIVATE) for _ in range(40_000)]
 wall = mmap.mmap(-1, 3 << 30, flags=mmap.MAP_PRIVATE, prot=0)
 for page in pages[-400::2]:
     page.close()
 print(all([Loaded(code) for _ in range(400)]))
 """
+)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="relies on where Linux puts a new mapping")
 def test_code_loads_when_its_constants_land_gigabytes_away():
     """Small gaps lie on one side of a large table, and the only large one on the other."""
     assert subprocess.check_output([sys.executable, "-c", FAR_APART], text=True) == "True\n"
+
+
+IN_A_CYCLE = (
+    SOME_CODE
+    + """
+for _ in range(50):
+    cycle = [Loaded(code)]
+    cycle.append(cycle)
+    del cycle
+    gc.collect()
+print(engine.search(Kalah(), depth=3).depth)
+"""
+)
+
+
+def test_code_is_freed_safely_by_the_cycle_collector():
+    """It finalises objects in any order, and LLVM needs a context to outlive its modules."""
+    assert subprocess.check_output([sys.executable, "-c", IN_A_CYCLE], text=True) == "3\n"

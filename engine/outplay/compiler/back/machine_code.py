@@ -48,20 +48,22 @@ def _machine(tuned: bool = True) -> Any:
     )
 
 
+# Freeing an LLVM context frees its modules too, and the cycle collector may finalise the two in
+# either order. So a module is closed by `with`, or else belongs to the context that is never freed.
+
+
 def verify(text: str) -> None:
-    with _lock:
-        llvm.parse_assembly(text, llvm.create_context()).verify()
+    with _lock, llvm.parse_assembly(text, llvm.create_context()) as module:
+        module.verify()
 
 
 def build(search: bytes, texts: list[str], vectorise: bool) -> bytes:
     """Links the search with a game's assembly, inlines one into the other, and emits the code."""
-    with _lock:
-        machine, context = _machine(), llvm.create_context()
-        module = llvm.parse_bitcode(search, context)
+    with _lock, llvm.create_context() as context, llvm.parse_bitcode(search, context) as module:
         for text in texts:
-            part = llvm.parse_assembly(text, context)
-            part.triple, part.data_layout = module.triple, module.data_layout
-            module.link_in(part)
+            with llvm.parse_assembly(text, context) as part:
+                part.triple, part.data_layout = module.triple, module.data_layout
+                module.link_in(part)
         for symbol in (*module.functions, *module.global_variables):
             if not symbol.is_declaration and symbol.name != ENTRY:
                 symbol.linkage = "internal"
@@ -73,7 +75,7 @@ def build(search: bytes, texts: list[str], vectorise: bool) -> bytes:
         for function in module.functions:
             if function.is_declaration and not function.name.startswith("llvm."):
                 raise CompileError(f"the compiled search needs {function.name}, which is missing")
-        return bytes(machine.emit_object(module))
+        return bytes(_machine().emit_object(module))
 
 
 class Loaded:
@@ -82,8 +84,7 @@ class Loaded:
     def __init__(self, code: bytes) -> None:
         with _lock:
             self.code = code
-            empty = llvm.parse_assembly("", llvm.create_context())
-            self.engine = llvm.create_mcjit_compiler(empty, _machine())
+            self.engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
             self.engine.add_object_file(llvm.ObjectFileRef.from_data(code))
             self.engine.finalize_object()
             self.address: int = self.engine.get_function_address(ENTRY)
