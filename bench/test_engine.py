@@ -124,9 +124,10 @@ WORKLOADS = {
         solve_each,
         f"{MEMORY} use_table use_hints use_lookahead has_bounds has_priority has_plies_left",
     ),
-    "Kalah solves": ((Kalah(5, 3), 1, 6), solve_each, "use_hints use_lookahead has_key has_bounds"),
+    "Kalah solves": ((Kalah(6, 3), 3, 6), solve_each, "use_hints use_lookahead has_key has_bounds"),
+    "Connect Four to depth 12": ((ConnectFour(), 3, 20), _to_depth(12), "has_bounds has_priority"),
     "Checkers to depth 12": (
-        (Checkers(), 6, 4),
+        (Checkers(), 6, 24),
         _to_depth(12),
         "use_table use_hints use_history",
     ),
