@@ -301,3 +301,9 @@ def test_a_win_with_a_size_and_a_distance_shows_both(run, tmp_path):
 def test_a_usual_slip_gets_its_remedy(run, words, hint):
     status, _, err = run(f"solve connect4 {words}")
     assert status == 2 and hint in err
+
+
+def test_an_empty_file_is_pointed_out(run, tmp_path):
+    (tmp_path / "none.txt").touch()
+    warning = "outplay: warning: none.txt holds no positions\n"
+    assert run("solve connect4 --file none.txt") == (0, "", warning)

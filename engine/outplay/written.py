@@ -1,7 +1,8 @@
-"""Playing moves that are written as text, and saying what is wrong with one."""
+"""Moves as text: writing them, playing them, and saying what is wrong with one."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from outplay.errors import IllegalMoveError, NotationError
@@ -12,10 +13,23 @@ if TYPE_CHECKING:
 _LISTED_MOVES = 16
 
 
+def printable(text: str, most: int | None = None) -> str:
+    """Text from outside, with nothing in them that a terminal or a parser would act on."""
+    text = "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
+    return text if most is None or len(text) <= most else f"{text[: most - 3]}..."
+
+
 def quoted(text: str) -> str:
-    """Text from outside, made short and safe for a one-line message."""
-    shown = text if len(text) <= 40 else f"{text[:37]}..."
-    return f'"{shown if shown.isprintable() else repr(shown)[1:-1]}"'
+    return f'"{printable(text, 40)}"'
+
+
+def line_as_text(game: Game, moves: Iterable[Any]) -> list[str]:
+    """A line of moves as text. Each is written in the position that it is played from."""
+    game, words = game.copy(), []
+    for move in moves:
+        words.append(str(game.format_move(move)))
+        game.perform(move)
+    return words
 
 
 def choices(legal: list[Any], write: Any) -> str:

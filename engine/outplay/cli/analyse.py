@@ -8,7 +8,7 @@ import typer
 
 import outplay
 from outplay.cli import options
-from outplay.cli.answers import Printer, described, painted, score_fields, written
+from outplay.cli.answers import Printer, described, painted, score_fields
 from outplay.cli.boards import Players
 from outplay.cli.inputs import Entry, Inputs
 from outplay.cli.judging import Judge, Turn
@@ -17,6 +17,7 @@ from outplay.cli.output import one_line, paint, say, say_json
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
 from outplay.states import child_of
+from outplay.written import line_as_text
 
 EXAMPLES = [
     "outplay analyse connect4 44536225",
@@ -86,7 +87,7 @@ def _score_moves(judge: Judge, entry: Entry, json: bool, with_line: bool) -> Non
     if json:
         fields = {"position": entry.text, "move": game.format_move(best)}
         moves = [{"move": name} | score_fields(score) for name, score in named.items()]
-        line = {"line": written(game, judge.line(game, best))} if with_line else {}
+        line = {"line": line_as_text(game, judge.line(game, best))} if with_line else {}
         say_json(fields | score_fields(scores[best]) | {"moves": moves} | line)
         return
     width = max(len("move"), *map(len, named))
@@ -94,7 +95,7 @@ def _score_moves(judge: Judge, entry: Entry, json: bool, with_line: bool) -> Non
     for name, score in named.items():
         say(f"{name:{width}}  {painted(score)}")
     if with_line:
-        say(f"\nbest line: {' '.join(written(game, judge.line(game, best)))}")
+        say(f"\nbest line: {' '.join(line_as_text(game, judge.line(game, best)))}")
 
 
 def _review(judge: Judge, entry: Entry, json: bool) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,17 +9,9 @@ from outplay.cli.boards import Players
 from outplay.cli.output import one_line, paint, say, say_json
 from outplay.game import Game
 from outplay.results import Result, Score
+from outplay.written import line_as_text
 
 _COLOURS = {"win": "green", "draw": "yellow", "loss": "red"}
-
-
-def written(game: Game, moves: Iterable[Any]) -> list[str]:
-    """A line of moves as text. Each is written in the position that it is played from."""
-    game, words = game.copy(), []
-    for move in moves:
-        words.append(game.format_move(move))
-        game.perform(move)
-    return words
 
 
 def score_fields(score: Score) -> dict[str, Any]:
@@ -51,7 +42,7 @@ class Printer:
         if self.json:
             say_json({"position": position, "move": move} | self._fields(game, result))
         elif self.many:
-            line = [" ".join(written(game, result.pv))] if self.line else []
+            line = [" ".join(line_as_text(game, result.pv))] if self.line else []
             say("\t".join([one_line(position), move or "-", painted(result.score), *line]))
         else:
             self._describe(game, move, result)
@@ -63,7 +54,7 @@ class Printer:
             "nodes": result.nodes,
             "seconds": round(result.seconds, 6),
         }
-        return fields | {"line": written(game, result.pv)} if self.line else fields
+        return fields | {"line": line_as_text(game, result.pv)} if self.line else fields
 
     def _describe(self, game: Game, move: str | None, result: Result) -> None:
         reach = "" if result.exact or not result.depth else f", at depth {result.depth}"
@@ -71,5 +62,5 @@ class Printer:
         say(f"score  {painted(result.score)} for {Players(game).name(game.turn())}{reach}")
         if move is not None:
             if self.line:
-                say(f"line   {' '.join(written(game, result.pv))}")
+                say(f"line   {' '.join(line_as_text(game, result.pv))}")
             say(f"nodes  {result.nodes:,} in {result.seconds:.3f} s")

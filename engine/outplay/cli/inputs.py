@@ -47,12 +47,15 @@ class Inputs:
             return
         from outplay.files import read_records
 
+        record = None
         for record in read_records(self._file, self._start):
             if record.game is None:
                 complain(str(record.error))
                 self._failed = True
             else:
                 yield Entry(record.text, record.game, record.start, list(record.moves), record.line)
+        if record is None and not self.may_wait:
+            complain(f"warning: {self._file} holds no positions")
 
     def bursts(self) -> Iterator[Iterator[Entry]]:
         """The entries, in runs that end wherever standard input has nothing more just now."""

@@ -12,6 +12,7 @@ from typing import Any, TextIO
 import typer
 
 from outplay.cli.progress import out_of_the_way
+from outplay.written import printable
 
 CLOSED_PIPE = 141  # what a shell reports for any other program whose reader has left
 
@@ -37,8 +38,7 @@ def with_source_inline(message: str) -> str:
 
 def one_line(text: str) -> str:
     """The text with nothing in it that would move the cursor."""
-    joined = " ".join(part.strip() for part in text.expandtabs(1).splitlines())
-    return "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in joined)
+    return printable(" ".join(part.strip() for part in text.expandtabs(1).splitlines()))
 
 
 def paint(text: str, colour: str | None = None, bold: bool = False, dim: bool = False) -> str:

@@ -17,9 +17,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
 from outplay.profiling.figures import Data
-from outplay.profiling.layout import duration, percent, printable
+from outplay.profiling.layout import duration, percent
 from outplay.profiling.sampling import SEARCH, TABLE
 from outplay.profiling.summary import costliest_moves
+from outplay.written import printable
 
 BLUE, ORANGE, GREY, INK = "#2f6db5", "#d9730d", "#9aa3af", "#1c2430"
 INCHES = 9.5

@@ -9,6 +9,7 @@ from outplay.kernel import counters
 from outplay.profiling import sampling, tree
 from outplay.profiling.recording import Recording
 from outplay.results import Result
+from outplay.written import line_as_text
 
 Data = dict[str, Any]
 
@@ -53,17 +54,8 @@ def _ply(row: list[int]) -> Data:
     }
 
 
-def _written(game: Game, line: list[Any]) -> list[str]:
-    """A move's text may depend on the position in which it is played."""
-    game, words = game.copy(), []
-    for move in line:
-        words.append(str(game.format_move(move)))
-        game.perform(move)
-    return words
-
-
 def _answer(game: Game, result: Result) -> Data:
-    line = _written(game, result.pv)
+    line = line_as_text(game, result.pv)
     return {
         "move": line[0] if line else None,
         "score": str(result.score),

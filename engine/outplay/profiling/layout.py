@@ -6,6 +6,8 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from outplay.written import printable
+
 WIDTH = 96
 
 
@@ -16,12 +18,6 @@ class Section(NamedTuple):
     headings: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
     notes: Sequence[str] = ()
-
-
-def printable(text: str, most: int | None = None) -> str:
-    """A game's own words, with nothing in them that a terminal or a parser would act on."""
-    text = "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
-    return text if most is None or len(text) <= most else f"{text[: most - 3]}..."
 
 
 def percent(share: float | None) -> str:

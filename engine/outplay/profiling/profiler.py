@@ -16,6 +16,7 @@ from outplay.profiling.figures import figures
 from outplay.profiling.recording import Recorder, Recording
 from outplay.results import Result
 from outplay.runtime.native import NativeRunner
+from outplay.written import printable
 
 _TREE_NOTE = (
     "Each move has the nodes under it in the last finished iteration. Replies are drawn for the "
@@ -48,7 +49,7 @@ class Profile:
         return layout.as_text(summary.headline(self._data), list(sections.values()))
 
     def __repr__(self) -> str:
-        return f"<Profile of {layout.printable(summary.headline(self._data))}>"
+        return f"<Profile of {printable(summary.headline(self._data))}>"
 
     def _repr_html_(self) -> str:
         sections, pictures = summary.sections(self._data), {}
