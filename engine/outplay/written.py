@@ -14,7 +14,7 @@ _LISTED_MOVES = 16
 
 
 def printable(text: str, most: int | None = None) -> str:
-    """Text from outside, with nothing in them that a terminal or a parser would act on."""
+    """Text from outside, with nothing in it that a terminal or a parser would act on."""
     text = "".join(mark if mark.isprintable() else repr(mark)[1:-1] for mark in text)
     return text if most is None or len(text) <= most else f"{text[: most - 3]}..."
 

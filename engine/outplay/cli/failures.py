@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import typer
 
@@ -60,9 +60,15 @@ def _place_of_cause(error: BaseException) -> str | None:
     return place_in_game(cause) if cause and isinstance(error, GameError) else None
 
 
-def suggestion(word: str, choices: Iterable[str], plural: str) -> str:
-    """The end of a message about a mistyped word."""
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that a mistyped word was most likely meant for."""
     known = {choice.lower(): choice for choice in choices}
-    if close := difflib.get_close_matches(word.lower(), known, n=1):
-        return f"did you mean {known[close[0]]}?"
-    return f"the {plural} are {', '.join(known.values())}" if known else f"there are no {plural}"
+    close = difflib.get_close_matches(word.lower(), known, n=1)
+    return known[close[0]] if close else None
+
+
+def suggestion(word: str, choices: Collection[str], plural: str) -> str:
+    """The end of a message about a mistyped word."""
+    if close := closest(word, choices):
+        return f"did you mean {close}?"
+    return f"the {plural} are {', '.join(choices)}" if choices else f"there are no {plural}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from outplay import Game, IllegalMoveError, NotationError
 from outplay.cli.boards import Players
 from outplay.cli.computer import Computer, Level
+from outplay.cli.failures import closest
 from outplay.cli.output import one_line, paint, say
 from outplay.states import child_of, position
 from outplay.written import play_written
@@ -98,10 +98,8 @@ class Match:
             case "help" | "?":
                 say(HELP)
             case _:
-                close = difflib.get_close_matches(
-                    command, ("moves", "hint", "undo", "help", "quit")
-                )
-                say(f"Try again: {f'did you mean {close[0]}?' if close else one_line(str(error))}")
+                close = closest(command, ("moves", "hint", "undo", "help", "quit"))
+                say(f"Try again: {f'did you mean {close}?' if close else one_line(str(error))}")
 
     def _undo(self) -> None:
         """Goes back to the last choice that a person made."""

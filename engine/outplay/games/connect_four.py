@@ -44,7 +44,7 @@ class Grid(NamedTuple):
 def _grid(width: int, height: int, connect: int) -> Grid:
     stride = height + 1
     bottom = sum(1 << stride * column for column in range(width))
-    cells, column = bottom * ((1 << height) - 1), (1 << height) - 1
+    column = (1 << height) - 1
     middle = column << stride * (width // 2) | column << stride * ((width - 1) // 2)
     return Grid(
         width,
@@ -52,7 +52,7 @@ def _grid(width: int, height: int, connect: int) -> Grid:
         connect,
         stride,
         steps=(1, stride - 1, stride, stride + 1),
-        cells=cells,
+        cells=bottom * column,
         bottom=bottom,
         late_rows=sum(bottom << row for row in range(height - 1, -1, -2)),
         low_rows=(bottom << height - height // 3) - bottom,
