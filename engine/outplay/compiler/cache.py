@@ -11,7 +11,7 @@ import sys
 import threading
 from pathlib import Path
 
-from outplay.compiler.lookups import digest
+from outplay.compiler.descriptions import digest
 
 _CHECKSUM = 16
 MOST_FILES = 2000
@@ -27,15 +27,19 @@ def folder() -> Path:
 
 @functools.cache
 def toolchain() -> str:
-    """Changes with the search's and the compiler's source, with Python and with Numba."""
+    """Changes with the search's and the compiler's source, with Python, Numba and NumPy."""
     package = Path(__file__).parent.parent
     sources = hashlib.blake2b()
     for path in sorted([*package.glob("kernel/*.py"), *package.glob("compiler/**/*.py")]):
         sources.update(path.read_bytes())
-    for name in ("numba", "llvmlite"):
+    for name, file in (
+        ("numba", "_version.py"),
+        ("llvmlite", "_version.py"),
+        ("numpy", "version.py"),
+    ):
         found = importlib.util.find_spec(name)  # which does not import it
         if found and found.origin:
-            sources.update(Path(found.origin).with_name("_version.py").read_bytes())
+            sources.update(Path(found.origin).with_name(file).read_bytes())
     return digest(sources.digest(), sys.version, sys.platform, sys.flags.optimize)
 
 

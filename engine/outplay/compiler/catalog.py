@@ -10,15 +10,19 @@ from __future__ import annotations
 import functools
 import json
 import linecache
-from collections.abc import Callable
+import os
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from outplay.compiler import cache, ir
-from outplay.compiler.ir import Refusal, Site, Where
-from outplay.compiler.lookups import Lookups, Step, Watch, describe, digest
+from outplay.compiler import cache
+from outplay.compiler.descriptions import describe, digest, is_data
+from outplay.compiler.ir import Fault, Refusal, Site, Where
+from outplay.compiler.lookups import How, Lookups, Step
 from outplay.compiler.program import Blueprint, Program, compiling
 from outplay.compiler.schemas import Misfit
+from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
 from outplay.kernel.contract import SETTINGS
 from outplay.states import attributes
@@ -26,6 +30,7 @@ from outplay.states import attributes
 SPECIALISATIONS = 2  # programs for one class, before its differing constants become parameters
 MOST_ON_DISK = 48
 MOST_REFUSALS = 8
+PYTHONS = (3, 11), (3, 15)  # the first and the last whose bytecode `front` knows
 
 Packed = tuple[bytes, dict[int, bytes]]  # a game's state, and its parameters
 
@@ -73,8 +78,24 @@ def find(game: Any) -> tuple[Entry, Packed]:
         applies = entry.watch.admits(game, own) and entry.watch.class_unchanged()
         if applies and (packed := _packed(entry.program, game)):
             return entry, packed
+    _require_known_python()
     with compiling:
-        return _shelve(shelf, game, _find_slowly(shelf, game))
+        return _shelve(shelf, game, *_find_slowly(shelf, game))
+
+
+class UnknownPython(CompileError):
+    """No game compiles in this process."""
+
+
+def _require_known_python() -> None:
+    """An operation can keep its name and change its meaning, so a new version is not even tried."""
+    name, version = sys.implementation.name, sys.version_info[:2]
+    if name != "cpython" or not PYTHONS[0] <= version <= PYTHONS[1]:
+        first, last = ("{}.{}".format(*known) for known in PYTHONS)
+        raise UnknownPython(
+            f"no game can be compiled: this outplay knows the bytecode of CPython {first} to "
+            f"{last}, not of {name} {version[0]}.{version[1]}; upgrade outplay, or use one of those"
+        )
 
 
 def _packed(program: Program, game: Any) -> Packed | None:
@@ -85,16 +106,14 @@ def _packed(program: Program, game: Any) -> Packed | None:
         return None
 
 
-def _shelve(shelf: Shelf, game: Any, program: Program) -> tuple[Entry, Packed]:
-    lookups, packed = Lookups(game), _packed(program, game)
-    if packed is None:
-        reason = "its state holds one list twice, as `[[0] * 3] * 3` does; make each row separately"
-        raise CompileError(explain(game, reason, None))
-    lookups.replay(program.steps)
+def _shelve(shelf: Shelf, game: Any, program: Program, lookups: Lookups) -> tuple[Entry, Packed]:
+    packer = program.packer
+    entry = Entry(program, Watch(lookups, packer.lists, [*packer.parameters]))
     others = [entry for entry in shelf.entries if entry.program.name != program.name]
-    entry = Entry(program, Watch(lookups))
     shelf.entries = sorted([entry, *others], key=lambda e: bool(e.program.packer.parameters))
-    return entry, packed
+    if reason := entry.watch.sharing(attributes(game)):
+        raise CompileError(explain(game, reason, None))
+    return entry, (packer.pack(game), packer.pack_parameters(game))
 
 
 def _prefix(game: Any) -> str:
@@ -103,12 +122,10 @@ def _prefix(game: Any) -> str:
     return f"rules-{digest(cache.toolchain(), kind.__qualname__, methods)}-"
 
 
-def _stored(game: Any) -> list[Program]:
-    found = []
+def _stored(game: Any) -> Iterator[Blueprint]:
     for name in cache.names(_prefix(game))[:MOST_ON_DISK]:
         if content := cache.read(name):
-            found.append(Program(Blueprint(**json.loads(content)), digest(content)))
-    return found
+            yield Blueprint(**json.loads(content))
 
 
 def _shape_of(game: Any) -> str:
@@ -116,24 +133,35 @@ def _shape_of(game: Any) -> str:
     return digest([(name, type(value).__name__) for name, value in attributes(game).items()])
 
 
-def _find_slowly(shelf: Shelf, game: Any) -> Program:
+def _find_slowly(shelf: Shelf, game: Any) -> tuple[Program, Lookups]:
     for shape, steps, message in shelf.refusals:
         if shape == _shape_of(game) and Lookups(game).replay(steps):
             raise CompileError(message)
     loaded = [entry.program for entry in shelf.entries]
     parameters, outgrown = _differing(game, loaded), None
-    for program in (*loaded, *_stored(game)):
-        general = program.packer.parameters and not parameters and program not in loaded
-        if not general and Lookups(game).replay(program.steps):
-            if _packed(program, game) is not None:
-                return program
-            outgrown = outgrown or program
+    for program, lookups in _applying(game, loaded, general=bool(parameters)):
+        if _packed(program, game) is not None:
+            return program, lookups
+        outgrown = outgrown or program
     if parameters:
         try:
             return _make(shelf, game, parameters, outgrown, None)
         except CompileError:  # the rules need one of them to be constant
             shelf.refusals.pop()
     return _make(shelf, game, set(), outgrown, None)
+
+
+def _applying(game: Any, loaded: list[Program], general: bool) -> Iterator[tuple[Program, Lookups]]:
+    """The programs for these rules and constants, from memory and then from disk."""
+    for program in loaded:
+        if (lookups := Lookups(game)).replay(program.steps):
+            same = program.classes == [kind for kind in lookups.found if isinstance(kind, type)]
+            yield program if same else Program(program.blueprint, lookups.found), lookups
+    for blueprint in _stored(game):
+        if (general or not blueprint.parameters) and (lookups := Lookups(game)).replay(
+            blueprint.steps
+        ):
+            yield Program(blueprint, lookups.found), lookups
 
 
 def _differing(game: Any, programs: list[Program]) -> set[str]:
@@ -146,26 +174,37 @@ def _differing(game: Any, programs: list[Program]) -> set[str]:
             program.packer.pack(game)
         except Misfit:
             continue
-        steps = [step for step in program.steps if step.how == "own" and step.name in own]
-        changed = {s.name for s in steps if s.digest != digest(describe(own[s.name]), None)}
+        steps = [step for step in program.steps if step.how is How.OWN and step.name in own]
+        changed = {s.name for s in steps if is_data(own[s.name]) and not _finds(game, s)}
         names |= changed | program.packer.parameters.keys()
         relatives += SPECIALISATIONS if program.packer.parameters else bool(changed)
     return names - set(SETTINGS) if relatives >= SPECIALISATIONS else set()
 
 
+def _finds(game: Any, step: Step) -> bool:
+    lookups = Lookups(game)
+    lookups.take(step.how, type(game), step.name)
+    return lookups.steps[1].digest == step.digest
+
+
 def _make(
     shelf: Shelf, game: Any, parameters: set[str], earlier: Program | None, caps: Any
-) -> Program:
+) -> tuple[Program, Lookups]:
     from outplay.compiler.lowering import lower
 
     try:
-        program = Program(lower(game, parameters, earlier, caps))
+        blueprint, lookups = lower(game, parameters, earlier, caps), Lookups(game)
+        if not lookups.replay(blueprint.steps):
+            raise Refusal("something that its rules look up is different each time")
     except Refusal as refusal:
         raise shelf.refuse(game, refusal.steps, refusal.reason, refusal.where) from None
     except Exception as error:  # Python still gives the right answer
+        if os.environ.get("OUTPLAY_DEBUG"):
+            raise
         raise shelf.refuse(game, [], f"the compiler itself failed, with {error!r}", None) from error
-    cache.write(f"{_prefix(game)}{program.name}.outplay", program.to_bytes())
-    return program
+    program = Program(blueprint, lookups.found)
+    cache.write(f"{_prefix(game)}{program.name}.outplay", blueprint.to_bytes())
+    return program, lookups
 
 
 def widen(game: Any, program: Program, site: Site) -> None:
@@ -174,7 +213,7 @@ def widen(game: Any, program: Program, site: Site) -> None:
     from outplay.compiler.ranges import Caps
 
     board, counter = program.blueprint.caps
-    if site.kind == ir.COUNTER_OVERFLOW and counter < board:
+    if site.fault is Fault.COUNTER_OVERFLOW and counter < board:
         caps = Caps(board, WIDEST_BOARD)
     elif board < WIDEST_BOARD:
         caps = Caps(128 if board < 128 else WIDEST_BOARD, counter)
@@ -187,7 +226,7 @@ def widen(game: Any, program: Program, site: Site) -> None:
         shelf = _shelf(type(game))
         wider = _make(shelf, game, set(program.packer.parameters), program, caps)
         shelf.entries = [entry for entry in shelf.entries if entry.program is not program]
-        _shelve(shelf, game, wider)
+        _shelve(shelf, game, *wider)
 
 
 def reject(game: Any, program: Program, site: Site) -> CompileError:

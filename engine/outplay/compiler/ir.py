@@ -5,24 +5,78 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from typing import Any, NamedTuple, TypeAlias
 
-# What it means when compiled code stops at a site.
-RAISES = "raises"  # Python would raise here
-NEEDS_PYTHON = "needs python"  # Python would go on, in a way that compiled code cannot
-ENDLESS = "endless"
-COUNTER_OVERFLOW = "counter"
-BOARD_OVERFLOW = "board"
 
-# Where a cell lives.
-STATE, CONSTANT, PARAMETER, SCRATCH, MOVE, VALUES = (
-    "state",
-    "constant",
-    "parameter",
-    "scratch",
-    "move",
-    "values",
-)
+class Op(StrEnum):
+    """Arithmetic means what it means in Python. A comparison gives 0 or 1."""
+
+    ADD = auto()
+    SUB = auto()
+    MUL = auto()
+    FLOORDIV = auto()
+    MOD = auto()
+    AND = auto()
+    OR = auto()
+    XOR = auto()
+    SHL = auto()
+    SHR = auto()
+    MIN = auto()
+    MAX = auto()
+    ABS = auto()
+    BIT_COUNT = auto()
+    BIT_LENGTH = auto()
+    LT = auto()
+    LE = auto()
+    GT = auto()
+    GE = auto()
+    EQ = auto()
+    NE = auto()
+    SELECT = auto()  # condition, yes, no
+
+    # Each of these is its first argument, with a promise that narrows its range.
+    BELOW = auto()  # 0 <= it < the second
+    NONZERO = auto()
+
+    PARAM = auto()  # of a block
+    PLY = auto()  # of the position in the search
+    LOAD = auto()  # index
+    STORE = auto()  # index, value
+
+    # These stop at their site.
+    CHECK = auto()  # if the argument is 0
+    INDEX = auto()  # place, length: if it is outside; otherwise the place, counted from the start
+    FIT = auto()  # value, low, high: if it is outside; otherwise the value
+
+
+class End(StrEnum):
+    JUMP = auto()
+    BRANCH = auto()  # to the first target unless the argument is 0
+    RETURN = auto()
+    FAIL = auto()
+    REFUSE = auto()  # the game does not compile, if this can be reached
+
+
+class Fault(StrEnum):
+    """What it means when compiled code stops at a site."""
+
+    RAISES = auto()  # Python would raise here
+    NEEDS_PYTHON = auto()  # Python would go on, in a way that compiled code cannot
+    ENDLESS = auto()
+    COUNTER_OVERFLOW = auto()
+    BOARD_OVERFLOW = auto()
+
+
+class Home(StrEnum):
+    """Where a cell lives."""
+
+    STATE = auto()
+    CONSTANT = auto()
+    PARAMETER = auto()
+    SCRATCH = auto()
+    MOVE = auto()
+    VALUES = auto()
 
 
 class Where(NamedTuple):
@@ -31,7 +85,7 @@ class Where(NamedTuple):
 
 
 class Site(NamedTuple):
-    kind: str
+    fault: Fault
     where: Where
     reason: str = ""
 
@@ -61,7 +115,7 @@ class Cell(Ranged):
     """An array of integers that share one range."""
 
     name: str
-    home: str
+    home: Home
     count: int
     data: list[int] = field(default_factory=list)  # its contents before the search
     origin: str | None = None  # the game's attribute that it came from
@@ -73,10 +127,11 @@ class Cell(Ranged):
 class Var(Ranged):
     """An operation and its result, or a block's parameter."""
 
-    op: str
+    op: Op
     args: list[Int]
     where: Where
-    detail: Any = None  # the cell of a load or store; the site of a check
+    cell: Cell | None = None  # of a load or a store
+    site: Site | None = None  # of an operation that may stop
     demand: int = 0  # how many of its low bits anything uses
 
 
@@ -85,92 +140,39 @@ Int: TypeAlias = int | Var
 
 @dataclass(eq=False, repr=False)
 class Block:
-    """Ends in "jump", "branch", "return", "fail" or "refuse"."""
-
     params: list[Var] = field(default_factory=list)
     ops: list[Var] = field(default_factory=list)
-    end: str = ""
+    end: End | None = None
     args: list[Int] = field(default_factory=list)
     targets: list[Block] = field(default_factory=list)
-    detail: Any = None  # the site of a failure or of a loop that may not end; the refusal
+    site: Site | None = None  # of a failure, a refusal, or a jump round a loop that may not end
 
-    def close(
-        self, end: str, args: list[Int], targets: list[Block] | None = None, detail: Any = None
-    ) -> None:
-        self.end, self.args, self.targets, self.detail = end, args, targets or [], detail
+    def close(self, end: End, args: list[Int], *targets: Block, site: Site | None = None) -> None:
+        self.end, self.args, self.targets, self.site = end, args, list(targets), site
 
 
-COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
-FOLDS: dict[str, Callable[..., int]] = {
-    **{name: getattr(operator, name) for name in COMPARISONS},
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "floordiv": operator.floordiv,
-    "mod": operator.mod,
-    "and": operator.and_,
-    "or": operator.or_,
-    "xor": operator.xor,
-    "shl": operator.lshift,
-    "shr": operator.rshift,
-    "min": min,
-    "max": max,
-    "abs": abs,
-    "bit_count": int.bit_count,
-    "bit_length": int.bit_length,
-    "select": lambda condition, yes, no: yes if condition else no,
-    "below": lambda index, length: index,  # promises that 0 <= index < length
+Functions: TypeAlias = dict[str, list[Block]]
+
+COMPARISONS = frozenset({Op.LT, Op.LE, Op.GT, Op.GE, Op.EQ, Op.NE})
+EFFECTS = frozenset({Op.STORE, Op.CHECK, Op.INDEX, Op.FIT})  # these run even if nothing uses them
+FOLDS: dict[Op, Callable[..., int]] = {
+    **{op: getattr(operator, op) for op in COMPARISONS},
+    Op.ADD: operator.add,
+    Op.SUB: operator.sub,
+    Op.MUL: operator.mul,
+    Op.FLOORDIV: operator.floordiv,
+    Op.MOD: operator.mod,
+    Op.AND: operator.and_,
+    Op.OR: operator.or_,
+    Op.XOR: operator.xor,
+    Op.SHL: operator.lshift,
+    Op.SHR: operator.rshift,
+    Op.MIN: min,
+    Op.MAX: max,
+    Op.ABS: abs,
+    Op.BIT_COUNT: int.bit_count,
+    Op.BIT_LENGTH: int.bit_length,
 }
-
-
-def in_order(entry: Block) -> list[Block]:
-    """The reachable blocks, each before its successors except along a loop's back edge."""
-    order, seen, stack = [], {entry}, [(entry, iter(entry.targets[::-1]))]
-    while stack:
-        block, successors = stack[-1]
-        for target in successors:
-            if target not in seen:
-                seen.add(target)
-                stack.append((target, iter(target.targets[::-1])))
-                break
-        else:
-            order.append(block)
-            stack.pop()
-    return order[::-1]
-
-
-def simplify(entry: Block) -> list[Block]:
-    """Drops the parameters that only ever receive one value, and returns the blocks in order."""
-    blocks = in_order(entry)
-    jumps: dict[Block, list[Block]] = {block: [] for block in blocks}
-    for block in blocks:
-        if block.end == "jump":
-            jumps[block.targets[0]].append(block)
-    same: dict[Int, Int] = {}
-
-    def resolve(value: Int) -> Int:
-        while value in same:
-            value = same[value]
-        return value
-
-    found = -1
-    while found != len(same):
-        found = len(same)
-        for block in blocks:
-            for place, param in enumerate(block.params):
-                sources = {resolve(jump.args[place]) for jump in jumps[block]} - {param}
-                if len(sources) == 1 and param not in same:
-                    same[param] = sources.pop()
-    for block in blocks:
-        kept = [place for place, param in enumerate(block.params) if param not in same]
-        for jump in jumps[block]:
-            jump.args = [jump.args[place] for place in kept]
-        block.params = [block.params[place] for place in kept]
-    for block in blocks:
-        block.args = [resolve(arg) for arg in block.args]
-        for var in block.ops:
-            var.args = [resolve(arg) for arg in var.args]
-    return blocks
 
 
 def bits_for(low: int, high: int) -> int:

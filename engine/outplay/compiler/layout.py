@@ -10,11 +10,10 @@ import struct
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from outplay.compiler import ir, schemas
-from outplay.compiler.ir import Cell, bits_for, whole_words
-from outplay.compiler.schemas import Leaf, Misfit, Schema
+from outplay.compiler.ir import Cell, Home, bits_for, whole_words
+from outplay.compiler.schemas import Grid, Leaf, Misfit, Schema
 from outplay.kernel.worker import Slot
-from outplay.states import MISSING, attributes, clone
+from outplay.states import MISSING, clone
 
 SLOT_HEADER = 8 * len(Slot.__annotations__)
 FAULT_HEADER = 24
@@ -29,21 +28,21 @@ class Layout:
     """The sizes of the areas. Making one gives every cell its element size and its offset."""
 
     def __init__(self, cells: Iterable[Cell]) -> None:
-        ends = {ir.MOVE: SLOT_HEADER, ir.STATE: 0, ir.SCRATCH: FAULT_HEADER}
+        ends = {Home.MOVE: SLOT_HEADER, Home.STATE: 0, Home.SCRATCH: FAULT_HEADER}
         # Single words come first, so that one `struct.pack` writes them all.
         for cell in sorted(cells, key=lambda c: (c.count != 1, bits_for(c.low, c.high) > 64)):
             bits = bits_for(cell.low, cell.high)
-            narrow = cell.count > FEW and cell.home in (ir.STATE, ir.CONSTANT) and bits <= 32
+            narrow = cell.count > FEW and cell.home in (Home.STATE, Home.CONSTANT) and bits <= 32
             cell.size = (
                 max(1 << (bits - 1).bit_length(), 8) // 8 if narrow else whole_words(bits) // 8
             )
-            home = ir.SCRATCH if cell.home == ir.PARAMETER else cell.home
+            home = Home.SCRATCH if cell.home is Home.PARAMETER else cell.home
             if home in ends:
                 cell.offset = ends[home]
-                ends[home] += {ir.PARAMETER: 8, ir.MOVE: cell.size}.get(cell.home, extent(cell))
-        self.state_at = ends[ir.MOVE]
-        self.state_size = max(ends[ir.STATE], 8)
-        self.memory_size = ends[ir.SCRATCH]
+                ends[home] += {Home.PARAMETER: 8, Home.MOVE: cell.size}.get(cell.home, extent(cell))
+        self.state_at = ends[Home.MOVE]
+        self.state_size = max(ends[Home.STATE], 8)
+        self.memory_size = ends[Home.SCRATCH]
 
 
 def to_bytes(cell: Cell, data: list[int]) -> bytes:
@@ -55,17 +54,20 @@ def to_bytes(cell: Cell, data: list[int]) -> bytes:
     return struct.pack(f"<{len(data)}{code if cell.low < 0 else code.upper()}", *data)
 
 
-def _word_packer(words: dict[str, Cell], size: int) -> Callable[[object], bytes]:
-    """A function that packs these attributes, or gives nothing if one is out of its range.
+def _word_packer(words: dict[str, Leaf], size: int) -> Callable[[object], bytes]:
+    """A function that packs these attributes, or gives nothing if one does not fit.
 
     It is written out for each program, because a loop would take longer than an easy solve.
     """
     pattern, end, tests, values = "<", 0, [], []
-    for name, cell in sorted(words.items(), key=lambda word: word[1].offset):
+    for name, leaf in sorted(words.items(), key=lambda word: word[1].cell.offset):
+        cell, value = leaf.cell, f"v{leaf.cell.offset}"
         pattern += f"{cell.offset - end}x{'q' if cell.low < 0 else 'Q'}"
         end = cell.offset + 8
-        values.append(f"v{cell.offset}")
-        tests.append(f"{cell.low:d} <= ({values[-1]} := getattr(game, {name!r})) <= {cell.high:d}")
+        values.append(value)
+        kinds = " or ".join(f"type({value}) is {kind.__name__}" for kind in leaf.types)
+        kinds = kinds.replace(value, f"{value} := game.{name}", 1)
+        tests.append(f"({kinds}) and {cell.low:d} <= {value} <= {cell.high:d}")
     source = f"lambda game: pack({', '.join(values)}) if {' and '.join(tests) or 1} else b''"
     packer: Callable[[object], bytes] = eval(
         source, {"pack": struct.Struct(f"{pattern}{size - end}x").pack}
@@ -74,40 +76,36 @@ def _word_packer(words: dict[str, Cell], size: int) -> Callable[[object], bytes]
 
 
 class Packer:
-    def __init__(self, fields: dict[str, Schema], state_size: int) -> None:
-        homes = {name: next(schemas.cells(schema)).home for name, schema in fields.items()}
-        self.state = {name: fields[name] for name in fields if homes[name] == ir.STATE}
-        self.parameters = {name: fields[name] for name in fields if homes[name] != ir.STATE}
+    def __init__(self, state: dict[str, Schema], parameters: dict[str, Schema], size: int) -> None:
+        self.state, self.parameters = state, parameters
         words = {
-            name: schema.cell
-            for name, schema in self.state.items()
-            if isinstance(schema, Leaf) and schema.cell.size == 8 and not schema.optional
+            name: schema
+            for name, schema in state.items()
+            if isinstance(schema, Leaf) and schema.cell.size == 8 and schema.types <= {int, bool}
         }
-        self._others = {name: schema for name, schema in self.state.items() if name not in words}
-        self._pack_words = _word_packer(words, state_size)
-        self.is_flat = not self._others  # so a shallow copy of the attributes keeps the position
+        self._others = {name: schema for name, schema in state.items() if name not in words}
+        self._pack_words = _word_packer(words, size)
+        self.lists = [
+            name
+            for name, schema in state.items()
+            if any(isinstance(part, Grid) or list in part.types for part in schema.parts())
+        ]
+        self.is_flat = not self.lists  # so a shallow copy of the attributes keeps the position
 
     def pack(self, game: object) -> bytes:
         """The game's state as compiled code reads it. Raises Misfit if it has another shape."""
         try:
             packed = self._pack_words(game)
-        except (AttributeError, TypeError, ValueError, struct.error):
+        except AttributeError:
             raise Misfit from None
         if not packed:
             raise Misfit
-        if self.is_flat:
+        if not self._others:
             return packed
-        state, lists = bytearray(packed), list[int]()
+        state = bytearray(packed)
         for name, schema in self._others.items():
-            for cell, data in schemas.spread(schema, [getattr(game, name, MISSING)], lists):
+            for cell, data in schema.spread([getattr(game, name, MISSING)]):
                 state[cell.offset : cell.offset + len(data) * cell.size] = to_bytes(cell, data)
-        lists += [
-            id(value)
-            for name, value in attributes(game).items()
-            if name not in self.state and id(value) in lists
-        ]
-        if len(set(lists)) < len(lists):
-            raise Misfit
         return bytes(state)
 
     def pack_parameters(self, game: object) -> dict[int, bytes]:
@@ -115,14 +113,14 @@ class Packer:
         return {
             cell.offset: to_bytes(cell, data)
             for name, schema in self.parameters.items()
-            for cell, data in schemas.spread(schema, [getattr(game, name, MISSING)], [])
+            for cell, data in schema.spread([getattr(game, name, MISSING)])
         }
 
     def unpack(self, template: Any, state: bytes) -> Any:
         """A copy of `template` in the packed position."""
         game = clone(template)
         for name, schema in self.state.items():
-            setattr(game, name, schemas.gather(schema, lambda c, i: read_cell(c, i, state)))
+            setattr(game, name, schema.gather(lambda cell, index: read_cell(cell, index, state)))
         return game
 
 

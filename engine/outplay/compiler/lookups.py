@@ -7,202 +7,135 @@ same steps still find the same things, so it cannot go stale.
 
 from __future__ import annotations
 
-import copy
-import enum
-import hashlib
-import types
-from itertools import repeat
+from collections.abc import Collection, Iterable
+from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
-from outplay.states import MISSING, attributes, is_array, is_immutable, is_numpy_scalar
+from outplay.compiler.descriptions import describe, digest, is_data
+from outplay.states import MISSING, attributes
+
+
+class How(StrEnum):
+    """The ways of finding something in a holder, by a name."""
+
+    ROOT = auto()  # the game's class
+    OWN = auto()  # an attribute of the game itself
+    HELD = (
+        auto()
+    )  # "attribute 2": the third class of the values in an attribute that is not constant
+    FIELD = auto()  # an attribute of another object itself
+    CLASS = auto()  # in a class and its bases
+    SUPER = auto()  # "name 2": in a class's bases, from the second on
+    ATTRIBUTE = auto()  # as `getattr` finds it
+    TYPE = auto()  # of an object
+    INNER = auto()  # "2": the third object or class inside some data
+    GLOBAL = auto()  # of a function
+    CELL = auto()  # "2": a function's third free variable
+    DEFAULT = auto()  # of a function, by its keyword or its negative place
 
 
 class Step(NamedTuple):
-    how: str
+    how: How
     parent: int  # the earlier step whose find this one looks into
     name: str
     digest: str
 
 
-def digest(*parts: object) -> str:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
-
-
-def is_data(value: object) -> bool:
-    """Whether a value is all in its description, so that nothing needs looking up inside it."""
-    plain = (int, float, str, bytes, range, type(None), enum.Enum)
-    containers = (tuple, list, set, frozenset, dict)
-    return isinstance(value, plain + containers) or is_array(value) or is_numpy_scalar(value)
-
-
-def describe(value: Any, depth: int = 0) -> object:
-    if type(value) is int:
-        return value if value.bit_length() < 4096 else hex(value)
-    if depth > 16:
-        return "deep"
-    if isinstance(value, tuple | list):
-        items = [describe(item, depth + 1) for item in value]
-        return type(value).__name__, getattr(value, "_fields", None), items
-    if isinstance(value, set | frozenset):
-        return "set", sorted(repr(describe(item, depth + 1)) for item in value)
-    if isinstance(value, dict):
-        return type(value).__name__, [describe(pair, depth + 1) for pair in value.items()]
-    if is_array(value):
-        return str(value.dtype), value.shape, hashlib.blake2b(value.tobytes()).digest()
-    if is_data(value):
-        return repr(value)
-    if isinstance(value, types.FunctionType):
-        return value.__module__, describe(value.__code__)
-    if isinstance(value, types.CodeType):
-        shape = value.co_argcount, value.co_kwonlyargcount, value.co_flags
-        names = value.co_names, value.co_varnames, value.co_cellvars, value.co_freevars
-        place = value.co_filename, value.co_firstlineno, value.co_linetable
-        return value.co_code, describe(value.co_consts, depth + 1), shape, names, place
-    if value is MISSING:
-        return "missing"
-    named = isinstance(value, type | types.BuiltinFunctionType | types.ModuleType)
-    return type(value).__qualname__, getattr(value, "__name__", "") if named else ""
-
-
-def _in_classes(classes: tuple[type, ...], name: str) -> Any:
+def in_classes(classes: Iterable[type], name: str) -> Any:
     return next((vars(base)[name] for base in classes if name in vars(base)), MISSING)
 
 
-def _follow(game: object, how: str, parent: Any, name: str) -> Any:
-    if how == "own":
-        return attributes(game).get(name, MISSING)
-    if how == "class":
-        return _in_classes(parent.__mro__, name)
-    if how == "super":
-        order = type(game).__mro__
-        return _in_classes(order[order.index(parent) + 1 :], name)
-    if how == "global":
-        return parent.__globals__.get(name, parent.__builtins__.get(name, MISSING))
-    if how == "cell":
-        try:
-            return parent.__closure__[int(name)].cell_contents
-        except ValueError:  # not yet assigned
-            return MISSING
-    if how == "default":
-        return parent.__defaults__[int(name)] if name[0] == "-" else parent.__kwdefaults__[name]
-    if how == "field":
-        return attributes(parent).get(name, MISSING)
-    return getattr(parent, name, MISSING)
+def objects_in(value: object) -> list[object]:
+    met: list[object] = []
+    describe(value, met)
+    return _distinct(met)
+
+
+def _distinct(objects: list[object]) -> list[object]:
+    return list({id(found): found for found in objects}.values())
 
 
 class Lookups:
     def __init__(self, game: object) -> None:
         self.game = game
-        self.steps = [Step("root", 0, "", "")]
-        self.found: list[Any] = [type(game)]
-        self._places = {id(type(game)): 0}
-        self._taken: dict[tuple[str, int, str], int] = {}
+        self.steps: list[Step] = []
+        self.found: list[Any] = []
+        self._places: dict[int, int] = {}
+        self._taken: dict[tuple[How, int, str], int] = {}
+        self._record(How.ROOT, 0, "", type(game))
 
     def knows(self, holder: object) -> bool:
         return id(holder) in self._places
 
-    def take(self, how: str, holder: object, name: str) -> Any:
+    def place_of(self, holder: object) -> int:
+        return self._places[id(holder)]
+
+    def take(self, how: How, holder: object, name: str) -> Any:
         """Looks `name` up in something found earlier. Gives MISSING if it is not there."""
         key = how, self._places[id(holder)], name
         if key not in self._taken:
             self._taken[key] = len(self.steps)
-            self._record(*key)
+            self._record(*key, self._follow(how, holder, name))
         return self.found[self._taken[key]]
 
-    def _record(self, how: str, parent: int, name: str) -> Step:
-        value = _follow(self.game, how, self.found[parent], name)
-        first = self._places.setdefault(id(value), len(self.steps))
-        # Later steps look into the first find of an object, so a second must be that same object.
-        alias = None if is_data(value) else first
-        self.steps.append(Step(how, parent, name, digest(describe(value), alias)))
+    def _follow(self, how: How, holder: Any, name: str) -> Any:
+        word, _, number = name.partition(" ")
+        match how:
+            case How.OWN:
+                return attributes(self.game).get(name, MISSING)
+            case How.HELD:
+                return objects_in(getattr(self.game, word))[int(number)]
+            case How.TYPE:
+                return type(holder)
+            case How.FIELD:
+                return attributes(holder).get(name, MISSING)
+            case How.CLASS | How.SUPER:
+                return in_classes(holder.__mro__[int(number or 0) :], word)
+            case How.GLOBAL:
+                return holder.__globals__.get(name, holder.__builtins__.get(name, MISSING))
+            case How.CELL:
+                try:
+                    return holder.__closure__[int(name)].cell_contents
+                except ValueError:  # not yet assigned
+                    return MISSING
+            case How.DEFAULT if name.startswith("-"):
+                given = holder.__defaults__ or ()
+                return given[int(name)] if -int(name) <= len(given) else MISSING
+            case How.DEFAULT:
+                return (holder.__kwdefaults__ or {}).get(name, MISSING)
+        return getattr(holder, name, MISSING)
+
+    def _record(self, how: How, parent: int, name: str, value: object) -> None:
+        place, met = len(self.steps), list[object]()
+        description = describe(value, met)
+        if is_data(value):
+            inner = _distinct(met)
+            order = {id(found): number for number, found in enumerate(inner)}
+            identity: object = [order[id(found)] for found in met]
+        else:  # later steps look into the first find of an object, so a second must be that one
+            inner, identity = [], (self._places.setdefault(id(value), place), value is self.game)
+        self.steps.append(Step(how, parent, name, digest(description, identity)))
         self.found.append(value)
-        return self.steps[-1]
+        for number, found in enumerate(inner):
+            self._record(How.INNER, place, str(number), found)
 
     def replay(self, steps: list[Step]) -> bool:
         """Whether recorded steps find the same things today."""
         try:
-            return all(self._record(*step[:3]) == step for step in steps[1:])
+            for place, step in enumerate(steps):
+                if place == len(self.steps) and step.how is not How.INNER:
+                    self.take(step.how, self.found[step.parent], step.name)
+                if self.steps[place] != step:
+                    return False
         except (AttributeError, LookupError, TypeError, ValueError):
             return False
-
-
-class Watch:
-    """The same question as `Lookups.replay`, answered in a microsecond while nothing changes."""
-
-    def __init__(self, lookups: Lookups) -> None:
-        self._holders: list[Any] = []
-        self._names: list[str] = []
-        self._scopes: list[dict[str, Any]] = []
-        self._globals: list[str] = []
-        self._own: list[str] = []
-        self._absent: set[str] = set()
-        self._arrays: list[tuple[Step, Any]] = []
-        kind = type(lookups.game)
-        for step, value in zip(lookups.steps[1:], lookups.found[1:], strict=True):
-            how, parent, name, _ = step
-            holder = lookups.found[parent]
-            if is_data(value) and not _comparable(value):
-                self._arrays.append((step, holder))
-            elif how == "own" and value is MISSING:
-                self._absent.add(name)
-            elif how == "own":
-                self._own.append(name)
-            elif how == "global":
-                self._scopes.append(holder.__globals__)
-                self._globals.append(name)
-            elif how == "cell":
-                self._watch(holder.__closure__[int(name)], "cell_contents")
-            elif how == "default":
-                self._watch(holder, "__defaults__" if name[0] == "-" else "__kwdefaults__")
-            elif how == "super":
-                for base in kind.__mro__:
-                    self._watch(base, name)
-            else:
-                self._watch(holder, name)
-            if isinstance(value, types.FunctionType):
-                self._watch(value, "__code__")
-        self._shared = [_snapshot(value) for value in self._read_shared()]
-        own = attributes(lookups.game)
-        self._own_values = [_snapshot(own[name]) for name in self._own]
-
-    def _watch(self, holder: object, name: str) -> None:
-        self._holders.append(holder)
-        self._names.append(name)
-
-    def _read_shared(self) -> list[Any]:
-        return [
-            *map(getattr, self._holders, self._names, repeat(MISSING)),
-            *map(dict.get, self._scopes, self._globals, repeat(MISSING)),
-        ]
-
-    def class_unchanged(self) -> bool:
-        try:
-            return self._read_shared() == self._shared
-        except ValueError:  # an array has taken some value's place
-            return False
-
-    def admits(self, game: object, own: dict[str, Any]) -> bool:
-        """Whether an instance, with these attributes, has the constants that were compiled in."""
-        try:
-            if [*map(own.get, self._own)] != self._own_values or not self._absent.isdisjoint(own):
-                return False
-        except ValueError:
-            return False
-        return not self._arrays or all(
-            digest(describe(_follow(game, step.how, holder, step.name)), None) == step.digest
-            for step, holder in self._arrays
-        )
-
-
-def _comparable(value: Any) -> bool:
-    """Whether `==` against a deep copy shows any change."""
-    if is_immutable(value):
         return True
-    if isinstance(value, list | tuple | set | frozenset | dict):
-        return all(map(_comparable, value.values() if isinstance(value, dict) else value))
-    return is_data(value) and not is_array(value)
 
-
-def _snapshot(value: Any) -> Any:
-    mutable = is_data(value) and not is_immutable(value) and _comparable(value)
-    return copy.deepcopy(value) if mutable else value
+    def without(self, names: Collection[str]) -> Lookups:
+        """The same steps, less those through attributes that have turned out not to be constant."""
+        fewer = Lookups(self.game)
+        for how, parent, name, _ in self.steps[1:]:
+            dropped = how is How.INNER or (how is How.OWN and name in names)
+            if not dropped and fewer.knows(self.found[parent]):
+                fewer.take(how, self.found[parent], name)
+        return fewer

@@ -6,13 +6,14 @@ import functools
 import json
 import threading
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from outplay.compiler import cache, schemas
-from outplay.compiler.ir import Site, Where
+from outplay.compiler.descriptions import digest
+from outplay.compiler.ir import Fault, Site, Where
 from outplay.compiler.layout import Packer
-from outplay.compiler.lookups import Step, digest
+from outplay.compiler.lookups import How, Step
 
 if TYPE_CHECKING:
     from outplay.compiler.back.machine_code import Loaded
@@ -27,7 +28,8 @@ class Blueprint:
     """The cached form of a program. It holds only what JSON can."""
 
     steps: list[Any]
-    fields: dict[str, Any]  # each attribute's schema
+    state: dict[str, Any]  # each attribute's schema
+    parameters: dict[str, Any]
     move: Any  # a move's schema
     questions: list[str]
     sites: list[Any]
@@ -38,27 +40,36 @@ class Blueprint:
     memory_size: int
     assembly: str
 
+    def __post_init__(self) -> None:
+        self.steps = [Step(How(how), *rest) for how, *rest in self.steps]
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(vars(self)).encode()
+
 
 class Program:
-    def __init__(self, blueprint: Blueprint, name: str | None = None) -> None:
-        self.blueprint = blueprint
-        self.name = name or digest(self.to_bytes())
+    def __init__(self, blueprint: Blueprint, found: list[Any]) -> None:
+        """`found` is what the blueprint's steps find in this process."""
+        self.blueprint, self.steps = blueprint, blueprint.steps
+        self.classes = [kind for kind in found if isinstance(kind, type)]
+        self.name = digest(blueprint.to_bytes())
         self.salt = int(self.name[:15], 16)
-        self.steps = [Step(*step) for step in blueprint.steps]
-        self.fields = {name: schemas.from_json(data) for name, data in blueprint.fields.items()}
-        self.packer = Packer(self.fields, blueprint.state_size)
-        move = blueprint.move and schemas.from_json(blueprint.move)
-        self.has_word_moves = isinstance(move, schemas.Leaf) and (
-            -(1 << 63) <= move.cell.low <= move.cell.high < 1 << 63
+        state, parameters = (
+            {name: schemas.from_json(data, found) for name, data in fields.items()}
+            for fields in (blueprint.state, blueprint.parameters)
+        )
+        self.packer = Packer(state, parameters, blueprint.state_size)
+        self.move: schemas.Schema = schemas.from_json(blueprint.move, found)
+        self.has_word_moves = (
+            isinstance(self.move, schemas.Leaf)
+            and self.move.types == {int}
+            and -(1 << 63) <= self.move.cell.low <= self.move.cell.high < 1 << 63
         )
         self._kernels: dict[str, Loaded] = {}
 
-    def to_bytes(self) -> bytes:
-        return json.dumps(asdict(self.blueprint)).encode()
-
     def site(self, number: int) -> Site:
-        kind, where, reason = self.blueprint.sites[number]
-        return Site(kind, Where(*where), reason)
+        fault, where, reason = self.blueprint.sites[number]
+        return Site(Fault(fault), Where(*where), reason)
 
     def kernel(self, traits: dict[str, int], vectorise: bool = True) -> Loaded:
         """The machine code for one kind of search of this game."""

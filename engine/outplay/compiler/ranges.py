@@ -2,8 +2,8 @@
 
 Most ranges follow from the constants. One that keeps growing round a loop, or from move to move,
 is capped: at 32 bits if it is a counter, and at the board's width if it was made by shifts or from
-large numbers. Whatever flows into it is then checked at run time. If that check ever fails, the
-game is compiled again with wider caps.
+large numbers. A cap is a guess, so each one becomes a check in the code, which runs whatever later
+steps conclude from the guess. If that check ever fails, the game is compiled again with wider caps.
 """
 
 from __future__ import annotations
@@ -11,7 +11,21 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from outplay.compiler import ir
-from outplay.compiler.ir import Block, Cell, Int, Ranged, Refusal, Var, bits_for, whole_words
+from outplay.compiler.ir import (
+    Block,
+    Cell,
+    End,
+    Fault,
+    Functions,
+    Int,
+    Op,
+    Ranged,
+    Refusal,
+    Site,
+    Var,
+    Where,
+    bits_for,
+)
 from outplay.kernel.scores import MAX_PLY
 
 COUNTER_BITS = 32
@@ -39,76 +53,83 @@ def rounded(low: int, high: int) -> Span:
     return (0 if low >= 0 else -1 << (~low).bit_length()), (1 << max(high, 0).bit_length()) - 1
 
 
-def shift_limit(amount: Int, caps: Caps) -> int:
+def _shift_limit(amount: Int, caps: Caps) -> int:
     """The furthest that a left shift goes before it is taken for an overflow."""
     low, high = span(amount)
     return high if low == high else min(high, max(low, caps.board - 1))
 
 
-def _corners(op: str, a: Span, b: Span) -> Span:
+def _corners(op: Op, a: Span, b: Span) -> Span:
     results = [ir.FOLDS[op](x, y) for x in a for y in b]
     return min(results), max(results)
 
 
-def _bitwise(op: str, a: Span, b: Span) -> Span:
-    if op == "and" and (a[0] >= 0 or b[0] >= 0):
+def _bitwise(op: Op, a: Span, b: Span) -> Span:
+    if a[0] == a[1] and b[0] == b[1]:
+        return _corners(op, a, b)
+    if op is Op.AND and (a[0] >= 0 or b[0] >= 0):
         return 0, min(high for low, high in (a, b) if low >= 0)
     low, high = rounded(min(a[0], b[0]), max(a[1], b[1]))
     return (low, high) if low == 0 else (min(low, ~high), max(high, ~low))
 
 
-def _comparison(op: str, a: Span, b: Span) -> Span:
-    if op not in ("eq", "ne"):
+def _comparison(op: Op, a: Span, b: Span) -> Span:
+    if op not in (Op.EQ, Op.NE) or (a[0] == a[1] and b[0] == b[1]):
         low, high = _corners(op, a, b)
         return int(low), int(high)
     if a[1] < b[0] or b[1] < a[0]:
-        return (int(op == "ne"),) * 2
+        return (int(op is Op.NE),) * 2
     return 0, 1
 
 
 def _negates(negative: Int, value: Int) -> bool:
-    return isinstance(negative, Var) and negative.op == "sub" and negative.args == [0, value]
+    return isinstance(negative, Var) and negative.op is Op.SUB and negative.args == [0, value]
 
 
 def _result(var: Var, caps: Caps) -> Span:
     op = var.op
-    if op == "load":
-        return span(var.detail) if var.detail.low <= var.detail.high else (0, 0)
-    if op == "ply":
-        return 0, MAX_PLY + 1
-    a, b, c = (*map(span, var.args), (0, 0), (0, 0))[:3]
-    size = max(abs(a[0]), abs(a[1]))
-    if a[0] == a[1] and b[0] == b[1] and op in ("and", "or", "xor", *ir.COMPARISONS):
-        return (int(ir.FOLDS[op](a[0], b[0])),) * 2
-    if op == "nonzero":
-        return (1, max(a[1], 1)) if a[0] == 0 else a
-    if op == "and" and a[0] > 0 and _negates(var.args[1], var.args[0]):
-        return 1, a[1]
-    if op == "bit_length" and a[0] > 0:
-        return a[0].bit_length(), a[1].bit_length()
-    if op in ("add", "sub", "mul", "min", "max"):
-        return _corners(op, a, b)
-    if op in ("and", "or", "xor"):
-        return _bitwise(op, a, b)
+    if var.cell:
+        return span(var.cell) if var.cell.low <= var.cell.high else (0, 0)
+    a, b, c = (*map(span, var.args), (0, 0), (0, 0), (0, 0))[:3]
     if op in ir.COMPARISONS:
         return _comparison(op, a, b)
-    if op == "shl":
-        limit = min(max(shift_limit(var.args[1], caps), 0), WIDEST)
-        return _corners(op, a, (min(max(b[0], 0), limit), limit))
-    if op == "shr":
-        return _corners(op, a, (max(b[0], 0), max(b[1], 0)))
-    if op == "floordiv":
-        if b[0] >= 0 and b[1] > 0:
+    size = max(abs(a[0]), abs(a[1]))
+    match op:
+        case Op.ADD | Op.SUB | Op.MUL | Op.MIN | Op.MAX:
+            return _corners(op, a, b)
+        case Op.AND if a[0] > 0 and _negates(var.args[1], var.args[0]):
+            return 1, a[1]
+        case Op.AND | Op.OR | Op.XOR:
+            return _bitwise(op, a, b)
+        case Op.SHL:
+            limit = min(max(_shift_limit(var.args[1], caps), 0), WIDEST)
+            return _corners(op, a, (min(max(b[0], 0), limit), limit))
+        case Op.SHR:
+            return _corners(op, a, (max(b[0], 0), max(b[1], 0)))
+        case Op.SELECT:
+            return min(b[0], c[0]), max(b[1], c[1])
+        case Op.INDEX | Op.BELOW:
+            return 0, max(b[1] - 1, 0)
+        case Op.FLOORDIV if b[0] >= 0 and b[1] > 0:
             return _corners(op, a, (max(b[0], 1), b[1]))
-        return -size, size
-    if op == "mod":
-        high = max(b[1] - 1, 0)
-        return min(b[0] + 1, 0), (min(high, a[1]) if a[0] >= 0 else high)
-    if op in ("index", "below"):
-        return 0, max(b[1] - 1, 0)
-    if op == "select":
-        return min(b[0], c[0]), max(b[1], c[1])
-    return 0, size if op == "abs" else size.bit_length()
+        case Op.FLOORDIV:
+            return -size, size
+        case Op.MOD:
+            high = max(b[1] - 1, 0)
+            return min(b[0] + 1, 0), (min(high, a[1]) if a[0] >= 0 else high)
+        case Op.FIT:
+            return min(max(a[0], b[0]), c[0]), min(max(a[1], b[0]), c[0])
+        case Op.NONZERO:
+            return (1, max(a[1], 1)) if a[0] == 0 else a
+        case Op.BIT_LENGTH if a[0] > 0:
+            return a[0].bit_length(), a[1].bit_length()
+        case Op.BIT_LENGTH | Op.BIT_COUNT:
+            return 0, size.bit_length()
+        case Op.ABS:
+            return 0, size
+        case Op.PLY:
+            return 0, MAX_PLY + 1
+    raise AssertionError(op)
 
 
 def _widen(target: Ranged, low: int, high: int, wide: bool, caps: Caps, cyclic: bool) -> bool:
@@ -141,9 +162,9 @@ def _settle_function(blocks: list[Block], caps: Caps) -> None:
         looping = False
         for block in blocks:
             for var in block.ops:
-                if var.op not in ("store", "check"):
+                if var.op not in (Op.STORE, Op.CHECK):
                     _evaluate(var, caps)
-            if block.end == "jump":
+            if block.end is End.JUMP:
                 target = block.targets[0]
                 for param, arg in zip(target.params, block.args, strict=True):
                     grew = _widen(param, *span(arg), is_wide(arg), caps, target in heads)
@@ -155,10 +176,11 @@ def _evaluate(var: Var, caps: Caps) -> None:
     bits = bits_for(var.low, var.high)
     if bits > WIDEST:
         raise Refusal("the numbers here grow far past 256 bits; mask them", var.where)
-    if var.op == "load":
-        var.wide = var.detail.wide
+    if var.cell:
+        var.wide = var.cell.wide
     else:
-        var.wide = bits >= COUNTER_BITS and (var.op == "shl" or any(map(is_wide, var.args)))
+        sources = var.args[:1] if var.op is Op.FIT else var.args
+        var.wide = bits >= COUNTER_BITS and (var.op is Op.SHL or any(map(is_wide, sources)))
 
 
 def seed(cell: Cell, low: int, high: int) -> None:
@@ -166,59 +188,52 @@ def seed(cell: Cell, low: int, high: int) -> None:
     cell.low, cell.high, cell.wide = low, high, is_wide(low) or is_wide(high)
 
 
-def settle(functions: dict[str, list[Block]], caps: Caps) -> None:
-    """Fills in every range, then every demand."""
+def settle(functions: Functions, cells: list[Cell], caps: Caps) -> None:
+    """Fills in every range, and adds the checks that make the capped ones true."""
+    seeds = {cell: span(cell) for cell in cells if cell.data}
     growing = True
     while growing:
         growing = False
         for blocks in functions.values():
             _settle_function(blocks, caps)
             stored: dict[Cell, list[Int]] = {}
-            for var in (var for block in blocks for var in block.ops if var.op == "store"):
-                stored.setdefault(var.detail, []).append(var.args[1])
+            for var in (var for block in blocks for var in block.ops):
+                if var.cell and var.op is Op.STORE:
+                    stored.setdefault(var.cell, []).append(var.args[1])
             for cell, values in stored.items():
+                before = *span(cell), cell.wide
                 low, high = min(span(v)[0] for v in values), max(span(v)[1] for v in values)
-                growing |= _widen(cell, low, high, any(map(is_wide, values)), caps, True)
-    for name, blocks in functions.items():
-        _find_demands(blocks, WIDEST if name == "key" else 64)
+                _widen(cell, low, high, any(map(is_wide, values)), caps, True)
+                if cell in seeds:  # no cap shuts out the position that the search starts from
+                    cell.low, cell.high = (
+                        min(cell.low, seeds[cell][0]),
+                        max(cell.high, seeds[cell][1]),
+                    )
+                growing |= before != (*span(cell), cell.wide)
+    for blocks in functions.values():
+        for block in blocks:
+            _check_caps(block, caps)
 
 
-def width(value: Int) -> int:
-    """The bits in which a value is worked out. Fewer than it needs, if only those are used."""
-    needed = whole_words(bits_for(*span(value)))
-    return needed if isinstance(value, int) else min(needed, value.demand)
+def _check_caps(block: Block, caps: Caps) -> None:
+    ops, block.ops = block.ops, []
 
+    def check(value: Int, target: Ranged, where: Where) -> None:
+        site = Site(Fault.BOARD_OVERFLOW if target.wide else Fault.COUNTER_OVERFLOW, where)
+        for op, end in ((Op.GE, target.low), (Op.LE, target.high)):
+            if _comparison(op, span(value), (end, end)) != (1, 1):
+                inside = Var(op, [value, end], where, low=0, high=1)
+                block.ops += [inside, Var(Op.CHECK, [inside], where, site=site)]
 
-# The low bits of these results depend only on the low bits of these arguments.
-_MODULAR = {"add": (0, 1), "sub": (0, 1), "mul": (0, 1), "shl": (0,), "select": (1, 2)}
-_MODULAR |= dict.fromkeys(("and", "or", "xor"), (0, 1))
-
-
-def fits(value: Int, target: Ranged) -> bool:
-    low, high = span(value)
-    return target.low <= low and high <= target.high
-
-
-def _find_demands(blocks: list[Block], returned: int) -> None:
-    """`(board << 9) & MASK` needs 73 bits in theory, and only the low 64 in fact."""
-    changed = True
-
-    def need(value: Int, bits: int) -> None:
-        nonlocal changed
-        if isinstance(value, Var) and bits > value.demand:
-            value.demand, changed = bits, True
-
-    while changed:
-        changed = False
-        for block in reversed(blocks):
-            if block.end == "jump":
-                for param, arg in zip(block.targets[0].params, block.args, strict=True):
-                    if param.demand:
-                        need(arg, width(param) if fits(arg, param) else WIDEST)
-            else:
-                for arg in block.args:
-                    need(arg, returned if block.end == "return" else WIDEST)
-            for var in reversed(block.ops):
-                if var.op in ("store", "check", "index") or (var.demand and var.low != var.high):
-                    for place, arg in enumerate(var.args):
-                        need(arg, width(var) if place in _MODULAR.get(var.op, ()) else WIDEST)
+    for var in ops:
+        if var.cell and var.op is Op.STORE:
+            check(var.args[1], var.cell, var.where)
+        elif var.op is Op.SHL and span(var.args[1])[1] > (limit := _shift_limit(var.args[1], caps)):
+            amount = var.args[1]
+            check(amount, Ranged(low=span(amount)[0], high=limit, wide=True), var.where)
+            var.args[1] = Var(Op.BELOW, [amount, limit + 1], var.where, low=0, high=limit)
+            block.ops.append(var.args[1])
+        block.ops.append(var)
+    if block.end is End.JUMP:
+        for param, arg in zip(block.targets[0].params, block.args, strict=True):
+            check(arg, param, param.where)

@@ -6,7 +6,7 @@ import ctypes
 from collections.abc import Callable, Generator
 from typing import Any
 
-from outplay.compiler import records, schemas
+from outplay.compiler import records
 from outplay.compiler.layout import read_cell
 from outplay.compiler.program import Program
 from outplay.kernel import contract
@@ -105,8 +105,7 @@ class NativeRunner(Runner):
         if question in ("moves", "candidates", "all_values"):
             args.append([])
         elif question in ("perform", "priority", "move_code"):
-            move = schemas.from_json(plan.move)
-            args.append(schemas.gather(move, lambda cell, _: read_cell(cell, 0, content(slot))))
+            args.append(self.program.move.gather(lambda cell, _: read_cell(cell, 0, content(slot))))
         elif question == "bounds":
             args.append(0)
         getattr(contract, question)(*args)

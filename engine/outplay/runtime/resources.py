@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from outplay.compiler import catalog
-from outplay.compiler.lookups import digest
+from outplay.compiler.descriptions import digest
 from outplay.compiler.program import Program
 from outplay.errors import CompileError, SlowGameWarning
 from outplay.runtime.memory import Table

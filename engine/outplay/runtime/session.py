@@ -7,7 +7,8 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
-from outplay.compiler import catalog, ir
+from outplay.compiler import catalog
+from outplay.compiler.ir import Fault
 from outplay.errors import GameError
 from outplay.kernel import contract
 from outplay.kernel.worker import (
@@ -175,12 +176,12 @@ class Session:
             raise LimitReached
         assert isinstance(runner, NativeRunner)
         site = runner.program.site(halted - FIRST_GAME_FAULT)
-        if site.kind == ir.ENDLESS:
+        if site.fault is Fault.ENDLESS:
             raise GameError(f"{site.where.file}, line {site.where.line}: this loop never ends")
-        if site.kind in (ir.COUNTER_OVERFLOW, ir.BOARD_OVERFLOW):
+        if site.fault in (Fault.COUNTER_OVERFLOW, Fault.BOARD_OVERFLOW):
             catalog.widen(game, runner.program, site)
         else:
-            if site.kind == ir.RAISES:
+            if site.fault is Fault.RAISES:
                 runner.repeat_fault(game)
             self.resources.fall_back(game, catalog.reject(game, runner.program, site))
         raise StartAgain

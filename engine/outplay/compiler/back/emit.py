@@ -9,9 +9,10 @@ from outplay.compiler import ir
 from outplay.compiler.back.assembly import ANSWER, Assembly, Number, constant
 from outplay.compiler.back.division import truncated_quotient
 from outplay.compiler.back.hashing import hash_words, packed_words
-from outplay.compiler.ir import Block, Cell, Int, Ranged, Site, Var, Where, bits_for, whole_words
+from outplay.compiler.ir import Block, Cell, End, Home, Int, Op, Site, Var, bits_for, whole_words
 from outplay.compiler.layout import FEW, Layout, extent
-from outplay.compiler.ranges import Caps, fits, shift_limit, span, width
+from outplay.compiler.ranges import span
+from outplay.compiler.widths import is_computed, width
 from outplay.kernel.worker import FIRST_GAME_FAULT
 
 LOOP_LIMIT = 1 << 24
@@ -19,16 +20,14 @@ INLINE_LIMIT = 1500  # operations. Copies of a larger method take long to compil
 
 
 class RulesModule:
-    def __init__(
-        self, functions: dict[str, list[Block]], cells: list[Cell], layout: Layout, caps: Caps
-    ) -> None:
-        self.layout, self.caps = layout, caps
-        self.state = [cell for cell in cells if cell.home == ir.STATE]
+    def __init__(self, functions: ir.Functions, cells: list[Cell], layout: Layout) -> None:
+        self.layout = layout
+        self.state = [cell for cell in cells if cell.home is Home.STATE]
         self.sites: dict[Site, int] = {}
         self.tables: dict[Cell, str] = {}
         self.declarations: set[str] = set()
         self.ranges: dict[str, int] = {}
-        identity = Block(end="return")
+        identity = Block(end=End.RETURN)
         bodies = [
             _Function(self, name, number).write(blocks)
             for number, (name, blocks) in enumerate({**functions, "identity": [identity]}.items())
@@ -68,14 +67,14 @@ class _Function(Assembly):
                 if param.demand:
                     phis[param] = len(self.lines)
                     self.line("")
-            for var in block.ops:
+            for var in filter(is_computed, block.ops):
                 self._operation(var)
             self._end(block, labels)
         for param, at in phis.items():
             name, bits, _ = self.values[param]
             self.lines[at] = f"{name} = phi i{bits} {', '.join(self.incoming[param])}"
         self._fault_exits()
-        size = sum(len(block.ops) + 20 * (block.end == "branch") for block in blocks)
+        size = sum(len(block.ops) + 20 * (block.end is End.BRANCH) for block in blocks)
         inline = "alwaysinline" if size < INLINE_LIMIT else "noinline"
         params = "ptr noalias %memory, ptr %values, ptr noalias %slot, ptr noalias %other, i64 %ply"
         head = f"define {ANSWER} @rules.{self.name}({params}) nounwind {inline} {{"
@@ -92,12 +91,13 @@ class _Function(Assembly):
 
     # Faults
 
-    def _fault(self, site: Site) -> str:
+    def _fault(self, site: Site | None) -> str:
+        assert site is not None
         code = self.module.sites.setdefault(site, len(self.module.sites)) + FIRST_GAME_FAULT
         self.faults.add(code)
         return f"%fault{code}"
 
-    def _check(self, condition: str, site: Site) -> None:
+    def _check(self, condition: str, site: Site | None) -> None:
         passed = self.fresh()
         likely = self.intrinsic("expect", 1, f"i1 {condition}", "i1 true")
         self.line(f"br i1 {likely}, label {passed}, label {self._fault(site)}")
@@ -110,34 +110,23 @@ class _Function(Assembly):
                 self.line(f"store {value}, ptr {self.offset('%memory', 8 * place)}")
             self.line(f"ret {ANSWER} {{i64 {code}, i64 0, i64 0, i64 0}}")
 
-    def _narrowed(self, value: Int, target: Ranged, bits: int, where: Where) -> str:
-        """The value in `bits` bits, after checking it against a cap that it might pass."""
-        if not fits(value, target):
-            low, high = span(value)
-            site = Site(ir.BOARD_OVERFLOW if target.wide else ir.COUNTER_OVERFLOW, where)
-            if low < target.low:
-                self._check(self._compare("ge", value, target.low), site)
-            if high > target.high:
-                self._check(self._compare("le", value, target.high), site)
-        return self._as(value, bits)
-
     # Memory
 
     def _address(self, cell: Cell, index: Int, slot: str = "%slot") -> str:
         layout, step = self.module.layout, cell.size
-        if cell.home == ir.CONSTANT:
+        if cell.home is Home.CONSTANT:
             base = self.module.tables.setdefault(cell, f"@table{len(self.module.tables)}")
-        elif cell.home == ir.STATE:
+        elif cell.home is Home.STATE:
             base = self.offset(slot, layout.state_at + cell.offset)
-        elif cell.home == ir.MOVE:
+        elif cell.home is Home.MOVE:
             listing = self.name in ("moves", "candidates")
             base = self.offset("%other" if listing else slot, cell.offset)
             step = layout.state_at + layout.state_size
-        elif cell.home == ir.VALUES:
+        elif cell.home is Home.VALUES:
             base, step = "%values", 8
         else:
             base = self.offset("%memory", cell.offset)
-            base = self.do(f"load ptr, ptr {base}") if cell.home == ir.PARAMETER else base
+            base = self.do(f"load ptr, ptr {base}") if cell.home is Home.PARAMETER else base
         return self.do(
             f"getelementptr inbounds [{step} x i8], ptr {base}, i64 {self._as(index, 64)}"
         )
@@ -153,7 +142,7 @@ class _Function(Assembly):
         return Number(loaded, bits, cell.low < 0)
 
     def _store(self, cell: Cell, index: Int, text: str) -> None:
-        bits = 64 if cell.home == ir.VALUES else 8 * cell.size
+        bits = 64 if cell.home is Home.VALUES else 8 * cell.size
         self.line(
             f"store i{bits} {text}, ptr {self._address(cell, index)}, align {min(bits // 8, 8)}"
         )
@@ -188,20 +177,19 @@ class _Function(Assembly):
         bits = whole_words(bits_for(low, high) + spare)
         return bits, low < 0
 
-    def _compare(self, op: str, left: Int, right: Int) -> str:
+    def _compare(self, op: Op, left: Int, right: Int) -> str:
         bits, signed = self._common(left, right)
-        predicate = op if op in ("eq", "ne") else ("s" if signed else "u") + op
+        predicate = op if op in (Op.EQ, Op.NE) else ("s" if signed else "u") + op
         return self.do(f"icmp {predicate} i{bits} {self._as(left, bits)}, {self._as(right, bits)}")
 
     def _operation(self, var: Var) -> None:
-        if var.op == "check":
+        if var.op is Op.CHECK:
             if not span(var.args[0])[0] > 0:
-                self._check(self._compare("ne", var.args[0], 0), var.detail)
-        elif var.op == "store":
-            cell = var.detail
-            bits = 64 if cell.home == ir.VALUES else 8 * cell.size
-            self._store(cell, var.args[0], self._narrowed(var.args[1], cell, bits, var.where))
-        elif var.op == "index" or (var.demand and var.low != var.high):
+                self._check(self._compare(Op.NE, var.args[0], 0), var.site)
+        elif var.cell and var.op is Op.STORE:
+            bits = 64 if var.cell.home is Home.VALUES else 8 * var.cell.size
+            self._store(var.cell, var.args[0], self._as(var.args[1], bits))
+        else:
             bits = width(var) or 64
             self.values[var] = Number(
                 self.resize(self._compute(var, bits), bits), bits, var.low < 0
@@ -209,40 +197,37 @@ class _Function(Assembly):
 
     def _compute(self, var: Var, bits: int) -> Number:
         op, args = var.op, var.args
-        if op == "ply":
-            return Number("%ply", 64, False)
-        if op == "load":
-            return self._load(var.detail, args[0])
-        if op in ("below", "nonzero"):
-            return self._get(args[0])
+        if var.cell:
+            return self._load(var.cell, args[0])
         if op in ir.COMPARISONS:
             return Number(self._compare(op, *args), 1, False)
-        if op in ("add", "sub", "mul", "and", "or", "xor"):
-            text = self.do(f"{op} i{bits} {self._as(args[0], bits)}, {self._as(args[1], bits)}")
-        elif op == "select":
-            yes, no = (self._as(arg, bits) for arg in args[1:])
-            text = self.select(self._compare("ne", args[0], 0), bits, yes, no)
-        elif op == "shl":
-            text = self._shift_left(var, bits)
-        else:
-            special: Number = getattr(self, f"_{op}")(var, *args)
-            return special
+        match op:
+            case Op.PLY:
+                return Number("%ply", 64, False)
+            case Op.BELOW | Op.NONZERO:
+                return self._get(args[0])
+            case Op.ADD | Op.SUB | Op.MUL | Op.AND | Op.OR | Op.XOR:
+                text = self.do(f"{op} i{bits} {self._as(args[0], bits)}, {self._as(args[1], bits)}")
+            case Op.SELECT:
+                yes, no = (self._as(arg, bits) for arg in args[1:])
+                text = self.select(self._compare(Op.NE, args[0], 0), bits, yes, no)
+            case Op.SHL:
+                text = self._shift_left(bits, *args)
+            case _:  # these choose their own width
+                special: Number = getattr(self, f"_{op}")(var, *args)
+                return special
         return Number(text, bits, var.low < 0)
 
-    def _shift_left(self, var: Var, bits: int) -> str:
-        value, amount = var.args
-        limit = shift_limit(amount, self.module.caps)
-        if span(amount)[1] > limit:
-            self._check(self._compare("le", amount, limit), Site(ir.BOARD_OVERFLOW, var.where))
+    def _shift_left(self, bits: int, value: Int, amount: Int) -> str:
         shifted = self.do(f"shl i{bits} {self._as(value, bits)}, {self._as(amount, bits)}")
-        if limit < bits:
+        if span(amount)[1] < bits:
             return shifted
-        return self.select(self._compare("lt", amount, bits), bits, shifted, "0")
+        return self.select(self._compare(Op.LT, amount, bits), bits, shifted, "0")
 
     def _shr(self, var: Var, value: Int, amount: Int) -> Number:
         text, bits, signed = self._get(value)
         distance = self._as(amount, bits)
-        inside = "true" if span(amount)[1] < bits else self._compare("lt", amount, bits)
+        inside = "true" if span(amount)[1] < bits else self._compare(Op.LT, amount, bits)
         if signed:
             distance = self.select(inside, bits, distance, str(bits - 1))
             return Number(self.do(f"ashr i{bits} {text}, {distance}"), bits, True)
@@ -301,18 +286,25 @@ class _Function(Assembly):
             wrapped = self.do(f"add i{bits} {at}, {size}")
             at = self.select(self.do(f"icmp slt i{bits} {at}, 0"), bits, wrapped, at)
         if span(place)[0] < -span(length)[0] or span(place)[1] >= span(length)[0]:
-            self._check(self.do(f"icmp ult i{bits} {at}, {size}"), var.detail)
+            self._check(self.do(f"icmp ult i{bits} {at}, {size}"), var.site)
         return Number(at, bits, False)
+
+    def _fit(self, var: Var, value: Int, low: int, high: int) -> Number:
+        if span(value)[0] < low:
+            self._check(self._compare(Op.GE, value, low), var.site)
+        if span(value)[1] > high:
+            self._check(self._compare(Op.LE, value, high), var.site)
+        return self._get(value)
 
     # The ends of blocks
 
     def _end(self, block: Block, labels: dict[Block, str]) -> None:
         targets = [f"label %{labels[target]}" for target in block.targets]
-        if block.end == "fail":
-            self.line(f"br label {self._fault(block.detail)}")
-        elif block.end == "branch":
-            self.line(f"br i1 {self._compare('ne', block.args[0], 0)}, {', '.join(targets)}")
-        elif block.end == "jump":
+        if block.end is End.FAIL:
+            self.line(f"br label {self._fault(block.site)}")
+        elif block.end is End.BRANCH:
+            self.line(f"br i1 {self._compare(Op.NE, block.args[0], 0)}, {', '.join(targets)}")
+        elif block.end is End.JUMP:
             self._jump(block)
             self.line(f"br {targets[0]}")
         elif self.name == "identity":
@@ -324,11 +316,11 @@ class _Function(Assembly):
             self.answer([self._as(arg, 64) for arg in block.args])
 
     def _jump(self, block: Block) -> None:
-        if block.detail:
+        if block.site:
             fuel = self.do(f"sub i32 {self.do('load i32, ptr %fuel')}, 1")
             self.line(f"store i32 {fuel}, ptr %fuel")
-            self._check(self.do(f"icmp ne i32 {fuel}, 0"), block.detail)
+            self._check(self.do(f"icmp ne i32 {fuel}, 0"), block.site)
         pairs = zip(block.targets[0].params, block.args, strict=True)
-        texts = [(p, self._narrowed(arg, p, width(p), p.where)) for p, arg in pairs if p.demand]
+        texts = [(p, self._as(arg, width(p))) for p, arg in pairs if p.demand]
         for param, text in texts:
             self.incoming.setdefault(param, []).append(f"[{text}, %{self.label}]")

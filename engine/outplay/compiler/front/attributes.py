@@ -1,151 +1,182 @@
-"""Attributes of the game, of constants and of sequences."""
+"""Attributes, found as Python finds them: a descriptor, then the value's own, then its class's."""
 
 from __future__ import annotations
 
 import enum
+import inspect
 import types
 from typing import Any
 
-from outplay.compiler.front import memory, operators, prelude, sequences
-from outplay.compiler.front.facts import STATE_ADVICE
-from outplay.compiler.front.machine import Call, Machine
-from outplay.compiler.front.values import (
-    ARRAY_VIEW,
-    GAME,
-    NONE,
-    Const,
-    Method,
-    Super,
-    Tup,
-    Value,
-    View,
-    is_number,
-    name_of,
-    sequence_kind,
-    tup,
-    wrap,
-)
+from outplay.compiler.descriptions import FieldGetter, is_built_in
+from outplay.compiler.front.kinds.functions import Method, Outer, Replacement
+from outplay.compiler.front.kinds.literals import Text
+from outplay.compiler.front.kinds.numbers import Number
+from outplay.compiler.front.kinds.objects import Class, Game, Instance, Known, Module
+from outplay.compiler.front.library import native, stand_in
+from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.values import Answer, Box, Call, Part, Ref, Value, kind
 from outplay.compiler.ir import Refusal
-from outplay.compiler.lookups import is_data
+from outplay.compiler.lookups import How, in_classes
 from outplay.states import MISSING
 
-
-def look_up(m: Machine, how: str, holder: object, name: str) -> Any:
-    if not m.world.lookups.knows(holder):
-        raise Refusal("functions and objects kept inside lists or tuples are not compiled")
-    return m.world.lookups.take(how, holder, name)
+# These descriptors give something that is in the value itself, which its kind may know.
+_OWN = (types.MemberDescriptorType, types.GetSetDescriptorType, enum.property)
+_PLAIN_LOOKUPS = {base.__getattribute__ for base in (object, types.SimpleNamespace)}
 
 
-def get(m: Machine, holder: Value, name: str) -> Value | Call:
-    kind = type(m.world.game)
-    if holder is GAME:
-        return _of_game(m, name)
+@kind
+class Super(Value):
+    owner: type  # the class whose bases are searched
+    start: int  # in its order of resolution
+    receiver: Part[Value]
+    types = frozenset({super})
+
+
+def member(m: Machine, holder: Value, name: str) -> Any:
+    """What the value's class holds under a name. It must not depend on which class that is."""
+    first, *others = (m.world.member(kind, name) for kind in holder.types)
+    if any(found is not first and (stand_in(found) or 0) != stand_in(first) for found in others):
+        raise Refusal(f"{name} depends on whether this is {holder}; keep to one type")
+    return first
+
+
+def get(m: Machine, holder: Value, name: str) -> Answer:
+    holder = holder.settled(m)
     if isinstance(holder, Super):
-        return _bind(m, look_up(m, "super", holder.tag, name), GAME, kind, name)
-    if is_number(holder) and name in ("bit_count", "bit_length"):
-        return Method(None, Const(getattr(int, name)), holder)
-    if sequence_kind(holder, m.heap):
-        return _of_sequence(m, holder, name)
-    if holder is NONE:
-        m.fail()
-    if not isinstance(holder, Const):
-        raise Refusal(f".{name} of {name_of(holder)} is not compiled")
-    owner = holder.tag
-    if type(owner) is dict and name in ("get", "items", "keys", "values"):
-        return Method(None, Const(getattr(dict, name)), holder)
-    if isinstance(owner, enum.Enum) and name == "value":
-        return wrap(owner.value)
-    if is_data(owner):
-        raise Refusal(f".{name} of {name_of(holder)} is not compiled; {STATE_ADVICE}")
-    if isinstance(owner, types.ModuleType | enum.EnumType):
-        return _bind(m, look_up(m, "attribute", owner, name), None, None, name)
-    if isinstance(owner, type):
-        return _bind(m, look_up(m, "class", owner, name), None, owner, name)
-    return _of_object(m, holder, name)
-
-
-def _of_game(m: Machine, name: str) -> Value | Call:
-    world, kind = m.world, type(m.world.game)
+        return _inherited(m, holder, name)
+    if isinstance(holder, Class):
+        return _of_class(m, holder, name)
+    if isinstance(holder, Module):
+        return holder.attribute(m, name) or m.fail()
+    if not holder.has_true_type or not _is_looked_up_plainly(m, holder):
+        raise Refusal(f".{name} of {holder} is not compiled")
     if name == "__class__":
-        return Const(kind)
-    if name in world.facts.changing or name in world.facts.parameters:
-        return memory.load(m, world.field(name), 0)
-    own = look_up(m, "own", kind, name)
-    if own is MISSING:
-        return _bind(m, look_up(m, "class", kind, name), GAME, kind, name)
-    world.note_origin(own, name)
-    return wrap(own)
+        return type_of(m, holder)
+    found = member(m, holder, name)
+    if isinstance(found, _OWN):
+        if getattr(type(found), "__module__", "") == "enum" and found is not vars(enum.Enum).get(
+            name
+        ):
+            raise Refusal(f".{name} of {holder} is not compiled")
+        return holder.attribute(m, name) or _refuse(holder, name)
+    if not inspect.isdatadescriptor(found) and (own := holder.attribute(m, name)):
+        return own
+    if found is not MISSING:
+        return bound(m, found, holder, name)
+    if (fallback := member(m, holder, "__getattr__")) is not MISSING:
+        return Call(bound(m, fallback, holder, "__getattr__"), (Text(name),))  # type: ignore[arg-type]
+    m.fail()
 
 
-def _of_object(m: Machine, holder: Const, name: str) -> Value | Call:
-    own = look_up(m, "field", holder.tag, name)
-    if own is not MISSING:
-        return wrap(own)
-    kind = look_up(m, "attribute", holder.tag, "__class__")
-    return _bind(m, look_up(m, "class", kind, name), holder, kind, name)
+def _refuse(holder: Value, name: str) -> Value:
+    raise Refusal(f".{name} of {holder} is not compiled")
 
 
-def _bind(m: Machine, found: Any, instance: Value | None, kind: Any, name: str) -> Value | Call:
+def _is_looked_up_plainly(m: Machine, holder: Value) -> bool:
+    if isinstance(holder, Known):
+        return (
+            type(holder) in (Instance, Game)
+            and member(m, holder, "__getattribute__") in _PLAIN_LOOKUPS
+        )
+    return all(m.world.inherits(kind, "__getattribute__") for kind in holder.types)
+
+
+def bound(m: Machine, found: Any, instance: Value, name: str) -> Answer:
+    """A class's member, as an instance sees it."""
+    kind = type(found)
+    if kind is types.FunctionType:
+        return Method(m.wrap(found), instance)
+    if kind is property:
+        return Call(m.wrap(m.world.lookups.take(How.ATTRIBUTE, found, "fget")), (instance,))
+    if kind is FieldGetter:
+        return instance.item(m, Number(found.__reduce__()[1][0]))
+    if kind is types.MethodDescriptorType:
+        if (replacement := stand_in(found)) is None:
+            advice = "loop over its elements" if str(instance) == "an array" else "use a loop"
+            raise Refusal(f".{name} of {instance} is not compiled; {advice}")
+        return Method(Replacement(replacement, name), instance)
+    return _unbound(m, found, type_of(m, instance) if kind is classmethod else instance, name)
+
+
+def _unbound(m: Machine, found: Any, owner: Value, name: str) -> Value:
+    """A class's member, as the class sees it."""
+    kind = type(found)
+    if kind in (staticmethod, classmethod):
+        function = m.wrap(m.world.lookups.take(How.ATTRIBUTE, found, "__func__"))
+        return Method(function, owner) if kind is classmethod else function
+    value = m.wrap(found)
+    plain = kind in (types.FunctionType, property) or stand_in(found)
+    if not plain and m.world.member(kind, "__get__") is not MISSING:
+        raise Refusal(f"{name} is a {kind.__name__}; use a plain method or property")
+    return value
+
+
+def _of_class(m: Machine, holder: Class, name: str) -> Value:
+    owner = holder.constant
+    if isinstance(owner, enum.EnumType) and name in owner.__members__:
+        return m.wrap(m.world.lookups.take(How.ATTRIBUTE, owner, name))
+    found = m.world.member(owner, name)
+    of_its_class = m.world.member(type(owner), name)
+    if found is MISSING or inspect.isdatadescriptor(of_its_class):
+        return _refuse(holder, name)
+    if not m.world.inherits(type(owner), "__getattribute__"):
+        return _refuse(holder, name)
+    return _unbound(m, found, holder, name)
+
+
+def _inherited(m: Machine, holder: Super, name: str) -> Answer:
+    if is_built_in(holder.owner):
+        found = in_classes(holder.owner.__mro__[holder.start :], name)
+    else:
+        found = m.world.lookups.take(How.SUPER, holder.owner, f"{name} {holder.start}")
     if found is MISSING:
         m.fail()
-    if isinstance(found, staticmethod | classmethod):
-        function = Const(look_up(m, "attribute", found, "__func__"))
-        return Method(None, function, Const(kind)) if isinstance(found, classmethod) else function
-    if instance is None:
-        return wrap(found)
-    if isinstance(found, types.FunctionType):
-        return Method(None, Const(found), instance)
-    if isinstance(found, property):
-        return Call(Const(look_up(m, "attribute", found, "fget")), (instance,))
-    if hasattr(found, "__get__"):
-        raise Refusal(f"{name} is a {type(found).__name__}; use a plain method or property")
-    return wrap(found)
-
-
-def _of_sequence(m: Machine, holder: Value, name: str) -> Value | Call:
-    inside = sequences.held(m, holder)
-    fields: tuple[str, ...] = inside.tag[1] if isinstance(inside, Tup) else ()
-    if isinstance(inside, View | Const):
-        fields = getattr(inside.tag, "fields" if isinstance(inside, View) else "_fields", ())
-    if name in fields:
-        return sequences.item_at(m, holder, fields.index(name))
-    if sequence_kind(holder, m.heap) == "array":
-        return _of_array(m, holder, name)
-    method = list.append if name == "append" else getattr(prelude, f"sequence_{name}", None)
-    if method is None:
-        raise Refusal(f".{name} of a list or tuple is not compiled")
-    return Method(None, Const(method), holder)
-
-
-def _of_array(m: Machine, array: Value, name: str) -> Value:
-    if name in ("shape", "size", "ndim"):
-        shape, inner = [], array
-        while not is_number(inner):
-            items = sequences.items_of(m, inner)
-            shape.append(len(items))
-            inner = items[0] if items else 0
-        size = len(operators.flat(m, array).parts)
-        return tup(shape) if name == "shape" else size if name == "size" else len(shape)
-    if name == "flat":
-        return tup(operators.flat(m, array).parts, ARRAY_VIEW)
-    method = getattr(prelude, f"array_{name}", None)
-    if method is None:
-        raise Refusal(f".{name} of an array is not compiled; loop over its elements")
-    return Method(None, Const(method), array)
+    if isinstance(holder.receiver, Class):
+        return _unbound(m, found, holder.receiver, name)
+    return bound(m, found, holder.receiver, name)
 
 
 def put(m: Machine, holder: Value, name: str, value: Value) -> Call | None:
-    if holder is not GAME:
-        raise Refusal(f"this changes .{name} of another object; keep all the state on the game")
-    world, kind = m.world, type(m.world.game)
-    if isinstance(look_up(m, "class", kind, "__setattr__"), types.FunctionType):
-        raise Refusal(
-            "the game defines __setattr__, or is a frozen dataclass; use plain attributes"
-        )
-    found = look_up(m, "class", kind, name)
-    if isinstance(found, property):
-        return Call(wrap(look_up(m, "attribute", found, "fset")), (GAME, value))
-    if name not in world.facts.changing:
-        world.must_change(name)
-    sequences.assign(m, world.field(name), 0, value)
+    holder = holder.settled(m)
+    if isinstance(holder, Game):
+        if not m.world.inherits(type(holder.constant), "__setattr__"):
+            raise Refusal(
+                "the game defines __setattr__, or is a frozen dataclass; use plain attributes"
+            )
+        found = member(m, holder, name)
+        if type(found) is property:
+            return Call(m.wrap(m.world.lookups.take(How.ATTRIBUTE, found, "fset")), (holder, value))
+        if inspect.isdatadescriptor(found) and type(found) is not types.MemberDescriptorType:
+            raise Refusal(f"{name} is a {type(found).__name__}; use a plain attribute or property")
+    holder.set_attribute(m, name, value)
     return None
+
+
+@native(type)
+def type_of(m: Machine, value: Value, /) -> Class:
+    if len(value.types) > 1 or not value.has_true_type:
+        raise Refusal(f"the type of {value} is not known when the game is compiled")
+    found = m.wrap(*value.types)
+    assert isinstance(found, Class)
+    return found
+
+
+@native(super)
+def _super(m: Machine, after: Value | None = None, receiver: Value | None = None, /) -> Value:
+    if after is None:
+        after, receiver = _implicit_arguments(m)
+    if not isinstance(after, Class) or receiver is None:
+        raise Refusal("this use of super() is not compiled")
+    owner = (receiver if isinstance(receiver, Class) else type_of(m, receiver)).constant
+    m.require(after.constant in owner.__mro__)
+    return Super(owner, owner.__mro__.index(after.constant) + 1, receiver)
+
+
+def _implicit_arguments(m: Machine) -> tuple[Value, Value]:
+    frame = m.frames[-1]
+    m.require("__class__" in frame.routine.names and frame.routine.code.co_argcount > 0)
+    cell, first = frame.variables[frame.routine.names.index("__class__")], frame.variables[0]
+    assert isinstance(cell, Outer)
+    held = m.heap[first.address] if type(first) is Ref else None
+    after = m.wrap(m.world.lookups.take(How.CELL, cell.function, str(cell.place)))
+    return after, (held.held if isinstance(held, Box) else first).settled(m)

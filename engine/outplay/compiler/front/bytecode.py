@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import builtins
 import dis
 import functools
+import opcode
 import sys
 from collections.abc import Iterator
 from types import CodeType
@@ -19,10 +19,8 @@ _RENAMED = {
     "JUMP_BACKWARD_NO_INTERRUPT": "JUMP",
     "JUMP_FORWARD": "JUMP",
     "LOAD_CLOSURE": "LOAD_FAST",
-    "LOAD_FAST_BORROW": "LOAD_FAST",
     "LOAD_FAST_CHECK": "LOAD_FAST",
     "LOAD_SMALL_INT": "LOAD_CONST",
-    "POP_ITER": "POP_TOP",
 }
 _BY_SLOT = {"LOAD_FAST", "STORE_FAST", "DELETE_FAST", "LOAD_FAST_AND_CLEAR", "MAKE_CELL"}
 _BY_SLOT |= {"LOAD_DEREF", "STORE_DEREF"}
@@ -30,7 +28,7 @@ _BY_VALUE = {"LOAD_CONST", "STORE_ATTR", "STORE_GLOBAL", "IMPORT_NAME"}
 _LEAVES = {"RETURN_VALUE", "RAISE_VARARGS", "RERAISE"}
 
 
-class Op(NamedTuple):
+class Code(NamedTuple):
     name: str
     arg: Any = None
     target: int | None = None
@@ -46,12 +44,16 @@ class Routine:
         self.first_free = len(names)
         self.names = names + list(code.co_freevars)
 
-        ops: list[Op] = []
+        ops: list[Code] = []
         places, line = {}, code.co_firstlineno
+        names_are_given = False
         for instruction in dis.get_instructions(code):
             places[instruction.offset] = len(ops)
             line = (instruction.positions and instruction.positions.lineno) or line
-            ops += [op._replace(line=line) for op in _normalise(instruction, code)]
+            for op in _normalise(instruction, code):
+                name = "CALL_KW" if op.name == "CALL" and names_are_given else op.name
+                names_are_given = instruction.opname == "KW_NAMES"
+                ops.append(op._replace(name=name, line=line))
         self.ops = [
             op if op.target is None else op._replace(target=places[op.target]) for op in ops
         ]
@@ -77,7 +79,7 @@ class Routine:
             for pc in reversed(range(len(self.ops))):
                 op, following = self.ops[pc], self._successors(pc)
                 needed = functools.reduce(int.__or__, (live[n] for n in following), 0)
-                if op.name in ("STORE_FAST", "DELETE_FAST"):
+                if op.name == "STORE_FAST":
                     needed &= ~(1 << op.arg)
                 elif op.name in _BY_SLOT:
                     needed |= 1 << op.arg
@@ -93,7 +95,7 @@ class Routine:
         return live, doomed
 
 
-def _normalise(instruction: dis.Instruction, code: CodeType) -> Iterator[Op]:
+def _normalise(instruction: dis.Instruction, code: CodeType) -> Iterator[Code]:
     name = instruction.opname.replace("_BORROW", "")
     name = _RENAMED.get(name, name).replace("_FORWARD_", "_").replace("_BACKWARD_", "_")
     arg, value = instruction.arg or 0, instruction.argval
@@ -101,53 +103,75 @@ def _normalise(instruction: dis.Instruction, code: CodeType) -> Iterator[Op]:
         return
     if name.count("_FAST") == 2:
         first, second = name.split("_FAST_")
-        yield from (Op(f"{first}_FAST", arg >> 4), Op(second, arg & 15))
+        yield from (Code(f"{first}_FAST", arg >> 4), Code(second, arg & 15))
     elif name == "LOAD_GLOBAL" and VERSION < (3, 13):
-        yield from [Op("PUSH_NULL")] * (arg & 1) + [Op(name, value)]
-    elif name in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR"):
+        yield from [Code("PUSH_NULL")] * (arg & 1) + [Code(name, value)]
+    elif name == "LOAD_SUPER_ATTR":  # the stack has `super`, the class and the instance
+        yield from (Code("CALL_SUPER", bool(arg & 2)), Code("LOAD_ATTR", value))
+        yield from [Code("PUSH_NULL")] * (arg & 1)
+    elif name in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD"):
         # A call's two slots hold the callable and a NULL, in an order that does not matter here.
-        yield Op(name.replace("METHOD", "ATTR"), value)
+        yield Code(name.replace("METHOD", "ATTR"), value)
         if name == "LOAD_METHOD" or (arg & 1 and VERSION > (3, 11)):
-            yield Op("PUSH_NULL")
+            yield Code("PUSH_NULL")
     elif name == "RETURN_CONST":
-        yield from (Op("LOAD_CONST", value), Op("RETURN_VALUE"))
+        yield from (Code("LOAD_CONST", value), Code("RETURN_VALUE"))
     elif name == "LOAD_COMMON_CONSTANT":
-        yield Op("LOAD_CONST", getattr(builtins, instruction.argrepr.split()[-1].strip(">")))
-    elif name == "RETURN_GENERATOR":
-        yield Op("LOAD_CONST", None)
+        yield Code("LOAD_CONST", vars(opcode)["_common_constants"][arg])
     elif name == "KW_NAMES":
-        yield Op(name, code.co_consts[arg])
-    elif name == "CALL_KW":
-        yield from (Op("POP_KW_NAMES"), Op("CALL", arg))
+        yield Code("LOAD_CONST", code.co_consts[arg])
+    elif name == "CALL_FUNCTION_EX":
+        yield Code(name, 4 if VERSION >= (3, 14) else 3 + (arg & 1))
+    elif name == "GET_ITER":  # from 3.15 on, an iterator has an index above it, which stays NULL
+        yield from [Code(name)] + [Code("PUSH_NULL")] * (VERSION >= (3, 15))
+    elif name == "POP_ITER":
+        yield from [Code("POP_TOP")] * (2 if VERSION >= (3, 15) else 1)
+    elif name == "UNPACK_EX":
+        before, after = arg & 255, arg >> 8
+        yield Code("SPLIT", (before, after))
+        yield Code("UNPACK_SEQUENCE", before + 1 + after)
+    elif name == "UNARY_NOT":
+        yield from (Code("TO_BOOL"), Code(name))
+    elif name in ("IS_OP", "CONTAINS_OP"):
+        yield from [Code(name)] + [Code("UNARY_NOT")] * arg
     elif name == "BINARY_OP":
-        yield Op("BINARY_SUBSCR") if instruction.argrepr == "[]" else Op(name, instruction.argrepr)
+        yield (
+            Code("BINARY_SUBSCR")
+            if instruction.argrepr == "[]"
+            else Code(name, instruction.argrepr)
+        )
     elif name == "COMPARE_OP":
-        yield Op("BINARY_OP", value)
+        yield Code("BINARY_OP", value)
+        if VERSION >= (3, 13) and arg & 16:
+            yield Code("TO_BOOL")
     elif name in ("BINARY_SLICE", "STORE_SLICE"):
-        yield from (Op("BUILD_SLICE", 2), Op(name.replace("SLICE", "SUBSCR")))
+        yield from (Code("BUILD_SLICE", 2), Code(name.replace("SLICE", "SUBSCR")))
     elif name == "CALL_INTRINSIC_1":
-        yield Op(instruction.argrepr.removeprefix("INTRINSIC_"))
+        yield Code(instruction.argrepr.removeprefix("INTRINSIC_"))
     elif name == "END_FOR":
-        yield from [Op("POP_TOP")] * (2 if VERSION == (3, 12) else 1)
+        yield from [Code("POP_TOP")] * (2 if VERSION == (3, 12) else 1)
     elif name == "SEND":
         yield from (
-            Op("POP_TOP"),
-            Op("FOR_ITER", "result" if VERSION == (3, 11) else "keep", value),
+            Code("POP_TOP"),
+            Code("FOR_ITER", "result" if VERSION == (3, 11) else "keep", value),
         )
     elif name == "END_SEND":
-        yield from (Op("SWAP", 2), Op("POP_TOP"))
+        below = 2 if VERSION >= (3, 15) else 1
+        yield from [Code("SWAP", below + 1)] + [Code("POP_TOP")] * below
     elif name == "FOR_ITER":
-        yield Op(name, "drop" if VERSION == (3, 11) else "keep", value)
+        yield Code(name, "drop" if VERSION == (3, 11) else "keep", value)
     elif name.endswith("_OR_POP"):
-        jump = Op("POP_" + name.removesuffix("_OR_POP"), None, value)
-        yield from (Op("COPY", 1), jump, Op("POP_TOP"))
+        jump = Code("POP_" + name.removesuffix("_OR_POP"), None, value)
+        yield from (Code("COPY", 1), Code("TO_BOOL"), jump, Code("POP_TOP"))
     elif name.startswith("POP_JUMP") and name.endswith("NONE"):
-        test = Op("IS_OP", int("NOT" in name))
-        yield from (Op("LOAD_CONST", None), test, Op("POP_JUMP_IF_TRUE", None, value))
+        jump = Code(f"POP_JUMP_IF_{'FALSE' if 'NOT' in name else 'TRUE'}", None, value)
+        yield from (Code("LOAD_CONST", None), Code("IS_OP"), jump)
+    elif name.startswith("POP_JUMP"):
+        yield from (Code("TO_BOOL"), Code(name, None, value))
     elif "JUMP" in name:
-        yield Op(name, None, value)
+        yield Code(name, None, value)
     else:
-        yield Op(name, value if name in _BY_VALUE else arg)
+        yield Code(name, value if name in _BY_VALUE else arg)
 
 
 @functools.lru_cache(maxsize=512)

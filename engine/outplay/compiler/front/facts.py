@@ -1,26 +1,35 @@
 """What translation learns about a game, and the memory that it lays out for it.
 
-Translation starts out hopeful: every attribute a constant, every list of known length. When the
-code shows otherwise, the lesson goes into `Facts` and translation starts again.
+Translation starts out hopeful: every attribute a constant, every list of known length, every type
+the one that it has now. When the code shows otherwise, the lesson goes into `Facts` and translation
+starts again.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from types import NoneType
+from typing import Any, NoReturn, TypeVar
 
-from outplay.compiler import ir, schemas
-from outplay.compiler.front.values import Value
-from outplay.compiler.ir import Cell, Refusal
-from outplay.compiler.lookups import Lookups
-from outplay.compiler.schemas import Schema, Seq
+from outplay.compiler import schemas
+from outplay.compiler.descriptions import changeable_parts, is_built_in
+from outplay.compiler.front.values import STATE_ADVICE, Value
+from outplay.compiler.ir import Cell, Home, Refusal
+from outplay.compiler.lookups import How, Lookups, in_classes, objects_in
+from outplay.compiler.schemas import Row, Schema, Types
 from outplay.states import MISSING
+
+T = TypeVar("T")
 
 LIST_CAPACITY = 1024
 MOST_STATE = 4096  # integers
 
-STATE_ADVICE = "use only ints, bools, and fixed-length lists, tuples or arrays of them"
+# Memory holds only the contents of ints and tuples, so a subclass must leave the way to them alone.
+_BY_CONTENTS = {
+    int: ("__int__", "__index__"),
+    tuple: ("__iter__", "__len__", "__getitem__", "__reversed__"),
+}
 
 
 class Restart(Exception):
@@ -34,69 +43,102 @@ class Retry(Exception):
 @dataclass
 class Facts:
     parameters: set[str]  # attributes that never change in a search, but differ between games
-    optional: set[str]  # cells that may hold None
+    types: dict[str, Types]  # by a schema's path: what it holds in other positions
     changing: set[str] = field(default_factory=set)
-    dtypes: dict[str, str] = field(default_factory=dict)
     buffered: set[Hashable] = field(default_factory=set)  # places that make lists of any length
     unrolling: dict[str, int] = field(default_factory=dict)  # methods that needed less of it
 
 
 @dataclass(eq=False)
 class Buffer:
-    """The memory of a list. It gets a cell for each leaf of the first item put into it."""
+    """The memory of a list: a value that can stand for any item, and a cell for each leaf of it."""
 
-    home: str
+    home: Home
     template: Value | None = None
     cells: list[Cell] = field(default_factory=list)
+    is_read: bool = False
 
 
 class World:
     """One attempt at translating a game."""
 
-    def __init__(self, game: object, facts: Facts) -> None:
-        self.game = game
-        self.facts = facts
-        self.lookups = Lookups(game)
-        self.cells: list[Cell] = []
+    def __init__(self, game: object, facts: Facts, lookups: Lookups) -> None:
+        self.game, self.facts, self.lookups = game, facts, lookups
         self.fields: dict[str, Schema] = {}
         self.buffers: dict[Hashable, Buffer] = {}
-        self.origins: dict[int, str] = {}  # by id, the lists inside attributes taken as constant
-        self._tables: dict[int, tuple[object, Schema]] = {}
-        self.tuples: dict[tuple[int, ...], tuple[int, ...]] = {}  # so that equal ones share a table
-        self.dicts: dict[object, dict[object, object]] = {}
-        self.keep: list[object] = []  # objects known by their ids, which must not be reused
+        self.is_outdated = False  # so it must start again, once it has learnt what more it can
+        self._laid_out: list[Schema] = []
+        self._origins: dict[int, str] = {}  # by id, the lists inside attributes taken as constant
+        self._made: dict[Hashable, tuple[object, Any]] = {}
 
-    def new_cell(self, name: str, home: str, count: int = 0, origin: str | None = None) -> Cell:
-        self.cells.append(Cell(name, home, count, origin=origin))
-        return self.cells[-1]
+    def cells(self) -> list[Cell]:
+        cells = [cell for schema in self._laid_out for cell in schema.cells()]
+        return cells + [cell for buffer in self.buffers.values() for cell in buffer.cells]
 
-    def _lay_out(self, value: Any, name: str, home: str, origin: str | None) -> Schema:
-        def new_cell(path: str) -> Cell:
-            return self.new_cell(path, home, origin=origin)
+    def buffer(self, key: Hashable, home: Home) -> Buffer:
+        return self.buffers.setdefault(key, Buffer(home))
 
-        known = len(self.cells)
-        try:
-            schema = schemas.infer([value], name, new_cell, loose=home == ir.PARAMETER)
-        except Refusal:
-            del self.cells[known:]
-            raise
-        for leaf in schemas.leaves(schema):
-            leaf.optional |= leaf.cell.name in self.facts.optional
-            leaf.dtype = leaf.dtype or self.facts.dtypes.get(leaf.cell.name)
-        for cell, data in schemas.spread(schema, [value], []):
+    def once(self, key: Hashable, make: Callable[[], T], about: object = None) -> T:
+        """Something that is made once for a key, or for a key and one particular object."""
+        if (key, id(about)) not in self._made:
+            self._made[key, id(about)] = about, make()
+        made: T = self._made[key, id(about)][1]
+        return made
+
+    # Classes
+
+    def member(self, kind: type, name: str) -> Any:
+        """What a class or its bases hold under a name, or MISSING."""
+        if is_built_in(kind):
+            return in_classes(kind.__mro__, name)
+        return self.lookups.take(How.CLASS, kind, name)
+
+    def inherits(self, kind: type, name: str) -> bool:
+        """Whether a class has only what its built-in bases give it, under a name."""
+        return self.member(kind, name) is in_classes(filter(is_built_in, kind.__mro__), name)
+
+    def admit(self, kind: type) -> None:
+        """Refuses a subclass of int or tuple that cannot be known by its contents."""
+        for base, names in _BY_CONTENTS.items():
+            for name in names if issubclass(kind, base) and not is_built_in(kind) else ():
+                if not self.inherits(kind, name):
+                    raise Refusal(
+                        f"{kind.__name__} has its own {name}; use a plain {base.__name__}"
+                    )
+
+    # Memory
+
+    def _lay_out(self, value: Any, name: str, home: Home, origin: str | None) -> Schema:
+        schema = schemas.infer([value], name, home, lambda path: Cell(path, home, 0, origin=origin))
+        for part in schema.parts():
+            for kind in part.types:
+                self.admit(kind)
+            learnt = self.facts.types.get(part.path, ())
+            part.types |= {kind for kind in learnt if self._may_hold(part, kind)}
+        for cell, data in schema.spread([value]):
             cell.data, cell.count = data, len(data)
+        self._laid_out.append(schema)
         return schema
+
+    def _may_hold(self, schema: Schema, kind: type) -> bool:
+        """What was learnt of another instance may not suit this one."""
+        if not is_built_in(kind) and not self.lookups.knows(kind):
+            return False
+        if isinstance(schema, schemas.Leaf):
+            return not issubclass(kind, tuple | list)
+        return all(issubclass(held, tuple) for held in (kind, *schema.types))
 
     def table(self, value: object) -> Schema | None:
         """A constant, put into memory so that it can be indexed at run time."""
-        if id(value) not in self._tables:
-            name = f"table{len(self._tables)}"
+
+        def lay_out() -> Schema | None:
+            name = f"table {len(self._laid_out)}"
             try:
-                schema = self._lay_out(value, name, ir.CONSTANT, self.origins.get(id(value)))
+                return self._lay_out(value, name, Home.CONSTANT, self.origin_of(value))
             except Refusal:
                 return None
-            self._tables[id(value)] = value, schema
-        return self._tables[id(value)][1]
+
+        return self.once("table", lay_out, value)
 
     def field(self, name: str) -> Schema:
         """The memory of an attribute that changes, or of a parameter."""
@@ -104,21 +146,40 @@ class World:
             value = getattr(self.game, name, MISSING)
             if value is MISSING:
                 raise Refusal(f"self.{name} does not exist yet; give it a value in __init__")
-            home = ir.STATE if name in self.facts.changing else ir.PARAMETER
+            for number, found in enumerate(objects_in(value)):
+                if isinstance(found, type) and not self.lookups.knows(found):
+                    self.lookups.take(How.HELD, type(self.game), f"{name} {number}")
+            home = Home.STATE if name in self.facts.changing else Home.PARAMETER
             try:
                 schema = self._lay_out(value, name, home, name)
             except Refusal as refusal:
-                raise Refusal(f"self.{name} {refusal.reason}; {STATE_ADVICE}") from None
-            if home == ir.STATE:
+                advice = "" if ";" in refusal.reason else f"; {STATE_ADVICE}"
+                raise Refusal(f"self.{name} {refusal.reason}{advice}") from None
+            if home is Home.STATE:
                 _check_state(name, schema)
             self.fields[name] = schema
         return self.fields[name]
 
-    def note_origin(self, value: object, name: str, depth: int = 0) -> None:
-        if schemas.kind_of(value) and depth < 8:
-            self.origins.setdefault(id(value), name)
-            for item in value if isinstance(value, list | tuple) else ():
-                self.note_origin(item, name, depth + 1)
+    def learn(self, schema: Schema, types: Types) -> None:
+        """Notes that the state is given a value of one of these types."""
+        if not types <= schema.types:
+            self.facts.types[schema.path] = self.facts.types.get(schema.path, types) | types
+            self.is_outdated = True
+            if NoneType in types - schema.types:  # which changes how every value is stored
+                raise Restart
+
+    # Constants that turn out to be state
+
+    def note_origin(self, value: object, name: str) -> None:
+        def note() -> None:
+            for part in changeable_parts(value):
+                self._origins.setdefault(id(part), name)
+
+        self.once("origin", note, value)
+
+    def origin_of(self, value: object) -> str | None:
+        """The attribute that the lists in some data belong to."""
+        return next(filter(None, map(self._origins.get, map(id, changeable_parts(value)))), None)
 
     def must_change(self, name: str | None) -> NoReturn:
         if name is None:
@@ -130,7 +191,7 @@ class World:
 
 
 def _check_state(name: str, schema: Schema) -> None:
-    if any(isinstance(part, Seq) and part.starts for part in schemas.parts(schema)):
+    if any(isinstance(part, Row) and part.starts for part in schema.parts()):
         raise Refusal(f"the rows of self.{name} differ in length; pad them to one length")
-    if sum(cell.count for cell in schemas.cells(schema)) > MOST_STATE:
+    if sum(cell.count for cell in schema.cells()) > MOST_STATE:
         raise Refusal(f"self.{name} has more than {MOST_STATE} items, and is copied at every move")

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import itertools
+from collections import deque
 from collections.abc import Hashable
-from dataclasses import dataclass
-from types import FunctionType
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from outplay.compiler import ir
-from outplay.compiler.front.bytecode import Routine
 from outplay.compiler.front.facts import Retry, World
-from outplay.compiler.front.values import NULL, Items, Outline, Paused, Ref, Tree, Value, refill
-from outplay.compiler.ir import Block, Int, Refusal, Site, Var, Where
+from outplay.compiler.front.frames import Frame, Paused
+from outplay.compiler.front.kinds.lists import Items
+from outplay.compiler.front.kinds.numbers import PLAIN, Number
+from outplay.compiler.front.shapes import Heap, Outline, refill
+from outplay.compiler.front.values import Value
+from outplay.compiler.ir import Block, Cell, End, Fault, Int, Op, Site, Var, Where
+from outplay.compiler.schemas import Types
 
 # How many copies of a body nested loops may be unrolled into, and how large the result may get.
 UNROLLING = {64: 500, 8: 300, 1: 10_000}
-_TRUSTED = ("outplay.compiler.front.prelude", "outplay.kernel.contract", "outplay.kernel.scores")
+SPLITS_FOR_EACH_JOIN = 8
 
 
 class EndOfPath(Exception):
@@ -27,55 +30,20 @@ class TooLarge(Exception):
     """The code has grown past what can be compiled in reasonable time."""
 
 
-class Call(NamedTuple):
-    """An operation's answer, when it is whatever this function returns."""
-
-    function: Value
-    args: tuple[Value, ...]
-
-
-def is_trusted(function: FunctionType) -> bool:
-    """Whether this is the library's own code, which the cache's key already covers."""
-    return function.__module__ in _TRUSTED
-
-
-@dataclass
-class Frame:
-    routine: Routine
-    owner: FunctionType  # whose globals it sees
-    pc: int
-    variables: list[Value]
-    stack: list[Value]
-    generator: Value = NULL  # where it is kept while paused
-    discards: bool = False  # its caller does not want its result
-
-    def pause(self) -> Paused:
-        live = self.routine.live[self.pc]
-        kept = [value if live >> slot & 1 else NULL for slot, value in enumerate(self.variables)]
-        tag = self.routine, self.owner, self.pc, self.discards
-        return Paused(tag, self.generator, *kept, *self.stack)
-
-    @staticmethod
-    def resume(paused: Tree) -> Frame:
-        routine, owner, pc, discards = paused.tag
-        generator, *rest = paused.parts
-        count = len(routine.names)
-        return Frame(routine, owner, pc, rest[:count], rest[count:], generator, discards)
-
-
 class Version(NamedTuple):
     """Code for one shape of the state at one place. It takes the leaves that are None here."""
 
     constants: list[int | None]
+    types: list[Types]
     entry: Block
 
 
 class Path(NamedTuple):
     block: Block
     frames: list[Paused]
-    heap: dict[int, Tree]
+    heap: Heap
     where: Where
-    loop: Site | None = None  # the `while` loop that it is about to go round again
+    history: tuple[Var | bool, ...] = ()  # of the operation that it split off from
 
 
 class Machine:
@@ -84,37 +52,57 @@ class Machine:
         self.unrolling = unrolling
         self.entry = self.block = Block()
         self.frames: list[Frame] = []
-        self.heap: dict[int, Tree] = {}
+        self.heap: Heap = {}  # it is replaced, never changed, so that paths can share it
         self.where = where  # the innermost line of the user's own code
         self.pending: list[Path] = []
         self._versions: dict[Hashable, Version] = {}
         self._lengths: dict[Hashable, list[int]] = {}
         self._addresses = itertools.count()
+        self._splits = 0
+        self._before: tuple[int, list[Value], list[Value], Heap] = (0, [], [], {})
+        self._history: list[Var | bool] = []  # what the current operation has emitted and decided
+        self._repeating: deque[Var | bool] = deque()
 
-    def emit(self, op: str, *args: Int, detail: Any = None) -> Int:
-        if op == "select" and isinstance(args[0], int):
-            return args[1] if args[0] else args[2]
-        if op == "below" and isinstance(args[0], int):
-            return args[0]
-        if op in ir.FOLDS and all(isinstance(arg, int) for arg in args):
-            return int(ir.FOLDS[op](*args))
-        self.block.ops.append(Var(op, list(args), self.where, detail))
-        return self.block.ops[-1]
+    def wrap(self, constant: object) -> Value:
+        """The value of a Python object that is known now."""
+        raise NotImplementedError
 
-    def require(self, condition: Int, kind: str = ir.RAISES, reason: str = "") -> None:
-        if not isinstance(condition, int):
-            self.emit("check", condition, detail=Site(kind, self.where, reason))
+    # Writing code
+
+    def emit(self, op: Op, *args: Int, cell: Cell | None = None, site: Site | None = None) -> Int:
+        if (known := _folded(op, args)) is not None:
+            return known
+        if self._repeating:
+            var = self._repeating.popleft()
+            assert isinstance(var, Var) and var.op is op
+        else:
+            var = Var(op, list(args), self.where, cell, site)
+            self.block.ops.append(var)
+        self._history.append(var)
+        return var
+
+    def site(self, fault: Fault = Fault.RAISES, reason: str = "") -> Site:
+        return Site(fault, self.where, reason)
+
+    def require(self, condition: Int, fault: Fault = Fault.RAISES, reason: str = "") -> None:
+        if isinstance(condition, Var):
+            self.emit(Op.CHECK, condition, site=self.site(fault, reason))
         elif not condition:
-            self.fail(kind, reason)
+            self.fail(fault, reason)
 
-    def fail(self, kind: str = ir.RAISES, reason: str = "") -> NoReturn:
-        self.block.close("fail", [], detail=Site(kind, self.where, reason))
+    def fail(self, fault: Fault = Fault.RAISES, reason: str = "") -> NoReturn:
+        self.block.close(End.FAIL, [], site=self.site(fault, reason))
         raise EndOfPath
 
-    def allocate(self, held: Tree) -> Ref:
+    # The heap
+
+    def allocate(self, held: Value) -> int:
         address = next(self._addresses)
-        self.heap[address] = held
-        return Ref(address)
+        self.put(address, held)
+        return address
+
+    def put(self, address: int, held: Value) -> None:
+        self.heap = {**self.heap, address: held}
 
     def place(self) -> Hashable:
         """The current operation, and the calls that led to it."""
@@ -124,72 +112,118 @@ class Machine:
         """All that the rest of the code can still reach."""
         return Outline([frame.pause() for frame in self.frames], self.heap)
 
-    def enter(self, path: Path) -> None:
-        self.block, self.heap, self.where = path.block, dict(path.heap), path.where
-        self.frames = [Frame.resume(paused) for paused in path.frames]
+    def refine(self, old: Value, new: Value) -> None:
+        """Tells the running function's variables what has been found out about a value."""
+        frame = self.frames[-1]
+        frame.variables = [new if held is old else held for held in frame.variables]
 
-    def split(self, condition: Var, other: Frame, loop: Site | None = None) -> None:
-        """Goes on where the condition holds. Elsewhere `other` replaces the top frame."""
+    # Splitting
+
+    def begin_operation(self) -> None:
+        frame = self.frames[-1]
+        self._before = frame.pc, frame.variables, frame.stack[:], self.heap
+        self._history = []
+
+    def decide(self, condition: Int) -> bool:
+        """Whether a condition holds on this path. If it may or may not, the path splits.
+
+        This one goes on where it holds. The other will start the current operation afresh, be given
+        the same results up to here, and then be told that it does not hold.
+        """
+        if isinstance(condition, int):
+            return bool(condition)
+        holds = self._repeating.popleft() if self._repeating else self._split(condition)
+        assert isinstance(holds, bool)
+        self._history.append(holds)
+        return holds
+
+    def _split(self, condition: Var) -> bool:
+        self._splits += 1
+        if self._splits > SPLITS_FOR_EACH_JOIN * UNROLLING[self.unrolling]:
+            raise TooLarge
+        *callers, top = self.frames
+        pc, variables, stack, heap = self._before
+        again = Frame(top.routine, top.owner, pc, variables, stack, top.generator, top.discards)
+        frames = [frame.pause() for frame in (*callers, again)]
         yes, no = Block(), Block()
-        self.block.close("branch", [condition], [yes, no])
-        frames = [frame.pause() for frame in (*self.frames[:-1], other)]
-        self.pending.append(Path(no, frames, dict(self.heap), self.where, loop))
+        self.block.close(End.BRANCH, [condition], yes, no)
+        self.pending.append(Path(no, frames, heap, self.where, (*self._history, False)))
         self.block = yes
+        return True
+
+    def enter(self, path: Path) -> None:
+        self.block, self.heap, self.where = path.block, path.heap, path.where
+        self.frames = [paused.resume() for paused in path.frames]
+        self._repeating = deque(path.history)
+
+    # Meeting again
 
     def join(self, loop: Site | None) -> None:
         """Jumps to the code for this state if there is some. Otherwise starts it here.
 
-        A number stays a constant until two paths bring different values for it.
+        A number stays a constant until two paths bring different values for it. Python's ints and
+        bools share their code, and a number of any other type gets its own.
         """
-        frames: list[Value] = [frame.pause() for frame in self.frames]
+        frames = [frame.pause() for frame in self.frames]
         outline = Outline(frames, self.heap)
-        known = self._versions.get(outline.shape)
-        constants = [leaf if isinstance(leaf, int) else None for leaf in outline.leaves]
-        if known:
+        raws = [leaf.raw for leaf in outline.leaves]
+        constants = [raw if isinstance(raw, int) else None for raw in raws]
+        types = [leaf.types for leaf in outline.leaves]
+        key = outline.shape, *[(n, t - PLAIN) for n, t in enumerate(types) if not t <= PLAIN]
+        if known := self._versions.get(key):
             constants = [
                 a if a == b else None for a, b in zip(known.constants, constants, strict=True)
             ]
-            if constants == known.constants:
-                self._jump(self.block, known, outline.leaves, loop)
+            types = [a | b for a, b in zip(known.types, types, strict=True)]
+            if (constants, types) == known[:2]:
+                _jump(self.block, known, raws, loop)
                 raise EndOfPath
         else:
-            self._watch_lengths(outline)
-        if len(self._versions) > UNROLLING[self.unrolling] or len(outline.leaves) > 5000:
+            self._watch_lengths(frames, outline)
+        if len(self._versions) > UNROLLING[self.unrolling] or len(raws) > 5000:
             raise TooLarge
 
         body = Block()
-        entry = Block([Var("param", [], self.where) for c in constants if c is None])
-        entry.close("jump", [], [body])
-        version = self._versions[outline.shape] = Version(constants, entry)
-        self._jump(self.block, version, outline.leaves, loop)
+        entry = Block([Var(Op.PARAM, [], self.where) for c in constants if c is None])
+        entry.close(End.JUMP, [], body)
+        version = self._versions[key] = Version(constants, types, entry)
+        _jump(self.block, version, raws, loop)
         if known:
-            self._jump(known.entry, version, _leaves(known), None)
-        leaves, heap = iter(_leaves(version)), dict[int, Tree]()
+            _jump(known.entry, version, _leaves(known), None)
+        leaves, heap = map(Number, _leaves(version), types), Heap()
         frames = [refill(frame, leaves.__next__, self.heap, heap) for frame in frames]
-        self.enter(Path(body, frames, heap, self.where))  # type: ignore[arg-type]
+        self.enter(Path(body, frames, heap, self.where))
 
-    @staticmethod
-    def _jump(source: Block, version: Version, leaves: list[Int], loop: Site | None) -> None:
-        args = [leaf for leaf, c in zip(leaves, version.constants, strict=True) if c is None]
-        source.close("jump", args, [version.entry], loop)
-
-    def _watch_lengths(self, outline: Outline) -> None:
+    def _watch_lengths(self, frames: list[Paused], outline: Outline) -> None:
         """Moves a list into memory if it reaches one place with different lengths."""
-        if not any(isinstance(tree, Items) for tree in outline.trees):
+        if not any(isinstance(self.heap[address], Items) for address in outline.addresses):
             return
-        emptied = {a: Items(t.tag) if isinstance(t, Items) else t for a, t in self.heap.items()}
-        shape = Outline([frame.pause() for frame in self.frames], emptied)
-        lists = [self.heap[a] for a in shape.addresses if isinstance(self.heap[a], Items)]
-        lengths = [len(items.parts) for items in lists]
-        before = self._lengths.setdefault(shape.shape, lengths)
-        varying = {i.tag for i, a, b in zip(lists, before, lengths, strict=True) if a != b}
+        lists = {address: held for address, held in self.heap.items() if isinstance(held, Items)}
+        emptied = Outline(frames, self.heap | {at: Items(lists[at].site, ()) for at in lists})
+        reached = [lists[address] for address in emptied.addresses if address in lists]
+        lengths = [len(held.items) for held in reached]
+        before = self._lengths.setdefault(emptied.shape, lengths)
+        varying = {held.site for held, a, b in zip(reached, before, lengths, strict=True) if a != b}
         if varying - self.world.facts.buffered:
             self.world.facts.buffered |= varying
             raise Retry
 
-    def refuse(self, refusal: Refusal) -> None:
-        """Ends the path. It is an error only if the path turns out to be reachable."""
-        self.block.close("refuse", [], detail=Refusal(refusal.reason, refusal.where or self.where))
+
+def _folded(op: Op, args: tuple[Int, ...]) -> Int | None:
+    if op in ir.FOLDS:
+        if type(args[0]) is not Var and type(args[-1]) is not Var:
+            return int(ir.FOLDS[op](*args))
+    elif op is Op.SELECT:
+        if isinstance(args[0], int) or args[1] == args[2]:
+            return args[1] if args[0] else args[2]
+    elif op is Op.BELOW and isinstance(args[0], int):
+        return args[0]
+    return None
+
+
+def _jump(source: Block, version: Version, leaves: list[Int], loop: Site | None) -> None:
+    args = [leaf for leaf, c in zip(leaves, version.constants, strict=True) if c is None]
+    source.close(End.JUMP, args, version.entry, site=loop)
 
 
 def _leaves(version: Version) -> list[Int]:

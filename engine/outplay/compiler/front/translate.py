@@ -5,14 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from outplay.compiler import ir
-from outplay.compiler.front import memory, sequences
+from outplay.compiler import graph
 from outplay.compiler.front.bytecode import routine
-from outplay.compiler.front.facts import Facts, Restart, Retry, World
+from outplay.compiler.front.facts import MOST_STATE, Facts, Restart, Retry, World
 from outplay.compiler.front.interpreter import Interpreter
+from outplay.compiler.front.kinds import lists
+from outplay.compiler.front.kinds.literals import NONE
+from outplay.compiler.front.kinds.numbers import Number, as_number, boolean
+from outplay.compiler.front.kinds.objects import Game
+from outplay.compiler.front.kinds.sequences import Sequence
+from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import UNROLLING, Machine, TooLarge
-from outplay.compiler.front.values import GAME, NONE, Buffered, Value, is_number, number
-from outplay.compiler.ir import Block, Int, Refusal, Var, Where
+from outplay.compiler.front.values import Value
+from outplay.compiler.ir import Block, End, Functions, Home, Int, Op, Refusal, Var, Where
+from outplay.compiler.lookups import How, Lookups
 from outplay.kernel import contract
 
 # The method that each question mainly calls, which is where an error is shown by default.
@@ -37,10 +43,12 @@ QUESTIONS = {
 
 class Translation(NamedTuple):
     world: World
-    functions: dict[str, list[Block]]
+    functions: Functions
 
 
-def translate(game: Any, facts: Facts, maxn: bool) -> Translation:
+def translate(game: Any, facts: Facts, lookups: Lookups) -> Translation:
+    """`lookups` may already know the classes that the facts name."""
+    maxn = contract.is_maxn(game)
     skipped = {"estimate", "result"} if maxn else {"all_values"}
     for question, method in QUESTIONS.items():
         if method in contract.HOOKS.values() and (maxn or not contract.has_hook(game, method)):
@@ -48,7 +56,8 @@ def translate(game: Any, facts: Facts, maxn: bool) -> Translation:
     questions = [question for question in QUESTIONS if question not in skipped]
     facts.changing |= _assigned_in(type(game).perform) & vars(game).keys()
     while True:
-        world = World(game, facts)
+        lookups = lookups.without(facts.changing | facts.parameters)
+        world = World(game, facts, lookups)
         try:
             _note_settings(world)
             return Translation(world, {name: _translate(world, name) for name in questions})
@@ -68,8 +77,8 @@ def _assigned_in(function: Any) -> set[str]:
 def _note_settings(world: World) -> None:
     kind = type(world.game)
     for name in (*contract.SETTINGS, *contract.HOOKS.values()):
-        world.lookups.take("own", kind, name)
-        world.lookups.take("class", kind, name)
+        world.lookups.take(How.OWN, kind, name)
+        world.lookups.take(How.CLASS, kind, name)
 
 
 def _definition(game: Any, method: str) -> Where:
@@ -84,7 +93,8 @@ def _translate(world: World, question: str) -> list[Block]:
     while True:
         unrolling = unrolled.get(method, max(UNROLLING))
         try:
-            return _attempt(world, question, where, unrolling)
+            blocks = _attempt(world, question, where, unrolling)
+            break
         except Retry:
             continue
         except TooLarge:
@@ -92,26 +102,27 @@ def _translate(world: World, question: str) -> list[Block]:
                 reason = "this is too large to compile, or builds a tuple of varying length"
                 raise Refusal(reason, where) from None
             unrolled[method] = max(less for less in UNROLLING if less < unrolling)
+    if world.is_outdated:
+        raise Restart
+    for block in blocks:
+        if block.site and block.end is End.REFUSE:
+            raise Refusal(block.site.reason, block.site.where)
+    return blocks
 
 
 def _attempt(world: World, question: str, where: Where, unrolling: int) -> list[Block]:
-    last = Block()
-    m = Interpreter(world, where, unrolling, _returning(last, question))
-    args: list[Value] = [GAME]
-    moves = memory.buffer_at(m, ir.MOVE, ir.MOVE)
+    m = Interpreter(world, where, unrolling, _returning(Block(), question))
+    args: list[Value] = [Game(world.game, world.inherits(type(world.game), "__eq__"))]
+    moves = world.buffer(Home.MOVE, Home.MOVE)
     if question in ("moves", "candidates", "all_values"):
-        out = memory.buffer_at(m, ir.VALUES, ir.VALUES) if question == "all_values" else moves
-        args.append(m.allocate(Buffered((out, "list"), 0)))
+        out = world.buffer(Home.VALUES, Home.VALUES) if question == "all_values" else moves
+        args.append(lists.List(m.allocate(lists.Buffered(out, Number(0)))))
     elif question in ("perform", "priority", "move_code"):
-        args.append(0 if moves.template is None else memory.read(m, moves, 0))
+        args.append(Number(0) if moves.template is None else lists.read(m, moves, 0))
     elif question == "bounds":
-        args.append(m.emit("ply"))
+        args.append(Number(m.emit(Op.PLY)))
     m.translate(getattr(contract, question), args)
-    blocks = ir.simplify(m.entry)
-    for block in blocks:
-        if block.end == "refuse":
-            raise block.detail
-    return blocks
+    return graph.simplified(m.entry)
 
 
 def _returning(last: Block, question: str) -> Callable[[Machine, Value], None]:
@@ -120,16 +131,28 @@ def _returning(last: Block, question: str) -> Callable[[Machine, Value], None]:
     def finish(m: Machine, result: Value) -> None:
         numbers = [] if result is NONE and question != "key" else _numbers(m, result)
         if not last.end:
-            last.params = [Var("param", [], m.where) for _ in numbers]
-            last.close("return", list(last.params))
+            last.params = [Var(Op.PARAM, [], m.where) for _ in numbers]
+            last.close(End.RETURN, list(last.params))
         if len(numbers) != len(last.params):
             raise Refusal("table_key() must always return an int, or always a tuple of one length")
-        m.block.close("jump", numbers, [last])
+        m.block.close(End.JUMP, numbers, last)
 
     return finish
 
 
 def _numbers(m: Machine, value: Value) -> list[Int]:
-    if is_number(value):
-        return [number(value)]
-    return [leaf for item in sequences.items_of(m, value) for leaf in _numbers(m, item)]
+    value = value.settled(m)
+    items = value.known_items(m, MOST_STATE) if isinstance(value, Sequence) else None
+    if items is None:
+        return [as_number(value).raw]
+    return [number for item in items for number in _numbers(m, item)]
+
+
+@native(contract.whole)
+def _whole(m: Machine, value: Value, source: Value) -> Value:
+    return Number(value.raw) if isinstance(value, Number) else m.fail()
+
+
+@native(contract.is_sequence)
+def _is_sequence(m: Machine, value: Value) -> Value:
+    return boolean(int(isinstance(value, Sequence)))

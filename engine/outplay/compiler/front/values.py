@@ -1,210 +1,194 @@
 """Python values as the translator knows them.
 
-A number is an `ir.Int`. Everything else is a tree: its `tag` is known at compile time, and its
-leaves are numbers. Two trees of one shape can share the code that follows them.
+Each kind of value is a class. Some of its fields are known now, and the others are its parts:
+values whose leaves are numbers that the compiled code works out. Two values of one shape can share
+the code that follows them. A value is never changed; whatever Python can change is on the heap.
+
+A value keeps its Python type, and answers only for the built-in behaviour of that type. What its
+class does not answer is refused.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, fields
+from types import MappingProxyType
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    NamedTuple,
+    Self,
+    TypeAlias,
+    TypeVar,
+    dataclass_transform,
+)
 
-from outplay.compiler.ir import Int, Refusal, Var
-from outplay.compiler.schemas import Record, Seq, kind_of
-from outplay.states import is_numpy_scalar
+from outplay.compiler.ir import Int, Op, Refusal
+from outplay.compiler.schemas import Types
 
+if TYPE_CHECKING:
+    from outplay.compiler.front.machine import Machine
 
-class WouldRaise(Exception):
-    """Python raises on this path, which the game most likely never takes."""
+V = TypeVar("V", bound="Value")
 
+# A field that is annotated with one of these is a part.
+Part: TypeAlias = V
+Parts: TypeAlias = tuple[V, ...]
 
-class Tree:
-    __slots__ = ("parts", "tag")
-
-    def __init__(self, tag: Any = None, *parts: Any) -> None:
-        self.tag = tag
-        self.parts = parts
-
-
-Value: TypeAlias = Int | Tree
-
-
-class Const(Tree):
-    """A Python object that is known now."""
-
-
-class Marker(Tree):
-    """A value that has no contents."""
+STATE_ADVICE = "use only ints, bools, and fixed-length lists, tuples or arrays of them"
 
 
-class Typed(Tree):
-    """A NumPy scalar. Tag: the dtype's name."""
+class Operator(NamedTuple):
+    symbol: str
+    name: str  # "add" for `__add__`
+    op: Op | None  # None for a power
+    reflection: str  # the name of the right operand's method
 
 
-class Tup(Tree):
-    """An immutable sequence. Tag: its kind and its field names."""
+class Call(NamedTuple):
+    """An answer that is whatever this function returns. A bare one is from Python or the prelude."""
+
+    function: Value | Callable[..., Any]
+    args: tuple[Value, ...]
+    named: Mapping[str, Value] = MappingProxyType({})
 
 
-class View(Tree):
-    """A sequence in memory. Tag: its schema. Part: its number among those of that schema."""
+Answer: TypeAlias = "Value | Call"
 
 
-class Range(Tree):
-    """Parts: start, stop, step."""
+class Value:
+    types: Types  # any of which it may have
+    has_true_type: ClassVar[bool] = True  # if not, its type only resembles Python's
+    # Values of different families are never equal. Nothing is assumed of one that has none.
+    family: ClassVar[str | None] = None
+
+    _known: ClassVar[tuple[str, ...]] = ()
+    _single: ClassVar[tuple[str, ...]] = ()
+    _several: ClassVar[tuple[str, ...]] = ()
+
+    # Its shape
+
+    def key(self) -> Hashable:
+        """All that is known of it now, apart from its parts."""
+        state = self.__dict__
+        return type(self), *[state[n] for n in self._known], *[len(state[n]) for n in self._several]
+
+    def parts(self) -> list[Value]:
+        state = self.__dict__
+        parts = [state[name] for name in self._single]
+        for name in self._several:
+            parts += state[name]
+        return parts
+
+    def with_parts(self, parts: Iterator[Value]) -> Self:
+        if not self._single and not self._several:
+            return self
+        state = self.__dict__.copy()
+        for name in self._single:
+            state[name] = next(parts)
+        for name in self._several:
+            state[name] = tuple([next(parts) for _ in state[name]])
+        twin = object.__new__(type(self))
+        twin.__dict__ = state
+        return twin
+
+    def settled(self, m: Machine) -> Value:
+        """The value, as one of a single kind. The path may have to split for that."""
+        return self
+
+    def __str__(self) -> str:
+        name = " or ".join(sorted(kind.__name__ for kind in self.types))
+        return "None" if name == "NoneType" else f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+
+    # What Python may ask of it
+
+    def attribute(self, m: Machine, name: str) -> Answer | None:
+        """An attribute that the value itself has, rather than its class."""
+        return None
+
+    def set_attribute(self, m: Machine, name: str, value: Value) -> None:
+        raise Refusal(f"this changes .{name} of another object; keep all the state on the game")
+
+    def item(self, m: Machine, index: Value) -> Answer:
+        raise self.refusal("is indexed")
+
+    def set_item(self, m: Machine, index: Value, value: Value) -> Call | None:
+        raise Refusal(f"this changes {self}; {STATE_ADVICE}")
+
+    def delete_item(self, m: Machine, index: Value) -> Call:
+        raise Refusal(f"this changes {self}; {STATE_ADVICE}")
+
+    def length(self, m: Machine) -> Answer:
+        raise self.refusal("is used as a sequence")
+
+    def iterate(self, m: Machine) -> Answer:
+        raise self.refusal("is used as a sequence")
+
+    def contains(self, m: Machine, wanted: Value) -> Answer:
+        raise self.refusal("is searched")
+
+    def truth(self, m: Machine) -> Int:
+        """0 or 1."""
+        raise Refusal(f"{self} is used as a condition; compare it with None")
+
+    def as_index(self, m: Machine) -> Int:
+        raise Refusal(f"{self} stands where only an int can be compiled")
+
+    def unary(self, m: Machine, name: str) -> Answer:
+        raise self.refusal("is used as a number")
+
+    def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
+        """None leaves the answer to the right operand."""
+        return None
+
+    def operate_in_place(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
+        return None
+
+    def reflect(self, m: Machine, operator: Operator, left: Value) -> Answer | None:
+        return None
+
+    def is_identical(self, m: Machine, other: Value) -> Int:
+        """`is`, for a value that may be of the same type."""
+        raise Refusal(f"`is` is applied to {self}; use `==`")
+
+    def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
+        raise self.refusal("is called")
+
+    def refusal(self, use: str) -> Refusal:
+        return Refusal(f"{self} {use}, which is not compiled; {STATE_ADVICE}")
 
 
-class Slice(Tree):
-    """Parts: start, stop, step."""
+@dataclass_transform(eq_default=False)
+def kind(cls: type[V]) -> type[V]:
+    """Makes a dataclass of a kind of value, and sorts its fields into parts and the rest."""
+    made: Any = dataclass(eq=False, repr=False)(cls)
+    notes = {field.name: str(field.type).partition("[")[0] for field in fields(made)}
+    made._single = tuple(name for name in notes if notes[name] == "Part")
+    made._several = tuple(name for name in notes if notes[name] == "Parts")
+    made._known = tuple(name for name in notes if notes[name] not in ("Part", "Parts"))
+    return cls
 
 
-class Closure(Tree):
-    """A nested function. Tag: its code and its globals' owner. Parts: defaults, cells."""
+@kind
+class Marker(Value):
+    """Something of the translator's own, which no game can get hold of."""
+
+    name: str
 
 
-class Outer(Tree):
-    """A finished function's variable. Tag: the inner function, and the cell's place."""
+@kind
+class Ref(Value):
+    """Something that Python can change, and whose contents are on the heap."""
+
+    address: int
 
 
-class Method(Tree):
-    """Parts: the function, and the object it is bound to."""
+@kind
+class Box(Value):
+    """On the heap, a variable that is shared with a nested function."""
+
+    held: Part[Value]
 
 
-class Super(Tree):
-    """Tag: the class to search after."""
-
-
-class Ref(Tree):
-    """Tag: the heap address of one of the mutable objects below."""
-
-
-class Box(Tree):
-    """A variable shared with a nested function."""
-
-
-class Items(Tree):
-    """A list of known length. Tag: the place that made it."""
-
-
-class Buffered(Tree):
-    """A list in memory. Tag: its buffer and its kind. Part: its length."""
-
-
-class Cursor(Tree):
-    """An iterator. Tag: its place and length, if it is unrolled. Parts: sequence, place."""
-
-
-class Paused(Tree):
-    """A frame that is not running. See `machine.Frame`."""
-
-
-NULL = Marker("null")
-GAME = Marker("game")
-SPENT = Marker("spent")  # a generator that is running, or has finished
-NONE = Const(None)
-
-ARRAY_VIEW = "array view"  # the kind of a copy that NumPy would have made a view
-
-
-def tup(items: Any, kind: str = "tuple", fields: tuple[str, ...] = ()) -> Tup:
-    return Tup((kind, fields), *items)
-
-
-def wrap(value: object) -> Value:
-    if isinstance(value, int):
-        return int(value)
-    if is_numpy_scalar(value):
-        return Typed(value.dtype.name, int(value))  # type: ignore[attr-defined, call-overload]
-    if isinstance(value, range):
-        return Range(None, value.start, value.stop, value.step)
-    if isinstance(value, slice):
-        return Slice(None, wrap(value.start), wrap(value.stop), wrap(value.step))
-    if type(value) is tuple and len(value) <= 8 and all(isinstance(item, int) for item in value):
-        return tup(map(int, value))
-    return NONE if value is None else Const(value)
-
-
-def is_number(value: Value) -> bool:
-    return isinstance(value, int | Var | Typed)
-
-
-def number(value: Value) -> Int:
-    if isinstance(value, Typed):
-        inner: Int = value.parts[0]
-        return inner
-    if value is NONE:
-        raise WouldRaise
-    if isinstance(value, Tree):
-        raise Refusal(f"{name_of(value)} stands where only an int can be compiled")
-    return value
-
-
-def name_of(value: Value) -> str:
-    if isinstance(value, Const):
-        return "None" if value is NONE else f"a {type(value.tag).__name__}"
-    return "an int" if is_number(value) else "the game" if value is GAME else "a sequence or object"
-
-
-def sequence_kind(value: Value, heap: dict[int, Tree]) -> str | None:
-    """ "list", "tuple", "array" or "range"; None for anything that is not a sequence."""
-    if isinstance(value, Ref):
-        held = heap[value.tag]
-        return (
-            "list"
-            if isinstance(held, Items)
-            else held.tag[1]
-            if isinstance(held, Buffered)
-            else None
-        )
-    if isinstance(value, Tup):
-        return "array" if value.tag[0] == ARRAY_VIEW else str(value.tag[0])
-    if isinstance(value, View):
-        schema: Seq | Record = value.tag
-        return schema.kind if isinstance(schema, Seq) else "tuple"
-    if isinstance(value, Const):
-        return kind_of(value.tag)
-    return "range" if isinstance(value, Range) else None
-
-
-class Outline:
-    """The shape and the leaves of some values, and of all that they reach on the heap."""
-
-    def __init__(self, roots: list[Value], heap: dict[int, Tree]) -> None:
-        self.heap = heap
-        self.leaves: list[Int] = []
-        self.trees: list[Tree] = []
-        self.addresses: dict[int, int] = {}
-        self._shape: list[object] = []
-        for root in roots:
-            self._visit(root)
-        self.shape = tuple(self._shape)
-
-    def _visit(self, value: Value) -> None:
-        if not isinstance(value, Tree):
-            self.leaves.append(value)
-            self._shape.append(0)
-            return
-        self.trees.append(value)
-        if not isinstance(value, Ref):
-            tag = id(value.tag) if isinstance(value, Const) else value.tag
-            self._shape.append((type(value), tag, len(value.parts)))
-            for part in value.parts:
-                self._visit(part)
-        elif value.tag in self.addresses:
-            self._shape.append((Ref, self.addresses[value.tag]))
-        else:
-            self.addresses[value.tag] = len(self.addresses)
-            self._visit(self.heap[value.tag])
-
-
-def refill(
-    value: Value, leaf: Callable[[], Value], old: dict[int, Tree], new: dict[int, Tree]
-) -> Any:
-    """The same shape with new leaves, in `Outline`'s order. Heap objects go from `old` to `new`."""
-    if not isinstance(value, Tree):
-        return leaf()
-    if isinstance(value, Ref) and value.tag not in new:
-        new[value.tag] = SPENT
-        new[value.tag] = refill(old[value.tag], leaf, old, new)
-    if not value.parts:
-        return value
-    return type(value)(value.tag, *[refill(part, leaf, old, new) for part in value.parts])
+NULL = Marker("null")  # an empty variable, or an empty place on the stack

@@ -1,0 +1,178 @@
+"""Functions and methods. Every body is translated in place, so no call is left in the code."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable
+from types import CodeType, FunctionType, MethodType
+from typing import TYPE_CHECKING, Any
+
+from outplay.compiler.front.bytecode import routine
+from outplay.compiler.front.frames import Frame, Paused, is_trusted
+from outplay.compiler.front.kinds.literals import Text
+from outplay.compiler.front.kinds.mappings import Dict, new_dict
+from outplay.compiler.front.kinds.objects import Known
+from outplay.compiler.front.kinds.sequences import Tuple
+from outplay.compiler.front.library import StandIn, stand_in
+from outplay.compiler.front.values import NULL, Answer, Call, Part, Parts, Value, kind
+from outplay.compiler.ir import Int, Refusal, Where
+from outplay.compiler.lookups import How
+from outplay.states import MISSING
+
+if TYPE_CHECKING:
+    from outplay.compiler.front.machine import Machine
+
+DEEPEST_PRELUDE = 16  # as when lists of lists are compared
+
+_signature = functools.cache(inspect.signature)
+
+
+@kind
+class Outer(Value):
+    """A variable of a function that had finished before the search began."""
+
+    function: FunctionType
+    place: int
+
+
+@kind
+class Function(Known):
+    def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
+        function = self.constant
+        if stand_in(function):
+            return super().call(m, args, named)
+
+        def default(key: str) -> Value | None:
+            if not is_trusted(function):
+                found = m.world.lookups.take(How.DEFAULT, function, key)
+            elif key.startswith("-"):
+                found = dict(enumerate(reversed(function.__defaults__ or ()))).get(
+                    ~int(key), MISSING
+                )
+            else:
+                found = (function.__kwdefaults__ or {}).get(key, MISSING)
+            return None if found is MISSING else m.wrap(found)
+
+        code = function.__code__
+        cells = [Outer(function, place) for place in range(len(code.co_freevars))]
+        return _started(m, code, function, cells, _bound(m, code, args, named, default))
+
+
+@kind
+class Closure(Value):
+    """A function that the code itself defines."""
+
+    code: CodeType
+    owner: FunctionType  # whose globals it sees
+    defaults: Parts[Value] = ()
+    keyword_defaults: Part[Value] = NULL
+    cells: Parts[Value] = ()
+    types = frozenset({FunctionType})
+
+    def key(self) -> Any:
+        return id(self.code), super().key()  # code from different lines can be equal
+
+    def truth(self, m: Machine) -> Int:
+        return 1
+
+    def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
+        def default(key: str) -> Value | None:
+            if key.startswith("-"):
+                return self.defaults[int(key)] if -int(key) <= len(self.defaults) else None
+            given = self.keyword_defaults
+            return given.keywords(m).get(key) if isinstance(given, Dict) else None
+
+        variables = _bound(m, self.code, args, named, default)
+        return _started(m, self.code, self.owner, [*self.cells], variables)
+
+
+@kind
+class Method(Value):
+    function: Part[Value]
+    receiver: Part[Value]
+    types = frozenset({MethodType})
+    has_true_type = False
+
+    def truth(self, m: Machine) -> Int:
+        return 1
+
+    def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
+        return Call(self.function, (self.receiver, *args), named)
+
+
+@kind
+class Replacement(Value):
+    """The stand-in for a built-in."""
+
+    stand_in: StandIn
+    name: str
+
+    def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
+        function, is_native, settles = self.stand_in
+        try:
+            _signature(function).bind(*[m] * is_native, *args, **named)
+        except TypeError:
+            raise Refusal(f"{self.name} is not compiled with these arguments") from None
+        if not is_native:
+            return Function(function).call(m, args, named)
+        # One that takes its arguments as they come still knows the kind of the first.
+        args = [arg.settled(m) if settles or not place else arg for place, arg in enumerate(args)]
+        answer: Answer = function(m, *args, **named)
+        return answer
+
+
+def callable_for(m: Machine, function: Callable[..., Any], args: tuple[Value, ...]) -> Value:
+    """What to call for a built-in, or for a function of the prelude."""
+    replacement = stand_in(function)
+    if replacement is None:
+        return Function(function)
+    if inspect.ismethoddescriptor(function) and hasattr(function, "__objclass__"):
+        receiver = args[0].settled(m).types if args else ()
+        if not receiver or not all(issubclass(kind, function.__objclass__) for kind in receiver):
+            m.fail()
+    return Replacement(replacement, function.__name__)
+
+
+def _started(
+    m: Machine, code: CodeType, owner: FunctionType, cells: list[Any], variables: list[Value]
+) -> Paused:
+    """A call's answer, when it is a frame that has yet to run."""
+    body = routine(code)
+    if body.handler_line is not None:
+        where = Where(code.co_filename, body.handler_line)
+        raise Refusal("`try` and `with` are not compiled; test with `if` instead", where)
+    if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+        raise Refusal(f"{code.co_name} is asynchronous; make it a plain function")
+    if sum(frame.routine is body for frame in m.frames) > DEEPEST_PRELUDE * is_trusted(owner):
+        raise Refusal(f"{code.co_name} calls itself; write it as a loop")
+    variables += [NULL] * (body.first_free - len(variables)) + cells
+    return Frame(body, owner, 0, variables, []).pause()
+
+
+def _bound(
+    m: Machine,
+    code: CodeType,
+    args: list[Value],
+    named: dict[str, Value],
+    default: Callable[[str], Value | None],
+) -> list[Value]:
+    """The parameters. A default is asked for by its negative place, or by its keyword."""
+    count, named = code.co_argcount, dict(named)
+    variables = args[:count]
+    for place in range(len(variables), count + code.co_kwonlyargcount):
+        name = code.co_varnames[place]
+        given = named.pop(name, None) if place >= code.co_posonlyargcount else None
+        variables.append(
+            given or default(str(place - count) if place < count else name) or m.fail()
+        )
+    if code.co_flags & inspect.CO_VARARGS:
+        variables.append(Tuple(tuple(args[count:])))
+    else:
+        m.require(len(args) <= count)
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        m.require(named.keys().isdisjoint(code.co_varnames[code.co_posonlyargcount : count]))
+        variables.append(new_dict(m, [(Text(name), value) for name, value in named.items()]))
+    else:
+        m.require(not named)
+    return variables

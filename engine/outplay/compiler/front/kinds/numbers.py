@@ -1,0 +1,351 @@
+"""Integers of every type: int, bool, NumPy's scalars, IntEnum and IntFlag.
+
+NumPy's wrap round where Python's grow. That is not imitated: the game runs as Python instead.
+"""
+
+from __future__ import annotations
+
+import enum
+import functools
+import operator
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any
+
+from outplay.compiler import ir
+from outplay.compiler.front.library import native
+from outplay.compiler.front.prelude import primitives
+from outplay.compiler.front.prelude.numbers import power
+from outplay.compiler.front.values import Answer, Call, Operator, Value, kind
+from outplay.compiler.ir import Fault, Int, Op, Refusal, Var
+from outplay.compiler.schemas import Types
+
+if TYPE_CHECKING:
+    from outplay.compiler.front.machine import Machine
+
+INT: Types = frozenset({int})
+BOOL: Types = frozenset({bool})
+PLAIN = INT | BOOL
+
+WIDEST_CONSTANT = 2048
+UNROLLED_POWER = 9
+
+_COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
+_ARITHMETIC = {
+    **{"+": "add", "-": "sub", "*": "mul", "//": "floordiv", "%": "mod"},
+    **{"&": "and", "|": "or", "^": "xor"},
+}
+OPERATORS = {
+    **{sign: Operator(sign, n, Op(n), _MIRRORED[n]) for sign, n in _COMPARISONS.items()},
+    **{sign: Operator(sign, n, Op(n), f"r{n}") for sign, n in _ARITHMETIC.items()},
+    "<<": Operator("<<", "lshift", Op.SHL, "rlshift"),
+    ">>": Operator(">>", "rshift", Op.SHR, "rrshift"),
+    "**": Operator("**", "pow", None, "rpow"),
+}
+_BITWISE = (Op.AND, Op.OR, Op.XOR)
+
+
+@kind
+class Number(Value):
+    raw: Int
+    types: Types = INT
+    family = "number"
+
+    def key(self) -> Hashable:
+        return Number
+
+    def is_numpy(self) -> bool:
+        return not self.types <= PLAIN and any(map(is_numpy, self.types))
+
+    def is_built_in(self) -> bool:
+        """Whether it is of no class that could have methods of its own."""
+        return all(kind in PLAIN or is_numpy(kind) for kind in self.types)
+
+    def attribute(self, m: Machine, name: str) -> Value | None:
+        if self.is_built_in():
+            return None
+        members = [member for kind in self.types for member in _members(kind)]
+        plain = all(type(member._value_) is int and member._value_ == member for member in members)
+        if name in ("value", "_value_") and members and plain and self._is_always(enum.Enum):
+            return Number(self.raw)
+        if any(name in vars(member) for member in members):
+            raise Refusal(f".{name} of {self} is not compiled; keep it in a table")
+        return None
+
+    def _is_always(self, base: type) -> bool:
+        return all(issubclass(kind, base) for kind in self.types)
+
+    def iterate(self, m: Machine) -> Answer:
+        m.fail()
+
+    def truth(self, m: Machine) -> Int:
+        return self.raw if self.types == BOOL else m.emit(Op.NE, self.raw, 0)
+
+    def as_index(self, m: Machine) -> Int:
+        if any(map(is_numpy_bool, self.types)):
+            raise Refusal("a NumPy bool is used as an index; convert it with int()")
+        return self.raw
+
+    def unary(self, m: Machine, name: str) -> Number:
+        types = numpy_types(name, self.types) if self.is_numpy() else INT
+        return unary(m, name, self.raw, types)
+
+    def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
+        if not isinstance(right, Number):
+            return None
+        if self.is_numpy() or right.is_numpy():
+            types = numpy_types(operator.name, self.types, right.types)
+        elif operator.op in ir.COMPARISONS:
+            types = BOOL
+        elif operator.op in _BITWISE and bool in self.types & right.types:
+            types = BOOL if self.types == right.types == BOOL else PLAIN
+        else:
+            types = INT
+        return binary(m, operator, self, right, types)
+
+    def is_identical(self, m: Machine, other: Value) -> Int:
+        """Each bool and each member of an Enum exists only once."""
+        only, *more = self.types | other.types
+        if more or not (only is bool or is_numpy_bool(only) or issubclass(only, enum.Enum)):
+            return super().is_identical(m, other)
+        assert isinstance(other, Number)
+        return m.emit(Op.EQ, self.raw, other.raw)
+
+
+def boolean(raw: Int) -> Number:
+    return Number(raw, BOOL)
+
+
+def _members(kind: type) -> list[Any]:
+    return [*kind.__members__.values()] if issubclass(kind, enum.Enum) else []
+
+
+# NumPy's types
+
+
+def is_numpy(kind: type) -> bool:
+    return kind.__module__ == "numpy"
+
+
+def is_numpy_bool(kind: type) -> bool:
+    return is_numpy(kind) and kind.__name__.startswith("bool")
+
+
+@functools.cache
+def limits(kind: type) -> tuple[int, int]:
+    import numpy
+
+    if is_numpy_bool(kind):
+        return 0, 1
+    return int(numpy.iinfo(kind).min), int(numpy.iinfo(kind).max)
+
+
+class _Subclass(int):
+    """To NumPy, an int of any other class is not quite an int."""
+
+
+def sample(kind: type) -> Any:
+    return kind(1) if kind in PLAIN or is_numpy(kind) else _Subclass(1)
+
+
+def numpy_result(function: Callable[..., Any], *samples: Any) -> type:
+    """The type that the installed NumPy gives, whose rules for this differ between versions."""
+    import numpy
+
+    try:
+        with numpy.errstate(all="ignore"):
+            result = function(*samples)
+    except TypeError:
+        raise Refusal("NumPy does not do this to these types; convert them with int()") from None
+    found: type = result.dtype.type if isinstance(result, numpy.ndarray) else type(result)
+    if not issubclass(found, int | numpy.integer | numpy.bool_):
+        raise Refusal(f"NumPy makes a {found.__name__} here; convert its integers with int()")
+    return found
+
+
+def numpy_types(name: str, *operands: Types) -> Types:
+    """The types that an operation may give, for operands of which some may be NumPy's."""
+    function = getattr(operator, f"__{name}__")
+    choices: list[tuple[type, ...]] = [()]
+    for types in operands:
+        choices = [(*choice, kind) for choice in choices for kind in types]
+    return frozenset(
+        int if choice == (bool,) else numpy_result(function, *map(sample, choice))
+        for choice in choices
+    )
+
+
+def fitted(m: Machine, raw: Int, types: Types) -> Int:
+    """The number, if each of NumPy's types among these can hold it."""
+    for kind in sorted(filter(is_numpy, types), key=limits):
+        reason = f"a NumPy {kind.__name__} overflows here; convert it with int()"
+        raw = _within(m, raw, *limits(kind), reason)
+    return raw
+
+
+def _within(m: Machine, raw: Int, low: int, high: int, reason: str) -> Int:
+    if isinstance(raw, Var):
+        return m.emit(Op.FIT, raw, low, high, site=m.site(Fault.NEEDS_PYTHON, reason))
+    m.require(low <= raw <= high, Fault.NEEDS_PYTHON, reason)
+    return raw
+
+
+def cast(m: Machine, value: Value, dtype: type) -> Int:
+    """What an array of this type holds once it is given the value."""
+    if not isinstance(value, Number):
+        raise Refusal(f"{value} is put into an array of integers")
+    if value.types == {dtype}:
+        return value.raw
+    return (
+        m.emit(Op.NE, value.raw, 0)
+        if is_numpy_bool(dtype)
+        else fitted(m, value.raw, frozenset({dtype}))
+    )
+
+
+# Arithmetic, once the types of its result are known
+
+
+def unary(m: Machine, name: str, raw: Int, types: Types) -> Number:
+    if name == "invert":
+        masks = {
+            limits(kind)[1] if is_numpy(kind) and not limits(kind)[0] else -1 for kind in types
+        }
+        if len(masks) > 1:
+            raise Refusal("`~` depends on this number's type, which varies; convert it with int()")
+        mask = masks.pop()
+        return Number(m.emit(Op.SUB, -1, raw) if mask < 0 else m.emit(Op.XOR, raw, mask), types)
+    if name != "pos":
+        raw = m.emit(Op.ABS, raw) if name == "abs" else m.emit(Op.SUB, 0, raw)
+    return Number(fitted(m, raw, types), types)
+
+
+def binary(m: Machine, operator: Operator, left: Number, right: Number, types: Types) -> Answer:
+    if types <= PLAIN:
+        return _integers(m, operator.op, left.raw, right.raw, types, Fault.RAISES)
+    if operator.op in ir.COMPARISONS:
+        a, b = _comparable(m, left, right), _comparable(m, right, left)
+    else:
+        a, b = (x.raw if x.types == types else fitted(m, x.raw, types) for x in (left, right))
+    return _integers(m, operator.op, a, b, types, Fault.NEEDS_PYTHON)
+
+
+def _comparable(m: Machine, number: Number, other: Number) -> Int:
+    if all(map(is_numpy, number.types)):
+        return number.raw
+    bits = 63 if any(map(is_numpy_bool, other.types)) else 64
+    reason = "NumPy is given an int of more than 64 bits; convert its integers with int()"
+    return _within(m, number.raw, -1 << 63, (1 << bits) - 1, reason)
+
+
+def _integers(m: Machine, op: Op | None, a: Int, b: Int, types: Types, fault: Fault) -> Answer:
+    if op in (Op.FLOORDIV, Op.MOD):
+        m.require(m.emit(Op.NE, b, 0), fault, "this divides by zero")
+    elif op in (Op.SHL, Op.SHR):
+        m.require(m.emit(Op.GE, b, 0), fault, "this shifts by less than zero")
+    if op in (Op.SHL, None) and isinstance(b, int) and b > WIDEST_CONSTANT:
+        m.fail(Fault.BOARD_OVERFLOW)
+    if op in ir.COMPARISONS:
+        return Number(m.emit(op, a, b), types)
+    if op is not None:
+        return Number(fitted(m, m.emit(op, a, b), types), types)
+    m.require(m.emit(Op.GE, b, 0), Fault.NEEDS_PYTHON, "a negative power makes a float")
+    if isinstance(a, int) and isinstance(b, int):
+        result: Int = a**b
+    elif a == 2:
+        result = m.emit(Op.SHL, 1, b)
+    elif a == -1:
+        result = m.emit(Op.SELECT, m.emit(Op.AND, b, 1), -1, 1)
+    elif isinstance(b, int) and b <= UNROLLED_POWER:
+        result = functools.reduce(lambda total, _: m.emit(Op.MUL, total, a), range(b), 1)
+    else:
+        return Call(power, (Number(a), Number(b), Number(0, types)))
+    return Number(fitted(m, result, types), types)
+
+
+# Built-ins
+
+_DTYPES = [f"numpy.{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+
+
+def as_number(value: Value) -> Number:
+    if not isinstance(value, Number):
+        raise Refusal(f"{value} stands where only an int can be compiled")
+    return value
+
+
+@native(primitives.like)
+def _like(m: Machine, value: Number, model: Number) -> Number:
+    return Number(fitted(m, value.raw, model.types), model.types)
+
+
+@native(int)
+def _int(m: Machine, value: Value | None = None, /) -> Number:
+    return Number(0 if value is None else as_number(value).raw)
+
+
+@native(operator.index)
+def _index(m: Machine, value: Value, /) -> Number:
+    return Number(value.as_index(m))
+
+
+@native(int.bit_count, *(f"{dtype}.bit_count" for dtype in _DTYPES))
+def _bit_count(m: Machine, value: Number, /) -> Number:
+    return Number(m.emit(Op.BIT_COUNT, value.raw))
+
+
+@native(int.bit_length)
+def _bit_length(m: Machine, value: Number, /) -> Number:
+    return Number(m.emit(Op.BIT_LENGTH, value.raw))
+
+
+@native(primitives.are_numbers)
+def _are_numbers(m: Machine, *values: Value) -> Number:
+    return boolean(all(isinstance(value, Number) and value.is_built_in() for value in values))
+
+
+@native(primitives.extreme)
+def _extreme(m: Machine, a: Number, b: Number, least: Number) -> Number:
+    if a.is_numpy() or b.is_numpy():
+        _comparable(m, a, b), _comparable(m, b, a)
+    return Number(m.emit(Op.MIN if least.raw else Op.MAX, a.raw, b.raw), a.types | b.types)
+
+
+def member_of(m: Machine, kind: type[enum.Enum], value: Value) -> Number:
+    """`kind(value)`, for an IntEnum or an IntFlag."""
+    raw, members = as_number(value).raw, _members(kind)
+    if any(member._value_ != int(member) for member in members) or as_number(value).is_numpy():
+        raise Refusal(f"this call of {kind.__name__} is not compiled; use its members by name")
+    m.world.admit(kind)
+    if getattr(kind, "_boundary_", None) is enum.KEEP:
+        m.require(m.emit(Op.GE, raw, 0), Fault.NEEDS_PYTHON, "this flag is negative")
+    else:
+        matches = (m.emit(Op.EQ, raw, int(member)) for member in members)
+        m.require(functools.reduce(functools.partial(m.emit, Op.OR), matches, 0))
+    return Number(raw, frozenset({kind}))
+
+
+def _flag_of(flag: Value) -> tuple[Any, Int]:
+    only, *more = flag.types
+    if more or not isinstance(flag, Number):
+        raise Refusal(f"{flag} is not compiled as a flag; use an IntFlag")
+    return only, flag.raw
+
+
+def _combine_flags(op: Op, m: Machine, flag: Value, other: Value, /) -> Number:
+    kind, raw = _flag_of(flag)
+    if not isinstance(other, Number) or not other.types <= PLAIN | {kind}:
+        raise Refusal(f"{flag} is combined with {other}; convert them with int()")
+    return member_of(m, kind, Number(m.emit(op, raw, other.raw)))
+
+
+for _op in _BITWISE:
+    native(getattr(enum.Flag, f"__{_op}__"))(functools.partial(_combine_flags, _op))
+
+
+@native(enum.Flag.__invert__)
+def _invert_flag(m: Machine, flag: Value, /) -> Number:
+    kind, raw = _flag_of(flag)
+    if isinstance(raw, Var):
+        raise Refusal("`~` is applied to a flag that varies; convert it with int()")
+    return Number(int(enum.Flag.__invert__(kind(raw))), flag.types)

@@ -1,0 +1,219 @@
+"""The operators and methods of lists and tuples."""
+
+from operator import index
+from typing import Any
+
+from outplay.compiler.front.library import stands_for
+from outplay.compiler.front.prelude.primitives import (
+    as_instance,
+    frozen,
+    may_be_same,
+    same,
+    same_length,
+    shorten,
+    starred,
+)
+
+# Making them
+
+
+def collect(source: Any) -> Any:
+    items = []
+    for item in source:
+        items.append(item)
+    return items
+
+
+def collect_tuple(source: Any) -> Any:
+    return frozen(collect(source))
+
+
+@stands_for(tuple.__new__)
+def new_tuple(kind: Any, source: Any = (), /) -> Any:
+    return as_instance(tuple(source), kind)
+
+
+def concatenate(left: Any, right: Any, kind: Any) -> Any:
+    items = [*left, *right]
+    return items if kind is list else frozen(items)
+
+
+def repeat(source: Any, times: int, kind: Any) -> Any:
+    items = [item for _ in range(times) for item in source]
+    return items if kind is list else frozen(items)
+
+
+def split(source: Any, before: int, after: int) -> Any:
+    """What `a, *rest, z = source` assigns."""
+    items = list(source)
+    if len(items) < before + after:
+        raise ValueError
+    return starred(items, items[before : len(items) - after], before, after)
+
+
+# Searching and comparing
+
+
+def contains(items: Any, wanted: Any) -> bool:
+    for item in items:  # noqa: SIM110
+        if same(item, wanted):
+            return True
+    return False
+
+
+@stands_for(list.count, tuple.count)
+def count(items: Any, wanted: Any, /) -> int:
+    total = 0
+    for item in items:
+        total += bool(same(item, wanted))
+    return total
+
+
+@stands_for(list.index, tuple.index)
+def index_of(items: Any, wanted: Any, /) -> int:
+    for place, item in enumerate(items):
+        if same(item, wanted):
+            return place
+    raise ValueError
+
+
+def _first_difference(left: Any, right: Any) -> int:
+    """Its place, or -1 if one sequence starts with the other."""
+    place = 0
+    for item in left:
+        if place >= len(right):
+            break
+        if not same(item, right[place]):
+            return place
+        place += 1  # noqa: SIM113 (enumerate would not unroll for mixed items)
+    return -1
+
+
+def equal(left: Any, right: Any) -> bool:
+    return len(left) == len(right) and _first_difference(left, right) < 0
+
+
+def unequal(left: Any, right: Any) -> bool:
+    return not equal(left, right)
+
+
+def _deciding(left: Any, right: Any) -> Any:
+    """The two values that order two sequences: the first items that differ, or the lengths."""
+    place = 0
+    for item in left:
+        if place >= len(right):
+            break
+        if not same(item, right[place]):
+            return item, right[place]
+        place += 1  # noqa: SIM113
+    return len(left), len(right)
+
+
+def compare_lt(left: Any, right: Any) -> Any:
+    a, b = _deciding(left, right)
+    return a < b
+
+
+def compare_le(left: Any, right: Any) -> Any:
+    a, b = _deciding(left, right)
+    return a <= b
+
+
+def compare_gt(left: Any, right: Any) -> Any:
+    a, b = _deciding(left, right)
+    return a > b
+
+
+def compare_ge(left: Any, right: Any) -> Any:
+    a, b = _deciding(left, right)
+    return a >= b
+
+
+# Changing a list
+
+
+def extend(items: Any, more: Any) -> None:
+    for item in list(more) if may_be_same(items, more) else more:
+        items.append(item)
+
+
+def extend_in_place(items: Any, more: Any) -> Any:
+    items.extend(more)
+    return items
+
+
+def assign_slice(items: Any, places: range, source: Any) -> None:
+    before, values = len(items), list(source)
+    same_length(len(items), before)
+    same_length(len(values), len(places))
+    for number, place in enumerate(places):
+        items[place] = values[number]
+
+
+@stands_for(list.copy)
+def copy(items: Any, /) -> Any:
+    return list(items)
+
+
+@stands_for(list.clear)
+def clear(items: Any, /) -> None:
+    shorten(items, len(items))
+
+
+@stands_for(list.pop)
+def pop(items: Any, place: int = -1, /) -> Any:
+    place = index(place)
+    taken = items[place]
+    if place != -1:
+        for later in range(place % len(items) + 1, len(items)):
+            items[later - 1] = items[later]
+    shorten(items, 1)
+    return taken
+
+
+@stands_for(list.remove)
+def remove(items: Any, wanted: Any, /) -> None:
+    items.pop(items.index(wanted))
+
+
+@stands_for(list.insert)
+def insert(items: Any, place: int, item: Any, /) -> None:
+    place = index(place)
+    if not -1 << 63 <= place < 1 << 63:
+        raise OverflowError
+    place = max(place + len(items), 0) if place < 0 else min(place, len(items))
+    items.append(item)
+    for later in range(len(items) - 1, place, -1):
+        items[later] = items[later - 1]
+    items[place] = item
+
+
+@stands_for(list.reverse)
+def reverse(items: Any, /) -> None:
+    for place in range(len(items) // 2):
+        items[place], items[~place] = items[~place], items[place]
+
+
+@stands_for(list.sort)
+def sort(items: Any, /, *, key: Any = None, reverse: bool = False) -> None:
+    backwards = index(reverse) != 0
+    keys = list(items) if key is None else sort_keys(items, list(items), key)[1]
+    sort_by(items, keys, backwards)
+
+
+def sort_keys(items: Any, copied: Any, key: Any) -> Any:
+    """`items` is held only so that the translator can see which list is being sorted."""
+    keys = []
+    for item in copied:
+        keys.append(key(item))
+    return items, keys
+
+
+def sort_by(items: Any, keys: Any, backwards: bool) -> None:
+    """Any stable sort gives Python's order, so long as the keys are in a total order."""
+    for start in range(1, len(items)):
+        at = start
+        while at and (keys[at - 1] < keys[at] if backwards else keys[at] < keys[at - 1]):
+            items[at - 1], items[at] = items[at], items[at - 1]
+            keys[at - 1], keys[at] = keys[at], keys[at - 1]
+            at -= 1

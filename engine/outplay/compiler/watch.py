@@ -1,0 +1,183 @@
+"""Whether compiled code still applies to a game, answered in microseconds while nothing changes.
+
+`==` would not do: it cannot tell 1 from True, or one order of a dict from another, and a class may
+define it as it likes. What games share is compared by identity, and what each owns by its contents.
+"""
+
+from __future__ import annotations
+
+import marshal
+import types
+from collections.abc import Collection, Iterator
+from itertools import chain, repeat
+from operator import is_
+from typing import Any
+
+from outplay.compiler.descriptions import changeable_parts, describe
+from outplay.compiler.lookups import How, Lookups
+from outplay.states import MISSING, is_array, slot_names
+
+
+class Watch:
+    def __init__(self, lookups: Lookups, lists: Collection[str], given: Collection[str]) -> None:
+        """`lists` names the state that holds lists or arrays, and `given` the parameters."""
+        self._shared = _Shared(lookups)
+        self.class_unchanged = self._shared.unchanged
+        steps = zip(lookups.steps, lookups.found, strict=True)
+        own = {step.name: value for step, value in steps if step.how is How.OWN}
+        self._absent = {name for name, value in own.items() if value is MISSING}
+        self._own = {name: _Contents(own[name]) for name in own if name not in self._absent}
+        self._changeable = [name for name in self._own if [*changeable_parts(own[name])]]
+        self._frozen = [name for name in self._own if name not in self._changeable]
+        self._last_seen = [own[name] for name in self._frozen]
+        self._lists, self._constants = lists, [*self._changeable, *given]
+
+    def admits(self, game: object, own: dict[str, Any]) -> bool:
+        """Whether an instance, with these attributes, has the constants that were compiled in."""
+        if not all(map(is_, map(own.get, self._frozen), self._last_seen)):
+            if not self._match(self._frozen, own):
+                return False
+            self._last_seen = [own[name] for name in self._frozen]
+        return (
+            self._absent.isdisjoint(own)
+            and own.keys() >= self._own.keys()
+            and (not self._changeable or self._match(self._changeable, own))
+            and not (self._lists and self.sharing(own))
+        )
+
+    def _match(self, names: list[str], own: dict[str, Any]) -> bool:
+        return all(self._own[name].match(own.get(name, MISSING)) for name in names)
+
+    def sharing(self, own: dict[str, Any]) -> str | None:
+        """How the rules can reach a list or an array of the state in a second way, if they can."""
+        seen: dict[int, str] = {}
+        for name in self._lists:
+            if name not in own:
+                return f"self.{name} belongs to the class; make it in __init__"
+            for part in map(_owner, changeable_parts(own[name])):
+                if type(part) is not list and not is_array(part):
+                    return f"self.{name} is a view of other memory; copy it"
+                if seen.get(id(part)) == f"self.{name}":
+                    return (
+                        f"self.{name} holds one list twice, as `[[0] * 3] * 3` does; "
+                        "make each row separately"
+                    )
+                if other := seen.get(id(part)) or self._shared.parts.get(id(part)):
+                    return _both_hold(f"self.{name}", other)
+                seen[id(part)] = f"self.{name}"
+        for name in self._constants:
+            for part in map(_owner, changeable_parts(own.get(name))):
+                if id(part) in seen:
+                    return _both_hold(seen[id(part)], f"self.{name}")
+        return None
+
+
+def _both_hold(state: str, other: str) -> str:
+    return f"{state} changes, and {other} holds the same list or array; reach it by one name only"
+
+
+def _owner(part: Any) -> Any:
+    """What holds the memory that an array is a view of."""
+    while is_array(part) and part.base is not None:
+        part = part.base
+    return part
+
+
+class _Contents:
+    """A picture of some data, which holds on to the objects and classes in it."""
+
+    def __init__(self, value: object) -> None:
+        self._met: list[object] = []
+        self._description = describe(value, self._met)
+        # Version 2 of marshal writes built-in containers by their contents alone, and is quick.
+        try:
+            self._bytes: bytes | None = marshal.dumps(value, 2)
+            if describe(marshal.loads(self._bytes)) != self._description:
+                self._bytes = None
+        except ValueError:
+            self._bytes = None
+
+    def match(self, value: object) -> bool:
+        if self._bytes is None:
+            met: list[object] = []
+            return describe(value, met) == self._description and all(map(is_, met, self._met))
+        try:
+            return marshal.dumps(value, 2) == self._bytes  # type: ignore[arg-type]
+        except ValueError:
+            return False
+
+
+class _Shared:
+    """All that was found by way of the game's class, or of an object that the game holds."""
+
+    def __init__(self, lookups: Lookups) -> None:
+        self._holders: list[Any] = []
+        self._names: list[str] = []
+        self._scopes: list[dict[str, Any]] = []
+        self._keys: list[str] = []
+        self._containers: list[Collection[Any]] = []
+        self._arrays: list[Any] = []
+        self.parts: dict[int, str] = {}  # by id, the name of each list and array
+        for (how, parent, name, _), value in zip(lookups.steps, lookups.found, strict=True):
+            if isinstance(value, types.FunctionType):
+                self._attribute(value, "__code__")
+            if how not in (How.ROOT, How.OWN, How.HELD, How.INNER):
+                self._step(how, lookups.found[parent], name, value)
+                self._inside(value, "a function's variable" if how is How.CELL else name)
+        self._objects, self._measures = [*self._read_objects()], self._read_measures()
+
+    def _attribute(self, holder: object, name: str) -> None:
+        self._holders.append(holder)
+        self._names.append(name)
+
+    def _item(self, scope: dict[str, Any], key: str) -> None:
+        self._scopes.append(scope)
+        self._keys.append(key)
+
+    def _step(self, how: How, holder: Any, name: str, value: object) -> None:
+        if how is How.GLOBAL:
+            self._item(holder.__globals__, name)
+            if name not in holder.__globals__:
+                self._item(holder.__builtins__, name)
+        elif how is How.CELL:
+            if value is not MISSING:
+                self._attribute(holder.__closure__[int(name)], "cell_contents")
+        elif how is How.DEFAULT:
+            self._attribute(holder, "__defaults__" if name.startswith("-") else "__kwdefaults__")
+            self._item(holder.__kwdefaults__ or {}, name)
+        elif how is How.FIELD and name not in slot_names(type(holder)):
+            self._attribute(holder, "__dict__")
+            self._item(getattr(holder, "__dict__", {}), name)
+        elif how is How.SUPER or (how is How.CLASS and getattr(holder, name, MISSING) is not value):
+            self._containers += [vars(base).values() for base in holder.__mro__[:-1]]
+        else:
+            self._attribute(holder, name)
+
+    def _inside(self, value: object, name: str) -> None:
+        for part in changeable_parts(value):
+            self.parts[id(_owner(part))] = name
+            if is_array(part):
+                self._arrays.append(part)
+            else:
+                self._containers += [part, part.values()] if type(part) is dict else [part]
+
+    def _read_objects(self) -> Iterator[object]:
+        return chain(
+            map(getattr, self._holders, self._names, repeat(MISSING)),
+            map(dict.get, self._scopes, self._keys, repeat(MISSING)),
+            *self._containers,
+        )
+
+    def _read_measures(self) -> list[object]:
+        return [*map(len, self._containers), *map(_array_contents, self._arrays)]
+
+    def unchanged(self) -> bool:
+        try:
+            same = all(map(is_, self._read_objects(), self._objects))
+        except ValueError:  # a function's variable has been deleted
+            return False
+        return same and self._read_measures() == self._measures
+
+
+def _array_contents(array: Any) -> object:
+    return array.dtype, array.shape, array.tobytes()
