@@ -8,6 +8,7 @@ import sys
 import textwrap
 
 import pytest
+import typer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -213,7 +214,7 @@ def test_a_game_that_cannot_be_compiled_warns_in_one_line(run, tmp_path):
 @pytest.mark.parametrize(
     ("command", "cause"),
     [
-        ("slove connect4", "solve"),
+        ("slove connect4", "slove"),
         ("solve", "GAME"),
         ("solve conect4", "did you mean connect4?"),
         ("solve reversi", "did you mean othello?"),
@@ -301,6 +302,14 @@ def test_a_win_with_a_size_and_a_distance_shows_both(run, tmp_path):
 def test_a_usual_slip_gets_its_remedy(run, words, hint):
     status, _, err = run(f"solve connect4 {words}")
     assert status == 2 and hint in err
+
+
+@pytest.mark.skipif(
+    tuple(map(int, typer.__version__.split(".")[:2])) < (0, 20),
+    reason="Typer suggests verbs from 0.20 on",
+)
+def test_a_mistyped_verb_gets_a_suggestion(run):
+    assert "Did you mean 'solve'" in run("slove connect4")[2]
 
 
 def test_an_empty_file_is_pointed_out(run, tmp_path):

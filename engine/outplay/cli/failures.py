@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import re
 import sys
 import traceback
 from collections.abc import Collection, Iterable
+from typing import Any
 
 import typer
 
@@ -15,17 +17,20 @@ from outplay.errors import GameError, OutplayError
 BAD_INPUT = 2
 INTERRUPTED = 130
 
+# Typer does not export this class, which is Click's, or from 0.26 on that of Typer's copy of Click.
+_UsageError: Any = typer.BadParameter.__base__
+
 
 def describe(error: BaseException) -> str | None:
     """What to tell the user, or None if the fault is this library's and deserves a traceback."""
     if isinstance(error, OutplayError):
         place = _place_of_cause(error)
         return f"{place}: {error}" if place and place not in str(error) else str(error)
-    if isinstance(error, typer.TyperException):
-        text = str(error.format_message() if hasattr(error, "format_message") else error)
+    if isinstance(error, _UsageError):
+        text: str = error.format_message()
         if "unexpected extra argument" in text:
             return f"{text}; put a position's moves in quotes"
-        if text.startswith("No such option: --depth"):
+        if re.match("No such option:? '?--depth", text):  # the wording varies with Click's version
             return "No such option: --depth; `outplay search` looks ahead to a depth"
         return text
     if place := place_in_game(error):
