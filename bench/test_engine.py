@@ -141,5 +141,5 @@ def test_what_each_technique_is_worth(race, name):
     games = _openings(*positions)
     contenders = {"outplay": contender(games, ask)}
     contenders |= {f"without {t}": contender(games, ask, off=[t]) for t in techniques.split()}
-    found = scores(race(f"Techniques: {name}", contenders, 2))
-    assert len(found) == 1 or games[0].REPEATS
+    # A repetition may make estimates differ, but none decides a score of these checkers openings.
+    assert len(scores(race(f"Techniques: {name}", contenders, 2))) == 1
