@@ -96,11 +96,8 @@ def _written(name, member):
     return f"{name}{bare}"
 
 
-def public_surface():
-    adapters = [f"outplay.adapters.{name}" for name in ("connectx", "pettingzoo", "openspiel")]
-    for module in map(
-        importlib.import_module, ["outplay", "outplay.naive", "outplay.games", *adapters]
-    ):
+def public_surface(*modules):
+    for module in map(importlib.import_module, modules):
         for name in module.__all__:
             member, path = getattr(module, name), f"{module.__name__}.{name}"
             opaque = inspect.ismodule(member) or re.search("Error|Warning|Result|Profile", name)
@@ -113,11 +110,21 @@ def public_surface():
                     )
 
 
+RELEASED = Path(__file__).with_name("public_names.txt").read_text().splitlines()
+OPENSPIEL = "outplay.adapters.openspiel"  # the one module that cannot load without its framework
+
+
 def test_the_public_names_and_signatures_are_the_released_ones():
     """Add to the list when you add a name. Nothing in it may change or go."""
+    adapters = [f"outplay.adapters.{name}" for name in ("connectx", "pettingzoo")]
+    found = public_surface("outplay", "outplay.naive", "outplay.games", *adapters)
+    assert sorted(found) == [name for name in RELEASED if not name.startswith(OPENSPIEL)]
+
+
+def test_the_openspiel_adapters_names_and_signatures_are_the_released_ones():
     pytest.importorskip("pyspiel")
-    released = Path(__file__).with_name("public_names.txt").read_text().splitlines()
-    assert sorted(public_surface()) == released
+    found = public_surface(OPENSPIEL)
+    assert sorted(found) == [name for name in RELEASED if name.startswith(OPENSPIEL)]
 
 
 SIGNATURE = 312111
