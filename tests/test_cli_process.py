@@ -125,8 +125,9 @@ def python(code, **given):
 def test_a_warm_solve_imports_nothing_heavy():
     outplay.solve(load_game("connect4").after("112233")).pv  # noqa: B018 (fills the cache)
     code = (
-        "import sys; from outplay.cli import main; main(['solve', 'connect4', '112233']);"
-        "print({'numba', 'rich', 'dask', 'matplotlib', 'sqlite3'} & set(sys.modules))"
+        "import sys, typer; given = set(sys.modules);"  # older Typers import `rich` themselves
+        "from outplay.cli import main; main(['solve', 'connect4', '112233']);"
+        "print({'numba', 'rich', 'dask', 'matplotlib', 'sqlite3'} & (set(sys.modules) - given))"
     )
     assert python(code).endswith(b"set()\n")
 
