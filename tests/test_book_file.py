@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from outplay import Book, Engine, OutplayError
+from outplay import Book, Engine, OutplayError, profile
 from outplay.games import ConnectFour, Kalah, TicTacToe
 from outplay.naive import minimax
 from tests.books.games import Heaps, child, exactly, within
@@ -157,6 +157,7 @@ def test_a_book_for_other_parameters_is_refused(tmp_path, root, other):
         ("PRAGMA application_id = 0", "not an outplay book"),
         ("DROP TABLE lookup", "damaged"),
         ("CREATE TRIGGER t AFTER INSERT ON positions BEGIN DELETE FROM about; END", "damaged"),
+        ("ALTER TABLE positions RENAME COLUMN moves TO results", "damaged"),
         ("DELETE FROM about", "damaged"),
         ("UPDATE positions SET moves = replace(moves, '[1,-1]', '[-1,1]')", "checksum"),
     ],
@@ -164,6 +165,86 @@ def test_a_book_for_other_parameters_is_refused(tmp_path, root, other):
 def test_an_altered_file_is_refused(path, statement, reason):
     sql(path, statement)
     refused(path, Heaps(), reason)
+
+
+NOTES = "CREATE TABLE notes (id REFERENCES positions ON DELETE CASCADE, note);"
+
+
+@pytest.mark.parametrize(
+    ("script", "query", "kept"),
+    [
+        ("CREATE INDEX mine ON positions (moves)", "PRAGMA index_info(mine)", [(0, 2, "moves")]),
+        (
+            "CREATE INDEX mine ON positions (json_array_length(line))",
+            "SELECT max(json_array_length(line)) FROM positions INDEXED BY mine",
+            [(3,)],
+        ),
+        ("ANALYZE", "SELECT count(*) > 0 FROM sqlite_stat1", [(1,)]),
+        ("PRAGMA page_size = 1024; VACUUM", "PRAGMA page_size", [(1024,)]),
+        ("PRAGMA journal_mode = WAL", "PRAGMA journal_mode", [("wal",)]),
+        ("CREATE VIEW v AS SELECT min(length(line)) FROM positions", "SELECT * FROM v", [(2,)]),
+        (
+            f"{NOTES} INSERT INTO notes SELECT id, 'root' FROM positions WHERE line = '[]';"
+            "CREATE TRIGGER mine AFTER DELETE ON notes BEGIN SELECT 1; END",
+            "SELECT line, note FROM notes JOIN positions USING (id)",
+            [("[]", "root")],
+        ),
+        (
+            "ALTER TABLE positions ADD key; UPDATE positions SET key = 'root' WHERE line = '[]'",
+            "SELECT line, key FROM positions WHERE key NOT NULL",
+            [("[]", "root")],
+        ),
+        (
+            "ALTER TABLE about ADD note; UPDATE about SET note = 'mine'",
+            "SELECT DISTINCT note FROM about",
+            [("mine",)],
+        ),
+    ],
+)
+def test_what_an_owner_adds_is_no_damage_and_outlasts_a_build(path, script, query, kept):
+    with contextlib.closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+    assert plain(path).solve(Heaps()).nodes == 0
+    built(path, Rewritten(), 3)
+    built(path.with_name("fresh"), Rewritten(), 3)
+    assert contents(path) == contents(path.with_name("fresh"))
+    assert sql(path, query) == kept
+
+
+def test_an_added_index_that_would_turn_rows_away_is_named(path):
+    sql(path, "CREATE UNIQUE INDEX mine ON positions (length(line)) WHERE length(line) > 13")
+    with pytest.raises(OutplayError, match=r"added to the book is in the way.*mine"):
+        built(path, Heaps(), 3)
+    assert_answers_as_minimax(path, Heaps(), 2)
+
+
+@pytest.mark.parametrize("empty_file", [False, True])
+def test_a_book_is_built_at_the_far_end_of_its_links(tmp_path, empty_file):
+    (tmp_path / "disk").mkdir()
+    first, second, target = tmp_path / "first", tmp_path / "second", tmp_path / "disk" / "book"
+    first.symlink_to("second")
+    second.symlink_to("disk/book")
+    if empty_file:
+        target.touch()
+    built(first, Heaps(), 2)
+    assert first.is_symlink() and second.is_symlink()
+    assert_answers_as_minimax(target, Heaps(), 2)
+    assert len(Book(target)) == len(Book(KEPT / "heaps-format-1.book"))
+
+
+@pytest.mark.parametrize(("target", "reason"), [("link", "circle"), ("gone/book", "folder")])
+def test_a_link_that_leads_nowhere_is_left_alone(tmp_path, target, reason):
+    (tmp_path / "link").symlink_to(target)
+    with pytest.raises(OutplayError, match=reason):
+        built(tmp_path / "link", Heaps(), 1)
+    assert [file.readlink() for file in tmp_path.iterdir()] == [Path(target)]
+
+
+def test_a_profile_is_saved_at_the_far_end_of_a_link(tmp_path):
+    link, target = tmp_path / "link.json", tmp_path / "target.json"
+    link.symlink_to(target)
+    profile(TicTacToe().after("5 1 9")).save(link)
+    assert link.is_symlink() and target.read_text().startswith("{")
 
 
 def test_rules_that_change_under_an_open_book_are_noticed(path, monkeypatch):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import sqlite3
 import threading
 import weakref
@@ -24,9 +25,11 @@ SCHEMA = (
     "moves TEXT NOT NULL, checksum INTEGER NOT NULL)",
     "CREATE TABLE lookup (key INTEGER PRIMARY KEY, id INTEGER NOT NULL)",
 )
+_TABLES = ("about", "positions", "lookup")
 BUSY_SECONDS = 60
 CHECKED_ON_OPENING = 16 << 20  # bytes; a larger file has only its rows checked, as they are read
 _PAGE_ROWS = 2000
+_NEEDS_EXTENSION = "no such (collation|function)|unknown function"
 
 # Closing any descriptor of a file drops the process's locks on it, so no header may be read while
 # a transaction is open.
@@ -67,6 +70,9 @@ class Store:
                 raise self.error(f"{error}; what was saved is kept, so make room") from None
             if code.startswith(("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")):
                 raise self.error(str(error)) from None
+            if code.startswith("SQLITE_CONSTRAINT") or re.match(_NEEDS_EXTENSION, str(error)):
+                reason = f"an index or column that was added to the book is in the way ({error})"
+                raise self.error(f"{reason}; drop it") from None
             raise self.damaged(error) from None
         except UnicodeDecodeError:
             raise self.damaged("it holds bytes that are not text") from None
@@ -105,11 +111,17 @@ class Store:
             check_same_thread=False,
         )
         weakref.finalize(self, connection.close)
-        connection.execute("PRAGMA trusted_schema = OFF")
-        found = connection.execute("SELECT sql FROM sqlite_master WHERE sql NOT NULL").fetchall()
-        if version != FORMAT or {sql for (sql,) in found if "sqlite_stat" not in sql} != {*SCHEMA}:
+        # Some releases of SQLite otherwise call an index on `json_extract(...)` malformed. No view
+        # or trigger is ever run here, and no function is added to SQLite's own.
+        connection.execute("PRAGMA trusted_schema = ON")
+        if version != FORMAT or not _has_our_tables(connection):
             connection.close()
             raise self.damaged("its tables are not those of its format")
+        sql = "SELECT name, lower(tbl_name) FROM sqlite_master WHERE type = 'trigger'"
+        for trigger, table in connection.execute(sql).fetchall():
+            if table in _TABLES:
+                connection.close()
+                raise self.error(f"the trigger {trigger!r} could leave the book damaged; drop it")
         return connection
 
     def close(self) -> None:
@@ -142,10 +154,13 @@ class Store:
         self.about()
 
     def create(self, about: dict[str, Any]) -> None:
-        """The file appears whole or not at all."""
-        draft = self.path.with_name(f"{self.path.name}.{os.getpid()}.new")
+        """The file appears whole or not at all, at the far end of any symbolic links."""
+        target = Path(os.path.realpath(self.path))
+        draft = target.with_name(f"{target.name}.{os.getpid()}.new")
         with self._guard():
-            if not self.path.parent.is_dir():
+            if target.is_symlink():
+                raise self.error("its symbolic links lead in a circle")
+            if not target.parent.is_dir():
                 raise self.error("its folder does not exist")
             try:
                 draft.unlink(missing_ok=True)
@@ -158,7 +173,7 @@ class Store:
                         connection.execute(statement)
                     _write_about(connection, about)
                 if not self.exists():
-                    draft.replace(self.path)
+                    draft.replace(target)
             finally:
                 draft.unlink(missing_ok=True)
 
@@ -189,7 +204,10 @@ class Store:
         return self._row(*found[0]) if found else None
 
     def by_key(self, key: int) -> Row | None:
-        sql = "SELECT line, moves, checksum FROM lookup JOIN positions USING (id) WHERE key = ?"
+        sql = (
+            "SELECT line, moves, checksum FROM positions "
+            "WHERE id = (SELECT id FROM lookup WHERE key = ?)"
+        )
         found = self._query(sql, key)
         return self._row(*found[0]) if found else None
 
@@ -214,13 +232,12 @@ class Store:
                 line = _text(row.line)
                 moves = _text([[move, *outcome] for move, outcome in sorted(row.moves.items())])
                 added = connection.execute(
-                    "INSERT OR IGNORE INTO positions VALUES (NULL, ?, ?, ?)",
+                    "INSERT INTO positions (line, moves, checksum) VALUES (?, ?, ?) "
+                    "ON CONFLICT (line) DO NOTHING",
                     (line, moves, _checksum(line, moves)),
                 )
                 if added.rowcount:
-                    connection.execute(
-                        "INSERT OR REPLACE INTO lookup VALUES (?, ?)", (key, added.lastrowid)
-                    )
+                    _write_keys(connection, [(key, added.lastrowid)])
 
     def keys(self) -> dict[int, int]:
         return dict(self._query("SELECT key, id FROM lookup"))
@@ -228,14 +245,33 @@ class Store:
     def replace_derived(self, keys: dict[int, int], sketch: Any) -> None:
         with self._transaction() as connection:
             connection.execute("DELETE FROM lookup")
-            connection.executemany("INSERT INTO lookup VALUES (?, ?)", sorted(keys.items()))
+            _write_keys(connection, sorted(keys.items()))
             _write_about(connection, {"sketch": sketch})
+
+
+def _has_our_tables(connection: sqlite3.Connection) -> bool:
+    """Its owner may have added tables, views, indexes, and columns after ours."""
+    sql = 'SELECT name, type, "notnull", pk FROM pragma_table_info(?)'
+    with contextlib.closing(sqlite3.connect(":memory:")) as model:
+        model.executescript(";".join(SCHEMA))
+        wanted = {table: model.execute(sql, [table]).fetchall() for table in _TABLES}
+    return all(
+        connection.execute(sql, [table]).fetchall()[: len(columns)] == columns
+        for table, columns in wanted.items()
+    )
+
+
+def _write_keys(connection: sqlite3.Connection, keys: Iterable[tuple[int, int | None]]) -> None:
+    connection.executemany("INSERT OR REPLACE INTO lookup (key, id) VALUES (?, ?)", keys)
 
 
 def _write_about(connection: sqlite3.Connection, about: dict[str, Any]) -> None:
     for name, value in about.items():
-        fields = name, _text(value), _checksum(name, _text(value))
-        connection.execute("INSERT OR REPLACE INTO about VALUES (?, ?, ?)", fields)
+        connection.execute(
+            "INSERT INTO about (name, value, checksum) VALUES (?, ?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET value = excluded.value, checksum = excluded.checksum",
+            (name, _text(value), _checksum(name, _text(value))),
+        )
 
 
 def _text(value: Any) -> str:
