@@ -69,11 +69,12 @@ class Inputs:
         return map(burst, entries)
 
     def progress(self, label: str) -> Progress:
-        """A display whose bar, if it has one, counts the file's lines."""
+        """A display whose bar, if it has one, counts the file's lines or WTHOR games."""
         progress = Progress(label, shown=not (self._file == "-" and sys.stdin.isatty()))
         if progress.shown and self._file is not None and not self.may_wait:
-            with open(self._file, "rb") as lines:
-                progress.total = sum(1 for _ in lines)
+            from outplay.files import length
+
+            progress.total = length(self._file)
         return progress
 
     def finish(self) -> None:

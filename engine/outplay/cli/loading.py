@@ -52,7 +52,8 @@ def split_position(start: Game, text: str | None) -> tuple[Game, str]:
     if isinstance(start, games.Othello) and re.match(r"\s*(?:[-XO*.]\s*){8}", text, re.I):
         board, _, rest = text.partition(";")
         # In a test suite, what follows the board is each move's score.
-        return type(start).from_obf(board), "" if ":" in rest else rest
+        scores = ":" in rest and not re.search(r"(?:^|;)\s*[a-h][1-8](?!\s*:)", rest, re.I)
+        return type(start).from_obf(board), "" if scores else rest
     if isinstance(start, games.Checkers) and re.match(r"""\W*(FEN\W*)?[A-Z]\s*:""", text, re.I):
         board, _, rest = text.partition(";")
         return type(start).from_fen(board), rest

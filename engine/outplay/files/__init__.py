@@ -7,11 +7,13 @@ import os
 from collections.abc import Iterator
 
 from outplay import arguments
-from outplay.errors import ArgumentError
+from outplay.errors import ArgumentError, OutplayError
+from outplay.files import wthor
+from outplay.files.foreign import Sieve, file_fault
 from outplay.files.formats import CheckersReader, OthelloReader
 from outplay.files.lists import read_connect_four, read_list
 from outplay.files.records import Record, Source
-from outplay.files.text import read_lines
+from outplay.files.text import Input, read_lines
 from outplay.game import Game
 from outplay.games import Checkers, ConnectFour, Othello
 
@@ -29,13 +31,32 @@ def read_records(source: str | os.PathLike[str], start: Game) -> Iterator[Record
         raise ArgumentError(f'source must be a path or "-", not {type(source).__name__}')
     path = None if source == "-" else os.fspath(source)
     origin = Source("standard input" if path is None else path, start.copy())
-    lines = read_lines(path, origin.name)
-    if path is not None:  # so that a missing file is reported by this call
-        lines = itertools.chain(list(itertools.islice(lines, 1)), lines)
-    if isinstance(start, ConnectFour):
-        return read_connect_four(lines, origin, start.grid.width, start.grid.height)
-    if isinstance(start, Othello):
-        return OthelloReader(origin).read(lines)
-    if isinstance(start, Checkers):
-        return CheckersReader(origin).read(lines)
-    return read_list(lines, origin)
+    records = _read(path, origin)
+    if path is None:
+        return records
+    first = list(itertools.islice(records, 1))  # so that a missing file is reported by this call
+    return itertools.chain(first, records)
+
+
+def length(path: str) -> int:
+    """The most that a record's `line` can be in this file."""
+    stream = Input(path, path)
+    if wthor.SIGNATURE.match(stream.head):
+        return os.path.getsize(path) // wthor.GAME.size
+    return sum(1 for _ in read_lines(stream))
+
+
+def _read(path: str | None, source: Source) -> Iterator[Record]:
+    stream, start = Input(path, source.name), source.start
+    if isinstance(start, Othello) and wthor.SIGNATURE.match(stream.head):
+        yield from wthor.read_games(stream, source)
+    elif fault := file_fault(stream):
+        raise OutplayError(f"cannot read {source.name}: {fault}")
+    elif isinstance(start, Othello | Checkers):
+        reader = OthelloReader(source) if isinstance(start, Othello) else CheckersReader(source)
+        yield from reader.read(Sieve(source, reader.in_comment).sift(read_lines(stream)))
+    elif isinstance(start, ConnectFour):
+        lines = Sieve(source).sift(read_lines(stream))
+        yield from read_connect_four(lines, source, start.grid.width, start.grid.height)
+    else:
+        yield from read_list(Sieve(source).sift(read_lines(stream)), source)

@@ -9,18 +9,21 @@ from dataclasses import dataclass, field
 
 from outplay.errors import NotationError
 from outplay.files.records import Record, Source, plain, uncommented
-from outplay.files.text import Line
+from outplay.files.tags import SETUP, match_tag, rejoined
+from outplay.files.text import TOO_LONG, Line
 from outplay.game import Game
 from outplay.written import quoted
 
-_QUOTE = "\"'\u201c\u201d\u201e"
-_VALUE = r"(?:\\.|[^\\\[]|\[(?!\w++\s)){0,1000}?"  # bounded, so that a failed match stays cheap
-_TAG = re.compile(rf"\[\s*+(\w++)\s*+[{_QUOTE}]({_VALUE})[{_QUOTE}]\s*+\]\s*")
-_LOOSE_TAG = re.compile(r"\[\s*+(\w++)\s([^\[\]]*+)\]\s*")
-_TOKEN = re.compile(r"[{}()\[;]|[^\s{}()\[;]+")
+_TOKEN = re.compile(rf"{SETUP.pattern}|[{{}}()\[;]|(?:(?!/\s*+FEN)[^\s{{}}()\[;])+|/", re.I)
 _MOVE_NUMBER = re.compile(r"([0-9]{1,4})\s?\.")
 _ANNOTATION = re.compile(r"\$[0-9]+|[!?]+")
 _ONLY_MOVES = re.compile(r"(?i)(?:[a-hx][0-9]|[-0-9\s.,;*/!?])*+$")
+_LIKE_A_MOVE = re.compile(
+    r'(?i)[\s;".]*+(?:[0-9]++\s?\.[\s.]*+)?'
+    r"(?:[a-z][0-9]|pass\b(?! [a-z]{2})|[0-9]{1,2} ?[-x:] ?[0-9])"
+)
+_PROSE = re.compile(r"(?i)[^;{(#%]*?\b(?!pass\b)[^\W\d]{2}")
+_UNKNOWN_MOVES = re.compile(r"(?:\.\.\. \.\.\.|[0-9]\. ?\.\.\. [0-9]+\.)[ .]*+(?=[^ .])")
 _TAG_NAMES = {"fen": "FEN", "gametype": "GameType"}
 
 
@@ -34,6 +37,12 @@ class _Draft:
     words: dict[int, list[str]] = field(default_factory=dict)  # by line
     numbered: bool = False
     fault: tuple[int, str] | None = None
+    board: tuple[int, str] | None = None  # the line and text of a bare position or a setup
+    bare: bool = False  # whether it began as a bare position
+
+    def runs_on(self) -> bool:
+        """Whether it may go on past the end of a line."""
+        return not self.bare and bool(self.tags or self.numbered or self.board)
 
 
 class PortableReader(ABC):
@@ -51,38 +60,62 @@ class PortableReader(ABC):
 
     @abstractmethod
     def set_up(self, text: str) -> Game:
-        """The position in a FEN tag."""
+        """The position in a FEN tag, or on a line of its own."""
 
-    @abstractmethod
-    def fill_position(self, record: Record) -> None:
-        """Completes the record of a bare position."""
+    def scored_position(self, number: int, text: str) -> Record | None:
+        """The record of a line that has a bare position and its scores."""
+        return None
+
+    def upright(self, text: str, tags: dict[str, str]) -> str:
+        """A board or moves, as they would be written with the board the usual way up."""
+        return text
 
     def tag_fault(self, name: str, value: str) -> str | None:
         return None
 
-    def read(self, lines: Iterator[Line]) -> Iterator[Record]:
-        for number, text in lines:
-            if text:
+    def in_comment(self) -> bool:
+        return bool(self._comment or self._variations)
+
+    def read(self, lines: Iterator[Line | Record]) -> Iterator[Record]:
+        for item in rejoined(lines):
+            if isinstance(item, Record):
+                yield from self._finish()
+                yield item
+                continue
+            number, text = item
+            if text is None:
+                yield from self._lose_line(number)
+            elif text:
                 yield from self._read_line(number, text)
-            self._after_gap = not text
+            self._after_gap = text == ""
         yield from self._finish()
 
+    def _lose_line(self, number: int) -> Iterator[Record]:
+        if draft := self._draft:  # whose other lines must not pass for a whole game
+            draft.fault = draft.fault or (number, TOO_LONG)
+            draft.words[number] = []
+        else:
+            yield self.source.unread(number, TOO_LONG)
+
     def _read_line(self, number: int, text: str) -> Iterator[Record]:
-        if (self._comment or self._variations) and _TAG.match(text):
+        if self.in_comment() and match_tag(text, 0, loose=False):
             yield from self._finish()  # a bracket left open must not swallow the next game
-        if not self._comment and not self._variations:
+        if not self.in_comment():
             bare = plain(uncommented(text)).strip('",; \t')
             if not bare:
                 return
             if self.POSITION.match(bare):
                 yield from self._finish()
-                yield self._position(number, bare)
-                return
-            if self._begins_game(bare):
+                if record := self.scored_position(number, bare):
+                    yield record
+                    return
+                board = re.split("[;{]", bare, maxsplit=1)[0]
+                self._draft = _Draft(number, board=(number, board.rstrip(' \t,|"')), bare=True)
+                text = plain(text)[plain(text).index(board) + len(board) :]
+            elif self._begins_game(bare):
                 yield from self._finish()
         yield from self._read_tokens(number, text)
-        draft = self._draft
-        if draft and not (draft.tags or draft.numbered or self._comment or self._variations):
+        if self._draft and not self._draft.runs_on() and not self.in_comment():
             yield from self._finish()
 
     def _begins_game(self, text: str) -> bool:
@@ -90,7 +123,7 @@ class PortableReader(ABC):
         if not self._draft or not self._draft.words:
             return False
         if found := _MOVE_NUMBER.match(text):
-            return found[1] == "1" and not text.startswith("..", found.end())
+            return int(found[1]) == 1 and not text[found.end() :].lstrip().startswith("..")
         return self._after_gap and not self._draft.tags
 
     def _read_tokens(self, number: int, text: str) -> Iterator[Record]:
@@ -107,8 +140,8 @@ class PortableReader(ABC):
             word, at = token[0], token.end()
             if word == "{":
                 self._comment = number
-            elif word == ";":  # a remark, unless it only stands between moves
-                separators = separators or bool(_ONLY_MOVES.match(plain(text[at:])))
+            elif word == ";":
+                separators = separators or self._moves_follow(plain(text[at:]))
                 if not separators:
                     return
             elif word == "(":
@@ -117,21 +150,42 @@ class PortableReader(ABC):
                 if word == ")":
                     self._variations.pop()
             elif word == "[":
-                tag = _TAG.match(text, token.start()) or _LOOSE_TAG.match(text, token.start())
-                if not tag:
+                if not (tag := match_tag(text, token.start())):
                     yield from self._broken_tag(number, text[token.start() :])
                     return
                 yield from self._read_tag(number, tag[1], tag[2])
                 at = tag.end()
+            elif setup := SETUP.fullmatch(word):
+                yield from self._read_setup(number, plain(setup[1]).strip('" \t'))
             else:
+                word, remark, _ = word.partition("%")
                 yield from self._read_word(number, plain(word).strip('"'))
+                if remark:
+                    return
+
+    def _moves_follow(self, text: str) -> bool:
+        """Whether the `;` before this text stands between moves, and begins no remark."""
+        draft = self._draft
+        if _ONLY_MOVES.match(text):
+            return not (draft and draft.bare) or bool(_LIKE_A_MOVE.match(text) or draft.words)
+        in_game = self._variations or (draft and draft.runs_on())
+        return bool(_LIKE_A_MOVE.match(text)) and not (in_game and _PROSE.match(text))
+
+    def _read_setup(self, number: int, board: str) -> Iterator[Record]:
+        """No move leads to the new position, so it begins a record of its own."""
+        last = self._draft
+        if last and not last.fault and (last.words or last.board or "FEN" in last.tags):
+            tags = {name: value for name, value in last.tags.items() if name != "FEN"}
+            yield from self._finish()
+            self._open(number).tags = tags
+        self._open(number).board = number, board
 
     def _read_tag(self, number: int, name: str, value: str) -> Iterator[Record]:
         name = _TAG_NAMES.get(name.lower(), name.title() if name.isupper() else name)
         name = name[0].upper() + name[1:]
         if last := self._draft:
             repeated = name in last.tags and (self._after_gap or "FEN" in last.tags)
-            if last.words or repeated:
+            if last.words or last.board or repeated:
                 yield from self._finish()
         draft = self._open(number)
         draft.tags[name], draft.tag_lines[name] = re.sub(r'\\(["\\])', r"\1", value), number
@@ -150,10 +204,19 @@ class PortableReader(ABC):
             if self._draft:
                 self._draft.tags.setdefault("Result", word.rstrip(".,"))
             yield from self._finish()
-        elif word := _ANNOTATION.sub("", word):
+        elif word := _ANNOTATION.sub(" ", word).strip():
+            last = self._last_word()
+            if last.endswith("*") and re.match(r"1\.(?!\.)", word):  # else it marks a forced move
+                yield from self._finish()
             draft = self._open(number)
             draft.numbered |= bool(_MOVE_NUMBER.match(word))
-            draft.words.setdefault(number, []).append(word)
+            broken = re.search("[0-9] ?[-x:]$", last) or re.match("[-x:][a-h]?[0-9]", word)
+            line = next(reversed(draft.words)) if broken and draft.words else number
+            draft.words.setdefault(line, []).append(word)
+
+    def _last_word(self) -> str:
+        words = next(reversed(self._draft.words.values()), []) if self._draft else []
+        return " ".join(words[-2:])
 
     def _open(self, number: int) -> _Draft:
         self._draft = self._draft or _Draft(number)
@@ -170,23 +233,22 @@ class PortableReader(ABC):
 
     def _record(self, draft: _Draft) -> Record:
         written = [(number, " ".join(words)) for number, words in draft.words.items()]
-        fen = plain(draft.tags.get("FEN", "")).strip()
-        parts = [fen, *(text for _, text in written)]
-        record = self.source.record(draft.line, " ".join(parts).strip())
+        line, fen = draft.board or (draft.tag_lines.get("FEN", 0), draft.tags.get("FEN", ""))
+        fen, moves = plain(fen).strip(), " ".join(text for _, text in written)
+        record = self.source.record(
+            draft.line, ("; " if draft.bare else " ").join(filter(None, [fen, moves]))
+        )
         record.tags = draft.tags
         if draft.fault:
             return self.source.refuse(record, draft.fault[0], NotationError(draft.fault[1]))
         if fen:
             try:
-                record.start = self.set_up(fen)
+                record.start = self.set_up(self.upright(fen, draft.tags))
             except NotationError as fault:
-                return self.source.refuse(record, draft.tag_lines["FEN"], fault)
+                return self.source.refuse(record, line, fault)
+        gap = _UNKNOWN_MOVES.search(moves)
+        if gap and record.start.split_moves(moves[gap.end() :]):
+            unknown = NotationError('"..." stands for moves that are not given')
+            return self.source.refuse(record, written[0][0], unknown)
+        written = [(number, self.upright(text, draft.tags)) for number, text in written]
         return self.source.replay(record, written)
-
-    def _position(self, number: int, text: str) -> Record:
-        record = self.source.record(number, text)
-        try:
-            self.fill_position(record)
-        except NotationError as fault:
-            self.source.refuse(record, number, fault)
-        return record

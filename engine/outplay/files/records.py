@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.errors import IllegalMoveError, NotationError
-from outplay.files.text import Line
 from outplay.game import Game
 from outplay.written import play_numbered
 
@@ -25,7 +24,7 @@ _TYPOGRAPHY = str.maketrans(
 class Record:
     """A position or a game from a file. It has either a `game` or an `error`."""
 
-    line: int  # where it begins
+    line: int  # where it begins; in a binary file, its number
     text: str  # the position as written, without tags, comments or scores
     start: Game  # the position before `moves`
     game: Game | None = None  # the position after them
@@ -42,15 +41,20 @@ class Source:
 
     name: str
     start: Game
+    unit: str = "line"  # what a record's `line` counts
 
     def record(self, line: int, text: str) -> Record:
         return Record(line, text, self.start.copy())
 
     def refuse(self, record: Record, line: int, fault: Fault) -> Record:
-        record.game, record.error = None, type(fault)(f"{self.name}, line {line}: {fault}")
+        record.game, record.error = None, type(fault)(f"{self.name}, {self.unit} {line}: {fault}")
         return record
 
-    def replay(self, record: Record, written: Iterable[Line]) -> Record:
+    def unread(self, line: int, reason: str) -> Record:
+        """The record of a part of the file in which no position can be found."""
+        return self.refuse(self.record(line, ""), line, NotationError(reason))
+
+    def replay(self, record: Record, written: Iterable[tuple[int, str]]) -> Record:
         """Plays the written moves from the record's start."""
         record.game = game = record.start.copy()
         words = ((line, word) for line, text in written for word in record.start.split_moves(text))

@@ -1,11 +1,11 @@
-"""From bytes to numbered lines, whatever the encoding and the line ends."""
+"""From a file or a pipe to numbered lines."""
 
 from __future__ import annotations
 
 import codecs
 import contextlib
 import io
-import itertools
+import json
 import re
 import sys
 from collections.abc import Iterator
@@ -13,27 +13,66 @@ from typing import Any
 
 from outplay.errors import OutplayError
 
-Line = tuple[int, str]  # its number, from 1, and its text without the space around it
+LONGEST_LINE = 1_000_000
+TOO_LONG = f"this line is longer than the limit of {LONGEST_LINE:,} characters"
+
+Line = tuple[int, str | None]  # its number, from 1, and its stripped text; None if it is too long
 
 _CHUNK = 1 << 16
-_ENCODINGS = (  # by byte-order mark, or by where the zero bytes of plain letters fall
-    (rb"\xff\xfe\0\0|[^\0]\0\0\0", "utf-32-le"),
-    (rb"\0\0\xfe\xff|\0\0\0[^\0]", "utf-32-be"),
-    (rb"\xff\xfe|[^\0]\0", "utf-16-le"),
-    (rb"\xfe\xff|\0[^\0]", "utf-16-be"),
-)
 # Byte-order marks turn up inside files that were joined, Ctrl-Z ends those from DOS, and colour
 # codes stay in those captured from a terminal.
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\x1a]|\x1b\\[[0-9;]*+[mK]")
-_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
-def read_lines(path: str | None, name: str) -> Iterator[Line]:
-    """Each line of a file, or of standard input, as soon as its end has arrived."""
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("outplay-cp1252", _as_windows_1252)
+
+
+class Input(io.RawIOBase):
+    """A file or standard input, whose first bytes can be seen before it is read."""
+
+    def __init__(self, path: str | None, name: str) -> None:
+        self._chunks, self.head = _chunks(path, name), b""
+        for chunk in self._chunks:
+            self.head += chunk
+            if len(self.head) >= 4 or (b"\n" in self.head and b"\0" not in self.head):
+                break
+        self._unread = self.head
+        self.encoding = json.detect_encoding(self.head)  # which of the UTFs; it needs no JSON
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        chunk = self._unread or next(self._chunks, b"")
+        given, self._unread = chunk[: len(buffer)], chunk[len(buffer) :]
+        buffer[: len(given)] = given
+        return len(given)
+
+
+def read_lines(stream: Input) -> Iterator[Line]:
+    """Each line, as soon as it has ended or has passed the limit."""
+    text = io.TextIOWrapper(io.BufferedReader(stream), stream.encoding, "outplay-cp1252")
+    pieces = iter(lambda: text.readline(LONGEST_LINE + 1), "")
+    for number, line in enumerate(pieces, 1):
+        if len(line) <= LONGEST_LINE or line.endswith("\n"):
+            yield number, _INVISIBLE.sub("", line).strip()
+        else:
+            yield number, None
+            while not next(pieces, "\n").endswith("\n"):
+                pass
+
+
+def _chunks(path: str | None, name: str) -> Iterator[bytes]:
     try:
         with _open(path) as stream:
-            for number, line in enumerate(_split(_decode(stream, name)), 1):
-                yield number, _tidy(line)
+            if isinstance(stream, io.TextIOBase):  # a stand-in for standard input, as in a notebook
+                yield from (line.encode(errors="replace") for line in stream)
+            else:
+                yield from iter(lambda: stream.read1(_CHUNK), b"")
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise OutplayError(f"cannot read {name}: {reason}") from None
@@ -45,44 +84,3 @@ def _open(path: str | None) -> contextlib.AbstractContextManager[Any]:
     if sys.stdin is None:
         raise OSError("it is closed")
     return contextlib.nullcontext(getattr(sys.stdin, "buffer", sys.stdin))
-
-
-def _decode(stream: Any, name: str) -> Iterator[str]:
-    if isinstance(stream, io.TextIOBase):  # a stand-in for standard input, as in a notebook
-        yield from stream
-        return
-    chunks = iter(lambda: stream.read1(_CHUNK), b"")
-    head = b""
-    for chunk in chunks:
-        head += chunk
-        if len(head) >= 4 or (b"\n" in head and b"\0" not in head):
-            break
-    encoding = next((found for mark, found in _ENCODINGS if re.match(mark, head)), "utf-8")
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    texts = codecs.iterdecode(itertools.chain([head], chunks), encoding, errors)
-    first = next(texts, "")
-    if re.search("[\0-\x08]", first.partition("\n")[0]):
-        raise OutplayError(f"cannot read {name}: it is not text; unpack it, or save it as text")
-    yield first
-    yield from texts
-
-
-def _split(texts: Iterator[str]) -> Iterator[str]:
-    """A CR ends its line at once, without waiting to see whether LF follows."""
-    pieces: list[str] = []
-    after_return = False
-    for text in texts:
-        *ended, rest = re.split(r"\r\n?|\n", text.removeprefix("\n") if after_return else text)
-        after_return = text.endswith("\r")
-        for piece in ended:
-            yield "".join([*pieces, piece])
-            pieces.clear()
-        pieces.append(rest)
-    if any(pieces):
-        yield "".join(pieces)
-
-
-def _tidy(line: str) -> str:
-    if _UNDECODED.search(line):  # not UTF-8, so Windows's superset of Latin-1
-        line = line.encode("utf-8", "surrogateescape").decode("cp1252", "replace")
-    return _INVISIBLE.sub("", line).strip()

@@ -146,16 +146,20 @@ class Checkers(Game):
     @classmethod
     def from_fen(cls, fen: str) -> Self:
         """The position in PDN's FEN, such as `W:W18,K10:B1-3`."""
+        if re.search(r"[0-9]\s+[0-9]", fen):
+            raise NotationError('a FEN has commas between its squares, and ";" before any moves')
         text = re.sub(r'(?i)[\s\ufeff"\[\]]|FEN', "", fen).upper().rstrip(".").replace("R", "B")
         mover, *lists = re.sub(":[HF][0-9]+", "", text).split(":")
-        if mover not in ("B", "W") or sorted(part[:1] for part in lists) != ["B", "W"]:
+        if mover == "?":
+            raise NotationError("this FEN does not say who is to move; write B or W for its ?")
+        if mover not in ("B", "W") or {part[:1] for part in lists} != {"B", "W"}:
             raise NotationError(
                 "a FEN gives the side to move and both sides' pieces: W:W18,K10:B1,2"
             )
         game, sides = cls(), [0, 0]
         for part in lists:
             player = "BW".index(part[0])
-            for item in filter(None, part[1:].split(",")):
+            for item in filter(None, _numbered(part[1:]).split(",")):
                 found = re.fullmatch("(K?)([0-9]{1,2})(?:-([0-9]{1,2}))?", item)
                 if not found or not 1 <= int(found[2]) <= int(found[3] or found[2]) <= 32:
                     raise NotationError(f"{item[:20]!r} is not a square from 1 to 32")
@@ -173,12 +177,13 @@ class Checkers(Game):
         return game
 
     def split_moves(self, text: str) -> list[str]:
-        text = re.sub(r"(?<![\w-])[0-9]+\s?\.+", " ", text.replace("\u2013", "-"))
-        return re.findall(r"[^\s,;]+", re.sub(r"(?<=[0-9]) ?([-xX]) ?(?=[0-9])", r"\1", text))
+        text = re.sub(r"(?<![\w-])[0-9]+\s?\.+|\.\.\.", " ", text.replace("\u2013", "-"))
+        text = re.sub(r"(?i)(?<=[0-9]) ?([-x:]) ?(?=[a-h]?[0-9])", r"\1", text)
+        return re.findall(r"[^\s,;]+", text)
 
     def parse_move(self, text: str) -> int:
         """A jump may be written by its two ends, if only one fits, or by every square."""
-        text = text.strip().lower().rstrip("!?*.")
+        text = _numbered(text.strip().lower().rstrip("!?*."))
         if not re.fullmatch("[0-9]{1,2}([-x:\u00d7][0-9]{1,2}){1,9}", text):
             raise NotationError("a move is written like 11-15 or 15x22")
         squares = [int(number) for number in re.findall("[0-9]+", text)]
@@ -219,6 +224,19 @@ class Checkers(Game):
 
     def _repr_svg_(self) -> str:
         return drawing.as_svg(self._picture(), "#4c7a55", {"b": "#222", "w": "#fafafa"})
+
+
+def _numbered(text: str) -> str:
+    """Turns squares named as in chess into numbers: a1 is 29, and h8 is 4."""
+
+    def number(found: re.Match[str]) -> str:
+        column, row = ord(found[1].lower()) - ord("a"), 8 - int(found[2])
+        if (column + row) % 2 == 0:
+            raise NotationError(f"{found[0].lower()} is a light square, where no piece stands")
+        return str(4 * row + column // 2 + 1)
+
+    text = re.sub(r"(?i)^([a-h][1-8])(?=[a-h][1-8]$)", r"\1-", text)
+    return re.sub(r"(?i)(?<![0-9])([a-h])([1-8])(?![0-9])", number, text)
 
 
 def _route(move: int) -> list[int]:

@@ -15,8 +15,9 @@ def check_size(name: str, size: object, least: int, most: int) -> None:
 
 
 def split_numbers(text: str, largest: int) -> list[str]:
-    """Numbers need no separators if each is one digit."""
-    return re.findall(rf"[^{_SEPARATORS}-]{'' if largest < 10 else '+'}", text)
+    """Numbers need no separators if each is one digit. The dash in `4 -2` is a sign."""
+    negative = rf"(?<![^{_SEPARATORS}])-[0-9]+"
+    return re.findall(rf"{negative}|[^{_SEPARATORS}-]{'' if largest < 10 else '+'}", text)
 
 
 def parse_number(text: str, noun: str, largest: int) -> int:

@@ -188,6 +188,11 @@ class Othello(Game):
     def from_obf(cls, line: str) -> Self:
         """The position in a line of OBF: the squares row by row, then the side to move."""
         marks = re.sub(r"[\s\ufeff]", "", line.split(";")[0]).upper()
+        if re.search(r"[1-9+]|^[^0]*0$", marks):  # 0 stands for O only if it does on the board
+            raise NotationError(
+                "an OBF position has no numbers: write the squares, X or O to move, "
+                'and any score after ";"'
+            )
         marks = marks.translate(str.maketrans("*B0W._", "XXOO--"))
         if stray := re.search("[^XO-]", marks):
             raise NotationError(f"square {stray.start() + 1} is {stray[0]!r}; write X, O or -")

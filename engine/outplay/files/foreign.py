@@ -1,0 +1,112 @@
+"""Formats that are recognised and not read. Each is named once, not refused line by line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from outplay.files import ggf, wthor
+from outplay.files.records import Record, Source
+from outplay.files.text import Input, Line
+from outplay.files.trees import OPENING, Tree
+from outplay.games import Checkers, Othello
+from outplay.written import quoted
+
+_BINARY = {
+    rb"PK\x03\x04": "a zip archive or a spreadsheet, not text; unpack it, or save it as CSV",
+    rb"\xd0\xcf\x11\xe0": "an Office document, not text; save it as text or CSV",
+    rb"\x1f\x8b": "a gzip archive, not text; unpack it",
+    rb"BZh[1-9]1AY": "a bzip2 archive, not text; unpack it",
+    rb"\xfd7zXZ": "an xz archive, not text; unpack it",
+    rb"7z\xbc\xaf": "a 7-Zip archive, not text; unpack it",
+    rb"%PDF-": "a PDF document, not text; save it as text",
+    rb"SQLite format 3\0": "an SQLite database, not text; give a book with --book",
+    wthor.SIGNATURE.pattern: "a WTHOR file of Othello games, not text",
+}
+_TEXTUAL = {
+    r"[^\n]*[\0-\x08]": "not text; unpack it, or save it as text",
+    r'\s*+(?:\[\s*+)?\{\s*+"\w+"\s*+:\s*+[-"\[{0-9]': "JSON; write one position to a line",
+    r"(?i)\s*+<(?:\?xml|!doctype|html)": "XML or HTML; save it as plain text",
+    r"\{\\rtf": "rich text (RTF); save it as plain text",
+}
+_LINES = {  # how a line begins, and the games that read it
+    "PGN or PDN": (re.compile(r'\[[A-Z]\w*+\s++"'), (Othello, Checkers)),
+    "an Othello position in OBF": (re.compile(r"[-XO*]{64}\s++[XO*]"), (Othello,)),
+    "a checkers position in FEN": (re.compile(r"[BW]:[BW][-K0-9,]*+:[BW]"), (Checkers,)),
+}
+_MOVETEXT = re.compile(r"\{|[0-9]{1,3}\.(?!0)")
+_RESULT = re.compile(r"(?:^|\s)(?:\*|[012]-[012]|1/2-1/2)$")
+
+
+def file_fault(stream: Input) -> str | None:
+    """What the file is, if its first bytes show that none of it can be read."""
+    text = stream.head.decode(stream.encoding, "ignore")
+    kinds = [kind for mark, kind in _BINARY.items() if re.match(mark, stream.head)]
+    kinds += [kind for mark, kind in _TEXTUAL.items() if re.match(mark, text)]
+    return f"it is {kinds[0]}" if kinds else None
+
+
+class Sieve:
+    """Takes out the lines that a game's own reader would misread, and gives records for them."""
+
+    def __init__(self, source: Source, in_comment: Callable[[], bool] = bool) -> None:
+        self._source, self._in_comment = source, in_comment
+        self._named: set[str] = set()
+        self._tree: Tree | None = None
+        self._in_movetext = False
+
+    def sift(self, lines: Iterator[Line]) -> Iterator[Line | Record]:
+        for number, text in lines:
+            if self._tree and (text is None or not self._tree.goes_on_in(text)):
+                yield from self._end_tree()
+            if text is None or self._in_comment():
+                yield number, text
+            elif self._tree or OPENING.match(text):
+                yield from self._read_trees(number, text)
+            elif kind := self._foreign(text):
+                yield from self._name(number, kind, f"for {type(self._source.start).__name__}")
+            else:
+                yield number, text
+        yield from self._end_tree()
+
+    def _foreign(self, text: str) -> str | None:
+        if "PGN or PDN" in self._named and (self._in_movetext or _MOVETEXT.match(text)):
+            self._in_movetext = bool(text) and not _RESULT.search(text)
+            return "PGN or PDN"
+        for kind, (opening, readers) in _LINES.items():
+            if opening.match(text) and not isinstance(self._source.start, readers):
+                return kind
+        return None
+
+    def _read_trees(self, number: int, text: str) -> Iterator[Line | Record]:
+        at = 0
+        while at < len(text):
+            if not self._tree:
+                if not (opening := OPENING.match(text, at)):
+                    yield number, text[at:].lstrip(' \t",;')
+                    return
+                self._tree, at = Tree(number), opening.end()
+            at = self._tree.read(number, text, at)
+            if not self._tree.depth:
+                yield from self._end_tree()
+
+    def _end_tree(self) -> Iterator[Record]:
+        tree, self._tree, start = self._tree, None, self._source.start
+        if not tree:
+            return
+        game = tree.get("GM") or "Othello"
+        if tree.is_sgf():
+            yield from self._name(tree.line, "SGF", "by outplay")
+        elif isinstance(start, Othello) and game.lower() in ("othello", "reversi"):
+            if tree.depth:
+                tree.fault = tree.line, 'this GGF game stops before its ";)"'
+            yield ggf.read_game(tree, self._source)
+        else:
+            kind = f"a GGF game of {quoted(game)}"
+            yield from self._name(tree.line, kind, f"for {type(start).__name__}")
+
+    def _name(self, number: int, kind: str, scope: str) -> Iterator[Record]:
+        if kind not in self._named:
+            self._named.add(kind)
+            reason = f"this is {kind}, which is not read {scope}; any more of it is passed over"
+            yield self._source.unread(number, reason)
