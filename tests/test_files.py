@@ -19,7 +19,12 @@ PDN = (
     '[Event "Café"]\n1. 11-15 22-18\n2. 15x22 25x18 1/2-1/2\n\n'
     '[Event "B"]\n[FEN "W:W18,K10:B1-3."]\n0-1\n'
 )
+GGF = (
+    "1 (;GM[Othello]PB[Café]TY[8]RE[+2.00:r]BO[8 -------- -------- -------- ---O*--- ---*O--- "
+    "-------- -------- -------- *]B[F5//0.01]W[d6/-1.50/2.3];)\n(;GM[Othello]B[f5]W[f6];)\n"
+)
 SAMPLES = {
+    "ggf": (Othello(), GGF),
     "list": (ConnectFour(), "4453 -2\n71 0\n# café\n12 11\n"),
     "obf": (Othello(), OBF * 2),
     "transcripts": (Othello(), "f5d6c3\nf5f6\n"),
@@ -236,6 +241,8 @@ def pipe(monkeypatch, chunks):
         (ConnectFour(), "4\r\n"),
         (Othello(), "f5\n"),
         (Othello(), OBF),
+        (Othello(), "(;GM[Othello]B[f5];)\n"),
+        (Checkers(), "W:W18:B1; 1. 18-15\n"),
         (Checkers(), "W:W18:B1\n"),
         (Checkers(), "1. 11-15 *\n"),
     ],

@@ -13,6 +13,7 @@ from outplay import IllegalMoveError, NotationError, OutplayError
 from outplay.files import read_records
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
 from tests.test_files import SAMPLES
+from tests.test_files_othello import wthor
 
 STARTS = [ConnectFour(), ConnectFour(12, 4), Othello(), Othello(4), Checkers()]
 STARTS += [Kalah(), TicTacToe(), MNK(15, 15, 5)]
@@ -32,6 +33,12 @@ PIECES = [
         "W:W18:B1",
         "H1",
         "-" * 16,
+        "(;GM[Othello]",
+        "B[f5]",
+        "BO[4",
+        ";)",
+        '/FEN "',
+        "...",
     ],
 ]
 
@@ -51,8 +58,11 @@ def records_of(content, start):
         return list(read_records("-", start))
 
 
+binary = st.binary() | st.binary().map(lambda rest: wthor([56], count=2) + rest * 9)
+
+
 @seeded
-@given(st.one_of(soup, damaged(), st.text()).map(str.encode) | st.binary())
+@given(st.one_of(soup, damaged(), st.text()).map(str.encode) | binary)
 def test_every_record_has_a_one_line_error_or_legal_moves(content):
     for start in STARTS:
         try:
@@ -84,7 +94,9 @@ def test_single_positions_and_moves_raise_only_our_errors(text):
             assert start.parse_move(text) >= 0
 
 
-@pytest.mark.parametrize("piece", ["1", "(", "{", ";", "1;", '[a "', '"', " ", "-", "a1"])
+@pytest.mark.parametrize(
+    "piece", ["1", "(", "{", ";", "1;", '[a "', '"', " ", "-", "a1", "/FEN", "] [", "... ", "/ "]
+)
 def test_a_huge_line_gets_a_short_error(piece):
     """Quadratic work on a line of this length would not finish."""
     for start in (ConnectFour(), Othello(), Checkers()):

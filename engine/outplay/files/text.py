@@ -19,6 +19,7 @@ TOO_LONG = f"this line is longer than the limit of {LONGEST_LINE:,} characters"
 Line = tuple[int, str | None]  # its number, from 1, and its stripped text; None if it is too long
 
 _CHUNK = 1 << 16
+_SHORT_LINE = re.compile(rb"[\s -\xff]*\n[\s -\xff]*")  # whose writer may be waiting for an answer
 # Byte-order marks turn up inside files that were joined, Ctrl-Z ends those from DOS, and colour
 # codes stay in those captured from a terminal.
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\x1a]|\x1b\\[[0-9;]*+[mK]")
@@ -38,7 +39,7 @@ class Input(io.RawIOBase):
         self._chunks, self.head = _chunks(path, name), b""
         for chunk in self._chunks:
             self.head += chunk
-            if len(self.head) >= 4 or (b"\n" in self.head and b"\0" not in self.head):
+            if len(self.head) >= 4 or _SHORT_LINE.fullmatch(self.head):
                 break
         self._unread = self.head
         self.encoding = json.detect_encoding(self.head)  # which of the UTFs; it needs no JSON
