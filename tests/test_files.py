@@ -239,6 +239,7 @@ def pipe(monkeypatch, chunks):
     [
         (ConnectFour(), "4\n"),
         (ConnectFour(), "4\r\n"),
+        (ConnectFour(), '"4\n'),
         (Othello(), "f5\n"),
         (Othello(), OBF),
         (Othello(), "(;GM[Othello]B[f5];)\n"),

@@ -28,6 +28,8 @@ def outcomes(records):
         (Checkers(), f"{FEN} {{a problem}} 1. ... 18-14 {{best}} 2. 1-5 0-1", "18-14 1-5"),
         (Checkers(), f"{FEN}; White to win", ""),
         (Checkers(), f"{FEN}; 1847", ""),
+        (Checkers(), f"{FEN}; v2 of the problem", ""),
+        (Othello(), f"{BOARD} O; D6:+0; 12 empty corners; 1990", ""),
         (Checkers(), f"{FEN} {{a remark\nof two lines}}", ""),
         (Checkers(), "11-15; 22-18; 15x22 {forced}", "11-15 22-18 15x22"),
         (Checkers(), "1. 11-15; 22-18; 15x22 # forced", "11-15 22-18 15x22"),
@@ -71,6 +73,8 @@ def test_a_position_with_moves_is_written_as_the_command_takes_it(read):
         (ConnectFour(), "moves,score\n4,4,5,3,2", "5 cells under 2 headings"),
         (ConnectFour(), "moves;score\n;11", "the moves are missing"),
         (ConnectFour(), "moves,score\n4453 -2,", 'move 5 ("-2")'),
+        (ConnectFour(), "3.2E+15,2", 'rounded the moves to "3.2E+15"; format them as text'),
+        (ConnectFour(), "Games of May", "a title needs # before it"),
         (Kalah(), "3 6 -2", 'move 3 ("-2")'),
         (TicTacToe(), "52 -1", 'move 3 ("-1")'),
     ],
@@ -93,6 +97,9 @@ def test_the_command_drops_no_move_that_stands_among_scores():
         "moves,name,score\n4453,Game #1,2",
         "name;moves;score\n;4453;2",
         "moves,score\n4453,2 # one, two",
+        'moves,note,score\n4453,"see\n\n44",2',
+        '"moves,score"\n"4453,2"',
+        "```csv\nmoves,score\n4453,2\n```",
         "id moves score\n1 4453 2",
         "score moves\n2 4453",
         "Positions, easy\n4453 2",
@@ -103,8 +110,13 @@ def test_cells_keep_to_their_columns(read, text):
     assert (written(record), record.score) == ("4 4 5 3", 2)
 
 
+def test_a_quote_that_is_never_closed_hides_no_row(read):
+    assert outcomes(read('moves,note\n44,"a\n53,b', ConnectFour())) == ["4 4", "5 3"]
+
+
 def test_any_games_table_keeps_its_scores(read):
-    number, word = read("moves,score\n52,-1\n51,draw", TicTacToe())
+    number, word = read("moves,score\n52.0,-1\n\uff15\uff11,draw", TicTacToe())
+    assert outcomes([number, word]) == ["5 2", "5 1"]
     assert (number.score, word.score, word.tags) == (-1, None, {"Score": "draw"})
 
 

@@ -34,6 +34,7 @@ _LINES = {  # how a line begins, and the games that read it
     "an Othello position in OBF": (re.compile(r"[-XO*]{64}\s++[XO*]"), (Othello,)),
     "a checkers position in FEN": (re.compile(r"[BW]:[BW][-K0-9,]*+:[BW]"), (Checkers,)),
 }
+_FENCE = re.compile(r"```\w*")  # round text that was copied from Markdown
 _MOVETEXT = re.compile(r"\{|[0-9]{1,3}\.(?!0)")
 _RESULT = re.compile(r"(?:^|\s)(?:\*|[012]-[012]|1/2-1/2)$")
 
@@ -61,6 +62,8 @@ class Sieve:
                 yield from self._end_tree()
             if text is None or self._in_comment():
                 yield number, text
+            elif _FENCE.fullmatch(text):
+                yield number, ""
             elif self._tree or OPENING.match(text):
                 yield from self._read_trees(number, text)
             elif kind := self._foreign(text):

@@ -18,7 +18,7 @@ _LAYOUT = re.compile(r"(?i)21(?:,[BW](?:,8,8(?:,(?:N[12]?|[AS][03]?)(?:,0)?)?)?)
 _BLACK_AT_A1 = re.compile(r"(?i)21,(?:B,8,8,[AS]0|W,8,8,[AS]3)")
 _TURNED = str.maketrans("abcdefgh12345678", "hgfedcba87654321")
 _SCORED_MOVE = re.compile(r"(?i)([a-z][0-9]|pass|pa|ps)\s*+:\s*+([^\s,;|\"]*)")
-_LONE_SCORE = re.compile(r'([^;]*+);[\s"]*+([+-]?[0-9]++)[\s";,]*+')
+_LONE_SCORE = re.compile(r'([^;]*+);[\s"]*+([+-][0-9]++|[0-9]{1,2}+)[\s";,]*+')
 _RANKS = re.compile(r"((?:[1-8pP]{1,8}/){7}[1-8pP]{1,8})\s++([bw])(?:\s++-){0,2}(?:\s++\d++){0,2}")
 
 
@@ -89,7 +89,7 @@ def _scores(game: Othello, text: str) -> dict[int, int]:
         if scores.setdefault(move, margin) != margin:
             raise NotationError(f"{found[1]} has two scores")
     for part in _SCORED_MOVE.sub(";", text).split(";"):  # words are a remark
-        if re.match(r'(?i)[\s,|"]*+(?:[a-z][0-9]|[-+:]?[0-9])', part):
+        if re.match(r'(?i)[\s,|"]*+(?:[a-h][0-9]|[-+:][0-9]|[0-9]{1,2}[\s,|"]*+$)', part):
             raise NotationError(f"{quoted(part.strip())} is not a score like D6:+2")
     return scores
 

@@ -2,45 +2,26 @@
 
 from __future__ import annotations
 
-import csv
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from outplay.errors import NotationError
-from outplay.files.records import Record, Source, plain, uncommented
-from outplay.files.text import TOO_LONG, Line
+from outplay.files.records import Record, Source, plain
+from outplay.files.rows import SEPARATORS, entries
+from outplay.files.text import Line
+from outplay.games import MNK, Kalah
 from outplay.written import quoted
 
-_SEPARATORS = " \t,;|"
-_MOVES_HEADINGS = ("moves", "position", "positions", "sequence")
 _SCORE = r"([+-]?[0-9]{1,9})(?:\.0+)?"
-_NUMBERED = re.compile(r"#[\t;|,]")  # the heading of a column of row numbers
-_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])(?:[\t,;]|$)")
-
-
-class _Table(NamedTuple):
-    """The columns that a line of headings names."""
-
-    delimiter: str  # empty if they have only spaces between them
-    columns: int
-    moves: int
-    score: int | None
-
-
-class _Entry(NamedTuple):
-    line: int
-    text: str
-    score: str | None  # its cell, if the line is a row of a table
-    headed: bool = False  # whether headings say that the first column holds only moves
 
 
 def read_list(lines: Iterator[Line | Record], source: Source) -> Iterator[Record]:
-    for entry in _entries(lines, source):
+    built_in = isinstance(source.start, MNK | Kalah)  # in a user's notation, any mark may matter
+    for entry in entries(lines, source, plain if built_in else str):
         if isinstance(entry, Record):
             yield entry
             continue
-        record = source.record(entry.line, entry.text)
+        record = source.record(entry.line, _whole(entry.text) if built_in else entry.text)
         if found := re.fullmatch(_SCORE, plain(entry.score or "")):
             record.score = int(found[1])
         elif entry.score:  # another game's scale may be anything: "win", 0.5
@@ -53,17 +34,17 @@ def read_connect_four(
 ) -> Iterator[Record]:
     """Each line has the columns played, and perhaps a score after them."""
     scored = None  # whether the last good line had a score
-    for entry in _entries(lines, source, plain):
+    for entry in entries(lines, source, plain):
         if isinstance(entry, Record):
             yield entry
             continue
-        record = source.record(entry.line, entry.text)
+        record = source.record(entry.line, _whole(entry.text))
         try:
             if entry.score is None:
                 usual = False if entry.headed else scored
-                record.text, record.score = _split_score(entry.text, width, height, usual)
+                record.text, record.score = _split_score(record.text, width, height, usual)
             else:
-                record.text, record.score = entry.text.removesuffix(".0"), _score(entry.score)
+                record.score = _score(entry.score)
         except NotationError as fault:
             yield source.refuse(record, entry.line, fault)
             continue
@@ -74,79 +55,20 @@ def read_connect_four(
 
 def _replay(source: Source, record: Record) -> Record:
     source.replay(record, [(record.line, record.text)])
+    if isinstance(record.error, NotationError):
+        if rounded := re.match(r"[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+", record.text):
+            reason = f"a spreadsheet may have rounded the moves to {quoted(rounded[0])}"
+            source.refuse(record, record.line, NotationError(f"{reason}; format them as text"))
+        elif not record.moves and re.match(r"[^\W\d]{3,}+\S*+ ", record.text):
+            record.error = NotationError(f"{record.error}; a title needs # before it")
     if record.moves or record.error:
         return record
     return source.refuse(record, record.line, NotationError("the moves are missing"))
 
 
-def _entries(
-    lines: Iterator[Line | Record], source: Source, tidy: Callable[[str], str] = str
-) -> Iterator[_Entry | Record]:
-    """Passes over remarks, and the quotes, empty rows and headings that spreadsheets add."""
-    table = None
-    for item in lines:
-        if isinstance(item, Record):
-            yield item
-            continue
-        number, line = item
-        if line is None:
-            yield source.unread(number, TOO_LONG)
-            continue
-        line = tidy(line)
-        kept = line if _starts_with_cell(line, table) else uncommented(line)
-        text = kept.replace('"', "").rstrip(_SEPARATORS)
-        if not text or text.startswith("sep="):
-            continue
-        if headings := _headings(kept):
-            table = headings
-        elif table and table.delimiter:
-            yield _row(source, number, line, table)
-        elif table and table.score is not None and len(words := text.split()) == table.columns:
-            yield _Entry(number, words[table.moves], words[table.score])
-        else:
-            yield _Entry(number, text, None)
-
-
-def _starts_with_cell(line: str, table: _Table | None) -> bool:
-    """Whether a first `#` or `;` is the spreadsheet's own, and begins no remark."""
-    if table and table.delimiter == ";" and re.match(r";\S", line):
-        return len(_cells(line, ";")) == table.columns
-    return bool(_SPREADSHEET_ERROR.match(line) or (_NUMBERED.match(line) and _headings(line)))
-
-
-def _headings(line: str) -> _Table | None:
-    text = line.replace('"', "")
-    delimiter = next((mark for mark in "\t;|," if mark in text.rstrip(_SEPARATORS)), "")
-    cells = _cells(line, delimiter) if delimiter else text.rstrip(_SEPARATORS).split()
-    names = [name.lower() for name in cells]
-    moves = next((at for at, name in enumerate(names) if name in _MOVES_HEADINGS), None)
-    if moves is None:
-        return None
-    return _Table(delimiter, len(names), moves, names.index("score") if "score" in names else None)
-
-
-def _row(source: Source, number: int, line: str, table: _Table) -> _Entry | Record:
-    cells = _cells(line, table.delimiter)
-    for at, cell in enumerate(cells):  # in the other columns, "Game #1" begins no remark
-        used = at in (table.moves, table.score) or at >= table.columns - 1
-        if used and not _SPREADSHEET_ERROR.match(cell) and uncommented(cell) != cell:
-            cells[at:] = [uncommented(cell)]
-            break
-    if any(cells[table.columns :]):
-        reason = f"this row has {len(cells)} cells under {table.columns} headings"
-        return source.unread(number, f'{reason}; put quotes round a cell with "{table.delimiter}"')
-    if len(cells) == 1 and not table.moves:
-        return _Entry(number, cells[0].removesuffix(".0"), None, headed=True)
-    cells += [""] * table.columns
-    return _Entry(number, cells[table.moves], "" if table.score is None else cells[table.score])
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    try:
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:  # a cell too long for it
-        cells = line.split(delimiter)
-    return [cell.strip() for cell in cells]
+def _whole(moves: str) -> str:
+    """A spreadsheet may have taken the moves for a number, and given it a decimal point."""
+    return re.sub(r"^([0-9]+)\.0+$", r"\1", moves)
 
 
 def _score(cell: str) -> int | None:
@@ -160,7 +82,7 @@ def _score(cell: str) -> int | None:
 def _split_score(text: str, width: int, height: int, scored: bool | None) -> tuple[str, int | None]:
     """The last number is a score if it cannot be a column, or is set apart unlike the columns."""
     last = re.search(rf"(?<=[\s,;|]){_SCORE}$", text)
-    moves = text[: last.start()].rstrip(_SEPARATORS) if last else text
+    moves = text[: last.start()].rstrip(SEPARATORS) if last else text
     if stray := re.search(r"(?<=[\s,;|])[+-][0-9]+", moves):
         raise NotationError(f"{quoted(stray[0])} is a score, so it must come last on its line")
     if text.endswith("-"):

@@ -20,7 +20,7 @@ _ANNOTATION = re.compile(r"\$[0-9]+|[!?]+")
 _ONLY_MOVES = re.compile(r"(?i)(?:[a-hx][0-9]|[-0-9\s.,;*/!?])*+$")
 _LIKE_A_MOVE = re.compile(
     r'(?i)[\s;".]*+(?:[0-9]++\s?\.[\s.]*+)?'
-    r"(?:[a-z][0-9]|pass\b(?! [a-z]{2})|[0-9]{1,2} ?[-x:] ?[0-9])"
+    r"(?:[a-h][0-9]|[a-z][0-9](?![^;]*[a-z]{2})|pass\b(?! [a-z]{2})|[0-9]{1,2} ?[-x:] ?[0-9])"
 )
 _PROSE = re.compile(r"(?i)[^;{(#%]*?\b(?!pass\b)[^\W\d]{2}")
 _UNKNOWN_MOVES = re.compile(r"(?:\.\.\. \.\.\.|[0-9]\. ?\.\.\. [0-9]+\.)[ .]*+(?=[^ .])")
@@ -111,7 +111,7 @@ class PortableReader(ABC):
                     return
                 board = re.split("[;{]", bare, maxsplit=1)[0]
                 self._draft = _Draft(number, board=(number, board.rstrip(' \t,|"')), bare=True)
-                text = plain(text)[plain(text).index(board) + len(board) :]
+                text = plain(text).partition(board)[2].lstrip(' \t,|"')
             elif self._begins_game(bare):
                 yield from self._finish()
         yield from self._read_tokens(number, text)
@@ -210,6 +210,7 @@ class PortableReader(ABC):
                 yield from self._finish()
             draft = self._open(number)
             draft.numbered |= bool(_MOVE_NUMBER.match(word))
+            # A move that is broken across lines stays on the first.
             broken = re.search("[0-9] ?[-x:]$", last) or re.match("[-x:][a-h]?[0-9]", word)
             line = next(reversed(draft.words)) if broken and draft.words else number
             draft.words.setdefault(line, []).append(word)

@@ -6,7 +6,6 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from outplay.files.records import plain
 from outplay.written import quoted
 
 # In the archives of GGS, a line starts with the number of games on it.
@@ -81,5 +80,5 @@ class Tree:
             elif word.isalpha() and text[at : at + 8].lstrip()[:1] in ("[", ""):
                 self._name = word.upper()
             elif word != ";" and not self.fault:
-                stray = quoted(plain(text[token.start() :]))
+                stray = quoted(text[token.start() : at + 50])
                 self.fault = number, f"{stray} is not a property like B[f5]"
