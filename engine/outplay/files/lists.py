@@ -2,53 +2,49 @@
 
 from __future__ import annotations
 
-import csv
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from outplay.errors import NotationError
-from outplay.files.records import Record, Source, plain, uncommented
+from outplay.files.records import Record, Source, plain
+from outplay.files.rows import SEPARATORS, entries
 from outplay.files.text import Line
+from outplay.games import MNK, Kalah
 from outplay.written import quoted
 
-_SEPARATORS = " \t,;|"
-_MOVES_HEADINGS = ("moves", "position", "positions", "sequence")
 _SCORE = r"([+-]?[0-9]{1,9})(?:\.0+)?"
-_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])(?:[\t,;]|$)")
 
 
-class _Table(NamedTuple):
-    """The columns that a line of headings names."""
-
-    delimiter: str
-    moves: int
-    score: int | None
-
-
-class _Entry(NamedTuple):
-    line: int
-    text: str
-    score: str | None  # its cell, if the file is a table
-
-
-def read_list(lines: Iterator[Line], source: Source) -> Iterator[Record]:
-    for entry in _entries(lines):
-        yield _replay(source, source.record(entry.line, entry.text))
+def read_list(lines: Iterator[Line | Record], source: Source) -> Iterator[Record]:
+    built_in = isinstance(source.start, MNK | Kalah)  # in a user's notation, any mark may matter
+    for entry in entries(lines, source, plain if built_in else str):
+        if isinstance(entry, Record):
+            yield entry
+            continue
+        record = source.record(entry.line, _whole(entry.text) if built_in else entry.text)
+        if found := re.fullmatch(_SCORE, plain(entry.score or "")):
+            record.score = int(found[1])
+        elif entry.score:  # another game's scale may be anything: "win", 0.5
+            record.tags["Score"] = entry.score
+        yield _replay(source, record)
 
 
 def read_connect_four(
-    lines: Iterator[Line], source: Source, width: int, height: int
+    lines: Iterator[Line | Record], source: Source, width: int, height: int
 ) -> Iterator[Record]:
     """Each line has the columns played, and perhaps a score after them."""
     scored = None  # whether the last good line had a score
-    for entry in _entries((number, plain(text)) for number, text in lines):
-        record = source.record(entry.line, entry.text)
+    for entry in entries(lines, source, plain):
+        if isinstance(entry, Record):
+            yield entry
+            continue
+        record = source.record(entry.line, _whole(entry.text))
         try:
             if entry.score is None:
-                record.text, record.score = _split_score(entry.text, width, height, scored)
+                usual = False if entry.headed else scored
+                record.text, record.score = _split_score(record.text, width, height, usual)
             else:
-                record.text, record.score = entry.text.removesuffix(".0"), _score(entry.score)
+                record.score = _score(entry.score)
         except NotationError as fault:
             yield source.refuse(record, entry.line, fault)
             continue
@@ -59,44 +55,20 @@ def read_connect_four(
 
 def _replay(source: Source, record: Record) -> Record:
     source.replay(record, [(record.line, record.text)])
+    if isinstance(record.error, NotationError):
+        if rounded := re.match(r"[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+", record.text):
+            reason = f"a spreadsheet may have rounded the moves to {quoted(rounded[0])}"
+            source.refuse(record, record.line, NotationError(f"{reason}; format them as text"))
+        elif not record.moves and re.match(r"[^\W\d]{3,}+\S*+ ", record.text):
+            record.error = NotationError(f"{record.error}; a title needs # before it")
     if record.moves or record.error:
         return record
     return source.refuse(record, record.line, NotationError("the moves are missing"))
 
 
-def _entries(lines: Iterator[Line]) -> Iterator[_Entry]:
-    """Passes over remarks, and the quotes, empty rows and headings that spreadsheets add."""
-    table = None
-    for number, line in lines:
-        line = line if _SPREADSHEET_ERROR.match(line) else uncommented(line)
-        text = line.replace('"', "").rstrip(_SEPARATORS)
-        if not text or text.startswith("sep="):
-            continue
-        if headings := _headings(text):
-            table = headings if headings.delimiter else None
-        elif table:
-            cells = dict(enumerate(_cells(line, table.delimiter)))
-            score = "" if table.score is None else cells.get(table.score, "")
-            yield _Entry(number, cells.get(table.moves, ""), score)
-        else:
-            yield _Entry(number, text, None)
-
-
-def _headings(text: str) -> _Table | None:
-    delimiter = next((mark for mark in "\t;|," if mark in text), "")
-    names = [name.strip().lower() for name in text.split(delimiter or None)]
-    moves = next((at for at, name in enumerate(names) if name in _MOVES_HEADINGS), None)
-    if moves is None:
-        return None
-    return _Table(delimiter, moves, names.index("score") if "score" in names else None)
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    try:
-        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:  # a cell too long for it
-        cells = line.split(delimiter)
-    return [cell.strip() for cell in cells]
+def _whole(moves: str) -> str:
+    """A spreadsheet may have taken the moves for a number, and given it a decimal point."""
+    return re.sub(r"^([0-9]+)\.0+$", r"\1", moves)
 
 
 def _score(cell: str) -> int | None:
@@ -110,7 +82,7 @@ def _score(cell: str) -> int | None:
 def _split_score(text: str, width: int, height: int, scored: bool | None) -> tuple[str, int | None]:
     """The last number is a score if it cannot be a column, or is set apart unlike the columns."""
     last = re.search(rf"(?<=[\s,;|]){_SCORE}$", text)
-    moves = text[: last.start()].rstrip(_SEPARATORS) if last else text
+    moves = text[: last.start()].rstrip(SEPARATORS) if last else text
     if stray := re.search(r"(?<=[\s,;|])[+-][0-9]+", moves):
         raise NotationError(f"{quoted(stray[0])} is a score, so it must come last on its line")
     if text.endswith("-"):
