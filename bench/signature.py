@@ -27,6 +27,5 @@ def _nodes(game, depth):
 
 
 if __name__ == "__main__":
-    counts = signature()
-    for name, nodes in {**counts, "signature": sum(counts.values())}.items():
+    for name, nodes in signature().items():
         print(f"{name}: {nodes}")
