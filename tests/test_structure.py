@@ -17,12 +17,15 @@ from bench.signature import signature
 
 PACKAGE = Path(outplay.__file__).parent
 LAYERS = [
-    "errors states results",
+    "errors",
+    "views",
+    "states results",
+    "identity",
     "kernel written",
     "compiler",
     "runtime",
     "game",
-    "arguments vetting",
+    "arguments vetting spelling",
     "lines",
     "batches",
     "engine",

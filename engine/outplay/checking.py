@@ -12,11 +12,14 @@ from outplay import arguments
 from outplay.engine import Engine
 from outplay.errors import GameError, SlowGameWarning
 from outplay.game import Game
+from outplay.identity import mark, place_of, same_moves
 from outplay.kernel import contract
 from outplay.kernel.scores import MAX_PLY, finished
 from outplay.results import Score
+from outplay.runtime.referee import Referee
 from outplay.runtime.root import TO_THE_END, Root
 from outplay.runtime.session import LimitReached
+from outplay.spelling import check_spelling
 from outplay.states import child_of, clone, differences, freeze, position
 from outplay.vetting import check_is_over, check_revert, check_sharing
 
@@ -42,6 +45,7 @@ class Stop(NamedTuple):
 def check(game: Game, *, games: int = 50, seed: int = 0) -> None:
     """Raises GameError, with the moves that show the fault, if the game or a hook is wrong."""
     arguments.check_game(game)
+    check_spelling(game)
     check_sharing(game)
     checker = _Checker(game, random.Random(seed))
     played = []
@@ -69,6 +73,7 @@ def _at(stop: Stop) -> Iterator[None]:
 class _Checker:
     def __init__(self, start: Game, chance: random.Random) -> None:
         self.start, self.chance = start, chance
+        self.referee = Referee(start)
         self.children = 0
         hooks = () if contract.is_maxn(start) else contract.HOOKS.values()
         self.hooks = [hook for hook in hooks if contract.has_hook(start, hook)]
@@ -104,32 +109,35 @@ class _Checker:
     def _visit(self, stop: Stop) -> list[Stop]:
         game = stop.game
         moves = _unchanged(game, "moves", contract.listed)
-        if moves != contract.listed(clone(game)):
+        if not same_moves(moves, self.referee.moves(clone(game))):
             raise GameError("moves() gives different moves each time it is called")
-        if len(set(map(freeze, moves))) < len(moves):
+        if len(set(map(mark, moves))) < len(moves):
             raise GameError(f"moves() gives a move twice: {moves}")
         check_is_over(clone(game))
         _unchanged(game, "turn", contract.turn)
         _unchanged(game, "quiet", contract.quiet)
         _unchanged(game, "value", contract.checked_values)
+        self.referee.values(clone(game))
         if not moves and not contract.is_maxn(game):
             contract.result(game)
         for hook in set(self.hooks) - {"move_priority"}:
             _unchanged(game, hook, lambda g, hook=hook: freeze(_drained(getattr(g, hook)())))
         if "candidate_moves" in self.hooks:
             for move in contract.listed(game, contract.candidates):
-                if move not in moves:
+                if place_of(move, moves) is None:
                     raise GameError(f"candidate_moves() gives {move!r}, which is not a legal move")
         if hasattr(game, "revert"):
             check_revert(game)
         self.children += len(moves)
-        twice = self.chance.choice(moves) if moves else None
-        return [self._child(stop, move, move is twice) for move in moves]
+        twice = self.chance.randrange(len(moves)) if moves else None
+        return [self._child(stop, move, place == twice) for place, move in enumerate(moves)]
 
     def _child(self, stop: Stop, move: Any, thorough: bool) -> Stop:
-        child = Stop(clone(stop.game), (*stop.line, stop.game.format_move(move)))
+        line = (*stop.line, stop.game.format_move(move))
         try:
-            child.game.perform(move)
+            child = Stop(self.referee.child(stop.game, move), line)
+        except GameError:
+            raise
         except Exception as error:
             raise GameError(f"perform({move!r}) raised {error!r}") from error
         if thorough:
@@ -157,8 +165,9 @@ class _Checker:
         budget = COMPARED_CHILDREN
         for stop in self.chance.sample(stops, len(stops)):
             with _at(stop):
-                expected = plain.analyse(stop.game, depth=1)
-                if self.compiled and (found := self.engine.analyse(stop.game, depth=1)) != expected:
+                expected = plain._scores(stop.game, 1, None)
+                found = self.engine._scores(stop.game, 1, None) if self.compiled else expected
+                if found is not expected and not same_moves(found, expected):
                     raise GameError(f"compiled, the moves score {found}; as Python, {expected}")
             budget -= len(expected) + 1
             if budget < 0:
@@ -241,9 +250,8 @@ class _Checker:
 
         def one_is_best(root: Root) -> bool:
             try:
-                return any(
-                    root.solve(only=moves.index(move)).score == score for move in worth_trying
-                )
+                places = (place_of(move, root.moves) or 0 for move in worth_trying)
+                return any(root.solve(only=place).score == score for place in places)
             except LimitReached:
                 return True
 

@@ -78,6 +78,6 @@ def perft(game: Game, depth: int) -> int:
     moves = legal_moves(game)
 
     def ask(root: Root) -> int:
-        return int(root.session.run(root.binding, False, PERFT, depth=plies).s.score)
+        return int(root.run(False, PERFT, depth=plies).s.score)
 
     return default_engine()._ask(game, moves, ask, TO_A_DEPTH) if plies else 1

@@ -12,12 +12,15 @@ from outplay import arguments
 from outplay.batches import solve_stream
 from outplay.errors import ArgumentError, OutplayError
 from outplay.game import Game
+from outplay.identity import as_key
+from outplay.kernel import contract
 from outplay.lines import LineFinder, final_result, legal_moves, snapshot
-from outplay.results import Result, Score
+from outplay.results import Line, Result, Score
+from outplay.runtime.referee import Referee
 from outplay.runtime.resources import Resources
 from outplay.runtime.root import EITHER, TO_A_DEPTH, TO_THE_END, Answer, Kernels, Root
 from outplay.runtime.session import Session, StartAgain
-from outplay.vetting import check_sharing, vet
+from outplay.vetting import vet
 
 if TYPE_CHECKING:
     from outplay.books import Book
@@ -27,6 +30,7 @@ T = TypeVar("T")
 Progress = Callable[[Result], object]
 
 MOST_THREADS = 256
+RETRIES_SHARE = 1 / 50  # of a time limit, for asking one question again to see if chance decides it
 
 
 class Engine:
@@ -100,6 +104,12 @@ class Engine:
         progress: Progress | None = None,
     ) -> dict[Any, Score]:
         """Every legal move's score, for the player who makes it. With no limit, they are exact."""
+        scores = self._scores(game, depth, time, progress)
+        return {as_key(move): score for move, score in scores}
+
+    def _scores(
+        self, game: Game, depth: int | None, time: float | None, progress: Progress | None = None
+    ) -> list[tuple[Any, Score]]:
         depth = arguments.count("depth", depth, least=1)
         limited = depth is not None or time is not None
         arguments.function("progress", progress)
@@ -109,17 +119,18 @@ class Engine:
         if book is not None:
             arguments.amount("time", time, "seconds")
             if answers := book.answers(game, moves):
-                return {moves[answer.place]: answer.score for answer in answers}
+                return [(moves[answer.place], answer.score) for answer in answers]
 
-        def ask(root: Root) -> dict[Any, Score]:
+        def ask(root: Root) -> list[tuple[Any, Score]]:
             if book is not None:
                 root = book.guide(root)
             if progress:
                 root.report = lambda answer: progress(self._result(root, answer, False))
-            return {moves[answer.place]: answer.score for answer in root.analyse(depth, limited)}
+            answers = root.analyse(depth, limited)
+            return [(root.moves[answer.place], root.told(answer).score) for answer in answers]
 
         kernels = TO_A_DEPTH if limited else TO_THE_END
-        return self._ask(game, moves, ask, kernels, time) if moves else {}
+        return self._ask(game, moves, ask, kernels, time) if moves else []
 
     def solve_many(
         self, games: Iterable[Game], *, weak: bool = False, executor: Any = None
@@ -167,11 +178,11 @@ class Engine:
         nodes: int | None = None,
     ) -> T:
         """Asks with the engine to itself. The clock starts once the solving or searching kernels
-        are ready, and again if the game has to be compiled anew."""
+        are ready, and again if the game has to be compiled anew. Chance is an error in any
+        question that may solve, and otherwise a warning."""
         time = arguments.amount("time", time, "seconds")
         nodes = arguments.count("nodes", nodes, least=0)
         resources = self._resources
-        vet(game)
         with self._lock:
             self._refuse_if_busy()
             stopped = False
@@ -179,20 +190,46 @@ class Engine:
                 try:
                     self._session = session = Session(resources)
                     resources.table.calls += 1
-                    binding = resources.bind(game)
-                    if binding.entry is None:
-                        check_sharing(game)
+                    binding = resources.bind(game, moves)
+                    referee = binding.referee
+                    vet(game, referee.surroundings if referee else None)
                     for solving in kernels:
                         for thread in range(resources.threads):
                             resources.runner(binding, solving, thread)
                     session.started, session.node_limit = perf_counter(), nodes
                     session.deadline = None if time is None else session.started + time
                     session.stopped |= stopped
-                    return question(Root(session, binding, moves))
+                    if referee is None:
+                        return question(Root(session, binding))
+                    referee.strict = kernels != TO_A_DEPTH
+                    if time is not None:
+                        referee.patience = time * RETRIES_SHARE
+                    return self._refereed(question, Root(session, binding), referee)
                 except StartAgain:
                     stopped = session.stopped
                 finally:
                     self._session = None
+
+    def _refereed(self, question: Callable[[Root], T], root: Root, referee: Referee) -> T:
+        with referee.surroundings.playing():
+            answer = question(root)
+        if referee.chance:
+            self._warn_of_chance(root.game, referee.chance)
+        return answer
+
+    def _warn_of_chance(self, game: Game, chance: str) -> None:
+        message = f"{chance}. The search has seen only some of what may happen, and proves nothing"
+        self._resources.warn(game, message, RuntimeWarning, "chance")
+
+    def _finished(self, game: Game, solving: bool, weak: bool) -> Result:
+        referee = Referee(game, strict=solving)
+        with referee.surroundings.playing():
+            referee.values(game)
+            result = final_result(game, weak)
+        if referee.chance:
+            self._warn_of_chance(game, referee.chance)
+            result.score, result.exact = Score(None, result.score.value), False
+        return result
 
     def _best(
         self,
@@ -209,7 +246,7 @@ class Engine:
         seed = seed if seed is None else arguments.count("seed", seed, least=-(1 << 128))
         moves = legal_moves(game)
         if not moves:
-            return final_result(game, weak)
+            return self._finished(game, solving, weak)
 
         book = self._book if depth is None else None  # a depth must score as minimax does
         if book is not None:
@@ -240,10 +277,16 @@ class Engine:
         return self._ask(game, moves, ask, kernels, time, nodes)
 
     def _result(self, root: Root, answer: Answer, weak: bool) -> Result:
-        session, move = root.session, root.moves[answer.place]
-        line = LineFinder(self, snapshot(root.game, root.binding), move, answer, weak)
+        session, binding, move = root.session, root.binding, root.moves[answer.place]
+        game, referee = snapshot(self._resources, binding), binding.referee
+        rules = referee.surroundings if referee else binding.entry
+        line: Line | LineFinder = LineFinder(self, game, move, answer, weak, rules)
+        if referee and referee.chance:  # no line can be expected
+            answer, mover = root.told(answer), contract.turn(game)
+            values = answer.values or contract.opposed_values(game, mover, answer.score.value or 0)
+            line = [move], values
         depth = session.deepest if answer.depth is None else answer.depth
-        seconds, compiled = perf_counter() - session.started, root.binding.entry is not None
+        seconds, compiled = perf_counter() - session.started, binding.entry is not None
         return Result(
             move, answer.score, answer.exact, depth, session.total_nodes(), seconds, compiled, line
         )

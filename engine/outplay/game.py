@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from outplay.errors import GameError, IllegalMoveError, NotationError
+from outplay.identity import as_key, place_of
 from outplay.kernel import contract
 from outplay.states import clone
 from outplay.written import choices, replay
@@ -80,9 +81,12 @@ class Game:
     def play(self, move: Any) -> None:
         """`perform`, after checking that the move is legal."""
         legal = list(self.moves())
-        if move not in legal:
+        place = place_of(move, legal)
+        if place is None and isinstance(move, tuple):  # a list, as a key of `analyse`
+            place = place_of(move, [as_key(own) if type(own) is list else own for own in legal])
+        if place is None:
             raise IllegalMoveError(f"{move!r} is not legal here; {choices(legal, repr)}")
-        self.perform(legal[legal.index(move)])
+        self.perform(legal[place])
 
     def after(self, text: str) -> Self:
         """A new game, after the moves written in `text`. A forced pass may be left out."""

@@ -2,19 +2,41 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import TYPE_CHECKING, Any
 
 from outplay import arguments
+from outplay.compiler.catalog import Entry
+from outplay.compiler.lookups import Lookups
+from outplay.errors import GameError
 from outplay.game import Game
 from outplay.kernel import contract
 from outplay.kernel.scores import MAX_PLY, finished
 from outplay.results import Line, Result
-from outplay.runtime.resources import Binding
+from outplay.runtime.conduct import Conduct, conduct
+from outplay.runtime.resources import Resources
 from outplay.runtime.root import TO_A_DEPTH, Answer, Root, decode
-from outplay.states import clone, position, shallow_clone
+from outplay.runtime.runner import Binding
+from outplay.runtime.surroundings import Surroundings
+from outplay.states import (
+    attributes,
+    clone,
+    copy_of,
+    has_views,
+    is_immutable,
+    position,
+    shallow_clone,
+)
 
 if TYPE_CHECKING:
     from outplay.engine import Engine
+
+# What shows that the rules are still those of the call. A text says why no line can be had, and a
+# result that was pickled by release 0.1 has nothing.
+Rules = Entry | Surroundings | Conduct | str | None
+
+CHANGED = "the game's rules, or a table or setting that they read, have changed since the search"
+CUT_APART = "pickling has cut apart the game's arrays that shared memory"
 
 
 def legal_moves(game: Game) -> list[Any]:
@@ -29,32 +51,79 @@ def final_result(game: Game, weak: bool) -> Result:
     return Result(None, score, True, 0, 0, 0.0, False, ([], values))
 
 
-def snapshot(game: Game, binding: Binding) -> Game:
-    flat = binding.entry and binding.entry.program.packer.is_flat
-    return shallow_clone(game) if flat else clone(game)
+def snapshot(resources: Resources, binding: Binding) -> Game:
+    """The game as it is now, safe from any later change to the object."""
+    game, entry = binding.game, binding.entry
+    if entry is None or not (packer := entry.program.packer).is_flat:
+        return clone(game)  # type: ignore[no-any-return]
+    # All the games of one entry have equal constants, so one private copy serves their snapshots.
+    if resources.constants[0] is not entry:
+        read = {step.name for step in entry.program.steps if step.how == "own"}
+        resources.constants = entry, _copies(game, read - {*packer.state, *packer.parameters})
+    copies = resources.constants[1]
+    if binding.parameters:
+        copies = copies | _copies(game, packer.parameters)
+    return shallow_clone(game, copies)  # type: ignore[no-any-return]
+
+
+def _copies(game: Game, names: Container[str]) -> dict[str, Any]:
+    own = attributes(game).items()
+    return {
+        name: copy_of(value) for name, value in own if name in names and not is_immutable(value)
+    }
 
 
 class LineFinder:
     """Works out a result's line, by searching each position along it. The table makes it quick."""
 
-    __slots__ = ("answer", "engine", "game", "move", "weak")
+    __slots__ = ("answer", "engine", "game", "line", "move", "rules", "weak")
 
     def __init__(
-        self, engine: Engine | None, game: Game, move: Any, answer: Answer, weak: bool
+        self,
+        engine: Engine | None,
+        game: Game,
+        move: Any,
+        answer: Answer,
+        weak: bool,
+        rules: Rules = None,
     ) -> None:
         self.engine, self.game, self.move, self.answer, self.weak = engine, game, move, answer, weak
+        self.rules = rules
+        self.line: Line | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return LineFinder, (None, self.game, self.move, self.answer, self.weak)
+        rules = self.rules
+        if isinstance(rules, Entry | Surroundings):
+            rules = self._obstacle() or (CUT_APART if has_views(self.game) else conduct(self.game))
+        return LineFinder, (None, self.game, self.move, self.answer, self.weak, rules)
 
     def __call__(self, with_moves: bool) -> Line:
         values, value = self.answer.values, self.answer.score.value
+        if self.line or (values is not None and not with_moves):
+            return self.line or ([], values or ())
+        if obstacle := self._obstacle():
+            raise GameError(
+                f"this result's line can no longer be worked out: {obstacle}; "
+                "read pv and values before that, or search again"
+            )
         if values is None and value is not None:
             values = contract.opposed_values(self.game, contract.turn(self.game), value)
         if values is not None and not with_moves:
             return [], values
         line, final = self._walk()
-        return line, values or final
+        self.line = line, values or final
+        return self.line
+
+    def _obstacle(self) -> str | None:
+        rules, game = self.rules, self.game
+        if isinstance(rules, Entry):
+            quickly = rules.watch.admits(game, attributes(game)) and rules.watch.class_unchanged()
+            return None if quickly or Lookups(game).replay(rules.program.steps) else CHANGED
+        if isinstance(rules, Surroundings):
+            return None if rules.unchanged() else CHANGED
+        if isinstance(rules, Conduct):
+            return None if rules.holds() else CHANGED
+        return rules
 
     def _walk(self) -> Line:
         from outplay.defaults import default_engine
@@ -67,7 +136,7 @@ class LineFinder:
             depth = depth and depth - 1
             if game.REPEATS and position(game) in seen:
                 return line, (0,) * game.PLAYERS
-            if game.is_over() or (depth == 0 and game.quiet()) or len(line) >= MAX_PLY:
+            if contract.over(game) or (depth == 0 and game.quiet()) or len(line) >= MAX_PLY:
                 break
             if game.REPEATS:
                 seen.add(position(game))
@@ -97,14 +166,13 @@ class PackedLine:
 
     @property
     def answer(self) -> Answer:
-        (_, _, template, weak), _, place, raw = self._parts
-        score = decode(raw, True, True, bool(template.QUICKEST_WIN), weak)
-        return Answer(place, raw, score, True, None)
+        (_, _, _, timed, weak), _, _, raw = self._parts
+        return Answer(0, raw, decode(raw, True, True, timed, weak), True, None)
 
     def _finder(self) -> LineFinder:
-        (engine, packer, template, weak), state, place, _ = self._parts
-        game = packer.unpack(template, state)
-        return LineFinder(engine, game, [*game.moves()][place], self.answer, weak)
+        (engine, entry, template, _, weak), state, move, _ = self._parts
+        game = entry.program.packer.unpack(template, state)
+        return LineFinder(engine, game, move, self.answer, weak, entry)
 
     def __call__(self, with_moves: bool) -> Line:
         return self._finder()(with_moves)

@@ -6,9 +6,12 @@ import time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay import arguments
+from outplay.identity import in_order
 from outplay.kernel import contract
 from outplay.kernel.scores import MAX_PLY
 from outplay.results import Result, Score
+from outplay.runtime.referee import Referee
+from outplay.runtime.surroundings import surroundings
 from outplay.states import child_of, clone, deep_recursion, position
 from outplay.vetting import check_sharing
 
@@ -30,6 +33,7 @@ class _Minimax:
         self.opposed = not contract.is_maxn(game)
         self.quickest = game.QUICKEST_WIN
         self.fog = fog
+        self.sorts = not self.opposed and Referee(game).sorts
         self.nodes = self.horizons = self.draws = self.deepest = 0
 
     def rank(self, leaf: _Leaf, player: int) -> tuple[int, int, int]:
@@ -57,7 +61,7 @@ class _Minimax:
             self.draws += not moves and not any(values)
             return _Leaf(values, not moves, line)
         player, leaves = contract.turn(game), []
-        for move in moves:
+        for move in in_order(moves) if self.sorts else moves:
             child = child_of(game, move)
             leaves.append(self.best(child, depth and depth - 1, (*line, move), seen))
         return max(leaves, key=lambda leaf: self.rank(leaf, player))
@@ -68,8 +72,9 @@ def minimax(game: Game, depth: int | None = None) -> Result:
     arguments.check_game(game)
     depth = arguments.count("depth", depth, least=0)
     check_sharing(game)
+    around = surroundings(game)
     started, search = time.perf_counter(), _Minimax(game)
-    with deep_recursion(2 * MAX_PLY):
+    with deep_recursion(2 * MAX_PLY), around.playing():
         leaf = search.best(clone(game), depth, (), set())
         player = contract.turn(game)
         value, exact = leaf.values[player], not search.horizons

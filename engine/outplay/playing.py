@@ -11,9 +11,10 @@ from outplay.engine import Engine, Progress
 from outplay.errors import GameError
 from outplay.game import Game
 from outplay.games import MNK, ConnectFour, Kalah, Othello
+from outplay.identity import place_of
 from outplay.kernel import contract
 from outplay.results import Score
-from outplay.states import child_of
+from outplay.runtime.referee import Referee
 
 RANKING_DEPTH = 7
 
@@ -47,7 +48,7 @@ def think(
         guess = engine.search(game, depth=2, seed=seed)
     choice, deadline = Choice(guess.move, guess.score), perf_counter() + seconds - guess.seconds
     if proving and not guess.exact:
-        with contextlib.suppress(GameError):  # its lines may be too long to follow to the end
+        with contextlib.suppress(GameError):  # its lines may be too long, or meet chance
             choice, sure = _first_sound_move(engine, game, choice, deadline)
             if sure and choice.score.outcome != "draw":  # the largest win, or the slowest loss
                 best = engine.solve(game, time=_until(deadline), seed=seed, progress=progress)
@@ -62,7 +63,7 @@ def is_duel(game: Game) -> bool:
 
 def solve_move(engine: Engine, game: Game, move: Any, **options: Any) -> Score:
     """One move's score in a duel, for the player who makes it. The options are `solve`'s."""
-    child = child_of(game, move)
+    child = Referee(game).child(game, move)
     score = engine.solve(child, **options).score
     plies = None if score.plies is None else score.plies + 1
     if child.turn() == game.turn():
@@ -81,9 +82,10 @@ def _first_sound_move(
 
     Also says whether the move is proved to have the best outcome.
     """
-    likely = engine.analyse(game, depth=RANKING_DEPTH, time=_until(deadline) / 4)
-    del likely[guess.move]
-    others = sorted(map(Choice._make, likely.items()), key=lambda one: one.score, reverse=True)
+    likely = engine._scores(game, RANKING_DEPTH, _until(deadline) / 4)
+    Referee(game).moves(game)  # raises if chance decides which are legal
+    del likely[place_of(guess.move, [move for move, _ in likely]) or 0]
+    others = sorted(map(Choice._make, likely), key=lambda one: one.score, reverse=True)
     # If a loss was expected anyway, a move that is merely harder to refute may lose by far more.
     behind = not game.QUICKEST_WIN and guess.score < Score("draw")
     drawing = None

@@ -7,6 +7,7 @@ import copy
 import enum
 import functools
 import hashlib
+import random
 import sys
 import threading
 import types
@@ -14,13 +15,19 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
+from outplay.views import joined_copies
+
 T = TypeVar("T")
 
 MISSING: Any = object()
-_ATOMS = frozenset({int, bool, str, bytes, float, type(None), range})
-_SHARED = (enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType)
+ATOMS = frozenset({int, bool, str, bytes, float, type(None), range})
+SHARED = (
+    *(enum.Enum, type, types.FunctionType, types.BuiltinFunctionType, types.ModuleType),
+    random.SystemRandom,  # it has no state to copy
+)
 
 # Tables of masks are long tuples. Remembering them makes a copy cost no more than the position.
+# Each is kept alive here, so that its id stays its own.
 _immutable: dict[int, tuple[Any, ...]] = {}
 _pictures: dict[int, tuple[object, bytes]] = {}
 _recursion_lock = threading.Lock()
@@ -57,9 +64,11 @@ def attributes(game: object) -> dict[str, Any]:
 
 
 def is_immutable(value: object) -> bool:
-    if type(value) in _ATOMS or id(value) in _immutable:
+    if type(value) in ATOMS or id(value) in _immutable:
         return True
     if not isinstance(value, tuple | frozenset) or not all(map(is_immutable, value)):
+        return False
+    if hasattr(value, "__dict__"):  # a subclass's attributes can change
         return False
     if isinstance(value, tuple) and len(value) > 6:
         if len(_immutable) > 512:
@@ -70,10 +79,29 @@ def is_immutable(value: object) -> bool:
 
 def clone(game: T) -> T:
     """A deep copy, several times as fast as `copy.deepcopy` on the usual kinds of state."""
-    twin = object.__new__(type(game))
-    memo: dict[int, Any] = {id(game): twin}
+    memo: dict[int, Any] = {}
+    twin = _cloned(game, memo)
+    if id(memo) in memo and (joined := joined_copies(memo[id(memo)])):  # all that `deepcopy` met
+        return _cloned(game, joined)
+    return twin
+
+
+def copy_of(value: T) -> T:
+    """A deep copy of one attribute."""
+    return _copy(value, {})  # type: ignore[no-any-return]
+
+
+def has_views(game: object) -> bool:
+    """Whether its state holds arrays that share memory."""
+    memo: dict[int, Any] = {}
+    _cloned(game, memo)
+    return bool(joined_copies(memo.get(id(memo), ())))
+
+
+def _cloned(game: T, memo: dict[int, Any]) -> T:
+    twin = memo[id(game)] = object.__new__(type(game))
     for name, value in attributes(game).items():
-        copied = value if type(value) in _ATOMS else _copy(value, memo)
+        copied = value if type(value) in ATOMS else _copy(value, memo)
         object.__setattr__(twin, name, copied)
     return twin
 
@@ -85,20 +113,24 @@ def child_of(game: T, move: Any) -> T:
     return child  # type: ignore[no-any-return]
 
 
-def shallow_clone(game: T) -> T:
+def shallow_clone(game: T, replaced: dict[str, Any]) -> T:
+    """A game with the same attributes, but for those that are replaced."""
     kind: type = type(game)
     if slot_names(kind):
         return clone(game)
     twin = object.__new__(type(game))
     twin.__dict__.update(game.__dict__)
+    if replaced:
+        twin.__dict__.update(replaced)
     return twin
 
 
 def _copy(value: Any, memo: dict[int, Any]) -> Any:
     if type(value) is not list:
-        return value if is_immutable(value) else copy.deepcopy(value, memo)
+        kept = is_immutable(value) or isinstance(value, SHARED)
+        return value if kept else copy.deepcopy(value, memo)
     if id(value) not in memo:
-        flat = _ATOMS.issuperset(map(type, value))
+        flat = ATOMS.issuperset(map(type, value))
         memo[id(value)] = value[:] if flat else [_copy(item, memo) for item in value]
     return memo[id(value)]
 
@@ -108,9 +140,9 @@ def freeze(value: Any, parents: tuple[int, ...] = ()) -> Any:
     kind = type(value)
     if kind is bool or is_numpy_scalar(value):
         return int(value)
-    if kind in _ATOMS or isinstance(value, _SHARED):
+    if kind in ATOMS or isinstance(value, SHARED):
         return value
-    if isinstance(value, tuple) and len(value) > 6 and is_immutable(value):
+    if isinstance(value, tuple) and len(value) > 6 and _is_table(value):
         return _table_picture(value)
     if id(value) in parents:
         return ("cycle", parents.index(id(value)))
@@ -128,6 +160,13 @@ def freeze(value: Any, parents: tuple[int, ...] = ()) -> Any:
     _, *parts = value.__reduce_ex__(4)
     contents = [list(part) if hasattr(part, "__next__") else part for part in parts]
     return (kind.__qualname__, freeze(contents, parents))
+
+
+def _is_table(value: object) -> bool:
+    """Immutable in all that `freeze` shows, which leaves out a subclass's attributes."""
+    return is_immutable(value) or (
+        isinstance(value, tuple | frozenset) and all(map(_is_table, value))
+    )
 
 
 def _table_picture(table: tuple[Any, ...]) -> Any:
@@ -151,7 +190,7 @@ def position(game: object) -> tuple[tuple[str, Any], ...]:
     pictures = []
     for name, value in sorted(attributes(game).items()):
         default = getattr(kind, name, MISSING)
-        if type(default) not in _ATOMS or type(value) not in _ATOMS or default != value:
+        if type(default) not in ATOMS or type(value) not in ATOMS or default != value:
             pictures.append((name, value if type(value) is int else freeze(value, parents)))
     return tuple(pictures)
 

@@ -5,36 +5,72 @@ from __future__ import annotations
 import contextlib
 import copy
 import inspect
+import itertools
 import random
-import weakref
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from time import perf_counter
 from typing import Any
 
 from outplay.errors import GameError
 from outplay.game import Game
-from outplay.states import attributes, child_of, clone, differences, freeze, is_array
+from outplay.identity import in_order
+from outplay.runtime.surroundings import Surroundings, surroundings
+from outplay.states import ATOMS, attributes, child_of, clone, differences, freeze, is_array
 
 TRIAL_SECONDS = 0.02
-TRIAL_GAMES, TRIAL_PLIES = 8, 500
+TRIAL_GAMES, TRIAL_PLIES, BRIEF_PLIES = 8, 500, 100
+MOST_VARIANTS = 8  # of one class's parameters that get a trial of their own
+STEADY_ASKINGS = 16
 
-_vetted: weakref.WeakSet[type] = weakref.WeakSet()
-_unshared: weakref.WeakSet[type] = weakref.WeakSet()
 
+def vet(game: Game, around: Surroundings | None) -> None:
+    """Tries a class's own `revert` and `is_over`, and again if its rules or parameters change.
 
-def vet(game: Game) -> None:
-    """Tries a class's own `revert` and `is_over`, once. Without them, nothing is played."""
-    if type(game) in _vetted:
+    A game that runs as Python comes with its surroundings, and is also tried for shared state.
+    """
+    reverts, ends = hasattr(game, "revert"), type(game).is_over is not Game.is_over
+    if not (around or reverts or ends):
         return
+    plain, around = around is not None, around or surroundings(game)
+    _once(_try_sharing, game, around)
+    if reverts or ends:
+        _once(_try_own_methods, game, around)
+    if plain and not around.may_draw:
+        _once(_try_playing, game, around)
+
+
+def _try_playing(game: Game) -> None:
+    """Lets the surroundings see whether the rules write to them, as a generator would."""
+    with contextlib.suppress(Exception):
+        for trial in itertools.islice(_trials(game), BRIEF_PLIES):
+            trial.value()
+
+
+def _try_own_methods(game: Game) -> None:
     if hasattr(game, "revert"):
-        check_sharing(game)
         check_revert(game)
-    if type(game).is_over is not Game.is_over:
-        check_sharing(game)
-        for trial in _trials(game):
-            check_is_over(trial)
-    _vetted.add(type(game))
+    for trial in _trials(game) if type(game).is_over is not Game.is_over else ():
+        check_is_over(trial)
+
+
+def _once(trial: Callable[[Game], None], game: Game, around: Surroundings) -> None:
+    """Skips a trial that these rules have passed with the same parameters, which are the plain
+    attributes that they read and never assign."""
+    passed: list[dict[str, Any]] = around.notes.setdefault(trial.__name__, [])
+    own = attributes(game)
+    if len(passed) < MOST_VARIANTS and not any(_has(own, parameters) for parameters in passed):
+        with around.playing():
+            trial(game)
+        names = (own.keys() & around.names) - around.assigned
+        passed.append({name: own[name] for name in names if type(own[name]) in ATOMS})
+
+
+def _has(own: dict[str, Any], parameters: dict[str, Any]) -> bool:
+    return all(
+        type(own.get(name)) is type(value) and own.get(name) == value
+        for name, value in parameters.items()
+    )
 
 
 def _trials(game: Game) -> Iterator[Game]:
@@ -79,8 +115,10 @@ def check_sharing(game: Any) -> None:
     Every copy would see those changes. A cache or a log there is harmless, and passes. The compiler
     refuses them all, so a game that has compiled does not need this.
     """
-    if type(game) in _unshared:
-        return
+    _once(_try_sharing, game, surroundings(game))
+
+
+def _try_sharing(game: Any) -> None:
     try:
         shared = {name: (value, copy.deepcopy(value)) for name, value in _containers(game)}
     except Exception:  # what cannot be copied could not be put back
@@ -94,7 +132,6 @@ def check_sharing(game: Any) -> None:
                 f"perform() changes {' and '.join(changed)}, which every copy of the game shares; "
                 "make the state in __init__, on self"
             )
-    _unshared.add(type(game))
 
 
 def _containers(game: Any) -> Iterator[tuple[str, Any]]:
@@ -114,11 +151,14 @@ def _trial_changes(game: Any) -> bool:
     """Whether playing on a copy changes what the game itself says."""
 
     def says() -> Any:
-        return freeze([game.turn(), list(game.moves()), game.value()])
+        return freeze([game.turn(), in_order(list(game.moves())), game.value()])
 
     with contextlib.suppress(Exception):
         before = says()
-        return any(says() != before for _ in _trials(game))
+        for _ in _trials(game):
+            for part in [part for part, now in enumerate(says()) if now != before[part]]:
+                if len({says()[part] for _ in range(STEADY_ASKINGS)}) == 1:  # else it is noise
+                    return True
     return False
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from outplay.errors import IllegalMoveError, NotationError
+from outplay.identity import place_of
 
 if TYPE_CHECKING:
     from outplay.game import Game
@@ -71,7 +72,7 @@ def play_written(game: Game, word: str) -> list[Any]:
         raise IllegalMoveError("the game is already over")
     try:
         move = game.parse_move(word)
-        if move not in legal:
+        if place_of(move, legal) is None:
             raise IllegalMoveError("this move is not legal here")
     except (IllegalMoveError, NotationError) as error:
         raise type(error)(f"{error}; {choices(legal, game.format_move)}") from None

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 from outplay import arguments
 from outplay.compiler.schemas import Misfit
 from outplay.game import Game
+from outplay.kernel import contract
 from outplay.lines import PackedLine, final_result
 from outplay.results import Result
 from outplay.runtime.batches import solve_states
-from outplay.runtime.resources import Binding
-from outplay.runtime.root import TO_THE_END, Root, decode
+from outplay.runtime.root import TO_THE_END, Root, decode, own_move
+from outplay.runtime.runner import Binding
 from outplay.runtime.session import LimitReached
-from outplay.states import attributes, slot_names
+from outplay.states import attributes, clone, slot_names
 
 if TYPE_CHECKING:
     from outplay.engine import Engine
@@ -31,32 +32,33 @@ def _solve_run(engine: Engine, games: list[Game], start: int, weak: bool) -> lis
     """Solves the game at `start`, and as many of the next as share its compiled program."""
     first, places = games[start], range(start, len(games))
     arguments.check_game(first)
-    if first.PLAYERS != 2 or not first.ZERO_SUM or len(places) == 1:
+    if first.PLAYERS != 2 or not first.ZERO_SUM or len(places) == 1 or contract.over(first):
         return [engine.solve(first, weak=weak)]
 
     def ask(root: Root) -> list[Result]:
         states = list(_states_like(root.binding, map(games.__getitem__, places)))
         if len(states) < 2:
             return []
-        assert root.binding.entry is not None
-        program, timed = root.binding.entry.program, bool(first.QUICKEST_WIN)
-        shared = engine, program.packer, first.copy(), weak
-        as_words = program.has_word_moves and all(type(move) is int for move in first.moves())
+        entry, timed = root.binding.entry, bool(first.QUICKEST_WIN)
+        assert entry is not None
+        shared = engine, entry, clone(first), timed, weak
+        offered = [type(move) for move in first.moves()]
+        as_words = entry.program.has_word_moves and {*offered} == {int}
         solved = solve_states(root.session, root.binding, states, weak)
         return [
             Result(
-                word if as_words else [*game.moves()][place],
+                move := found if as_words else _own(game, found),
                 decode(raw, True, True, timed, weak),
                 True,
                 depth,
                 nodes,
                 nodes * pace,
                 True,
-                PackedLine(shared, state, place, raw),
+                PackedLine(shared, state, move, raw),
             )
             if place >= 0
             else final_result(game, weak)
-            for game, state, (raw, place, nodes, depth, word, pace) in zip(
+            for game, state, (raw, place, nodes, depth, found, pace) in zip(
                 games[start : start + len(states)], states, solved, strict=True
             )
         ]
@@ -65,6 +67,11 @@ def _solve_run(engine: Engine, games: list[Game], start: int, weak: bool) -> lis
         return engine._ask(first, [], ask, TO_THE_END) or [engine.solve(first, weak=weak)]
     except LimitReached:
         return [engine.solve(game, weak=weak, nodes=0) for game in games[start:]]
+
+
+def _own(game: Game, move: Any) -> Any:
+    moves = [*game.moves()]
+    return moves[own_move(game, move, moves)]
 
 
 def _states_like(binding: Binding, games: Iterable[Game]) -> Iterator[bytes]:

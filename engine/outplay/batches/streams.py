@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import pickle
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from time import perf_counter
@@ -12,10 +13,13 @@ from typing import TYPE_CHECKING, Any
 from outplay import arguments
 from outplay.batches.chunks import LARGEST_CHUNK, Chunker
 from outplay.batches.local import solve_group
+from outplay.errors import GameError
 from outplay.game import Game
+from outplay.identity import place_of
 from outplay.lines import LineFinder, answer_behind, final_result, legal_moves
 from outplay.results import Result
-from outplay.states import clone
+from outplay.runtime.surroundings import Surroundings, surroundings
+from outplay.states import MISSING, clone, freeze
 
 if TYPE_CHECKING:
     from outplay.batches.workers import Job
@@ -76,25 +80,47 @@ def solve_stream(
                 yield from answers
                 continue
             solved = iter(answers)
+            rules = {type(game): game for game in chunk} if remote else {}
+            around = {kind: surroundings(game) for kind, game in rules.items()}
             for game, result in zip(
                 chunk, known.popleft() if known else [None] * len(chunk), strict=True
             ):
                 yield result or (
-                    _received(engine, game, next(solved), weak) if remote else next(solved)
+                    _received(engine, game, next(solved), weak, around[type(game)])
+                    if remote
+                    else next(solved)
                 )
 
 
 def _solve_to_send(engine: Engine, games: list[Game], weak: bool) -> list[Any]:
     return [
-        None if r.move is None else (answer_behind(r), r.depth, r.nodes, r.seconds, r.compiled)
+        (_portable(r.move), answer_behind(r), r.depth, r.nodes, r.seconds, r.compiled)
+        if callable(r._line)
+        else None
         for r in solve_group(engine, games, weak)
     ]
 
 
-def _received(engine: Engine, game: Game, sent: Any, weak: bool) -> Result:
+def _portable(move: Any) -> tuple[Any, str | None]:
+    """The move, and its picture. A class that was sent whole may have no way back."""
+    if type(move) is int:
+        return move, None
+    try:
+        return pickle.loads(pickle.dumps(move)), repr(freeze(move))
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return MISSING, repr(freeze(move))
+
+
+def _received(engine: Engine, game: Game, sent: Any, weak: bool, rules: Surroundings) -> Result:
     if sent is None:
         return final_result(game, weak)
-    answer, depth, nodes, seconds, compiled = sent
-    move = [*game.moves()][answer.place]
-    line = LineFinder(engine, clone(game), move, answer, weak)
-    return Result(move, answer.score, answer.exact, depth, nodes, seconds, compiled, line)
+    (move, picture), answer, depth, nodes, seconds, compiled = sent
+    moves = [*game.moves()]
+    pictures = [repr(freeze(own)) for own in moves] if picture else []
+    place = pictures.index(picture) if pictures.count(picture) == 1 else place_of(move, moves)
+    if place is None and picture in pictures:
+        place = pictures.index(picture)
+    if place is None:
+        raise GameError(f"a worker chose {picture or move}, but the moves here are {moves}")
+    line = LineFinder(engine, clone(game), moves[place], answer, weak, rules)
+    return Result(moves[place], answer.score, answer.exact, depth, nodes, seconds, compiled, line)

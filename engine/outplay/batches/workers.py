@@ -10,9 +10,10 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from outplay.errors import ArgumentError
+from outplay.errors import ArgumentError, GameError
 from outplay.game import Game
-from outplay.states import attributes
+from outplay.runtime.conduct import conduct
+from outplay.states import attributes, has_views
 
 if TYPE_CHECKING:
     from outplay.engine import Engine
@@ -43,6 +44,7 @@ class Packer:
     def __init__(self) -> None:
         self._places: dict[type, int] = {}
         self._classes = b""
+        self._conducts: list[Any] = []
         try:  # it sends a class from `__main__` or a notebook whole, where pickle sends its name
             self._dumps = importlib.import_module("cloudpickle").dumps
         except ImportError:
@@ -53,18 +55,33 @@ class Packer:
         states = [(places.setdefault(type(g), len(places)), attributes(g)) for g in games]
         try:
             if len(places) > known or not self._classes:
-                self._classes = self._dumps(list(places))
-            return Parcel(self._classes, self._dumps(states))
+                examples = {type(game): game for game in games}
+                self._conducts += [conduct(examples[kind]) for kind in [*places][known:]]
+                self._classes = self._dumps(self._conducts)
+            parcel = Parcel(self._classes, self._dumps(states))
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             names = ", ".join(kind.__name__ for kind in places)
             raise ArgumentError(f"{names} cannot be sent to a worker: {error}") from None
+        for game in filter(has_views, games) if b"numpy" in parcel.states else ():
+            raise GameError(
+                f"{type(game).__name__} cannot be sent to a worker, as that would cut apart its "
+                "arrays that share memory; keep only one of them on self, or use threads"
+            )
+        return parcel
 
 
 @functools.lru_cache(maxsize=1)
 def _classes(pickled: bytes) -> list[type[Game]]:
     """Loading a class again would replace its methods, and the compiler would have to look anew."""
-    classes: list[type[Game]] = pickle.loads(pickled)
-    return classes
+    conducts = pickle.loads(pickled)
+    for sample in conducts:
+        if not sample.holds():
+            raise GameError(
+                f"{type(sample.game).__name__} plays differently on a worker: either its rules use "
+                "chance, which a game cannot, or they read something that has changed since the "
+                "worker imported them; start new workers, or keep such settings on self"
+            )
+    return [type(sample.game) for sample in conducts]
 
 
 def work(job: Job, settings: Settings, sent: Parcel | list[Game]) -> tuple[list[Any], float]:

@@ -19,9 +19,10 @@ from outplay.game import Game
 from outplay.kernel import contract
 from outplay.kernel.scores import MAX_PLY
 from outplay.lines import legal_moves
+from outplay.runtime.referee import Referee
 from outplay.runtime.root import TO_THE_END, Root
 from outplay.runtime.session import LimitReached
-from outplay.states import child_of, deep_recursion, freeze
+from outplay.states import deep_recursion, freeze
 
 Progress = Callable[[int, int], object]
 Line = tuple[Any, ...]
@@ -32,16 +33,18 @@ ROWS_TO_A_SAVE = 2000  # of those that need no search
 class Builder:
     def __init__(self, reader: Reader, root: Game, progress: Progress | None) -> None:
         self._reader, self._store, self._progress = reader, reader.store, progress
-        self._edition = Edition(reader.store, root)
+        self._referee = Referee(root)
+        self._edition = Edition(reader.store, root, self._referee.surroundings)
         self._lines: dict[int, Line] = {}  # the positions wanted, each by its first shortest line
         self._saved: set[int] = set()
         self._unsaved: list[tuple[int, Row]] = []
         self._done = 0
-        self._known = _Known(self._edition)
+        self._known = _Known(self._edition, self._referee)
 
     def build(self, plies: int, engine: Engine, executor: Any) -> None:
-        self._open()
-        self._list_positions(plies)
+        with self._referee.surroundings.playing():
+            self._open()
+            self._list_positions(plies)
         self._done = len(self._saved & self._lines.keys())
         self._save()
         if self._edition.root.REPEATS:
@@ -86,10 +89,14 @@ class Builder:
             parents, level = level, []
             for line in parents:
                 game = self._game(line)
-                for name, move in sorted(rules.legal(game).items()):
-                    if (found := identity(child_of(game, move))) not in lines:
+                for name, after in sorted(self._children(game).items()):
+                    if (found := identity(after)) not in lines:
                         lines[found] = (*line, name)
                         level.append(lines[found])
+
+    def _children(self, game: Game) -> dict[Any, Game]:
+        moves = rules.legal(game, self._referee)
+        return {name: self._referee.child(game, move) for name, move in moves.items()}
 
     def _game(self, line: Line) -> Game:
         game = rules.follow(self._edition.root, line)
@@ -129,7 +136,7 @@ class Builder:
 
         def questions() -> Iterator[Game]:
             for identity, game in self._missing(plies):
-                children = {n: child_of(game, move) for n, move in rules.legal(game).items()}
+                children = self._children(game)
                 names = {move: known.name(after) for move, after in children.items()}
                 waiting.append((identity, names))
                 for move, name in names.items():
@@ -152,8 +159,7 @@ class Builder:
         if depth > MAX_PLY:
             raise contract.too_deep(game, True)
         moves = {}
-        for move, own in rules.legal(game).items():
-            after = child_of(game, own)
+        for move, after in self._children(game).items():
             if (name := self._known.name(after)) not in self._known:
                 below = self._back_up(self._edition.identity(after), after, depth + 1)
                 self._known.learn(name, below)
@@ -167,8 +173,7 @@ class Builder:
         games = (game for _, game in self._missing())
         with contextlib.closing(run_chunks(engine, _analyse, games, executor)) as chunks:
             for chunk, answers in chunks:
-                for game, found in zip(chunk, answers, strict=True):
-                    moves = dict(zip(rules.legal(game), found, strict=True))
+                for game, moves in zip(chunk, answers, strict=True):
                     self._record(self._edition.identity(game), moves)
                 self._save()
 
@@ -179,8 +184,8 @@ _Name = tuple[Hashable, int, int]  # a key, the player to move, and what that pl
 class _Known:
     """Outcomes so far. Positions with the same `table_key` share one."""
 
-    def __init__(self, edition: Edition) -> None:
-        self._edition, root = edition, edition.root
+    def __init__(self, edition: Edition, referee: Referee) -> None:
+        self._edition, self._referee, root = edition, referee, edition.root
         self._keyed = contract.has_hook(root, "table_key") and not contract.is_maxn(root)
         self._banked = contract.has_hook(root, "banked_value")
         if self._banked and contract.is_timed(root):  # a shifted value may prefer another distance
@@ -191,7 +196,7 @@ class _Known:
         if not self._keyed or game.is_over():
             name = self._edition.identity(game), 0, 0
             if game.is_over():
-                self._outcomes[name[0]] = outcomes.final(game)
+                self._outcomes[name[0]] = Outcome(self._referee.values(game), 0)
             return name
         banked = contract.banked(game) if self._banked else 0
         return ("key", freeze(contract.key(game))), contract.turn(game), banked
@@ -225,9 +230,10 @@ def _solve(engine: Engine, games: list[Game]) -> list[Outcome]:
     return found
 
 
-def _analyse(engine: Engine, games: list[Game]) -> list[list[Outcome]]:
-    def every_move(root: Root) -> list[Outcome]:
-        return [outcomes.solved(root, place) for place in range(len(root.moves))]
+def _analyse(engine: Engine, games: list[Game]) -> list[dict[Any, Outcome]]:
+    def every_move(root: Root) -> dict[Any, Outcome]:
+        moves = enumerate(root.moves)
+        return {rules.plain(move): outcomes.solved(root, place) for place, move in moves}
 
     return [_ask(engine, game, every_move) for game in games]
 

@@ -12,13 +12,14 @@ from outplay.books.book import Book
 from outplay.books.outcomes import Outcome
 from outplay.books.reading import Edition, changed_rules
 from outplay.game import Game
+from outplay.identity import in_order
 from outplay.kernel import contract
 from outplay.kernel.worker import ALL_MOVES
 from outplay.lines import LineFinder, legal_moves
 from outplay.results import Result
 from outplay.runtime.root import Answer, Root
 from outplay.runtime.session import LimitReached
-from outplay.states import child_of, clone
+from outplay.states import clone
 
 if TYPE_CHECKING:
     from outplay.engine import Engine
@@ -33,23 +34,26 @@ class Consultant:
         if not isinstance(book, Book) and not self._book._store.exists():
             raise self._book._store.error("no such book; Book(path).build makes one")
 
-    def answers(self, game: Game, moves: list[Any], weak: bool = False) -> list[Answer]:
+    def answers(self, game: Game, moves: list[Any]) -> list[Answer]:
         """Every move's answer, or none if the position is not in the book."""
         edition = self._book._reader.edition(game) if moves else None
-        found = _look_up(edition, game, moves) if edition else []
-        return [outcome.answer(game, place, weak) for place, outcome in enumerate(found)]
+        return _answers(edition, game, moves, False) if edition else []
 
     def result(
         self, engine: Engine, game: Game, moves: list[Any], weak: bool, seed: int | None = None
     ) -> Result | None:
         started = perf_counter()
-        if not (answers := self.answers(game, moves, weak)):
+        if (edition := self._book._reader.edition(game) if moves else None) is None:
+            return None
+        if (seed is not None or contract.is_maxn(game)) and edition.shuffles:
+            moves = in_order(moves)
+        if not (answers := _answers(edition, game, moves, weak)):
             return None
         if seed is not None:
             random.Random(seed).shuffle(answers)
         answer = max(answers, key=lambda answer: answer.raw)
         move = moves[answer.place]
-        line = LineFinder(engine, clone(game), move, answer, weak)
+        line = LineFinder(engine, clone(game), move, answer, weak, edition.surroundings)
         depth, seconds = answer.score.plies or 0, perf_counter() - started
         return Result(move, answer.score, True, depth, 0, seconds, False, line)
 
@@ -61,6 +65,11 @@ class Consultant:
         return _Approach(root, edition)
 
 
+def _answers(edition: Edition, game: Game, moves: list[Any], weak: bool) -> list[Answer]:
+    found = _look_up(edition, game, moves)
+    return [outcome.answer(game, place, weak) for place, outcome in enumerate(found)]
+
+
 def _look_up(edition: Edition, game: Game, moves: list[Any]) -> list[Outcome]:
     if (row := edition.find(game)) is None:
         return []
@@ -70,16 +79,21 @@ def _look_up(edition: Edition, game: Game, moves: list[Any]) -> list[Outcome]:
     return [row.moves[name] for name in names]
 
 
-# By a move's place: its outcome if it enters the book, or the ways on if it leads towards it.
-Ways = dict[int, "Outcome | Ways"]
+# By a move's plain form: its outcome if it enters the book, or the ways on if it leads towards it.
+Ways = dict[Any, "Outcome | Ways"]
 
 
 class _Approach(Root):
     """Walks the lines that lead into the book, and leaves every other move to the kernel."""
 
     def __init__(self, root: Root, edition: Edition, ways: Ways | None = None) -> None:
-        super().__init__(root.session, root.binding, root.moves)
+        super().__init__(root.session, root.binding)
         self._edition, self._ways = edition, ways
+        self._names = [rules.plain(move) for move in self.moves]
+
+    def _listed(self, game: Game) -> list[Any]:
+        referee = self.binding.referee
+        return referee.moves(game) if referee else legal_moves(game)
 
     def solve(self, weak: bool = False, only: int = ALL_MOVES) -> Answer:
         if self._ways is None:
@@ -89,7 +103,7 @@ class _Approach(Root):
                 if answer := self._try_briefly(weak, only):
                     return answer
                 self._ways = self._scout(SCOUTED_POSITIONS)
-        if not self._ways or (only != ALL_MOVES and only not in self._ways):
+        if not self._ways or (only != ALL_MOVES and self._names[only] not in self._ways):
             return super().solve(weak, only)
         place, outcome = self._choose(weak) if only == ALL_MOVES else (only, self._outcome(only))
         return outcome.answer(self.game, place, weak)
@@ -110,38 +124,40 @@ class _Approach(Root):
     def _scout(self, budget: int) -> Ways:
         """Looks breadth first for the nearest positions of the book."""
         ways: Ways = {}
-        level: list[tuple[Game, tuple[int, ...]]] = [(self.game, ())]
+        level: list[tuple[Game, tuple[Any, ...]]] = [(self.game, ())]
         deadline = self.session.deadline
         while level and not ways:
             parents, level = level, []
             for game, path in parents:
                 if budget <= 0 or self.session.stopped or (deadline and perf_counter() > deadline):
                     return ways
-                for place, move in enumerate(legal_moves(game)):
+                for move in self._listed(game):
                     budget -= 1
-                    after = child_of(game, move)
-                    if found := _look_up(self._edition, after, legal_moves(after)):
+                    name, after = rules.plain(move), self.child(game, move)
+                    if found := _look_up(self._edition, after, self._listed(after)):
                         branch: Any = ways
                         for step in path:
                             branch = branch.setdefault(step, {})
-                        branch[place] = outcomes.best(after, found).earlier(game)
-                    level.append((after, (*path, place)))
+                        branch[name] = outcomes.best(after, found).earlier(game)
+                    level.append((after, (*path, name)))
         return ways
 
     def _outcome(self, place: int) -> Outcome:
-        way = (self._ways or {}).get(place)
+        way = (self._ways or {}).get(self._names[place])
         if way is None:
             return outcomes.solved(self, place)
         if isinstance(way, Outcome):
             return way
-        after = child_of(self.game, self.moves[place])
-        root = Root(self.session, self.session.resources.bind(after), legal_moves(after))
+        after = self.child(self.game, self.moves[place])
+        binding = self.session.resources.bind(after, legal_moves(after), self.binding.referee)
+        root = Root(self.session, binding)
         return _Approach(root, self._edition, way)._choose(False)[1].earlier(after)
 
     def _choose(self, weak: bool) -> tuple[int, Outcome]:
         """The book's moves go first, so that the others need only be shown to be no better."""
         game, player = self.game, contract.turn(self.game)
-        found = {place: self._outcome(place) for place in self._ways or ()}
+        leading = [place for place, name in enumerate(self._names) if name in (self._ways or ())]
+        found = {place: self._outcome(place) for place in leading}
         for place in range(len(self.moves)):
             if place in found:
                 continue

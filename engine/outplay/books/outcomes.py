@@ -49,7 +49,7 @@ def opposed(game: Game, value: int, plies: int) -> Outcome:
 def solved(root: Root, only: int = ALL_MOVES) -> Outcome:
     """Searches the position, or one of its moves, to the end."""
     game = root.game
-    runner = root.session.run(root.binding, True, SOLVE, only=only)
+    runner = root.run(True, SOLVE, only)
     if not contract.is_maxn(game):
         raw = runner.s.score
         return opposed(game, value_of(raw), plies_of(raw) if is_timed(game) else 0)

@@ -9,8 +9,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
-from collections.abc import Iterator, Mapping
-from types import FunctionType
+from collections.abc import Iterator
 from typing import Any
 
 from outplay.books import rules, sketches
@@ -18,12 +17,12 @@ from outplay.books.errors import BookError
 from outplay.books.store import Row, Store
 from outplay.game import Game
 from outplay.kernel import contract
-from outplay.states import MISSING, attributes, child_of, clone, freeze
+from outplay.runtime.referee import Referee
+from outplay.runtime.surroundings import Surroundings, surroundings
+from outplay.states import MISSING, attributes, child_of, clone, freeze, has_views
 
 SAMPLED_ROWS = 32
 KEPT_EDITIONS = 16
-_RULES = ("turn", "moves", "perform", "value", "PLAYERS", "ZERO_SUM", "QUICKEST_WIN", "REPEATS")
-_BY_VALUE = frozenset({int, bool, str, FunctionType})
 
 Changes = list[tuple[str, Any]]
 
@@ -31,8 +30,9 @@ Changes = list[tuple[str, Any]]
 class Edition:
     """A book as one class reads it, from a root that behaves as the book's did."""
 
-    def __init__(self, store: Store, root: Game) -> None:
+    def __init__(self, store: Store, root: Game, around: Surroundings) -> None:
         self.store, self.root = store, clone(root)
+        self.surroundings = around
         self._start = attributes(self.root)
         self._keys: dict[int, int] | None = None  # stands in for a stale index
         self._admitted: set[str] = set()
@@ -40,6 +40,10 @@ class Edition:
     @functools.cached_property
     def changing(self) -> set[str]:
         return sketches.changing(self.root)
+
+    @functools.cached_property
+    def shuffles(self) -> bool:
+        return Referee(self.root).shuffles
 
     def changes(self, game: Game) -> Changes:
         """The position, as its differences from the root. Large tables of constants drop out."""
@@ -121,27 +125,30 @@ class Edition:
 class Reader:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._editions: dict[tuple[Any, ...], Edition] = {}
+        self._editions: dict[Surroundings, Edition] = {}
 
     def edition(self, game: Game) -> Edition | None:
         """None while there is no file. Raises if the book is not for this game."""
         if not self.store.exists():
             return None
-        edition = self._editions.get(_signature(game)) or self.keep(self._recognise(game))
+        around = surroundings(game)  # another object after any change that the rules could see
+        if (edition := self._editions.get(around)) is None:
+            with around.playing():
+                edition = self.keep(self._recognise(game, around))
         edition.admit(game)
         return edition
 
     def keep(self, edition: Edition) -> Edition:
         if len(self._editions) >= KEPT_EDITIONS:
             self._editions.clear()
-        self._editions[_signature(edition.root)] = edition
+        self._editions[edition.surroundings] = edition
         return edition
 
-    def _recognise(self, game: Game) -> Edition:
+    def _recognise(self, game: Game, around: Surroundings) -> Edition:
         about = self.store.about()
         for root in _possible_roots(game, about):
             if behaves(root, about):
-                edition = Edition(self.store, root)
+                edition = Edition(self.store, root, around)
                 if edition.passes_sample():
                     return edition
         raise changed_rules(self.store, game)
@@ -155,7 +162,7 @@ def _possible_roots(game: Game, about: dict[str, Any]) -> list[Game]:
         if sketches.digest(root) == about["sketch"]["digest"]:
             roots.append(root)
     with contextlib.suppress(Exception):
-        if not roots:
+        if not roots or has_views(game):  # which a sketch cuts apart
             roots.append(sketches.constructed(game, about["parameters"]))
     return [*roots, game]
 
@@ -192,27 +199,6 @@ def key_of(identity: int) -> int:
 
 def _identity(changes: Changes) -> int:
     return int.from_bytes(hashlib.blake2b(repr(changes).encode(), digest_size=16).digest())
-
-
-def _signature(game: Game) -> tuple[Any, ...]:
-    """Changes if a method, or a constant of the class or its module, is bound to something else."""
-    kind: type = type(game)
-    bound = [space.get(name) for space, name in _bindings(kind)]
-    bound += [getattr(kind, name) for name in _RULES]
-    return kind, *[value if type(value) in _BY_VALUE else id(value) for value in bound]
-
-
-@functools.lru_cache(maxsize=KEPT_EDITIONS)
-def _bindings(kind: type) -> list[tuple[Mapping[str, Any], str]]:
-    found: dict[tuple[int, str], tuple[Mapping[str, Any], str]] = {}
-    for base in kind.__mro__:
-        for name, member in vars(base).items() if base not in Game.__mro__ else ():
-            found[id(base), name] = vars(base), name
-            if isinstance(member, FunctionType):
-                space = member.__globals__
-                for used in space.keys() & member.__code__.co_names:
-                    found[id(space), used] = space, used
-    return list(found.values())
 
 
 def _described(name: str, parameters: dict[str, Any]) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 from outplay.errors import GameError
 from outplay.game import Game
 from outplay.kernel import contract
+from outplay.runtime.referee import Referee
 from outplay.states import clone
 
 # These belong to format 1.
@@ -22,7 +23,7 @@ def plain(move: Any) -> Any:
     """The move as a book writes it, free of NumPy's integers and of named tuples."""
     if type(move) in (int, str):
         return move
-    if isinstance(move, tuple):
+    if isinstance(move, tuple | list):
         return tuple(map(plain, move))
     try:
         return index(move)
@@ -30,9 +31,10 @@ def plain(move: Any) -> Any:
         raise GameError(f"a book needs moves that are ints or tuples of them: {move!r}") from None
 
 
-def legal(game: Game) -> dict[Any, Any]:
-    """The game's own moves, in its order, each under its plain form."""
-    return {move if type(move) is int else plain(move): move for move in contract.listed(game)}
+def legal(game: Game, referee: Referee | None = None) -> dict[Any, Any]:
+    """The game's own moves, each under its plain form. A referee has them in the search's order."""
+    moves = referee.moves(game) if referee else contract.listed(game)
+    return {move if type(move) is int else plain(move): move for move in moves}
 
 
 def follow(root: Game, line: Iterable[Any]) -> Game | None:
@@ -40,7 +42,7 @@ def follow(root: Game, line: Iterable[Any]) -> Game | None:
     game = clone(root)
     for wanted in line:
         for move in game.moves():
-            if move == wanted:
+            if move == wanted or (type(move) is not int and plain(move) == wanted):
                 break
         else:
             return None
@@ -51,16 +53,22 @@ def follow(root: Game, line: Iterable[Any]) -> Game | None:
 def trials(root: Game) -> Iterator[tuple[Game, list[Any]]]:
     """Each position of the seeded games, with its moves. The game changes once it is given back."""
     state, ordered = 1, contract.is_maxn(root)  # only max-n's results depend on the moves' order
+    referee = Referee(root)
     for _ in range(TRIAL_GAMES):
         game = clone(root)
         for _ in range(TRIAL_PLIES):
-            moves = legal(game)
+            moves = legal(game, referee)
             names = list(moves) if ordered else sorted(moves)
             yield game, names
             if not names:
+                referee.values(game)
                 break
             state = (state * 6364136223846793005 + 1442695040888963407) % (1 << 64)
-            game.perform(moves[names[(state >> 33) % len(names)]])
+            move = moves[names[(state >> 33) % len(names)]]
+            if referee.surroundings.may_draw:
+                game = referee.child(game, move)
+            else:  # which saves a copy
+                game.perform(move)
 
 
 def fingerprint(root: Game) -> str:

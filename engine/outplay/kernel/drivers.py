@@ -9,6 +9,7 @@ from outplay.kernel.nodes import ended, generate, visit
 from outplay.kernel.scores import INFINITY, MAX_PLY, MAX_VALUE, finished
 from outplay.kernel.table import identify
 from outplay.kernel.worker import (
+    LIST_MOVES,
     OVER_BUDGET,
     PERFT,
     SOLVE,
@@ -30,7 +31,9 @@ PROOF_SHARE = 32  # the full proof gets this many times the probes' nodes
 def run(s: Worker) -> None:
     enter_phase(s, IN_SEARCH)
     s.budget = NO_BUDGET
-    if s.solving and s.task == SOLVE_BATCH:
+    if s.task == LIST_MOVES:
+        s.score = list_moves(s)
+    elif s.solving and s.task == SOLVE_BATCH:
         solve_batch(s)
     elif not s.solving and s.task == PERFT:
         s.score = perft(s, s.slot(0), 1, 0, s.depth)
@@ -40,6 +43,15 @@ def run(s: Worker) -> None:
         s.score = search_root(s, s.alpha, s.beta)
         s.best = s.root_move
     enter_phase(s, IDLE)
+
+
+@outlined
+def list_moves(s: Worker) -> int:
+    """Puts the root's moves in the slots from 1 on, as a search of it does, and counts them.
+
+    A profile also asks what would be searched if the position stood at the ply `depth`.
+    """
+    return generate(s, s.slot(0), 1, s.depth if s.counting else 0)[1]
 
 
 @outlined
@@ -148,6 +160,8 @@ def solve_batch(s: Worker) -> None:
             s.best = -1
         else:
             solve(s)
+            if s.nodes == before:  # the bounds said it all, and the slots hold another's moves
+                list_moves(s)
         s.answers[ANSWER_FIELDS * index] = s.score
         s.answers[ANSWER_FIELDS * index + 1] = s.best
         s.answers[ANSWER_FIELDS * index + 2] = s.nodes - before

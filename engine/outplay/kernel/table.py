@@ -27,7 +27,8 @@ KEY_MASK = (1 << 32) - 1
 
 def identify(s: Worker, node: Slot, depth: int) -> None:
     """Works out where the node lives in the table, and starts to fetch that bucket."""
-    key, check = s.key(node) if s.solving and s.has_key else s.identity(node)
+    keyed = s.interpreted or (s.solving and s.has_key)
+    key, check = s.key(node) if keyed else s.identity(node)
     node.key = key
     node.check = check ^ s.salt
     if s.use_prefetch:

@@ -16,7 +16,7 @@ SharedWords: TypeAlias = MutableSequence[int]  # other threads write these
 Shared: TypeAlias = int  # another thread reads or writes this
 
 # What `drivers.run` can be asked to do.
-SOLVE, SOLVE_BATCH, SEARCH, PERFT = range(4)
+SOLVE, SOLVE_BATCH, SEARCH, PERFT, LIST_MOVES = range(5)
 
 # Why a task ended early. Larger numbers name a place in a compiled game's code.
 STOPPED, OVER_BUDGET, TOO_DEEP, TOO_WIDE, FIRST_GAME_FAULT = range(1, 6)
@@ -56,6 +56,7 @@ class Traits:
 
     solving: bool  # to the end of the game, not to a depth
     counting: bool  # for a profile
+    interpreted: bool  # Python's rules can tell apart positions that count as a repetition
 
     # Techniques, which a benchmark switches off to show what each is worth.
     use_table: bool
@@ -80,7 +81,7 @@ class Registers:
     batch_size: int
 
     score: int
-    best: int  # the root move, counted in the order of `moves()`
+    best: int  # the root move, by its place in the slots from 1 on
     low: int  # what a solve has proven so far
     high: int
     nodes: int
@@ -122,7 +123,7 @@ class Arrays:
     assumed: Words  # per ply: whether a repetition of it was taken for a draw
     values: Words  # per player: what `all_values` found
     vectors: Words  # per ply and player: max-n's scores
-    answers: Words  # per position of a batch: score, move's place, nodes, depth, move
+    answers: Words  # per position of a batch: score, move's place, nodes, depth, move's word
     counters: Words
     log: Words
 
@@ -175,7 +176,7 @@ class Rules:
         raise NotImplementedError
 
     def key(self, node: Slot) -> tuple[int, int]:
-        """A key and a check from the game's `table_key`."""
+        """A key and a check from the game's `table_key` or, if interpreted, its exact state."""
         raise NotImplementedError
 
     def identity(self, node: Slot) -> tuple[int, int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from outplay.game import Game
+from outplay.identity import place_of
 from outplay.kernel import counters
 from outplay.profiling import sampling, tree
 from outplay.profiling.recording import Recording
@@ -31,7 +32,7 @@ def figures(game: Game, recording: Recording, solving: bool, table_mb: float) ->
         "nodes_outside_root_moves": result.nodes - sum(row["nodes"] for row in root_moves),
         "table": _table(totals, recording, table_mb),
         "time": _time(recording),
-        "tree": tree.top_of_tree(game, recording.deciding_task, result.pv, solving),
+        "tree": tree.top_of_tree(game, recording),
     }
 
 
@@ -80,14 +81,16 @@ def _iterations(game: Game, results: list[Result]) -> list[Data]:
 
 def _root_moves(game: Game, recording: Recording) -> list[Data]:
     nodes, result = tree.root_nodes(recording.tasks), recording.result
+    moves = [] if game.is_over() else recording.offered(game, 0)
+    best = place_of(result.move, moves)
     return [
         {
             "move": str(game.format_move(move)),
             "nodes": nodes[place],
             "share": nodes[place] / max(result.nodes, 1),
-            "best": move == result.move,
+            "best": place == best,
         }
-        for place, move in enumerate(game.moves())
+        for place, move in enumerate(moves)
     ]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,12 +13,14 @@ from typing import Any, NamedTuple, TypeVar
 from outplay.compiler import program
 from outplay.engine import Engine
 from outplay.game import Game
-from outplay.kernel import counters
+from outplay.identity import in_order
+from outplay.kernel import contract, counters
 from outplay.kernel.table import BUCKET_WORDS, WAYS
+from outplay.kernel.worker import LIST_MOVES
 from outplay.profiling.sampling import sampling
 from outplay.results import Result
 from outplay.runtime.memory import Table
-from outplay.runtime.root import Root
+from outplay.runtime.root import TO_A_DEPTH, TO_THE_END, Root, own_move
 from outplay.runtime.runner import Runner
 
 T = TypeVar("T")
@@ -34,7 +37,7 @@ class Task(NamedTuple):
     """One question put to the kernel."""
 
     log: bytes
-    first_move: int  # the place in `moves()` from which the log counts the root's moves
+    first_move: int  # the place among the kernel's moves from which the log counts the root's moves
 
 
 @dataclass
@@ -42,6 +45,8 @@ class Recording:
     """What one call did."""
 
     result: Result = field(init=False)
+    # The moves that the log's places stand for, in a position at some ply.
+    offered: Callable[[Game, int], list[Any]] = field(init=False)
     iterations: list[Result] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
     deciding_task: Task | None = None  # the one that chose the move
@@ -57,6 +62,8 @@ class Recording:
 
     def on_task(self, runner: Runner) -> None:
         s = runner.s
+        if s.task == LIST_MOVES:
+            return
         log = runner.arrays["log"].bytes[: 8 * counters.LOG_FIELDS * s.logged]
         self.tasks.append(Task(bytes(log), max(s.only, 0)))
         self.runners.add(runner)
@@ -77,11 +84,13 @@ class Recorder(Engine):
         super().__init__(table_mb=table_mb, compiled=compiled)
         self._resources.counting = True
         self._recording: Recording | None = None
+        self._shuffles = False
         self._thread = get_ident()
         self._called = self._compiled_at = 0.0
 
     def record(self, game: Game, depth: int | None, time: float | None) -> Recording:
         kept = self._run(game, depth, time)
+        kept.offered = functools.partial(self._offered, depth is None and time is None)
         kept.counts = _counts(kept.runners)
         table = self._resources.table
         kept.entries, kept.capacity = _entries(table), (table.far_start + table.most_buckets) * WAYS
@@ -96,6 +105,18 @@ class Recorder(Engine):
             kept.samples += self._run(game, depth, time).samples
             kept.runs += 1
         return kept
+
+    def _offered(self, solving: bool, game: Game, ply: int) -> list[Any]:
+        def ask(root: Root) -> list[Any]:
+            moves, referee = root.moves, root.binding.referee
+            if referee is None:
+                return [moves[own_move(game, move, moves)] for move in root.offered(solving, ply)]
+            runner = self._resources.runner(root.binding, solving)
+            if ply and solving and runner.traits["has_candidates"]:
+                moves = contract.listed(game, contract.candidates) or moves
+            return in_order(moves) if self._shuffles else moves
+
+        return self._ask(game, contract.listed(game), ask, TO_THE_END if solving else TO_A_DEPTH)
 
     def _run(self, game: Game, depth: int | None, time: float | None) -> Recording:
         self._recording = Recording()
@@ -129,6 +150,7 @@ class Recorder(Engine):
             self._recording = recording = Recording()
             recording.compile_seconds = self._compiled_at - self._called
             recording.load_seconds = root.session.started - self._compiled_at
+            self._shuffles = bool(root.binding.referee and root.binding.referee.shuffles)
             root.session.on_task = recording.on_task
             with sampling(root.session, recording.samples):
                 return question(root)

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.game import Game
-from outplay.kernel import contract
+from outplay.identity import paired, place_of
 from outplay.kernel.counters import LOG_FIELDS, LOG_SIZE, LOGGED_PLIES, NEW_PASS
-from outplay.profiling.recording import Task
+from outplay.profiling.recording import Recording, Task
 from outplay.states import child_of
 
 # Besides the best line, this many of the costliest moves are opened at each ply.
@@ -40,7 +40,7 @@ def _entries(task: Task) -> Iterator[tuple[int, ...]]:
 
 
 def root_nodes(tasks: list[Task]) -> Counter[int]:
-    """The nodes under each root move, by its place in `moves()`."""
+    """The nodes under each root move, by its place among the kernel's."""
     totals = Counter[int]()
     for task in tasks:
         for ply, place, _, nodes, _ in _entries(task):
@@ -64,21 +64,22 @@ def _branches(task: Task) -> dict[int, _Branch]:
     return waiting[0]
 
 
-def top_of_tree(game: Game, task: Task | None, line: list[Any], solving: bool) -> list[Any]:
+def top_of_tree(game: Game, recording: Recording) -> list[Any]:
     """Every root move, with the replies to the best and the costliest."""
-    narrowed = solving and not contract.is_maxn(game) and contract.has_hook(game, "candidate_moves")
 
     def describe(node: Any, found: dict[int, _Branch], ply: int, best: list[Any]) -> list[Any]:
-        legal = list(node.moves())
-        offered = (list(node.candidate_moves()) if narrowed and ply else []) or legal
-        searched = {offered[place]: branch for place, branch in found.items()}
-        openable = [move for move in searched if searched[move].children]
-        costliest = sorted(openable, key=lambda move: -searched[move].nodes)
-        opened = [*best[:1], *costliest[: _OPENED[ply] if ply < len(_OPENED) else 0]]
+        legal = recording.offered(node, 0)
+        places = enumerate(paired(recording.offered(node, ply), legal))
+        own = {logged: place for logged, place in places if place is not None}
+        searched = {own[logged]: branch for logged, branch in found.items() if logged in own}
+        openable = [place for place in searched if searched[place].children]
+        costliest = sorted(openable, key=lambda place: -searched[place].nodes)
+        chosen = place_of(best[0], legal) if best else None
+        opened = [chosen, *costliest[: _OPENED[ply] if ply < len(_OPENED) else 0]]
         rows = []
-        for move in legal:
-            branch, on_line, children = searched.get(move, _Branch()), [move] == best[:1], []
-            if branch.children and move in opened:
+        for place, move in enumerate(legal):
+            branch, on_line, children = searched.get(place, _Branch()), place == chosen, []
+            if branch.children and place in opened:
                 child = child_of(node, move)
                 children = describe(child, branch.children, ply + 1, best[1:] if on_line else [])
             rows.append(
@@ -86,12 +87,12 @@ def top_of_tree(game: Game, task: Task | None, line: list[Any], solving: bool) -
                     "move": str(node.format_move(move)),
                     "nodes": branch.nodes,
                     "best": on_line,
-                    "pruned": move not in searched,
+                    "pruned": place not in searched,
                     "cutoff": branch.cut,
                     "children": children,
                 }
             )
         return rows
 
-    branches = _branches(task) if task else {}
-    return describe(game, branches, 0, line) if branches else []
+    branches = _branches(recording.deciding_task) if recording.deciding_task else {}
+    return describe(game, branches, 0, recording.result.pv) if branches else []

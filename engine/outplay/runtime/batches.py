@@ -6,15 +6,16 @@ import threading
 from collections.abc import Iterator
 from itertools import repeat
 from time import perf_counter
+from typing import Any
 
 from outplay.kernel.drivers import ANSWER_FIELDS
 from outplay.kernel.worker import SOLVE_BATCH, STOPPED
 from outplay.runtime.native import NativeRunner
-from outplay.runtime.resources import Binding
-from outplay.runtime.runner import BATCH, Runner
+from outplay.runtime.runner import BATCH, Binding, Runner
 from outplay.runtime.session import Session, join_all
 
-Solved = tuple[int, int, int, int, int, float]  # the kernel's answer, and seconds for each node
+# The score, the move's place or -1 if the game is over, nodes, depth, the move, seconds for a node.
+Solved = tuple[int, int, int, int, Any, float]
 
 
 def solve_states(
@@ -22,7 +23,8 @@ def solve_states(
 ) -> list[Solved]:
     """Solves positions of one program. Each thread takes a chunk at a time.
 
-    The clock is read once for each chunk, and its time is shared out by nodes.
+    The clock is read once for each chunk, and its time is shared out by nodes. The kernel's answer
+    has room for one word of a move, so a wider move is read after listing the position's again.
     """
     threads = min(session.resources.threads, len(states))
     size = BATCH if threads == 1 else max(min(len(states) // (32 * threads), BATCH), 1)
@@ -42,6 +44,11 @@ def solve_states(
             each = (perf_counter() - began) / max(runner.s.nodes - before, 1)
             words = iter(runner.arrays["answers"].words[: ANSWER_FIELDS * len(chunk)].tolist())
             solved[start : start + size] = zip(words, words, words, words, words, repeat(each))
+            if not runner.program.has_word_moves:
+                for index, state in enumerate(chunk, start):
+                    raw, place, nodes, depth, _, _ = solved[index]
+                    move = runner.move_from(state, place) if place >= 0 else None
+                    solved[index] = raw, place, nodes, depth, move, each
 
     first, *helpers = [session.resources.runner(binding, True, n) for n in range(threads)]
     for runner in (first, *helpers):

@@ -7,12 +7,13 @@ from collections.abc import Callable, Generator
 from typing import Any
 
 from outplay.compiler import records, schemas
-from outplay.compiler.layout import read_cell
+from outplay.compiler.layout import SLOT_HEADER, read_cell
 from outplay.compiler.program import Program
 from outplay.kernel import contract
 from outplay.kernel.scores import MAX_MOVES, MAX_PLY
+from outplay.kernel.worker import LIST_MOVES
 from outplay.runtime.memory import Region, Table
-from outplay.runtime.runner import Runner
+from outplay.runtime.runner import Binding, Runner
 
 STACK_BYTES = 256 << 20  # of address space
 
@@ -51,6 +52,7 @@ class NativeRunner(Runner):
         capacity = min((MAX_PLY + 2) * MAX_MOVES, max(STACK_BYTES // self._stride, 8 * MAX_MOVES))
         super().__init__(traits, table, capacity)
         self.program = program
+        self._move: Any = plan.move and schemas.from_json(plan.move)
         self._kernel = program.kernel(traits, vectorise)
         self._memory = Region(records.SIZE + plan.memory_size)
         self._slots = Region(capacity * self._stride)
@@ -70,10 +72,28 @@ class NativeRunner(Runner):
         self._held[name] = ctypes.create_string_buffer(content)
         return ctypes.addressof(self._held[name])
 
-    def set_root(self, game: Any, state: bytes, parameters: dict[int, bytes]) -> None:
-        self._root[:] = state
-        for offset, content in parameters.items():
+    def set_root(self, binding: Binding) -> None:
+        self._root[:] = binding.state
+        for offset, content in binding.parameters.items():
             self._memory.words[(records.SIZE + offset) // 8] = self._lend(offset, content)
+
+    def root_move(self, place: int) -> Any:
+        return self._move_at((1 + place) * self._stride)
+
+    def move_from(self, state: bytes, place: int) -> Any:
+        """The move at this place, in a position of the last batch."""
+        self._root[:] = state
+        task, self.s.task = self.s.task, LIST_MOVES
+        self._kernel.run(self._memory.address)  # it has listed them before, so it cannot fail
+        self.s.task = task
+        return self.root_move(place)
+
+    def _move_at(self, offset: int) -> Any:
+        """The move in the slot that starts there, as a value that is `==` to the game's own."""
+        if self.program.has_word_moves:
+            return self._slots.words[(offset + SLOT_HEADER) >> 3]
+        slot = bytes(self._slots.bytes[offset : offset + self._stride])
+        return schemas.gather(self._move, lambda cell, _: read_cell(cell, 0, slot))
 
     def set_batch(self, states: list[bytes]) -> None:
         self.s.batch, self.s.batch_size = self._lend("batch", b"".join(states)), len(states)
@@ -105,8 +125,7 @@ class NativeRunner(Runner):
         if question in ("moves", "candidates", "all_values"):
             args.append([])
         elif question in ("perform", "priority", "move_code"):
-            move = schemas.from_json(plan.move)
-            args.append(schemas.gather(move, lambda cell, _: read_cell(cell, 0, content(slot))))
+            args.append(self._move_at(slot - self._slots.address))
         elif question == "bounds":
             args.append(0)
         getattr(contract, question)(*args)

@@ -6,12 +6,14 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
+from outplay.identity import exact_position, in_order, paired
 from outplay.kernel import contract, counters, drivers
 from outplay.kernel.scores import MAX_MOVES, MAX_PLY
 from outplay.kernel.worker import RULES, Registers, Slot, Worker
 from outplay.runtime.memory import Table
-from outplay.runtime.runner import Runner
-from outplay.states import child_of, clone, deep_recursion, freeze, position
+from outplay.runtime.referee import Referee
+from outplay.runtime.runner import Binding, Runner
+from outplay.states import clone, deep_recursion, freeze, position
 
 CAPACITY = (MAX_PLY + 2) * MAX_MOVES
 _FRAMES_PER_PLY = 5
@@ -24,6 +26,7 @@ class _Halt(Exception):
 class _Slot(Slot):
     game: Any
     move: Any
+    ply = 0
 
     def __init__(self, index: int) -> None:
         self.index = index
@@ -36,12 +39,18 @@ def _hashed(picture: object) -> tuple[int, int]:
 
 class _PlainWorker(Worker):
     on_poll: Callable[[], bool]
+    referee: Referee
+    root_moves: list[Any]
 
     def __init__(self) -> None:
         self.slots = [_Slot(0)]
 
-    def _fill(self, first: Any, question: Callable[[Any, list[Any]], int], game: Any) -> int:
-        moves = contract.listed(game, question)
+    def _fill(self, node: Any, first: Any, moves: list[Any]) -> int:
+        if node.ply == 0:  # a place must mean the same move in every pass, whatever their order
+            pairs = zip(self.root_moves, paired(self.root_moves, moves), strict=True)
+            moves = [known if place is None else moves[place] for known, place in pairs]
+        elif self.counting and node.ply < counters.LOGGED_PLIES and self.referee.shuffles:
+            moves = in_order(moves)  # and so must those in a profile's log
         self.slots += map(_Slot, range(len(self.slots), first.index + len(moves) + 1))
         for index, move in enumerate(moves, first.index):
             self.slots[index].move = move
@@ -53,19 +62,19 @@ class _PlainWorker(Worker):
         return self.slots[index]
 
     def moves(self, node: Any, first: Slot) -> int:
-        return self._fill(first, contract.moves, node.game)
+        return self._fill(node, first, self.referee.moves(node.game))
 
     def candidates(self, node: Any, first: Slot) -> int:
-        return self._fill(first, contract.candidates, node.game)
+        return self._fill(node, first, contract.listed(node.game, contract.candidates))
 
     def perform(self, child: Any, parent: Any) -> None:
-        child.game = child_of(parent.game, child.move)
+        child.game, child.ply = self.referee.child(parent.game, child.move), parent.ply + 1
 
     def turn(self, node: Any) -> int:
         return contract.turn(node.game)
 
     def over(self, node: Any) -> int:
-        return contract.over(node.game)
+        return self.referee.over(node.game)
 
     def quiet(self, node: Any) -> int:
         return contract.quiet(node.game)
@@ -74,10 +83,10 @@ class _PlainWorker(Worker):
         return contract.estimate(node.game)
 
     def result(self, node: Any) -> int:
-        return contract.result(node.game)
+        return self.referee.final(node.game, contract.result)
 
     def all_values(self, node: Any) -> None:
-        for player, value in enumerate(contract.checked_values(node.game)):
+        for player, value in enumerate(self.referee.values(node.game)):
             self.values[player] = value
 
     def bounds(self, node: Any, ply: int) -> tuple[int, int]:
@@ -96,7 +105,9 @@ class _PlainWorker(Worker):
         return contract.move_code(None, node.move)
 
     def key(self, node: Any) -> tuple[int, int]:
-        return _hashed(freeze(contract.key(node.game)))
+        if self.solving and self.has_key:
+            return _hashed(freeze(contract.key(node.game)))
+        return _hashed(exact_position(node.game))
 
     def identity(self, node: Any) -> tuple[int, int]:
         return _hashed(position(node.game))
@@ -144,8 +155,12 @@ class PlainRunner(Runner):
         for phase, name in enumerate(RULES if traits["counting"] else (), counters.FIRST_RULE):
             setattr(self.s, name, _marking(self.s, phase, getattr(self.s, name)))
 
-    def set_root(self, game: Any, state: bytes, parameters: dict[int, bytes]) -> None:
-        self.s.slots[0].game = clone(game)
+    def set_root(self, binding: Binding) -> None:
+        self.s.slots[0].game = clone(binding.game)
+        self.s.referee, self.s.root_moves = binding.referee, binding.moves
+
+    def root_move(self, place: int) -> Any:
+        return self.s.root_moves[place]
 
     def run(self, poll: Callable[[], bool]) -> int:
         self.s.on_poll = poll

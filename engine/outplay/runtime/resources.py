@@ -5,28 +5,20 @@ from __future__ import annotations
 import inspect
 import warnings
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from outplay.compiler import catalog
 from outplay.compiler.lookups import digest
 from outplay.compiler.program import Program
 from outplay.errors import CompileError, SlowGameWarning
+from outplay.identity import in_order
 from outplay.runtime.memory import Table
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.plain import PlainRunner
-from outplay.runtime.runner import Runner, traits_of
+from outplay.runtime.referee import Referee
+from outplay.runtime.runner import Binding, Runner, traits_of
 
 KEPT_RUNNERS = 8  # for each thread
-
-
-class Binding(NamedTuple):
-    """A game, ready to be searched."""
-
-    game: Any
-    entry: catalog.Entry | None  # None if it runs as Python
-    state: bytes
-    parameters: dict[int, bytes]
-    salt: int
 
 
 class Resources:
@@ -39,9 +31,10 @@ class Resources:
 
     def clear(self) -> None:
         self.runners: dict[Any, Runner] = {}
+        self.constants: tuple[catalog.Entry | None, dict[str, Any]] = None, {}  # for snapshots
         self.table = Table(self.table_mb, self.threads, "huge_pages" not in self.off)
 
-    def bind(self, game: Any) -> Binding:
+    def bind(self, game: Any, moves: list[Any], referee: Referee | None = None) -> Binding:
         if self.compiled is not False:
             try:
                 entry, (state, parameters) = catalog.find(game)
@@ -50,17 +43,25 @@ class Resources:
             else:
                 program = entry.program
                 salt = salt_from(program.name, parameters) if parameters else program.salt
-                return Binding(game, entry, state, parameters, salt)
-        # Nothing shows whether Python's rules have changed, so each call has entries of its own.
-        return Binding(game, None, b"", {}, salt_from(self.table.calls))
+                return Binding(game, moves, entry, None, state, parameters, salt)
+        referee = referee or Referee(game)
+        if referee.sorts or (self.counting and referee.shuffles):
+            moves = in_order(moves)
+        # Python's rules can change in ways that nothing shows, so each call has its own entries.
+        return Binding(game, moves, None, referee, b"", {}, salt_from(self.table.calls))
 
     def fall_back(self, game: Any, error: CompileError) -> None:
         if self.compiled:
             raise error from None
-        if (type(game), str(error)) not in self.warned:
-            self.warned.add((type(game), str(error)))
-            message = f"{error}\nIt is searched as plain Python, which is far slower."
-            warnings.warn(message, SlowGameWarning, stacklevel=_frames_inside())
+        self.warn(game, f"{error}\nIt is searched as plain Python, which is far slower.")
+
+    def warn(
+        self, game: Any, message: str, kind: type[Warning] = SlowGameWarning, topic: str = ""
+    ) -> None:
+        """Warns once for each class and topic, which by default is the message."""
+        if (said := (type(game), topic or message)) not in self.warned:
+            self.warned.add(said)
+            warnings.warn(message, kind, stacklevel=_frames_inside())
 
     def runner(self, binding: Binding, solving: bool, thread: int = 0) -> Runner:
         program = binding.entry and binding.entry.program

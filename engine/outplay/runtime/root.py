@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from outplay.errors import GameError
+from outplay.identity import in_order, paired, place_of
 from outplay.kernel import contract
 from outplay.kernel.scores import (
     FINISHED,
@@ -18,10 +20,9 @@ from outplay.kernel.scores import (
     plies_of,
     value_of,
 )
-from outplay.kernel.worker import ALL_MOVES, SEARCH, SOLVE
+from outplay.kernel.worker import ALL_MOVES, LIST_MOVES, SEARCH, SOLVE
 from outplay.results import Score
-from outplay.runtime.resources import Binding
-from outplay.runtime.runner import Runner
+from outplay.runtime.runner import Binding, Runner
 from outplay.runtime.session import LimitReached, Session
 from outplay.states import child_of
 
@@ -35,7 +36,7 @@ TO_THE_END, TO_A_DEPTH, EITHER = (True,), (False,), (True, False)
 
 
 class Answer(NamedTuple):
-    place: int  # of the move, in the order of `moves()`
+    place: int  # of the move, in its root's `moves`
     raw: int  # the kernel's score
     score: Score
     exact: bool
@@ -52,19 +53,74 @@ def decode(raw: int, solved: bool, exact: bool, timed: bool, weak: bool) -> Scor
     return Score("win" if raw > 0 else "loss", value_of(raw), plies_of(raw) if timed else None)
 
 
+def own_move(game: Any, move: Any, moves: list[Any]) -> int:
+    """The place among a game's own moves of one that compiled code has named."""
+    if (place := place_of(move, moves)) is None:
+        raise GameError(
+            f"compiled, {type(game).__name__}.moves() gives {move!r}; as Python, only {moves}; "
+            "search with compiled=False"
+        )
+    return place
+
+
 class Root:
-    def __init__(self, session: Session, binding: Binding, moves: list[Any]) -> None:
-        self.session, self.binding, self.moves = session, binding, moves
-        self.game = binding.game
+    """A place is an index into `moves`, which are listed once. The kernel may have them in another
+    order, so its places are translated by the moves that stand there."""
+
+    def __init__(self, session: Session, binding: Binding) -> None:
+        self.session, self.binding = session, binding
+        self.game, self.moves = binding.game, binding.moves
         self.seed: int | None = None
         self.report: Callable[[Answer], object] | None = None
+        self._places: list[int] | None = None
+
+    def run(self, solving: bool, task: int, only: int = ALL_MOVES, **given: int) -> Runner:
+        """Runs a task on all the moves, or only on the one at a place."""
+        if only != ALL_MOVES:
+            only = self._kernel_places(solving)[only]
+        return self.session.run(self.binding, solving, task, only=only, **given)
+
+    def offered(self, solving: bool, ply: int = 0) -> list[Any]:
+        """What compiled code would search here, in its order, if this stood at that ply."""
+        runner = self.session.run(self.binding, solving, LIST_MOVES, depth=ply)
+        return [runner.root_move(place) for place in range(runner.s.score)]
+
+    def _kernel_places(self, solving: bool) -> list[int]:
+        if self._places is None:
+            offered = self.offered(solving) if self.binding.entry else self.moves
+            self._places = [
+                own_move(self.game, move, offered) if place is None else place
+                for move, place in zip(self.moves, paired(self.moves, offered), strict=True)
+            ]
+        return self._places
+
+    def _best_place(self, runner: Runner, depth: int | None) -> int:
+        best: int = runner.s.best
+        if not runner.compiled:
+            return best
+        if self._places is not None and best in self._places:
+            return self._places.index(best)
+        if not runner.s.nodes or (depth == 0 and self.game.quiet()):  # it never listed them
+            return 0
+        return own_move(self.game, runner.root_move(best), self.moves)
+
+    def child(self, game: Any, move: Any) -> Any:
+        referee = self.binding.referee
+        return referee.child(game, move) if referee else child_of(game, move)
+
+    def told(self, answer: Answer) -> Answer:
+        """The answer as the caller is told it. Once chance has been met, nothing is proven."""
+        referee = self.binding.referee
+        if referee is None or referee.chance is None:
+            return answer
+        return answer._replace(score=Score(None, answer.score.value), exact=False)
 
     def _answer(self, runner: Runner, depth: int | None, exact: bool, weak: bool = False) -> Answer:
         s, values = runner.s, None
         if runner.traits["maxn"]:
             values = tuple(map(value_of, runner.arrays["vectors"].words[: self.game.PLAYERS]))
         score = decode(s.score, depth is None, exact, bool(self.game.QUICKEST_WIN), weak)
-        return Answer(s.best, s.score, score, exact, depth, values)
+        return Answer(self._best_place(runner, depth), s.score, score, exact, depth, values)
 
     def guess(self, place: int = 0) -> Answer:
         """What can be said without any search."""
@@ -75,7 +131,7 @@ class Root:
     # To the end
 
     def solve(self, weak: bool = False, only: int = ALL_MOVES) -> Answer:
-        runner = self.session.run(self.binding, True, SOLVE, weak=weak, only=only)
+        runner = self.run(True, SOLVE, only, weak=weak)
         return self._answer(runner, None, True, weak)
 
     def solve_within_limits(self, weak: bool) -> Answer:
@@ -101,8 +157,9 @@ class Root:
 
     def _proven(self) -> Answer:
         """What an unfinished solve has shown."""
-        s = self.session.resources.runner(self.binding, True).s
-        answer = self.guess(s.best if s.nodes else 0)
+        runner = self.session.resources.runner(self.binding, True)
+        s = runner.s
+        answer = self.guess(self._best_place(runner, None) if s.nodes else 0)
         if s.nodes and (s.low > 0 or s.high < 0):
             return answer._replace(score=Score("win" if s.low > 0 else "loss"))
         return answer
@@ -121,8 +178,8 @@ class Root:
     # To a depth
 
     def _window(self, depth: int | None, alpha: int, beta: int, only: int, fog: int = 0) -> Runner:
-        given = {"depth": depth or 0, "alpha": alpha, "beta": beta, "only": only, "fog": fog}
-        return self.session.run(self.binding, depth is None, SEARCH, **given)
+        given = {"depth": depth or 0, "alpha": alpha, "beta": beta, "fog": fog}
+        return self.run(depth is None, SEARCH, only, **given)
 
     def at_depth(self, depth: int, only: int = ALL_MOVES, last: bool = True) -> Answer:
         """A score is exact if it stands whatever the unfinished lines turn out to hold."""
@@ -202,8 +259,9 @@ class Root:
 
     def _glance(self, place: int) -> Answer:
         """A move's score by its child's value alone."""
-        child = child_of(self.game, self.moves[place])
-        value, over = contract.checked_values(child)[contract.turn(self.game)], child.is_over()
+        child, referee = self.child(self.game, self.moves[place]), self.binding.referee
+        values = referee.values(child) if referee else contract.checked_values(child)
+        value, over = values[contract.turn(self.game)], child.is_over()
         raw = finished(value, 1) if over else value
         return Answer(place, raw, decode(raw, False, over, self.game.QUICKEST_WIN, False), over, 1)
 
@@ -214,7 +272,12 @@ class Root:
         if answer.depth == 0:
             return answer
         places = list(range(len(self.moves)))
-        if self.seed is not None:
+        if self.seed is not None:  # from an order that is the same in every call
+            referee = self.binding.referee
+            if referee is None:
+                places.sort(key=self._kernel_places(answer.depth is None).__getitem__)
+            elif referee.shuffles:
+                places = [place or 0 for place in paired(in_order(self.moves), self.moves)]
             random.Random(self.seed).shuffle(places)
         goal = answer.raw
         if weak and answer.depth is None:

@@ -3,21 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
+from outplay.compiler.catalog import Entry
 from outplay.kernel import contract, counters
 from outplay.kernel.drivers import ANSWER_FIELDS
 from outplay.kernel.scores import MAX_PLY
 from outplay.kernel.worker import Traits
 from outplay.runtime.memory import Region, Table
+from outplay.runtime.referee import Referee
 
 BATCH = 256
 TECHNIQUES = tuple(name for name in Traits.__annotations__ if name.startswith("use_"))
 
 
+class Binding(NamedTuple):
+    """A game, ready to be searched. It has an entry if it is compiled, and otherwise a referee."""
+
+    game: Any
+    moves: list[Any]
+    entry: Entry | None
+    referee: Referee | None
+    state: bytes
+    parameters: dict[int, bytes]
+    salt: int
+
+
 def traits_of(
-    game: Any, solving: bool, counting: bool, off: frozenset[str], best_result: int = 0
+    game: Any, solving: bool, counting: bool, off: frozenset[str], best_result: int | None = None
 ) -> dict[str, int]:
+    """`best_result` is what the compiler inferred, or None if the game runs as Python."""
     maxn = contract.is_maxn(game)
     # Without distances, a winning move could lead round a cycle for ever.
     quickest = bool(game.QUICKEST_WIN or (game.REPEATS and not maxn))
@@ -32,10 +47,11 @@ def traits_of(
         "maxn": maxn,
         "quickest": quickest,
         "repeats": bool(game.REPEATS),
-        "best_result": game.BEST_RESULT or best_result,
+        "best_result": game.BEST_RESULT or best_result or 0,
         **hooks,
         "solving": solving,
         "counting": counting,
+        "interpreted": best_result is None,
         **{name: name not in off for name in TECHNIQUES},
     }
 
@@ -61,7 +77,11 @@ class Runner:
         self.arrays = {name: Region(8 * size) for name, size in sizes.items()}
         self.arrays |= {"table": table.region, "busy": table.busy}
 
-    def set_root(self, game: Any, state: bytes, parameters: dict[int, bytes]) -> None:
+    def set_root(self, binding: Binding) -> None:
+        raise NotImplementedError
+
+    def root_move(self, place: int) -> Any:
+        """The move that the last task had at this place of the root, if it listed them."""
         raise NotImplementedError
 
     def run(self, poll: Callable[[], bool]) -> int:

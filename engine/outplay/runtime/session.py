@@ -20,8 +20,8 @@ from outplay.kernel.worker import (
     TOO_WIDE,
 )
 from outplay.runtime.native import NativeRunner
-from outplay.runtime.resources import Binding, Resources, salt_from
-from outplay.runtime.runner import Runner
+from outplay.runtime.resources import Resources, salt_from
+from outplay.runtime.runner import Binding, Runner
 
 POLL_SECONDS = 0.02
 HELP_AFTER_SECONDS = 0.0005  # a shorter task is over before a thread has started
@@ -99,7 +99,7 @@ class Session:
 
     def prime(self, runner: Runner, binding: Binding, task: int, given: dict[str, int]) -> None:
         s, table = runner.s, self.resources.table
-        runner.set_root(binding.game, binding.state, binding.parameters)
+        runner.set_root(binding)
         for name, value in (_DEFAULTS | given).items():
             setattr(s, name, value)
         table.tasks += 1

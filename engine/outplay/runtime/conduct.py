@@ -1,0 +1,51 @@
+"""Knowing a game's rules in another process, where nothing of their surroundings can be watched."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+from typing import Any, NamedTuple
+
+from outplay.compiler.lookups import digest
+from outplay.identity import in_order
+from outplay.kernel import contract
+from outplay.runtime.surroundings import surroundings
+from outplay.states import clone
+
+GAMES, PLIES = 8, 100
+
+
+class Conduct(NamedTuple):
+    """A position, and a digest of how some seeded games went from there."""
+
+    game: Any
+    digest: str
+
+    def holds(self) -> bool:
+        with surroundings(self.game).playing():
+            return _played(self.game) == self.digest
+
+
+def conduct(game: Any) -> Conduct:
+    """The games are played once, from the first position given, for as long as the rules stand."""
+    around = surroundings(game)
+    if "conduct" not in around.notes:
+        with around.playing():
+            around.notes["conduct"] = Conduct(clone(game), _played(game))
+    found: Conduct = around.notes["conduct"]
+    return found
+
+
+def _played(start: Any) -> str:
+    chance = random.Random(0)
+    seen: list[object] = [getattr(start, name) for name in contract.SETTINGS]
+    for _ in range(GAMES):
+        with contextlib.suppress(Exception):  # a search reports it, if it ever gets there
+            game = clone(start)
+            for _ in range(PLIES):
+                if not (moves := in_order(contract.listed(game))):
+                    seen.append(contract.checked_values(game))
+                    break
+                seen.append((contract.turn(game), len(moves)))
+                game.perform(moves[int(chance.random() * len(moves))])
+    return digest(seen)

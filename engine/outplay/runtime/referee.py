@@ -1,0 +1,188 @@
+"""Putting questions to rules that run as Python, and seeing that chance has no say in the answers.
+
+A draw alone proves nothing: it may only shuffle the moves, or come from a generator that is part of
+the state. So it says where to look. The question is then asked again, most often when a line first
+draws, and the rules use chance only if two answers differ.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import functools
+from collections import Counter
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any, TypeVar
+
+from outplay.errors import GameError
+from outplay.identity import exactly, in_order, paired, same_moves
+from outplay.kernel import contract
+from outplay.runtime.draws import Site, traced
+from outplay.runtime.surroundings import surroundings
+from outplay.states import attributes, child_of, clone, differences
+
+T = TypeVar("T")
+
+# At a line's first draw, and falling with the square of their count. A library, or a generator of
+# the user's own, may draw where no trace sees it.
+RETRIES, SHUFFLE_RETRIES, UNSEEN_RETRIES = 500, 32, 16
+ALL_TRACED, THEN_ONE_IN = 20_000, 7  # tracing a question about doubles its cost
+ORDER_PLIES, ORDER_LISTINGS = 12, 32
+UNSEEN = Site(line=-1)
+
+
+class Referee:
+    """It serves one call. Rules that cannot reach a source of chance are simply asked."""
+
+    def __init__(self, game: Any, strict: bool = True) -> None:
+        self.surroundings = surroundings(game)
+        self.strict = strict  # raise on meeting chance, and not just note it
+        self.chance: str | None = None  # what was seen
+        self.patience = float("inf")  # seconds for the retries of one question
+        self._game = game
+        self._asked = 0
+        self._draws = Counter[tuple[str, Site]]()
+        # In max-n the order decides ties and so the scores, which must not be left to chance.
+        self.sorts = contract.is_maxn(game) and self.shuffles
+
+    @property
+    def _watching(self) -> bool:
+        return self.surroundings.may_draw and self.chance is None
+
+    @functools.cached_property
+    def shuffles(self) -> bool:
+        """Whether the moves, or the candidates, come in an order that varies."""
+        if not self.surroundings.may_draw:
+            return False
+        questions = [contract.moves]
+        if contract.has_hook(self._game, "candidate_moves") and not contract.is_maxn(self._game):
+            questions.append(contract.candidates)
+        games: list[Any] = []
+        with contextlib.suppress(Exception):  # the search reports it, if it ever gets there
+            game = clone(self._game)
+            for _ in range(ORDER_PLIES):
+                if not (moves := contract.listed(game)):
+                    break
+                games += [game] if len(moves) > 1 else []
+                game = child_of(game, moves[0])
+        return any(
+            _varies(game, question, 1 + ORDER_LISTINGS // len(games))
+            for game in games
+            for question in questions
+        )
+
+    def moves(self, game: Any) -> list[Any]:
+        if not self._watching:
+            moves = contract.listed(game)
+        else:
+            _, moves = self._ask("moves", lambda: (_offer, game), _other_offer)
+        return in_order(moves) if self.sorts else moves
+
+    def over(self, game: Any) -> int:
+        if not self._watching:
+            return contract.over(game)
+        return self._ask("over", lambda: (contract.over, game), _other_end)  # type: ignore[no-any-return]
+
+    def child(self, game: Any, move: Any) -> Any:
+        if not self._watching:
+            return child_of(game, move)
+        spare = _spare(move)
+
+        def difference(one: Any, other: Any) -> str | None:
+            for name in differences(one, other):
+                if exactly(attributes(one).get(name)) != exactly(attributes(other).get(name)):
+                    return f"perform({spare!r}) leaves self.{name} different each time"
+            return None
+
+        return self._ask("perform", lambda: (_performed, clone(game), _spare(move)), difference)
+
+    def values(self, game: Any) -> tuple[int, ...]:
+        """Every player's value. Only an estimate may be noisy."""
+        if self._watching and self.over(game):
+            return self.final(game, contract.checked_values)
+        return contract.checked_values(game)
+
+    def final(self, game: Any, question: Callable[[Any], T]) -> T:
+        """Asks for the value of a finished game."""
+        if not self._watching:
+            return question(game)
+        return self._ask("value", lambda: (question, game), _other_value)  # type: ignore[no-any-return]
+
+    def _ask(
+        self,
+        kind: str,
+        prepare: Callable[[], tuple[Any, ...]],
+        difference: Callable[[Any, Any], str | None],
+    ) -> Any:
+        """`prepare` gives a function and its arguments."""
+        question, *args = prepare()
+        self._asked += 1
+        if self._asked > ALL_TRACED and self._asked % THEN_ONE_IN:
+            return question(*args)
+        answer, sites = traced(self.surroundings.generators, question, *args)
+        drew = [site for site in sorted(sites) if not (site.private and kind == "perform")]
+        budgets = [
+            (self._retries(kind, site), site) for site in drew or ([] if sites else [UNSEEN])
+        ]
+        retries, site = max(budgets, default=(0, UNSEEN))
+        due = perf_counter() + self.patience
+        for _ in range(retries):
+            question, *args = prepare()
+            if found := difference(answer, question(*args)):
+                self._note(found, site)
+            if found or perf_counter() > due:
+                break
+        return answer
+
+    def _retries(self, kind: str, site: Site) -> int:
+        self._draws[kind, site] += 1
+        count = self._draws[kind, site]
+        if site is UNSEEN:
+            return max(UNSEEN_RETRIES // count**2, int(count.bit_count() == 1))
+        most = SHUFFLE_RETRIES if site.shuffles else RETRIES
+        return max(most // count**2, int(count < most or count % THEN_ONE_IN == 0))
+
+    def _note(self, found: str, site: Site) -> None:
+        self.chance = f"{found}; a game cannot use chance"
+        if site.file:
+            self.chance += f" ({site.file}, line {site.line})"
+        if self.strict:
+            raise GameError(
+                f"{self.chance}. Draw the numbers in __init__, or search to a depth or for a time"
+            )
+
+
+def _varies(game: Any, question: Callable[[Any, list[Any]], int], listings: int) -> bool:
+    first = contract.listed(game, question)
+    places = list(range(len(first)))
+    return any(paired(first, contract.listed(game, question)) != places for _ in range(listings))
+
+
+def _spare(move: Any) -> Any:
+    """`perform` may use up a list that it is given."""
+    return copy.copy(move) if type(move) in (list, dict, set) else move
+
+
+def _performed(game: Any, move: Any) -> Any:
+    game.perform(move)
+    return game
+
+
+def _offer(game: Any) -> tuple[int, list[Any]]:
+    moves = contract.listed(game)
+    return contract.turn(game) if moves else 0, moves
+
+
+def _other_offer(one: tuple[int, list[Any]], other: tuple[int, list[Any]]) -> str | None:
+    if not same_moves(one[1], other[1]):
+        return f"moves() gives different moves each time it is called: {one[1]}, then {other[1]}"
+    return "turn() gives a different player each time" if one[0] != other[0] else None
+
+
+def _other_end(one: int, other: int) -> str | None:
+    return "moves() gives different moves each time, and at times none" if one != other else None
+
+
+def _other_value(one: object, other: object) -> str | None:
+    return f"value() of one finished game gives {one}, then {other}" if one != other else None
