@@ -2,6 +2,7 @@
 
 import outplay
 from outplay.naive import minimax
+from outplay.states import position
 
 
 def fields(score):
@@ -16,6 +17,11 @@ def assert_agrees(engine, game, depth=None):
     if game.REPEATS and depth is not None:
         if opposed and {expected.score.outcome, found.score.outcome} & {"win", "loss"}:
             assert fields(found.score) == fields(expected.score)
+        elif opposed:
+            worths = [_worth(game, end, game.turn()) for end in possible_ends(game, depth)]
+            assert min(worths) <= (0, found.score.value, 0) <= max(worths)
+        else:
+            assert found.values in {values for values, _ in possible_ends(game, depth)}
         return
     assert fields(found.score) == fields(expected.score)
     assert found.values == expected.values
@@ -30,6 +36,47 @@ def assert_agrees(engine, game, depth=None):
             end.play(move)
         assert tuple(end.value()) == expected.values
         assert found.score.plies in (None, len(found.pv))
+
+
+def _worth(game, end, player):
+    values, plies = end
+    side = 0 if plies is None else (values[player] > 0) - (values[player] < 0)
+    return side, values[player], -side * plies if side and game.QUICKEST_WIN else 0
+
+
+def possible_ends(root, depth):
+    """What minimax with `REPEATS` may give if any position can forget the line that led to it, as
+    one from the table has. Each is the values, and the plies to the end or None for an estimate."""
+    known = {}
+
+    def ends(game, depth, line):
+        here, moves = position(game), list(game.moves())
+        if here in line:
+            return {((0,) * game.PLAYERS, 0)}
+        if not moves or (depth == 0 and game.quiet()):
+            return {(tuple(game.value()), None if moves else 0)}
+        lines = {line | {here}, frozenset([here])} if depth else {line | {here}}
+        for seen in lines:
+            if (here, depth, seen) not in known:
+                known[here, depth, seen] = choices(game, moves, max(depth - 1, 0), seen)
+        return set().union(*(known[here, depth, seen] for seen in lines))
+
+    def choices(game, moves, depth, line):
+        options, mover = [], game.turn()
+        for move in moves:
+            child = game.copy()
+            child.perform(move)
+            options.append({(v, p if p is None else p + 1) for v, p in ends(child, depth, line)})
+        floors = [min(_worth(game, end, mover) for end in option) for option in options]
+        return {
+            end
+            for place, option in enumerate(options)
+            for end in option
+            if _worth(game, end, mover) >= max(floors)
+            and _worth(game, end, mover) not in floors[:place]
+        }
+
+    return ends(root, depth, frozenset())
 
 
 class Graph(outplay.Game):
