@@ -104,3 +104,44 @@ def test_a_mistake_is_reported_with_its_moves(kind, message):
 def test_a_search_also_refuses_an_undo_that_does_not_undo():
     with pytest.raises(outplay.GameError, match=r"revert\(1\) .* self.player"):
         outplay.solve(ForgetsTheTurn())
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant"),
+    [
+        ("score_bound", "score_bounds"),
+        ("tablekey", "table_key"),
+        ("candidates_moves", "candidate_moves"),
+        ("movePriority", "move_priority"),
+        ("priority_move", "move_priority"),
+        ("plys_left", "plies_left"),
+        ("quite", "quiet"),
+        ("REPEAT", "REPEATS"),
+        ("repeats", "REPEATS"),
+        ("SPECIALIZE", "SPECIALISE"),
+        ("DEPHT", "DEPTH"),
+    ],
+)
+def test_a_misspelt_hook_or_setting_is_named(slip, meant):
+    kind = type("Slip", (Nim,), {slip: True if meant.isupper() else lambda self: 0})
+    with pytest.raises(outplay.GameError, match=f"Slip.{slip}; if it is meant to be {meant},"):
+        outplay.check(kind())
+
+
+def test_a_games_own_names_are_left_alone():
+    class Helped(Nim):
+        PLAYER, PLAYER1, MAX_DEPTH = 0, 1, 9
+
+        def candidate_move(self, take):
+            return take <= self.stones + self.PLAYER
+
+        def moves(self):
+            return [take for take in (1, 2, 3) if self.candidate_move(take)]
+
+        def quit(self):
+            pass
+
+        def reverse(self):
+            pass
+
+    outplay.check(Helped(), games=1)

@@ -180,8 +180,9 @@ class Engine:
         """Asks with the engine to itself. The clock starts once the solving or searching kernels
         are ready, and again if the game has to be compiled anew. Chance is an error in any
         question that may solve, and otherwise a warning."""
-        time = arguments.amount("time", time, "seconds")
-        nodes = arguments.count("nodes", nodes, least=0)
+        if time is not None or nodes is not None:
+            time = arguments.amount("time", time, "seconds")
+            nodes = arguments.count("nodes", nodes, least=0)
         resources = self._resources
         with self._lock:
             self._refuse_if_busy()

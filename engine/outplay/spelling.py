@@ -44,7 +44,7 @@ def _is_slip(name: str, meant: str) -> bool:
     name, meant = (text.replace("_", "").lower() for text in (name, meant))
     if sorted(name) == sorted(meant):
         return True
-    allowed = 0 if len(meant) < 6 else 1 if len(meant) < 8 else 2 if len(meant) < 12 else 3
+    allowed = 0 if len(meant) < 6 else 1 if len(meant) < 8 else 2 if len(meant) < 9 else 3
     return len(name) + len(meant) - 2 * _in_common(name, meant) <= allowed
 
 

@@ -33,7 +33,8 @@ def vet(game: Game, around: Surroundings | None) -> None:
     if not (around or reverts or ends):
         return
     plain, around = around is not None, around or surroundings(game)
-    _once(_try_sharing, game, around)
+    if plain:
+        _once(_try_sharing, game, around)
     if reverts or ends:
         _once(_try_own_methods, game, around)
     if plain and not around.may_draw:
@@ -48,6 +49,7 @@ def _try_playing(game: Game) -> None:
 
 
 def _try_own_methods(game: Game) -> None:
+    check_sharing(game)
     if hasattr(game, "revert"):
         check_revert(game)
     for trial in _trials(game) if type(game).is_over is not Game.is_over else ():

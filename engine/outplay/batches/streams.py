@@ -15,11 +15,11 @@ from outplay.batches.chunks import LARGEST_CHUNK, Chunker
 from outplay.batches.local import solve_group
 from outplay.errors import GameError
 from outplay.game import Game
-from outplay.identity import place_of
+from outplay.identity import mark, place_of
 from outplay.lines import LineFinder, answer_behind, final_result, legal_moves
 from outplay.results import Result
 from outplay.runtime.surroundings import Surroundings, surroundings
-from outplay.states import MISSING, clone, freeze
+from outplay.states import MISSING, clone
 
 if TYPE_CHECKING:
     from outplay.batches.workers import Job
@@ -101,26 +101,27 @@ def _solve_to_send(engine: Engine, games: list[Game], weak: bool) -> list[Any]:
     ]
 
 
-def _portable(move: Any) -> tuple[Any, str | None]:
-    """The move, and its picture. A class that was sent whole may have no way back."""
+def _portable(move: Any) -> tuple[Any, object]:
+    """The move, and its mark. A class that was sent whole may have no way back."""
     if type(move) is int:
-        return move, None
+        return move, str(move)
     try:
-        return pickle.loads(pickle.dumps(move)), repr(freeze(move))
+        return pickle.loads(pickle.dumps(move)), mark(move)
     except (pickle.PicklingError, TypeError, AttributeError):
-        return MISSING, repr(freeze(move))
+        return MISSING, mark(move)
 
 
 def _received(engine: Engine, game: Game, sent: Any, weak: bool, rules: Surroundings) -> Result:
     if sent is None:
         return final_result(game, weak)
-    (move, picture), answer, depth, nodes, seconds, compiled = sent
+    (move, marked), answer, depth, nodes, seconds, compiled = sent
     moves = [*game.moves()]
-    pictures = [repr(freeze(own)) for own in moves] if picture else []
-    place = pictures.index(picture) if pictures.count(picture) == 1 else place_of(move, moves)
-    if place is None and picture in pictures:
-        place = pictures.index(picture)
+    place = place_of(move, moves)
+    if place is None or not type(move) is type(moves[place]) is int:
+        place = next((at for at, own in enumerate(moves) if mark(own) == marked), place)
     if place is None:
-        raise GameError(f"a worker chose {picture or move}, but the moves here are {moves}")
+        raise GameError(
+            f"a worker chose {move!r}, which is not == to any of the moves here: {moves}"
+        )
     line = LineFinder(engine, clone(game), moves[place], answer, weak, rules)
     return Result(moves[place], answer.score, answer.exact, depth, nodes, seconds, compiled, line)

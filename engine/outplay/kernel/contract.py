@@ -7,6 +7,7 @@ Python on the same position, which raises the real exception with a real traceba
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import islice
 from operator import index
 from typing import Any
 
@@ -194,8 +195,10 @@ def move_code(game: Any, move: Any) -> int:
 
 def listed(game: Any, question: Callable[[Any, list[Any]], int] = moves) -> list[Any]:
     """The legal moves, or the candidates."""
-    found: list[Any] = []
-    question(game, found)
+    given = _given(game.moves() if question is moves else game.candidate_moves())
+    found = [*islice(given, MAX_MOVES + 1)]
+    if len(found) > MAX_MOVES:
+        _collect(found, [])  # raises
     return found
 
 

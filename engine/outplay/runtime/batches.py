@@ -42,13 +42,11 @@ def solve_states(
                 session.finish()
                 return
             each = (perf_counter() - began) / max(runner.s.nodes - before, 1)
-            words = iter(runner.arrays["answers"].words[: ANSWER_FIELDS * len(chunk)].tolist())
-            solved[start : start + size] = zip(words, words, words, words, words, repeat(each))
+            words = runner.arrays["answers"].words[: ANSWER_FIELDS * len(chunk)].tolist()
             if not runner.program.has_word_moves:
-                for index, state in enumerate(chunk, start):
-                    raw, place, nodes, depth, _, _ = solved[index]
-                    move = runner.move_from(state, place) if place >= 0 else None
-                    solved[index] = raw, place, nodes, depth, move, each
+                words[4::ANSWER_FIELDS] = runner.moves_chosen(chunk, words[1::ANSWER_FIELDS])
+            fields = [iter(words)] * ANSWER_FIELDS
+            solved[start : start + size] = zip(*fields, repeat(each))
 
     first, *helpers = [session.resources.runner(binding, True, n) for n in range(threads)]
     for runner in (first, *helpers):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 from collections.abc import Callable, Generator
 from typing import Any
 
@@ -41,6 +42,12 @@ class _Doorbell:
                 mailbox[1], s.halted = error, 1
 
 
+def _move_from(schema: Any, content: bytes) -> Any:
+    """The move that a slot holds, as a value that is `==` to the game's own."""
+    slot = bytes(SLOT_HEADER) + content
+    return schemas.gather(schemas.from_json(schema), lambda cell, _: read_cell(cell, 0, slot))
+
+
 class NativeRunner(Runner):
     compiled = True
 
@@ -52,7 +59,8 @@ class NativeRunner(Runner):
         capacity = min((MAX_PLY + 2) * MAX_MOVES, max(STACK_BYTES // self._stride, 8 * MAX_MOVES))
         super().__init__(traits, table, capacity)
         self.program = program
-        self._move: Any = plan.move and schemas.from_json(plan.move)
+        self._read_move = functools.lru_cache(MAX_MOVES)(functools.partial(_move_from, plan.move))
+        self._move_size = plan.state_at - SLOT_HEADER
         self._kernel = program.kernel(traits, vectorise)
         self._memory = Region(records.SIZE + plan.memory_size)
         self._slots = Region(capacity * self._stride)
@@ -78,22 +86,25 @@ class NativeRunner(Runner):
             self._memory.words[(records.SIZE + offset) // 8] = self._lend(offset, content)
 
     def root_move(self, place: int) -> Any:
-        return self._move_at((1 + place) * self._stride)
-
-    def move_from(self, state: bytes, place: int) -> Any:
-        """The move at this place, in a position of the last batch."""
-        self._root[:] = state
-        task, self.s.task = self.s.task, LIST_MOVES
-        self._kernel.run(self._memory.address)  # it has listed them before, so it cannot fail
-        self.s.task = task
-        return self.root_move(place)
-
-    def _move_at(self, offset: int) -> Any:
-        """The move in the slot that starts there, as a value that is `==` to the game's own."""
+        slot = (1 + place) * self._stride
         if self.program.has_word_moves:
-            return self._slots.words[(offset + SLOT_HEADER) >> 3]
-        slot = bytes(self._slots.bytes[offset : offset + self._stride])
-        return schemas.gather(self._move, lambda cell, _: read_cell(cell, 0, slot))
+            return self._slots.words[(slot + SLOT_HEADER) >> 3]
+        return self._move_at(slot)
+
+    def moves_chosen(self, states: list[bytes], places: list[int]) -> list[Any]:
+        """The move at each place, in the positions of the last batch. None where there is none."""
+        moves, run, address = [], self._kernel.run, self._memory.address
+        task, self.s.task = self.s.task, LIST_MOVES
+        for state, place in zip(states, places, strict=True):
+            self._root[:] = state
+            run(address)  # it has listed them before, so it cannot fail
+            moves.append(self.root_move(place) if place >= 0 else None)
+        self.s.task = task
+        return moves
+
+    def _move_at(self, slot: int) -> Any:
+        start = slot + SLOT_HEADER
+        return self._read_move(self._slots.bytes[start : start + self._move_size].tobytes())
 
     def set_batch(self, states: list[bytes]) -> None:
         self.s.batch, self.s.batch_size = self._lend("batch", b"".join(states)), len(states)

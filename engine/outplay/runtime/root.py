@@ -77,12 +77,12 @@ class Root:
     def run(self, solving: bool, task: int, only: int = ALL_MOVES, **given: int) -> Runner:
         """Runs a task on all the moves, or only on the one at a place."""
         if only != ALL_MOVES:
-            only = self._kernel_places(solving)[only]
-        return self.session.run(self.binding, solving, task, only=only, **given)
+            given["only"] = self._kernel_places(solving)[only]
+        return self.session.run(self.binding, solving, task, given)
 
     def offered(self, solving: bool, ply: int = 0) -> list[Any]:
         """What compiled code would search here, in its order, if this stood at that ply."""
-        runner = self.session.run(self.binding, solving, LIST_MOVES, depth=ply)
+        runner = self.session.run(self.binding, solving, LIST_MOVES, {"depth": ply})
         return [runner.root_move(place) for place in range(runner.s.score)]
 
     def _kernel_places(self, solving: bool) -> list[int]:
@@ -165,15 +165,17 @@ class Root:
         return answer
 
     def _report_often(self, so_far: Callable[[], Answer]) -> None:
+        if (report := self.report) is None:
+            return
         due = perf_counter() + REPORT_SECONDS
 
         def on_poll() -> None:
             nonlocal due
-            if self.report and perf_counter() >= due:
-                self.report(so_far())
+            if perf_counter() >= due:
+                report(so_far())
                 due = perf_counter() + REPORT_SECONDS
 
-        self.session.on_poll = on_poll if self.report else None
+        self.session.on_poll = on_poll
 
     # To a depth
 
@@ -261,7 +263,7 @@ class Root:
         """A move's score by its child's value alone."""
         child, referee = self.child(self.game, self.moves[place]), self.binding.referee
         values = referee.values(child) if referee else contract.checked_values(child)
-        value, over = values[contract.turn(self.game)], child.is_over()
+        value, over = values[contract.turn(self.game)], bool(contract.over(child))
         raw = finished(value, 1) if over else value
         return Answer(place, raw, decode(raw, False, over, self.game.QUICKEST_WIN, False), over, 1)
 

@@ -26,7 +26,6 @@ from outplay.runtime.runner import Binding, Runner
 POLL_SECONDS = 0.02
 HELP_AFTER_SECONDS = 0.0005  # a shorter task is over before a thread has started
 _SEARCH_SALT, _FOG_SALT = 0x2545F4914F6CDD1D, 0x1B873593CC9E2D51
-_DEFAULTS = {"depth": 0, "weak": 0, "only": ALL_MOVES, "fog": 0}
 
 
 class LimitReached(Exception):
@@ -77,7 +76,7 @@ class Session:
     def total_nodes(self) -> int:
         return self.nodes + sum(runner.s.nodes for runner in self.running)
 
-    def run(self, binding: Binding, solving: bool, task: int, **given: int) -> Runner:
+    def run(self, binding: Binding, solving: bool, task: int, given: dict[str, int]) -> Runner:
         """Runs a task, and returns the worker that finished it."""
         first = self.resources.runner(binding, solving)
         self.prime(first, binding, task, given)
@@ -100,7 +99,8 @@ class Session:
     def prime(self, runner: Runner, binding: Binding, task: int, given: dict[str, int]) -> None:
         s, table = runner.s, self.resources.table
         runner.set_root(binding)
-        for name, value in (_DEFAULTS | given).items():
+        s.depth, s.weak, s.only, s.fog = 0, 0, ALL_MOVES, 0
+        for name, value in given.items():
             setattr(s, name, value)
         table.tasks += 1
         s.task, s.age, s.epoch = task, table.calls, table.tasks << 20

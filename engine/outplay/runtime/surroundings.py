@@ -28,7 +28,7 @@ _ASKED = (
     *contract.HOOKS.values(),
     *contract.SETTINGS,
 )
-_NOT_RULES = ("__init__", "__post_init__", "__new__", "__str__", "__repr__")
+_MAKERS = ("__init__", "__post_init__", "__new__")  # followed only where the rules name the class
 _BY_ANY_NAME = frozenset({"getattr", "vars", "eval", "attrgetter", "methodcaller", "__dict__"})
 _CHANCELESS = frozenset(
     {"abc", "array", "bisect", "builtins", "collections", "copy", "dataclasses", "decimal", "enum"}
@@ -71,7 +71,7 @@ class Surroundings:
         self.generators: list[Any] = []  # of random numbers, which every copy of the game shares
         self.notes: dict[str, Any] = {}  # what others have found out about these rules
         self._packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
-        self._packages -= {"numpy", *sys.stdlib_module_names}
+        self._packages -= {"numpy", "outplay", *sys.stdlib_module_names}
         self._reached: dict[int, object] = {}
         self._spaces: list[tuple[Mapping[str, Any], bool, set[str]]] = []
         self._values: list[tuple[Callable[[], Any], Any]] = []
@@ -120,8 +120,12 @@ class Surroundings:
                 if own:
                     wanted.update(_unnamed(space, not self.names.isdisjoint(_BY_ANY_NAME)))
                 for name in wanted - done:
-                    pending.append(self._named(space, name) if own else space.get(name))
+                    if name in space:
+                        pending.append(self._named(space, name) if own else space[name])
                 done |= wanted
+        for space, own, done in self._spaces:
+            if own:  # nor may a name that is absent appear
+                self._value(done.difference(space).isdisjoint, space)
 
     def _value(self, read: Callable[..., Any], *args: Any) -> Any:
         self._values.append((reader := functools.partial(read, *args), value := reader()))
@@ -184,6 +188,8 @@ class Surroundings:
         found = [self._named(function.__globals__, name) for name in used.globals]
         found += [self._value(getattr, function, n) for n in ("__defaults__", "__kwdefaults__")]
         found += [self._value(_held, cell) for cell in function.__closure__ or ()]
+        classes = [value for value in found if isinstance(value, type)]
+        found += [getattr(kind, name, None) for kind in classes for name in _MAKERS]
         found += [sys.modules.get(name) for name in used.imports]
         self.may_draw |= not _CHANCELESS.issuperset(used.imports)
         if "random" in used.attributes and (numpy := sys.modules.get("numpy")):
@@ -193,7 +199,7 @@ class Surroundings:
     def _is_own(self, module: str | None) -> bool:
         """Whether a module's code is to be followed. Any other may be a source of chance."""
         package = (module or "__main__").partition(".")[0]
-        if package in self._packages:
+        if package in self._packages or (module or "").startswith("outplay.games"):
             return True
         file = getattr(sys.modules.get(package), "__file__", None) or ""
         if package.lstrip("_") in _CHANCELESS:
@@ -242,9 +248,10 @@ def _find_code(values: Iterable[Any], found: dict[int, object], seen: set[int]) 
 def _unnamed(space: Mapping[str, Any], by_any_name: bool) -> Iterator[str]:
     """The members that code may use without naming them."""
     for name, member in [*space.items()]:
-        special = name.startswith("_") and name.endswith("_")
-        if isinstance(member, types.FunctionType) if special else by_any_name:
-            yield from () if name in _NOT_RULES else (name,)
+        if name.startswith("__") and isinstance(member, types.FunctionType):
+            yield from () if name in (*_MAKERS, "__str__", "__repr__") else (name,)
+        elif by_any_name and not (name.startswith("_") and name.endswith("_")):
+            yield name
 
 
 def _held(cell: types.CellType) -> Any:
