@@ -1,6 +1,7 @@
 """A move is known by itself, in whatever order the game gives it."""
 
 import dataclasses
+import multiprocessing
 import pickle
 import random
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -185,6 +186,29 @@ def test_moves_of_any_form_and_repeated_ones(form, copies):
         assert {read(move) for move in scores if scores[move].outcome == "win"} == {2}
         game.play(max(scores, key=scores.get))
         assert game.stones == 4
+
+
+class Sentinels(Nim):
+    def moves(self):
+        return [SENTINELS[take] for take in super().moves()]
+
+    def perform(self, move):
+        super().perform(1 + [*SENTINELS.values()].index(move))
+
+
+class BareMoves(ShuffledNim):
+    def moves(self):
+        return [Bare(take) for take in super().moves()]
+
+    def perform(self, move):
+        Nim.perform(self, move.take)
+
+
+def test_moves_come_back_from_a_process_that_shares_nothing():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        first, *rest = plain().solve_many([Sentinels(6), *map(BareMoves, (5, 7))], executor=pool)
+    assert first.move is SENTINELS[2]
+    assert [result.move.take for result in rest] == [1, 3]
 
 
 class Backwards(Nim):

@@ -70,14 +70,15 @@ def _picture(value: Any, seen: dict[Any, Any]) -> Any:
         return "dict", *_items(value, seen), *_items(value.values(), seen)
     if kind is types.FunctionType:
         cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        return "function", id(value.__code__), *_items([value.__defaults__, *cells], seen)
+        name = id(value.__code__) if "<" in value.__qualname__ else _named(value)
+        return "function", name, *_items([value.__defaults__, *cells], seen)
     if is_array(value) and not hasattr(value, "__dict__"):
         return _array_picture(value, seen)
     parts = value.__reduce_ex__(4)  # what `copy` sees; a global's name, if it makes no copy
     return _named(kind), *_items([[*p] if isinstance(p, Iterator) else p for p in parts], seen)
 
 
-def _named(kind: type) -> tuple[str, str]:
+def _named(kind: Any) -> tuple[str, str]:
     return kind.__module__, kind.__qualname__
 
 

@@ -94,34 +94,37 @@ def solve_stream(
 
 def _solve_to_send(engine: Engine, games: list[Game], weak: bool) -> list[Any]:
     return [
-        (_portable(r.move), answer_behind(r), r.depth, r.nodes, r.seconds, r.compiled)
+        (_named(game, r.move), answer_behind(r), r.depth, r.nodes, r.seconds, r.compiled)
         if callable(r._line)
         else None
-        for r in solve_group(engine, games, weak)
+        for game, r in zip(games, solve_group(engine, games, weak), strict=True)
     ]
 
 
-def _portable(move: Any) -> tuple[Any, object]:
-    """The move, and its mark. A class that was sent whole may have no way back."""
+def _named(game: Game, move: Any) -> tuple[Any, object, int | None]:
+    """The move, its mark and its place. A class that was sent whole may have no way back."""
     if type(move) is int:
-        return move, str(move)
+        return move, str(move), None
+    place = place_of(move, [*game.moves()])
     try:
-        return pickle.loads(pickle.dumps(move)), mark(move)
+        return pickle.loads(pickle.dumps(move)), mark(move), place
     except (pickle.PicklingError, TypeError, AttributeError):
-        return MISSING, mark(move)
+        return MISSING, mark(move), place
 
 
 def _received(engine: Engine, game: Game, sent: Any, weak: bool, rules: Surroundings) -> Result:
     if sent is None:
         return final_result(game, weak)
-    (move, marked), answer, depth, nodes, seconds, compiled = sent
+    (move, marked, place_there), answer, depth, nodes, seconds, compiled = sent
     moves = [*game.moves()]
     place = place_of(move, moves)
     if place is None or not type(move) is type(moves[place]) is int:
         place = next((at for at, own in enumerate(moves) if mark(own) == marked), place)
+    if place is None and not rules.may_draw:  # a bare `object()` is known only by its place
+        place = place_there
     if place is None:
         raise GameError(
-            f"a worker chose {move!r}, which is not == to any of the moves here: {moves}"
+            f"a worker chose a move that matches none of {moves}; give the moves an __eq__"
         )
     line = LineFinder(engine, clone(game), moves[place], answer, weak, rules)
     return Result(moves[place], answer.score, answer.exact, depth, nodes, seconds, compiled, line)

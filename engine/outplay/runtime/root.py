@@ -54,11 +54,11 @@ def decode(raw: int, solved: bool, exact: bool, timed: bool, weak: bool) -> Scor
 
 
 def own_move(game: Any, move: Any, moves: list[Any]) -> int:
-    """The place among a game's own moves of one that compiled code has named."""
+    """The place of a move from compiled code among Python's, or the other way round."""
     if (place := place_of(move, moves)) is None:
         raise GameError(
-            f"compiled, {type(game).__name__}.moves() gives {move!r}; as Python, only {moves}; "
-            "search with compiled=False"
+            f"{type(game).__name__}.moves() gives other moves compiled than as Python: "
+            f"{move!r} is not among {moves}; search with compiled=False"
         )
     return place
 
