@@ -11,6 +11,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+os.environ["OUTPLAY_DEBUG"] = "1"  # a crash of the compiler is a failure, and never a fall-back
 
 
 @pytest.fixture(scope="session", autouse=True)

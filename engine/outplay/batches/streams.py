@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import pickle
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from time import perf_counter
@@ -12,10 +13,13 @@ from typing import TYPE_CHECKING, Any
 from outplay import arguments
 from outplay.batches.chunks import LARGEST_CHUNK, Chunker
 from outplay.batches.local import solve_group
+from outplay.errors import GameError
 from outplay.game import Game
+from outplay.identity import mark, place_of
 from outplay.lines import LineFinder, answer_behind, final_result, legal_moves
 from outplay.results import Result
-from outplay.states import clone
+from outplay.runtime.surroundings import Surroundings, surroundings
+from outplay.states import MISSING, clone
 
 if TYPE_CHECKING:
     from outplay.batches.workers import Job
@@ -76,25 +80,51 @@ def solve_stream(
                 yield from answers
                 continue
             solved = iter(answers)
+            rules = {type(game): game for game in chunk} if remote else {}
+            around = {kind: surroundings(game) for kind, game in rules.items()}
             for game, result in zip(
                 chunk, known.popleft() if known else [None] * len(chunk), strict=True
             ):
                 yield result or (
-                    _received(engine, game, next(solved), weak) if remote else next(solved)
+                    _received(engine, game, next(solved), weak, around[type(game)])
+                    if remote
+                    else next(solved)
                 )
 
 
 def _solve_to_send(engine: Engine, games: list[Game], weak: bool) -> list[Any]:
     return [
-        None if r.move is None else (answer_behind(r), r.depth, r.nodes, r.seconds, r.compiled)
-        for r in solve_group(engine, games, weak)
+        (_named(game, r.move), answer_behind(r), r.depth, r.nodes, r.seconds, r.compiled)
+        if callable(r._line)
+        else None
+        for game, r in zip(games, solve_group(engine, games, weak), strict=True)
     ]
 
 
-def _received(engine: Engine, game: Game, sent: Any, weak: bool) -> Result:
+def _named(game: Game, move: Any) -> tuple[Any, object, int | None]:
+    """The move, its mark and its place. A class that was sent whole may have no way back."""
+    if type(move) is int:
+        return move, str(move), None
+    place = place_of(move, [*game.moves()])
+    try:
+        return pickle.loads(pickle.dumps(move)), mark(move), place
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return MISSING, mark(move), place
+
+
+def _received(engine: Engine, game: Game, sent: Any, weak: bool, rules: Surroundings) -> Result:
     if sent is None:
         return final_result(game, weak)
-    answer, depth, nodes, seconds, compiled = sent
-    move = [*game.moves()][answer.place]
-    line = LineFinder(engine, clone(game), move, answer, weak)
-    return Result(move, answer.score, answer.exact, depth, nodes, seconds, compiled, line)
+    (move, marked, place_there), answer, depth, nodes, seconds, compiled = sent
+    moves = [*game.moves()]
+    place = place_of(move, moves)
+    if place is None or not type(move) is type(moves[place]) is int:
+        place = next((at for at, own in enumerate(moves) if mark(own) == marked), place)
+    if place is None and not rules.may_draw:  # a bare `object()` is known only by its place
+        place = place_there
+    if place is None:
+        raise GameError(
+            f"a worker chose a move that matches none of {moves}; give the moves an __eq__"
+        )
+    line = LineFinder(engine, clone(game), moves[place], answer, weak, rules)
+    return Result(moves[place], answer.score, answer.exact, depth, nodes, seconds, compiled, line)

@@ -58,7 +58,8 @@ def _bypass_copies(blocks: list[Block], incoming: dict[Var, list[Int]]) -> None:
         for param, args in incoming.items():
             if param not in same and len(sources := set(map(resolve, args)) - {param}) == 1:
                 same[param] = sources.pop()
-    for args in (*incoming.values(), *(x.args for b in blocks for x in (b, *b.ops))):
+    operands = [var.args for block in blocks for var in block.ops]
+    for args in (*incoming.values(), *operands, *(block.args for block in blocks)):
         args[:] = map(resolve, args)
 
 

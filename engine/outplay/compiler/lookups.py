@@ -20,9 +20,7 @@ class How(StrEnum):
 
     ROOT = auto()  # the game's class
     OWN = auto()  # an attribute of the game itself
-    HELD = (
-        auto()
-    )  # "attribute 2": the third class of the values in an attribute that is not constant
+    HELD = auto()  # "name 2": the third class of the values in an attribute that is not constant
     FIELD = auto()  # an attribute of another object itself
     CLASS = auto()  # in a class and its bases
     SUPER = auto()  # "name 2": in a class's bases, from the second on

@@ -121,4 +121,4 @@ def _move_schema(moves: Buffer) -> Schema | None:
             return Record("move", part.types, [*map(schema, part.items)])
         return Leaf("move", part.types, next(cells))
 
-    return moves.template and schema(moves.template)
+    return None if moves.template is None else schema(moves.template)

@@ -231,8 +231,8 @@ def _check_caps(block: Block, caps: Caps) -> None:
         elif var.op is Op.SHL and span(var.args[1])[1] > (limit := _shift_limit(var.args[1], caps)):
             amount = var.args[1]
             check(amount, Ranged(low=span(amount)[0], high=limit, wide=True), var.where)
-            var.args[1] = Var(Op.BELOW, [amount, limit + 1], var.where, low=0, high=limit)
-            block.ops.append(var.args[1])
+            block.ops.append(Var(Op.BELOW, [amount, limit + 1], var.where, low=0, high=limit))
+            var.args[1] = block.ops[-1]
         block.ops.append(var)
     if block.end is End.JUMP:
         for param, arg in zip(block.targets[0].params, block.args, strict=True):

@@ -86,7 +86,7 @@ def _owner(part: Any) -> Any:
 class _Contents:
     """A picture of some data, which holds on to the objects and classes in it."""
 
-    def __init__(self, value: object) -> None:
+    def __init__(self, value: Any) -> None:
         self._met: list[object] = []
         self._description = describe(value, self._met)
         # Version 2 of marshal writes built-in containers by their contents alone, and is quick.
@@ -97,12 +97,12 @@ class _Contents:
         except ValueError:
             self._bytes = None
 
-    def match(self, value: object) -> bool:
+    def match(self, value: Any) -> bool:
         if self._bytes is None:
             met: list[object] = []
             return describe(value, met) == self._description and all(map(is_, met, self._met))
         try:
-            return marshal.dumps(value, 2) == self._bytes  # type: ignore[arg-type]
+            return marshal.dumps(value, 2) == self._bytes
         except ValueError:
             return False
 
@@ -145,7 +145,7 @@ class _Shared:
         elif how is How.DEFAULT:
             self._attribute(holder, "__defaults__" if name.startswith("-") else "__kwdefaults__")
             self._item(holder.__kwdefaults__ or {}, name)
-        elif how is How.FIELD and name not in slot_names(type(holder)):
+        elif how is How.FIELD and name not in slot_names(holder.__class__):
             self._attribute(holder, "__dict__")
             self._item(getattr(holder, "__dict__", {}), name)
         elif how is How.SUPER or (how is How.CLASS and getattr(holder, name, MISSING) is not value):

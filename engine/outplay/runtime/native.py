@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 from collections.abc import Callable, Generator
 from typing import Any
 
 from outplay.compiler import records
-from outplay.compiler.layout import read_cell
+from outplay.compiler.layout import SLOT_HEADER, read_cell
 from outplay.compiler.program import Program
+from outplay.compiler.schemas import Schema
 from outplay.kernel import contract
 from outplay.kernel.scores import MAX_MOVES, MAX_PLY
+from outplay.kernel.worker import LIST_MOVES
 from outplay.runtime.memory import Region, Table
-from outplay.runtime.runner import Runner
+from outplay.runtime.runner import Binding, Runner
 
 STACK_BYTES = 256 << 20  # of address space
 
@@ -40,6 +43,12 @@ class _Doorbell:
                 mailbox[1], s.halted = error, 1
 
 
+def _move_from(schema: Schema, content: bytes) -> Any:
+    """The move that a slot holds, as a value that is `==` to the game's own."""
+    slot = bytes(SLOT_HEADER) + content
+    return schema.gather(lambda cell, _: read_cell(cell, 0, slot))
+
+
 class NativeRunner(Runner):
     compiled = True
 
@@ -51,6 +60,10 @@ class NativeRunner(Runner):
         capacity = min((MAX_PLY + 2) * MAX_MOVES, max(STACK_BYTES // self._stride, 8 * MAX_MOVES))
         super().__init__(traits, table, capacity)
         self.program = program
+        self._read_move = functools.lru_cache(MAX_MOVES)(
+            functools.partial(_move_from, program.move)
+        )
+        self._move_size = plan.state_at - SLOT_HEADER
         self._kernel = program.kernel(traits, vectorise)
         self._memory = Region(records.SIZE + plan.memory_size)
         self._slots = Region(capacity * self._stride)
@@ -70,10 +83,31 @@ class NativeRunner(Runner):
         self._held[name] = ctypes.create_string_buffer(content)
         return ctypes.addressof(self._held[name])
 
-    def set_root(self, game: Any, state: bytes, parameters: dict[int, bytes]) -> None:
-        self._root[:] = state
-        for offset, content in parameters.items():
+    def set_root(self, binding: Binding) -> None:
+        self._root[:] = binding.state
+        for offset, content in binding.parameters.items():
             self._memory.words[(records.SIZE + offset) // 8] = self._lend(offset, content)
+
+    def root_move(self, place: int) -> Any:
+        slot = (1 + place) * self._stride
+        if self.program.has_word_moves:
+            return self._slots.words[(slot + SLOT_HEADER) >> 3]
+        return self._move_at(slot)
+
+    def moves_chosen(self, states: list[bytes], places: list[int]) -> list[Any]:
+        """The move at each place, in the positions of the last batch. None where there is none."""
+        moves, run, address = [], self._kernel.run, self._memory.address
+        task, self.s.task = self.s.task, LIST_MOVES
+        for state, place in zip(states, places, strict=True):
+            self._root[:] = state
+            run(address)  # it has listed them before, so it cannot fail
+            moves.append(self.root_move(place) if place >= 0 else None)
+        self.s.task = task
+        return moves
+
+    def _move_at(self, slot: int) -> Any:
+        start = slot + SLOT_HEADER
+        return self._read_move(self._slots.bytes[start : start + self._move_size].tobytes())
 
     def set_batch(self, states: list[bytes]) -> None:
         self.s.batch, self.s.batch_size = self._lend("batch", b"".join(states)), len(states)
@@ -105,7 +139,7 @@ class NativeRunner(Runner):
         if question in ("moves", "candidates", "all_values"):
             args.append([])
         elif question in ("perform", "priority", "move_code"):
-            args.append(self.program.move.gather(lambda cell, _: read_cell(cell, 0, content(slot))))
+            args.append(self._move_at(slot - self._slots.address))
         elif question == "bounds":
             args.append(0)
         getattr(contract, question)(*args)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from dataclasses import dataclass
 from types import FunctionType
+from typing import Any
 
 from outplay.compiler.front.bytecode import Routine
 from outplay.compiler.front.values import NULL, Part, Parts, Value, kind
@@ -51,7 +52,7 @@ class Paused(Value):
     """A frame that is not running, with only the variables that it will still read."""
 
     routine: Routine
-    owner: FunctionType
+    owner: Any  # a function
     pc: int
     variables: Parts[Value]
     stack: Parts[Value]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple, NoReturn
 
 from outplay.compiler import ir
@@ -80,6 +80,11 @@ class Machine:
             self.block.ops.append(var)
         self._history.append(var)
         return var
+
+    def fold(self, op: Op, numbers: Iterable[Int], start: Int) -> Int:
+        for number in numbers:
+            start = self.emit(op, start, number)
+        return start
 
     def site(self, fault: Fault = Fault.RAISES, reason: str = "") -> Site:
         return Site(fault, self.where, reason)

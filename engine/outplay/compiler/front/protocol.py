@@ -118,9 +118,9 @@ def binary(m: Machine, symbol: str, left: Value, right: Value) -> Answer:
         slash = "/" in symbol
         raise Refusal("`/` makes a float; use `//`" if slash else f"`{symbol}` is not compiled")
     left, right = left.settled(m), right.settled(m)
-    if not all(map(is_built_in, left.types | right.types)):
-        if overridden := _overridden(m, operator, left, right, in_place):
-            return overridden
+    built_in = all(map(is_built_in, left.types | right.types))
+    if not built_in and (overridden := _overridden(m, operator, left, right, in_place)):
+        return overridden
     answer = left.operate_in_place(m, operator, right) if in_place else None
     answer = answer or left.operate(m, operator, right) or right.reflect(m, operator, left)
     if answer:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 from outplay.compiler.front.kinds.numbers import Number
@@ -22,7 +22,7 @@ class Outline:
         self.leaves: list[Number] = []
         self.branches: list[Value] = []  # all the values that are not leaves
         self.addresses: dict[int, int] = {}
-        self._shape: list[Hashable] = []
+        self._shape: list[object] = []
         self._visit(roots)
         self.shape = tuple(self._shape)
 

@@ -10,7 +10,7 @@ class does not answer is refused.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from types import MappingProxyType
 from typing import (
@@ -47,7 +47,7 @@ class Operator(NamedTuple):
 
 
 class Call(NamedTuple):
-    """An answer that is whatever this function returns. A bare one is from Python or the prelude."""
+    """An answer that is whatever a function returns. A bare one is Python's or the prelude's."""
 
     function: Value | Callable[..., Any]
     args: tuple[Value, ...]
@@ -69,7 +69,7 @@ class Value:
 
     # Its shape
 
-    def key(self) -> Hashable:
+    def key(self) -> object:
         """All that is known of it now, apart from its parts."""
         state = self.__dict__
         return type(self), *[state[n] for n in self._known], *[len(state[n]) for n in self._several]

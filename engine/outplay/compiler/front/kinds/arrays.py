@@ -6,7 +6,6 @@ So a slice sees every later change, and can make one.
 
 from __future__ import annotations
 
-import functools
 import operator as operators
 import sys
 from collections.abc import Iterable
@@ -48,7 +47,7 @@ class Array(Sequence):
         return sys.modules["numpy"].ones(1, self.dtype)
 
     def count(self, m: Machine) -> Int:
-        return functools.reduce(functools.partial(_times, m), (n.raw for n in self.shape), 1)
+        return _product(m, self.shape)
 
     def _view(self, m: Machine, offset: Int, axes: list[tuple[Number, Number]]) -> Value:
         """With no axis left, it is an element."""
@@ -168,6 +167,13 @@ def _plus(m: Machine, a: Int, b: Int) -> Int:
 
 def _times(m: Machine, a: Int, b: Int) -> Int:
     return b if a == 1 or b == 0 else a if b == 1 or a == 0 else m.emit(Op.MUL, a, b)
+
+
+def _product(m: Machine, sizes: Iterable[Number]) -> Int:
+    product: Int = 1
+    for size in sizes:
+        product = _times(m, product, size.raw)
+    return product
 
 
 # An array's elements, and those of an array that is about to be made
@@ -312,8 +318,7 @@ def _result_type(name: str, left: Array | Number, right: Array | Number) -> type
 def _stretched(m: Machine, value: Array | Number, shape: tuple[Number, ...]) -> Sequence:
     """The elements of an operand, once it has been broadcast to a shape."""
     if isinstance(value, Number):
-        count = functools.reduce(functools.partial(_times, m), (n.raw for n in shape), 1)
-        return Repeated(value, Number(count))
+        return Repeated(value, Number(_product(m, shape)))
     extra = len(shape) - len(value.shape)
     m.require(extra >= 0, Fault.NEEDS_PYTHON, _SHAPES_DIFFER)
     strides = [Number(0)] * extra

@@ -64,13 +64,13 @@ class Closure(Value):
     """A function that the code itself defines."""
 
     code: CodeType
-    owner: FunctionType  # whose globals it sees
+    owner: Any  # the function whose globals it sees
     defaults: Parts[Value] = ()
     keyword_defaults: Part[Value] = NULL
     cells: Parts[Value] = ()
     types = frozenset({FunctionType})
 
-    def key(self) -> Any:
+    def key(self) -> object:
         return id(self.code), super().key()  # code from different lines can be equal
 
     def truth(self, m: Machine) -> Int:

@@ -169,6 +169,8 @@ def _spelt_out(m: Machine, item: Value) -> Value:
 
 # Built-ins
 
+_EMPTY = Tuple(())
+
 
 def _known(m: Machine, source: Value) -> list[Value] | None:
     if isinstance(source, Tuple):
@@ -177,13 +179,13 @@ def _known(m: Machine, source: Value) -> list[Value] | None:
 
 
 @native(list)
-def _list(m: Machine, source: Value = Tuple(()), /) -> Answer:
+def _list(m: Machine, source: Value = _EMPTY, /) -> Answer:
     items = _known(m, source)
     return Call(prelude.collect, (source,)) if items is None else new_list(m, items)
 
 
 @native(tuple)
-def _tuple(m: Machine, source: Value = Tuple(()), /) -> Answer:
+def _tuple(m: Machine, source: Value = _EMPTY, /) -> Answer:
     items = _known(m, source)
     return Call(prelude.collect_tuple, (source,)) if items is None else Tuple(tuple(items))
 

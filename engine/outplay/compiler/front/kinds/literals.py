@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator as operators
-from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 from outplay.compiler import ir
@@ -61,7 +60,7 @@ class Literal(Value):
     def __post_init__(self) -> None:
         self.types = frozenset({type(self.constant)})
 
-    def key(self) -> Hashable:
+    def key(self) -> object:
         return Literal, repr(self.constant)
 
     def truth(self, m: Machine) -> Int:

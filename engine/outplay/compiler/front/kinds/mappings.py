@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import functools
 import math
-from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.compiler.front.kinds.either import chosen
@@ -27,7 +25,7 @@ DENSE = 4096  # keys that lie among so many possible ones are looked up in one s
 class Key(NamedTuple):
     """Two keys are equal if they have the same pattern and the same numbers."""
 
-    pattern: Hashable
+    pattern: object
     numbers: tuple[Int, ...]
 
 
@@ -55,7 +53,7 @@ class Index:
     """The places of some constant keys."""
 
     def __init__(self, keys: list[Key]) -> None:
-        self._places: dict[Hashable, dict[Any, int]] = {}
+        self._places: dict[object, dict[Any, int]] = {}
         for place, key in enumerate(keys):
             self._places.setdefault(key.pattern, {})[key.numbers] = place
 
@@ -75,7 +73,7 @@ class Index:
 
 
 def _all(m: Machine, conditions: list[Int]) -> Int:
-    return functools.reduce(functools.partial(m.emit, Op.AND), conditions)
+    return m.fold(Op.AND, conditions[1:], conditions[0])
 
 
 def _search(m: Machine, numbers: tuple[Int, ...], places: dict[Any, int]) -> Int:
@@ -195,7 +193,8 @@ class Pairs(Sequence):
 
 
 DICT: Types = frozenset({dict})
-_KEYS, _VALUES, _ITEMS = (frozenset({type(view)}) for view in ({}.keys(), {}.values(), {}.items()))
+_VIEWS: tuple[Any, ...] = dict.keys, dict.values, dict.items
+_KEYS, _VALUES, _ITEMS = (frozenset({type(view({}))}) for view in _VIEWS)
 
 
 def constant_collection(m: Machine, collection: Any) -> Set:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import enum
 import functools
 import operator
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from outplay.compiler import ir
@@ -51,7 +51,7 @@ class Number(Value):
     types: Types = INT
     family = "number"
 
-    def key(self) -> Hashable:
+    def key(self) -> object:
         return Number
 
     def is_numpy(self) -> bool:
@@ -177,9 +177,9 @@ def numpy_types(name: str, *operands: Types) -> Types:
 
 def fitted(m: Machine, raw: Int, types: Types) -> Int:
     """The number, if each of NumPy's types among these can hold it."""
-    for kind in sorted(filter(is_numpy, types), key=limits):
-        reason = f"a NumPy {kind.__name__} overflows here; convert it with int()"
-        raw = _within(m, raw, *limits(kind), reason)
+    for dtype in sorted(filter(is_numpy, types), key=limits):
+        reason = f"a NumPy {dtype.__name__} overflows here; convert it with int()"
+        raw = _within(m, raw, *limits(dtype), reason)
     return raw
 
 
@@ -257,7 +257,7 @@ def _integers(m: Machine, op: Op | None, a: Int, b: Int, types: Types, fault: Fa
     elif a == -1:
         result = m.emit(Op.SELECT, m.emit(Op.AND, b, 1), -1, 1)
     elif isinstance(b, int) and b <= UNROLLED_POWER:
-        result = functools.reduce(lambda total, _: m.emit(Op.MUL, total, a), range(b), 1)
+        result = m.fold(Op.MUL, [a] * b, 1)
     else:
         return Call(power, (Number(a), Number(b), Number(0, types)))
     return Number(fitted(m, result, types), types)
@@ -311,7 +311,7 @@ def _extreme(m: Machine, a: Number, b: Number, least: Number) -> Number:
     return Number(m.emit(Op.MIN if least.raw else Op.MAX, a.raw, b.raw), a.types | b.types)
 
 
-def member_of(m: Machine, kind: type[enum.Enum], value: Value) -> Number:
+def member_of(m: Machine, kind: type, value: Value) -> Number:
     """`kind(value)`, for an IntEnum or an IntFlag."""
     raw, members = as_number(value).raw, _members(kind)
     if any(member._value_ != int(member) for member in members) or as_number(value).is_numpy():
@@ -321,7 +321,7 @@ def member_of(m: Machine, kind: type[enum.Enum], value: Value) -> Number:
         m.require(m.emit(Op.GE, raw, 0), Fault.NEEDS_PYTHON, "this flag is negative")
     else:
         matches = (m.emit(Op.EQ, raw, int(member)) for member in members)
-        m.require(functools.reduce(functools.partial(m.emit, Op.OR), matches, 0))
+        m.require(m.fold(Op.OR, matches, 0))
     return Number(raw, frozenset({kind}))
 
 

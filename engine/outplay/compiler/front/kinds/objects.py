@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
 from outplay.compiler.descriptions import is_built_in
@@ -29,7 +28,7 @@ class Known(Value):
     def __post_init__(self) -> None:
         self.types = frozenset({type(self.constant)})
 
-    def key(self) -> Hashable:
+    def key(self) -> object:
         return type(self), id(self.constant)
 
     @property

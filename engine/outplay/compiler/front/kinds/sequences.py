@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from typing import TYPE_CHECKING
 
 from outplay.compiler import ir
@@ -206,7 +205,7 @@ class Tuple(Sequence):
         """Whether any, or all, of these pairs of numbers are equal."""
         answers = [left.operate(m, OPERATORS["=="], right) for left, right in pairs]
         raws = [answer.raw for answer in answers if isinstance(answer, Number)]
-        return boolean(functools.reduce(functools.partial(m.emit, op), raws, int(op is Op.AND)))
+        return boolean(m.fold(op, raws, int(op is Op.AND)))
 
 
 def from_table(m: Machine, numbers: tuple[int, ...], place: Int) -> Int:

@@ -7,7 +7,7 @@ as nothing refers to a list when another takes its place, and no list is in two 
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
@@ -85,7 +85,7 @@ class Constant(Sequence):
     def __post_init__(self) -> None:
         self.types = frozenset({type(self.constant)})
 
-    def key(self) -> Hashable:
+    def key(self) -> object:
         return type(self), id(self.constant)
 
     def size(self, m: Machine) -> Int:
@@ -144,7 +144,8 @@ def load(m: Machine, schema: Schema, index: Int) -> Value:
         return Either(Number(m.emit(Op.NE, raw, 0)), (NONE, Number(m.emit(Op.SHR, raw, 1), types)))
     if isinstance(schema, Grid):
         offset = m.emit(Op.MUL, index, math.prod(schema.shape))
-        return laid_out(m, *schema.types, Elements(schema), schema.shape, offset)
+        (dtype,) = schema.types
+        return laid_out(m, dtype, Elements(schema), schema.shape, offset)
     if isinstance(schema, Record):
         return Tuple(tuple([load(m, item, index) for item in schema.items]), schema.types)
     assert isinstance(schema, Row)

@@ -1,8 +1,8 @@
 """The built-in functions that take iterables, and those of `itertools`.
 
-One that returns an iterator takes hold of its arguments at the call, as Python's does, and only then
-starts a generator. Python's `zip`, `map`, `filter` and `enumerate` do not remember that they ran
-out: asked again, they ask their sources again.
+One that returns an iterator takes hold of its arguments at the call, as Python's does, and only
+then starts a generator. Python's `zip`, `map`, `filter` and `enumerate` do not remember that they
+ran out: asked again, they ask their sources again.
 """
 
 import itertools
