@@ -10,8 +10,8 @@ import pytest
 
 import outplay
 from outplay.adapters._spiel_games import replay, starting_position
+from outplay.api.playing import choose
 from outplay.games import ConnectFour
-from outplay.playing import choose
 from tests.shared_data import connect_four_set
 
 pytestmark = pytest.mark.slow

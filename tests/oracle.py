@@ -1,8 +1,8 @@
 """Comparisons with naive minimax, and the random games to make them on."""
 
 import outplay
+from outplay.model.states import position
 from outplay.naive import minimax
-from outplay.states import position
 
 
 def fields(score):

@@ -13,8 +13,8 @@ import pytest
 
 import outplay
 from outplay.adapters import connectx, pettingzoo
+from outplay.api.playing import choose
 from outplay.games import ConnectFour, Kalah
-from outplay.playing import choose
 
 
 def python(code):

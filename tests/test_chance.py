@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 import outplay
-from outplay import Book, Engine, GameError, playing
+from outplay import Book, Engine, GameError
+from outplay.api import playing
 from outplay.naive import minimax
 from tests.newcomer_games import Nim
 

@@ -10,7 +10,8 @@ import numpy
 import pytest
 
 import outplay
-from outplay import Book, Engine, playing
+from outplay import Book, Engine
+from outplay.api import playing
 from outplay.naive import minimax
 from tests.books.games import Heaps, Ring, Scramble, child, within
 from tests.newcomer_games import Nim

@@ -3,10 +3,10 @@
 import typing as _typing
 
 from outplay import naive
+from outplay.api.defaults import analyse, perft, search, solve, solve_many
+from outplay.api.engine import Engine
 from outplay.books import Book
-from outplay.checking import check
-from outplay.defaults import analyse, perft, search, solve, solve_many
-from outplay.engine import Engine
+from outplay.checks.check import check
 from outplay.errors import (
     CompileError,
     GameError,
@@ -15,8 +15,8 @@ from outplay.errors import (
     OutplayError,
     SlowGameWarning,
 )
-from outplay.game import Game
-from outplay.results import Result, Score
+from outplay.model.game import Game
+from outplay.model.results import Result, Score
 
 if _typing.TYPE_CHECKING:
     from outplay.profiling import Profile, compare, profile

@@ -5,18 +5,17 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from outplay import arguments
-from outplay.identity import in_order
-from outplay.kernel import contract
-from outplay.kernel.scores import MAX_PLY
-from outplay.results import Result, Score
-from outplay.runtime.referee import Referee
-from outplay.runtime.surroundings import surroundings
-from outplay.states import child_of, clone, deep_recursion, position
-from outplay.vetting import check_sharing
+from outplay.guards.referee import Referee
+from outplay.guards.surroundings import surroundings
+from outplay.guards.trials import check_sharing
+from outplay.model import arguments, contract
+from outplay.model.moves import in_order
+from outplay.model.results import Result, Score
+from outplay.model.scores import MAX_PLY
+from outplay.model.states import child_of, clone, deep_recursion, position
 
 if TYPE_CHECKING:
-    from outplay.game import Game
+    from outplay.model.game import Game
 
 __all__ = ["minimax"]
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import functools
 from collections.abc import Sequence
 
-from outplay import arguments
-from outplay.engine import Engine
+from outplay.api.engine import Engine
 from outplay.errors import ArgumentError
 from outplay.games import ConnectFour
+from outplay.model import arguments
 
 
 @functools.cache

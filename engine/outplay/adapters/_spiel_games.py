@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from outplay.errors import ArgumentError, IllegalMoveError
-from outplay.game import Game
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
+from outplay.model.game import Game
 
 Actions = tuple[int, ...]
 

@@ -9,10 +9,10 @@ from time import perf_counter
 from typing import Any
 
 from outplay.adapters._common import connect_position, shared_engine
-from outplay.engine import Engine
+from outplay.api.engine import Engine
+from outplay.api.playing import choose
 from outplay.errors import ArgumentError
 from outplay.games import ConnectFour
-from outplay.playing import choose
 
 __all__ = ["agent"]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from outplay.adapters._common import checked_time
 from outplay.adapters._spiel_games import Actions, actions, replay, starting_position
-from outplay.engine import Engine
+from outplay.api.engine import Engine
+from outplay.api.playing import choose
 from outplay.errors import ArgumentError, OutplayError
-from outplay.game import Game
-from outplay.playing import choose
+from outplay.model.game import Game
 
 __all__ = ["Bot"]
 

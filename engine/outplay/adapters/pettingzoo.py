@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Any
 
 from outplay.adapters._common import checked_time, connect_position, shared_engine
+from outplay.api.playing import choose
 from outplay.errors import ArgumentError
-from outplay.game import Game
 from outplay.games import TicTacToe
-from outplay.playing import choose
+from outplay.model.game import Game
 
 __all__ = ["act"]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from time import perf_counter
 
 from outplay.errors import ArgumentError
-from outplay.game import Game
+from outplay.model.game import Game
 
 CHUNK_SECONDS = 0.1
 LARGEST_CHUNK = 4096

@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from outplay import arguments
 from outplay.compiler.schemas import Misfit
-from outplay.game import Game
-from outplay.kernel import contract
-from outplay.lines import PackedLine, final_result
-from outplay.results import Result
+from outplay.model import arguments, contract
+from outplay.model.game import Game
+from outplay.model.results import Result
+from outplay.model.states import attributes, clone, slot_names
 from outplay.runtime.batches import solve_states
-from outplay.runtime.root import TO_THE_END, Root, decode, own_move
 from outplay.runtime.runner import Binding
-from outplay.runtime.session import LimitReached
-from outplay.states import attributes, clone, slot_names
+from outplay.runtime.tasks import LimitReached
+from outplay.session.lines import PackedLine, final_result
+from outplay.session.session import TO_THE_END, Root, decode, own_move
 
 if TYPE_CHECKING:
-    from outplay.engine import Engine
+    from outplay.api.engine import Engine
 
 
 def solve_group(engine: Engine, games: list[Game], weak: bool) -> list[Result]:

@@ -15,10 +15,10 @@ from outplay.batches import cluster
 from outplay.batches.chunks import Chunker
 from outplay.batches.workers import Job, Packer, work
 from outplay.errors import ArgumentError, OutplayError
-from outplay.game import Game
+from outplay.model.game import Game
 
 if TYPE_CHECKING:
-    from outplay.engine import Engine
+    from outplay.api.engine import Engine
 
 RUNNING_EACH = 3  # chunks for each worker, so that it never waits for its next
 HELD_EACH = 32  # chunks for each worker, counting the finished ones behind a slow one

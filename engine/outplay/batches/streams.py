@@ -10,20 +10,20 @@ from collections.abc import Callable, Generator, Iterable
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
-from outplay import arguments
 from outplay.batches.chunks import LARGEST_CHUNK, Chunker
 from outplay.batches.local import solve_group
 from outplay.errors import GameError
-from outplay.game import Game
-from outplay.identity import mark, place_of
-from outplay.lines import LineFinder, answer_behind, final_result, legal_moves
-from outplay.results import Result
-from outplay.runtime.surroundings import Surroundings, surroundings
-from outplay.states import MISSING, clone
+from outplay.guards.surroundings import Surroundings, surroundings
+from outplay.model import arguments
+from outplay.model.game import Game
+from outplay.model.moves import mark, place_of
+from outplay.model.results import Result
+from outplay.model.states import MISSING, clone
+from outplay.session.lines import LineFinder, answer_behind, final_result, legal_moves
 
 if TYPE_CHECKING:
+    from outplay.api.engine import Engine
     from outplay.batches.workers import Job
-    from outplay.engine import Engine
 
 
 def run_chunks(

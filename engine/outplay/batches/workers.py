@@ -11,12 +11,12 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.errors import ArgumentError, GameError
-from outplay.game import Game
-from outplay.runtime.conduct import conduct
-from outplay.states import attributes, has_views
+from outplay.guards.behaviour import conduct
+from outplay.model.game import Game
+from outplay.model.states import attributes, has_views
 
 if TYPE_CHECKING:
-    from outplay.engine import Engine
+    from outplay.api.engine import Engine
 
 # One answer for each game. An answer must not hold a game, whose class would travel back with it.
 Job = Callable[["Engine", list[Game]], list[Any]]
@@ -86,7 +86,7 @@ def _classes(pickled: bytes) -> list[type[Game]]:
 
 def work(job: Job, settings: Settings, sent: Parcel | list[Game]) -> tuple[list[Any], float]:
     """The answers, and the seconds they took. Each thread keeps its engine, and so its table."""
-    from outplay.engine import Engine
+    from outplay.api.engine import Engine
 
     if getattr(_local, "settings", None) != settings:
         _local.engine = Engine(table_mb=settings[0], compiled=settings[1])

@@ -6,11 +6,11 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from outplay import arguments
-from outplay.engine import Engine
+from outplay.api.engine import Engine
 from outplay.errors import ArgumentError
-from outplay.game import Game
-from outplay.kernel.scores import MAX_PLY
+from outplay.model import arguments
+from outplay.model.game import Game
+from outplay.model.scores import MAX_PLY
 
 if TYPE_CHECKING:
     from outplay.books.building import Progress

@@ -7,22 +7,22 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
+from outplay.api.engine import Engine
 from outplay.batches.local import solve_group
 from outplay.batches.streams import run_chunks
 from outplay.books import outcomes, rules, sketches
 from outplay.books.outcomes import Outcome
 from outplay.books.reading import Edition, Reader, changed_rules, has_parameters, key_of
 from outplay.books.store import Row
-from outplay.engine import Engine
 from outplay.errors import OutplayError
-from outplay.game import Game
-from outplay.kernel import contract
-from outplay.kernel.scores import MAX_PLY
-from outplay.lines import legal_moves
-from outplay.runtime.referee import Referee
-from outplay.runtime.root import TO_THE_END, Root
-from outplay.runtime.session import LimitReached
-from outplay.states import deep_recursion, freeze
+from outplay.guards.referee import Referee
+from outplay.model import contract
+from outplay.model.game import Game
+from outplay.model.scores import MAX_PLY
+from outplay.model.states import deep_recursion, freeze
+from outplay.runtime.tasks import LimitReached
+from outplay.session.lines import legal_moves
+from outplay.session.session import TO_THE_END, Root
 
 Progress = Callable[[int, int], object]
 Line = tuple[Any, ...]

@@ -11,18 +11,18 @@ from outplay.books import outcomes, rules
 from outplay.books.book import Book
 from outplay.books.outcomes import Outcome
 from outplay.books.reading import Edition, changed_rules
-from outplay.game import Game
-from outplay.identity import in_order
-from outplay.kernel import contract
 from outplay.kernel.worker import ALL_MOVES
-from outplay.lines import LineFinder, legal_moves
-from outplay.results import Result
-from outplay.runtime.root import Answer, Root
-from outplay.runtime.session import LimitReached
-from outplay.states import clone
+from outplay.model import contract
+from outplay.model.game import Game
+from outplay.model.moves import in_order
+from outplay.model.results import Result
+from outplay.model.states import clone
+from outplay.runtime.tasks import LimitReached
+from outplay.session.lines import LineFinder, legal_moves
+from outplay.session.session import Answer, Root
 
 if TYPE_CHECKING:
-    from outplay.engine import Engine
+    from outplay.api.engine import Engine
 
 SCOUT_AFTER_NODES = 1000  # an easier solve is over before a way into the book could be found
 SCOUTED_POSITIONS = 500

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from outplay.game import Game
-from outplay.kernel import contract
-from outplay.kernel.contract import is_timed
-from outplay.kernel.scores import finished, plies_of, value_of
 from outplay.kernel.worker import ALL_MOVES, SOLVE
-from outplay.runtime.root import Answer, Root, decode
+from outplay.model import contract
+from outplay.model.contract import is_timed
+from outplay.model.game import Game
+from outplay.model.scores import finished, plies_of, value_of
+from outplay.session.session import Answer, Root, decode
 
 
 class Outcome(NamedTuple):

@@ -15,11 +15,11 @@ from typing import Any
 from outplay.books import rules, sketches
 from outplay.books.errors import BookError
 from outplay.books.store import Row, Store
-from outplay.game import Game
-from outplay.kernel import contract
-from outplay.runtime.referee import Referee
-from outplay.runtime.surroundings import Surroundings, surroundings
-from outplay.states import MISSING, attributes, child_of, clone, freeze, has_views
+from outplay.guards.referee import Referee
+from outplay.guards.surroundings import Surroundings, surroundings
+from outplay.model import contract
+from outplay.model.game import Game
+from outplay.model.states import MISSING, attributes, child_of, clone, freeze, has_views
 
 SAMPLED_ROWS = 32
 KEPT_EDITIONS = 16

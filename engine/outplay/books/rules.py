@@ -9,10 +9,10 @@ from operator import index
 from typing import Any
 
 from outplay.errors import GameError
-from outplay.game import Game
-from outplay.kernel import contract
-from outplay.runtime.referee import Referee
-from outplay.states import clone
+from outplay.guards.referee import Referee
+from outplay.model import contract
+from outplay.model.game import Game
+from outplay.model.states import clone
 
 # These belong to format 1.
 TRIAL_GAMES = 32

@@ -17,8 +17,16 @@ from collections import deque
 from typing import Any
 
 from outplay.books import rules
-from outplay.game import Game
-from outplay.states import MISSING, attributes, clone, freeze, is_array, is_numpy_scalar, position
+from outplay.model.game import Game
+from outplay.model.states import (
+    MISSING,
+    attributes,
+    clone,
+    freeze,
+    is_array,
+    is_numpy_scalar,
+    position,
+)
 
 _SCALARS = (int, bool, str, float, type(None))
 _COLLECTIONS: dict[str, Any] = {

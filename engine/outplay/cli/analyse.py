@@ -16,8 +16,8 @@ from outplay.cli.loading import load_game, make_engine
 from outplay.cli.output import one_line, paint, say, say_json
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
-from outplay.states import child_of
-from outplay.written import line_as_text
+from outplay.model.notation import line_as_text
+from outplay.model.states import child_of
 
 EXAMPLES = [
     "outplay analyse connect4 44536225",

@@ -7,9 +7,9 @@ from typing import Any
 
 from outplay.cli.boards import Players
 from outplay.cli.output import one_line, paint, say, say_json
-from outplay.game import Game
-from outplay.results import Result, Score
-from outplay.written import line_as_text
+from outplay.model.game import Game
+from outplay.model.notation import line_as_text
+from outplay.model.results import Result, Score
 
 _COLOURS = {"win": "green", "draw": "yellow", "loss": "red"}
 

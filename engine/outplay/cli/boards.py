@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from outplay import games
 from outplay.cli.output import paint
 from outplay.errors import ArgumentError
-from outplay.game import Game
 from outplay.games import drawing
-from outplay.states import attributes
+from outplay.model.game import Game
+from outplay.model.states import attributes
 
 Rows = Sequence[Sequence[str]]
 

@@ -6,8 +6,8 @@ import random
 from typing import Any, NamedTuple
 
 from outplay import Engine, Game
+from outplay.api.playing import Choice, think
 from outplay.cli.progress import Progress
-from outplay.playing import Choice, think
 
 
 class Level(NamedTuple):

@@ -15,8 +15,8 @@ from outplay.cli.loading import split_position
 from outplay.cli.output import complain
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
-from outplay.game import Game
-from outplay.written import replay
+from outplay.model.game import Game
+from outplay.model.notation import replay
 
 
 class Entry(NamedTuple):

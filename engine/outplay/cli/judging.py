@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from outplay import Engine, Game, Score
-from outplay.engine import Progress
+from outplay.api.engine import Progress
+from outplay.api.playing import is_duel, solve_move
 from outplay.errors import ArgumentError
-from outplay.playing import is_duel, solve_move
-from outplay.states import child_of
+from outplay.model.states import child_of
 
 LINE_SHARE = 1 / 8  # of the time for a position, kept for its best line
 WORST_SLIPS = 3

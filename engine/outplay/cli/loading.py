@@ -11,11 +11,11 @@ from typing import Any
 
 import outplay
 from outplay import games
-from outplay.arguments import check_game
 from outplay.cli import modules
 from outplay.cli.failures import suggestion
 from outplay.errors import ArgumentError
-from outplay.game import Game
+from outplay.model.arguments import check_game
+from outplay.model.game import Game
 
 BUILT_IN: dict[str, type[Game]] = {
     "tictactoe": games.TicTacToe,

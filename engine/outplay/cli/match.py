@@ -11,8 +11,8 @@ from outplay.cli.boards import Players
 from outplay.cli.computer import Computer, Level
 from outplay.cli.failures import closest
 from outplay.cli.output import one_line, paint, say
-from outplay.states import child_of, position
-from outplay.written import play_written
+from outplay.model.notation import play_written
+from outplay.model.states import child_of, position
 
 HELP = "Type a move, or: moves, hint, undo, help, quit."
 DRAWING_OCCURRENCES = 3

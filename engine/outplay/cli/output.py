@@ -12,7 +12,7 @@ from typing import Any, TextIO
 import typer
 
 from outplay.cli.progress import out_of_the_way
-from outplay.written import printable
+from outplay.model.notation import printable
 
 CLOSED_PIPE = 141  # what a shell reports for any other program whose reader has left
 

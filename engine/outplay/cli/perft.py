@@ -11,7 +11,7 @@ from outplay.cli import options
 from outplay.cli.loading import load_game, load_position
 from outplay.cli.output import say, say_json
 from outplay.cli.progress import Progress
-from outplay.states import child_of
+from outplay.model.states import child_of
 
 EXAMPLES = ["outplay perft othello --depth 8", "outplay perft checkers 11-15 --depth 6 --divide"]
 

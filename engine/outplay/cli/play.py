@@ -17,7 +17,7 @@ from outplay.cli.loading import load_game, make_engine, split_position
 from outplay.cli.match import Left, Match, Seat
 from outplay.cli.output import say
 from outplay.errors import ArgumentError
-from outplay.written import replay
+from outplay.model.notation import replay
 
 EXAMPLES = [
     "outplay play connect4 --level easy",

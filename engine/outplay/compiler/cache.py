@@ -30,7 +30,13 @@ def toolchain() -> str:
     """Changes with the search's and the compiler's source, with Python, Numba and NumPy."""
     package = Path(__file__).parent.parent
     sources = hashlib.blake2b()
-    for path in sorted([*package.glob("kernel/*.py"), *package.glob("compiler/**/*.py")]):
+    for path in sorted(
+        [
+            *package.glob("kernel/*.py"),
+            *package.glob("model/*.py"),
+            *package.glob("compiler/**/*.py"),
+        ]
+    ):
         sources.update(path.read_bytes())
     for name, file in (
         ("numba", "_version.py"),

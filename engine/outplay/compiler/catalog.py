@@ -24,8 +24,8 @@ from outplay.compiler.program import Blueprint, Program, compiling
 from outplay.compiler.schemas import Misfit
 from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
-from outplay.kernel.contract import SETTINGS
-from outplay.states import attributes
+from outplay.model.contract import SETTINGS
+from outplay.model.states import attributes
 
 SPECIALISATIONS = 2  # programs for one class, before its differing constants become parameters
 MOST_ON_DISK = 48
@@ -44,7 +44,7 @@ class Entry:
 
 
 @dataclass
-class Shelf:
+class ClassPrograms:
     entries: list[Entry] = field(default_factory=list)
     refusals: list[tuple[str, list[Step], str]] = field(default_factory=list)
 
@@ -58,7 +58,9 @@ class Shelf:
 
 
 # Each of the most recently searched classes has one.
-_shelf: Callable[[type], Shelf] = functools.lru_cache(maxsize=128)(lambda kind: Shelf())
+_programs_of: Callable[[type], ClassPrograms] = functools.lru_cache(maxsize=128)(
+    lambda kind: ClassPrograms()
+)
 
 
 def explain(game: object, reason: str, where: Where | None) -> str:
@@ -73,14 +75,14 @@ def explain(game: object, reason: str, where: Where | None) -> str:
 
 def find(game: Any) -> tuple[Entry, Packed]:
     """The game's program and its packed state. Raises CompileError if it can have none."""
-    shelf, own = _shelf(type(game)), attributes(game)
-    for entry in shelf.entries:
+    known, own = _programs_of(type(game)), attributes(game)
+    for entry in known.entries:
         applies = entry.watch.admits(game, own) and entry.watch.class_unchanged()
         if applies and (packed := _packed(entry.program, game)):
             return entry, packed
     _require_known_python()
     with compiling:
-        return _shelve(shelf, game, *_find_slowly(shelf, game))
+        return _keep(known, game, *_find_slowly(known, game))
 
 
 class UnknownPython(CompileError):
@@ -106,11 +108,13 @@ def _packed(program: Program, game: Any) -> Packed | None:
         return None
 
 
-def _shelve(shelf: Shelf, game: Any, program: Program, lookups: Lookups) -> tuple[Entry, Packed]:
+def _keep(
+    known: ClassPrograms, game: Any, program: Program, lookups: Lookups
+) -> tuple[Entry, Packed]:
     packer = program.packer
     entry = Entry(program, Watch(lookups, packer.lists, [*packer.parameters]))
-    others = [entry for entry in shelf.entries if entry.program.name != program.name]
-    shelf.entries = sorted([entry, *others], key=lambda e: bool(e.program.packer.parameters))
+    others = [entry for entry in known.entries if entry.program.name != program.name]
+    known.entries = sorted([entry, *others], key=lambda e: bool(e.program.packer.parameters))
     if reason := entry.watch.sharing(attributes(game)):
         raise CompileError(explain(game, reason, None))
     return entry, (packer.pack(game), packer.pack_parameters(game))
@@ -133,11 +137,11 @@ def _shape_of(game: Any) -> str:
     return digest([(name, type(value).__name__) for name, value in attributes(game).items()])
 
 
-def _find_slowly(shelf: Shelf, game: Any) -> tuple[Program, Lookups]:
-    for shape, steps, message in shelf.refusals:
+def _find_slowly(known: ClassPrograms, game: Any) -> tuple[Program, Lookups]:
+    for shape, steps, message in known.refusals:
         if shape == _shape_of(game) and Lookups(game).replay(steps):
             raise CompileError(message)
-    loaded = [entry.program for entry in shelf.entries]
+    loaded = [entry.program for entry in known.entries]
     parameters, outgrown = _differing(game, loaded), None
     for program, lookups in _applying(game, loaded, general=bool(parameters)):
         if _packed(program, game) is not None:
@@ -145,10 +149,10 @@ def _find_slowly(shelf: Shelf, game: Any) -> tuple[Program, Lookups]:
         outgrown = outgrown or program
     if parameters:
         try:
-            return _make(shelf, game, parameters, outgrown, None)
+            return _make(known, game, parameters, outgrown, None)
         except CompileError:  # the rules need one of them to be constant
-            shelf.refusals.pop()
-    return _make(shelf, game, set(), outgrown, None)
+            known.refusals.pop()
+    return _make(known, game, set(), outgrown, None)
 
 
 def _applying(game: Any, loaded: list[Program], general: bool) -> Iterator[tuple[Program, Lookups]]:
@@ -188,7 +192,7 @@ def _finds(game: Any, step: Step) -> bool:
 
 
 def _make(
-    shelf: Shelf, game: Any, parameters: set[str], earlier: Program | None, caps: Any
+    known: ClassPrograms, game: Any, parameters: set[str], earlier: Program | None, caps: Any
 ) -> tuple[Program, Lookups]:
     from outplay.compiler.lowering import lower
 
@@ -197,11 +201,11 @@ def _make(
         if not lookups.replay(blueprint.steps):
             raise Refusal("something that its rules look up is different each time")
     except Refusal as refusal:
-        raise shelf.refuse(game, refusal.steps, refusal.reason, refusal.where) from None
+        raise known.refuse(game, refusal.steps, refusal.reason, refusal.where) from None
     except Exception as error:  # Python still gives the right answer
         if os.environ.get("OUTPLAY_DEBUG"):
             raise
-        raise shelf.refuse(game, [], f"the compiler itself failed, with {error!r}", None) from error
+        raise known.refuse(game, [], f"the compiler itself failed, with {error!r}", None) from error
     program = Program(blueprint, lookups.found)
     cache.write(f"{_prefix(game)}{program.name}.outplay", blueprint.to_bytes())
     return program, lookups
@@ -223,16 +227,16 @@ def widen(game: Any, program: Program, site: Site) -> None:
             "mask it, or search with compiled=False"
         )
     with compiling:
-        shelf = _shelf(type(game))
-        wider = _make(shelf, game, set(program.packer.parameters), program, caps)
-        shelf.entries = [entry for entry in shelf.entries if entry.program is not program]
-        _shelve(shelf, game, *wider)
+        known = _programs_of(type(game))
+        wider = _make(known, game, set(program.packer.parameters), program, caps)
+        known.entries = [entry for entry in known.entries if entry.program is not program]
+        _keep(known, game, *wider)
 
 
 def reject(game: Any, program: Program, site: Site) -> CompileError:
     """Gives up on a program that has met something only Python can do."""
     reason = site.reason or "compiled code cannot follow this line"
     with compiling:
-        shelf = _shelf(type(game))
-        shelf.entries = [entry for entry in shelf.entries if entry.program is not program]
-        return shelf.refuse(game, program.steps, reason, site.where)
+        known = _programs_of(type(game))
+        known.entries = [entry for entry in known.entries if entry.program is not program]
+        return known.refuse(game, program.steps, reason, site.where)

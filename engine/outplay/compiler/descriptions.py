@@ -9,7 +9,7 @@ from collections import namedtuple
 from collections.abc import Iterator
 from typing import Any
 
-from outplay.states import MISSING, is_array, is_numpy_scalar
+from outplay.model.states import MISSING, is_array, is_numpy_scalar
 
 ATOMS = frozenset({int, bool, float, str, bytes, range, type(None)})
 CONTAINERS = frozenset({tuple, list, set, frozenset, dict})

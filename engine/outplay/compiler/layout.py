@@ -13,7 +13,7 @@ from typing import Any
 from outplay.compiler.ir import Cell, Home, bits_for, whole_words
 from outplay.compiler.schemas import Grid, Leaf, Misfit, Schema
 from outplay.kernel.worker import Slot
-from outplay.states import MISSING, clone
+from outplay.model.states import MISSING, clone
 
 SLOT_HEADER = 8 * len(Slot.__annotations__)
 FAULT_HEADER = 24

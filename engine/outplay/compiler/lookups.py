@@ -12,7 +12,7 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from outplay.compiler.descriptions import describe, digest, is_data
-from outplay.states import MISSING, attributes
+from outplay.model.states import MISSING, attributes
 
 
 class How(StrEnum):

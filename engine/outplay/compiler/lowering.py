@@ -18,7 +18,7 @@ from outplay.compiler.lookups import Lookups
 from outplay.compiler.program import Blueprint, Program
 from outplay.compiler.ranges import COUNTER_BITS, Caps
 from outplay.compiler.schemas import Leaf, Record, Schema
-from outplay.kernel.scores import MAX_VALUE
+from outplay.model.scores import MAX_VALUE
 
 WIDEST_BOARD = 320  # room for a sign and for shifts on a board of 256 bits
 
@@ -31,19 +31,19 @@ def listing(game: Any) -> str:
 def lower(game: Any, parameters: set[str], earlier: Program | None, caps: Caps | None) -> Blueprint:
     """`earlier` is a program for the same rules that this game's values or search outgrew."""
     translation, caps = _analysed(game, parameters, earlier, caps)
-    world, functions = translation
+    context, functions = translation
     for name, blocks in functions.items():
         widths.find_demands(blocks, ranges.WIDEST if name == "key" else 64)
-    layout = Layout(world.cells())
-    module = RulesModule(functions, world.cells(), layout)
+    layout = Layout(context.cells())
+    module = RulesModule(functions, context.cells(), layout)
     machine_code.verify(module.text)
-    written = {n: schemas.to_json(s, world.lookups.place_of) for n, s in world.fields.items()}
-    move = _move_schema(world.buffers[Home.MOVE])
+    written = {n: schemas.to_json(s, context.lookups.place_of) for n, s in context.fields.items()}
+    move = _move_schema(context.buffers[Home.MOVE])
     return Blueprint(
-        steps=list(world.lookups.steps),
-        state={name: written[name] for name in written if name in world.facts.changing},
-        parameters={name: written[name] for name in written if name not in world.facts.changing},
-        move=schemas.to_json(move, world.lookups.place_of),
+        steps=list(context.lookups.steps),
+        state={name: written[name] for name in written if name in context.facts.changing},
+        parameters={name: written[name] for name in written if name not in context.facts.changing},
+        move=schemas.to_json(move, context.lookups.place_of),
         questions=list(functions),
         sites=list(module.sites),
         caps=list(caps),
@@ -64,7 +64,7 @@ def _analysed(
         old = [*earlier.packer.state.values(), *earlier.packer.parameters.values()]
     types = {part.path: part.types for schema in old for part in schema.parts()}
     translation = translate(game, Facts(parameters, types), lookups)
-    cells = translation.world.cells()
+    cells = translation.context.cells()
     _seed(cells, {} if caps else {cell.name: cell for schema in old for cell in schema.cells()})
     for cell in cells:
         if cell.home is Home.STATE and bits_for(cell.low, cell.high) > WIDEST_BOARD:
@@ -96,7 +96,7 @@ def _seed(cells: list[Cell], outgrown: dict[str, Cell]) -> None:
 
 
 def _inferred_width(translation: Translation) -> int:
-    numbers = [number for cell in translation.world.cells() for number in cell.data]
+    numbers = [number for cell in translation.context.cells() for number in cell.data]
     for name, blocks in translation.functions.items():
         if name != "key":
             args = (arg for block in blocks for var in block.ops for arg in var.args)

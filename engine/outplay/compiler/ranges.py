@@ -26,7 +26,7 @@ from outplay.compiler.ir import (
     Where,
     bits_for,
 )
-from outplay.kernel.scores import MAX_PLY
+from outplay.model.scores import MAX_PLY
 
 COUNTER_BITS = 32
 WIDEST = 1536  # of any intermediate result

@@ -15,7 +15,7 @@ from typing import Any
 
 from outplay.compiler.descriptions import changeable_parts, describe
 from outplay.compiler.lookups import How, Lookups
-from outplay.states import MISSING, is_array, slot_names
+from outplay.model.states import MISSING, is_array, slot_names
 
 
 class Watch:

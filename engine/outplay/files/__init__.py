@@ -6,7 +6,6 @@ import itertools
 import os
 from collections.abc import Iterator
 
-from outplay import arguments
 from outplay.errors import ArgumentError, OutplayError
 from outplay.files import wthor
 from outplay.files.foreign import Sieve, file_fault
@@ -14,8 +13,9 @@ from outplay.files.formats import CheckersReader, OthelloReader
 from outplay.files.lists import read_connect_four, read_list
 from outplay.files.records import Record, Source
 from outplay.files.text import Input, read_lines
-from outplay.game import Game
 from outplay.games import Checkers, ConnectFour, Othello
+from outplay.model import arguments
+from outplay.model.game import Game
 
 __all__ = ["Record", "read_records"]
 

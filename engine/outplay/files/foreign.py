@@ -10,7 +10,7 @@ from outplay.files.records import Record, Source
 from outplay.files.text import Input, Line
 from outplay.files.trees import OPENING, Tree
 from outplay.games import Checkers, Othello
-from outplay.written import quoted
+from outplay.model.notation import quoted
 
 _BINARY = {
     rb"PK\x03\x04": "a zip archive or a spreadsheet, not text; unpack it, or save it as CSV",

@@ -9,7 +9,7 @@ from outplay.errors import IllegalMoveError, NotationError
 from outplay.files.portable import PortableReader
 from outplay.files.records import Record
 from outplay.games import Checkers, Othello
-from outplay.written import quoted
+from outplay.model.notation import quoted
 
 _ENGLISH_CHECKERS = "21"  # PDN's number for it
 # After its number, a GameType may give who starts, the width, the height, the corner of the first

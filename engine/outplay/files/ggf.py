@@ -9,7 +9,7 @@ from outplay.errors import IllegalMoveError, NotationError
 from outplay.files.records import Record, Source, plain
 from outplay.files.trees import Property, Tree
 from outplay.games import Othello
-from outplay.written import play_numbered, quoted
+from outplay.model.notation import play_numbered, quoted
 
 _COLOURS = ("B", "W")
 

@@ -10,7 +10,7 @@ from outplay.files.records import Record, Source, plain
 from outplay.files.rows import SEPARATORS, entries
 from outplay.files.text import Line
 from outplay.games import MNK, Kalah
-from outplay.written import quoted
+from outplay.model.notation import quoted
 
 _SCORE = r"([+-]?[0-9]{1,9})(?:\.0+)?"
 

@@ -11,8 +11,8 @@ from outplay.errors import NotationError
 from outplay.files.records import Record, Source, plain, uncommented
 from outplay.files.tags import SETUP, match_tag, rejoined
 from outplay.files.text import TOO_LONG, Line
-from outplay.game import Game
-from outplay.written import quoted
+from outplay.model.game import Game
+from outplay.model.notation import quoted
 
 _TOKEN = re.compile(rf"{SETUP.pattern}|[{{}}()\[;]|(?:(?!/\s*+FEN)[^\s{{}}()\[;])+|/", re.I)
 _MOVE_NUMBER = re.compile(r"([0-9]{1,4})\s?\.")

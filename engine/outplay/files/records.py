@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.errors import IllegalMoveError, NotationError
-from outplay.game import Game
-from outplay.written import play_numbered
+from outplay.model.game import Game
+from outplay.model.notation import play_numbered
 
 Fault = IllegalMoveError | NotationError
 

@@ -15,9 +15,9 @@ from collections.abc import Iterator
 from typing import Self
 
 from outplay.errors import IllegalMoveError, NotationError
-from outplay.game import Game
 from outplay.games import drawing
 from outplay.games.bitboards import indices
+from outplay.model.game import Game
 
 FIELD, FIELD_MASK = 6, 63
 ROUTE_MASK = (1 << 10 * FIELD) - 1  # no turn has more than nine jumps

@@ -16,9 +16,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 from outplay.errors import ArgumentError, IllegalMoveError, NotationError
-from outplay.game import Game
 from outplay.games import drawing, notation
 from outplay.games.bitboards import completions, indices, line_cells, line_starts, occupied_lines
+from outplay.model.game import Game
 
 Bound = tuple[int, int]
 

@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 from outplay.errors import ArgumentError, IllegalMoveError
-from outplay.game import Game
 from outplay.games import drawing, notation
+from outplay.model.game import Game
 
 
 class Board(NamedTuple):

@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from outplay.errors import IllegalMoveError
-from outplay.game import Game
 from outplay.games import drawing, notation
 from outplay.games.bitboards import completions, indices, line_starts
+from outplay.model.game import Game
 
 Bound = tuple[int, int]
 Shuffle = tuple[tuple[int, int, int], ...]  # cells, and how far they shift left and right

@@ -8,9 +8,9 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple, Self
 
 from outplay.errors import ArgumentError, IllegalMoveError, NotationError
-from outplay.game import Game
 from outplay.games import drawing, notation
 from outplay.games.bitboards import indices
+from outplay.model.game import Game
 
 
 class Grid(NamedTuple):

@@ -5,12 +5,12 @@ A child waits in the queue as one integer, so that the best is simply the larges
     | priority 33 | history 16 | 1023 - its place among the moves 10 |
 """
 
-from outplay.kernel.contract import HISTORY_BITS, PRIORITY_LIMIT
 from outplay.kernel.counters import log_move
 from outplay.kernel.nodes import final_score
-from outplay.kernel.scores import INFINITY, MAX_MOVES, MAX_PLY
 from outplay.kernel.table import identify, probe, score_in, settles
 from outplay.kernel.worker import Slot, Worker
+from outplay.model.contract import HISTORY_BITS, PRIORITY_LIMIT
+from outplay.model.scores import INFINITY, MAX_MOVES, MAX_PLY
 
 UNSETTLED = -INFINITY - 1
 PLACE_MASK = MAX_MOVES - 1

@@ -10,8 +10,8 @@ entries, valid for one pass. If no assumption is refuted by the end of the pass,
 together. Otherwise it passes again, knowing more wins than before.
 """
 
-from outplay.kernel.scores import MAX_PLY, PLY_BITS
 from outplay.kernel.worker import Slot, Worker
+from outplay.model.scores import MAX_PLY, PLY_BITS
 
 NO_PLY = MAX_PLY + 1
 

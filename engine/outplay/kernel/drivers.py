@@ -6,7 +6,6 @@ from outplay.kernel.cycles import NO_PLY
 from outplay.kernel.maxn import maxn
 from outplay.kernel.negamax import negamax
 from outplay.kernel.nodes import ended, generate, visit
-from outplay.kernel.scores import INFINITY, MAX_PLY, MAX_VALUE, finished
 from outplay.kernel.table import identify
 from outplay.kernel.worker import (
     LIST_MOVES,
@@ -19,6 +18,7 @@ from outplay.kernel.worker import (
     Worker,
     outlined,
 )
+from outplay.model.scores import INFINITY, MAX_PLY, MAX_VALUE, finished
 
 ANSWER_FIELDS = 5
 NO_BUDGET = 1 << 62

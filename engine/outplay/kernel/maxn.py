@@ -16,9 +16,9 @@ from outplay.kernel.counters import (
 )
 from outplay.kernel.cycles import NO_PLY, open_subtree, repeats_line
 from outplay.kernel.nodes import ended, generate, visit
-from outplay.kernel.scores import INFINITY, PLY_BITS
 from outplay.kernel.table import EXACT, LOWER, identify, make_entry, probe, score_in, store
 from outplay.kernel.worker import Slot, Worker, outlined
+from outplay.model.scores import INFINITY, PLY_BITS
 
 ESTIMATED = LOWER  # in place of EXACT, marks a subtree that reached the horizon
 

@@ -28,7 +28,6 @@ from outplay.kernel.counters import (
 )
 from outplay.kernel.cycles import close_subtree, open_subtree, provisional_variant, repeats_line
 from outplay.kernel.nodes import ended, final_score, generate, horizon_score, visit
-from outplay.kernel.scores import INFINITY
 from outplay.kernel.sharing import is_shared, is_taken, mark, put_off
 from outplay.kernel.table import (
     NO_MOVE,
@@ -41,6 +40,7 @@ from outplay.kernel.table import (
     store,
 )
 from outplay.kernel.worker import Slot, Worker, outlined
+from outplay.model.scores import INFINITY
 
 LOOK_AHEAD_FROM = 9
 

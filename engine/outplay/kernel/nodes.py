@@ -1,7 +1,6 @@
 """Arriving at a node, listing its moves, and scoring it when the line ends there."""
 
 from outplay.kernel.counters import NODES, tally
-from outplay.kernel.scores import MAX_MOVES, MAX_PLY, finished
 from outplay.kernel.worker import (
     ALL_MOVES,
     OVER_BUDGET,
@@ -12,6 +11,7 @@ from outplay.kernel.worker import (
     Worker,
     outlined,
 )
+from outplay.model.scores import MAX_MOVES, MAX_PLY, finished
 
 
 def visit(s: Worker, ply: int) -> None:

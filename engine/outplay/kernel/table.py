@@ -12,8 +12,8 @@ search again, so each thread keeps them in a near part of the table that stays i
 """
 
 from outplay.kernel.counters import IN_SEARCH, IN_TABLE, OVERWRITES, STORES, enter_phase, tally
-from outplay.kernel.scores import MAX_PLY, delayed, plies_of
 from outplay.kernel.worker import Slot, Worker
+from outplay.model.scores import MAX_PLY, delayed, plies_of
 
 WAYS = 4
 NEAR_SIZE = 12

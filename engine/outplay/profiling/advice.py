@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from outplay.game import Game
-from outplay.kernel import contract
+from outplay.model import contract
+from outplay.model.game import Game
 from outplay.profiling.figures import Data
 from outplay.profiling.sampling import SEARCH, TABLE
 

@@ -16,11 +16,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
+from outplay.model.notation import printable
 from outplay.profiling.figures import Data
 from outplay.profiling.layout import duration, percent
 from outplay.profiling.sampling import SEARCH, TABLE
 from outplay.profiling.summary import costliest_moves
-from outplay.written import printable
 
 BLUE, ORANGE, GREY, INK = "#2f6db5", "#d9730d", "#9aa3af", "#1c2430"
 INCHES = 9.5

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from outplay.game import Game
-from outplay.identity import place_of
 from outplay.kernel import counters
+from outplay.model.game import Game
+from outplay.model.moves import place_of
+from outplay.model.notation import line_as_text
+from outplay.model.results import Result
 from outplay.profiling import sampling, tree
 from outplay.profiling.recording import Recording
-from outplay.results import Result
-from outplay.written import line_as_text
 
 Data = dict[str, Any]
 

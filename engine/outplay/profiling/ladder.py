@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from outplay import arguments, naive
-from outplay.engine import Engine
+from outplay import naive
+from outplay.api.engine import Engine
 from outplay.errors import ArgumentError, CompileError, GameError
-from outplay.game import Game
-from outplay.kernel import contract
+from outplay.model import arguments, contract
+from outplay.model.game import Game
+from outplay.model.results import Result
 from outplay.profiling.comparison import Comparison
-from outplay.results import Result
 
 USUAL_THREADS = 8  # at most, unless more are asked for
 SHORT_SECONDS, SHORT_RUNS = 0.05, 3  # a rung this quick is given the best of this many runs

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from outplay.written import printable
+from outplay.model.notation import printable
 
 WIDTH = 96
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from html import escape
 
+from outplay.model.notation import printable
 from outplay.profiling.layout import Section
-from outplay.written import printable
 
 # Every rule is scoped, because a notebook shows the fragment inside its own page.
 _STYLE = """

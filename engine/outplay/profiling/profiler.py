@@ -7,16 +7,16 @@ import json
 import os
 from typing import Any
 
-from outplay import arguments
 from outplay.errors import ArgumentError
-from outplay.game import Game
+from outplay.model import arguments
+from outplay.model.game import Game
+from outplay.model.notation import printable
+from outplay.model.results import Result
 from outplay.profiling import layout, page, saving, summary
 from outplay.profiling.advice import Case, advise
 from outplay.profiling.figures import figures
 from outplay.profiling.recording import Recorder, Recording
-from outplay.results import Result
 from outplay.runtime.native import NativeRunner
-from outplay.written import printable
 
 _TREE_NOTE = (
     "Each move has the nodes under it in the last finished iteration. Replies are drawn for the "

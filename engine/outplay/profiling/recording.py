@@ -10,18 +10,19 @@ from threading import get_ident
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 
+from outplay.api.engine import Engine
 from outplay.compiler import program
-from outplay.engine import Engine
-from outplay.game import Game
-from outplay.identity import in_order
-from outplay.kernel import contract, counters
+from outplay.kernel import counters
 from outplay.kernel.table import BUCKET_WORDS, WAYS
 from outplay.kernel.worker import LIST_MOVES
+from outplay.model import contract
+from outplay.model.game import Game
+from outplay.model.moves import in_order
+from outplay.model.results import Result
 from outplay.profiling.sampling import sampling
-from outplay.results import Result
 from outplay.runtime.memory import Table
-from outplay.runtime.root import TO_A_DEPTH, TO_THE_END, Root, own_move
 from outplay.runtime.runner import Runner
+from outplay.session.session import TO_A_DEPTH, TO_THE_END, Root, own_move
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from outplay.kernel import counters
 from outplay.kernel.worker import RULES
-from outplay.runtime.session import Session
+from outplay.runtime.tasks import Session
 
 INTERVAL_SECONDS = 0.0002
 SEARCH, TABLE = "search", "table"

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from outplay.game import Game
-from outplay.identity import paired, place_of
 from outplay.kernel.counters import LOG_FIELDS, LOG_SIZE, LOGGED_PLIES, NEW_PASS
+from outplay.model.game import Game
+from outplay.model.moves import paired, place_of
+from outplay.model.states import child_of
 from outplay.profiling.recording import Recording, Task
-from outplay.states import child_of
 
 # Besides the best line, this many of the costliest moves are opened at each ply.
 _OPENED = (2, 1)

@@ -12,7 +12,7 @@ from outplay.kernel.drivers import ANSWER_FIELDS
 from outplay.kernel.worker import SOLVE_BATCH, STOPPED
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.runner import BATCH, Binding, Runner
-from outplay.runtime.session import Session, join_all
+from outplay.runtime.tasks import Session, join_all
 
 # The score, the move's place or -1 if the game is over, nodes, depth, the move, seconds for a node.
 Solved = tuple[int, int, int, int, Any, float]

@@ -11,9 +11,9 @@ from outplay.compiler import records
 from outplay.compiler.layout import SLOT_HEADER, read_cell
 from outplay.compiler.program import Program
 from outplay.compiler.schemas import Schema
-from outplay.kernel import contract
-from outplay.kernel.scores import MAX_MOVES, MAX_PLY
 from outplay.kernel.worker import LIST_MOVES
+from outplay.model import contract
+from outplay.model.scores import MAX_MOVES, MAX_PLY
 from outplay.runtime.memory import Region, Table
 from outplay.runtime.runner import Binding, Runner
 

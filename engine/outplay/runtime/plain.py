@@ -6,14 +6,15 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
-from outplay.identity import exact_position, in_order, paired
-from outplay.kernel import contract, counters, drivers
-from outplay.kernel.scores import MAX_MOVES, MAX_PLY
+from outplay.guards.referee import Referee
+from outplay.kernel import counters, drivers
 from outplay.kernel.worker import RULES, Registers, Slot, Worker
+from outplay.model import contract
+from outplay.model.moves import exact_position, in_order, paired
+from outplay.model.scores import MAX_MOVES, MAX_PLY
+from outplay.model.states import clone, deep_recursion, freeze, position
 from outplay.runtime.memory import Table
-from outplay.runtime.referee import Referee
 from outplay.runtime.runner import Binding, Runner
-from outplay.states import clone, deep_recursion, freeze, position
 
 CAPACITY = (MAX_PLY + 2) * MAX_MOVES
 _FRAMES_PER_PLY = 5

@@ -11,11 +11,11 @@ from outplay.compiler import catalog
 from outplay.compiler.descriptions import digest
 from outplay.compiler.program import Program
 from outplay.errors import CompileError, SlowGameWarning
-from outplay.identity import in_order
+from outplay.guards.referee import Referee
+from outplay.model.moves import in_order
 from outplay.runtime.memory import Table
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.plain import PlainRunner
-from outplay.runtime.referee import Referee
 from outplay.runtime.runner import Binding, Runner, traits_of
 
 KEPT_RUNNERS = 8  # for each thread

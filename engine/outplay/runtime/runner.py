@@ -6,12 +6,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from outplay.compiler.catalog import Entry
-from outplay.kernel import contract, counters
+from outplay.guards.referee import Referee
+from outplay.kernel import counters
 from outplay.kernel.drivers import ANSWER_FIELDS
-from outplay.kernel.scores import MAX_PLY
 from outplay.kernel.worker import Traits
+from outplay.model import contract
+from outplay.model.scores import MAX_PLY
 from outplay.runtime.memory import Region, Table
-from outplay.runtime.referee import Referee
 
 BATCH = 256
 TECHNIQUES = tuple(name for name in Traits.__annotations__ if name.startswith("use_"))

@@ -31,6 +31,7 @@ from numba.extending import (
 import outplay.kernel
 from outplay.compiler import records
 from outplay.kernel import worker
+from outplay.model import scores
 
 WORD, POINTER = ll.IntType(64), cgutils.voidptr_t
 ANSWER = ll.LiteralStructType([WORD] * 4)
@@ -261,7 +262,7 @@ def _compile(function: Callable[..., Any]) -> Any:
 
 
 def _functions() -> list[Callable[..., Any]]:
-    found: list[Callable[..., Any]] = []
+    found: list[Any] = [m for m in vars(scores).values() if inspect.isfunction(m)]
     for info in pkgutil.iter_modules(outplay.kernel.__path__, "outplay.kernel."):
         if not info.name.endswith((".contract", ".worker")):
             members = vars(importlib.import_module(info.name)).values()

@@ -17,7 +17,7 @@ from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.values import Answer, Box, Call, Part, Ref, Value, kind
 from outplay.compiler.ir import Refusal
 from outplay.compiler.lookups import How, in_classes
-from outplay.states import MISSING
+from outplay.model.states import MISSING
 
 # These descriptors give something that is in the value itself, which its kind may know.
 _OWN = (types.MemberDescriptorType, types.GetSetDescriptorType, enum.property)
@@ -34,7 +34,7 @@ class Super(Value):
 
 def member(m: Machine, holder: Value, name: str) -> Any:
     """What the value's class holds under a name. It must not depend on which class that is."""
-    first, *others = (m.world.member(kind, name) for kind in holder.types)
+    first, *others = (m.context.member(kind, name) for kind in holder.types)
     if any(found is not first and (stand_in(found) or 0) != stand_in(first) for found in others):
         raise Refusal(f"{name} depends on whether this is {holder}; keep to one type")
     return first
@@ -78,7 +78,7 @@ def _is_looked_up_plainly(m: Machine, holder: Value) -> bool:
             type(holder) in (Instance, Game)
             and member(m, holder, "__getattribute__") in _PLAIN_LOOKUPS
         )
-    return all(m.world.inherits(kind, "__getattribute__") for kind in holder.types)
+    return all(m.context.inherits(kind, "__getattribute__") for kind in holder.types)
 
 
 def bound(m: Machine, found: Any, instance: Value, name: str) -> Answer:
@@ -87,7 +87,7 @@ def bound(m: Machine, found: Any, instance: Value, name: str) -> Answer:
     if kind is types.FunctionType:
         return Method(m.wrap(found), instance)
     if kind is property:
-        return Call(m.wrap(m.world.lookups.take(How.ATTRIBUTE, found, "fget")), (instance,))
+        return Call(m.wrap(m.context.lookups.take(How.ATTRIBUTE, found, "fget")), (instance,))
     if kind is FieldGetter:
         return instance.item(m, Number(found.__reduce__()[1][0]))
     if kind is types.MethodDescriptorType:
@@ -102,11 +102,11 @@ def _unbound(m: Machine, found: Any, owner: Value, name: str) -> Value:
     """A class's member, as the class sees it."""
     kind = type(found)
     if kind in (staticmethod, classmethod):
-        function = m.wrap(m.world.lookups.take(How.ATTRIBUTE, found, "__func__"))
+        function = m.wrap(m.context.lookups.take(How.ATTRIBUTE, found, "__func__"))
         return Method(function, owner) if kind is classmethod else function
     value = m.wrap(found)
     plain = kind in (types.FunctionType, property) or stand_in(found)
-    if not plain and m.world.member(kind, "__get__") is not MISSING:
+    if not plain and m.context.member(kind, "__get__") is not MISSING:
         raise Refusal(f"{name} is a {kind.__name__}; use a plain method or property")
     return value
 
@@ -114,12 +114,12 @@ def _unbound(m: Machine, found: Any, owner: Value, name: str) -> Value:
 def _of_class(m: Machine, holder: Class, name: str) -> Value:
     owner = holder.constant
     if isinstance(owner, enum.EnumType) and name in owner.__members__:
-        return m.wrap(m.world.lookups.take(How.ATTRIBUTE, owner, name))
-    found = m.world.member(owner, name)
-    of_its_class = m.world.member(type(owner), name)
+        return m.wrap(m.context.lookups.take(How.ATTRIBUTE, owner, name))
+    found = m.context.member(owner, name)
+    of_its_class = m.context.member(type(owner), name)
     if found is MISSING or inspect.isdatadescriptor(of_its_class):
         return _refuse(holder, name)
-    if not m.world.inherits(type(owner), "__getattribute__"):
+    if not m.context.inherits(type(owner), "__getattribute__"):
         return _refuse(holder, name)
     return _unbound(m, found, holder, name)
 
@@ -128,7 +128,7 @@ def _inherited(m: Machine, holder: Super, name: str) -> Answer:
     if is_built_in(holder.owner):
         found = in_classes(holder.owner.__mro__[holder.start :], name)
     else:
-        found = m.world.lookups.take(How.SUPER, holder.owner, f"{name} {holder.start}")
+        found = m.context.lookups.take(How.SUPER, holder.owner, f"{name} {holder.start}")
     if found is MISSING:
         m.fail()
     if isinstance(holder.receiver, Class):
@@ -139,13 +139,15 @@ def _inherited(m: Machine, holder: Super, name: str) -> Answer:
 def put(m: Machine, holder: Value, name: str, value: Value) -> Call | None:
     holder = holder.settled(m)
     if isinstance(holder, Game):
-        if not m.world.inherits(type(holder.constant), "__setattr__"):
+        if not m.context.inherits(type(holder.constant), "__setattr__"):
             raise Refusal(
                 "the game defines __setattr__, or is a frozen dataclass; use plain attributes"
             )
         found = member(m, holder, name)
         if type(found) is property:
-            return Call(m.wrap(m.world.lookups.take(How.ATTRIBUTE, found, "fset")), (holder, value))
+            return Call(
+                m.wrap(m.context.lookups.take(How.ATTRIBUTE, found, "fset")), (holder, value)
+            )
         if inspect.isdatadescriptor(found) and type(found) is not types.MemberDescriptorType:
             raise Refusal(f"{name} is a {type(found).__name__}; use a plain attribute or property")
     holder.set_attribute(m, name, value)
@@ -178,5 +180,5 @@ def _implicit_arguments(m: Machine) -> tuple[Value, Value]:
     cell, first = frame.variables[frame.routine.names.index("__class__")], frame.variables[0]
     assert isinstance(cell, Outer)
     held = m.heap[first.address] if type(first) is Ref else None
-    after = m.wrap(m.world.lookups.take(How.CELL, cell.function, str(cell.place)))
+    after = m.wrap(m.context.lookups.take(How.CELL, cell.function, str(cell.place)))
     return after, (held.held if isinstance(held, Box) else first).settled(m)

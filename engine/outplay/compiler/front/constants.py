@@ -28,24 +28,24 @@ def wrap(m: Machine, constant: Any) -> Value:
 
 
 def _number(m: Machine, number: Any) -> Value:
-    m.world.admit(type(number))
+    m.context.admit(type(number))
     return Number(int(number), frozenset({type(number)}))
 
 
 def _tuple(m: Machine, items: Any) -> Value:
-    m.world.admit(type(items))
+    m.context.admit(type(items))
     if len(items) <= SHORT_TUPLE and all(map(is_whole, items)):
         return Tuple(tuple([wrap(m, item) for item in items]), frozenset({type(items)}))
     return Constant(items)
 
 
 def _object(m: Machine, constant: Any) -> Value:
-    if constant is m.world.game:
+    if constant is m.context.game:
         raise Refusal("the game is reached through another object here; use self")
     kind = type(constant)
     if not is_built_in(kind):
-        m.world.lookups.take(How.TYPE, constant, "__class__")
-    is_plain = m.world.member(kind, "__eq__") is object.__eq__
+        m.context.lookups.take(How.TYPE, constant, "__class__")
+    is_plain = m.context.member(kind, "__eq__") is object.__eq__
     return Class(constant, is_plain) if issubclass(kind, type) else Instance(constant, is_plain)
 
 

@@ -18,7 +18,7 @@ from outplay.compiler.front.values import STATE_ADVICE, Value
 from outplay.compiler.ir import Cell, Home, Refusal
 from outplay.compiler.lookups import How, Lookups, in_classes, objects_in
 from outplay.compiler.schemas import Row, Schema, Types
-from outplay.states import MISSING
+from outplay.model.states import MISSING
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ class Buffer:
     is_read: bool = False
 
 
-class World:
+class Context:
     """One attempt at translating a game."""
 
     def __init__(self, game: object, facts: Facts, lookups: Lookups) -> None:

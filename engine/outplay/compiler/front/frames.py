@@ -10,7 +10,7 @@ from typing import Any
 from outplay.compiler.front.bytecode import Routine
 from outplay.compiler.front.values import NULL, Part, Parts, Value, kind
 
-_TRUSTED = ("outplay.compiler.front.prelude.", "outplay.kernel.")
+_TRUSTED = ("outplay.compiler.front.prelude.", "outplay.model.contract", "outplay.model.scores")
 
 
 def is_trusted(function: FunctionType) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from outplay.compiler.front import attributes, constants, protocol
 from outplay.compiler.front.bytecode import Code
-from outplay.compiler.front.facts import World
+from outplay.compiler.front.facts import Context
 from outplay.compiler.front.frames import Frame, Paused, is_trusted
 from outplay.compiler.front.kinds.functions import Closure, Outer, callable_for
 from outplay.compiler.front.kinds.iterators import RUNNING, SPENT, Cursor, Iterator
@@ -23,7 +23,7 @@ from outplay.compiler.front.prelude import iteration, primitives, sequences, spe
 from outplay.compiler.front.values import NULL, STATE_ADVICE, Answer, Box, Call, Ref, Value
 from outplay.compiler.ir import End, Fault, Op, Refusal, Site, Var, Where
 from outplay.compiler.lookups import How
-from outplay.states import MISSING
+from outplay.model.states import MISSING
 
 assert iteration  # importing it registers its stand-ins
 
@@ -37,9 +37,13 @@ MOST_ARGUMENTS = 4096
 
 class Interpreter(Machine):
     def __init__(
-        self, world: World, where: Where, unrolling: int, finish: Callable[[Machine, Value], None]
+        self,
+        context: Context,
+        where: Where,
+        unrolling: int,
+        finish: Callable[[Machine, Value], None],
     ) -> None:
-        super().__init__(world, where, unrolling)
+        super().__init__(context, where, unrolling)
         self._finish = finish
         self._meeting = False  # the next operation can be reached in several ways
         self._loop: Site | None = None
@@ -162,7 +166,7 @@ class Interpreter(Machine):
     def LOAD_DEREF(self, code: Code) -> None:
         cell: Any = self.frames[-1].variables[code.arg]
         if isinstance(cell, Outer):
-            self._push_found(self.world.lookups.take(How.CELL, cell.function, str(cell.place)))
+            self._push_found(self.context.lookups.take(How.CELL, cell.function, str(cell.place)))
         else:
             self._push_bound(*self.heap[cell.address].parts())
 
@@ -177,7 +181,7 @@ class Interpreter(Machine):
         if is_trusted(owner):
             self._push_found(owner.__globals__.get(code.arg, owner.__builtins__.get(code.arg)))
         else:
-            self._push_found(self.world.lookups.take(How.GLOBAL, owner, code.arg))
+            self._push_found(self.context.lookups.take(How.GLOBAL, owner, code.arg))
 
     def _push_found(self, found: object) -> None:
         self._push_bound(NULL if found is MISSING else self.wrap(found))

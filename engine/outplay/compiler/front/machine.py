@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable
 from typing import NamedTuple, NoReturn
 
 from outplay.compiler import ir
-from outplay.compiler.front.facts import Retry, World
+from outplay.compiler.front.facts import Context, Retry
 from outplay.compiler.front.frames import Frame, Paused
 from outplay.compiler.front.kinds.lists import Items
 from outplay.compiler.front.kinds.numbers import PLAIN, Number
@@ -47,8 +47,8 @@ class Path(NamedTuple):
 
 
 class Machine:
-    def __init__(self, world: World, where: Where, unrolling: int) -> None:
-        self.world = world
+    def __init__(self, context: Context, where: Where, unrolling: int) -> None:
+        self.context = context
         self.unrolling = unrolling
         self.entry = self.block = Block()
         self.frames: list[Frame] = []
@@ -209,8 +209,8 @@ class Machine:
         lengths = [len(held.items) for held in reached]
         before = self._lengths.setdefault(emptied.shape, lengths)
         varying = {held.site for held, a, b in zip(reached, before, lengths, strict=True) if a != b}
-        if varying - self.world.facts.buffered:
-            self.world.facts.buffered |= varying
+        if varying - self.context.facts.buffered:
+            self.context.facts.buffered |= varying
             raise Retry
 
 

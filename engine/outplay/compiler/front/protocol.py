@@ -24,13 +24,15 @@ def overriding(m: Machine, value: Value, name: str) -> Value | None:
     """The special method that the value's class has in Python, if it has one."""
     if all(map(is_built_in, value.types)):
         return None
-    world, name = m.world, f"__{name}__"
-    found = {None if world.inherits(t, name) else id(world.member(t, name)): t for t in value.types}
+    context, name = m.context, f"__{name}__"
+    found = {
+        None if context.inherits(t, name) else id(context.member(t, name)): t for t in value.types
+    }
     if len(found) > 1:
         raise Refusal(f"{name} depends on whether this is {value}; keep to one type")
     if None in found:
         return None
-    method = world.member(found.popitem()[1], name)
+    method = context.member(found.popitem()[1], name)
     if type(method) is not FunctionType:
         raise Refusal(f"{name} of {value} is not a plain method")
     return m.wrap(method)
@@ -200,7 +202,9 @@ def _isinstance(m: Machine, value: Value, classes: Value, /) -> Value:
 
 def _classes(m: Machine, classes: Value) -> list[type]:
     classes = classes.settled(m)
-    if isinstance(classes, Class) and m.world.inherits(type(classes.constant), "__instancecheck__"):
+    if isinstance(classes, Class) and m.context.inherits(
+        type(classes.constant), "__instancecheck__"
+    ):
         return [classes.constant]
     items = (
         classes.known_items(m) if isinstance(classes, Sequence) and classes.base is tuple else None

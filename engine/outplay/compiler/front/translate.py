@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from outplay.compiler import graph
 from outplay.compiler.front.bytecode import routine
-from outplay.compiler.front.facts import MOST_STATE, Facts, Restart, Retry, World
+from outplay.compiler.front.facts import MOST_STATE, Context, Facts, Restart, Retry
 from outplay.compiler.front.interpreter import Interpreter
 from outplay.compiler.front.kinds import lists
 from outplay.compiler.front.kinds.literals import NONE
@@ -19,7 +19,7 @@ from outplay.compiler.front.machine import UNROLLING, Machine, TooLarge
 from outplay.compiler.front.values import Value
 from outplay.compiler.ir import Block, End, Functions, Home, Int, Op, Refusal, Var, Where
 from outplay.compiler.lookups import How, Lookups
-from outplay.kernel import contract
+from outplay.model import contract
 
 # The method that each question mainly calls, which is where an error is shown by default.
 QUESTIONS = {
@@ -42,7 +42,7 @@ QUESTIONS = {
 
 
 class Translation(NamedTuple):
-    world: World
+    context: Context
     functions: Functions
 
 
@@ -57,14 +57,14 @@ def translate(game: Any, facts: Facts, lookups: Lookups) -> Translation:
     facts.changing |= _assigned_in(type(game).perform) & vars(game).keys()
     while True:
         lookups = lookups.without(facts.changing | facts.parameters)
-        world = World(game, facts, lookups)
+        context = Context(game, facts, lookups)
         try:
-            _note_settings(world)
-            return Translation(world, {name: _translate(world, name) for name in questions})
+            _note_settings(context)
+            return Translation(context, {name: _translate(context, name) for name in questions})
         except Restart:
             continue
         except Refusal as refusal:
-            refusal.steps = world.lookups.steps
+            refusal.steps = context.lookups.steps
             raise
 
 
@@ -74,11 +74,11 @@ def _assigned_in(function: Any) -> set[str]:
     return {op.arg for op in ops if op.name == "STORE_ATTR"}
 
 
-def _note_settings(world: World) -> None:
-    kind = type(world.game)
+def _note_settings(context: Context) -> None:
+    kind = type(context.game)
     for name in (*contract.SETTINGS, *contract.HOOKS.values()):
-        world.lookups.take(How.OWN, kind, name)
-        world.lookups.take(How.CLASS, kind, name)
+        context.lookups.take(How.OWN, kind, name)
+        context.lookups.take(How.CLASS, kind, name)
 
 
 def _definition(game: Any, method: str) -> Where:
@@ -87,13 +87,13 @@ def _definition(game: Any, method: str) -> Where:
     return Where(code.co_filename, code.co_firstlineno) if code else Where(type(game).__name__, 0)
 
 
-def _translate(world: World, question: str) -> list[Block]:
-    method, unrolled = QUESTIONS[question], world.facts.unrolling
-    where = _definition(world.game, method)
+def _translate(context: Context, question: str) -> list[Block]:
+    method, unrolled = QUESTIONS[question], context.facts.unrolling
+    where = _definition(context.game, method)
     while True:
         unrolling = unrolled.get(method, max(UNROLLING))
         try:
-            blocks = _attempt(world, question, where, unrolling)
+            blocks = _attempt(context, question, where, unrolling)
             break
         except Retry:
             continue
@@ -102,7 +102,7 @@ def _translate(world: World, question: str) -> list[Block]:
                 reason = "this is too large to compile, or builds a tuple of varying length"
                 raise Refusal(reason, where) from None
             unrolled[method] = max(less for less in UNROLLING if less < unrolling)
-    if world.is_outdated:
+    if context.is_outdated:
         raise Restart
     for block in blocks:
         if block.site and block.end is End.REFUSE:
@@ -110,12 +110,12 @@ def _translate(world: World, question: str) -> list[Block]:
     return blocks
 
 
-def _attempt(world: World, question: str, where: Where, unrolling: int) -> list[Block]:
-    m = Interpreter(world, where, unrolling, _returning(Block(), question))
-    args: list[Value] = [Game(world.game, world.inherits(type(world.game), "__eq__"))]
-    moves = world.buffer(Home.MOVE, Home.MOVE)
+def _attempt(context: Context, question: str, where: Where, unrolling: int) -> list[Block]:
+    m = Interpreter(context, where, unrolling, _returning(Block(), question))
+    args: list[Value] = [Game(context.game, context.inherits(type(context.game), "__eq__"))]
+    moves = context.buffer(Home.MOVE, Home.MOVE)
     if question in ("moves", "candidates", "all_values"):
-        out = world.buffer(Home.VALUES, Home.VALUES) if question == "all_values" else moves
+        out = context.buffer(Home.VALUES, Home.VALUES) if question == "all_values" else moves
         args.append(lists.List(m.allocate(lists.Buffered(out, Number(0)))))
     elif question in ("perform", "priority", "move_code"):
         args.append(Number(0) if moves.template is None else lists.read(m, moves, 0))

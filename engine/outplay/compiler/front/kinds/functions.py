@@ -18,7 +18,7 @@ from outplay.compiler.front.library import StandIn, stand_in
 from outplay.compiler.front.values import NULL, Answer, Call, Part, Parts, Value, kind
 from outplay.compiler.ir import Int, Refusal, Where
 from outplay.compiler.lookups import How
-from outplay.states import MISSING
+from outplay.model.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
@@ -45,7 +45,7 @@ class Function(Known):
 
         def default(key: str) -> Value | None:
             if not is_trusted(function):
-                found = m.world.lookups.take(How.DEFAULT, function, key)
+                found = m.context.lookups.take(How.DEFAULT, function, key)
             elif key.startswith("-"):
                 found = dict(enumerate(reversed(function.__defaults__ or ()))).get(
                     ~int(key), MISSING

@@ -107,13 +107,13 @@ class List(Ref, Sequence):
 
 def new_list(m: Machine, items: list[Value], in_memory: bool = False) -> List:
     site = m.place()
-    if site not in m.world.facts.buffered and not in_memory:
+    if site not in m.context.facts.buffered and not in_memory:
         return List(m.allocate(Items(site, tuple(items))))
     if len(items) > LIST_CAPACITY:
         raise Refusal(f"this list has more than {LIST_CAPACITY} items")
     # A list made here on an earlier round of a loop may still be in use.
     in_use = {held.buffer for held in m.heap.values() if isinstance(held, Buffered)}
-    buffers = (m.world.buffer((site, copy), Home.SCRATCH) for copy in itertools.count())
+    buffers = (m.context.buffer((site, copy), Home.SCRATCH) for copy in itertools.count())
     buffer = next(buffer for buffer in buffers if buffer not in in_use)
     for place, item in enumerate(items):
         write(m, buffer, place, item)
@@ -121,7 +121,7 @@ def new_list(m: Machine, items: list[Value], in_memory: bool = False) -> List:
 
 
 def _must_buffer(m: Machine, held: Items) -> NoReturn:
-    m.world.facts.buffered.add(held.site)
+    m.context.facts.buffered.add(held.site)
     raise Retry
 
 
@@ -256,5 +256,5 @@ def _as_instance(m: Machine, items: Tuple | List, made: Any) -> Value:
     m.require(isinstance(subclass, type) and issubclass(subclass, tuple))
     if not is_tuple(tuple.__new__(subclass)):
         raise Refusal(f"{made} is not compiled; use a named tuple")
-    m.world.admit(subclass)
+    m.context.admit(subclass)
     return dataclasses.replace(items, types=frozenset({subclass}))

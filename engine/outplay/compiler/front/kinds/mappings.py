@@ -35,7 +35,9 @@ def key_of(m: Machine, value: Value) -> Key:
         m.fail()
     if isinstance(value, Known) and value.family == "object":
         return Key(value.key(), ())
-    if all(m.world.inherits(kind, name) for kind in value.types for name in ("__eq__", "__hash__")):
+    if all(
+        m.context.inherits(kind, name) for kind in value.types for name in ("__eq__", "__hash__")
+    ):
         if isinstance(value, Number):
             return Key(int, (value.raw,))
         if value is NONE or isinstance(value, Text):
@@ -90,7 +92,9 @@ def _search(m: Machine, numbers: tuple[Int, ...], places: dict[Any, int]) -> Int
     above = [m.emit(Op.GE, *pair) for pair in zip(numbers, lows, strict=True)]
     inside = _all(m, above + [m.emit(Op.LE, *pair) for pair in zip(numbers, highs, strict=True)])
     code = m.emit(Op.BELOW, m.emit(Op.SELECT, inside, coded(numbers), 0), total)
-    by_code = m.world.once("codes", lambda: {coded(k): at + 1 for k, at in places.items()}, places)
+    by_code = m.context.once(
+        "codes", lambda: {coded(k): at + 1 for k, at in places.items()}, places
+    )
     if total <= max(DENSE, 8 * len(places)):
         found = from_table(m, tuple(by_code.get(n, 0) for n in range(total)), code)
         return m.emit(Op.SELECT, inside, found, 0)
@@ -207,7 +211,7 @@ def constant_collection(m: Machine, collection: Any) -> Set:
         assert isinstance(values, Sequence)
         return Dict(keys, index, DICT, values)
 
-    return m.world.once("collection", make, collection)
+    return m.context.once("collection", make, collection)
 
 
 def new_dict(m: Machine, pairs: list[tuple[Value, Value]]) -> Dict:
@@ -217,7 +221,7 @@ def new_dict(m: Machine, pairs: list[tuple[Value, Value]]) -> Dict:
         if any(isinstance(number, Var) for number in key.numbers):
             raise Refusal(f"this makes a dict whose keys are not constants; {STATE_ADVICE}")
         entries[key] = entries.get(key, (given,))[0], value
-    index = m.world.once((Index, *entries), lambda: Index([*entries]))
+    index = m.context.once((Index, *entries), lambda: Index([*entries]))
     keys, values = (Tuple(tuple(entry[side] for entry in entries.values())) for side in (0, 1))
     return Dict(keys, index, DICT, values)
 

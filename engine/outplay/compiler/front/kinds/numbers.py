@@ -316,7 +316,7 @@ def member_of(m: Machine, kind: type, value: Value) -> Number:
     raw, members = as_number(value).raw, _members(kind)
     if any(member._value_ != int(member) for member in members) or as_number(value).is_numpy():
         raise Refusal(f"this call of {kind.__name__} is not compiled; use its members by name")
-    m.world.admit(kind)
+    m.context.admit(kind)
     if getattr(kind, "_boundary_", None) is enum.KEEP:
         m.require(m.emit(Op.GE, raw, 0), Fault.NEEDS_PYTHON, "this flag is negative")
     else:

@@ -12,7 +12,7 @@ from outplay.compiler.front.library import stand_in
 from outplay.compiler.front.values import STATE_ADVICE, Answer, Call, Operator, Value, kind
 from outplay.compiler.ir import Int, Op, Refusal
 from outplay.compiler.lookups import How
-from outplay.states import MISSING
+from outplay.model.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
@@ -47,7 +47,7 @@ class Known(Value):
 
     def truth(self, m: Machine) -> Int:
         names = ("__bool__", "__len__")
-        if any(m.world.member(type(self.constant), name) is not MISSING for name in names):
+        if any(m.context.member(type(self.constant), name) is not MISSING for name in names):
             return super().truth(m)
         return 1
 
@@ -69,9 +69,9 @@ class Instance(Known):
     def attribute(self, m: Machine, name: str) -> Answer | None:
         if isinstance(self.constant, enum.Enum) and name in ("name", "value"):
             name = f"_{name}_"
-        if not m.world.lookups.knows(self.constant):
+        if not m.context.lookups.knows(self.constant):
             raise Refusal(f".{name} of {self} is not compiled")
-        found = m.world.lookups.take(How.FIELD, self.constant, name)
+        found = m.context.lookups.take(How.FIELD, self.constant, name)
         return None if found is MISSING else m.wrap(found)
 
 
@@ -83,25 +83,25 @@ class Game(Known):
         return "the game"
 
     def attribute(self, m: Machine, name: str) -> Answer | None:
-        world = m.world
-        if name in world.facts.changing or name in world.facts.parameters:
-            return load(m, world.field(name), 0)
-        found = world.lookups.take(How.OWN, type(self.constant), name)
+        context = m.context
+        if name in context.facts.changing or name in context.facts.parameters:
+            return load(m, context.field(name), 0)
+        found = context.lookups.take(How.OWN, type(self.constant), name)
         if found is MISSING:
             return None
-        world.note_origin(found, name)
+        context.note_origin(found, name)
         return m.wrap(found)
 
     def set_attribute(self, m: Machine, name: str, value: Value) -> None:
-        if name not in m.world.facts.changing:
-            m.world.must_change(name)
-        assign(m, m.world.field(name), 0, value)
+        if name not in m.context.facts.changing:
+            m.context.must_change(name)
+        assign(m, m.context.field(name), 0, value)
 
 
 @kind
 class Module(Known):
     def attribute(self, m: Machine, name: str) -> Answer | None:
-        found = m.world.lookups.take(How.ATTRIBUTE, self.constant, name)
+        found = m.context.lookups.take(How.ATTRIBUTE, self.constant, name)
         return None if found is MISSING else m.wrap(found)
 
 
@@ -111,13 +111,13 @@ class Class(Known):
         return f"the class {self.constant.__name__}"
 
     def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
-        made, world = self.constant, m.world
+        made, context = self.constant, m.context
         if type(made) is enum.EnumType and issubclass(made, int) and len(args) == 1 and not named:
             return member_of(m, made, args[0].settled(m))
         if type(made) is type and issubclass(made, tuple) and not is_built_in(made):
-            new = world.member(made, "__new__")
+            new = context.member(made, "__new__")
             if isinstance(new, staticmethod):
-                new = world.lookups.take(How.ATTRIBUTE, new, "__func__")
-            if world.inherits(made, "__init__"):
+                new = context.lookups.take(How.ATTRIBUTE, new, "__func__")
+            if context.inherits(made, "__init__"):
                 return Call(m.wrap(new), (self, *args), named)
         return super().call(m, args, named)

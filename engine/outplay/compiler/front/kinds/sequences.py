@@ -212,7 +212,7 @@ def from_table(m: Machine, numbers: tuple[int, ...], place: Int) -> Int:
     """`numbers[place]`, for a place that is known to be inside."""
     if isinstance(place, int):
         return numbers[place]
-    table = m.world.table(m.world.once(numbers, lambda: [*numbers]))
+    table = m.context.table(m.context.once(numbers, lambda: [*numbers]))
     assert table is not None
     return m.emit(Op.LOAD, place, cell=next(table.cells()))
 

@@ -96,15 +96,15 @@ class Constant(Sequence):
             return m.wrap(self.constant[place])
         if not self.constant:
             m.fail()
-        if isinstance(table := m.world.table(self.constant), Row):
+        if isinstance(table := m.context.table(self.constant), Row):
             return View(table, Number(0)).at(m, place)
         return chosen(m, place, [*map(m.wrap, self.constant)])
 
     def put(self, m: Machine, place: Int, value: Value) -> None:
-        m.world.must_change(m.world.origin_of(self.constant))
+        m.context.must_change(m.context.origin_of(self.constant))
 
     def is_fixed(self, m: Machine) -> bool:
-        return isinstance(m.world.table(self.constant), Row)
+        return isinstance(m.context.table(self.constant), Row)
 
     def unrolls(self, m: Machine, is_small: bool) -> bool:
         return is_small or not self.is_fixed(m)
@@ -116,7 +116,7 @@ class ConstantElements(Constant):
 
     def at(self, m: Machine, place: Int) -> Value:
         array = self.constant
-        numbers = m.world.once("elements", lambda: (*map(int, array.ravel().tolist()),), array)
+        numbers = m.context.once("elements", lambda: (*map(int, array.ravel().tolist()),), array)
         if not numbers:
             m.fail()
         return Number(from_table(m, numbers, place))
@@ -124,7 +124,7 @@ class ConstantElements(Constant):
 
 def _require_state(m: Machine, cell: Cell) -> None:
     if cell.home is not Home.STATE:
-        m.world.must_change(cell.origin)
+        m.context.must_change(cell.origin)
 
 
 def _element(m: Machine, schema: Row, index: Int, place: Int) -> Int:
@@ -204,7 +204,7 @@ def _encoded(m: Machine, leaf: Leaf, value: Value) -> Int:
         )
     if value is not NONE and not isinstance(value, Number):
         raise Refusal(f"self.{leaf.cell.origin} is given {value}; {STATE_ADVICE}")
-    m.world.learn(leaf, value.types)
+    m.context.learn(leaf, value.types)
     if not isinstance(value, Number):
         return 0
     return m.emit(Op.ADD, m.emit(Op.MUL, value.raw, 2), 1) if leaf.optional else value.raw
@@ -228,7 +228,7 @@ def _spread(
         if not isinstance(value, List):
             raise Refusal(_SHARED)
         lists.append(value.address)
-    m.world.learn(schema, value.types)
+    m.context.learn(schema, value.types)
     assert isinstance(schema, Row | Record)
     count, size = len(schema.items) if isinstance(schema, Record) else schema.length, value.size(m)
     if count is None or (isinstance(size, int) and size != count):

@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import is_
 from typing import Any
 
-from outplay import views
 from outplay.errors import GameError
-from outplay.states import (
+from outplay.model import views
+from outplay.model.states import (
     ATOMS,
     MISSING,
     SHARED,

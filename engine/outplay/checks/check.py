@@ -8,20 +8,19 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from outplay import arguments
-from outplay.engine import Engine
+from outplay.api.engine import Engine
+from outplay.checks.spelling import check_spelling
 from outplay.errors import GameError, SlowGameWarning
-from outplay.game import Game
-from outplay.identity import mark, place_of, same_moves
-from outplay.kernel import contract
-from outplay.kernel.scores import MAX_PLY, finished
-from outplay.results import Score
-from outplay.runtime.referee import Referee
-from outplay.runtime.root import TO_THE_END, Root
-from outplay.runtime.session import LimitReached
-from outplay.spelling import check_spelling
-from outplay.states import child_of, clone, differences, freeze, position
-from outplay.vetting import check_is_over, check_revert, check_sharing
+from outplay.guards.referee import Referee
+from outplay.guards.trials import check_is_over, check_revert, check_sharing
+from outplay.model import arguments, contract
+from outplay.model.game import Game
+from outplay.model.moves import mark, place_of, same_moves
+from outplay.model.results import Score
+from outplay.model.scores import MAX_PLY, finished
+from outplay.model.states import child_of, clone, differences, freeze, position
+from outplay.runtime.tasks import LimitReached
+from outplay.session.session import TO_THE_END, Root
 
 # Budgets, which keep a check to seconds.
 CHILDREN = 20_000  # looked at along the games

@@ -5,20 +5,16 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import TYPE_CHECKING, Any
 
-from outplay import arguments
 from outplay.compiler.catalog import Entry
 from outplay.compiler.lookups import Lookups
 from outplay.errors import GameError
-from outplay.game import Game
-from outplay.kernel import contract
-from outplay.kernel.scores import MAX_PLY, finished
-from outplay.results import Line, Result
-from outplay.runtime.conduct import Conduct, conduct
-from outplay.runtime.resources import Resources
-from outplay.runtime.root import TO_A_DEPTH, Answer, Root, decode
-from outplay.runtime.runner import Binding
-from outplay.runtime.surroundings import Surroundings
-from outplay.states import (
+from outplay.guards.behaviour import Conduct, conduct
+from outplay.guards.surroundings import Surroundings
+from outplay.model import arguments, contract
+from outplay.model.game import Game
+from outplay.model.results import Line, Result
+from outplay.model.scores import MAX_PLY, finished
+from outplay.model.states import (
     attributes,
     clone,
     copy_of,
@@ -27,9 +23,12 @@ from outplay.states import (
     position,
     shallow_clone,
 )
+from outplay.runtime.resources import Resources
+from outplay.runtime.runner import Binding
+from outplay.session.session import TO_A_DEPTH, Answer, Root, decode
 
 if TYPE_CHECKING:
-    from outplay.engine import Engine
+    from outplay.api.engine import Engine
 
 # What shows that the rules are still those of the call. A text says why no line can be had, and a
 # result that was pickled by release 0.1 has nothing.
@@ -126,7 +125,7 @@ class LineFinder:
         return rules
 
     def _walk(self) -> Line:
-        from outplay.defaults import default_engine
+        from outplay.api.defaults import default_engine
 
         engine = (self.engine or default_engine())._idle()
         game, line, depth = clone(self.game), [self.move], self.answer.depth

@@ -6,10 +6,10 @@ import inspect
 from typing import Any
 
 from outplay.errors import GameError
-from outplay.game import Game
-from outplay.kernel import contract
-from outplay.runtime.surroundings import reads, surroundings
-from outplay.states import attributes
+from outplay.guards.surroundings import reads, surroundings
+from outplay.model import contract
+from outplay.model.game import Game
+from outplay.model.states import attributes
 
 _METHODS = (*contract.HOOKS.values(), "quiet", "revert")
 _SETTINGS = (*contract.SETTINGS, "DEPTH", "SPECIALISE")

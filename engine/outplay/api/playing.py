@@ -7,14 +7,14 @@ import math
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from outplay.engine import Engine, Progress
+from outplay.api.engine import Engine, Progress
 from outplay.errors import GameError
-from outplay.game import Game
 from outplay.games import MNK, ConnectFour, Kalah, Othello
-from outplay.identity import place_of
-from outplay.kernel import contract
-from outplay.results import Score
-from outplay.runtime.referee import Referee
+from outplay.guards.referee import Referee
+from outplay.model import contract
+from outplay.model.game import Game
+from outplay.model.moves import place_of
+from outplay.model.results import Score
 
 RANKING_DEPTH = 7
 

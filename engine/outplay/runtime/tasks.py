@@ -10,7 +10,6 @@ from typing import Any
 from outplay.compiler import catalog
 from outplay.compiler.ir import Fault
 from outplay.errors import GameError
-from outplay.kernel import contract
 from outplay.kernel.worker import (
     ALL_MOVES,
     FIRST_GAME_FAULT,
@@ -20,6 +19,7 @@ from outplay.kernel.worker import (
     TOO_DEEP,
     TOO_WIDE,
 )
+from outplay.model import contract
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.resources import Resources, salt_from
 from outplay.runtime.runner import Binding, Runner

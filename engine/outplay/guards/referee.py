@@ -16,11 +16,11 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from outplay.errors import GameError
-from outplay.identity import exactly, in_order, paired, same_moves
-from outplay.kernel import contract
-from outplay.runtime.draws import Site, traced
-from outplay.runtime.surroundings import surroundings
-from outplay.states import attributes, child_of, clone, differences
+from outplay.guards.draws import Site, traced
+from outplay.guards.surroundings import surroundings
+from outplay.model import contract
+from outplay.model.moves import exactly, in_order, paired, same_moves
+from outplay.model.states import attributes, child_of, clone, differences
 
 T = TypeVar("T")
 

@@ -7,10 +7,10 @@ import random
 from typing import Any, NamedTuple
 
 from outplay.compiler.descriptions import digest
-from outplay.identity import in_order
-from outplay.kernel import contract
-from outplay.runtime.surroundings import surroundings
-from outplay.states import clone
+from outplay.guards.surroundings import surroundings
+from outplay.model import contract
+from outplay.model.moves import in_order
+from outplay.model.states import clone
 
 GAMES, PLIES = 8, 100
 

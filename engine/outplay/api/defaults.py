@@ -6,15 +6,15 @@ import threading
 from collections.abc import Iterable
 from typing import Any
 
-from outplay import arguments
-from outplay.engine import Engine, Progress
+from outplay.api.engine import Engine, Progress
 from outplay.errors import ArgumentError
-from outplay.game import Game
-from outplay.kernel.scores import MAX_PLY
 from outplay.kernel.worker import PERFT
-from outplay.lines import legal_moves
-from outplay.results import Result, Score
-from outplay.runtime.root import TO_A_DEPTH, Root
+from outplay.model import arguments
+from outplay.model.game import Game
+from outplay.model.results import Result, Score
+from outplay.model.scores import MAX_PLY
+from outplay.session.lines import legal_moves
+from outplay.session.session import TO_A_DEPTH, Root
 
 _defaults = threading.local()
 

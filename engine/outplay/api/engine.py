@@ -8,19 +8,18 @@ from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from outplay import arguments
 from outplay.batches import solve_stream
 from outplay.errors import ArgumentError, OutplayError
-from outplay.game import Game
-from outplay.identity import as_key
-from outplay.kernel import contract
-from outplay.lines import LineFinder, final_result, legal_moves, snapshot
-from outplay.results import Line, Result, Score
-from outplay.runtime.referee import Referee
+from outplay.guards.referee import Referee
+from outplay.guards.trials import vet
+from outplay.model import arguments, contract
+from outplay.model.game import Game
+from outplay.model.moves import as_key
+from outplay.model.results import Line, Result, Score
 from outplay.runtime.resources import Resources
-from outplay.runtime.root import EITHER, TO_A_DEPTH, TO_THE_END, Answer, Kernels, Root
-from outplay.runtime.session import Session, StartAgain
-from outplay.vetting import vet
+from outplay.runtime.tasks import Session, StartAgain
+from outplay.session.lines import LineFinder, final_result, legal_moves, snapshot
+from outplay.session.session import EITHER, TO_A_DEPTH, TO_THE_END, Answer, Kernels, Root
 
 if TYPE_CHECKING:
     from outplay.books import Book

@@ -8,8 +8,8 @@ from operator import index
 from typing import Any
 
 from outplay.errors import ArgumentError, GameError
-from outplay.game import Game
-from outplay.kernel.scores import MAX_VALUE
+from outplay.model.game import Game
+from outplay.model.scores import MAX_VALUE
 
 MOST_PLAYERS = 64
 _METHODS = frozenset({"turn", "moves", "perform", "value", "quiet"})

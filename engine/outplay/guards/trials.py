@@ -13,10 +13,10 @@ from time import perf_counter
 from typing import Any
 
 from outplay.errors import GameError
-from outplay.game import Game
-from outplay.identity import in_order
-from outplay.runtime.surroundings import Surroundings, surroundings
-from outplay.states import ATOMS, attributes, child_of, clone, differences, freeze, is_array
+from outplay.guards.surroundings import Surroundings, surroundings
+from outplay.model.game import Game
+from outplay.model.moves import in_order
+from outplay.model.states import ATOMS, attributes, child_of, clone, differences, freeze, is_array
 
 TRIAL_SECONDS = 0.02
 TRIAL_GAMES, TRIAL_PLIES, BRIEF_PLIES = 8, 500, 100

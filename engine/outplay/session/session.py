@@ -9,9 +9,11 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from outplay.errors import GameError
-from outplay.identity import in_order, paired, place_of
-from outplay.kernel import contract
-from outplay.kernel.scores import (
+from outplay.kernel.worker import ALL_MOVES, LIST_MOVES, SEARCH, SOLVE
+from outplay.model import contract
+from outplay.model.moves import in_order, paired, place_of
+from outplay.model.results import Score
+from outplay.model.scores import (
     FINISHED,
     INFINITY,
     MAX_PLY,
@@ -20,11 +22,9 @@ from outplay.kernel.scores import (
     plies_of,
     value_of,
 )
-from outplay.kernel.worker import ALL_MOVES, LIST_MOVES, SEARCH, SOLVE
-from outplay.results import Score
+from outplay.model.states import child_of
 from outplay.runtime.runner import Binding, Runner
-from outplay.runtime.session import LimitReached, Session
-from outplay.states import child_of
+from outplay.runtime.tasks import LimitReached, Session
 
 FOG = finished(MAX_VALUE + 1, MAX_PLY // 2)
 PROOF_SHARE = 7 / 8  # of a solve's limit. The rest finds a move by depth if the proof has failed.

@@ -12,7 +12,7 @@ from operator import index
 from typing import Any
 
 from outplay.errors import GameError
-from outplay.kernel.scores import MAX_MOVES, MAX_PLY, MAX_VALUE, finished
+from outplay.model.scores import MAX_MOVES, MAX_PLY, MAX_VALUE, finished
 
 HISTORY_BITS = 12
 PRIORITY_LIMIT = 1 << 30

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from outplay.errors import IllegalMoveError, NotationError
-from outplay.identity import place_of
+from outplay.model.moves import place_of
 
 if TYPE_CHECKING:
-    from outplay.game import Game
+    from outplay.model.game import Game
 
 _LISTED_MOVES = 16
 

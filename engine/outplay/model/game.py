@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from outplay.errors import GameError, IllegalMoveError, NotationError
-from outplay.identity import as_key, place_of
-from outplay.kernel import contract
-from outplay.states import clone
-from outplay.written import choices, replay
+from outplay.model import contract
+from outplay.model.moves import as_key, place_of
+from outplay.model.notation import choices, replay
+from outplay.model.states import clone
 
 
 class Game:
@@ -74,7 +74,7 @@ class Game:
 
     def best_move(self) -> Any:
         """The best move within `DEPTH`, or None if there is no move."""
-        from outplay.defaults import search
+        from outplay.api.defaults import search
 
         return search(self).move
 

@@ -15,7 +15,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
-from outplay.views import joined_copies
+from outplay.model.views import joined_copies
 
 T = TypeVar("T")
 

@@ -17,8 +17,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import call, is_
 from typing import Any, NamedTuple
 
-from outplay.kernel import contract
-from outplay.states import ATOMS, MISSING, SHARED, attributes, is_array, is_immutable, slot_names
+from outplay.model import contract
+from outplay.model.states import (
+    ATOMS,
+    MISSING,
+    SHARED,
+    attributes,
+    is_array,
+    is_immutable,
+    slot_names,
+)
 
 KEPT = 64
 SMALL_DICT = 32  # its keys are watched one by one, so that a counter among settings hides none

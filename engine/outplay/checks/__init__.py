@@ -1,0 +1,1 @@
+"""`check`, which looks for mistakes in a game when it is asked to."""

@@ -1,0 +1,1 @@
+"""One call to an engine, from a game and its limits to an answer."""
