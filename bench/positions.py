@@ -4,6 +4,7 @@ import random
 
 import outplay
 from outplay.games import ConnectFour
+from outplay.session.searcher import searcher_of
 from tests.shared_data import FOLDER, connect_four_set
 
 # Plies of seeded play that stand in for each public set where the sets are missing.
@@ -47,7 +48,7 @@ def contender(games, ask, off=(), **options):
 
     def prepare():
         engine = outplay.Engine(**options)
-        engine._resources.off = frozenset(off)
+        searcher_of(engine).resources.off = frozenset(off)
         engine.clear()
         engine.prepare(games[0])
         return lambda: ask(engine, games)

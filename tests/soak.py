@@ -15,6 +15,7 @@ from pathlib import Path
 
 import outplay
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
+from outplay.session.searcher import searcher_of
 from tests import newcomer_games
 from tests.oracle import GRAPHS, assert_agrees, random_graph, random_position
 
@@ -88,7 +89,7 @@ def soak(seconds, seed):
         before = vars(game).copy()
         done[f"cut short by {disturb(engine, game, chance)}"] += 1
         assert vars(game) == before
-        if compiled and engine._resources.table_mb > 0.001:
+        if compiled and searcher_of(engine).settings.table_mb > 0.001:
             assert engine.solve(game).score == referee.solve(game).score
             done["long solves checked against another engine"] += 1
         if elapsed > len(memory) * seconds / 10:

@@ -12,7 +12,8 @@ from outplay.model import arguments, contract
 from outplay.model.moves import in_order
 from outplay.model.results import Result, Score
 from outplay.model.scores import MAX_PLY
-from outplay.model.states import child_of, clone, deep_recursion, position
+from outplay.model.states import child_of, clone, position
+from outplay.threads.stacks import deep_recursion
 
 if TYPE_CHECKING:
     from outplay.model.game import Game

@@ -130,7 +130,7 @@ from outplay.games import Kalah
 from outplay.compiler.back.machine_code import Loaded
 engine = outplay.Engine()
 engine.prepare(Kalah())
-code = next(iter(engine._resources.runners.values()))._kernel.code
+code = next(iter(engine._searcher.resources.runners.values())).kernel.code
 """
 FAR_APART = (
     SOME_CODE

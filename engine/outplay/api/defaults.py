@@ -8,13 +8,14 @@ from typing import Any
 
 from outplay.api.engine import Engine, Progress
 from outplay.errors import ArgumentError
-from outplay.kernel.worker import PERFT
 from outplay.model import arguments
 from outplay.model.game import Game
 from outplay.model.results import Result, Score
 from outplay.model.scores import MAX_PLY
-from outplay.session.lines import legal_moves
-from outplay.session.session import TO_A_DEPTH, Root
+from outplay.searches.perft import PERFT, count_lines
+from outplay.session.queries import legal_moves
+from outplay.session.searcher import searcher_of
+from outplay.session.session import Session
 
 _defaults = threading.local()
 
@@ -77,7 +78,8 @@ def perft(game: Game, depth: int) -> int:
         raise ArgumentError(f"depth must be from 0 to {MAX_PLY}, not {depth!r}")
     moves = legal_moves(game)
 
-    def ask(root: Root) -> int:
-        return int(root.run(False, PERFT, depth=plies).s.score)
+    def ask(session: Session) -> int:
+        return int(session.run(PERFT, count_lines, depth=plies).s.score)
 
-    return default_engine()._ask(game, moves, ask, TO_A_DEPTH) if plies else 1
+    searcher = searcher_of(default_engine())
+    return searcher.ask(game, moves, ask, PERFT, proving=False) if plies else 1

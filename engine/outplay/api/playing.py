@@ -15,6 +15,8 @@ from outplay.model import contract
 from outplay.model.game import Game
 from outplay.model.moves import place_of
 from outplay.model.results import Score
+from outplay.session.queries import scores
+from outplay.session.searcher import searcher_of
 
 RANKING_DEPTH = 7
 
@@ -82,7 +84,7 @@ def _first_sound_move(
 
     Also says whether the move is proved to have the best outcome.
     """
-    likely = engine._scores(game, RANKING_DEPTH, _until(deadline) / 4)
+    likely = scores(searcher_of(engine), game, RANKING_DEPTH, _until(deadline) / 4)
     Referee(game).moves(game)  # raises if chance decides which are legal
     del likely[place_of(guess.move, [move for move, _ in likely]) or 0]
     others = sorted(map(Choice._make, likely), key=lambda one: one.score, reverse=True)

@@ -39,6 +39,12 @@ def is_client(executor: object) -> bool:
     return distributed is not None and isinstance(executor, distributed.Client)
 
 
+def client_behind(executor: Any) -> Any:
+    """The Dask client that this is, or whose `get_executor()` it is. Otherwise None."""
+    client = getattr(executor, "_client", executor)  # Dask gives no public way to it
+    return client if is_client(client) else None
+
+
 def is_killed_worker(error: BaseException) -> bool:
     """Whether Dask has given a task up, because one worker after another died under it."""
     distributed = sys.modules.get("distributed")

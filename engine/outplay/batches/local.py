@@ -3,51 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from outplay.batches.compiled import solve_states
 from outplay.compiler.schemas import Misfit
 from outplay.model import arguments, contract
 from outplay.model.game import Game
-from outplay.model.results import Result
+from outplay.model.results import Result, read_proven, weakened
 from outplay.model.states import attributes, clone, slot_names
-from outplay.runtime.batches import solve_states
+from outplay.runtime.halts import LimitReached
 from outplay.runtime.runner import Binding
-from outplay.runtime.tasks import LimitReached
-from outplay.session.lines import PackedLine, final_result
-from outplay.session.session import TO_THE_END, Root, decode, own_move
+from outplay.searches.exact import EXACT
+from outplay.session.answers import own_move
+from outplay.session.lines import PackedLine
+from outplay.session.queries import final_result, solve
+from outplay.session.searcher import Searcher
+from outplay.session.session import Session
 
-if TYPE_CHECKING:
-    from outplay.api.engine import Engine
 
-
-def solve_group(engine: Engine, games: list[Game], weak: bool) -> list[Result]:
+def solve_group(searcher: Searcher, games: list[Game], weak: bool) -> list[Result]:
     results: list[Result] = []
     while len(results) < len(games):
-        results += _solve_run(engine, games, len(results), weak)
+        results += _solve_run(searcher, games, len(results), weak)
     return results
 
 
-def _solve_run(engine: Engine, games: list[Game], start: int, weak: bool) -> list[Result]:
+def _solve_run(searcher: Searcher, games: list[Game], start: int, weak: bool) -> list[Result]:
     """Solves the game at `start`, and as many of the next as share its compiled program."""
     first, places = games[start], range(start, len(games))
     arguments.check_game(first)
     if first.PLAYERS != 2 or not first.ZERO_SUM or len(places) == 1 or contract.over(first):
-        return [engine.solve(first, weak=weak)]
+        return [solve(searcher, first, weak)]
 
-    def ask(root: Root) -> list[Result]:
-        states = list(_states_like(root.binding, map(games.__getitem__, places)))
+    def ask(session: Session) -> list[Result]:
+        states = list(_states_like(session.binding, map(games.__getitem__, places)))
         if len(states) < 2:
             return []
-        entry, timed = root.binding.entry, bool(first.QUICKEST_WIN)
+        entry, timed = session.binding.entry, bool(first.QUICKEST_WIN)
         assert entry is not None
-        shared = engine, entry, clone(first), timed, weak
+        shared = searcher.origin, entry, clone(first), timed, weak
         offered = [type(move) for move in first.moves()]
         as_words = entry.program.has_word_moves and {*offered} == {int}
-        solved = solve_states(root.session, root.binding, states, weak)
+        solved = solve_states(session.call, session.binding, states, weak)
         return [
             Result(
                 move := found if as_words else _own(game, found),
-                decode(raw, True, True, timed, weak),
+                weakened(read_proven(raw, True, timed)) if weak else read_proven(raw, True, timed),
                 True,
                 depth,
                 nodes,
@@ -63,9 +64,9 @@ def _solve_run(engine: Engine, games: list[Game], start: int, weak: bool) -> lis
         ]
 
     try:
-        return engine._ask(first, [], ask, TO_THE_END) or [engine.solve(first, weak=weak)]
+        return searcher.ask(first, [], ask, EXACT, proving=True) or [solve(searcher, first, weak)]
     except LimitReached:
-        return [engine.solve(game, weak=weak, nodes=0) for game in games[start:]]
+        return [solve(searcher, game, weak, nodes=0) for game in games[start:]]
 
 
 def _own(game: Game, move: Any) -> Any:

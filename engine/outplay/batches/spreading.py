@@ -9,16 +9,14 @@ from collections import deque
 from collections.abc import Callable, Generator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from time import monotonic
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from outplay.batches import cluster
 from outplay.batches.chunks import Chunker
 from outplay.batches.workers import Job, Packer, work
 from outplay.errors import ArgumentError, OutplayError
 from outplay.model.game import Game
-
-if TYPE_CHECKING:
-    from outplay.api.engine import Engine
+from outplay.session.searcher import Searcher, Settings
 
 RUNNING_EACH = 3  # chunks for each worker, so that it never waits for its next
 HELD_EACH = 32  # chunks for each worker, counting the finished ones behind a slow one
@@ -32,14 +30,14 @@ class _Flight(NamedTuple):
 
 
 class Spreader:
-    def __init__(self, engine: Engine, job: Job, executor: Any) -> None:
+    def __init__(self, searcher: Searcher, job: Job, executor: Any) -> None:
         self._dask = cluster.is_client(executor)
         if not self._dask and not isinstance(executor, Executor):
             raise ArgumentError(
                 f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}"
             )
         self._job, self._executor = job, executor
-        self._settings = engine._resources.table_mb, engine._resources.compiled
+        self._settings = Settings(searcher.settings.table_mb, compiled=searcher.settings.compiled)
         self._packer = None if isinstance(executor, ThreadPoolExecutor) else Packer()
         self._landed = threading.Event()
         self._workers, self._recount = 1, 0.0
@@ -86,10 +84,10 @@ class Spreader:
         )
 
     def _count_workers(self) -> int:
-        if not self._dask:
+        if (client := cluster.client_behind(self._executor)) is None:
             return int(getattr(self._executor, "_max_workers", None) or os.cpu_count() or 1)
         try:
-            return max(int(sum(self._executor.nthreads().values())), 1)
+            return max(int(sum(client.nthreads().values())), 1)
         except (OSError, RuntimeError, AttributeError) as error:
             raise OutplayError(f"the Dask client has no scheduler: {error}") from None
 

@@ -8,10 +8,11 @@ import pickle
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.batches.chunks import LARGEST_CHUNK, Chunker
 from outplay.batches.local import solve_group
+from outplay.batches.workers import Job
 from outplay.errors import GameError
 from outplay.guards.surroundings import Surroundings, surroundings
 from outplay.model import arguments
@@ -19,15 +20,13 @@ from outplay.model.game import Game
 from outplay.model.moves import mark, place_of
 from outplay.model.results import Result
 from outplay.model.states import MISSING, clone
-from outplay.session.lines import LineFinder, answer_behind, final_result, legal_moves
-
-if TYPE_CHECKING:
-    from outplay.api.engine import Engine
-    from outplay.batches.workers import Job
+from outplay.session.lines import LineFinder, answer_behind
+from outplay.session.queries import final_result, known_result, legal_moves
+from outplay.session.searcher import EngineBase, Searcher, searcher_of
 
 
 def run_chunks(
-    engine: Engine,
+    searcher: Searcher,
     job: Job,
     games: Iterable[Game],
     executor: Any = None,
@@ -39,21 +38,21 @@ def run_chunks(
         from outplay.batches.spreading import Spreader  # concurrent.futures is slow to import
 
         chunker = Chunker(games)
-        yield from Spreader(engine, job, executor).run(chunker, wanted)
+        yield from Spreader(searcher, job, executor).run(chunker, wanted)
     else:
         # Each thread needs several positions, or most would wait for the one with the hardest.
-        least = 8 * engine._resources.threads - 7
+        least = 8 * searcher.settings.threads - 7
         chunker = Chunker(games, 1 if promptly else LARGEST_CHUNK)
         while chunk := chunker.take():
             started = perf_counter()
-            answers = job(engine, wanted(chunk))
+            answers = job(searcher, wanted(chunk))
             chunker.learn(len(chunk), perf_counter() - started, least)
             yield chunk, answers
     chunker.finish()
 
 
 def solve_stream(
-    engine: Engine,
+    engine: EngineBase,
     games: Iterable[Game],
     weak: bool = False,
     executor: Any = None,
@@ -61,7 +60,8 @@ def solve_stream(
     promptly: bool = True,
 ) -> Generator[Result]:
     """Each game's result, in order. Without `promptly`, the first may wait for thousands more."""
-    weak, book, remote = bool(weak), engine._book, executor is not None
+    searcher = searcher_of(engine)
+    weak, book, remote = bool(weak), searcher.oracle, executor is not None
     known: deque[list[Result | None]] = deque()
 
     def wanted(chunk: list[Game]) -> list[Game]:
@@ -70,11 +70,11 @@ def solve_stream(
                 arguments.check_game(game)
         if book is None:
             return chunk
-        known.append([book.result(engine, game, legal_moves(game), weak) for game in chunk])
+        known.append([known_result(searcher, game, legal_moves(game), weak) for game in chunk])
         return [game for game, result in zip(chunk, known[-1], strict=True) if result is None]
 
     job = functools.partial(_solve_to_send if remote else solve_group, weak=weak)
-    with contextlib.closing(run_chunks(engine, job, games, executor, wanted, promptly)) as chunks:
+    with contextlib.closing(run_chunks(searcher, job, games, executor, wanted, promptly)) as chunks:
         for chunk, answers in chunks:
             if book is None and not remote:
                 yield from answers
@@ -86,18 +86,18 @@ def solve_stream(
                 chunk, known.popleft() if known else [None] * len(chunk), strict=True
             ):
                 yield result or (
-                    _received(engine, game, next(solved), weak, around[type(game)])
+                    _received(searcher, game, next(solved), weak, around[type(game)])
                     if remote
                     else next(solved)
                 )
 
 
-def _solve_to_send(engine: Engine, games: list[Game], weak: bool) -> list[Any]:
+def _solve_to_send(searcher: Searcher, games: list[Game], weak: bool) -> list[Any]:
     return [
-        (_named(game, r.move), answer_behind(r), r.depth, r.nodes, r.seconds, r.compiled)
-        if callable(r._line)
+        (_named(game, r.move), answer, r.depth, r.nodes, r.seconds, r.compiled)
+        if (answer := answer_behind(r))
         else None
-        for game, r in zip(games, solve_group(engine, games, weak), strict=True)
+        for game, r in zip(games, solve_group(searcher, games, weak), strict=True)
     ]
 
 
@@ -112,7 +112,7 @@ def _named(game: Game, move: Any) -> tuple[Any, object, int | None]:
         return MISSING, mark(move), place
 
 
-def _received(engine: Engine, game: Game, sent: Any, weak: bool, rules: Surroundings) -> Result:
+def _received(searcher: Searcher, game: Game, sent: Any, weak: bool, rules: Surroundings) -> Result:
     if sent is None:
         return final_result(game, weak)
     (move, marked, place_there), answer, depth, nodes, seconds, compiled = sent
@@ -126,5 +126,5 @@ def _received(engine: Engine, game: Game, sent: Any, weak: bool, rules: Surround
         raise GameError(
             f"a worker chose a move that matches none of {moves}; give the moves an __eq__"
         )
-    line = LineFinder(engine, clone(game), moves[place], answer, weak, rules)
+    line = LineFinder(searcher.origin, clone(game), moves[place], answer, weak, rules)
     return Result(moves[place], answer.score, answer.exact, depth, nodes, seconds, compiled, line)

@@ -8,19 +8,16 @@ import pickle
 import threading
 from collections.abc import Callable
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from outplay.errors import ArgumentError, GameError
 from outplay.guards.behaviour import conduct
 from outplay.model.game import Game
 from outplay.model.states import attributes, has_views
-
-if TYPE_CHECKING:
-    from outplay.api.engine import Engine
+from outplay.session.searcher import Searcher, Settings
 
 # One answer for each game. An answer must not hold a game, whose class would travel back with it.
-Job = Callable[["Engine", list[Game]], list[Any]]
-Settings = tuple[float, bool | None]  # `table_mb` and `compiled`
+Job = Callable[[Searcher, list[Game]], list[Any]]
 
 _local = threading.local()
 
@@ -85,12 +82,9 @@ def _classes(pickled: bytes) -> list[type[Game]]:
 
 
 def work(job: Job, settings: Settings, sent: Parcel | list[Game]) -> tuple[list[Any], float]:
-    """The answers, and the seconds they took. Each thread keeps its engine, and so its table."""
-    from outplay.api.engine import Engine
-
-    if getattr(_local, "settings", None) != settings:
-        _local.engine = Engine(table_mb=settings[0], compiled=settings[1])
-        _local.settings = settings
+    """The answers, and the seconds they took. Each thread keeps its table."""
+    if not hasattr(_local, "searcher") or _local.searcher.settings != settings:
+        _local.searcher = Searcher(settings)
     started = perf_counter()
-    answers = job(_local.engine, sent.open() if isinstance(sent, Parcel) else sent)
+    answers = job(_local.searcher, sent.open() if isinstance(sent, Parcel) else sent)
     return answers, perf_counter() - started

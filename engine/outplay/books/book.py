@@ -6,14 +6,15 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from outplay.api.engine import Engine
 from outplay.errors import ArgumentError
 from outplay.model import arguments
 from outplay.model.game import Game
 from outplay.model.scores import MAX_PLY
+from outplay.session.searcher import EngineBase, Searcher, Settings, searcher_of
 
 if TYPE_CHECKING:
     from outplay.books.building import Progress
+    from outplay.books.reading import Reader
 
 
 class Book:
@@ -34,7 +35,7 @@ class Book:
         *,
         plies: int,
         executor: Any = None,
-        engine: Engine | None = None,
+        engine: EngineBase | None = None,
         progress: Progress | None = None,
     ) -> Self:
         """Solves every position within `plies` of the game's, but for those already in the book.
@@ -48,9 +49,10 @@ class Book:
         if reach is None or reach > MAX_PLY:
             raise ArgumentError(f"plies must be from 0 to {MAX_PLY}, not {plies!r}")
         arguments.function("progress", progress)
-        if engine is not None and not isinstance(engine, Engine):
+        if engine is not None and not isinstance(engine, EngineBase):
             raise ArgumentError(f"engine must be an outplay.Engine, not {engine!r}")
-        Builder(self._reader, game, progress).build(reach, engine or Engine(), executor)
+        searcher = searcher_of(engine) if engine else Searcher(Settings())
+        Builder(self._reader, game, progress).build(reach, searcher, executor)
         return self
 
     def close(self) -> None:
@@ -65,3 +67,7 @@ class Book:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Book, (self._store.path,)
+
+
+def reader_of(book: Book) -> Reader:
+    return book._reader

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
-from outplay.api.engine import Engine
 from outplay.batches.local import solve_group
 from outplay.batches.streams import run_chunks
 from outplay.books import outcomes, rules, sketches
@@ -19,10 +18,13 @@ from outplay.guards.referee import Referee
 from outplay.model import contract
 from outplay.model.game import Game
 from outplay.model.scores import MAX_PLY
-from outplay.model.states import deep_recursion, freeze
-from outplay.runtime.tasks import LimitReached
-from outplay.session.lines import legal_moves
-from outplay.session.session import TO_THE_END, Root
+from outplay.model.states import freeze
+from outplay.runtime.halts import LimitReached
+from outplay.searches import to_the_end
+from outplay.session.queries import legal_moves
+from outplay.session.searcher import Searcher
+from outplay.session.session import Session
+from outplay.threads.stacks import deep_recursion
 
 Progress = Callable[[int, int], object]
 Line = tuple[Any, ...]
@@ -41,16 +43,16 @@ class Builder:
         self._done = 0
         self._known = _Known(self._edition, self._referee)
 
-    def build(self, plies: int, engine: Engine, executor: Any) -> None:
+    def build(self, plies: int, searcher: Searcher, executor: Any) -> None:
         with self._referee.surroundings.playing():
             self._open()
             self._list_positions(plies)
         self._done = len(self._saved & self._lines.keys())
         self._save()
         if self._edition.root.REPEATS:
-            self._analyse_each(engine, executor)
+            self._analyse_each(searcher, executor)
         else:
-            self._solve_edge(plies, engine, executor)
+            self._solve_edge(plies, searcher, executor)
             with deep_recursion(2 * MAX_PLY):
                 for identity, game in self._missing():
                     self._back_up(identity, game, 0)
@@ -122,7 +124,7 @@ class Builder:
         if self._progress:
             self._progress(self._done, len(self._lines))
 
-    def _solve_edge(self, plies: int, engine: Engine, executor: Any) -> None:
+    def _solve_edge(self, plies: int, searcher: Searcher, executor: Any) -> None:
         """Solves what lies one move past the edge, so that each move there has its score."""
         known, root = self._known, self._edition.root
         asked: dict[Hashable, None] = {}
@@ -146,7 +148,7 @@ class Builder:
                         yield children[move]
                 record_finished()
 
-        with contextlib.closing(run_chunks(engine, _solve, questions(), executor)) as chunks:
+        with contextlib.closing(run_chunks(searcher, _solve, questions(), executor)) as chunks:
             for _, answers in chunks:
                 for outcome in answers:
                     known.learn(name := answered.popleft(), outcome)
@@ -168,10 +170,10 @@ class Builder:
             self._record(identity, moves)
         return outcomes.best(game, moves.values()) if moves else outcomes.final(game)
 
-    def _analyse_each(self, engine: Engine, executor: Any) -> None:
+    def _analyse_each(self, searcher: Searcher, executor: Any) -> None:
         """A move that leads back to its position draws, so a child's result cannot be backed up."""
         games = (game for _, game in self._missing())
-        with contextlib.closing(run_chunks(engine, _analyse, games, executor)) as chunks:
+        with contextlib.closing(run_chunks(searcher, _analyse, games, executor)) as chunks:
             for chunk, answers in chunks:
                 for game, moves in zip(chunk, answers, strict=True):
                     self._record(self._edition.identity(game), moves)
@@ -219,28 +221,28 @@ class _Known:
         return Outcome(values, outcome.plies)
 
 
-def _solve(engine: Engine, games: list[Game]) -> list[Outcome]:
+def _solve(searcher: Searcher, games: list[Game]) -> list[Outcome]:
     if games and (contract.is_maxn(games[0]) or games[0].PLAYERS == 1):
-        return [_ask(engine, game, outcomes.solved) for game in games]
+        return [_ask(searcher, game, outcomes.solved) for game in games]
     found = []
-    for game, result in zip(games, solve_group(engine, games, False), strict=True):
+    for game, result in zip(games, solve_group(searcher, games, False), strict=True):
         if not result.exact or result.score.value is None:
             raise _stopped()
         found.append(outcomes.opposed(game, result.score.value, result.score.plies or 0))
     return found
 
 
-def _analyse(engine: Engine, games: list[Game]) -> list[dict[Any, Outcome]]:
-    def every_move(root: Root) -> dict[Any, Outcome]:
-        moves = enumerate(root.moves)
-        return {rules.plain(move): outcomes.solved(root, place) for place, move in moves}
+def _analyse(searcher: Searcher, games: list[Game]) -> list[dict[Any, Outcome]]:
+    def every_move(session: Session) -> dict[Any, Outcome]:
+        moves = enumerate(session.moves)
+        return {rules.plain(move): outcomes.solved(session, place) for place, move in moves}
 
-    return [_ask(engine, game, every_move) for game in games]
+    return [_ask(searcher, game, every_move) for game in games]
 
 
-def _ask(engine: Engine, game: Game, question: Callable[[Root], Any]) -> Any:
+def _ask(searcher: Searcher, game: Game, question: Callable[[Session], Any]) -> Any:
     try:
-        return engine._ask(game, legal_moves(game), question, TO_THE_END)
+        return searcher.ask(game, legal_moves(game), question, to_the_end(game), proving=True)
     except LimitReached:
         raise _stopped() from None
 

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from outplay.kernel.worker import ALL_MOVES, SOLVE
+from outplay.kernel.worker import ALL_MOVES
 from outplay.model import contract
 from outplay.model.contract import is_timed
 from outplay.model.game import Game
+from outplay.model.results import read_proven
 from outplay.model.scores import finished, plies_of, value_of
-from outplay.session.session import Answer, Root, decode
+from outplay.session import tasks
+from outplay.session.answers import Answer
+from outplay.session.session import Session
 
 
 class Outcome(NamedTuple):
@@ -24,10 +27,12 @@ class Outcome(NamedTuple):
         """The same ending, seen from one move before."""
         return Outcome(self.values, self.plies + 1) if is_timed(game) and any(self.values) else self
 
-    def answer(self, game: Game, place: int, weak: bool = False) -> Answer:
-        player = contract.turn(game)
-        raw = self.rank(player) if is_timed(game) else self.values[player]
-        score = decode(raw, True, True, bool(game.QUICKEST_WIN), weak)
+    def answer(self, game: Game, place: int) -> Answer:
+        """With the score that the game's own search gives."""
+        value = raw = self.values[contract.turn(game)]
+        if is_timed(game) or contract.is_maxn(game):
+            raw = finished(value, self.plies)
+        score = read_proven(raw, True, bool(game.QUICKEST_WIN))
         return Answer(place, raw, score, True, None, self.values)
 
 
@@ -46,10 +51,10 @@ def opposed(game: Game, value: int, plies: int) -> Outcome:
     return Outcome(contract.opposed_values(game, contract.turn(game), value), plies)
 
 
-def solved(root: Root, only: int = ALL_MOVES) -> Outcome:
+def solved(session: Session, only: int = ALL_MOVES) -> Outcome:
     """Searches the position, or one of its moves, to the end."""
-    game = root.game
-    runner = root.run(True, SOLVE, only)
+    game = session.game
+    runner = tasks.to_the_end(session, only=only)
     if not contract.is_maxn(game):
         raw = runner.s.score
         return opposed(game, value_of(raw), plies_of(raw) if is_timed(game) else 0)

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from outplay.books.errors import BookError
 from outplay.books.outcomes import Outcome
+from outplay.threads import forks
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"outp")
@@ -34,10 +35,7 @@ _NEEDS_EXTENSION = "no such (collation|function)|unknown function"
 # Closing any descriptor of a file drops the process's locks on it, so no header may be read while
 # a transaction is open.
 _lock = threading.RLock()
-if hasattr(os, "register_at_fork"):  # nor may a child process inherit one
-    os.register_at_fork(
-        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
-    )
+forks.wait_for(_lock)  # nor may a child process inherit one
 
 
 class Row(NamedTuple):

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import random
 import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from outplay.api.engine import Engine
 from outplay.checks.spelling import check_spelling
 from outplay.errors import GameError, SlowGameWarning
 from outplay.guards.referee import Referee
 from outplay.guards.trials import check_is_over, check_revert, check_sharing
+from outplay.kernel.questions import HOOKS
 from outplay.model import arguments, contract
 from outplay.model.game import Game
 from outplay.model.moves import mark, place_of, same_moves
 from outplay.model.results import Score
 from outplay.model.scores import MAX_PLY, finished
 from outplay.model.states import child_of, clone, differences, freeze, position
-from outplay.runtime.tasks import LimitReached
-from outplay.session.session import TO_THE_END, Root
+from outplay.runtime.halts import LimitReached
+from outplay.searches.exact import EXACT
+from outplay.session import queries
+from outplay.session.searcher import Searcher, Settings
+from outplay.session.session import Session
+from outplay.session.solving import solve
 
 # Budgets, which keep a check to seconds.
 CHILDREN = 20_000  # looked at along the games
@@ -74,13 +79,17 @@ class _Checker:
         self.start, self.chance = start, chance
         self.referee = Referee(start)
         self.children = 0
-        hooks = () if contract.is_maxn(start) else contract.HOOKS.values()
+        hooks = () if contract.is_maxn(start) else HOOKS.values()
         self.hooks = [hook for hook in hooks if contract.has_hook(start, hook)]
         self.keys: dict[Any, dict[Any, Stop]] = {}  # the different positions that have each key
-        self.engine, self.bare = Engine(table_mb=16), Engine(table_mb=16)
-        self.bare._resources.off = frozenset(contract.HOOKS)
+        self.hooked = Searcher(Settings(table_mb=16))
         self.compiled = False
         self.nodes = 0
+
+    @functools.cached_property
+    def bare(self) -> Searcher:
+        """It ignores the hooks."""
+        return Searcher(Settings(16, compiled=self.compiled and None, off=frozenset(HOOKS)))
 
     # The rules
 
@@ -157,15 +166,14 @@ class _Checker:
     # The compiler
 
     def compare_compiled(self, stops: list[Stop]) -> None:
-        plain = Engine(table_mb=1, compiled=False)
+        plain = Searcher(Settings(table_mb=1, compiled=False))
         with _at(stops[0]):
-            self.compiled = self.engine.search(self.start, depth=1).compiled
-        self.bare._resources.compiled = None if self.compiled else False
+            self.compiled = queries.best(self.hooked, self.start, depth=1).compiled
         budget = COMPARED_CHILDREN
         for stop in self.chance.sample(stops, len(stops)):
             with _at(stop):
-                expected = plain._scores(stop.game, 1, None)
-                found = self.engine._scores(stop.game, 1, None) if self.compiled else expected
+                expected = queries.scores(plain, stop.game, 1)
+                found = queries.scores(self.hooked, stop.game, 1) if self.compiled else expected
                 if found is not expected and not same_moves(found, expected):
                     raise GameError(f"compiled, the moves score {found}; as Python, {expected}")
             budget -= len(expected) + 1
@@ -199,7 +207,7 @@ class _Checker:
             return None
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", SlowGameWarning)
-            result = self.bare.solve(game, nodes=SOLVED_NODES[self.compiled] // 100)
+            result = queries.solve(self.bare, game, nodes=SOLVED_NODES[self.compiled] // 100)
         self.nodes += result.nodes + 100 * self.compiled
         return result.score if result.exact else None
 
@@ -235,7 +243,7 @@ class _Checker:
             self._check_candidates(game, score)
 
     def _check_answer(self, game: Game, score: Score) -> None:
-        hooked = self.engine.solve(game, nodes=SOLVED_NODES[self.compiled] // 10)
+        hooked = queries.solve(self.hooked, game, nodes=SOLVED_NODES[self.compiled] // 10)
         if hooked.exact and hooked.score != score:
             raise GameError(
                 f"the speed hooks ({', '.join(self.hooks)}) change the answer "
@@ -247,16 +255,16 @@ class _Checker:
         if not worth_trying:
             return
 
-        def one_is_best(root: Root) -> bool:
+        def one_is_best(session: Session) -> bool:
             try:
-                places = (place_of(move, root.moves) or 0 for move in worth_trying)
-                return any(root.solve(only=place).score == score for place in places)
+                places = (place_of(move, session.moves) or 0 for move in worth_trying)
+                return any(solve(session, only=place).score == score for place in places)
             except LimitReached:
                 return True
 
         nodes = SOLVED_NODES[self.compiled] // 100
-        if not self.bare._ask(game, moves, one_is_best, TO_THE_END, nodes=nodes):
-            best = game.format_move(self.bare.solve(game).move)
+        if not self.bare.ask(game, moves, one_is_best, EXACT, proving=True, nodes=nodes):
+            best = game.format_move(queries.solve(self.bare, game).move)
             raise GameError(f"candidate_moves() leaves out {best}, the best move ({score})")
 
 

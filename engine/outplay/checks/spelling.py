@@ -7,11 +7,12 @@ from typing import Any
 
 from outplay.errors import GameError
 from outplay.guards.surroundings import reads, surroundings
+from outplay.kernel.questions import HOOKS
 from outplay.model import contract
 from outplay.model.game import Game
 from outplay.model.states import attributes
 
-_METHODS = (*contract.HOOKS.values(), "quiet", "revert")
+_METHODS = (*HOOKS.values(), "quiet", "revert")
 _SETTINGS = (*contract.SETTINGS, "DEPTH", "SPECIALISE")
 
 

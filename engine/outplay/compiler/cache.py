@@ -9,12 +9,15 @@ import importlib.util
 import os
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 from outplay.compiler.descriptions import digest
+from outplay.kernel.search import Search
 
 _CHECKSUM = 16
 MOST_FILES = 2000
+COVERED = ("model", "kernel", "searches", "compiler")  # the folders whose code is compiled
 
 
 def folder() -> Path:
@@ -26,17 +29,29 @@ def folder() -> Path:
 
 
 @functools.cache
+def _covered() -> frozenset[Path]:
+    package = Path(__file__).parent.parent
+    return frozenset(path for name in COVERED for path in (package / name).rglob("*.py"))
+
+
+def require_covered(function: Callable[..., object]) -> None:
+    """Compiled code must go stale with any edit to its source."""
+    if Path(function.__code__.co_filename) not in _covered():
+        raise TypeError(f"{function.__qualname__} is in a file that the cache does not watch")
+
+
+@functools.cache
+def version_of(search: Search) -> str:
+    """A search may be declared outside the package, in one file."""
+    source = Path(sys.modules[search.worker.__module__].__file__ or "").read_bytes()
+    return digest(toolchain(), search.name, source)
+
+
+@functools.cache
 def toolchain() -> str:
     """Changes with the search's and the compiler's source, with Python, Numba and NumPy."""
-    package = Path(__file__).parent.parent
     sources = hashlib.blake2b()
-    for path in sorted(
-        [
-            *package.glob("kernel/*.py"),
-            *package.glob("model/*.py"),
-            *package.glob("compiler/**/*.py"),
-        ]
-    ):
+    for path in sorted(_covered()):
         sources.update(path.read_bytes())
     for name, file in (
         ("numba", "_version.py"),

@@ -20,8 +20,9 @@ from outplay.compiler import cache
 from outplay.compiler.descriptions import describe, digest, is_data
 from outplay.compiler.ir import Fault, Refusal, Site, Where
 from outplay.compiler.lookups import How, Lookups, Step
-from outplay.compiler.program import Blueprint, Program, compiling
+from outplay.compiler.program import Blueprint, Program
 from outplay.compiler.schemas import Misfit
+from outplay.compiler.turns import in_turn
 from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
 from outplay.model.contract import SETTINGS
@@ -81,8 +82,7 @@ def find(game: Any) -> tuple[Entry, Packed]:
         if applies and (packed := _packed(entry.program, game)):
             return entry, packed
     _require_known_python()
-    with compiling:
-        return _keep(known, game, *_find_slowly(known, game))
+    return in_turn(lambda: _keep(known, game, *_find_slowly(known, game)))()
 
 
 class UnknownPython(CompileError):
@@ -211,6 +211,7 @@ def _make(
     return program, lookups
 
 
+@in_turn
 def widen(game: Any, program: Program, site: Site) -> None:
     """Replaces a program whose integers overflowed with one that has wider ones."""
     from outplay.compiler.lowering import WIDEST_BOARD
@@ -226,17 +227,16 @@ def widen(game: Any, program: Program, site: Site) -> None:
             f"{site.where.file}, line {site.where.line}: an integer grew past 256 bits; "
             "mask it, or search with compiled=False"
         )
-    with compiling:
-        known = _programs_of(type(game))
-        wider = _make(known, game, set(program.packer.parameters), program, caps)
-        known.entries = [entry for entry in known.entries if entry.program is not program]
-        _keep(known, game, *wider)
+    known = _programs_of(type(game))
+    wider = _make(known, game, set(program.packer.parameters), program, caps)
+    known.entries = [entry for entry in known.entries if entry.program is not program]
+    _keep(known, game, *wider)
 
 
+@in_turn
 def reject(game: Any, program: Program, site: Site) -> CompileError:
     """Gives up on a program that has met something only Python can do."""
     reason = site.reason or "compiled code cannot follow this line"
-    with compiling:
-        known = _programs_of(type(game))
-        known.entries = [entry for entry in known.entries if entry.program is not program]
-        return known.refuse(game, program.steps, reason, site.where)
+    known = _programs_of(type(game))
+    known.entries = [entry for entry in known.entries if entry.program is not program]
+    return known.refuse(game, program.steps, reason, site.where)

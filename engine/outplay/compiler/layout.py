@@ -12,7 +12,7 @@ from typing import Any
 
 from outplay.compiler.ir import Cell, Home, bits_for, whole_words
 from outplay.compiler.schemas import Grid, Leaf, Misfit, Schema
-from outplay.kernel.worker import Slot
+from outplay.kernel.questions import Slot
 from outplay.model.states import MISSING, clone
 
 SLOT_HEADER = 8 * len(Slot.__annotations__)

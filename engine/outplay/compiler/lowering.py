@@ -18,6 +18,7 @@ from outplay.compiler.lookups import Lookups
 from outplay.compiler.program import Blueprint, Program
 from outplay.compiler.ranges import COUNTER_BITS, Caps
 from outplay.compiler.schemas import Leaf, Record, Schema
+from outplay.kernel.questions import KEY, QUESTIONS
 from outplay.model.scores import MAX_VALUE
 
 WIDEST_BOARD = 320  # room for a sign and for shifts on a board of 256 bits
@@ -33,7 +34,7 @@ def lower(game: Any, parameters: set[str], earlier: Program | None, caps: Caps |
     translation, caps = _analysed(game, parameters, earlier, caps)
     context, functions = translation
     for name, blocks in functions.items():
-        widths.find_demands(blocks, ranges.WIDEST if name == "key" else 64)
+        widths.find_demands(blocks, ranges.WIDEST if QUESTIONS[name].form is KEY else 64)
     layout = Layout(context.cells())
     module = RulesModule(functions, context.cells(), layout)
     machine_code.verify(module.text)
@@ -44,7 +45,7 @@ def lower(game: Any, parameters: set[str], earlier: Program | None, caps: Caps |
         state={name: written[name] for name in written if name in context.facts.changing},
         parameters={name: written[name] for name in written if name not in context.facts.changing},
         move=schemas.to_json(move, context.lookups.place_of),
-        questions=list(functions),
+        questions=list(module.functions),
         sites=list(module.sites),
         caps=list(caps),
         best_result=_best_result(translation),
@@ -98,7 +99,7 @@ def _seed(cells: list[Cell], outgrown: dict[str, Cell]) -> None:
 def _inferred_width(translation: Translation) -> int:
     numbers = [number for cell in translation.context.cells() for number in cell.data]
     for name, blocks in translation.functions.items():
-        if name != "key":
+        if QUESTIONS[name].form is not KEY:
             args = (arg for block in blocks for var in block.ops for arg in var.args)
             numbers += [arg for arg in args if isinstance(arg, int)]
     return whole_words(max((max(n, ~n).bit_length() for n in numbers), default=1) or 1)

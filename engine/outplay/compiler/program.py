@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import json
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -14,13 +13,14 @@ from outplay.compiler.descriptions import digest
 from outplay.compiler.ir import Fault, Site, Where
 from outplay.compiler.layout import Packer
 from outplay.compiler.lookups import How, Step
+from outplay.compiler.turns import allow_logging, in_turn
+from outplay.kernel.search import Search
 
 if TYPE_CHECKING:
     from outplay.compiler.back.machine_code import Loaded
 
 # Called with True before any compiling and False after, so that a terminal can say so.
 observers: list[Callable[[bool], None]] = []
-compiling = threading.RLock()
 
 
 @dataclass
@@ -65,43 +65,47 @@ class Program:
             and self.move.types == {int}
             and -(1 << 63) <= self.move.cell.low <= self.move.cell.high < 1 << 63
         )
-        self._kernels: dict[str, Loaded] = {}
+        self._kernels: dict[object, Loaded] = {}
 
     def site(self, number: int) -> Site:
         fault, where, reason = self.blueprint.sites[number]
         return Site(Fault(fault), Where(*where), reason)
 
-    def kernel(self, traits: dict[str, int], vectorise: bool = True) -> Loaded:
-        """The machine code for one kind of search of this game."""
+    def kernel(self, search: Search, traits: dict[str, int], vectorise: bool = True) -> Loaded:
+        """The machine code for one search of this game."""
+        key = search, *traits.values(), vectorise
+        if key not in self._kernels:  # otherwise there is no wait for another game's compiling
+            self._kernels[key] = self._load(search, search.constants(traits), vectorise)
+        return self._kernels[key]
+
+    @in_turn
+    def _load(self, search: Search, constants: dict[str, int], vectorise: bool) -> Loaded:
         from outplay.compiler.back import machine_code
 
         plan = self.blueprint
+
+        def build() -> bytes:
+            from outplay.compiler.back.glue import Glue
+
+            glue = Glue(search, constants, plan.state_at, plan.state_size).text(plan.questions)
+            return machine_code.build(_search_bitcode(search), [plan.assembly, glue], vectorise)
+
         code = plan.assembly, plan.state_at, plan.state_size
-        name = digest(cache.toolchain(), machine_code.target(), code, traits, vectorise)
-        with compiling:
-            if name not in self._kernels:
-                built = cached(f"kernel-{name}.outplay", lambda: self._build(traits, vectorise))
-                self._kernels[name] = machine_code.Loaded(built)
-        return self._kernels[name]
-
-    def _build(self, traits: dict[str, int], vectorise: bool) -> bytes:
-        from outplay.compiler.back import glue, machine_code
-
-        plan = self.blueprint
-        joint = glue.glue(traits, [*plan.questions, "identity"], plan.state_at, plan.state_size)
-        return machine_code.build(_search_bitcode(), [plan.assembly, joint], vectorise)
+        name = digest(cache.version_of(search), machine_code.target(), code, constants, vectorise)
+        return machine_code.Loaded(cached(f"kernel-{name}.outplay", build))
 
 
 @functools.cache
-def _search_bitcode() -> bytes:
+def _search_bitcode(search: Search) -> bytes:
     from outplay.compiler.back.machine_code import target
 
     def build() -> bytes:
+        allow_logging()
         from outplay.compiler.back.numba_search import compile_search
 
-        return compile_search()
+        return compile_search(search)
 
-    return cached(f"search-{digest(cache.toolchain(), target()[:2])}.outplay", build)
+    return cached(f"search-{digest(cache.version_of(search), target()[:2])}.outplay", build)
 
 
 def cached(name: str, build: Callable[[], bytes]) -> bytes:

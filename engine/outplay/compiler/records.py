@@ -1,17 +1,27 @@
-"""The search's worker as a struct: one word for each register, then each array's address."""
+"""A search's worker as a struct of words: its registers, then addresses, then the rules' memory."""
 
 from __future__ import annotations
 
 import ctypes
+import functools
+from collections.abc import Callable
+from typing import Any
 
-from outplay.kernel.worker import Arrays, Registers
+from outplay.kernel.worker import Worker, fields_of
 
-# Addresses that only compiled code needs. The rules' memory follows the struct.
-POINTERS = (*Arrays.__annotations__, "slots", "batch", "callback")
-FIELDS = (*Registers.__annotations__, *POINTERS)
-OFFSETS = {name: 8 * place for place, name in enumerate(FIELDS)}
-SIZE = -(-8 * len(FIELDS) // 64) * 64
+# What only compiled code needs. As the arrays' addresses do, these last from task to task.
+_OWN = ("task", "halted", "stack_floor", "slots", "batch", "callback")
 
 
-class WorkerStruct(ctypes.Structure):
-    _fields_ = [(name, ctypes.c_int64) for name in FIELDS]
+class Record:
+    def __init__(self, worker: type[Worker]) -> None:
+        fields = fields_of(worker)
+        names = [*fields.registers, *fields.arrays, *_OWN]
+        self.places = {name: place for place, name in enumerate(names)}
+        self.registers_size = 8 * len(fields.registers)
+        self.size = -(-8 * len(names) // 64) * 64
+        members = {"_fields_": [(name, ctypes.c_int64) for name in names], "__slots__": ()}
+        self.struct: Any = type(worker.__name__, (ctypes.Structure,), members)
+
+
+record_of: Callable[..., Record] = functools.cache(Record)

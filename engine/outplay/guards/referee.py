@@ -40,6 +40,7 @@ class Referee:
         self.strict = strict  # raise on meeting chance, and not just note it
         self.chance: str | None = None  # what was seen
         self.patience = float("inf")  # seconds for the retries of one question
+        self.is_late: Callable[[float], bool] = lambda now: False  # whether a limit has passed
         self._game = game
         self._asked = 0
         self._draws = Counter[tuple[str, Site]]()
@@ -128,6 +129,8 @@ class Referee:
         retries, site = max(budgets, default=(0, UNSEEN))
         due = perf_counter() + self.patience
         for _ in range(retries):
+            if self.is_late(perf_counter()):
+                break
             question, *args = prepare()
             if found := difference(answer, question(*args)):
                 self._note(found, site)

@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import call, is_
 from typing import Any, NamedTuple
 
+from outplay.kernel.questions import HOOKS
 from outplay.model import contract
 from outplay.model.states import (
     ATOMS,
@@ -33,7 +34,7 @@ SMALL_DICT = 32  # its keys are watched one by one, so that a counter among sett
 
 _ASKED = (
     *("turn", "moves", "perform", "value", "quiet", "is_over", "revert"),
-    *contract.HOOKS.values(),
+    *HOOKS.values(),
     *contract.SETTINGS,
 )
 _MAKERS = ("__init__", "__post_init__", "__new__")  # followed only where the rules name the class

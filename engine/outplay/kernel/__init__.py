@@ -1,5 +1,5 @@
-"""The one search. It knows no game by name, and runs both compiled and as plain Python.
+"""What every search shares. It knows no game by name, and runs both compiled and as plain Python.
 
-Numba compiles every annotated function here except those in `contract`, so they keep to 64-bit
-ints, bools and the records of `worker`. Start reading at `negamax`.
+Numba compiles each function that a search's tasks can reach, so these keep to 64-bit ints, bools
+and the records of `worker`.
 """

@@ -1,6 +1,8 @@
 """What a profile counts. All of it is compiled out of an ordinary search."""
 
-from outplay.kernel.worker import Worker
+from __future__ import annotations
+
+from outplay.kernel.worker import PLIES, Shared, Words, Worker, sized
 
 # Each ply has one counter of each kind.
 (
@@ -21,7 +23,7 @@ from outplay.kernel.worker import Worker
     KINDS,
 ) = range(15)
 
-# Values of `phase`. Those from FIRST_RULE on are the methods of `Rules`, in order.
+# Values of `phase`. Those from FIRST_RULE on are the questions, in order.
 IDLE, IN_SEARCH, IN_TABLE, FIRST_RULE = range(4)
 
 # The log holds (ply, move, score, nodes, cut off) for each move searched at the top of the tree.
@@ -31,7 +33,14 @@ LOG_SIZE = 1 << 18
 NEW_PASS = -1  # in place of a ply: the root starts again, and any unfinished move is abandoned
 
 
-def tally(s: Worker, ply: int, kind: int, amount: int) -> None:
+class Counted(Worker):
+    phase: Shared  # what is running, for the profiler's samples
+    logged: int
+    counters: Words = sized(lambda s: KINDS * PLIES if s.counting else 1)
+    log: Words = sized(lambda s: LOG_FIELDS * LOG_SIZE if s.counting else 1)
+
+
+def tally(s: Counted, ply: int, kind: int, amount: int) -> None:
     if s.counting:
         s.counters[ply * KINDS + kind] += amount
         if kind == EXPANDED:
@@ -41,12 +50,22 @@ def tally(s: Worker, ply: int, kind: int, amount: int) -> None:
                 s.logged += 1
 
 
-def enter_phase(s: Worker, phase: int) -> None:
+def tally_moves(s: Counted, ply: int, count: int) -> None:
+    tally(s, ply, EXPANDED, 1)
+    tally(s, ply, MOVES, count)
+
+
+def tally_cutoff(s: Counted, ply: int, tried: int) -> None:
+    tally(s, ply, CUTOFFS, 1)
+    tally(s, ply, FIRST_CUTOFFS, int(tried <= 1))
+
+
+def enter_phase(s: Counted, phase: int) -> None:
     if s.counting:
         s.phase = phase
 
 
-def log_move(s: Worker, ply: int, move: int, score: int, nodes: int, cut: bool) -> None:
+def log_move(s: Counted, ply: int, move: int, score: int, nodes: int, cut: bool) -> None:
     if s.counting:
         row = ply * KINDS
         s.counters[row + TRIED] += 1

@@ -1,20 +1,21 @@
-"""Arriving at a node, listing its moves, and scoring it when the line ends there."""
+"""Arriving at a node, listing its moves and playing one."""
 
-from outplay.kernel.counters import NODES, tally
+from outplay.kernel.counters import NODES, Counted, tally
+from outplay.kernel.questions import Slot
 from outplay.kernel.worker import (
     ALL_MOVES,
+    OUT_OF_STACK,
     OVER_BUDGET,
     STOPPED,
     TOO_DEEP,
     TOO_WIDE,
-    Slot,
     Worker,
     outlined,
 )
-from outplay.model.scores import MAX_MOVES, MAX_PLY, finished
+from outplay.model.scores import MAX_MOVES, MAX_PLY
 
 
-def visit(s: Worker, ply: int) -> None:
+def visit(s: Counted, ply: int) -> None:
     """Counts a node, and halts the search if it has reached a limit."""
     if s.nodes >= s.alarm or ply > s.deepest:
         check_limits(s, ply)
@@ -26,6 +27,8 @@ def visit(s: Worker, ply: int) -> None:
 def check_limits(s: Worker, ply: int) -> None:
     if ply > MAX_PLY:
         s.halt(TOO_DEEP)
+    if s.stack_left() < 0:
+        s.halt(OUT_OF_STACK)
     s.deepest = max(s.deepest, ply)
     if s.nodes < s.alarm:
         return
@@ -33,41 +36,30 @@ def check_limits(s: Worker, ply: int) -> None:
         s.halt(OVER_BUDGET)
     if not s.poll():
         s.halt(STOPPED)
-    s.alarm = min(s.alarm, s.budget)
 
 
 def generate(s: Worker, node: Slot, free: int, ply: int) -> tuple[int, int]:
     """Puts the moves to search into free slots, and returns the first slot and their number."""
-    if free + MAX_MOVES > s.capacity:
-        s.halt(TOO_WIDE)
-    if s.solving and s.has_candidates and ply > 0:
-        count = s.candidates(node, s.slot(free))
-        if count:
-            return free, count
+    require_room(s, free)
     count = s.moves(node, s.slot(free))
     if ply == 0 and s.only != ALL_MOVES and s.only < count:
         return free + s.only, 1
     return free, count
 
 
-def ended(s: Worker, value: int, ply: int) -> int:
-    """The score of a game that ends at this ply."""
-    if s.quickest:
-        return finished(value, ply)
-    return value if s.solving else finished(value, 0)
+def require_room(s: Worker, free: int) -> None:
+    if free + MAX_MOVES > s.capacity:
+        s.halt(TOO_WIDE)
 
 
-def final_score(s: Worker, node: Slot, ply: int) -> int:
-    value = s.result(node)
-    if not s.solving and value == 0:
-        s.draws += 1
-    return ended(s, value, ply)
+def play(s: Worker, node: Slot, child: Slot) -> int:
+    """Plays the child's move. Returns 1 if the same player moves again, otherwise -1."""
+    turn = s.turn(node)
+    s.perform(child, node)
+    return 1 if s.turn(child) == turn else -1
 
 
-def horizon_score(s: Worker, node: Slot, ply: int) -> int:
-    if s.over(node):
-        return final_score(s, node, ply)
-    s.horizons += 1
-    if s.fog:
-        return -s.fog if s.turn(node) else s.fog
-    return s.estimate(node)
+@outlined
+def list_moves(s: Worker) -> None:
+    """A task of every search: puts the root's moves in the slots from 1 on, and counts them."""
+    s.score = s.moves(s.slot(0), s.slot(1))

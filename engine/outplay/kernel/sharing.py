@@ -6,28 +6,28 @@ usually in the table. This is the idea of Jean-Christophe Weill's ABDADA. The ma
 order of moves, so a lost or stale one costs time and nothing else.
 """
 
-from outplay.kernel.children import PLACE_MASK, is_tabled
-from outplay.kernel.worker import Slot, Worker
+from __future__ import annotations
+
+from outplay.kernel.ordering import PLACE_MASK, Ordering
+from outplay.kernel.questions import Slot
+from outplay.kernel.worker import SharedWords
 
 BUSY_SIZE = 1 << 14
 SHARED_PLIES = 20  # where nothing else shows how large a node is
-PUT_OFF = -(1 << 60)
+PUT_OFF = -(1 << 62)
 
 
-def is_shared(s: Worker, child: Slot, ply: int) -> bool:
-    large = child.size >= (12 if s.solving else 3)
-    shallow = ply < SHARED_PLIES or (s.solving and s.has_plies_left)
-    return s.parallel and large and shallow and is_tabled(s, child)
+class Sharing(Ordering):
+    busy: SharedWords
 
 
-def is_taken(s: Worker, child: Slot, ranked: int) -> bool:
-    """Whether another thread is inside the child, and it has not been put off before."""
-    return ranked > PUT_OFF + PLACE_MASK and s.busy[child.key & (BUSY_SIZE - 1)] == child.check
+def puts_off(s: Sharing, child: Slot, ranked: int, last: int) -> bool:
+    """If another thread is inside the child, sends it to the back of the queue, but only once."""
+    if ranked <= PUT_OFF + PLACE_MASK or s.busy[child.key & (BUSY_SIZE - 1)] != child.check:
+        return False
+    s.queue[last] = PUT_OFF + (ranked & PLACE_MASK)
+    return True
 
 
-def put_off(ranked: int) -> int:
-    return PUT_OFF + (ranked & PLACE_MASK)
-
-
-def mark(s: Worker, child: Slot, inside: bool) -> None:
+def mark(s: Sharing, child: Slot, inside: bool) -> None:
     s.busy[child.key & (BUSY_SIZE - 1)] = child.check if inside else 0

@@ -4,19 +4,29 @@
     word 1   | score 43 | move 9 | work 6 | age 4 | bound 2 |
 
 Threads share the table without locks. If two writes interleave, the words no longer xor to the
-check, and the entry reads as a miss. A depth-limited search makes the depth part of the position's
-identity, so it only ever uses a score from exactly the depth that it was asked for.
+check, and the entry reads as a miss. A position may have several entries, told apart by a `variant`
+such as the depth.
 
-Most nodes of a solve lie close to the end of the game. They recur soon or never, and are cheap to
-search again, so each thread keeps them in a near part of the table that stays in the CPU's cache.
+Small nodes recur soon or never, and are cheap to search again. So each thread may keep them in a
+near part of the table, which stays in the CPU's cache.
 """
 
-from outplay.kernel.counters import IN_SEARCH, IN_TABLE, OVERWRITES, STORES, enter_phase, tally
-from outplay.kernel.worker import Slot, Worker
+from __future__ import annotations
+
+from outplay.kernel.counters import (
+    IN_SEARCH,
+    IN_TABLE,
+    OVERWRITES,
+    STORES,
+    Counted,
+    enter_phase,
+    tally,
+)
+from outplay.kernel.questions import Slot
+from outplay.kernel.worker import SharedWords, constant
 from outplay.model.scores import MAX_PLY, delayed, plies_of
 
 WAYS = 4
-NEAR_SIZE = 12
 BUCKET_WORDS = 2 * WAYS
 
 LOWER, UPPER, EXACT = 1, 2, 3
@@ -25,27 +35,45 @@ AGE_SHIFT, WORK_SHIFT, MOVE_SHIFT, SCORE_SHIFT = 2, 6, 12, 21
 KEY_MASK = (1 << 32) - 1
 
 
-def identify(s: Worker, node: Slot, depth: int) -> None:
-    """Works out where the node lives in the table, and starts to fetch that bucket."""
-    keyed = s.interpreted or (s.solving and s.has_key)
-    key, check = s.key(node) if keyed else s.identity(node)
-    node.key = key
-    node.check = check ^ s.salt
+class Tabled(Counted):
+    """The runtime fills these in."""
+
+    table: SharedWords
+    near_start: int
+    near_buckets: int
+    far_start: int
+    buckets: int
+    age: int
+    salt: int  # keeps apart the entries of different games and searches
+    epoch: int  # differs from task to task, with room to count a million passes
+
+    @constant
+    def near_below(self) -> int:
+        """The size of node from which on the near part is not used."""
+        return 0
+
+
+def locate(s: Tabled, node: Slot, identity: tuple[int, int]) -> None:
+    """Gives the node its place in the table."""
+    node.key = identity[0]
+    node.check = identity[1] ^ s.salt
+
+
+def fetch(s: Tabled, node: Slot, variant: int) -> None:
+    """Starts to fetch a bucket that will soon be probed."""
     if s.use_prefetch:
-        s.prefetch(bucket_of(s, node, depth))
-        if not s.solving:
-            s.prefetch(bucket_of(s, node, depth - 1))
+        s.prefetch(s.table, bucket_of(s, node, variant))
 
 
-def bucket_of(s: Worker, node: Slot, variant: int) -> int:
+def bucket_of(s: Tabled, node: Slot, variant: int) -> int:
     key = (node.key + (variant & KEY_MASK) * 0x61C88647) & KEY_MASK
-    if s.use_near_table and s.solving and s.has_plies_left and node.size < NEAR_SIZE:
+    if s.near_below and node.size < s.near_below:
         return (s.near_start + (key * s.near_buckets >> 32)) * BUCKET_WORDS
     return (s.far_start + (key * s.buckets >> 32)) * BUCKET_WORDS
 
 
-def probe(s: Worker, node: Slot, variant: int) -> int:
-    """The node's entry, or 0. `variant` tells apart the entries of one position."""
+def probe(s: Tabled, node: Slot, variant: int) -> int:
+    """The node's entry, or 0."""
     enter_phase(s, IN_TABLE)
     bucket = bucket_of(s, node, variant)
     check = node.check ^ variant
@@ -57,7 +85,7 @@ def probe(s: Worker, node: Slot, variant: int) -> int:
     return found
 
 
-def store(s: Worker, node: Slot, variant: int, ply: int, entry: int) -> None:
+def store(s: Tabled, node: Slot, variant: int, ply: int, entry: int) -> None:
     """Replaces the node's own entry, or else the one that is cheapest to search again."""
     enter_phase(s, IN_TABLE)
     bucket = bucket_of(s, node, variant)
@@ -76,22 +104,18 @@ def store(s: Worker, node: Slot, variant: int, ply: int, entry: int) -> None:
     enter_phase(s, IN_SEARCH)
 
 
-def worth(s: Worker, entry: int) -> int:
+def worth(s: Tabled, entry: int) -> int:
     """At least 1. An entry loses worth with each call that has passed since it was stored."""
     calls_ago = (s.age - (entry >> AGE_SHIFT)) & 15
     return (entry >> WORK_SHIFT & 63) * (16 - calls_ago) + 1
 
 
-def make_entry(
-    s: Worker, node: Slot, ply: int, score: int, bound: int, move: int, work: int
-) -> int:
-    """Packs a score as the node itself sees it, however the search came to the node."""
+def make_entry(s: Tabled, ply: int, score: int, bound: int, move: int, work: int) -> int:
+    """Packs a score with its plies counted from the node, however the search came to it."""
     if s.quickest:
         score = delayed(score, -ply)
         if plies_of(score) > MAX_PLY:  # chains of entries could otherwise outgrow PLY_BITS
             bound = 0
-    elif s.solving and s.has_banked:
-        score -= s.banked(node)
     return (
         score << SCORE_SHIFT
         | min(move, NO_MOVE) << MOVE_SHIFT
@@ -101,11 +125,9 @@ def make_entry(
     )
 
 
-def score_in(s: Worker, node: Slot, ply: int, entry: int) -> int:
+def score_in(s: Tabled, ply: int, entry: int) -> int:
     score = entry >> SCORE_SHIFT
-    if s.quickest:
-        return delayed(score, ply)
-    return score + s.banked(node) if s.solving and s.has_banked else score
+    return delayed(score, ply) if s.quickest else score
 
 
 def move_in(entry: int) -> int:

@@ -19,16 +19,6 @@ PRIORITY_LIMIT = 1 << 30
 
 SETTINGS = ("PLAYERS", "ZERO_SUM", "QUICKEST_WIN", "REPEATS", "BEST_RESULT", "BOARD_BITS")
 
-# The trait that says whether a game has each speed hook.
-HOOKS = {
-    "has_key": "table_key",
-    "has_bounds": "score_bounds",
-    "has_candidates": "candidate_moves",
-    "has_priority": "move_priority",
-    "has_plies_left": "plies_left",
-    "has_banked": "banked_value",
-}
-
 
 def is_maxn(game: Any) -> bool:
     return bool(game.PLAYERS > 2 or (game.PLAYERS == 2 and not game.ZERO_SUM))
@@ -39,8 +29,8 @@ def is_timed(game: Any) -> bool:
     return bool(game.QUICKEST_WIN or game.REPEATS)
 
 
-def has_hook(game: Any, name: str) -> bool:
-    return callable(getattr(type(game), name, None))
+def has_hook(game: Any, name: str | None) -> bool:
+    return callable(getattr(type(game), name or "", None))
 
 
 def whole(number: Any, source: str) -> int:
@@ -56,6 +46,11 @@ def whole(number: Any, source: str) -> int:
 def is_sequence(value: object) -> bool:
     """The compiler has its own version of this."""
     return hasattr(value, "__len__") and hasattr(value, "__getitem__")
+
+
+def as_code(part: Any) -> int:
+    """A number for a part of a move. The compiler has its own version of this."""
+    return index(part) if hasattr(type(part), "__index__") else 0
 
 
 def turn(game: Any) -> int:
@@ -188,8 +183,8 @@ def move_code(game: Any, move: Any) -> int:
     """A move's place in the history table."""
     code = 0
     for part in move if isinstance(move, tuple) else (move,):
-        if isinstance(part, int):
-            code = (code + part + part.bit_length()) * 0x9E3779B1 & 0xFFFFFFFF
+        number = as_code(part)
+        code = (code + number + number.bit_length()) * 0x9E3779B1 & 0xFFFFFFFF
     return code >> (32 - HISTORY_BITS)
 
 

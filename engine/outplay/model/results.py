@@ -5,8 +5,11 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
+from outplay.model.scores import FINISHED, plies_of, value_of
+
+Outcome = Literal["win", "draw", "loss"]
 Line = tuple[list[Any], tuple[int, ...]]
 
 
@@ -18,7 +21,7 @@ class Score:
     A proven draw and an estimate of 0 are equally good; `outcome` tells them apart.
     """
 
-    outcome: Literal["win", "draw", "loss"] | None = None
+    outcome: Outcome | None = None
     value: int | None = None
     plies: int | None = None
 
@@ -41,6 +44,27 @@ class Score:
         if self.plies is not None:
             return f"{self.outcome} in {self.plies}"
         return f"{self.outcome} by {abs(self.value)}" if self.value else self.outcome
+
+
+@functools.lru_cache(maxsize=4096)
+def read_mixed(raw: int, exact: bool, timed: bool) -> Score:
+    """The score of a search that meets both estimates and finished games."""
+    return read_proven(raw, exact, timed) if abs(raw) > FINISHED or not raw else Score(None, raw)
+
+
+@functools.lru_cache(maxsize=4096)
+def read_proven(raw: int, exact: bool, timed: bool) -> Score:
+    """The score of a search that follows every line to its end."""
+    if not raw:
+        return Score("draw" if exact else None, 0)
+    return Score("win" if raw > 0 else "loss", value_of(raw), plies_of(raw) if timed else None)
+
+
+_OUTCOMES = {outcome: Score(outcome) for outcome in get_args(Outcome)} | {None: Score()}
+
+
+def weakened(score: Score) -> Score:
+    return _OUTCOMES[score.outcome]
 
 
 class Result:
@@ -85,3 +109,7 @@ class Result:
             f"<Result move={self.move!r} score='{self.score}' exact={self.exact} "
             f"depth={self.depth} nodes={self.nodes}>"
         )
+
+
+def line_finder_of(result: Result) -> Callable[[bool], Line] | None:
+    return result._line if callable(result._line) else None

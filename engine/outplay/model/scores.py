@@ -15,6 +15,7 @@ PLY_BITS = 12
 PLY_MASK = (1 << PLY_BITS) - 1
 FINISHED = 1 << 30
 INFINITY = (1 << 42) - 1
+UNSETTLED = -INFINITY - 1  # in place of a score that takes a search to find
 
 
 def finished(value: int, plies: int) -> int:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import contextlib
 import copy
 import enum
 import functools
 import hashlib
 import random
 import sys
-import threading
 import types
 from collections import deque
-from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from outplay.model.views import joined_copies
@@ -30,7 +27,6 @@ SHARED = (
 # Each is kept alive here, so that its id stays its own.
 _immutable: dict[int, tuple[Any, ...]] = {}
 _pictures: dict[int, tuple[object, bytes]] = {}
-_recursion_lock = threading.Lock()
 
 
 def is_array(value: object) -> bool:
@@ -199,15 +195,3 @@ def differences(before: object, after: object) -> list[str]:
     """The names of the attributes in which two games differ."""
     old, new = dict(position(before)), dict(position(after))
     return [name for name in sorted(old | new) if old.get(name, MISSING) != new.get(name, MISSING)]
-
-
-@contextlib.contextmanager
-def deep_recursion(frames: int) -> Iterator[None]:
-    """Makes room for this many more Python frames. Threads may overlap in here."""
-    with _recursion_lock:
-        sys.setrecursionlimit(sys.getrecursionlimit() + frames)
-    try:
-        yield
-    finally:
-        with _recursion_lock:
-            sys.setrecursionlimit(max(sys.getrecursionlimit() - frames, 1000))

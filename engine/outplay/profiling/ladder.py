@@ -10,12 +10,14 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from outplay import naive
-from outplay.api.engine import Engine
+from outplay.api.engine import checked_settings
 from outplay.errors import ArgumentError, CompileError, GameError
 from outplay.model import arguments, contract
 from outplay.model.game import Game
 from outplay.model.results import Result
 from outplay.profiling.comparison import Comparison
+from outplay.session import queries
+from outplay.session.searcher import Searcher
 
 USUAL_THREADS = 8  # at most, unless more are asked for
 SHORT_SECONDS, SHORT_RUNS = 0.05, 3  # a rung this quick is given the best of this many runs
@@ -53,13 +55,12 @@ def compare(
     if game.is_over():
         raise ArgumentError("the game is over, so there is no search to compare")
 
-    untabled = Engine(table_mb, compiled=False)
-    untabled._resources.off = frozenset({"use_table"})
+    plain = checked_settings(table_mb, 1, False)
     engines = {
-        "alpha-beta": untabled,
-        "table": Engine(table_mb, compiled=False),
-        "compiled": Engine(table_mb, compiled=True),
-        "threads": Engine(table_mb, threads, compiled=True),
+        "alpha-beta": Searcher(plain._replace(off=frozenset({"use_table"}))),
+        "table": Searcher(plain),
+        "compiled": Searcher(checked_settings(table_mb, 1, True)),
+        "threads": Searcher(checked_settings(table_mb, threads, True)),
     }
     skipped = {}
     if contract.is_maxn(game):
@@ -69,7 +70,7 @@ def compare(
 
     started = perf_counter()
     with contextlib.suppress(CompileError):  # met again below, where it marks the rungs
-        engines["compiled"].prepare(game)
+        queries.prepare(engines["compiled"], game)
     prepare_seconds = perf_counter() - started
 
     runs = {"minimax": _quickest(_minimax, game, depth, seconds)}
@@ -157,12 +158,12 @@ def _minimax(game: Game, depth: int | None, limit: float | None) -> _Run:
     return _Run(result, result.seconds, result.nodes)
 
 
-def _search(engine: Engine, game: Game, depth: int | None, limit: float | None) -> _Run:
+def _search(engine: Searcher, game: Game, depth: int | None, limit: float | None) -> _Run:
     engine.clear()
-    engine.prepare(game)
+    queries.prepare(engine, game)
     # Not `time=`, which would give part of a solve's time to a different search.
     with _alarm(limit, engine.stop) as stopped:
-        result = engine.solve(game) if depth is None else engine.search(game, depth=depth)
+        result = queries.best(engine, game, depth, solving=depth is None)
     return _Run(None if stopped.is_set() else result, result.seconds, result.nodes)
 
 

@@ -34,7 +34,7 @@ def _functions(elf: bytes) -> Iterator[tuple[str, int, int, int]]:
 
 
 def write_map(game_name: str, runner: NativeRunner) -> None:
-    kernel = runner.program.kernel(runner.traits)
+    kernel = runner.kernel
     functions = list(_functions(kernel.code))
     home, entry = next((section, at) for name, section, at, _ in functions if name == ENTRY)
     lines = [

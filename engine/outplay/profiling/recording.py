@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from threading import get_ident
 from time import perf_counter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from outplay.api.engine import Engine
+from outplay.api.engine import checked_settings
 from outplay.compiler import program
 from outplay.kernel import counters
+from outplay.kernel.nodes import list_moves
 from outplay.kernel.table import BUCKET_WORDS, WAYS
-from outplay.kernel.worker import LIST_MOVES
 from outplay.model import contract
 from outplay.model.game import Game
 from outplay.model.moves import in_order
@@ -22,9 +23,12 @@ from outplay.model.results import Result
 from outplay.profiling.sampling import sampling
 from outplay.runtime.memory import Table
 from outplay.runtime.runner import Runner
-from outplay.session.session import TO_A_DEPTH, TO_THE_END, Root, own_move
-
-T = TypeVar("T")
+from outplay.searches import to_a_depth, to_the_end
+from outplay.searches.exact.root import list_candidates
+from outplay.session import queries
+from outplay.session.answers import own_move
+from outplay.session.searcher import Searcher
+from outplay.session.session import Session
 
 # A short search is run again, for its samples alone, until one of these is reached.
 ENOUGH_SAMPLES = 400
@@ -63,12 +67,9 @@ class Recording:
 
     def on_task(self, runner: Runner) -> None:
         s = runner.s
-        if s.task == LIST_MOVES:
-            return
         log = runner.arrays["log"].bytes[: 8 * counters.LOG_FIELDS * s.logged]
         self.tasks.append(Task(bytes(log), max(s.only, 0)))
         self.runners.add(runner)
-        s.logged = 0
 
     def on_iteration(self, result: Result) -> None:
         """An iteration's first task finds its move. Any others only test whether it is proven."""
@@ -78,13 +79,12 @@ class Recording:
         self._reported_tasks = len(self.tasks)
 
 
-class Recorder(Engine):
-    """An engine that goes through the same steps as any other, and takes notes."""
+class Recorder:
+    """Goes through the same steps as an engine, and takes notes."""
 
     def __init__(self, table_mb: float, compiled: bool | None) -> None:
-        super().__init__(table_mb=table_mb, compiled=compiled)
-        self._resources.counting = True
-        self._recording: Recording | None = None
+        self._searcher = Searcher(checked_settings(table_mb, 1, compiled)._replace(counting=True))
+        self._recording = Recording()
         self._shuffles = False
         self._thread = get_ident()
         self._called = self._compiled_at = 0.0
@@ -93,7 +93,7 @@ class Recorder(Engine):
         kept = self._run(game, depth, time)
         kept.offered = functools.partial(self._offered, depth is None and time is None)
         kept.counts = _counts(kept.runners)
-        table = self._resources.table
+        table = self._searcher.resources.table
         kept.entries, kept.capacity = _entries(table), (table.far_start + table.most_buckets) * WAYS
         for result in (*kept.iterations, kept.result):
             _ = result.pv  # found while the table is warm, and after the counters are read
@@ -102,61 +102,60 @@ class Recorder(Engine):
         while time is None and kept.tasks and kept.runs < MOST_RUNS and perf_counter() < due:
             if kept.samples.total() >= ENOUGH_SAMPLES:
                 break
-            self.clear()
+            self._searcher.clear()
             kept.samples += self._run(game, depth, time).samples
             kept.runs += 1
         return kept
 
     def _offered(self, solving: bool, game: Game, ply: int) -> list[Any]:
-        def ask(root: Root) -> list[Any]:
-            moves, referee = root.moves, root.binding.referee
-            if referee is None:
-                return [moves[own_move(game, move, moves)] for move in root.offered(solving, ply)]
-            runner = self._resources.runner(root.binding, solving)
-            if ply and solving and runner.traits["has_candidates"]:
+        search = to_the_end(game) if solving else to_a_depth(game)
+
+        def ask(session: Session) -> list[Any]:
+            moves, traits = session.moves, session.call.resources.traits(session.binding)
+            narrowed = ply and "candidates" in search.questions and traits["has_candidates"]
+            if session.binding.entry:
+                found = session.offered(search, list_candidates if narrowed else list_moves)
+                return [moves[own_move(game, move, moves)] for move in found]
+            if narrowed:
                 moves = contract.listed(game, contract.candidates) or moves
             return in_order(moves) if self._shuffles else moves
 
-        return self._ask(game, contract.listed(game), ask, TO_THE_END if solving else TO_A_DEPTH)
+        return self._searcher.ask(game, contract.listed(game), ask, search, proving=solving)
 
     def _run(self, game: Game, depth: int | None, time: float | None) -> Recording:
-        self._recording = Recording()
+        searcher, self._recording = self._searcher, Recording()
         self._called = self._compiled_at = perf_counter()
         program.observers.append(self._on_compile)
+        searcher.watcher = self._watch
         try:
             if depth is None and time is None:
-                result = self.solve(game)
-                self._on_iteration(result)
+                self._on_iteration(result := queries.solve(searcher, game))
             else:
-                result = self.search(game, depth=depth, time=time, progress=self._on_iteration)
-            self._recording.result = result
-            return self._recording
+                result = queries.best(searcher, game, depth, time=time, progress=self._on_iteration)
         finally:
-            self._recording = None
+            searcher.watcher = None
             program.observers.remove(self._on_compile)
+        self._recording.result = result
+        return self._recording
 
     def _on_iteration(self, result: Result) -> None:
-        if self._recording:
-            self._recording.on_iteration(result)
+        self._recording.on_iteration(result)
 
     def _on_compile(self, starting: bool) -> None:
         if not starting and get_ident() == self._thread:
             self._compiled_at = perf_counter()
 
-    def _ask(
-        self, game: Game, moves: list[Any], question: Callable[[Root], T], *args: Any, **more: Any
-    ) -> T:
-        def watched(root: Root) -> T:
-            # A game that has to be compiled anew is asked again, and only the last attempt counts.
-            self._recording = recording = Recording()
-            recording.compile_seconds = self._compiled_at - self._called
-            recording.load_seconds = root.session.started - self._compiled_at
-            self._shuffles = bool(root.binding.referee and root.binding.referee.shuffles)
-            root.session.on_task = recording.on_task
-            with sampling(root.session, recording.samples):
-                return question(root)
-
-        return super()._ask(game, moves, watched if self._recording else question, *args, **more)
+    @contextlib.contextmanager
+    def _watch(self, session: Session) -> Iterator[None]:
+        """A game that has to be compiled anew is asked again, and only the last attempt counts."""
+        call, referee = session.call, session.binding.referee
+        self._recording = recording = Recording()
+        recording.compile_seconds = self._compiled_at - self._called
+        recording.load_seconds = call.started - self._compiled_at
+        self._shuffles = bool(referee and referee.shuffles)
+        call.on_task = recording.on_task
+        with sampling(call, recording.samples):
+            yield
 
 
 def _counts(runners: set[Runner]) -> list[list[int]]:

@@ -8,43 +8,27 @@ from collections import Counter
 from collections.abc import Iterator
 
 from outplay.kernel import counters
-from outplay.kernel.worker import RULES
-from outplay.runtime.tasks import Session
+from outplay.kernel.questions import QUESTIONS
+from outplay.runtime.call import Call
 
 INTERVAL_SECONDS = 0.0002
 SEARCH, TABLE = "search", "table"
 
-# The part of the time that each of the kernel's questions counts towards.
-_PART_OF_RULE = {
-    "turn": "turn()",
-    "moves": "moves()",
-    "over": "moves()",
-    "perform": "perform()",
-    "quiet": "quiet()",
-    "estimate": "value()",
-    "result": "value()",
-    "all_values": "value()",
-    "candidates": "candidate_moves()",
-    "bounds": "score_bounds()",
-    "priority": "move_priority()",
-    "plies_left": "plies_left()",
-    "banked": "banked_value()",
-    "key": "table_key()",
-    "identity": TABLE,
-}
+# The part of the time that each phase counts towards.
 _PART_OF_PHASE = {counters.IN_TABLE: TABLE} | {
-    phase: _PART_OF_RULE.get(rule, SEARCH) for phase, rule in enumerate(RULES, counters.FIRST_RULE)
+    phase: f"{question.method}()" if question.method else SEARCH if question.ask else TABLE
+    for phase, question in enumerate(QUESTIONS.values(), counters.FIRST_RULE)
 }
 
 
 @contextlib.contextmanager
-def sampling(session: Session, samples: Counter[str]) -> Iterator[None]:
+def sampling(call: Call, samples: Counter[str]) -> Iterator[None]:
     """Adds to `samples` while the block runs. A clock in the search would cost more than a node."""
     finished = threading.Event()
 
     def watch() -> None:
         while not finished.wait(INTERVAL_SECONDS):
-            for runner in session.running:
+            for runner in call.running:
                 if (phase := runner.s.phase) != counters.IDLE:
                     samples[_PART_OF_PHASE.get(phase, SEARCH)] += 1
 

@@ -1,1 +1,1 @@
-"""Runs the kernel's tasks: memory, limits, threads, and the choice of machine code or Python."""
+"""Runs any search's tasks: memory, limits, threads, and the choice of machine code or Python."""

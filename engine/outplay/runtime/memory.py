@@ -25,10 +25,15 @@ class Region:
 
     def __init__(self, size: int, huge: bool = False) -> None:
         size = -(-size // 8) * 8
-        if sys.platform == "win32":
-            block = mmap.mmap(-1, size + huge * HUGE_PAGE)
-        else:  # private, so that a forked process gets its own
-            block = mmap.mmap(-1, size + huge * HUGE_PAGE, flags=mmap.MAP_PRIVATE)
+        # It is private, so that a forked process gets its own.
+        options = {} if sys.platform == "win32" else {"flags": mmap.MAP_PRIVATE}
+        try:
+            block = mmap.mmap(-1, size + huge * HUGE_PAGE, **options)
+        except OSError as error:
+            raise ArgumentError(
+                f"{size >> 20:,} MiB of address space cannot be had ({error.strerror}); "
+                "use a smaller table_mb, or fewer threads"
+            ) from None
         if huge and hasattr(mmap, "MADV_HUGEPAGE"):
             with contextlib.suppress(OSError):
                 block.madvise(mmap.MADV_HUGEPAGE)
@@ -57,26 +62,31 @@ class Table:
     """
 
     def __init__(self, megabytes: float, threads: int, huge: bool = True) -> None:
-        size = int(megabytes * 2**20)
-        if size > 256 << 20 and size > physical_memory():
+        if megabytes > 256 and megabytes * 2**20 > physical_memory():
             raise ArgumentError(
                 f"table_mb={megabytes:g} is more than this machine's memory; "
                 f"the most is {physical_memory() >> 20}"
             )
+        size = int(megabytes * 2**20)
         total = max(size // (8 * BUCKET_WORDS), 1)
         self.near_buckets = min(NEAR_BUCKETS, total // (4 * threads))  # if 0, all share bucket 0
         self.far_start = threads * self.near_buckets
         self.most_buckets = total - self.far_start
-        try:
-            self.region = Region(8 * BUCKET_WORDS * total, huge and size >= HUGE_PAGE)
-        except OSError as error:
-            raise ArgumentError(f"table_mb={megabytes:g} cannot be had: {error.strerror}") from None
-        self.busy = Region(8 * BUSY_SIZE)
+        self.region = Region(8 * BUCKET_WORDS * total, huge and size >= HUGE_PAGE)
+        self.shared = {"table": self.region, "busy": Region(8 * BUSY_SIZE)}  # by all the workers
         self.buckets = min(FIRST_BUCKETS, self.most_buckets)
         self.nodes = 0  # searched with this table
         self.calls = 0
         self.tasks = 0
         self.drawn: set[int] = set()  # the salts of searches that have met a finished draw
+
+    def parts(self, thread: int) -> dict[str, int]:
+        """The registers that tell a thread's worker where its parts of the table lie."""
+        near = self.near_buckets
+        return {"near_start": thread * near, "near_buckets": near, "far_start": self.far_start}
+
+    def clear_marks(self) -> None:
+        self.shared["busy"].bytes[:] = bytes(8 * BUSY_SIZE)
 
     def grow(self, more_nodes: int) -> int:
         """Grows if it is time, and returns how many nodes may pass before it is again."""

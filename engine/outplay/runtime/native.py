@@ -1,4 +1,4 @@
-"""The search as machine code."""
+"""A search as machine code."""
 
 from __future__ import annotations
 
@@ -7,17 +7,19 @@ import functools
 from collections.abc import Callable, Generator
 from typing import Any
 
-from outplay.compiler import records
 from outplay.compiler.layout import SLOT_HEADER, read_cell
 from outplay.compiler.program import Program
+from outplay.compiler.records import record_of
 from outplay.compiler.schemas import Schema
-from outplay.kernel.worker import LIST_MOVES
-from outplay.model import contract
+from outplay.kernel.nodes import list_moves
+from outplay.kernel.questions import AT_PLY, LISTING, MOVE, PLAY, QUESTIONS, VALUES
+from outplay.kernel.search import Search
 from outplay.model.scores import MAX_MOVES, MAX_PLY
 from outplay.runtime.memory import Region, Table
 from outplay.runtime.runner import Binding, Runner
+from outplay.threads import stacks
 
-STACK_BYTES = 256 << 20  # of address space
+SLOTS_BYTES = 256 << 20  # of address space
 
 
 class _Doorbell:
@@ -53,26 +55,37 @@ class NativeRunner(Runner):
     compiled = True
 
     def __init__(
-        self, program: Program, traits: dict[str, int], table: Table, vectorise: bool
+        self,
+        search: Search,
+        traits: dict[str, int],
+        table: Table,
+        thread: int,
+        program: Program,
+        vectorise: bool,
     ) -> None:
         plan = program.blueprint
         self._stride = plan.state_at + plan.state_size
-        capacity = min((MAX_PLY + 2) * MAX_MOVES, max(STACK_BYTES // self._stride, 8 * MAX_MOVES))
-        super().__init__(traits, table, capacity)
+        capacity = min((MAX_PLY + 2) * MAX_MOVES, max(SLOTS_BYTES // self._stride, 8 * MAX_MOVES))
+        super().__init__(search, traits, table, thread, capacity)
         self.program = program
         self._read_move = functools.lru_cache(MAX_MOVES)(
             functools.partial(_move_from, program.move)
         )
         self._move_size = plan.state_at - SLOT_HEADER
-        self._kernel = program.kernel(traits, vectorise)
-        self._memory = Region(records.SIZE + plan.memory_size)
+        self.kernel = program.kernel(search, traits, vectorise)
+        self._numbers = {task: number for number, task in enumerate(search.entries)}
+        record = record_of(search.worker)
+        self._memory = Region(record.size + plan.memory_size)
+        self._rules_words = self._memory.words[record.size // 8 :]
         self._slots = Region(capacity * self._stride)
         self._root = self._slots.bytes[plan.state_at : self._stride]
         self._held: dict[Any, Any] = {}  # buffers that the kernel has the addresses of
-        self.s = records.WorkerStruct.from_buffer(self._memory.bytes)
-        for name, region in self.arrays.items():
-            setattr(self.s, name, region.address)
-        self.s.slots, self.s.capacity = self._slots.address, capacity
+        self.s = record.struct.from_buffer(self._memory.bytes)
+        addresses = {name: region.address for name, region in self.arrays.items()}
+        for name, value in (self.blank | addresses | {"slots": self._slots.address}).items():
+            setattr(self.s, name, value)
+        self._registers = self._memory.bytes[: record.registers_size]
+        self._blank_bytes = self._registers.tobytes()
         self._install_doorbell()
 
     def _install_doorbell(self) -> None:
@@ -83,10 +96,11 @@ class NativeRunner(Runner):
         self._held[name] = ctypes.create_string_buffer(content)
         return ctypes.addressof(self._held[name])
 
-    def set_root(self, binding: Binding) -> None:
-        self._root[:] = binding.state
+    def _reset(self, binding: Binding) -> None:
+        self._registers[:], self._root[:] = self._blank_bytes, binding.state
+        self.s.task = self._numbers[self.task]
         for offset, content in binding.parameters.items():
-            self._memory.words[(records.SIZE + offset) // 8] = self._lend(offset, content)
+            self._rules_words[offset // 8] = self._lend(offset, content)
 
     def root_move(self, place: int) -> Any:
         slot = (1 + place) * self._stride
@@ -96,13 +110,12 @@ class NativeRunner(Runner):
 
     def moves_chosen(self, states: list[bytes], places: list[int]) -> list[Any]:
         """The move at each place, in the positions of the last batch. None where there is none."""
-        moves, run, address = [], self._kernel.run, self._memory.address
-        task, self.s.task = self.s.task, LIST_MOVES
+        moves, self.s.task = [], self._numbers[list_moves]
         for state, place in zip(states, places, strict=True):
             self._root[:] = state
-            run(address)  # it has listed them before, so it cannot fail
+            self.run(lambda: True)  # it has listed them before, so it cannot fail
             moves.append(self.root_move(place) if place >= 0 else None)
-        self.s.task = task
+        self.s.task = self._numbers[self.task]
         return moves
 
     def _move_at(self, slot: int) -> Any:
@@ -110,13 +123,13 @@ class NativeRunner(Runner):
         return self._read_move(self._slots.bytes[start : start + self._move_size].tobytes())
 
     def set_batch(self, states: list[bytes]) -> None:
-        self.s.batch, self.s.batch_size = self._lend("batch", b"".join(states)), len(states)
+        self.s.batch = self._lend("batch", b"".join(states))
 
     def run(self, poll: Callable[[], bool]) -> int:
         mailbox = self._doorbell.mailbox
-        mailbox[0] = poll
+        mailbox[0], self.s.stack_floor = poll, stacks.extent()[0]
         try:
-            halted = self._kernel.run(self._memory.address)
+            halted = self.kernel.run(self._memory.address)
         finally:
             error, mailbox[:] = mailbox[1], (None, None)
             if error is not None:  # a second Ctrl-C could have ended the generator
@@ -128,18 +141,19 @@ class NativeRunner(Runner):
     def repeat_fault(self, template: Any) -> None:
         """Asks the question that failed again, in Python, so that it raises the real exception."""
         plan = self.program.blueprint
-        number, slot, other = self._memory.words[records.SIZE // 8 :][:3]
-        question = plan.questions[number]
+        number, slot, other = self._rules_words[:3]
+        question = QUESTIONS[plan.questions[number]]
 
         def content(address: int) -> bytes:
             return bytes(self._slots.bytes[address - self._slots.address :][: self._stride])
 
-        state = content(other if question == "perform" else slot)[plan.state_at :]
+        state = content(other if question.form is PLAY else slot)[plan.state_at :]
         args: list[Any] = [self.program.packer.unpack(template, state)]
-        if question in ("moves", "candidates", "all_values"):
+        if question.form in (LISTING, VALUES):
             args.append([])
-        elif question in ("perform", "priority", "move_code"):
+        elif question.form in (PLAY, MOVE):
             args.append(self._move_at(slot - self._slots.address))
-        elif question == "bounds":
+        elif question.form is AT_PLY:
             args.append(0)
-        getattr(contract, question)(*args)
+        assert question.ask is not None
+        question.ask(*args)

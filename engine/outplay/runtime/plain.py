@@ -1,31 +1,33 @@
-"""The search as plain Python, on real game objects."""
+"""A search as plain Python, on real game objects."""
 
 from __future__ import annotations
 
+import functools
 import hashlib
 from collections.abc import Callable
+from time import perf_counter
 from typing import Any
 
 from outplay.guards.referee import Referee
-from outplay.kernel import counters, drivers
-from outplay.kernel.worker import RULES, Registers, Slot, Worker
+from outplay.kernel import counters
+from outplay.kernel.questions import AT_PLY, KEY, LISTING, MOVE, POSITION, QUESTIONS, Form, Slot
+from outplay.kernel.search import Search
+from outplay.kernel.worker import STOPPED, Halt
 from outplay.model import contract
 from outplay.model.moves import exact_position, in_order, paired
 from outplay.model.scores import MAX_MOVES, MAX_PLY
-from outplay.model.states import clone, deep_recursion, freeze, position
+from outplay.model.states import clone, freeze, position
 from outplay.runtime.memory import Table
 from outplay.runtime.runner import Binding, Runner
+from outplay.threads.stacks import deep_recursion
 
 CAPACITY = (MAX_PLY + 2) * MAX_MOVES
-_FRAMES_PER_PLY = 5
-
-
-class _Halt(Exception):
-    pass
+POLL_SECONDS = 0.001
+_FRAMES_PER_PLY = 6
 
 
 class _Slot(Slot):
-    game: Any
+    game: Any = None
     move: Any
     ply = 0
 
@@ -38,15 +40,18 @@ def _hashed(picture: object) -> tuple[int, int]:
     return int.from_bytes(found[:4]), int.from_bytes(found[4:], signed=True)
 
 
-class _PlainWorker(Worker):
+class _Plain:
+    """The primitives, and the questions that need more than their function in the table."""
+
     on_poll: Callable[[], bool]
+    due: float  # when to poll next
     referee: Referee
     root_moves: list[Any]
+    slots: list[_Slot]
+    counting: bool
+    values: Any
 
-    def __init__(self) -> None:
-        self.slots = [_Slot(0)]
-
-    def _fill(self, node: Any, first: Any, moves: list[Any]) -> int:
+    def fill(self, node: _Slot, first: _Slot, moves: list[Any]) -> int:
         if node.ply == 0:  # a place must mean the same move in every pass, whatever their order
             pairs = zip(self.root_moves, paired(self.root_moves, moves), strict=True)
             moves = [known if place is None else moves[place] for known, place in pairs]
@@ -57,119 +62,117 @@ class _PlainWorker(Worker):
             self.slots[index].move = move
         return len(moves)
 
+    def moves(self, node: _Slot, first: _Slot) -> int:
+        return self.fill(node, first, self.referee.moves(node.game))
+
+    def perform(self, child: _Slot, parent: _Slot) -> None:
+        child.game, child.ply = self.referee.child(parent.game, child.move), parent.ply + 1
+
+    def over(self, node: _Slot) -> int:
+        return self.referee.over(node.game)
+
+    def result(self, node: _Slot) -> int:
+        return self.referee.final(node.game, contract.result)
+
+    def all_values(self, node: _Slot) -> None:
+        for player, value in enumerate(self.referee.values(node.game)):
+            self.values[player] = value
+
+    def fingerprint(self, node: _Slot) -> tuple[int, int]:
+        return _hashed(exact_position(node.game))
+
+    def identity(self, node: _Slot) -> tuple[int, int]:
+        return _hashed(position(node.game))
+
     def slot(self, index: int) -> Slot:
         if index == len(self.slots):
             self.slots.append(_Slot(index))
         return self.slots[index]
 
-    def moves(self, node: Any, first: Slot) -> int:
-        return self._fill(node, first, self.referee.moves(node.game))
-
-    def candidates(self, node: Any, first: Slot) -> int:
-        return self._fill(node, first, contract.listed(node.game, contract.candidates))
-
-    def perform(self, child: Any, parent: Any) -> None:
-        child.game, child.ply = self.referee.child(parent.game, child.move), parent.ply + 1
-
-    def turn(self, node: Any) -> int:
-        return contract.turn(node.game)
-
-    def over(self, node: Any) -> int:
-        return self.referee.over(node.game)
-
-    def quiet(self, node: Any) -> int:
-        return contract.quiet(node.game)
-
-    def estimate(self, node: Any) -> int:
-        return contract.estimate(node.game)
-
-    def result(self, node: Any) -> int:
-        return self.referee.final(node.game, contract.result)
-
-    def all_values(self, node: Any) -> None:
-        for player, value in enumerate(self.referee.values(node.game)):
-            self.values[player] = value
-
-    def bounds(self, node: Any, ply: int) -> tuple[int, int]:
-        return contract.bounds(node.game, ply)
-
-    def priority(self, node: Any) -> int:
-        return contract.priority(node.game, node.move)
-
-    def plies_left(self, node: Any) -> int:
-        return contract.plies_left(node.game)
-
-    def banked(self, node: Any) -> int:
-        return contract.banked(node.game)
-
-    def move_code(self, node: Any) -> int:
-        return contract.move_code(None, node.move)
-
-    def key(self, node: Any) -> tuple[int, int]:
-        if self.solving and self.has_key:
-            return _hashed(freeze(contract.key(node.game)))
-        return _hashed(exact_position(node.game))
-
-    def identity(self, node: Any) -> tuple[int, int]:
-        return _hashed(position(node.game))
-
-    def prefetch(self, index: int) -> None:
+    def prefetch(self, array: Any, index: int) -> None:
         """Python has no use for it."""
 
     def bit_length(self, number: int) -> int:
         return number.bit_length()
 
+    def stack_left(self) -> int:
+        return 0  # Python keeps its frames on the heap
+
     def poll(self) -> int:
-        return self.on_poll()
+        going_on = self.on_poll()
+        self.due = perf_counter() + POLL_SECONDS
+        return going_on
 
     def halt(self, reason: int) -> None:
-        raise _Halt(reason)
-
-    def attempt(self, beta: int) -> int:
-        try:
-            drivers.narrow(self, beta)
-        except _Halt as halt:
-            return int(halt.args[0])
-        return 0
+        raise Halt(reason)
 
 
-def _marking(worker: Worker, phase: int, rule: Callable[..., Any]) -> Callable[..., Any]:
-    def marked(*args: Any) -> Any:
-        worker.phase = phase
-        answer = rule(*args)
-        worker.phase = counters.IN_SEARCH
+# How a question of each form is put to a slot's game.
+_ASKING: dict[Form[Any], Callable[[Any], Callable[..., Any]]] = {
+    POSITION: lambda ask: lambda s, node: ask(node.game),
+    MOVE: lambda ask: lambda s, node: ask(node.game, node.move),
+    AT_PLY: lambda ask: lambda s, node, ply: ask(node.game, ply),
+    LISTING: lambda ask: lambda s, node, to: s.fill(node, to, contract.listed(node.game, ask)),
+    KEY: lambda ask: lambda s, node: _hashed(freeze(ask(node.game))),
+}
+
+
+def _timed(rule: Callable[..., Any]) -> Callable[..., Any]:
+    """Any one of the game's methods may be slow, so the clock is read before each."""
+
+    def timed(s: _Plain, node: _Slot, more: Any = None) -> Any:
+        if perf_counter() >= s.due and not s.poll():
+            raise Halt(STOPPED)
+        return rule(s, node) if more is None else rule(s, node, more)
+
+    return timed
+
+
+def _marked(rule: Callable[..., Any], phase: int) -> Callable[..., Any]:
+    def marked(s: counters.Counted, *args: Any) -> Any:
+        s.phase = phase
+        answer = rule(s, *args)
+        s.phase = counters.IN_SEARCH
         return answer
 
     return marked
 
 
+@functools.cache
+def _plain_class(search: Search, counting: bool) -> type:
+    members = {}
+    for phase, (name, question) in enumerate(QUESTIONS.items(), counters.FIRST_RULE):
+        rule = _timed(vars(_Plain).get(name) or _ASKING[question.form](question.ask))
+        members[name] = _marked(rule, phase) if counting else rule
+    return type(search.name, (_Plain, search.worker), members)
+
+
 class PlainRunner(Runner):
     compiled = False
 
-    def __init__(self, traits: dict[str, int], table: Table) -> None:
-        super().__init__(traits, table, CAPACITY)
-        self.s = _PlainWorker()
+    def __init__(self, search: Search, traits: dict[str, int], table: Table) -> None:
+        super().__init__(search, traits, table, 0, CAPACITY)
+        self.s = _plain_class(search, bool(traits["counting"]))()
         arrays = {name: region.words for name, region in self.arrays.items()}
-        for name, value in (dict.fromkeys(Registers.__annotations__, 0) | traits | arrays).items():
-            setattr(self.s, name, value)
-        self.s.capacity = CAPACITY
-        for phase, name in enumerate(RULES if traits["counting"] else (), counters.FIRST_RULE):
-            setattr(self.s, name, _marking(self.s, phase, getattr(self.s, name)))
+        vars(self.s).update(self.blank | search.constants(traits) | arrays)
 
-    def set_root(self, binding: Binding) -> None:
-        self.s.slots[0].game = clone(binding.game)
-        self.s.referee, self.s.root_moves = binding.referee, binding.moves
+    def _reset(self, binding: Binding) -> None:
+        s = self.s
+        vars(s).update(self.blank)
+        s.slots, s.referee, s.root_moves = [_Slot(0)], binding.referee, binding.moves
+        s.slots[0].game = clone(binding.game)
 
     def root_move(self, place: int) -> Any:
         return self.s.root_moves[place]
 
     def run(self, poll: Callable[[], bool]) -> int:
-        self.s.on_poll = poll
+        s = self.s
+        s.on_poll, s.due, s.phase = poll, perf_counter() + POLL_SECONDS, counters.IN_SEARCH
         try:
             with deep_recursion(_FRAMES_PER_PLY * MAX_PLY):
-                drivers.run(self.s)
-        except _Halt as halt:
+                self.task(s)
+        except Halt as halt:
             return int(halt.args[0])
         finally:
-            del self.s.on_poll, self.s.slots[1:]
+            s.on_poll, s.referee, s.slots, s.phase = None, None, [], counters.IDLE
         return 0

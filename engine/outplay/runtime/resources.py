@@ -1,4 +1,4 @@
-"""What an engine keeps between calls: its table, and a worker for each game and thread."""
+"""What an engine keeps between calls: its table, its threads and their workers."""
 
 from __future__ import annotations
 
@@ -8,24 +8,31 @@ from pathlib import Path
 from typing import Any
 
 from outplay.compiler import catalog
-from outplay.compiler.descriptions import digest
-from outplay.compiler.program import Program
 from outplay.errors import CompileError, SlowGameWarning
 from outplay.guards.referee import Referee
+from outplay.kernel.search import Search
 from outplay.model.moves import in_order
 from outplay.runtime.memory import Table
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.plain import PlainRunner
-from outplay.runtime.runner import Binding, Runner, traits_of
+from outplay.runtime.runner import Binding, Runner, salt_from, traits_of
+from outplay.threads.crew import Crew
 
 KEPT_RUNNERS = 8  # for each thread
 
 
 class Resources:
-    def __init__(self, table_mb: float, threads: int, compiled: bool | None) -> None:
+    def __init__(
+        self,
+        table_mb: float,
+        threads: int,
+        compiled: bool | None,
+        off: frozenset[str],
+        counting: bool,
+    ) -> None:
         self.table_mb, self.threads, self.compiled = table_mb, threads, compiled
-        self.counting = False
-        self.off: frozenset[str] = frozenset()  # traits of `Traits`, "vectors" or "huge_pages"
+        self.off, self.counting = off, counting
+        self.crew = Crew()
         self.warned: set[tuple[type, str]] = set()
         self.clear()
 
@@ -64,33 +71,32 @@ class Resources:
             self.warned.add(said)
             warnings.warn(message, kind, stacklevel=_frames_inside())
 
-    def runner(self, binding: Binding, solving: bool, thread: int = 0) -> Runner:
-        program = binding.entry and binding.entry.program
-        if program:
-            key: Any = program, solving, thread
-        else:
-            traits = traits_of(binding.game, solving, self.counting, self.off)
-            key = tuple(traits.values())
-        runner = self.runners.pop(key, None)
-        if runner is None:
-            runner = (
-                self._native(binding, program, solving)
-                if program
-                else PlainRunner(traits, self.table)
-            )
-            if len(self.runners) >= KEPT_RUNNERS * self.threads:
-                del self.runners[next(iter(self.runners))]
+    def prepare(self, binding: Binding, search: Search) -> None:
+        """Does beforehand all that a task of this search would otherwise have to wait for."""
+        self.runner(binding, search)
+        if self.threads > 1 and binding.entry and search.threaded:
+            for thread in range(1, self.threads):
+                self.runner(binding, search, thread)
+            self.crew.hire(self.threads - 1)
+
+    def runner(self, binding: Binding, search: Search, thread: int = 0) -> Runner:
+        entry = binding.entry
+        key = (entry.program, search, thread) if entry else (search, *self.traits(binding).values())
+        runner = self.runners.pop(key, None) or self._new_runner(binding, search, thread)
+        if len(self.runners) >= KEPT_RUNNERS * self.threads:
+            del self.runners[next(iter(self.runners))]
         self.runners[key] = runner
         return runner
 
-    def _native(self, binding: Binding, program: Program, solving: bool) -> Runner:
-        best = program.blueprint.best_result
-        traits = traits_of(binding.game, solving, self.counting, self.off, best)
-        return NativeRunner(program, traits, self.table, "vectors" not in self.off)
+    def traits(self, binding: Binding) -> dict[str, int]:
+        inferred = binding.entry.program.blueprint.best_result if binding.entry else 0
+        return traits_of(binding.game, self.counting, self.off, inferred)
 
-
-def salt_from(*parts: object) -> int:
-    return int(digest(*parts)[:15], 16)
+    def _new_runner(self, binding: Binding, search: Search, thread: int) -> Runner:
+        made_of = search, self.traits(binding), self.table
+        if binding.entry is None:
+            return PlainRunner(*made_of)
+        return NativeRunner(*made_of, thread, binding.entry.program, "vectors" not in self.off)
 
 
 def _frames_inside() -> int:

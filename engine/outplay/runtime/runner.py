@@ -1,4 +1,4 @@
-"""What a session needs of one thread's worker, compiled or not."""
+"""One thread's worker for one search of one game, compiled or not."""
 
 from __future__ import annotations
 
@@ -6,16 +6,14 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from outplay.compiler.catalog import Entry
+from outplay.compiler.descriptions import digest
 from outplay.guards.referee import Referee
-from outplay.kernel import counters
-from outplay.kernel.drivers import ANSWER_FIELDS
-from outplay.kernel.worker import Traits
+from outplay.kernel.questions import QUESTIONS
+from outplay.kernel.search import Search, Task
+from outplay.kernel.table import Tabled
+from outplay.kernel.worker import ALL_MOVES, NO_LIMIT, TECHNIQUES, fields_of
 from outplay.model import contract
-from outplay.model.scores import MAX_PLY
 from outplay.runtime.memory import Region, Table
-
-BATCH = 256
-TECHNIQUES = tuple(name for name in Traits.__annotations__ if name.startswith("use_"))
 
 
 class Binding(NamedTuple):
@@ -30,55 +28,70 @@ class Binding(NamedTuple):
     salt: int
 
 
-def traits_of(
-    game: Any, solving: bool, counting: bool, off: frozenset[str], best_result: int | None = None
-) -> dict[str, int]:
-    """`best_result` is what the compiler inferred, or None if the game runs as Python."""
-    maxn = contract.is_maxn(game)
+def salt_from(*parts: object) -> int:
+    return int(digest(*parts)[:15], 16)
+
+
+def traits_of(game: Any, counting: bool, off: frozenset[str], best_result: int) -> dict[str, int]:
+    """`best_result` is what the compiler inferred, or 0."""
     # Without distances, a winning move could lead round a cycle for ever.
-    quickest = bool(game.QUICKEST_WIN or (game.REPEATS and not maxn))
+    quickest = bool(game.QUICKEST_WIN or (game.REPEATS and not contract.is_maxn(game)))
     hooks = {
-        trait: not maxn and trait not in off and contract.has_hook(game, hook)
-        for trait, hook in contract.HOOKS.items()
+        f"has_{name}": question.is_for(game) and f"has_{name}" not in off
+        for name, question in QUESTIONS.items()
+        if question.is_hook
     }
     if quickest and contract.has_hook(game, "banked_value"):
         hooks["has_key"] = False  # it leaves out what is banked, and these scores cannot be shifted
     return {
         "players": game.PLAYERS,
-        "maxn": maxn,
         "quickest": quickest,
         "repeats": bool(game.REPEATS),
-        "best_result": game.BEST_RESULT or best_result or 0,
+        "best_result": game.BEST_RESULT or best_result,
         **hooks,
-        "solving": solving,
         "counting": counting,
-        "interpreted": best_result is None,
         **{name: name not in off for name in TECHNIQUES},
     }
 
 
 class Runner:
     s: Any  # the worker's registers
+    task: Task
     compiled: bool
 
-    def __init__(self, traits: dict[str, int], table: Table, capacity: int) -> None:
-        players, plies, counting = traits["players"], MAX_PLY + 2, traits["counting"]
-        sizes = {
-            "history": players << contract.HISTORY_BITS,
-            "line": 2 * plies,
-            "assumed": plies,
-            "values": players,
-            "vectors": players * plies,
-            "answers": ANSWER_FIELDS * BATCH,
-            "counters": counters.KINDS * plies if counting else 1,
-            "log": counters.LOG_FIELDS * counters.LOG_SIZE if counting else 1,
-            "queue": capacity,
+    def __init__(
+        self, search: Search, traits: dict[str, int], table: Table, thread: int, capacity: int
+    ) -> None:
+        self.search, self.traits, self._table = search, traits, table
+        self.is_tabled = issubclass(search.worker, Tabled)
+        fields, sizes = fields_of(search.worker), search.sizes(traits, capacity)
+        self.arrays = {
+            name: Region(8 * sizes[name]) if name in sizes else table.shared[name]
+            for name in fields.arrays
         }
-        self.traits = traits
-        self.arrays = {name: Region(8 * size) for name, size in sizes.items()}
-        self.arrays |= {"table": table.region, "busy": table.busy}
+        self._salt = salt_from(search.name)
+        # The registers at the start of every task.
+        self.blank = dict.fromkeys(fields.registers, 0)
+        self.blank |= {"budget": NO_LIMIT, "only": ALL_MOVES, "capacity": capacity}
+        if self.is_tabled:
+            self.blank |= table.parts(thread)
 
-    def set_root(self, binding: Binding) -> None:
+    def load(self, binding: Binding, task: Task, given: dict[str, int]) -> None:
+        """Makes ready for a task, with the `given` registers set."""
+        self.task = task
+        self._reset(binding)
+        s, table = self.s, self._table
+        for name, value in given.items():
+            setattr(s, name, value)
+        if self.is_tabled:
+            table.tasks += 1
+            s.age, s.epoch, s.salt = table.calls, table.tasks << 20, binding.salt ^ self._salt
+            if "only" in given and self.traits["repeats"]:
+                # A stored win may lead back through the root, which for one of its moves is a draw.
+                s.salt ^= salt_from(binding.state)
+
+    def _reset(self, binding: Binding) -> None:
+        """Blanks the registers, and puts the position in slot 0."""
         raise NotImplementedError
 
     def root_move(self, place: int) -> Any:
@@ -86,5 +99,5 @@ class Runner:
         raise NotImplementedError
 
     def run(self, poll: Callable[[], bool]) -> int:
-        """Runs the task in the registers. Returns 0, or the reason why it halted."""
+        """Runs the loaded task. Returns 0, or the reason why it halted."""
         raise NotImplementedError

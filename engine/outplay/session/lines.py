@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler.catalog import Entry
 from outplay.compiler.lookups import Lookups
-from outplay.errors import GameError
+from outplay.errors import GameError, OutplayError
 from outplay.guards.behaviour import Conduct, conduct
 from outplay.guards.surroundings import Surroundings
-from outplay.model import arguments, contract
+from outplay.model import contract
 from outplay.model.game import Game
-from outplay.model.results import Line, Result
-from outplay.model.scores import MAX_PLY, finished
+from outplay.model.results import Line, Result, line_finder_of, read_proven
+from outplay.model.scores import MAX_PLY
 from outplay.model.states import (
     attributes,
     clone,
@@ -23,12 +23,16 @@ from outplay.model.states import (
     position,
     shallow_clone,
 )
+from outplay.runtime.halts import LimitReached
 from outplay.runtime.resources import Resources
 from outplay.runtime.runner import Binding
-from outplay.session.session import TO_A_DEPTH, Answer, Root, decode
-
-if TYPE_CHECKING:
-    from outplay.api.engine import Engine
+from outplay.searches import to_a_depth, to_the_end
+from outplay.session.answers import Answer
+from outplay.session.deepening import at_depth
+from outplay.session.searcher import Origin, Searcher, Settings
+from outplay.session.session import Session
+from outplay.session.solving import solve
+from outplay.session.ties import break_tie
 
 # What shows that the rules are still those of the call. A text says why no line can be had, and a
 # result that was pickled by release 0.1 has nothing.
@@ -36,18 +40,6 @@ Rules = Entry | Surroundings | Conduct | str | None
 
 CHANGED = "the game's rules, or a table or setting that they read, have changed since the search"
 CUT_APART = "pickling has cut apart the game's arrays that shared memory"
-
-
-def legal_moves(game: Game) -> list[Any]:
-    arguments.check_game(game)
-    return contract.listed(game)
-
-
-def final_result(game: Game, weak: bool) -> Result:
-    values = contract.checked_values(game)
-    raw = finished(values[contract.turn(game)], 0)
-    score = decode(raw, True, True, bool(game.QUICKEST_WIN), weak)
-    return Result(None, score, True, 0, 0, 0.0, False, ([], values))
 
 
 def snapshot(resources: Resources, binding: Binding) -> Game:
@@ -73,20 +65,21 @@ def _copies(game: Game, names: Container[str]) -> dict[str, Any]:
 
 
 class LineFinder:
-    """Works out a result's line, by searching each position along it. The table makes it quick."""
+    """Works out a result's line, by searching each position along it. The table makes that
+    quick, for as long as the engine exists."""
 
-    __slots__ = ("answer", "engine", "game", "line", "move", "rules", "weak")
+    __slots__ = ("answer", "game", "line", "move", "origin", "rules", "weak")
 
     def __init__(
         self,
-        engine: Engine | None,
+        origin: Origin | None,
         game: Game,
         move: Any,
         answer: Answer,
         weak: bool,
         rules: Rules = None,
     ) -> None:
-        self.engine, self.game, self.move, self.answer, self.weak = engine, game, move, answer, weak
+        self.origin, self.game, self.move, self.answer, self.weak = origin, game, move, answer, weak
         self.rules = rules
         self.line: Line | None = None
 
@@ -125,9 +118,7 @@ class LineFinder:
         return rules
 
     def _walk(self) -> Line:
-        from outplay.api.defaults import default_engine
-
-        engine = (self.engine or default_engine())._idle()
+        searcher = self.origin.searcher() if self.origin else Searcher(Settings())
         game, line, depth = clone(self.game), [self.move], self.answer.depth
         seen = {position(game)}
         while self.answer.depth != 0:
@@ -139,20 +130,27 @@ class LineFinder:
                 break
             if game.REPEATS:
                 seen.add(position(game))
-            line.append(self._next_move(engine, game, depth))
+            line.append(self._next_move(searcher, game, depth))
         return line, contract.checked_values(game)
 
-    def _next_move(self, engine: Engine, game: Game, depth: int | None) -> Any:
-        if depth is None:
-            return engine.solve(game, weak=self.weak and not game.REPEATS).move
+    def _next_move(self, searcher: Searcher, game: Game, depth: int | None) -> Any:
+        moves, oracle = contract.listed(game), searcher.oracle if depth is None else None
+        if oracle and (verdict := oracle.verdict(game, moves, None)):
+            return verdict.move
+        weak = self.weak and not game.REPEATS
 
-        def ask(root: Root) -> Any:
-            answer = root.at_depth(depth, last=False)
-            return root.moves[
-                (root.break_tie(answer, False) if game.PLAYERS == 1 else answer).place
-            ]
+        def ask(session: Session) -> Any:
+            session.guide = oracle.guide(session) if oracle else None
+            answer = solve(session, weak) if depth is None else at_depth(session, depth, last=False)
+            if game.PLAYERS == 1:
+                answer = break_tie(session, answer, weak)
+            return session.moves[answer.place]
 
-        return engine._ask(game, legal_moves(game), ask, TO_A_DEPTH)
+        search = to_the_end(game) if depth is None else to_a_depth(game)
+        try:
+            return searcher.ask(game, moves, ask, search, proving=depth is None)
+        except LimitReached:
+            raise OutplayError("the engine was stopped while it worked out this line") from None
 
 
 class PackedLine:
@@ -166,12 +164,12 @@ class PackedLine:
     @property
     def answer(self) -> Answer:
         (_, _, _, timed, weak), _, _, raw = self._parts
-        return Answer(0, raw, decode(raw, True, True, timed, weak), True, None)
+        return Answer(0, raw, read_proven(raw, True, timed), True, None).weak_if(weak)
 
     def _finder(self) -> LineFinder:
-        (engine, entry, template, _, weak), state, move, _ = self._parts
+        (origin, entry, template, _, weak), state, move, _ = self._parts
         game = entry.program.packer.unpack(template, state)
-        return LineFinder(engine, game, move, self.answer, weak, entry)
+        return LineFinder(origin, game, move, self.answer, weak, entry)
 
     def __call__(self, with_moves: bool) -> Line:
         return self._finder()(with_moves)
@@ -180,7 +178,7 @@ class PackedLine:
         return self._finder().__reduce__()
 
 
-def answer_behind(result: Result) -> Answer:
-    """What the search found, for a result that has a move and whose line is not yet worked out."""
-    assert isinstance(result._line, LineFinder | PackedLine)
-    return result._line.answer
+def answer_behind(result: Result) -> Answer | None:
+    """What the search found, unless the result's line has been worked out or it has none."""
+    finder = line_finder_of(result)
+    return finder.answer if isinstance(finder, LineFinder | PackedLine) else None

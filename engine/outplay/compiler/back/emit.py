@@ -1,6 +1,6 @@
 """Writes a game's `ir` as LLVM's assembly text.
 
-Every question becomes `{fault, a, b, c} @rules.NAME(memory, values, slot, other, ply)`.
+Every question becomes `{fault, a, b, c} @rules.NAME(worker, memory, values, slot, other, ply)`.
 """
 
 from __future__ import annotations
@@ -11,9 +11,11 @@ from outplay.compiler.back.division import truncated_quotient
 from outplay.compiler.back.hashing import hash_words, packed_words
 from outplay.compiler.ir import Block, Cell, End, Home, Int, Op, Site, Var, bits_for, whole_words
 from outplay.compiler.layout import FEW, Layout, extent
+from outplay.compiler.loops import long_loops
 from outplay.compiler.ranges import span
 from outplay.compiler.widths import is_computed, width
-from outplay.kernel.worker import FIRST_GAME_FAULT
+from outplay.kernel.questions import KEY, LISTING, PLAY, QUESTIONS
+from outplay.kernel.worker import FIRST_GAME_FAULT, STOPPED
 
 LOOP_LIMIT = 1 << 24
 INLINE_LIMIT = 1500  # operations. Copies of a larger method take long to compile, and save nothing.
@@ -27,10 +29,11 @@ class RulesModule:
         self.tables: dict[Cell, str] = {}
         self.declarations: set[str] = set()
         self.ranges: dict[str, int] = {}
-        identity = Block(end=End.RETURN)
+        hashes = {name: [Block(end=End.RETURN)] for name, one in QUESTIONS.items() if not one.ask}
+        self.functions = functions | hashes
         bodies = [
             _Function(self, name, number).write(blocks)
-            for number, (name, blocks) in enumerate({**functions, "identity": [identity]}.items())
+            for number, (name, blocks) in enumerate(self.functions.items())
         ]
         tables = [
             f"{name} = private constant [{cell.count} x i{8 * cell.size}] ["
@@ -46,6 +49,7 @@ class _Function(Assembly):
     def __init__(self, module: RulesModule, name: str, number: int) -> None:
         super().__init__(module.declarations)
         self.module, self.name, self.number = module, name, number
+        self.question = QUESTIONS[name]
         self.values: dict[Var, Number] = {}
         self.incoming: dict[Var, list[str]] = {}
         self.faults: set[int] = set()
@@ -58,15 +62,18 @@ class _Function(Assembly):
                 self.values[param] = Number(self.fresh(), width(param), param.low < 0)
         self.line("%fuel = alloca i32")
         self.line(f"store i32 {LOOP_LIMIT}, ptr %fuel")
-        if self.name == "perform":
+        if self.question.form is PLAY:
             self._copy_state()
         self.line("br label %b0")
+        long = long_loops(blocks)
         for block in blocks:
             self.start(labels[block])
             for param in block.params:
                 if param.demand:
                     phis[param] = len(self.lines)
                     self.line("")
+            if block in long:
+                self._look_up()
             for var in filter(is_computed, block.ops):
                 self._operation(var)
             self._end(block, labels)
@@ -76,7 +83,10 @@ class _Function(Assembly):
         self._fault_exits()
         size = sum(len(block.ops) + 20 * (block.end is End.BRANCH) for block in blocks)
         inline = "alwaysinline" if size < INLINE_LIMIT else "noinline"
-        params = "ptr noalias %memory, ptr %values, ptr noalias %slot, ptr noalias %other, i64 %ply"
+        params = (
+            "ptr %s, ptr noalias %memory, ptr %values, ptr noalias %slot, ptr noalias %other, "
+            "i64 %ply"
+        )
         head = f"define {ANSWER} @rules.{self.name}({params}) nounwind {inline} {{"
         return "\n".join([head, *self.lines, "}"])
 
@@ -103,6 +113,22 @@ class _Function(Assembly):
         self.line(f"br i1 {likely}, label {passed}, label {self._fault(site)}")
         self.start(passed[1:])
 
+    def _look_up(self) -> None:
+        """Polls if the alarm has been rung, and stops if the answer is no."""
+        rung, passed = self.fresh(), self.fresh()
+        self._go_on_if("alarm", passed, rung)
+        self.start(rung[1:])
+        self._go_on_if("poll", passed, f"%fault{STOPPED}")
+        self.faults.add(STOPPED)
+        self.start(passed[1:])
+
+    def _go_on_if(self, primitive: str, passed: str, otherwise: str) -> None:
+        self.declarations.add(f"declare {ANSWER} @worker.{primitive}(ptr)")
+        answer = self.do(f"call {ANSWER} @worker.{primitive}(ptr %s)")
+        is_set = self.do(f"icmp ne i64 {self.do(f'extractvalue {ANSWER} {answer}, 1')}, 0")
+        likely = self.intrinsic("expect", 1, f"i1 {is_set}", "i1 true")
+        self.line(f"br i1 {likely}, label {passed}, label {otherwise}")
+
     def _fault_exits(self) -> None:
         for code in sorted(self.faults):
             self.start(f"fault{code}")
@@ -119,8 +145,7 @@ class _Function(Assembly):
         elif cell.home is Home.STATE:
             base = self.offset(slot, layout.state_at + cell.offset)
         elif cell.home is Home.MOVE:
-            listing = self.name in ("moves", "candidates")
-            base = self.offset("%other" if listing else slot, cell.offset)
+            base = self.offset("%other" if self.question.form is LISTING else slot, cell.offset)
             step = layout.state_at + layout.state_size
         elif cell.home is Home.VALUES:
             base, step = "%values", 8
@@ -307,9 +332,9 @@ class _Function(Assembly):
         elif block.end is End.JUMP:
             self._jump(block)
             self.line(f"br {targets[0]}")
-        elif self.name == "identity":
+        elif self.question.ask is None:
             self.answer(hash_words(self, self._state_words()))
-        elif self.name == "key":
+        elif self.question.form is KEY:
             parts = [(self._get(arg), span(arg)) for arg in block.args]
             self.answer(hash_words(self, packed_words(self, parts)))
         else:

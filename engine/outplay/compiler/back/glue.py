@@ -1,110 +1,157 @@
-"""The LLVM assembly that joins the compiled search to one game's rules."""
+"""The LLVM assembly that joins one compiled search to one game's rules."""
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
-from outplay.compiler import records
 from outplay.compiler.back.assembly import ANSWER, Assembly
 from outplay.compiler.layout import SLOT_HEADER
-from outplay.kernel.counters import FIRST_RULE, IN_SEARCH
-from outplay.kernel.worker import PRIMITIVES, RULES, Rules
+from outplay.compiler.records import record_of
+from outplay.kernel.counters import FIRST_RULE, IDLE, IN_SEARCH
+from outplay.kernel.questions import QUESTIONS, Slot
+from outplay.kernel.search import Search
+from outplay.kernel.worker import PRIMITIVES
 
 ENTRY = "outplay_run"
+_SECOND: dict[type | None, str] = {None: "", int: ", i64 %ply", Slot: ", ptr %other"}
+# It saves the registers itself, so that a loop which may poll need not keep clear of them.
+_CALL_BACK = """define preserve_mostcc void @call_back(ptr %callback) noinline cold nounwind {
+call void %callback()
+ret void
+}"""
 
 
-def _field(out: Assembly, name: str) -> str:
-    return out.offset("%s", records.OFFSETS[name])
+def symbol_of(function: Callable[..., object]) -> str:
+    return f"{function.__module__.removeprefix('outplay.')}.{function.__name__}"
 
 
-def _pointer(out: Assembly, name: str) -> str:
-    """These addresses stay the same while a task runs."""
-    return out.do(f"load ptr, ptr {_field(out, name)}, !invariant.load !0")
+class Glue:
+    def __init__(
+        self, search: Search, constants: dict[str, int], state_at: int, state_size: int
+    ) -> None:
+        self._search, self._constants, self._record = search, constants, record_of(search.worker)
+        self._state_at, self._state_size = state_at, state_size
+        self._stride = state_at + state_size
+        self._declarations = {
+            "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)",
+            "declare void @llvm.prefetch.p0(ptr, i32, i32, i32)",
+            "declare ptr @llvm.frameaddress.p0(i32)",
+        }
 
-
-def _rule(out: Assembly, name: str, present: bool, counting: bool) -> str:
-    names = list(inspect.signature(getattr(Rules, name)).parameters)[1:]
-    second = "ply" if "ply" in names else "other" if len(names) == 2 else ""
-    params = "ptr %s, ptr %slot" + {"ply": ", i64 %ply", "other": ", ptr %other", "": ""}[second]
-    if not present:
-        out.answer([])
-        return params
-    phase = "store atomic volatile i64 {}, ptr " + _field(out, "phase") + " monotonic, align 8"
-    fence = 'call void asm sideeffect "", "~{memory}"()'  # keeps the work between the two marks
-    if counting:
-        out.lines += [phase.format(FIRST_RULE + RULES.index(name)), fence]
-    args = (
-        f"ptr {out.offset('%s', records.SIZE)}, ptr {_pointer(out, 'values')}, ptr %slot, "
-        f"ptr {'%other' if second == 'other' else 'null'}, i64 {'%ply' if second == 'ply' else 0}"
-    )
-    answer = out.do(f"call {ANSWER} @rules.{name}({args})")
-    if counting:
-        for place in (1, 2):
-            result = out.do(f"extractvalue {ANSWER} {answer}, {place}")
-            out.line(f'call void asm sideeffect "", "r,~{{memory}}"(i64 {result})')
-        out.line(phase.format(IN_SEARCH))
-    out.line(f"ret {ANSWER} {answer}")
-    out.declarations.add(f"declare {ANSWER} @rules.{name}(ptr, ptr, ptr, ptr, i64)")
-    return params
-
-
-def _primitive(out: Assembly, name: str, state_at: int, state_size: int) -> str:
-    results = []
-    if name == "slot":
-        distance = out.do(f"mul i64 %n, {state_at + state_size}")
-        results = [out.do(f"ptrtoint ptr {out.offset(_pointer(out, 'slots'), distance)} to i64")]
-    elif name == "move_word":
-        distance = out.do(
-            f"add i64 {out.do(f'mul i64 %n, {state_at + state_size}')}, {SLOT_HEADER}"
+    def text(self, answered: Collection[str]) -> str:
+        """`answered` names the questions that the game's rules define."""
+        parts = [f"@constant.{name} = constant i64 {n}" for name, n in self._constants.items()]
+        parts += [f"@place.{name} = constant i64 {n}" for name, n in self._record.places.items()]
+        for name in self._search.questions:
+            parts.append(self._define(name, self._question, name, name in answered))
+        parts += [self._define(name, getattr(self, f"_{name}")) for name in (*PRIMITIVES, "alarm")]
+        return "\n".join(
+            [*parts, self._entry(), _CALL_BACK, *sorted(self._declarations), "!0 = !{}"]
         )
-        results = [out.do(f"load i64, ptr {out.offset(_pointer(out, 'slots'), distance)}")]
-    elif name == "load_root":
-        source = out.offset(_pointer(out, "batch"), out.do(f"mul i64 %n, {state_size}"))
-        ends = f"ptr {out.offset(_pointer(out, 'slots'), state_at)}, ptr {source}"
-        out.line(f"call void @llvm.memcpy.p0.p0.i64({ends}, i64 {state_size}, i1 false)")
-    elif name == "prefetch":
-        address = out.offset(_pointer(out, "table"), out.do("mul i64 %n, 8"))
-        out.line(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
-    elif name == "bit_length":
-        results = [out.do(f"sub i64 64, {out.intrinsic('ctlz', 64, 'i64 %n', 'i1 false')}")]
-    elif name == "poll":
-        # If the callback itself breaks, `halted` stays set and the search stops.
-        out.line(f"store i64 1, ptr {_field(out, 'halted')}")
-        out.line(f"call void {_pointer(out, 'callback')}()")
-        results = [out.do(f"xor i64 {out.do('load i64, ptr ' + _field(out, 'halted'))}, 1")]
-    elif name == "attempt":
-        answer = out.do(f"call {ANSWER} @search.narrow(ptr %s, i64 %n)")
-        results = [out.do(f"extractvalue {ANSWER} {answer}, 0")]
-    if name == "halt":
-        out.line(f"ret {ANSWER} {out.do(f'insertvalue {ANSWER} zeroinitializer, i64 %n, 0')}")
-    else:
-        out.answer(results)
-    return "ptr %s" if name == "poll" else "ptr %s, i64 %n"
 
+    def _define(self, name: str, write: Callable[..., str], *args: object) -> str:
+        """`write` writes the body, and returns the parameters after the worker."""
+        out = Assembly(self._declarations)
+        head = f"define {ANSWER} @worker.{name}(ptr %s{write(out, *args)}) alwaysinline nounwind {{"
+        return "\n".join([head, *out.lines, "}"])
 
-def glue(traits: dict[str, int], rules: Collection[str], state_at: int, state_size: int) -> str:
-    declarations = {
-        "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)",
-        "declare void @llvm.prefetch.p0(ptr, i32, i32, i32)",
-        f"declare {ANSWER} @search.narrow(ptr, i64)",
-        f"declare {ANSWER} @search.run(ptr)",
-    }
-    parts = [f"@trait.{name} = constant i64 {int(value)}" for name, value in traits.items()]
-    for name in (*RULES, *PRIMITIVES):
-        out = Assembly(declarations)
-        if name in RULES:
-            params = _rule(out, name, name in rules, bool(traits["counting"]))
+    def _field(self, out: Assembly, name: str) -> str:
+        return out.offset("%s", 8 * self._record.places[name])
+
+    def _pointer(self, out: Assembly, name: str) -> str:
+        """These addresses stay the same while a task runs."""
+        return out.do(f"load ptr, ptr {self._field(out, name)}, !invariant.load !0")
+
+    def _enter_phase(self, out: Assembly, phase: int) -> None:
+        if self._constants["counting"]:
+            address = self._field(out, "phase")
+            out.line(f"store atomic volatile i64 {phase}, ptr {address} monotonic, align 8")
+            out.line('call void asm sideeffect "", "~{memory}"()')  # keeps the work on its side
+
+    def _entry(self) -> str:
+        out, tasks = Assembly(self._declarations), self._search.entries
+        self._enter_phase(out, IN_SEARCH)
+        cases = " ".join(f"i64 {number}, label %task{number}" for number in range(len(tasks)))
+        chosen = out.do(f"load i64, ptr {self._field(out, 'task')}")
+        out.line(f"switch i64 {chosen}, label %task0 [{cases}]")
+        for number, task in enumerate(tasks):
+            self._declarations.add(f"declare {ANSWER} @{symbol_of(task)}(ptr)")
+            out.start(f"task{number}")
+            answer = out.do(f"call {ANSWER} @{symbol_of(task)}(ptr %s)")
+            self._enter_phase(out, IDLE)
+            out.line(f"ret i64 {out.do(f'extractvalue {ANSWER} {answer}, 0')}")
+        return "\n".join([f"define i64 @{ENTRY}(ptr %s) nounwind {{", *out.lines, "}"])
+
+    def _question(self, out: Assembly, name: str, is_answered: bool) -> str:
+        more = QUESTIONS[name].form.more
+        if is_answered:
+            self._declarations.add(f"declare {ANSWER} @rules.{name}(ptr, ptr, ptr, ptr, ptr, i64)")
+            self._enter_phase(out, FIRST_RULE + [*QUESTIONS].index(name))
+            args = (
+                f"ptr %s, ptr {out.offset('%s', self._record.size)}, "
+                f"ptr {self._pointer(out, 'values')}, ptr %slot, "
+                f"ptr {'%other' if more is Slot else 'null'}, i64 {'%ply' if more is int else 0}"
+            )
+            answer = out.do(f"call {ANSWER} @rules.{name}({args})")
+            for place in (1, 2) if self._constants["counting"] else ():
+                result = out.do(f"extractvalue {ANSWER} {answer}, {place}")
+                out.line(f'call void asm sideeffect "", "r,~{{memory}}"(i64 {result})')
+            self._enter_phase(out, IN_SEARCH)
+            out.line(f"ret {ANSWER} {answer}")
         else:
-            params = _primitive(out, name, state_at, state_size)
-        parts += [
-            f"define {ANSWER} @worker.{name}({params}) alwaysinline nounwind {{",
-            *out.lines,
-            "}",
-        ]
-    parts.append(f"""define i64 @{ENTRY}(ptr %s) nounwind {{
-        %answer = call {ANSWER} @search.run(ptr %s)
-        %fault = extractvalue {ANSWER} %answer, 0
-        ret i64 %fault
-    }}""")
-    return "\n".join([*sorted(declarations), *parts, "!0 = !{}"])
+            out.answer([])
+        return f", ptr %slot{_SECOND[more]}"
+
+    # The primitives
+
+    def _slot_address(self, out: Assembly) -> str:
+        return out.offset(self._pointer(out, "slots"), out.do(f"mul i64 %n, {self._stride}"))
+
+    def _slot(self, out: Assembly) -> str:
+        out.answer([out.do(f"ptrtoint ptr {self._slot_address(out)} to i64")])
+        return ", i64 %n"
+
+    def _move_word(self, out: Assembly) -> str:
+        out.answer([out.do(f"load i64, ptr {out.offset(self._slot_address(out), SLOT_HEADER)}")])
+        return ", i64 %n"
+
+    def _load_root(self, out: Assembly) -> str:
+        source = out.offset(self._pointer(out, "batch"), out.do(f"mul i64 %n, {self._state_size}"))
+        ends = f"ptr {out.offset(self._pointer(out, 'slots'), self._state_at)}, ptr {source}"
+        out.line(f"call void @llvm.memcpy.p0.p0.i64({ends}, i64 {self._state_size}, i1 false)")
+        out.answer([])
+        return ", i64 %n"
+
+    def _prefetch(self, out: Assembly) -> str:
+        address = out.offset("%array", out.do("mul i64 %n, 8"))
+        out.line(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
+        out.answer([])
+        return ", ptr %array, i64 %n"
+
+    def _bit_length(self, out: Assembly) -> str:
+        out.answer([out.do(f"sub i64 64, {out.intrinsic('ctlz', 64, 'i64 %n', 'i1 false')}")])
+        return ", i64 %n"
+
+    def _stack_left(self, out: Assembly) -> str:
+        here = out.do(f"ptrtoint ptr {out.do('call ptr @llvm.frameaddress.p0(i32 0)')} to i64")
+        floor = out.do(f"load i64, ptr {self._field(out, 'stack_floor')}")
+        out.answer([out.do(f"sub i64 {here}, {floor}")])
+        return ""
+
+    def _poll(self, out: Assembly) -> str:
+        # If the callback itself breaks, `halted` stays set and the search stops.
+        halted = self._field(out, "halted")
+        out.line(f"store i64 1, ptr {halted}")
+        out.line(f"call preserve_mostcc void @call_back(ptr {self._pointer(out, 'callback')}) cold")
+        out.answer([out.do(f"xor i64 {out.do(f'load i64, ptr {halted}')}, 1")])
+        return ""
+
+    def _halt(self, out: Assembly) -> str:
+        out.line(f"ret {ANSWER} {out.do(f'insertvalue {ANSWER} zeroinitializer, i64 %n, 0')}")
+        return ", i64 %n"
+
+    def _alarm(self, out: Assembly) -> str:
+        """For the rules' long loops, which poll when it is 0."""
+        address = self._field(out, "alarm")
+        out.answer([out.do(f"load atomic i64, ptr {address} monotonic, align 8")])
+        return ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import os
-import threading
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -13,9 +13,30 @@ import llvmlite
 import llvmlite.binding as llvm
 
 from outplay.compiler.back.glue import ENTRY
-from outplay.errors import CompileError
+from outplay.errors import ArgumentError, CompileError
 
-_lock = threading.RLock()
+# LLVM ends the process that names a CPU which it does not know, so another one tries the name.
+_TRIAL = """
+import sys, llvmlite.binding as llvm
+llvm.initialize_native_target(), llvm.initialize_native_asmprinter()
+machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(sys.argv[1])
+machine.emit_object(llvm.parse_assembly("define void @f() { ret void }"))
+"""
+
+
+def _chosen_cpu() -> str | None:
+    name = os.environ.get("OUTPLAY_CPU")
+    if not name or name == "native":
+        return None
+    import subprocess
+
+    trial = subprocess.run([sys.executable, "-c", _TRIAL, name], capture_output=True, check=False)
+    if trial.returncode or b"not a recognized processor" in trial.stderr:
+        raise ArgumentError(
+            f"OUTPLAY_CPU={name!r} is not LLVM's name for a CPU of this platform; "
+            "try one such as x86-64 or haswell, or unset it"
+        )
+    return name
 
 
 @functools.cache
@@ -27,7 +48,7 @@ def target() -> tuple[str, str, str, str]:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.initialize_native_asmparser()
-    chosen = os.environ.get("OUTPLAY_CPU")
+    chosen = _chosen_cpu()
     try:
         features = "" if chosen else llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # LLVM cannot list them on every system
@@ -53,13 +74,13 @@ def _machine(tuned: bool = True) -> Any:
 
 
 def verify(text: str) -> None:
-    with _lock, llvm.parse_assembly(text, llvm.create_context()) as module:
+    with llvm.parse_assembly(text, llvm.create_context()) as module:
         module.verify()
 
 
 def build(search: bytes, texts: list[str], vectorise: bool) -> bytes:
     """Links the search with a game's assembly, inlines one into the other, and emits the code."""
-    with _lock, llvm.create_context() as context, llvm.parse_bitcode(search, context) as module:
+    with llvm.create_context() as context, llvm.parse_bitcode(search, context) as module:
         for text in texts:
             with llvm.parse_assembly(text, context) as part:
                 part.triple, part.data_layout = module.triple, module.data_layout
@@ -82,12 +103,11 @@ class Loaded:
     """An object file in this process. Calling `run` releases the GIL."""
 
     def __init__(self, code: bytes) -> None:
-        with _lock:
-            self.code = code
-            self.engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
-            self.engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-            self.engine.finalize_object()
-            self.address: int = self.engine.get_function_address(ENTRY)
+        self.code = code
+        self.engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+        self.engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        self.engine.finalize_object()
+        self.address: int = self.engine.get_function_address(ENTRY)
         self.run: Callable[[int], int] = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(
             self.address
         )

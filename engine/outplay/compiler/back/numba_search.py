@@ -1,16 +1,17 @@
-"""Compiles `outplay.kernel` with Numba, into LLVM bitcode that suits every game.
+"""Compiles a search with Numba, into LLVM bitcode that suits every game.
 
-Each function is compiled alone. Its calls, its traits and its questions to the game are left as
-references, which `glue` resolves for a particular game. So Numba runs once for an installation,
-and the search holds no Python object, allocation or reference count.
+Each function is compiled alone. Its calls, its constants, the places of its registers and its
+questions to the game are left as references, which `glue` resolves for one search of one game. So
+Numba runs once for each search of an installation, and the code holds no Python object, allocation
+or reference count.
 """
 
 from __future__ import annotations
 
-import importlib
+import dis
+import functools
 import inspect
 import operator
-import pkgutil
 from collections.abc import Callable
 from typing import Any
 
@@ -28,10 +29,11 @@ from numba.extending import (
     type_callable,
 )
 
-import outplay.kernel
-from outplay.compiler import records
-from outplay.kernel import worker
-from outplay.model import scores
+from outplay.compiler import cache
+from outplay.compiler.back.glue import symbol_of
+from outplay.kernel.questions import QUESTIONS, Slot
+from outplay.kernel.search import Search
+from outplay.kernel.worker import PRIMITIVES, Worker, annotations_of, fields_of, type_name
 
 WORD, POINTER = ll.IntType(64), cgutils.voidptr_t
 ANSWER = ll.LiteralStructType([WORD] * 4)
@@ -49,31 +51,40 @@ _TYPES = {"int": types.int64, "Shared": types.int64, "bool": types.boolean, "Non
 _TYPES |= {kind.name: kind for kind in (WORKER, SLOT, WORDS, SHARED_WORDS)}
 _TYPES |= {f"tuple[{', '.join(['int'] * n)}]": UniTuple(types.int64, n) for n in (2, 3)}
 
-_TRAITS = worker.Traits.__annotations__
-_FIELDS = {
-    WORKER: _TRAITS | worker.Registers.__annotations__ | worker.Arrays.__annotations__,
-    SLOT: worker.Slot.__annotations__,
-}
-_METHODS = {
-    name: method
-    for group in (worker.Rules, worker.Primitives)
-    for name, method in vars(group).items()
-    if inspect.isfunction(method)
-}
+# Every kind of worker has one type here, so a name means the same in all the searches.
+_FIELDS: dict[Address, dict[str, str]] = {WORKER: {}, SLOT: Slot.__annotations__}
+_CONSTANTS: set[str] = set()
 
 
-def _type_of(annotation: Any) -> Any:
-    plain = isinstance(annotation, type)
-    return _TYPES[annotation.__name__ if plain else str(annotation)]
+def _declare_worker(worker: type[Worker]) -> None:
+    constants = fields_of(worker).constants
+    _TYPES.update({base.__name__: WORKER for base in worker.__mro__ if issubclass(base, Worker)})
+    for name, note in dict(annotations_of(worker)).items():
+        known = name in _FIELDS[WORKER]
+        if known and (_FIELDS[WORKER][name], name in _CONSTANTS) != (note, name in constants):
+            raise TypeError(f"{worker.__name__}.{name} is something else in another search")
+        _FIELDS[WORKER][name] = note
+    _CONSTANTS.update(constants)
 
 
-def _signature(function: Callable[..., Any], **known: Any) -> Any:
-    notes = function.__annotations__
-    args = [known.get(n) or _type_of(notes[n]) for n in inspect.signature(function).parameters]
-    return typing.signature(_type_of(notes["return"]), *args)
+def _signature(function: Callable[..., Any]) -> Any:
+    notes = {name: _TYPES[type_name(note)] for name, note in function.__annotations__.items()}
+    args = [notes.get(name, WORKER) for name in inspect.signature(function).parameters]
+    return typing.signature(notes["return"], *args)
+
+
+def _method_signatures() -> dict[str, Any]:
+    found = {name: _signature(method) for name, method in PRIMITIVES.items()}
+    for name, question in QUESTIONS.items():
+        more, results = question.form.more, question.form.results
+        returned = UniTuple(types.int64, 2) if results == 2 else (types.none, types.int64)[results]
+        args = [_TYPES[more.__name__]] if more else []
+        found[name] = typing.signature(returned, WORKER, SLOT, *args)
+    return found
 
 
 def _to_word(builder: Any, kind: Any, value: Any) -> Any:
+    """A tuple or an address stays as it is."""
     return builder.zext(value, WORD) if kind == types.boolean else value
 
 
@@ -83,12 +94,16 @@ def _from_word(builder: Any, kind: Any, word: Any) -> Any:
     return builder.icmp_signed("!=", word, WORD(0)) if kind == types.boolean else word
 
 
-def _call(context: Any, builder: Any, symbol: str, signature: Any, args: Any) -> Any:
-    """Calls a function of the kernel, and passes its fault up if it has one."""
+def _call(
+    context: Any, builder: Any, symbol: str, signature: Any, args: Any, catches: bool = False
+) -> Any:
+    """Calls a function of the search, and passes its fault up if it has one."""
     words = [_to_word(builder, *pair) for pair in zip(signature.args, args, strict=True)]
     kind = ll.FunctionType(ANSWER, [word.type for word in words])
     answer = builder.call(cgutils.get_or_insert_function(builder.module, kind, symbol), words)
     fault = builder.extract_value(answer, 0)
+    if catches:
+        return fault
     with cgutils.if_unlikely(builder, builder.icmp_signed("!=", fault, WORD(0))):
         builder.ret(builder.trunc(fault, ll.IntType(32)))
     returned = signature.return_type
@@ -104,9 +119,16 @@ def _word_at(builder: Any, base: Any, index: Any) -> Any:
     return builder.gep(builder.bitcast(base, WORD.as_pointer()), [index], inbounds=True)
 
 
+def _linked(builder: Any, symbol: str) -> Any:
+    """A number that the glue defines."""
+    module = builder.module
+    return builder.load(module.globals.get(symbol) or ll.GlobalVariable(module, WORD, symbol))
+
+
 def _field_at(builder: Any, kind: Any, base: Any, name: str) -> Any:
-    place = records.FIELDS.index(name) if kind == WORKER else list(_FIELDS[SLOT]).index(name)
-    return _word_at(builder, base, WORD(place))
+    if kind == WORKER:
+        return _word_at(builder, base, _linked(builder, f"place.{name}"))
+    return _word_at(builder, base, WORD(list(_FIELDS[SLOT]).index(name)))
 
 
 def _tagged(builder: Any, instruction: Any, region: str) -> Any:
@@ -138,21 +160,17 @@ def _declare_records() -> None:
         key = Address
 
         def generic_resolve(self, kind: Any, name: str) -> Any:
-            if kind == WORKER and name in _METHODS:
+            if kind == WORKER and name in templates:
                 return types.BoundFunction(templates[name], kind)
             return _TYPES.get(_FIELDS.get(kind, {}).get(name, ""))
 
-    templates = {name: _declare_method(name, method) for name, method in _METHODS.items()}
+    templates = {name: _declare_method(name, full) for name, full in _method_signatures().items()}
 
     @lower_getattr_generic(Address)  # type: ignore[untyped-decorator]
     def get(context: Any, builder: Any, kind: Any, base: Any, name: str) -> Any:
         note = _FIELDS[kind][name]
-        if kind == WORKER and name in _TRAITS:
-            symbol = f"trait.{name}"
-            trait = builder.module.globals.get(symbol) or ll.GlobalVariable(
-                builder.module, WORD, symbol
-            )
-            word = builder.load(trait)
+        if kind == WORKER and name in _CONSTANTS:
+            word = _linked(builder, f"constant.{name}")
         else:
             word = _load(builder, _field_at(builder, kind, base, name), name, note == "Shared")
         return _from_word(builder, _TYPES[note], word)
@@ -165,8 +183,7 @@ def _declare_records() -> None:
         _store(builder, _field_at(builder, kind, args[0], name), word, name, note == "Shared")
 
 
-def _declare_method(name: str, method: Callable[..., Any]) -> Any:
-    full = _signature(method, self=WORKER)
+def _declare_method(name: str, full: Any) -> Any:
     bound = typing.signature(full.return_type, *full.args[1:], recvr=WORKER)
 
     @lower_builtin(f"worker.{name}", *full.args)  # type: ignore[untyped-decorator]
@@ -200,8 +217,11 @@ def _declare_operations() -> None:
         return context.get_dummy_value()
 
 
+@functools.cache
 def _declare_function(function: Callable[..., Any]) -> None:
-    signature = _signature(function)
+    signature, catches = _signature(function), hasattr(function, "__wrapped__")
+    if catches:
+        signature = typing.signature(types.int64, *signature.args)
 
     def typer(*args: Any) -> Any:
         return signature
@@ -211,11 +231,12 @@ def _declare_function(function: Callable[..., Any]) -> None:
 
     @lower_builtin(function, *signature.args)  # type: ignore[untyped-decorator]
     def lower(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return _call(context, builder, f"search.{function.__name__}", signature, args)
+        return _call(context, builder, symbol_of(function), signature, args, catches)
 
 
-def _compile(function: Callable[..., Any]) -> Any:
-    """The function's module, in which it follows the kernel's way of calling."""
+@functools.cache
+def _compile(function: Callable[..., Any]) -> bytes:
+    """The function's bitcode, in which it follows the search's way of calling."""
     target, signature = registry.cpu_target, _signature(function)
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
@@ -231,10 +252,8 @@ def _compile(function: Callable[..., Any]) -> Any:
     )
     context = result.target_context
     module = context.create_module("wrapper")
-    kind = ll.FunctionType(
-        ANSWER, [POINTER if isinstance(a, Address) else WORD for a in signature.args]
-    )
-    wrapper = ll.Function(module, kind, f"search.{function.__name__}")
+    words = [WORD if a == types.boolean else context.get_value_type(a) for a in signature.args]
+    wrapper = ll.Function(module, ll.FunctionType(ANSWER, words), symbol_of(function))
     wrapper.attributes.add("noinline" if hasattr(function, "outlined") else "alwaysinline")
     wrapper.attributes.add("nounwind")
     builder = ll.IRBuilder(wrapper.append_basic_block())
@@ -258,27 +277,33 @@ def _compile(function: Callable[..., Any]) -> Any:
     linked.link_in(llvm.parse_assembly(result.library.get_llvm_str()))
     for helper in result.library._linking_libraries:  # Numba's own `min`, `max` and `int`
         linked.link_in(llvm.parse_bitcode(helper._get_module_for_linking().as_bitcode()))
-    return linked
+    return bytes(linked.as_bitcode())
 
 
-def _functions() -> list[Callable[..., Any]]:
-    found: list[Any] = [m for m in vars(scores).values() if inspect.isfunction(m)]
-    for info in pkgutil.iter_modules(outplay.kernel.__path__, "outplay.kernel."):
-        if not info.name.endswith((".contract", ".worker")):
-            members = vars(importlib.import_module(info.name)).values()
-            found += [m for m in members if inspect.isfunction(m) and m.__module__ == info.name]
+def _reachable(tasks: tuple[Callable[..., Any], ...]) -> list[Callable[..., Any]]:
+    found = list(tasks)
+    for function in found:
+        inner = inspect.unwrap(function)
+        steps = dis.get_instructions(inner)
+        names = dict.fromkeys(step.argval for step in steps if step.opname == "LOAD_GLOBAL")
+        named = map(inner.__globals__.get, names)
+        found += [one for one in named if inspect.isfunction(one) and one not in found]
     return found
 
 
 _declare_records()
 _declare_operations()
-for _function in _functions():
-    _declare_function(_function)
 
 
-def compile_search() -> bytes:
-    """The whole search as LLVM bitcode."""
-    whole, *others = map(_compile, _functions())
+def compile_search(search: Search) -> bytes:
+    """The search as LLVM bitcode."""
+    _declare_worker(search.worker)
+    functions = _reachable(search.entries)
+    for function in functions:
+        if function.__module__ != search.worker.__module__:
+            cache.require_covered(inspect.unwrap(function))
+        _declare_function(function)
+    whole, *others = (llvm.parse_bitcode(_compile(inspect.unwrap(one))) for one in functions)
     for module in others:
         whole.link_in(module)
     return bytes(whole.as_bitcode())

@@ -1,4 +1,4 @@
-"""Translates each question of `kernel.contract` for one game."""
+"""Translates each of `kernel.questions` for one game."""
 
 from __future__ import annotations
 
@@ -19,26 +19,8 @@ from outplay.compiler.front.machine import UNROLLING, Machine, TooLarge
 from outplay.compiler.front.values import Value
 from outplay.compiler.ir import Block, End, Functions, Home, Int, Op, Refusal, Var, Where
 from outplay.compiler.lookups import How, Lookups
+from outplay.kernel.questions import AT_PLY, HOOKS, KEY, LISTING, MOVE, PLAY, QUESTIONS, VALUES
 from outplay.model import contract
-
-# The method that each question mainly calls, which is where an error is shown by default.
-QUESTIONS = {
-    "moves": "moves",
-    "candidates": "candidate_moves",
-    "perform": "perform",
-    "turn": "turn",
-    "over": "moves",
-    "quiet": "quiet",
-    "estimate": "value",
-    "result": "value",
-    "all_values": "value",
-    "bounds": "score_bounds",
-    "priority": "move_priority",
-    "plies_left": "plies_left",
-    "banked": "banked_value",
-    "key": "table_key",
-    "move_code": "moves",
-}
 
 
 class Translation(NamedTuple):
@@ -48,12 +30,7 @@ class Translation(NamedTuple):
 
 def translate(game: Any, facts: Facts, lookups: Lookups) -> Translation:
     """`lookups` may already know the classes that the facts name."""
-    maxn = contract.is_maxn(game)
-    skipped = {"estimate", "result"} if maxn else {"all_values"}
-    for question, method in QUESTIONS.items():
-        if method in contract.HOOKS.values() and (maxn or not contract.has_hook(game, method)):
-            skipped.add(question)
-    questions = [question for question in QUESTIONS if question not in skipped]
+    questions = [name for name, one in QUESTIONS.items() if one.ask and one.is_for(game)]
     facts.changing |= _assigned_in(type(game).perform) & vars(game).keys()
     while True:
         lookups = lookups.without(facts.changing | facts.parameters)
@@ -76,7 +53,7 @@ def _assigned_in(function: Any) -> set[str]:
 
 def _note_settings(context: Context) -> None:
     kind = type(context.game)
-    for name in (*contract.SETTINGS, *contract.HOOKS.values()):
+    for name in (*contract.SETTINGS, *HOOKS.values()):
         context.lookups.take(How.OWN, kind, name)
         context.lookups.take(How.CLASS, kind, name)
 
@@ -88,7 +65,7 @@ def _definition(game: Any, method: str) -> Where:
 
 
 def _translate(context: Context, question: str) -> list[Block]:
-    method, unrolled = QUESTIONS[question], context.facts.unrolling
+    method, unrolled = QUESTIONS[question].method or "moves", context.facts.unrolling
     where = _definition(context.game, method)
     while True:
         unrolling = unrolled.get(method, max(UNROLLING))
@@ -111,25 +88,26 @@ def _translate(context: Context, question: str) -> list[Block]:
 
 
 def _attempt(context: Context, question: str, where: Where, unrolling: int) -> list[Block]:
-    m = Interpreter(context, where, unrolling, _returning(Block(), question))
+    form = QUESTIONS[question].form
+    m = Interpreter(context, where, unrolling, _returning(Block(), form is KEY))
     args: list[Value] = [Game(context.game, context.inherits(type(context.game), "__eq__"))]
     moves = context.buffer(Home.MOVE, Home.MOVE)
-    if question in ("moves", "candidates", "all_values"):
-        out = context.buffer(Home.VALUES, Home.VALUES) if question == "all_values" else moves
+    if form in (LISTING, VALUES):
+        out = context.buffer(Home.VALUES, Home.VALUES) if form is VALUES else moves
         args.append(lists.List(m.allocate(lists.Buffered(out, Number(0)))))
-    elif question in ("perform", "priority", "move_code"):
+    elif form in (PLAY, MOVE):
         args.append(Number(0) if moves.template is None else lists.read(m, moves, 0))
-    elif question == "bounds":
+    elif form is AT_PLY:
         args.append(Number(m.emit(Op.PLY)))
-    m.translate(getattr(contract, question), args)
+    m.translate(QUESTIONS[question].ask, args)
     return graph.simplified(m.entry)
 
 
-def _returning(last: Block, question: str) -> Callable[[Machine, Value], None]:
+def _returning(last: Block, is_key: bool) -> Callable[[Machine, Value], None]:
     """Every return goes through one block, so that a key is packed the same way from each."""
 
     def finish(m: Machine, result: Value) -> None:
-        numbers = [] if result is NONE and question != "key" else _numbers(m, result)
+        numbers = [] if result is NONE and not is_key else _numbers(m, result)
         if not last.end:
             last.params = [Var(Op.PARAM, [], m.where) for _ in numbers]
             last.close(End.RETURN, list(last.params))
@@ -151,6 +129,11 @@ def _numbers(m: Machine, value: Value) -> list[Int]:
 @native(contract.whole)
 def _whole(m: Machine, value: Value, source: Value) -> Value:
     return Number(value.raw) if isinstance(value, Number) else m.fail()
+
+
+@native(contract.as_code)
+def _as_code(m: Machine, value: Value) -> Value:
+    return Number(value.raw if isinstance(value, Number) else 0)
 
 
 @native(contract.is_sequence)

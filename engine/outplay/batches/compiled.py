@@ -2,44 +2,47 @@
 
 from __future__ import annotations
 
-import threading
+import functools
 from collections.abc import Iterator
 from itertools import repeat
 from time import perf_counter
 from typing import Any
 
-from outplay.kernel.drivers import ANSWER_FIELDS
-from outplay.kernel.worker import SOLVE_BATCH, STOPPED
+from outplay.kernel.worker import STOPPED
+from outplay.runtime.call import Call
+from outplay.runtime.halts import raise_halt
 from outplay.runtime.native import NativeRunner
-from outplay.runtime.runner import BATCH, Binding, Runner
-from outplay.runtime.tasks import Session, join_all
+from outplay.runtime.runner import Binding, Runner
+from outplay.searches.exact import EXACT
+from outplay.searches.exact.root import solve_batch
+from outplay.searches.exact.solver import ANSWER_FIELDS, BATCH
 
 # The score, the move's place or -1 if the game is over, nodes, depth, the move, seconds for a node.
 Solved = tuple[int, int, int, int, Any, float]
 
 
-def solve_states(
-    session: Session, binding: Binding, states: list[bytes], weak: bool
-) -> list[Solved]:
+def solve_states(call: Call, binding: Binding, states: list[bytes], weak: bool) -> list[Solved]:
     """Solves positions of one program. Each thread takes a chunk at a time.
 
-    The clock is read once for each chunk, and its time is shared out by nodes. The kernel's answer
+    The clock is read once for each chunk, and its time is shared out by nodes. The solver's answer
     has room for one word of a move, so a wider move is read after listing the position's again.
     """
-    threads = min(session.resources.threads, len(states))
+    resources = call.resources
+    threads = min(resources.threads, len(states))
     size = BATCH if threads == 1 else max(min(len(states) // (32 * threads), BATCH), 1)
     starts: Iterator[int] = iter(range(0, len(states), size))
     solved: list[Solved] = [(0, 0, 0, 0, 0, 0.0)] * len(states)
     halts: list[tuple[Runner, int]] = []
 
-    def work(runner: Runner, leads: bool) -> None:
+    def work(runner: Runner) -> None:
         assert isinstance(runner, NativeRunner)
         for start in starts:
             chunk, began, before = states[start : start + size], perf_counter(), runner.s.nodes
             runner.set_batch(chunk)
-            if halted := session.work(runner, leads=leads):
+            runner.s.batch_size = len(chunk)
+            if halted := call.work(runner):
                 halts.append((runner, halted))
-                session.finish()
+                call.recall()
                 return
             each = (perf_counter() - began) / max(runner.s.nodes - before, 1)
             words = runner.arrays["answers"].words[: ANSWER_FIELDS * len(chunk)].tolist()
@@ -48,22 +51,17 @@ def solve_states(
             fields = [iter(words)] * ANSWER_FIELDS
             solved[start : start + size] = zip(*fields, repeat(each))
 
-    first, *helpers = [session.resources.runner(binding, True, n) for n in range(threads)]
-    for runner in (first, *helpers):
-        session.prime(runner, binding, SOLVE_BATCH, {"weak": weak})
-    crew = [threading.Thread(target=work, args=(h, False), daemon=True) for h in helpers]
+    runners = [resources.runner(binding, EXACT, thread) for thread in range(threads)]
+    for runner in runners:
+        runner.load(binding, solve_batch, {"weak": weak})
     try:
-        for thread in crew:
-            thread.start()
-        work(first, True)
-        for thread in crew:
-            while thread.is_alive():
-                thread.join(0.05)  # an endless wait could not be interrupted on Windows
+        call.begin(runners)
+        resources.crew.start([functools.partial(work, one) for one in runners[1:]], call.recall)
+        work(runners[0])
+        resources.crew.wait()
     finally:
-        session.finish()
-        join_all(crew)
-        session.settle_accounts(binding)
+        call.end()
     if halts:
         runner, halted = max(halts, key=lambda halt: halt[1] != STOPPED)
-        session.raise_halt(runner, binding, halted)
+        raise_halt(resources, runner, binding, halted)
     return solved

@@ -1,0 +1,107 @@
+"""The questions that a search may put to a game, each declared once.
+
+The compiler, both runners and the profiler work from this table. `contract` has the functions that
+ask the game and check its answer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from outplay.model import contract
+
+C = TypeVar("C")
+
+
+class Slot:
+    """A position on the search's stack. The move that leads to it and its state follow these."""
+
+    sign: int  # 1 if its player also moved in its parent, otherwise -1
+    size: int  # plies that the search expects to go below it
+    key: int  # 32 bits that choose its bucket in the table
+    check: int  # 64 bits that identify it there
+
+
+@dataclass(frozen=True, eq=False)
+class Form(Generic[C]):
+    """How a question is called: with a slot and perhaps more, for some number of ints."""
+
+    more: type | None
+    results: int
+
+
+POSITION = Form[Callable[[Slot], int]](None, 1)
+MOVE = Form[Callable[[Slot], int]](None, 1)  # about the slot's position and the move that led to it
+AT_PLY = Form[Callable[[Slot, int], tuple[int, int]]](int, 2)
+LISTING = Form[Callable[[Slot, Slot], int]](Slot, 1)  # fills slots from the second on, and counts
+PLAY = Form[Callable[[Slot, Slot], None]](Slot, 0)  # gives a child its parent's state, and its move
+VALUES = Form[Callable[[Slot], None]](
+    None, 0
+)  # leaves one for each player in the worker's `values`
+KEY = Form[Callable[[Slot], tuple[int, int]]](None, 2)  # the answer, hashed to a key and a check
+
+
+def _always(game: Any) -> bool:
+    return True
+
+
+def _opposed(game: Any) -> bool:
+    return not contract.is_maxn(game)
+
+
+@dataclass(frozen=True, eq=False)
+class Question(Generic[C]):
+    form: Form[C]
+    ask: Callable[..., Any] | None  # None if the state itself is the answer
+    method: str | None = None  # the game's method that it mainly calls
+    suits: Callable[[Any], bool] = _always
+    is_hook: bool = False  # a game may leave the method out
+
+    def is_for(self, game: Any) -> bool:
+        return self.suits(game) and not (self.is_hook and not contract.has_hook(game, self.method))
+
+    if TYPE_CHECKING:  # a worker has a method of this name
+
+        def __get__(self, worker: object, owner: type) -> C: ...
+
+
+def _hook(form: Form[C], ask: Callable[..., Any], method: str) -> Question[C]:
+    return Question(form, ask, method, _opposed, is_hook=True)
+
+
+class Rules:
+    """The game, as a search sees it. Each hook has a fact that says whether the game has it."""
+
+    moves = Question(LISTING, contract.moves, "moves")
+    perform = Question(PLAY, contract.perform, "perform")
+    turn = Question(POSITION, contract.turn, "turn")
+    over = Question(POSITION, contract.over, "moves")
+    quiet = Question(POSITION, contract.quiet, "quiet")
+    estimate = Question(POSITION, contract.estimate, "value", _opposed)
+    result = Question(POSITION, contract.result, "value", _opposed)
+    all_values = Question(VALUES, contract.all_values, "value", contract.is_maxn)
+    move_code = Question(MOVE, contract.move_code)
+    identity = Question(KEY, None)  # the same for positions that count as a repetition
+    fingerprint = Question(KEY, None)  # the same only if no rule could tell them apart
+
+    key = _hook(KEY, contract.key, "table_key")
+    has_key: bool
+    bounds = _hook(AT_PLY, contract.bounds, "score_bounds")
+    has_bounds: bool
+    candidates = _hook(LISTING, contract.candidates, "candidate_moves")
+    has_candidates: bool
+    priority = _hook(MOVE, contract.priority, "move_priority")
+    has_priority: bool
+    plies_left = _hook(POSITION, contract.plies_left, "plies_left")
+    has_plies_left: bool
+    banked = _hook(POSITION, contract.banked, "banked_value")
+    has_banked: bool
+
+
+QUESTIONS: dict[str, Question[Any]] = {
+    name: member for name, member in vars(Rules).items() if isinstance(member, Question)
+}
+# The method of each hook, by the name of its fact.
+HOOKS = {f"has_{name}": str(one.method) for name, one in QUESTIONS.items() if one.is_hook}

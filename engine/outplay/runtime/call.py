@@ -1,0 +1,168 @@
+"""One call's tasks, run within its limits and on the engine's threads."""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections.abc import Callable
+from time import perf_counter
+
+from outplay.kernel.search import Search, Task
+from outplay.kernel.worker import NO_LIMIT, STOPPED
+from outplay.runtime.halts import raise_halt
+from outplay.runtime.resources import Resources
+from outplay.runtime.runner import Binding, Runner
+from outplay.threads.clock import clock
+
+HELP_AFTER_SECONDS = 0.0005  # a shorter task is over before a thread has woken
+FEW_NODES = 256  # between polls, where the clock's thread cannot be waited for
+
+
+class Call:
+    """A compiled worker polls when its alarm is rung: by the clock, by `stop`, or by a helper that
+    has finished. Its node count sets it off too, at a node limit or when the table must grow.
+    """
+
+    def __init__(self, resources: Resources) -> None:
+        self.resources = resources
+        self.started = perf_counter()
+        self.deadline: float | None = None
+        self.node_limit: int | None = None
+        self.stopped = False
+        self.on_poll: Callable[[], None] | None = None
+        self.on_task: Callable[[Runner], None] | None = None  # after each, finished or not
+        self.nodes = self.deepest = 0
+        self.totals: dict[str, int] = {}  # of the registers that the searches name
+        self.running: list[Runner] = []  # the first is on the caller's thread
+        self._thread = threading.get_ident()
+        self._recalled = False
+        self._stride = NO_LIMIT
+
+    def stop(self) -> None:
+        self.stopped = True
+        self._ring()
+
+    def recall(self) -> None:
+        """Ends the task on every thread."""
+        self._recalled = True
+        self._ring()
+
+    def _ring(self) -> None:
+        for runner in self.running:
+            runner.s.alarm = 0
+
+    def tick(self, now: float) -> None:
+        """A poll takes the GIL, so it is made at every tick only for Ctrl-C and for progress."""
+        if self._recalled or self.is_over(now):
+            self._ring()
+        elif self.on_poll or self._thread == threading.main_thread().ident:
+            for runner in self.running[:1]:
+                runner.s.alarm = 0
+
+    def is_over(self, now: float) -> bool:
+        return self.stopped or (self.deadline is not None and now >= self.deadline)
+
+    def total_nodes(self) -> int:
+        return self.nodes + sum(runner.s.nodes for runner in self.running)
+
+    def run(self, binding: Binding, search: Search, task: Task, given: dict[str, int]) -> Runner:
+        """Runs a task, and returns the worker that finished it."""
+        resources, finished = self.resources, list[tuple[Runner, int]]()
+        first = resources.runner(binding, search)
+        first.load(binding, task, given)
+        gather = None
+        if resources.threads > 1 and first.compiled and task in search.threaded:
+            due = perf_counter() + HELP_AFTER_SECONDS
+            gather = functools.partial(self._gather, binding, given, due, finished)
+        try:
+            self.begin([first])
+            halted = self.work(first, gather)
+        finally:
+            self.end()
+        if self.on_task:
+            self.on_task(first)
+        if halted == STOPPED and finished:
+            first, halted = finished[0]
+        if halted:
+            raise_halt(resources, first, binding, halted)
+        return first
+
+    def look(self, binding: Binding, search: Search, task: Task) -> Runner:
+        """Runs a task that only asks about the position, and so is bound by no limit."""
+        return Call(self.resources).run(binding, search, task, {})
+
+    def begin(self, runners: list[Runner]) -> None:
+        self.running, self._recalled = runners, False
+        if runners[0].compiled and not clock.add(self):
+            self._stride = FEW_NODES
+
+    def end(self) -> None:
+        """Calls the helpers back, and adds up what was done. To do it again does no harm."""
+        try:
+            self.resources.crew.dismiss()
+        finally:
+            clock.listeners.discard(self)
+        running, self.running = self.running, []
+        for runner in running:
+            s = runner.s
+            self.nodes += s.nodes
+            self.resources.table.nodes += s.nodes
+            self.deepest = max(self.deepest, s.deepest)
+            for name in runner.search.totals:
+                self.totals[name] = self.totals.get(name, 0) + getattr(s, name)
+
+    def work(self, runner: Runner, gather: Callable[[], None] | None = None) -> int:
+        """Runs a loaded worker on this thread. Returns 0, or the reason why it halted."""
+
+        def poll() -> bool:
+            if self.on_poll and runner is self.running[0]:
+                self.on_poll()
+            if gather and len(self.running) == 1:
+                gather()
+            return self._set_alarm(runner, gather is not None)
+
+        if not self._set_alarm(runner, gather is not None):
+            runner.s.alarm = 0
+        return runner.run(poll)
+
+    def _set_alarm(self, runner: Runner, wants_help: bool) -> bool:
+        """Whether the worker may go on."""
+        s, table, count = runner.s, self.resources.table, len(self.running)
+        spent = self.total_nodes() if count > 1 else self.nodes + s.nodes
+        left = NO_LIMIT if self.node_limit is None else self.node_limit - spent
+        stride = min(self._stride, left // count)
+        if runner.is_tabled:
+            buckets, room = table.buckets, table.grow(spent - self.nodes)
+            if table.buckets != buckets:
+                self._ring()
+            s.buckets, stride = table.buckets, min(stride, room // count + (count > 1) * FEW_NODES)
+        if wants_help and count == 1:
+            stride = min(stride, FEW_NODES)
+        s.alarm = min(s.nodes + max(stride, 1), s.budget)
+        # These are read last, because a ring may just have been overwritten.
+        return left > 0 and not self._recalled and not self.is_over(perf_counter())
+
+    def _gather(
+        self,
+        binding: Binding,
+        given: dict[str, int],
+        due: float,
+        finished: list[tuple[Runner, int]],
+    ) -> None:
+        """Has the other threads join a task that has proved long. The first to finish answers."""
+        if perf_counter() < due:
+            return
+        resources, first = self.resources, self.running[0]
+
+        def help_with(helper: Runner) -> None:
+            if (halted := self.work(helper)) != STOPPED:
+                finished.append((helper, halted))
+                self.recall()
+
+        helpers = [resources.runner(binding, first.search, n) for n in range(1, resources.threads)]
+        for helper in helpers:
+            helper.load(binding, first.task, given | {"parallel": True})
+        resources.table.clear_marks()
+        first.s.parallel = True
+        self.running = [first, *helpers]
+        resources.crew.start([functools.partial(help_with, one) for one in helpers], self.recall)

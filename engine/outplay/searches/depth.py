@@ -1,0 +1,278 @@
+"""Alpha-beta negamax to a depth, for one player or for two who are opposed.
+
+Its score is always that of plain minimax to the same depth. So an entry of the table serves only
+the depth that it was stored for, and the one from a ply less gives only a move to try first.
+"""
+
+from __future__ import annotations
+
+from outplay.kernel.counters import (
+    EXTENDED,
+    HITS,
+    PROBES,
+    TABLE_CUTOFFS,
+    log_move,
+    tally,
+    tally_cutoff,
+    tally_moves,
+)
+from outplay.kernel.nodes import generate, play, visit
+from outplay.kernel.ordering import enqueue, learn, move_of, rank, take_best
+from outplay.kernel.questions import Slot
+from outplay.kernel.repetitions import NO_PLY, Repeating, close_subtree, open_subtree, repeats_line
+from outplay.kernel.search import Search
+from outplay.kernel.sharing import SHARED_PLIES, Sharing, mark, puts_off
+from outplay.kernel.table import (
+    NO_MOVE,
+    Tabled,
+    bound_for,
+    fetch,
+    locate,
+    make_entry,
+    move_in,
+    probe,
+    score_in,
+    settles,
+    store,
+)
+from outplay.kernel.worker import outlined
+from outplay.model.results import read_mixed
+from outplay.model.scores import INFINITY, UNSETTLED, finished
+
+# A node is worth each of these from this depth on.
+TABLED_FROM, SHARED_FROM, SURVEYED_FROM = 2, 3, 3
+ASSUMING_SALT = 0x1B873593CC9E2D51  # scores that rest on `assumed` have entries of their own
+
+
+class Deepener(Tabled, Sharing, Repeating):
+    depth: int
+    alpha: int
+    beta: int
+    assumed: int  # if not 0, the first player's score for every line that reaches the horizon
+    horizons: int  # lines that reached it
+    draws: int  # lines that ended in a finished draw, or in a repetition
+
+
+def search_root(s: Deepener) -> None:
+    root = s.slot(0)
+    s.best, s.leans_on = max(s.only, 0), NO_PLY
+    s.salt ^= ASSUMING_SALT * (int(s.assumed > 0) - int(s.assumed < 0))
+    identify(s, root, s.depth)
+    s.score = negamax(s, root, 1, 0, s.depth, s.alpha, s.beta)
+
+
+def negamax(s: Deepener, node: Slot, free: int, ply: int, depth: int, alpha: int, beta: int) -> int:
+    """Scores a node for its player, using the slots from `free` on.
+
+    With `true` for the score that plain minimax gives, the result `r` keeps to:
+
+        r <= alpha          means  true <= r
+        alpha < r < beta    means  true == r
+        beta <= r           means  true >= r
+
+    Plies in scores count from the root.
+    """
+    visit(s, ply)
+    if s.repeats and repeats_line(s, node, ply):
+        s.draws += 1
+        return 0
+    if depth == 0:
+        if s.quiet(node):
+            return final_score(s, node, ply) if s.over(node) else horizon_score(s, node)
+        tally(s, ply, EXTENDED, 1)
+    return expand(s, node, free, ply, depth, alpha, beta)
+
+
+@outlined
+def expand(s: Deepener, node: Slot, free: int, ply: int, depth: int, alpha: int, beta: int) -> int:
+    """The rest of `negamax`. It stands apart so that a leaf costs no call."""
+    # 1. The game may be over, or its end may be near enough to settle the window.
+    first, count = generate(s, node, free, ply)
+    if count == 0:
+        return final_score(s, node, ply)
+    if s.best_result and not s.assumed:
+        score = foresee(s, node, ply, depth, alpha, beta)
+        if score != UNSETTLED:
+            return score
+
+    # 2. The table may hold the answer, or at least the move that was best before.
+    tabled = is_tabled(s, depth) and count > 1
+    hint = NO_MOVE
+    if tabled:
+        score, hint = recall(s, node, ply, depth, alpha, beta)
+        if score != UNSETTLED and ply > 0:
+            tally(s, ply, TABLE_CUTOFFS, 1)
+            return score
+
+    # 3. Search the moves.
+    nodes, outer = s.nodes, open_subtree(s)
+    best, move = try_moves(s, node, first, count, ply, depth, alpha, beta, hint)
+    if ply == 0:
+        s.best = first - free + move
+
+    # 4. Remember what was found. Of a score that depends on the line, only the move is kept.
+    bound = 0 if close_subtree(s, outer, ply) else bound_for(best, alpha, beta)
+    if tabled:
+        move = move if best > alpha else hint
+        store(s, node, depth, ply, make_entry(s, ply, best, bound, move, s.nodes - nodes + 1))
+    return best
+
+
+def try_moves(
+    s: Deepener,
+    node: Slot,
+    first: int,
+    count: int,
+    ply: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+    hint: int,
+) -> tuple[int, int]:
+    """The best score and move, trying the most promising first until one reaches beta."""
+    tally_moves(s, ply, count)
+    surveyed = depth >= SURVEYED_FROM - int(s.has_priority)
+    depth = max(depth - 1, 0)
+    shared = s.parallel and s.use_table and depth >= SHARED_FROM and ply < SHARED_PLIES
+    if surveyed:
+        survey(s, node, first, count, depth, hint)
+    else:
+        enqueue(s, node, first, count, hint)
+
+    best, best_move, tried = -INFINITY, 0, 0
+    while tried < count:
+        ranked = take_best(s, first, count - tried, tried)
+        move = move_of(ranked)
+        child, nodes = s.slot(first + move), s.nodes
+        if not surveyed:
+            make_child(s, node, child, depth)
+        if shared:
+            if tried and puts_off(s, child, ranked, first + count - tried - 1):
+                continue
+            mark(s, child, True)
+        score = search_child(s, child, first + count, ply, depth, max(alpha, best), beta, tried)
+        if shared:
+            mark(s, child, False)
+        learn(s, node, child, score >= beta)
+        log_move(s, ply, move, score, s.nodes - nodes, score >= beta)
+        tried += 1
+        if score >= beta:
+            tally_cutoff(s, ply, tried)
+            return score, move
+        if score > best:
+            best, best_move = score, move
+    return best, best_move
+
+
+def survey(s: Deepener, node: Slot, first: int, count: int, depth: int, hint: int) -> None:
+    """Makes every child first, which costs more but orders them better."""
+    for move in range(count):
+        child = s.slot(first + move)
+        make_child(s, node, child, depth)
+        promise = s.priority(child) if s.has_priority else child.sign * s.estimate(child)
+        s.queue[first + move] = rank(s, node, child, promise, move, hint)
+
+
+def make_child(s: Deepener, node: Slot, child: Slot, depth: int) -> None:
+    child.sign = play(s, node, child)
+    if is_tabled(s, depth):
+        identify(s, child, depth)
+
+
+def search_child(
+    s: Deepener, child: Slot, free: int, ply: int, depth: int, alpha: int, beta: int, tried: int
+) -> int:
+    """A later move is expected to be worse, which a null window shows most cheaply."""
+    if tried and depth and beta > alpha + 1:
+        score = descend(s, child, free, ply, depth, alpha, alpha + 1)
+        if score <= alpha or score >= beta:
+            return score
+    return descend(s, child, free, ply, depth, alpha, beta)
+
+
+def descend(
+    s: Deepener, child: Slot, free: int, ply: int, depth: int, alpha: int, beta: int
+) -> int:
+    """The child's score for its parent. The window turns over only if the turn does."""
+    sign = child.sign
+    if sign < 0:
+        alpha, beta = -beta, -alpha
+    return sign * negamax(s, child, free, ply + 1, depth, alpha, beta)
+
+
+# Scores that need no search
+
+
+def ended(s: Deepener, value: int, ply: int) -> int:
+    return finished(value, ply if s.quickest else 0)
+
+
+def final_score(s: Deepener, node: Slot, ply: int) -> int:
+    value = s.result(node)
+    if value == 0:
+        s.draws += 1
+    return ended(s, value, ply)
+
+
+def horizon_score(s: Deepener, node: Slot) -> int:
+    s.horizons += 1
+    if s.assumed:
+        return -s.assumed if s.turn(node) else s.assumed
+    return s.estimate(node)
+
+
+def foresee(s: Deepener, node: Slot, ply: int, depth: int, alpha: int, beta: int) -> int:
+    """Nothing beats the best result on the very next ply. And the game's own bounds may show an
+    end that lies within the depth, which minimax would also find."""
+    limit = ended(s, s.best_result, ply + 1)
+    if limit <= alpha:
+        return limit
+    if -limit >= beta:
+        return -limit
+    if s.has_bounds and s.quickest and not s.repeats and ply > 0:
+        low, high = s.bounds(node, ply)
+        slowest = ended(s, s.best_result, ply + depth)
+        if low >= slowest and low >= min(beta, high):
+            return low
+        if high <= -slowest and high <= max(alpha, low):
+            return high
+    return UNSETTLED
+
+
+# The table
+
+
+def is_tabled(s: Deepener, depth: int) -> bool:
+    """Near the leaves, searching a node again is cheaper than fetching it from memory."""
+    return s.use_table and depth >= TABLED_FROM
+
+
+def identify(s: Deepener, node: Slot, depth: int) -> None:
+    locate(s, node, s.fingerprint(node))
+    fetch(s, node, depth)
+    fetch(s, node, depth - 1)
+
+
+def recall(s: Deepener, node: Slot, ply: int, depth: int, alpha: int, beta: int) -> tuple[int, int]:
+    """The table's score for the node, or UNSETTLED, and the move to try first."""
+    entry = probe(s, node, depth)
+    tally(s, ply, PROBES, 1)
+    if not entry:
+        return UNSETTLED, move_in(probe(s, node, depth - 1))
+    tally(s, ply, HITS, 1)
+    score = score_in(s, ply, entry)
+    return score if settles(entry, score, alpha, beta) else UNSETTLED, move_in(entry)
+
+
+DEPTH = Search(
+    "depth",
+    Deepener,
+    tasks=(search_root,),
+    questions=(
+        *("moves", "perform", "turn", "over", "quiet", "estimate", "result", "move_code"),
+        *("identity", "fingerprint", "bounds", "priority"),
+    ),
+    read_score=read_mixed,
+    threaded=(search_root,),
+    totals=("horizons", "draws"),
+)

@@ -1,0 +1,142 @@
+"""The solver's tasks: null windows that close on the root's score."""
+
+from outplay.kernel.nodes import list_moves
+from outplay.kernel.repetitions import NO_PLY
+from outplay.kernel.worker import NO_LIMIT, OVER_BUDGET, TOO_DEEP, catching, outlined
+from outplay.model.scores import INFINITY, MAX_PLY, MAX_VALUE, finished
+from outplay.searches.exact.proof import prove, worth_trying
+from outplay.searches.exact.solver import (
+    ANSWER_FIELDS,
+    Solver,
+    attacker_wins,
+    ended,
+    identify,
+    size_of,
+)
+
+PROVISIONAL_PASSES = 200  # a table too small to keep the wins could otherwise pass for ever
+FIRST_ALLOWANCE_BITS = 16  # the first probes get more nodes the more plies are left, up to this
+PROOF_SHARE = 32  # the full proof gets this many times the probes' nodes
+
+
+@outlined
+def solve(s: Solver) -> None:
+    """Closes `low` and `high` on the root's score."""
+    s.best = max(s.only, 0)
+    s.low, s.high = -INFINITY, ended(s, s.best_result if s.best_result else MAX_VALUE, 0)
+    if s.has_bounds:
+        s.high = min(s.high, s.bounds(s.slot(0), 0)[1])
+
+    # A quick end is far cheaper to find by asking for it than by asking who wins. So probes for
+    # one take turns with the full proof, and get a fixed share of the nodes. The table keeps most
+    # of what an abandoned turn has found.
+    reach = 0 if s.use_probes and s.quickest and s.best_result else MAX_PLY
+    allowance = 1 << min(size_of(s, s.slot(0)), FIRST_ALLOWANCE_BITS) >> 3
+    probed, stride = 0, INFINITY if s.quickest and s.best_result else 1
+    while is_open(s):
+        while probed < allowance and reach < MAX_PLY and is_open(s):
+            reach += 2 + (reach >> 4 << 1)
+            probed += probe_for_end(s, reach)
+        allowance = 4 * probed
+        s.budget = s.nodes + PROOF_SHARE * probed if reach < MAX_PLY else NO_LIMIT
+        s.alarm = min(s.alarm, s.budget)
+        reason = 0
+        while is_open(s) and not reason:
+            knows_winner = s.low > 0 or s.high < 0
+            reason = attempt(s, next_question(s, stride))
+            if knows_winner and not reason:
+                stride = min(2 * stride, INFINITY)
+        s.budget = NO_LIMIT
+        wandered = reason == TOO_DEEP and s.repeats and reach < MAX_PLY
+        if reason and reason != OVER_BUDGET and not wandered:
+            s.halt(reason)
+    s.score = s.low if s.low >= 0 else s.high
+
+
+def is_open(s: Solver) -> bool:
+    return s.low < s.high and not (s.weak and (s.low > 0 or s.high < 0))
+
+
+def next_question(s: Solver, stride: int) -> int:
+    """Steps out from the draw in strides that double, and halves the gap once past the score."""
+    step = min(stride, (s.high - s.low + 1) >> 1)
+    if s.low > 0:
+        return s.low + step
+    if s.high < 0:
+        return s.high + 1 - step
+    return min(s.high, 1)
+
+
+def probe_for_end(s: Solver, reach: int) -> int:
+    """Asks whether either player can force a win within `reach` plies. Returns the nodes spent."""
+    before = s.nodes
+    narrow(s, finished(s.best_result, reach - 1))
+    narrow(s, finished(-s.best_result, reach) + 1)
+    return s.nodes - before + 1
+
+
+@catching
+def attempt(s: Solver, goal: int) -> None:
+    narrow(s, goal)
+
+
+@outlined
+def narrow(s: Solver, goal: int) -> None:
+    """Asks whether the root's score reaches the goal, which moves `low` up or `high` down."""
+    if not s.low < goal <= s.high:
+        return
+    score = prove_root(s, goal - 1)
+    if score >= goal or s.low == -INFINITY:
+        s.best = s.root_move
+    if score >= goal:
+        s.low = score
+    else:
+        s.high = score
+
+
+@outlined
+def prove_root(s: Solver, alpha: int) -> int:
+    """A move that reaches the score is left in `root_move`."""
+    root = s.slot(0)
+    s.root_move, s.leans_on = max(s.only, 0), NO_PLY
+    root.size = size_of(s, root)
+    identify(s, root)
+    passes = 0
+    while True:
+        s.provisional, s.refuted = s.repeats and passes < PROVISIONAL_PASSES, False
+        s.epoch += 1
+        score = prove(s, root, 1, 0, alpha)
+        if not (s.provisional and s.refuted) or attacker_wins(score, alpha):
+            return score
+        passes += 1
+
+
+def try_root(s: Solver) -> None:
+    """One null window, just above `alpha`."""
+    s.score = prove_root(s, s.alpha)
+    s.best = s.root_move
+
+
+def solve_batch(s: Solver) -> None:
+    for index in range(s.batch_size):
+        before = s.nodes
+        s.load_root(index)
+        s.age += 1
+        s.deepest = 0
+        score, s.best = 0, -1
+        if not s.over(s.slot(0)):
+            solve(s)
+            score = s.score
+            if s.nodes == before:  # the bounds said it all, and the slots hold another's moves
+                list_moves(s)
+        s.answers[ANSWER_FIELDS * index] = score
+        s.answers[ANSWER_FIELDS * index + 1] = s.best
+        s.answers[ANSWER_FIELDS * index + 2] = s.nodes - before
+        s.answers[ANSWER_FIELDS * index + 3] = s.deepest
+        s.answers[ANSWER_FIELDS * index + 4] = s.move_word(1 + s.best)
+
+
+def list_candidates(s: Solver) -> None:
+    """For a profile: lists the moves that would be searched if the root stood deeper."""
+    if s.counting:
+        s.score = worth_trying(s, s.slot(0), 1, 1)[1]

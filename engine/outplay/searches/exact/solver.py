@@ -1,0 +1,122 @@
+"""The solver's registers, and what it keeps in the table.
+
+Dropping every score that leans on a repetition would make a solve list all the paths of a graph
+with cycles. But a null window asks only whether one player, the attacker, can force a result, and a
+repetition merely assumes that the repeated position is no such win. So these scores are kept as
+provisional entries, valid for one pass. If no assumption is refuted by the end of the pass, all of
+them hold together. Otherwise the solver passes again, knowing more wins than before.
+"""
+
+from __future__ import annotations
+
+from outplay.kernel.counters import HITS, PROBES, tally
+from outplay.kernel.questions import Slot
+from outplay.kernel.repetitions import Repeating, close_subtree
+from outplay.kernel.sharing import Sharing
+from outplay.kernel.table import (
+    NO_MOVE,
+    Tabled,
+    bound_for,
+    fetch,
+    locate,
+    make_entry,
+    move_in,
+    probe,
+    score_in,
+    settles,
+    store,
+)
+from outplay.kernel.worker import Words, constant, sized
+from outplay.model.scores import MAX_PLY, PLY_BITS, UNSETTLED, finished
+
+TABLED_FROM, NEAR_BELOW = 7, 12  # sizes of nodes
+BATCH, ANSWER_FIELDS = 256, 5
+
+
+class Solver(Tabled, Sharing, Repeating):
+    weak: bool  # only who wins is wanted
+    alpha: int  # for `try_root`
+    low: int  # what has been proven of the root's score so far
+    high: int
+    root_move: int
+    provisional: bool
+    refuted: bool
+    batch_size: int
+    # Per position of a batch: score, the move's place, nodes, depth, the move's first word.
+    answers: Words = sized(lambda s: ANSWER_FIELDS * BATCH)
+
+    @constant
+    def near_below(self) -> int:
+        return NEAR_BELOW if self.use_near_table and self.has_plies_left else 0
+
+    @constant
+    def learns(self) -> bool:
+        return self.use_history and not self.has_priority
+
+
+def ended(s: Solver, value: int, ply: int) -> int:
+    """The score of a game that ends at this ply."""
+    return finished(value, ply) if s.quickest else value
+
+
+def size_of(s: Solver, node: Slot) -> int:
+    return s.plies_left(node) if s.has_plies_left else MAX_PLY
+
+
+def is_tabled(s: Solver, node: Slot) -> bool:
+    """Near the leaves, searching a node again is cheaper than fetching it from memory."""
+    return s.use_table and node.size >= TABLED_FROM
+
+
+def identify(s: Solver, node: Slot) -> None:
+    locate(s, node, s.key(node) if s.has_key else s.fingerprint(node))
+    fetch(s, node, 0)
+
+
+def banked(s: Solver, node: Slot) -> int:
+    """Entries leave this out, so that positions which differ only in it can share one."""
+    return s.banked(node) if s.has_banked and not s.quickest else 0
+
+
+def settled_by(s: Solver, node: Slot, ply: int, entry: int, alpha: int) -> int:
+    """The entry's score if it shows which side of alpha the node is on, otherwise UNSETTLED."""
+    score = score_in(s, ply, entry) + banked(s, node)
+    return score if settles(entry, score, alpha, alpha + 1) else UNSETTLED
+
+
+def recall(s: Solver, node: Slot, ply: int, alpha: int) -> tuple[int, int]:
+    """The table's score for the node, or UNSETTLED, and the move to try first."""
+    entry = probe(s, node, 0)
+    tally(s, ply, PROBES, 1)
+    if entry:
+        tally(s, ply, HITS, 1)
+        score = settled_by(s, node, ply, entry, alpha)
+        if score != UNSETTLED:
+            return score, move_in(entry)
+    if s.repeats and s.provisional and ply > 0:
+        score = settled_by(s, node, ply, probe(s, node, s.epoch << PLY_BITS), alpha)
+        if score != UNSETTLED:
+            s.leans_on = -1
+            return score, NO_MOVE
+    return UNSETTLED, move_in(entry)
+
+
+def attacker_wins(score: int, alpha: int) -> bool:
+    return (score > alpha) == (alpha >= 0)
+
+
+def leans_on_line(s: Solver, outer: int, ply: int, score: int, alpha: int) -> bool:
+    """Closes a node's subtree. A win for the attacker needs no draw, and so no assumption."""
+    if s.repeats and attacker_wins(score, alpha):
+        s.refuted = s.refuted or s.repeated[ply] != 0
+        s.leans_on = outer
+        return False
+    return close_subtree(s, outer, ply)
+
+
+def remember(
+    s: Solver, node: Slot, ply: int, score: int, alpha: int, move: int, work: int, leans: bool
+) -> None:
+    bound = 0 if leans and not s.provisional else bound_for(score, alpha, alpha + 1)
+    variant = s.epoch << PLY_BITS if leans and s.provisional else 0
+    store(s, node, variant, ply, make_entry(s, ply, score - banked(s, node), bound, move, work))

@@ -1,0 +1,133 @@
+"""Max-n, for players who each maximise their own value.
+
+Nothing can be pruned, and a tie goes to the first move generated, so the order of moves is fixed
+and the speed hooks do not apply. A position takes one table entry for each player.
+"""
+
+from __future__ import annotations
+
+from outplay.kernel.counters import (
+    EXTENDED,
+    HITS,
+    PROBES,
+    TABLE_CUTOFFS,
+    log_move,
+    tally,
+    tally_moves,
+)
+from outplay.kernel.nodes import generate, visit
+from outplay.kernel.questions import Slot
+from outplay.kernel.repetitions import NO_PLY, Repeating, close_subtree, open_subtree, repeats_line
+from outplay.kernel.search import Search
+from outplay.kernel.table import EXACT, LOWER, Tabled, locate, make_entry, probe, score_in, store
+from outplay.kernel.worker import PLIES, Words, outlined, sized
+from outplay.model.results import read_mixed
+from outplay.model.scores import INFINITY, PLY_BITS, finished
+
+TO_THE_END = -1  # a depth that never runs out
+ESTIMATED = LOWER  # in place of EXACT, marks a subtree that reached the horizon
+
+
+class Maximiser(Tabled, Repeating):
+    depth: int
+    horizons: int  # lines that ended in an estimate
+    vectors: Words = sized(lambda s: s.players * PLIES)  # per ply: every player's score
+
+
+def maximise(s: Maximiser) -> None:
+    root = s.slot(0)
+    s.best, s.leans_on = max(s.only, 0), NO_PLY
+    maxn(s, root, 1, 0, s.depth)
+    s.score = s.vectors[s.turn(root)]
+
+
+@outlined
+def maxn(s: Maximiser, node: Slot, free: int, ply: int, depth: int) -> None:
+    """Leaves every player's score in this ply's row of `vectors`."""
+    visit(s, ply)
+    row = ply * s.players
+    if s.repeats and repeats_line(s, node, ply):
+        for player in range(s.players):
+            s.vectors[row + player] = 0
+        return
+    if depth == 0:
+        if s.quiet(node):
+            score_leaf(s, node, ply, s.over(node) != 0)
+            return
+        tally(s, ply, EXTENDED, 1)
+    first, count = generate(s, node, free, ply)
+    if count == 0:
+        score_leaf(s, node, ply, True)
+        return
+    tabled = s.use_table and ply > 0 and (depth == TO_THE_END or depth >= 2)
+    if tabled and recall(s, node, ply, depth):
+        return
+
+    tally_moves(s, ply, count)
+    nodes, horizons, outer = s.nodes, s.horizons, open_subtree(s)
+    turn, best = s.turn(node), -INFINITY
+    for move in range(count):
+        child, before = s.slot(first + move), s.nodes
+        s.perform(child, node)
+        maxn(s, child, first + count, ply + 1, depth - int(depth > 0))
+        score = s.vectors[row + s.players + turn]
+        log_move(s, ply, move, score, s.nodes - before, False)
+        if score > best:
+            best = score
+            for player in range(s.players):
+                s.vectors[row + player] = s.vectors[row + s.players + player]
+            if ply == 0:
+                s.best = first - free + move
+
+    # Any repetition below puts the node on or above a cycle, where its scores depend on the line.
+    if not close_subtree(s, outer, NO_PLY) and tabled:
+        bound = EXACT if s.horizons == horizons else ESTIMATED
+        for player in range(s.players):
+            entry = make_entry(s, ply, s.vectors[row + player], bound, 0, s.nodes - nodes)
+            store(s, node, variant_for(player, depth), ply, entry)
+
+
+def score_leaf(s: Maximiser, node: Slot, ply: int, over: bool) -> None:
+    s.all_values(node)
+    s.horizons += int(not over)
+    for player in range(s.players):
+        value = s.values[player]
+        score = finished(value, ply if s.quickest else 0) if over else value
+        s.vectors[ply * s.players + player] = score
+
+
+def variant_for(player: int, depth: int) -> int:
+    return player << PLY_BITS | max(depth, 0)
+
+
+def recall(s: Maximiser, node: Slot, ply: int, depth: int) -> bool:
+    locate(s, node, s.fingerprint(node))
+    tally(s, ply, PROBES, 1)
+    for player in range(s.players):
+        entry = probe(s, node, variant_for(player, depth))
+        if not entry & EXACT:
+            return False
+        s.vectors[ply * s.players + player] = score_in(s, ply, entry)
+        s.horizons += int(entry & EXACT == ESTIMATED)
+    tally(s, ply, HITS, 1)
+    tally(s, ply, TABLE_CUTOFFS, 1)
+    return True
+
+
+MAXN = Search(
+    "maxn",
+    Maximiser,
+    tasks=(maximise,),
+    questions=(
+        "moves",
+        "perform",
+        "turn",
+        "over",
+        "quiet",
+        "all_values",
+        "identity",
+        "fingerprint",
+    ),
+    read_score=read_mixed,
+    totals=("horizons",),
+)

@@ -1,0 +1,84 @@
+"""Searching deeper and deeper, and telling when a depth's score is the true one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from outplay.kernel.worker import ALL_MOVES
+from outplay.model import contract
+from outplay.model.results import read_mixed
+from outplay.model.scores import (
+    FINISHED,
+    INFINITY,
+    MAX_PLY,
+    MAX_VALUE,
+    finished,
+    plies_of,
+    value_of,
+)
+from outplay.runtime.halts import LimitReached
+from outplay.session import tasks
+from outplay.session.answers import Answer
+from outplay.session.session import Session
+from outplay.session.ties import break_tie
+
+BEYOND_ALL = finished(MAX_VALUE + 1, MAX_PLY // 2)  # better than any game's result
+
+
+def depths(last: int | None) -> Iterator[int]:
+    last = MAX_PLY if last is None else min(last, MAX_PLY)
+    depth = 1
+    while depth < last:
+        yield depth
+        depth += 1 + depth // 32
+    yield last
+
+
+def deepen(session: Session, depth: int | None) -> Answer:
+    answer = None
+    try:
+        for reach in depths(depth):
+            answer = at_depth(session, reach, last=reach == depth)
+            if session.seed is not None:  # now, because a limit would leave no time for it later
+                answer = break_tie(session, answer, False)
+            if session.report:
+                session.report(answer)
+            if answer.exact:
+                break
+    except LimitReached:
+        pass
+    return answer or session.guess()
+
+
+def at_depth(session: Session, depth: int, only: int = ALL_MOVES, last: bool = True) -> Answer:
+    """A score is exact if it stands whatever the unfinished lines turn out to hold."""
+    totals = session.call.totals
+    horizons = totals.get("horizons", 0)
+    runner = tasks.to_a_depth(session, depth, -INFINITY, INFINITY, only)
+    answer, complete = session.answer(runner, depth, False), totals["horizons"] == horizons
+    raw = answer.raw
+    if answer.values is not None:  # max-n prunes nothing
+        exact = complete
+    elif abs(raw) > FINISHED and abs(value_of(raw)) == runner.traits["best_result"]:
+        exact = plies_of(raw) <= depth
+    elif abs(raw) > FINISHED or (raw == 0 and tasks.has_met_draws(session)):
+        exact = (last or complete) and _stands(session, raw, depth, only)
+    else:
+        exact = False
+    if not exact:
+        return answer
+    return answer._replace(score=read_mixed(raw, True, bool(session.game.QUICKEST_WIN)), exact=True)
+
+
+def _stands(session: Session, raw: int, depth: int, only: int) -> bool:
+    """Searches again, assuming the worst of every unfinished line, and then the best."""
+    best = -BEYOND_ALL if contract.turn(session.game) else BEYOND_ALL
+
+    def reaches(goal: int, assumed: int) -> bool:
+        runner = tasks.to_a_depth(session, depth, goal - 1, goal, only, assumed)
+        return bool(runner.s.score >= goal)
+
+    try:
+        return (raw > 0 or reaches(raw, -best)) and (raw < 0 or not reaches(raw + 1, best))
+    except LimitReached:
+        return False

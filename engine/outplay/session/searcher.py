@@ -1,0 +1,170 @@
+"""The inside of an engine: its settings, its lock, and the steps that every call goes through."""
+
+from __future__ import annotations
+
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from time import perf_counter
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from outplay.errors import OutplayError
+from outplay.guards.surroundings import Surroundings
+from outplay.guards.trials import vet
+from outplay.kernel.search import Search
+from outplay.runtime.call import Call
+from outplay.runtime.halts import StartAgain
+from outplay.runtime.resources import Resources
+from outplay.session.answers import Answer
+from outplay.session.session import Guide, Session
+from outplay.threads import forks
+
+T = TypeVar("T")
+
+RETRIES_SHARE = 1 / 50  # of a time limit, for asking one question again to see if chance decides it
+
+
+class Verdict(NamedTuple):
+    move: Any
+    answer: Answer
+    rules: Surroundings  # what shows that the rules are still those that it holds for
+
+
+class Oracle(Protocol):
+    """Knows some positions' exact results, as a book does."""
+
+    def answers(self, game: Any, moves: list[Any]) -> list[Answer]:
+        """Every move's answer, or none if the position is unknown."""
+
+    def verdict(self, game: Any, moves: list[Any], seed: int | None) -> Verdict | None: ...
+
+    def guide(self, session: Session) -> Guide | None:
+        """For a position that it does not know, but whose lines may reach one that it does."""
+
+
+class Settings(NamedTuple):
+    table_mb: float = 64
+    threads: int = 1
+    compiled: bool | None = None
+    oracle: Oracle | None = None
+    off: frozenset[str] = frozenset()  # traits, "vectors" or "huge_pages", to show their worth
+    counting: bool = False  # for a profile
+
+
+class Searcher:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        table_mb, threads, compiled, self.oracle, off, counting = settings
+        self.resources = Resources(table_mb, threads, compiled, off, counting)
+        self.origin = Origin(self)
+        # If set, each question is asked inside the block that this makes.
+        self.watcher: Callable[[Session], AbstractContextManager[object]] | None = None
+        self.call: Call | None = None
+        self._lock = threading.RLock()
+        forks.renewed.add(self)
+
+    def after_fork(self) -> None:
+        if self._lock.acquire(blocking=False):
+            self._lock.release()
+        else:  # another thread was searching, and has left its workers in mid-task
+            self._lock, self.call, self.resources.runners = threading.RLock(), None, {}
+
+    def ask(
+        self,
+        game: Any,
+        moves: list[Any],
+        question: Callable[[Session], T],
+        *searches: Search,
+        proving: bool,
+        time: float | None = None,
+        nodes: int | None = None,
+    ) -> T:
+        """Puts a question about a position, with the engine to itself.
+
+        The clock starts once the `searches` are ready, and again if the game has to be compiled
+        anew. Rules that use chance are an error when `proving`, and otherwise a warning.
+        """
+        resources, stopped = self.resources, False
+        with self._lock:
+            self._refuse_if_busy()
+            resources.crew.dismiss()  # in case Ctrl-C cut that short
+            while True:
+                call = Call(resources)
+                try:
+                    self.call = call
+                    resources.table.calls += 1
+                    binding = resources.bind(game, moves)
+                    referee = binding.referee
+                    vet(game, referee.surroundings if referee else None)
+                    for search in searches:
+                        resources.prepare(binding, search)
+                    call.started, call.node_limit = perf_counter(), nodes
+                    call.deadline = None if time is None else call.started + time
+                    call.stopped |= stopped
+                    if referee:
+                        referee.strict, referee.is_late = proving, call.is_over
+                        if time is not None:
+                            referee.patience = time * RETRIES_SHARE
+                    if self.watcher is None:
+                        return self._put(question, Session(call, binding))
+                    with self.watcher(session := Session(call, binding)):
+                        return self._put(question, session)
+                except StartAgain:
+                    stopped = call.stopped
+                finally:
+                    self.call = None
+                    if call.running:
+                        call.end()
+
+    def _put(self, question: Callable[[Session], T], session: Session) -> T:
+        if (referee := session.binding.referee) is None:
+            return question(session)
+        with referee.surroundings.playing():
+            answer = question(session)
+        if referee.chance:
+            self.warn_of_chance(session.game, referee.chance)
+        return answer
+
+    def warn_of_chance(self, game: Any, chance: str) -> None:
+        message = f"{chance}. The search has seen only some of what may happen, and proves nothing"
+        self.resources.warn(game, message, RuntimeWarning, "chance")
+
+    def stop(self) -> None:
+        if call := self.call:
+            call.stop()
+
+    def clear(self) -> None:
+        with self._lock:
+            self._refuse_if_busy()
+            self.resources.crew.dismiss()
+            self.resources.clear()
+
+    def _refuse_if_busy(self) -> None:
+        if self.call:
+            raise OutplayError("this engine is in the middle of a search; use another one here")
+
+
+class Origin:
+    """A result's way back to a searcher, which does not keep that one's table alive."""
+
+    def __init__(self, searcher: Searcher) -> None:
+        self._searcher, self._warned = weakref.ref(searcher), searcher.resources.warned
+        self._settings = searcher.settings._replace(counting=False)
+
+    def searcher(self) -> Searcher:
+        """The same one if it still exists and is idle, or else another like it."""
+        if (found := self._searcher()) is None or found.call:
+            found = Searcher(self._settings)
+            found.resources.warned = self._warned
+        return found
+
+
+class EngineBase:
+    """An `outplay.Engine`, as the layers below it know one."""
+
+    _searcher: Searcher
+
+
+def searcher_of(engine: EngineBase) -> Searcher:
+    return engine._searcher
