@@ -7,9 +7,9 @@ import itertools
 import random
 
 import pytest
+from outplay.adapters._spiel_games import replay, starting_position
 
 import outplay
-from outplay.adapters._spiel_games import replay, starting_position
 from outplay.api.playing import choose
 from outplay.games import ConnectFour
 from tests.shared_data import connect_four_set

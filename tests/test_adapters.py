@@ -114,7 +114,7 @@ def test_connectx_compiles_off_the_thread_that_must_answer(monkeypatch):
     monkeypatch.setattr(connectx, "_compile", lambda game: release.wait(60))
     try:
         assert ask(TOP + "OO..... XXX...O", 1, reserve=0, actTimeout=0) == 3
-        assert not connectx._preparations[ConnectFour().grid].done()
+        assert not connectx._preparations[7, 6, 4].done()
     finally:
         release.set()
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import outplay
-from outplay.adapters._spiel_games import actions
+from outplay.adapters.spiel_games import Translation
 
 pyspiel = pytest.importorskip("pyspiel")
 Bot = pytest.importorskip("outplay.adapters.openspiel").Bot
@@ -54,7 +54,7 @@ def test_the_bot_can_take_over_in_the_middle_of_a_multiple_jump():
 
 def test_checkers_moves_become_the_actions_that_openspiel_names_alike():
     game, state = outplay.games.Checkers(), pyspiel.load_game("checkers").new_initial_state()
-    (action,) = actions(game, game.parse_move("12-16"))
+    (action,) = Translation(pyspiel.load_game("checkers")).actions(game, game.parse_move("12-16"))
     assert state.action_to_string(action) == "a3b4"
 
 

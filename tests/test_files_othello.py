@@ -142,4 +142,4 @@ def test_the_command_reads_both(tmp_path, monkeypatch, capsys, content, piped):
     assert main(["search", "othello", "--file", file, "-d", "1", "--json", "--no-compile"]) == 0
     positions = [json.loads(line)["position"] for line in capsys.readouterr().out.splitlines()]
     assert [text.lower().replace(" ", "") for text in positions] == ["f5d6", "f5f6"]
-    assert length(str(path)) == 2
+    assert length(str(path), Othello()) == 2

@@ -38,11 +38,11 @@ def pictures(game, state):
         rows = [re.findall(r"\d+", row) for row in str(state).splitlines()[:3]]
         theirs = [rows[1][0], *rows[0], *rows[2], rows[1][1]]
         return [
-            cell.strip("[]") for row in game._picture().rows for cell in row if cell != " "
+            cell.strip("[]") for row in game.outplay_picture().rows for cell in row if cell != " "
         ], theirs
     rows = [row for row in str(state).splitlines() if re.fullmatch(r"[-.xo\d ]+", row)]
     theirs = re.findall("[.XO]", "".join(rows).upper().replace("-", "."))
-    return [cell for row in game._picture().rows for cell in row], theirs
+    return [cell for row in game.outplay_picture().rows for cell in row], theirs
 
 
 @pytest.mark.parametrize("name", GAMES)

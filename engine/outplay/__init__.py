@@ -16,6 +16,7 @@ from outplay.errors import (
     SlowGameWarning,
 )
 from outplay.model.game import Game
+from outplay.model.pictures import Picture
 from outplay.model.results import Result, Score
 
 if _typing.TYPE_CHECKING:
@@ -45,6 +46,7 @@ __all__ = [
     "IllegalMoveError",
     "NotationError",
     "OutplayError",
+    "Picture",
     "Profile",
     "Result",
     "Score",

@@ -8,18 +8,19 @@ from concurrent import futures
 from time import perf_counter
 from typing import Any
 
-from outplay.adapters._common import connect_position, shared_engine
+from outplay.adapters.grid_games import connect_position
+from outplay.adapters.shared import shared_engine
 from outplay.api.engine import Engine
 from outplay.api.playing import choose
 from outplay.errors import ArgumentError
-from outplay.games import ConnectFour
+from outplay.model.game import Game
 
 __all__ = ["agent"]
 
 _SHARE = 0.75  # of each limit. The rest is the margin for a busy machine.
 _LEAST_SECONDS = 0.02  # for a move, if the reserve can pay for it
 
-_preparations: dict[object, futures.Future[None]] = {}  # by board
+_preparations: dict[object, futures.Future[None]] = {}  # by the board's size
 
 
 def agent(observation: Any, configuration: Any) -> int:
@@ -38,7 +39,7 @@ def agent(observation: Any, configuration: Any) -> int:
 
     reserve = max(_field(observation, "remainingOverageTime", 0), 0)
     seconds = _allowance(configuration, reserve, len(board))
-    ready = _prepare(game, (seconds + reserve) / 2)
+    ready = _prepare(game, (width, height, connect), (seconds + reserve) / 2)
     left = seconds - (perf_counter() - started)
     if not ready:  # plain Python shares the interpreter with the compiler, so it gets more margin
         return int(choose(Engine(table_mb=1, compiled=False), game, left / 2))
@@ -59,18 +60,18 @@ def _allowance(configuration: Any, reserve: float, cells: int) -> float:
     return float(_SHARE * min(limit, _field(configuration, "runTimeout", 1200) / cells))
 
 
-def _prepare(game: ConnectFour, patience: float) -> bool:
+def _prepare(game: Game, size: object, patience: float) -> bool:
     """Whether the board's code is ready in time. If not, compiling goes on in the background."""
-    if game.grid not in _preparations:
-        _preparations[game.grid] = _compiler().submit(_compile, game.copy())
+    if size not in _preparations:
+        _preparations[size] = _compiler().submit(_compile, game.copy())
     try:
-        _preparations[game.grid].result(patience)
+        _preparations[size].result(patience)
     except TimeoutError:
         return False
     return True
 
 
-def _compile(game: ConnectFour) -> None:
+def _compile(game: Game) -> None:
     """On its own engine first, which leaves the shared one free for the boards that are ready."""
     Engine(table_mb=1).prepare(game)
     shared_engine().prepare(game)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from time import perf_counter
 from typing import Any
 
-from outplay.adapters._common import checked_time
-from outplay.adapters._spiel_games import Actions, actions, replay, starting_position
+from outplay.adapters.shared import checked_time
+from outplay.adapters.spiel_games import Actions, Translation
 from outplay.api.engine import Engine
 from outplay.api.playing import choose
 from outplay.errors import ArgumentError, OutplayError
@@ -35,11 +35,11 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
         super().__init__()
         if not isinstance(game, pyspiel.Game):
             raise ArgumentError(f"pass a game from pyspiel.load_game, not {game!r}")
-        self._spiel_game, self._start = game, starting_position(game)
+        self._spiel_game, self._ours = game, Translation(game)
         self._seconds = checked_time(time)
         self._plan: Actions = ()  # the history, up to the end of the last turn that we chose
         self._engine = Engine()
-        self._engine.prepare(self._start)
+        self._engine.prepare(self._ours.start)
 
     def restart(self) -> None:
         self._plan = ()
@@ -65,7 +65,7 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
         deadline = perf_counter() + self._seconds
         self._check(state)
         history = tuple(state.history())
-        game, begun = replay(self._start, history)
+        game, begun = self._ours.replay(history)
         if not (begun and self._plan[:-1][: len(history)] == history):
             turn = self._choose_turn(game, begun, deadline - perf_counter())
             self._plan = history + turn[len(begun) :]
@@ -74,7 +74,7 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
     def _check(self, state: Any) -> None:
         kind = state.get_game()
         if kind.get_type().short_name != self._spiel_game.get_type().short_name or (
-            str(starting_position(kind)) != str(self._start)
+            str(Translation(kind).start) != str(self._ours.start)
         ):
             raise ArgumentError(f"this bot plays {self._spiel_game}, but the state is of {kind}")
         if state.is_terminal():
@@ -91,6 +91,7 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
             )
 
     def _choose_turn(self, game: Game, begun: Actions, seconds: float) -> Actions:
+        actions = self._ours.actions
         if not begun:
             return actions(game, choose(self._engine, game, seconds))
         scores = self._engine.analyse(game, time=max(seconds, 0))

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Callable
 from typing import Any
 
-from outplay.adapters._common import checked_time, connect_position, shared_engine
+from outplay.adapters.grid_games import PETTINGZOO_POSITIONS
+from outplay.adapters.shared import checked_time, shared_engine
 from outplay.api.playing import choose
 from outplay.errors import ArgumentError
-from outplay.games import TicTacToe
-from outplay.model.game import Game
 
 __all__ = ["act"]
-
-Rows = list[list[int]]  # top row first: 1 is the agent to move, and 2 its opponent
 
 
 def act(env: Any, time: float = 1.0) -> int | None:
@@ -24,10 +19,10 @@ def act(env: Any, time: float = 1.0) -> int | None:
     """
     seconds = checked_time(time)
     name = getattr(env, "metadata", {}).get("name", type(env).__name__)
-    if name not in _POSITIONS:
+    if name not in PETTINGZOO_POSITIONS:
         raise ArgumentError(
-            f"outplay plays the environments {' and '.join(_POSITIONS)}, not {name!r}; "
-            "for another game, write its rules as an outplay.Game"
+            f"outplay plays the environments {' and '.join(PETTINGZOO_POSITIONS)}, "
+            f"not {name!r}; for another game, write its rules as an outplay.Game"
         )
     if not hasattr(env, "agent_iter"):
         raise ArgumentError(f"pass the turn-based environment that {name}.env() makes")
@@ -37,21 +32,6 @@ def act(env: Any, time: float = 1.0) -> int | None:
     if env.terminations.get(agent, True) or env.truncations.get(agent, True):
         return None
     planes = env.unwrapped.observe(agent)["observation"]  # wrappers may have reshaped it
-    game = _POSITIONS[name]([[int(own + 2 * other) for own, other in row] for row in planes])
+    rows = [[int(own + 2 * other) for own, other in row] for row in planes]
+    game = PETTINGZOO_POSITIONS[name](rows)
     return int(choose(shared_engine(), game, seconds))
-
-
-def _tic_tac_toe(rows: Rows) -> Game:
-    cells = list(itertools.chain(*rows))
-    own, other = ([at for at, cell in enumerate(cells) if cell == mark] for mark in (1, 2))
-    sides = (own, other) if len(own) == len(other) else (other, own)
-    game = TicTacToe()
-    for ply in range(len(own) + len(other)):
-        game.play(sides[ply % 2][ply // 2])
-    return game
-
-
-_POSITIONS: dict[str, Callable[[Rows], Game]] = {
-    "connect_four_v3": lambda rows: connect_position(rows, 1, 4),
-    "tictactoe_v3": _tic_tac_toe,
-}

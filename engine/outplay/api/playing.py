@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import math
 from time import perf_counter
 from typing import Any, NamedTuple
 
 from outplay.api.engine import Engine, Progress
 from outplay.errors import GameError
-from outplay.games import MNK, ConnectFour, Kalah, Othello
 from outplay.guards.referee import Referee
 from outplay.model import contract
 from outplay.model.game import Game
@@ -102,15 +100,4 @@ def _first_sound_move(
 
 def _proof_in_reach(game: Game, seconds: float) -> bool:
     """A failed proof uses most of the time, so one is tried only where it usually succeeds."""
-    doublings = math.log2(seconds)
-    if not is_duel(game):
-        return False
-    if isinstance(game, ConnectFour):
-        return game.empties <= 39 + doublings
-    if isinstance(game, Othello):
-        return game.plies_left() <= 19 + doublings
-    if isinstance(game, Kalah):
-        return game.plies_left() <= 40 + 2 * doublings
-    if isinstance(game, MNK):
-        return game.empty.bit_count() <= 22 + doublings
-    return True  # of any other game, nothing is known
+    return is_duel(game) and game.outplay_proof_in_reach(seconds)

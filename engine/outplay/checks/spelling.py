@@ -12,6 +12,7 @@ from outplay.model.game import Game
 from outplay.model.states import attributes
 
 _METHODS = (*contract.HOOKS.values(), "quiet", "revert")
+_PROTOCOLS = tuple(name for name in vars(Game) if name.startswith("outplay_"))
 _SETTINGS = (*contract.SETTINGS, "DEPTH", "SPECIALISE")
 
 
@@ -31,7 +32,8 @@ def check_spelling(game: Game) -> None:
             if name in used or name.startswith("_") or hasattr(Game, name):
                 continue
             is_setting = member is None or isinstance(member, int)
-            for meant in _SETTINGS if is_setting else _METHODS if inspect.isroutine(member) else ():
+            methods = _PROTOCOLS if name.startswith("outplay") else _METHODS
+            for meant in _SETTINGS if is_setting else methods if inspect.isroutine(member) else ():
                 if meant not in space and _is_slip(name, meant):
                     raise GameError(
                         f"nothing uses {holder}.{name}; if it is meant to be {meant}, spell it so, "

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
 
-from outplay import games
 from outplay.cli.output import paint
 from outplay.errors import ArgumentError
-from outplay.games import drawing
 from outplay.model.game import Game
+from outplay.model.pictures import Picture, as_text, caption, picture_of, player_name
 from outplay.model.states import attributes
-
-Rows = Sequence[Sequence[str]]
 
 _COLOURS = ("red", "yellow", "cyan", "magenta", "green", "blue")
 
@@ -22,49 +18,46 @@ class Players:
     """What the players are called, and how their pieces look."""
 
     def __init__(self, game: Game, symbols: str | None = None) -> None:
-        self._marks, self._titles = _conventions(game)
-        self._symbols = self._marks if symbols is None else _symbols(symbols, game.PLAYERS)
+        self._picture = picture_of(game) or Picture(())
+        self._symbols = [] if symbols is None else _symbols(symbols, game.PLAYERS)
 
     def name(self, player: int) -> str:
-        title = self._titles[player] if self._titles else None
-        symbol = self._symbols[player] if self._symbols else None
-        if title and symbol:
-            return f"{title} ({symbol})"
-        return title or symbol or f"player {player + 1}"
+        return player_name(self._picture, player, self._symbols)
 
     def draw(self, game: Game) -> str:
-        """The board. A user's game draws itself, or failing that lists its attributes."""
-        if type(game).__str__ is object.__str__:
-            return _listing(game)
-        if (picture := drawing.picture_of(game)) is None:
-            return str(game)
-        if isinstance(game, games.TicTacToe):
-            picture = picture._replace(rows=_numbered(picture.rows))
-        elif isinstance(game, games.Checkers):
-            picture = picture._replace(rows=_with_square_numbers(picture.rows), sides=())
-        rows = [[self._cell(mark) for mark in row] for row in picture.rows]
-        caption = re.sub(
-            r".* to move", lambda _: f"{self.name(game.turn())} to move", picture.caption
-        )
-        return drawing.as_text(picture._replace(rows=rows, caption=caption), _width)
+        """The game's picture, or its own text, or failing both its attributes."""
+        picture = None if _prefers_own_text(game) else picture_of(game)
+        if picture is None:
+            text = str(game)
+            return _listing(game) if text == object.__repr__(game) else text
+        if picture.terminal_rows:
+            picture = picture._replace(rows=picture.terminal_rows, column_labels=(), row_labels=())
+        rows = [[self._cell(mark, picture) for mark in row] for row in picture.rows]
+        return as_text(picture._replace(rows=rows), caption(game, picture, self._symbols), _width)
 
-    def _cell(self, mark: str) -> str:
-        for player, own in enumerate(self._marks):
-            if mark.lower() == own.lower():
-                symbol = self._symbols[player]
-                if mark != own:  # a king
-                    symbol = symbol.upper() if symbol.islower() else f"{symbol}+"
-                return paint(symbol, _COLOURS[player % len(_COLOURS)], bold=True)
+    def _cell(self, mark: str, picture: Picture) -> str:
+        for player, own in enumerate(picture.marks):
+            if mark in own:
+                if player < len(self._symbols):
+                    mark = _redrawn(mark, own[0], self._symbols[player])
+                return paint(mark, _COLOURS[player % len(_COLOURS)], bold=True)
         return mark
 
 
-def _conventions(game: Game) -> tuple[Sequence[str], Sequence[str]]:
-    """Each player's mark on the board, and the name of their side."""
-    if isinstance(game, games.MNK | games.ConnectFour):
-        return drawing.MARKS[: game.PLAYERS], ()
-    if isinstance(game, games.Othello | games.Checkers):
-        return "XO" if isinstance(game, games.Othello) else "bw", ("Black", "White")
-    return (), ("South", "North") if isinstance(game, games.Kalah) else ()
+def _prefers_own_text(game: Game) -> bool:
+    """Whether a subclass overrides `__str__`, and only inherits the picture."""
+    members = map(vars, type(game).__mro__)
+    nearest = next(own for own in members if "__str__" in own or "outplay_picture" in own)
+    return "outplay_picture" not in nearest
+
+
+def _redrawn(mark: str, usual: str, symbol: str) -> str:
+    """A piece of the player whose `usual` mark is shown as `symbol`."""
+    if mark == usual:
+        return symbol
+    if mark == usual.upper():  # a king
+        return symbol.upper() if symbol.islower() else f"{symbol}+"
+    return mark
 
 
 def _symbols(text: str, players: int) -> list[str]:
@@ -80,22 +73,7 @@ def _symbols(text: str, players: int) -> list[str]:
 
 
 def _listing(game: Game) -> str:
-    if type(game).__repr__ is not object.__repr__:
-        return repr(game)
     return "\n".join(f"{name} = {value!r}" for name, value in attributes(game).items())
-
-
-def _numbered(rows: Rows) -> Rows:
-    return [
-        [str(len(row) * y + x + 1) if mark == "." else mark for x, mark in enumerate(row)]
-        for y, row in enumerate(rows)
-    ]
-
-
-def _with_square_numbers(rows: Rows) -> Rows:
-    """A key beside the board, because a move names squares that have pieces on them."""
-    numbers = iter(range(1, 33))
-    return [[*row, " ", *(" " if m == " " else str(next(numbers)) for m in row)] for row in rows]
 
 
 def _width(cell: str) -> int:

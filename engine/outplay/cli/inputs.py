@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import typer
 
 from outplay.cli.failures import BAD_INPUT
-from outplay.cli.loading import split_position
 from outplay.cli.output import complain
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
 from outplay.model.game import Game
 from outplay.model.notation import replay
+from outplay.model.position_text import split_position
 
 
 class Entry(NamedTuple):
@@ -69,12 +69,12 @@ class Inputs:
         return map(burst, entries)
 
     def progress(self, label: str) -> Progress:
-        """A display whose bar, if it has one, counts the file's lines or WTHOR games."""
+        """A display whose bar, if it has one, counts the file's lines, or a binary file's games."""
         progress = Progress(label, shown=not (self._file == "-" and sys.stdin.isatty()))
         if progress.shown and self._file is not None and not self.may_wait:
             from outplay.files import length
 
-            progress.total = length(self._file)
+            progress.total = length(self._file, self._start)
         return progress
 
     def finish(self) -> None:

@@ -10,30 +10,22 @@ from pathlib import Path
 from typing import Any
 
 import outplay
-from outplay import games
 from outplay.cli import modules
 from outplay.cli.failures import suggestion
 from outplay.errors import ArgumentError
+from outplay.games.registry import BUILT_IN
 from outplay.model.arguments import check_game
 from outplay.model.game import Game
+from outplay.model.position_text import split_position
 
-BUILT_IN: dict[str, type[Game]] = {
-    "tictactoe": games.TicTacToe,
-    "mnk": games.MNK,
-    "connect4": games.ConnectFour,
-    "othello": games.Othello,
-    "checkers": games.Checkers,
-    "kalah": games.Kalah,
-}
-_ALSO_KNOWN = {"reversi": "othello", "draughts": "checkers", "mancala": "kalah", "gomoku": "mnk"}
-_DEFAULTS = {"mnk": {"width": 15, "height": 15, "k": 5}}
 _WORDS = {"true": True, "false": False, "none": None}
 
 
 def load_game(name: str, settings: Sequence[str] | None = None) -> Game:
     """The starting position of GAME, given the values of `--set`."""
-    kind = _find_class(name)
-    given = _DEFAULTS.get(name.lower(), {}) | dict(map(_setting, settings or ()))
+    built_in = BUILT_IN.get(name.lower())
+    kind, usual = (built_in.kind, built_in.settings) if built_in else (_users_class(name), None)
+    given = dict(usual or {}) | dict(map(_setting, settings or ()))
     _check_settings(kind, given)
     game = kind(**given)
     check_game(game)
@@ -42,22 +34,8 @@ def load_game(name: str, settings: Sequence[str] | None = None) -> Game:
 
 def load_position(start: Game, text: str | None) -> Game:
     """The game at POSITION."""
-    board, moves = split_position(start, text)
+    board, moves = split_position(start, text or "")
     return board.after(moves)
-
-
-def split_position(start: Game, text: str | None) -> tuple[Game, str]:
-    """POSITION is moves, a board (OBF or FEN), or a board followed by `;` and moves."""
-    text = text or ""
-    if isinstance(start, games.Othello) and re.match(r"\s*(?:[-XO*.]\s*){8}", text, re.I):
-        board, _, rest = text.partition(";")
-        # In a test suite, what follows the board is each move's score.
-        scores = ":" in rest and not re.search(r"(?:^|;)\s*[a-h][1-8](?!\s*:)", rest, re.I)
-        return type(start).from_obf(board), "" if scores else rest
-    if isinstance(start, games.Checkers) and re.match(r"""\W*(FEN\W*)?[A-Z]\s*:""", text, re.I):
-        board, _, rest = text.partition(";")
-        return type(start).from_fen(board), rest
-    return start, text
 
 
 def make_engine(
@@ -73,13 +51,12 @@ def make_engine(
     )
 
 
-def _find_class(name: str) -> type[Game]:
-    if name.lower() in BUILT_IN:
-        return BUILT_IN[name.lower()]
+def _users_class(name: str) -> type[Game]:
     if found := re.fullmatch(r"(.+\.py)(?::(.*))?", name, re.S):
         return _class_in_file(found[1], found[2])
-    if known := _ALSO_KNOWN.get(name.lower()):
-        raise ArgumentError(f"no game is called {name!r}; did you mean {known}?")
+    for known, built_in in BUILT_IN.items():
+        if name.lower() == built_in.other_name:
+            raise ArgumentError(f"no game is called {name!r}; did you mean {known}?")
     hint = suggestion(name, BUILT_IN, "games")
     own = "" if hint.endswith("?") else ", or your own as file.py:Class"
     raise ArgumentError(f"no game is called {name!r}; {hint}{own}")

@@ -7,18 +7,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from outplay.games.registry import BUILT_IN
+
 GameName = Annotated[
     str,
     Argument(
         metavar="GAME",
-        help="tictactoe, mnk, connect4, othello, checkers, kalah, or path/to/file.py:Class.",
+        help=f"{', '.join(BUILT_IN)}, or path/to/file.py:Class.",
     ),
 ]
 Position = Annotated[
     str | None,
     Argument(
         metavar="POSITION",
-        help="The moves so far, an OBF line (othello) or a FEN (checkers). The start if left out.",
+        help="The moves so far, or a board such as an OBF line or a FEN. The start if left out.",
     ),
 ]
 Settings = Annotated[

@@ -13,11 +13,12 @@ from outplay.cli import options
 from outplay.cli.boards import Players
 from outplay.cli.computer import LEVELS, Computer, Level
 from outplay.cli.failures import suggestion
-from outplay.cli.loading import load_game, make_engine, split_position
+from outplay.cli.loading import load_game, make_engine
 from outplay.cli.match import Left, Match, Seat
 from outplay.cli.output import say
 from outplay.errors import ArgumentError
 from outplay.model.notation import replay
+from outplay.model.position_text import split_position
 
 EXAMPLES = [
     "outplay play connect4 --level easy",
@@ -79,7 +80,7 @@ def play(
     if level.lower() not in LEVELS:
         raise ArgumentError(f"no level is called {level!r}; {suggestion(level, LEVELS, 'levels')}")
     first = load_game(game, settings)
-    start, written = split_position(first, position)
+    start, written = split_position(first, position or "")
     seats = _seats(players, start.PLAYERS, LEVELS[level.lower()] if depth is None else Level(depth))
     computer = Computer(make_engine(table_mb, threads, book, plain), time, seed)
     match = Match(start, seats, Players(start, symbols), computer)

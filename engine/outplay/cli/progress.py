@@ -50,7 +50,7 @@ class Progress:
         if self.shown:
             self._finished.set()
             with _screen:
-                self._hide()
+                self.hide()
             self._painter.join()
             _running.remove(self)
             program.observers.remove(self._on_compile)
@@ -100,10 +100,10 @@ class Progress:
                     display.start()
                     display.refresh()
                 else:
-                    self._hide()
+                    self.hide()
             self._finished.wait(REDRAW_SECONDS)
 
-    def _hide(self) -> None:
+    def hide(self) -> None:
         if self._display and self._display.live.is_started:
             self._display.live.stop()
 
@@ -114,7 +114,7 @@ def out_of_the_way(stream: TextIO) -> Iterator[None]:
     with _screen:
         if _running and stream.isatty():
             for progress in _running:
-                progress._hide()
+                progress.hide()
         yield
 
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from outplay.files import ggf, wthor
+from outplay.errors import IllegalMoveError, NotationError, OutplayError
 from outplay.files.records import Record, Source
-from outplay.files.text import Input, Line
+from outplay.files.text import Input, Line, read_lines
 from outplay.files.trees import OPENING, Tree
-from outplay.games import Checkers, Othello
 from outplay.model.notation import quoted
+from outplay.model.position_text import split_position
+
+WTHOR_SIGNATURE = re.compile(rb"(?s)[\x13\x14].[\0-\x0c][\x01-\x1f]")
 
 _BINARY = {
     rb"PK\x03\x04": "a zip archive or a spreadsheet, not text; unpack it, or save it as CSV",
@@ -21,7 +23,7 @@ _BINARY = {
     rb"7z\xbc\xaf": "a 7-Zip archive, not text; unpack it",
     rb"%PDF-": "a PDF document, not text; save it as text",
     rb"SQLite format 3\0": "an SQLite database, not text; give a book with --book",
-    wthor.SIGNATURE.pattern: "a WTHOR file of Othello games, not text",
+    WTHOR_SIGNATURE.pattern: "a WTHOR file of Othello games, not text",
 }
 _TEXTUAL = {
     r"[^\n]*[\0-\x08]": "not text; unpack it, or save it as text",
@@ -29,17 +31,17 @@ _TEXTUAL = {
     r"(?i)\s*+<(?:\?xml|!doctype|html)": "XML or HTML; save it as plain text",
     r"\{\\rtf": "rich text (RTF); save it as plain text",
 }
-_LINES = {  # how a line begins, and the games that read it
-    "PGN or PDN": (re.compile(r'\[[A-Z]\w*+\s++"'), (Othello, Checkers)),
-    "an Othello position in OBF": (re.compile(r"[-XO*]{64}\s++[XO*]"), (Othello,)),
-    "a checkers position in FEN": (re.compile(r"[BW]:[BW][-K0-9,]*+:[BW]"), (Checkers,)),
+_BOARDS = {  # how a line begins
+    "an Othello position in OBF": re.compile(r"[-XO*]{64}\s++[XO*]"),
+    "a checkers position in FEN": re.compile(r"[BW]:[BW][-K0-9,]*+:[BW]"),
 }
+_PGN, _TAG = "PGN or PDN", re.compile(r'\[[A-Z]\w*+\s++"')
 _FENCE = re.compile(r"```\w*")  # round text that was copied from Markdown
 _MOVETEXT = re.compile(r"\{|[0-9]{1,3}\.(?!0)")
 _RESULT = re.compile(r"(?:^|\s)(?:\*|[012]-[012]|1/2-1/2)$")
 
 
-def file_fault(stream: Input) -> str | None:
+def _file_fault(stream: Input) -> str | None:
     """What the file is, if its first bytes show that none of it can be read."""
     text = stream.head.decode(stream.encoding, "ignore")
     kinds = [kind for mark, kind in _BINARY.items() if re.match(mark, stream.head)]
@@ -47,20 +49,31 @@ def file_fault(stream: Input) -> str | None:
     return f"it is {kinds[0]}" if kinds else None
 
 
-class Sieve:
-    """Takes out the lines that a game's own reader would misread, and gives records for them."""
+class ForeignFilter:
+    """Takes out the lines that a game's own reader would misread, and gives records for them.
 
-    def __init__(self, source: Source, in_comment: Callable[[], bool] = bool) -> None:
-        self._source, self._in_comment = source, in_comment
+    A reader of PGN passes `in_pgn_comment`. One of GGF passes `read_ggf`, which gives None for
+    another game's.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        in_pgn_comment: Callable[[], bool] | None = None,
+        read_ggf: Callable[[Tree], Record | None] | None = None,
+    ) -> None:
+        self._source, self._in_pgn_comment, self._read_ggf = source, in_pgn_comment, read_ggf
         self._named: set[str] = set()
         self._tree: Tree | None = None
         self._in_movetext = False
 
-    def sift(self, lines: Iterator[Line]) -> Iterator[Line | Record]:
-        for number, text in lines:
+    def lines(self) -> Iterator[Line | Record]:
+        if fault := _file_fault(self._source.stream):
+            raise OutplayError(f"cannot read {self._source.name}: {fault}")
+        for number, text in read_lines(self._source.stream):
             if self._tree and (text is None or not self._tree.goes_on_in(text)):
                 yield from self._end_tree()
-            if text is None or self._in_comment():
+            if text is None or (self._in_pgn_comment and self._in_pgn_comment()):
                 yield number, text
             elif _FENCE.fullmatch(text):
                 yield number, ""
@@ -73,13 +86,21 @@ class Sieve:
         yield from self._end_tree()
 
     def _foreign(self, text: str) -> str | None:
-        if "PGN or PDN" in self._named and (self._in_movetext or _MOVETEXT.match(text)):
+        if _PGN in self._named and (self._in_movetext or _MOVETEXT.match(text)):
             self._in_movetext = bool(text) and not _RESULT.search(text)
-            return "PGN or PDN"
-        for kind, (opening, readers) in _LINES.items():
-            if opening.match(text) and not isinstance(self._source.start, readers):
+            return _PGN
+        if _TAG.match(text) and not self._in_pgn_comment:
+            return _PGN
+        for kind, opening in _BOARDS.items():
+            if opening.match(text) and not self._is_own_board(text):
                 return kind
         return None
+
+    def _is_own_board(self, text: str) -> bool:
+        try:
+            return split_position(self._source.start, text)[0] is not self._source.start
+        except (IllegalMoveError, NotationError):  # which the game's reader will report
+            return True
 
     def _read_trees(self, number: int, text: str) -> Iterator[Line | Record]:
         at = 0
@@ -97,19 +118,17 @@ class Sieve:
         tree, self._tree, start = self._tree, None, self._source.start
         if not tree:
             return
-        game = tree.get("GM") or "Othello"
         if tree.is_sgf():
             yield from self._name(tree.line, "SGF", "by outplay")
-        elif isinstance(start, Othello) and game.lower() in ("othello", "reversi"):
-            if tree.depth:
-                tree.fault = tree.line, 'this GGF game stops before its ";)"'
-            yield ggf.read_game(tree, self._source)
+        elif self._read_ggf and (record := self._read_ggf(tree)):
+            yield record
         else:
-            kind = f"a GGF game of {quoted(game)}"
+            game = tree.get("GM")
+            kind = f"a GGF game of {quoted(game)}" if game else "a GGF game"
             yield from self._name(tree.line, kind, f"for {type(start).__name__}")
 
     def _name(self, number: int, kind: str, scope: str) -> Iterator[Record]:
         if kind not in self._named:
             self._named.add(kind)
             reason = f"this is {kind}, which is not read {scope}; any more of it is passed over"
-            yield self._source.unread(number, reason)
+            yield self._source.bad_record(number, reason)

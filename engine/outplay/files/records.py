@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import io
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, BinaryIO
 
-from outplay.errors import IllegalMoveError, NotationError
+from outplay.errors import IllegalMoveError, NotationError, OutplayError
+from outplay.files.text import TOO_LONG, Input, read_lines
 from outplay.model.game import Game
 from outplay.model.notation import play_numbered
+from outplay.model.position_text import split_position
 
 Fault = IllegalMoveError | NotationError
 
@@ -35,22 +38,50 @@ class Record:
     tags: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
 class Source:
-    """A file's name, and the position that its games begin from."""
+    """An open file, and the position that its games begin from.
 
-    name: str
-    start: Game
-    unit: str = "line"  # what a record's `line` counts
+    A game's `outplay_read_file` is given one. The manual promises `name`, `head`, `lines`,
+    `binary`, `position` and `bad_record`.
+    """
+
+    def __init__(self, path: str | None, start: Game) -> None:
+        self.name = "standard input" if path is None else path
+        self.start = start
+        self.stream = Input(path, self.name)
+        self.head = self.stream.head
+        self.game_size: int | None = None  # in bytes, once the file is being read as binary
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line's number, from 1, and its text, decoded and stripped."""
+        for number, text in read_lines(self.stream):
+            if text is None:
+                raise OutplayError(f"cannot read {self.name}, line {number}: {TOO_LONG}")
+            yield number, text
+
+    def binary(self, game_size: int) -> BinaryIO:
+        """The bytes. Records are then numbered as games, each of about this many bytes."""
+        self.game_size = game_size
+        return io.BufferedReader(self.stream)
+
+    def position(self, line: int, text: str) -> Record:
+        """The record of a position that is written as it would be on the command line."""
+        record = self.record(line, text)
+        try:
+            record.start, moves = split_position(record.start, text)
+        except (IllegalMoveError, NotationError) as fault:
+            return self.refuse(record, line, fault)
+        return self.replay(record, [(line, moves)])
 
     def record(self, line: int, text: str) -> Record:
         return Record(line, text, self.start.copy())
 
     def refuse(self, record: Record, line: int, fault: Fault) -> Record:
-        record.game, record.error = None, type(fault)(f"{self.name}, {self.unit} {line}: {fault}")
+        unit = "line" if self.game_size is None else "game"
+        record.game, record.error = None, type(fault)(f"{self.name}, {unit} {line}: {fault}")
         return record
 
-    def unread(self, line: int, reason: str) -> Record:
+    def bad_record(self, line: int, reason: str) -> Record:
         """The record of a part of the file in which no position can be found."""
         return self.refuse(self.record(line, ""), line, NotationError(reason))
 

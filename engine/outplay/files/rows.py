@@ -49,7 +49,7 @@ def entries(
             continue
         number, line = item
         if line is None:
-            yield source.unread(number, TOO_LONG)
+            yield source.bad_record(number, TOO_LONG)
             continue
         line = tidy(line)
         kept = line if _starts_with_cell(line, table) else uncommented(line)
@@ -95,7 +95,9 @@ def _row(source: Source, number: int, line: str, table: _Table) -> Entry | Recor
             break
     if any(cells[table.columns :]):
         reason = f"this row has {len(cells)} cells under {table.columns} headings"
-        return source.unread(number, f'{reason}; put quotes round a cell with "{table.delimiter}"')
+        return source.bad_record(
+            number, f'{reason}; put quotes round a cell with "{table.delimiter}"'
+        )
     if len(cells) == 1 and not table.moves:
         return Entry(number, cells[0], None, headed=True)
     cells += [""] * table.columns

@@ -11,13 +11,13 @@ A move lists the squares that its piece stands on, from first to last, in fields
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import Self
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
 
 from outplay.errors import IllegalMoveError, NotationError
-from outplay.games import drawing
 from outplay.games.bitboards import indices
 from outplay.model.game import Game
+from outplay.model.pictures import Picture
 
 FIELD, FIELD_MASK = 6, 63
 ROUTE_MASK = (1 << 10 * FIELD) - 1  # no turn has more than nine jumps
@@ -176,6 +176,17 @@ class Checkers(Game):
         game.own, game.other = sides[game.player], sides[1 - game.player]
         return game
 
+    def outplay_position(self, text: str) -> tuple[Self, str] | None:
+        if not re.match(r"\W*(FEN\W*)?[A-Z]\s*:", text, re.I):
+            return None
+        board, _, moves = text.partition(";")
+        return self.from_fen(board), moves
+
+    def outplay_read_file(self, source: Any) -> Iterable[Any]:
+        from outplay.games.formats.pdn import read_pdn
+
+        return read_pdn(source)
+
     def split_moves(self, text: str) -> list[str]:
         text = re.sub(r"(?<![\w-])[0-9]+\s?\.+|\.\.\.", " ", text.replace("\u2013", "-"))
         text = re.sub(r"(?i)(?<=[0-9]) ?([-x:]) ?(?=[a-h]?[0-9])", r"\1", text)
@@ -203,7 +214,7 @@ class Checkers(Game):
         route = _route(move)
         return ("x" if abs(_bit(route[0]) - _bit(route[1])) > 5 else "-").join(map(str, route))
 
-    def _picture(self) -> drawing.Picture:
+    def outplay_picture(self) -> Picture:
         rows = [[" "] * 8 for _ in range(8)]
         for square in range(1, 33):
             (row, place), cell = divmod(square - 1, 4), _cells(square)
@@ -215,15 +226,18 @@ class Checkers(Game):
                 else "."
             )
             rows[row][2 * place + 1 - row % 2] = mark.upper() if self.kings & cell else mark
-        sides = [str(first) for first in range(1, 33, 4)]
-        caption = drawing.caption(("Black (b)", "White (w)")[self.player], self.is_over())
-        return drawing.Picture(rows, (), sides, caption)
-
-    def __str__(self) -> str:
-        return drawing.as_text(self._picture())
-
-    def _repr_svg_(self) -> str:
-        return drawing.as_svg(self._picture(), "#4c7a55", {"b": "#222", "w": "#fafafa"})
+        squares = map(str, range(1, 33))
+        key = [[" " if mark == " " else next(squares) for mark in row] for row in rows]
+        return Picture(
+            rows,
+            row_labels=[str(first) for first in range(1, 33, 4)],
+            marks=("bB", "wW"),
+            names=("Black", "White"),
+            board_colours=["#4c7a55"],
+            disc_colours={"b": "#222", "w": "#fafafa"},
+            # The numbers stand beside the board, because a move names squares with pieces on them.
+            terminal_rows=[[*row, " ", *numbers] for row, numbers in zip(rows, key, strict=True)],
+        )
 
 
 def _numbered(text: str) -> str:

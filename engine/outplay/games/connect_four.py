@@ -12,13 +12,15 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Self
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
 
 from outplay.errors import ArgumentError, IllegalMoveError, NotationError
 from outplay.games import drawing, notation
 from outplay.games.bitboards import completions, indices, line_cells, line_starts, occupied_lines
 from outplay.model.game import Game
+from outplay.model.pictures import Picture
 
 Bound = tuple[int, int]
 
@@ -252,6 +254,9 @@ class ConnectFour(Game):
         """Many of the last moves are forced, so they count for less."""
         return 4 + 3 * self.empties // 8
 
+    def outplay_proof_in_reach(self, seconds: float) -> bool:
+        return self.empties <= 39 + math.log2(seconds)
+
     # Notation and drawing
 
     @classmethod
@@ -280,6 +285,11 @@ class ConnectFour(Game):
         game.empties, game.lost = empty.bit_count(), game._has_line(game.other)
         return game
 
+    def outplay_read_file(self, source: Any) -> Iterable[Any]:
+        from outplay.games.formats.connect_four import read_scored_columns
+
+        return read_scored_columns(source, self.grid.width, self.grid.height)
+
     def split_moves(self, text: str) -> list[str]:
         return notation.split_numbers(text, self.grid.width)
 
@@ -292,7 +302,7 @@ class ConnectFour(Game):
     def format_move(self, move: int) -> str:
         return str(move + 1)
 
-    def _picture(self) -> drawing.Picture:
+    def outplay_picture(self) -> Picture:
         grid, mover, waiter = self.grid, "XO"[self.turn()], "OX"[self.turn()]
         rows = [
             [
@@ -301,13 +311,10 @@ class ConnectFour(Game):
             ]
             for row in reversed(range(grid.height))
         ]
-        caption = drawing.caption(mover, self.is_over())
-        return drawing.Picture(rows, drawing.numbers(grid.width), (), caption)
-
-    def __str__(self) -> str:
-        return drawing.as_text(self._picture())
-
-    def _repr_svg_(self) -> str:
-        return drawing.as_svg(
-            self._picture(), "#2456c4", {"X": "#e23b32", "O": "#f7d02c", ".": "#fff"}
+        return Picture(
+            rows,
+            column_labels=drawing.numbers(grid.width),
+            marks=drawing.MARKS[: self.PLAYERS],
+            board_colours=["#2456c4"],
+            disc_colours={"X": "#e23b32", "O": "#f7d02c", ".": "#fff"},
         )

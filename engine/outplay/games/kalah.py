@@ -7,12 +7,14 @@ own:    0 1 2 3 4 5  own store      Seeds go anticlockwise, and skip the opponen
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Self
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Self
 
 from outplay.errors import ArgumentError, IllegalMoveError
 from outplay.games import drawing, notation
 from outplay.model.game import Game
+from outplay.model.pictures import Picture
 
 
 class Board(NamedTuple):
@@ -172,6 +174,9 @@ class Kalah(Game):
     def plies_left(self) -> int:
         return self._total(self.own + self.other) + 2
 
+    def outplay_proof_in_reach(self, seconds: float) -> bool:
+        return self.plies_left() <= 40 + 2 * math.log2(seconds)
+
     # Notation and drawing
 
     @classmethod
@@ -196,6 +201,11 @@ class Kalah(Game):
         game.own_store, game.other_store = stores
         return game
 
+    def outplay_read_file(self, source: Any) -> Iterable[Any]:
+        from outplay.files.lists import read_list
+
+        return read_list(source, tidy=True)
+
     def split_moves(self, text: str) -> list[str]:
         return notation.split_numbers(text, self.board.pits)
 
@@ -208,7 +218,7 @@ class Kalah(Game):
     def format_move(self, move: int) -> str:
         return str(move + 1)
 
-    def _picture(self) -> drawing.Picture:
+    def outplay_picture(self) -> Picture:
         pits = range(self.board.pits)
         sides = [
             [*(str(self._seeds(side, pit)) for pit in pits), f"[{store}]"]
@@ -216,11 +226,10 @@ class Kalah(Game):
         ]
         south, north = sides[::-1] if self.player else sides
         labels = drawing.numbers(len(pits))[:: -1 if self.player else 1]
-        caption = drawing.caption(("South", "North")[self.player], self.is_over())
-        return drawing.Picture([[*north[::-1], " "], [" ", *south]], ["", *labels], "NS", caption)
-
-    def __str__(self) -> str:
-        return drawing.as_text(self._picture())
-
-    def _repr_svg_(self) -> str:
-        return drawing.as_svg(self._picture(), "#d9b277", {})
+        return Picture(
+            [[*north[::-1], " "], [" ", *south]],
+            column_labels=["", *labels],
+            row_labels="NS",
+            names=("South", "North"),
+            board_colours=["#d9b277"],
+        )

@@ -8,13 +8,15 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 from outplay.errors import IllegalMoveError
 from outplay.games import drawing, notation
 from outplay.games.bitboards import completions, indices, line_starts
 from outplay.model.game import Game
+from outplay.model.pictures import Picture
 
 Bound = tuple[int, int]
 Shuffle = tuple[tuple[int, int, int], ...]  # cells, and how far they shift left and right
@@ -198,7 +200,15 @@ class MNK(Game):
             least = min(least, (first, second))
         return least
 
+    def outplay_proof_in_reach(self, seconds: float) -> bool:
+        return self.empty.bit_count() <= 22 + math.log2(seconds)
+
     # Notation and drawing
+
+    def outplay_read_file(self, source: Any) -> Iterable[Any]:
+        from outplay.files.lists import read_list
+
+        return read_list(source, tidy=True)
 
     def split_moves(self, text: str) -> list[str]:
         return notation.split_squares(text)
@@ -214,7 +224,7 @@ class MNK(Game):
     def format_move(self, move: int) -> str:
         return notation.format_square(move, self.grid.width)
 
-    def _picture(self) -> drawing.Picture:
+    def outplay_picture(self) -> Picture:
         width, height = self.grid.width, self.grid.height
         marks = [
             next(
@@ -224,14 +234,12 @@ class MNK(Game):
             for cell in range(width * height)
         ]
         rows = [marks[start : start + width] for start in range(0, len(marks), width)]
-        caption = drawing.caption(drawing.MARKS[self.player], self.is_over())
-        return drawing.Picture(rows, drawing.letters(width), drawing.numbers(height), caption)
-
-    def __str__(self) -> str:
-        return drawing.as_text(self._picture())
-
-    def _repr_svg_(self) -> str:
-        return drawing.as_svg(self._picture(), "#e3c283", {})
+        return Picture(
+            rows,
+            column_labels=drawing.letters(width),
+            row_labels=drawing.numbers(height),
+            marks=drawing.MARKS[: self.PLAYERS],
+        )
 
 
 class TicTacToe(MNK):
@@ -249,5 +257,10 @@ class TicTacToe(MNK):
     def format_move(self, move: int) -> str:
         return str(move + 1)
 
-    def _picture(self) -> drawing.Picture:
-        return super()._picture()._replace(columns=(), sides=())
+    def outplay_picture(self) -> Picture:
+        picture = super().outplay_picture()
+        numbered = [
+            [str(3 * y + x + 1) if mark == "." else mark for x, mark in enumerate(row)]
+            for y, row in enumerate(picture.rows)
+        ]
+        return Picture(picture.rows, marks=picture.marks, terminal_rows=numbered)

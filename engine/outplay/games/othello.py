@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import functools
+import math
 import re
-from collections.abc import Container, Iterator
-from typing import NamedTuple, Self
+from collections.abc import Container, Iterable, Iterator
+from typing import Any, NamedTuple, Self
 
 from outplay.errors import ArgumentError, IllegalMoveError, NotationError
 from outplay.games import drawing, notation
 from outplay.games.bitboards import indices
 from outplay.model.game import Game
+from outplay.model.pictures import Picture
 
 
 class Grid(NamedTuple):
@@ -182,6 +184,9 @@ class Othello(Game):
     def plies_left(self) -> int:
         return self._empty().bit_count()
 
+    def outplay_proof_in_reach(self, seconds: float) -> bool:
+        return self.plies_left() <= 19 + math.log2(seconds)
+
     # Notation and drawing
 
     @classmethod
@@ -212,6 +217,19 @@ class Othello(Game):
         game.own, game.other = (white, black) if game.player else (black, white)
         return game
 
+    def outplay_position(self, text: str) -> tuple[Self, str] | None:
+        if not re.match(r"(?:[-XO*.]\s*){8}", text, re.I):
+            return None
+        board, _, rest = text.partition(";")
+        # In a test suite, what follows the board is each move's score.
+        scores = ":" in rest and not re.search(r"(?:^|;)\s*[a-h][1-8](?!\s*:)", rest, re.I)
+        return self.from_obf(board), "" if scores else rest
+
+    def outplay_read_file(self, source: Any) -> Iterable[Any]:
+        from outplay.games.formats.othello import read_othello
+
+        return read_othello(source)
+
     def split_moves(self, text: str) -> list[str]:
         return notation.split_squares(text)
 
@@ -227,7 +245,7 @@ class Othello(Game):
     def format_move(self, move: int) -> str:
         return "pass" if move == self.grid.squares else notation.format_square(move, self.grid.size)
 
-    def _picture(self) -> drawing.Picture:
+    def outplay_picture(self) -> Picture:
         size = self.grid.size
         black, white = (self.other, self.own) if self.player else (self.own, self.other)
         rows = [
@@ -237,12 +255,13 @@ class Othello(Game):
             ]
             for at in range(0, self.grid.squares, size)
         ]
-        caption = drawing.caption(("Black (X)", "White (O)")[self.player], self.is_over())
-        caption += f", {black.bit_count()}-{white.bit_count()}"
-        return drawing.Picture(rows, drawing.letters(size), drawing.numbers(size), caption)
-
-    def __str__(self) -> str:
-        return drawing.as_text(self._picture())
-
-    def _repr_svg_(self) -> str:
-        return drawing.as_svg(self._picture(), "#1f7a45", {"X": "#111", "O": "#fafafa"})
+        return Picture(
+            rows,
+            column_labels=drawing.letters(size),
+            row_labels=drawing.numbers(size),
+            marks="XO",
+            names=("Black", "White"),
+            note=f"{black.bit_count()}-{white.bit_count()}",
+            board_colours=["#1f7a45"],
+            disc_colours={"X": "#111", "O": "#fafafa"},
+        )

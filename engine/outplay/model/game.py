@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from outplay.errors import GameError, IllegalMoveError, NotationError
-from outplay.model import contract
+from outplay.model import contract, pictures
 from outplay.model.moves import as_key, place_of
 from outplay.model.notation import choices, replay
 from outplay.model.states import clone
@@ -18,6 +18,9 @@ class Game:
 
     The optional speed hooks are `table_key`, `score_bounds`, `candidate_moves`, `move_priority`,
     `plies_left` and `banked_value`. They change how long an answer takes, never the answer.
+
+    The `outplay_` methods are optional too. They serve the command and notebooks, and their prefix
+    keeps them clear of a game's own names.
     """
 
     PLAYERS: int = 2
@@ -97,6 +100,34 @@ class Game:
 
     def is_over(self) -> bool:
         return bool(contract.over(self))
+
+    def outplay_picture(self) -> pictures.Picture | None:
+        """The board, for `print`, the terminal and notebooks."""
+        return None
+
+    def outplay_position(self, text: str) -> tuple[Game, str] | None:
+        """The board that `text` sets up, and the moves after its `;`. None if it is only moves."""
+        return None
+
+    def outplay_read_file(self, source: Any) -> Iterable[Any] | None:
+        """The records of a file. None has it read as a list, with one position to a line."""
+        return None
+
+    def outplay_proof_in_reach(self, seconds: float) -> bool:
+        """Whether a player with this long for the move should try to solve the position."""
+        return True
+
+    # Without a picture, these two give way to any base class that comes after `Game`.
+
+    def __str__(self) -> str:
+        if picture := pictures.picture_of(self):
+            return pictures.as_text(picture, pictures.caption(self, picture))
+        return super().__str__()
+
+    def _repr_svg_(self) -> str | None:
+        if picture := pictures.picture_of(self):
+            return pictures.as_svg(picture, pictures.caption(self, picture))
+        return getattr(super(), "_repr_svg_", lambda: None)()
 
 
 def _plain(text: str) -> str:

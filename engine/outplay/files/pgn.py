@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from outplay.errors import NotationError
+from outplay.files.foreign import ForeignFilter
 from outplay.files.records import Record, Source, plain, uncommented
 from outplay.files.tags import SETUP, match_tag, rejoined
-from outplay.files.text import TOO_LONG, Line
+from outplay.files.text import TOO_LONG
+from outplay.files.trees import Tree
 from outplay.model.game import Game
 from outplay.model.notation import quoted
 
@@ -45,7 +47,7 @@ class _Draft:
         return not self.bare and bool(self.tags or self.numbered or self.board)
 
 
-class PortableReader(ABC):
+class PgnReader(ABC):
     """Reads games line by line. One with neither tags nor move numbers ends with its line."""
 
     RESULT: re.Pattern[str]
@@ -73,10 +75,15 @@ class PortableReader(ABC):
     def tag_fault(self, name: str, value: str) -> str | None:
         return None
 
+    def ggf_record(self, tree: Tree) -> Record | None:
+        """The record of a GGF game in the same file, or None if it is not this game's."""
+        return None
+
     def in_comment(self) -> bool:
         return bool(self._comment or self._variations)
 
-    def read(self, lines: Iterator[Line | Record]) -> Iterator[Record]:
+    def read(self) -> Iterator[Record]:
+        lines = ForeignFilter(self.source, self.in_comment, self.ggf_record).lines()
         for item in rejoined(lines):
             if isinstance(item, Record):
                 yield from self._finish()
@@ -95,7 +102,7 @@ class PortableReader(ABC):
             draft.fault = draft.fault or (number, TOO_LONG)
             draft.words[number] = []
         else:
-            yield self.source.unread(number, TOO_LONG)
+            yield self.source.bad_record(number, TOO_LONG)
 
     def _read_line(self, number: int, text: str) -> Iterator[Record]:
         if self.in_comment() and match_tag(text, 0, loose=False):

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
-from typing import cast
+from typing import Any, cast
 
 from outplay.errors import IllegalMoveError, NotationError
 from outplay.files.records import Record, Source, plain
 from outplay.files.trees import Property, Tree
-from outplay.games import Othello
+from outplay.model.game import Game
 from outplay.model.notation import play_numbered, quoted
 
 _COLOURS = ("B", "W")
 
 
-def read_game(tree: Tree, source: Source) -> Record:
+def read_game(tree: Tree, source: Source) -> Record | None:
+    """None if it is a record of some other game."""
+    if (tree.get("GM") or "othello").lower() not in ("othello", "reversi"):
+        return None
+    if tree.depth:
+        tree.fault = tree.line, 'this GGF game stops before its ";)"'
     moves = [
         found._replace(value=plain(found.value).partition("/")[0].strip())  # move/estimate/time
         for found in tree.properties
@@ -28,7 +33,7 @@ def read_game(tree: Tree, source: Source) -> Record:
             line = tree.fault[0]
             raise NotationError(tree.fault[1])
         _set_up(record, tree)
-        record.game = game = cast(Othello, record.start).copy()
+        record.game = game = record.start.copy()
         for place, move in enumerate(moves, 1):
             line = move.line
             record.moves += _play(game, move, place)
@@ -38,7 +43,7 @@ def read_game(tree: Tree, source: Source) -> Record:
 
 
 def _set_up(record: Record, tree: Tree) -> None:
-    start, kind = cast(Othello, record.start), record.tags.get("TY", "")
+    start, kind = cast(Any, record.start), record.tags.get("TY", "")
     if "a" in kind.lower():
         raise NotationError(f"type {quoted(kind)} is anti-Othello, which has other rules")
     names = [found.name for found in tree.properties if found.name in ("BO", *_COLOURS)]
@@ -54,11 +59,11 @@ def _set_up(record: Record, tree: Tree) -> None:
         record.start = start.from_obf(squares)
         if str(record.start) != str(start):
             record.text = f"{squares[:-1]} {squares[-1]}; {record.text}".rstrip("; ")
-    if written and cast(Othello, record.start).grid.size != int(size):
+    if written and cast(Any, record.start).grid.size != int(size):
         raise NotationError(f"this game needs a board, BO, of {size} by {size} squares")
 
 
-def _play(game: Othello, move: Property, place: int) -> list[int]:
+def _play(game: Game, move: Property, place: int) -> list[int]:
     if move.value.lower() in ("pa", "pass") and game.is_over():  # some programs end a game so
         return []
     played = play_numbered(game, move.value, place)

@@ -10,46 +10,40 @@ game    2 each: the numbers of the tournament, Black and White in the files of n
 
 from __future__ import annotations
 
-import dataclasses
-import io
-import re
 import struct
 from collections.abc import Iterator
-from typing import cast
+from typing import Any, cast
 
 from outplay.errors import NotationError, OutplayError
+from outplay.files.foreign import WTHOR_SIGNATURE
 from outplay.files.records import Record, Source
-from outplay.files.text import Input
-from outplay.games import Othello
 
-SIGNATURE = re.compile(rb"(?s)[\x13\x14].[\0-\x0c][\x01-\x1f]")
 HEADER = struct.Struct("<4xIHHBBBx")
 GAME = struct.Struct("<3H2B60s")
 _START = f"{'-' * 27}OX------XO{'-' * 27} X"
 
 
-def read_games(stream: Input, source: Source) -> Iterator[Record]:
+def read_games(source: Source) -> Iterator[Record]:
     """Files may be joined end to end. A record's `line` is its game's number."""
-    start = cast(Othello, source.start).from_obf(_START)
-    source = dataclasses.replace(source, start=start, unit="game")
-    file, read = io.BufferedReader(stream), 0
+    source.start = cast(Any, source.start).from_obf(_START)
+    file, read = source.binary(GAME.size), 0
     while header := file.read(HEADER.size):
         if fault := _header_fault(header):
             if not read:
                 raise OutplayError(f"cannot read {source.name}: {fault}")
-            yield source.unread(read + 1, fault)
+            yield source.bad_record(read + 1, fault)
             return
         count, _, year, *_ = HEADER.unpack(header)
         for done in range(count):
             content, read = file.read(GAME.size), read + 1
             if len(content) < GAME.size:
-                yield source.unread(read, f"the file ends after {done} of its {count} games")
+                yield source.bad_record(read, f"the file ends after {done} of its {count} games")
                 return
             yield _game(source, read, content, year)
 
 
 def _header_fault(header: bytes) -> str | None:
-    if not SIGNATURE.match(header):
+    if not WTHOR_SIGNATURE.match(header):
         return "the file goes on past the games that its WTHOR header counts"
     if len(header) < HEADER.size:
         return "it is not text, and is too short for a WTHOR header"

@@ -1,0 +1,94 @@
+"""OpenSpiel's games as ours, and our moves as its actions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from outplay.errors import ArgumentError, IllegalMoveError
+from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
+from outplay.model.game import Game
+
+Actions = tuple[int, ...]
+
+_SIDE = 8  # of a checkers board
+_DIRECTIONS = ((-1, -1), (-1, 1), (1, 1), (1, -1))  # rows and columns, in OpenSpiel's order
+
+
+def _checkers(rows: int = _SIDE, columns: int = _SIDE, **_: Any) -> Game:
+    if (rows, columns) != (_SIDE, _SIDE):
+        raise ArgumentError(f"the board must be 8x8, not {columns}x{rows}")
+    return Checkers()
+
+
+def _same_number(game: Game, move: int) -> Actions:
+    return (move,)
+
+
+def _pit(game: Any, move: int) -> Actions:
+    return (1 + move + (game.board.pits + 1) * game.turn(),)
+
+
+def _hops(game: Game, move: int) -> Actions:
+    """A turn of several jumps is several actions."""
+    route = [_place(int(square)) for square in re.split("[-x]", game.format_move(move))]
+    return tuple(map(_hop, route, route[1:]))
+
+
+# By OpenSpiel's name: our game from its parameters, and the actions that make up a move.
+_GAMES: dict[str, tuple[Callable[..., Game], Callable[[Game, int], Actions]]] = {
+    "tic_tac_toe": (lambda **_: TicTacToe(), _same_number),
+    "mnk": (lambda m=15, n=15, k=5, **_: MNK(m, n, k), _same_number),
+    "connect_four": (
+        lambda columns=7, rows=6, x_in_row=4, **_: ConnectFour(columns, rows, x_in_row),
+        _same_number,
+    ),
+    "othello": (lambda **_: Othello(), _same_number),
+    "mancala": (lambda **_: Kalah(), _pit),
+    "checkers": (_checkers, _hops),
+}
+
+
+class Translation:
+    """One of OpenSpiel's games: our `start`, and the `actions` for a move in a position."""
+
+    def __init__(self, spiel_game: Any) -> None:
+        name = spiel_game.get_type().short_name
+        if name not in _GAMES:
+            raise ArgumentError(
+                f"outplay plays OpenSpiel's {', '.join(_GAMES)}, not {name!r}; "
+                "for another game, write its rules as an outplay.Game"
+            )
+        make, self.actions = _GAMES[name]
+        try:
+            self.start = make(**spiel_game.get_parameters())
+        except ArgumentError as error:
+            raise ArgumentError(f"outplay cannot play {spiel_game}: {error}") from None
+
+    def replay(self, history: Actions) -> tuple[Game, Actions]:
+        """The position after the last whole turn, and the jumps made since then."""
+        game = self.start.copy()
+        begun: Actions = ()
+        for place, action in enumerate(history, 1):
+            begun += (action,)
+            turns = {self.actions(game, move): move for move in game.moves()}
+            if begun in turns:
+                game.perform(turns[begun])
+                begun = ()
+            elif not any(turn[: len(begun)] == begun for turn in turns):
+                raise IllegalMoveError(f"action {place} of the history ({action}) breaks our rules")
+        return game, begun
+
+
+def _place(square: int) -> tuple[int, int]:
+    """OpenSpiel's first player starts at the bottom, so its board is ours turned half round."""
+    row, place = divmod(square - 1, _SIDE // 2)
+    return _SIDE - 1 - row, _SIDE - 2 - 2 * place + row % 2
+
+
+def _hop(start: tuple[int, int], end: tuple[int, int]) -> int:
+    """An action's digits are the row, the column, the direction and whether it captures."""
+    length = abs(end[0] - start[0])
+    direction = _DIRECTIONS.index(((end[0] - start[0]) // length, (end[1] - start[1]) // length))
+    return ((start[0] * _SIDE + start[1]) * len(_DIRECTIONS) + direction) * 2 + (length == 2)
