@@ -1,87 +1,98 @@
-"""Imports point one way, the public names stay, and the search does the work that it did."""
+"""Imports point one way, and no module reaches into another."""
 
 import ast
-import importlib
-import inspect
-import os
-import platform
-import re
+import graphlib
 import subprocess
 import sys
-from pathlib import Path
 
-import pytest
+from tests.sources import MODULES, imported
 
-import outplay
-from bench.signature import signature
-
-PACKAGE = Path(outplay.__file__).parent
 LAYERS = [
-    "errors",
-    "views",
-    "states results",
-    "identity",
-    "kernel written",
-    "compiler",
-    "runtime",
-    "game",
-    "arguments vetting spelling",
-    "lines",
-    "batches",
-    "engine",
-    "defaults books",
-    "games naive",
-    "checking files playing",
+    "errors moved",
+    "threads",
+    "model",
+    "kernel files",
+    "searches compiler guards games",
+    "runtime naive",
+    "session",
+    "batches checks",
+    "books",
+    "api",
     "profiling adapters",
     "cli",
-    "__init__ __main__",
+    "__main__",
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts.split()}
-
-# Where the interface hands a lower layer's object a higher one's job. Each imports on first use.
-CALLS_UPWARD = {
-    ("game", "defaults"),  # Game.best_move
-    ("lines", "defaults"),  # Result.pv, once a result has been pickled away from its engine
-    ("batches", "engine"),  # a worker makes an engine of its own
-    ("engine", "books"),  # Engine(book=...)
-}
+BEST_MOVE = "outplay.model.game", "outplay.api.defaults"
+IMPORTS = {(name, other) for name in MODULES for other in imported(name)} - {BEST_MOVE}
 
 
-def imports(node=None, module=None, deferred=False):
-    """Each module's path in the package, a dotted name that it imports when it runs, and whether
-    that waits for a call."""
-    if node is None:
-        for path in PACKAGE.rglob("*.py"):
-            parts = path.relative_to(PACKAGE).with_suffix("").parts
-            yield from imports(ast.parse(path.read_text("utf-8")), parts)
-    elif isinstance(node, ast.Import | ast.ImportFrom):
-        prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-        yield from ((module, (prefix + alias.name).split("."), deferred) for alias in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
-        for child in ast.iter_child_nodes(node):
-            yield from imports(child, module, deferred or isinstance(node, ast.FunctionDef))
+def folder(module):
+    return module.split(".")[1]
 
 
 def test_imports_point_one_way():
     upward = {
-        (module[0], name[1], deferred)
-        for module, name, deferred in imports()
-        if name[0] == "outplay" and name[1:] and name[1] != module[0]
-        if LEVEL.get(name[1], 0) >= LEVEL[module[0]]
+        (name, other)
+        for name, other in IMPORTS
+        if "outplay" not in (name, other) and folder(name) != folder(other)
+        if LEVEL[folder(other)] >= LEVEL[folder(name)]
     }
-    assert upward == {(*pair, True) for pair in CALLS_UPWARD}
+    assert upward == set()
+
+
+def test_imports_form_no_circle():
+    order = graphlib.TopologicalSorter()
+    for name, other in IMPORTS:
+        order.add(name, other)
+    order.prepare()
+
+
+def test_the_runtime_and_the_compiler_know_no_search():
+    users = {folder(name) for name, other in IMPORTS if other.startswith("outplay.searches")}
+    assert users.isdisjoint({"kernel", "runtime", "compiler"})
+
+
+def private_names(nodes, used):
+    for node in nodes:
+        if used and isinstance(node, ast.ImportFrom):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.Attribute):
+            own = isinstance(node.value, ast.Name) and node.value.id in ("self", "cls")
+            if own != used:
+                yield node.attr
+        elif not used and isinstance(node, ast.FunctionDef):
+            yield node.name
+        elif not used and isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+
+
+def test_no_module_uses_anothers_private_names():
+    def names(module, used):
+        found = private_names(MODULES[module], used)
+        return {name for name in found if name.startswith("_") and not name.endswith("_")}
+
+    ours = {name for module in MODULES for name in names(module, False)} - {"_replace", "_make"}
+    reached = {
+        (module, name) for module in MODULES for name in names(module, True) - names(module, False)
+    }
+    assert {(module, name) for module, name in reached if name in ours} == set()
 
 
 def test_built_in_games_use_only_what_any_game_can():
-    used = {
-        name[1] for module, name, _ in imports() if module[0] == "games" and name[0] == "outplay"
+    used = {other for name, other in IMPORTS if name.startswith("outplay.games")}
+    assert {other for other in used if folder(other) not in ("games", "files")} == {
+        "outplay.errors",
+        "outplay.model.game",
+        "outplay.model.pictures",
     }
-    assert used == {"errors", "game", "games"}
 
 
 def test_only_the_compilers_back_end_knows_numba():
-    users = {module[:2] for module, name, _ in imports() if name[0] in ("numba", "llvmlite")}
-    assert users == {("compiler", "back")}
+    for name, nodes in MODULES.items():
+        lines = [ast.unparse(n) for n in nodes if isinstance(n, ast.Import | ast.ImportFrom)]
+        if any(line.split()[1].startswith(("numba", "llvmlite")) for line in lines):
+            assert name.startswith("outplay.compiler.back.")
 
 
 def test_importing_the_package_pays_for_nothing_else():
@@ -89,71 +100,3 @@ def test_importing_the_package_pays_for_nothing_else():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = "numba numpy llvmlite typer rich matplotlib dask sqlite3 pyspiel pettingzoo".split()
     assert set(heavy).isdisjoint(loaded)
-
-
-def _written(name, member):
-    parameters = inspect.signature(member).parameters.values()
-    bare = inspect.Signature(
-        [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
-    )
-    return f"{name}{bare}"
-
-
-def public_surface(*modules):
-    for module in map(importlib.import_module, modules):
-        for name in module.__all__:
-            member, path = getattr(module, name), f"{module.__name__}.{name}"
-            opaque = inspect.ismodule(member) or re.search("Error|Warning|Result|Profile", name)
-            yield path if opaque else _written(path, member)
-            for inner in vars(member) if inspect.isclass(member) else ():
-                if not inner.startswith("_"):
-                    found = getattr(member, inner)
-                    yield (
-                        _written(f"{path}.{inner}", found) if callable(found) else f"{path}.{inner}"
-                    )
-
-
-RELEASED = Path(__file__).with_name("public_names.txt").read_text().splitlines()
-OPENSPIEL = "outplay.adapters.openspiel"  # the one module that cannot load without its framework
-
-
-def test_the_public_names_and_signatures_are_the_released_ones():
-    """Add to the list when you add a name. Nothing in it may change or go."""
-    adapters = [f"outplay.adapters.{name}" for name in ("connectx", "pettingzoo")]
-    found = public_surface("outplay", "outplay.naive", "outplay.games", *adapters)
-    assert sorted(found) == [name for name in RELEASED if not name.startswith(OPENSPIEL)]
-
-
-def test_the_openspiel_adapters_names_and_signatures_are_the_released_ones():
-    pytest.importorskip("pyspiel")
-    found = public_surface(OPENSPIEL)
-    assert sorted(found) == [name for name in RELEASED if name.startswith(OPENSPIEL)]
-
-
-SIGNATURE = {
-    "tictactoe": 102,
-    "mnk": 18,
-    "mnk, three players": 123353,
-    "connect4": 94642,
-    "connect4 by depth": 45374,
-    "othello": 713,
-    "othello by depth": 15834,
-    "checkers": 20206,
-    "kalah": 11869,
-}
-
-
-def test_the_node_count_signature_is_unchanged():
-    """If you meant to change the search, put the new counts here and say why in the commit."""
-    assert signature() == SIGNATURE
-
-
-@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names an x86 CPU")
-def test_a_cpu_without_vector_instructions_searches_the_same_nodes():
-    output = subprocess.check_output(
-        [sys.executable, "-m", "bench.signature"],
-        cwd=Path(__file__).parent.parent,
-        env=os.environ | {"OUTPLAY_CPU": "x86-64"},
-        text=True,
-    )
-    assert output.splitlines() == [f"{name}: {nodes}" for name, nodes in SIGNATURE.items()]

@@ -2,6 +2,7 @@
 
 import typing as _typing
 
+from outplay import moved as _moved
 from outplay import naive
 from outplay.api.defaults import analyse, perft, search, solve, solve_many
 from outplay.api.engine import Engine
@@ -34,6 +35,8 @@ else:
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})
 
+
+_moved.install()
 
 __version__ = "0.1.0"
 

@@ -1,5 +1,6 @@
 """Compiled code on disk: used when warm, never stale, and never needed."""
 
+import inspect
 import os
 import shutil
 import subprocess
@@ -10,6 +11,9 @@ import pytest
 
 import outplay
 from outplay.compiler import cache
+from outplay.kernel.questions import QUESTIONS
+from outplay.searches import DEPTH, EXACT, MAXN
+from outplay.searches.perft import PERFT
 from tests.newcomer_games import Nim
 
 SCRIPT = """
@@ -166,3 +170,25 @@ print(engine.search(Kalah(), depth=3).depth)
 def test_code_is_freed_safely_by_the_cycle_collector():
     """It finalises objects in any order, and LLVM needs a context to outlive its modules."""
     assert subprocess.check_output([sys.executable, "-c", IN_A_CYCLE], text=True) == "3\n"
+
+
+def test_an_edit_to_any_file_that_gets_compiled_makes_the_cache_stale(monkeypatch):
+    from outplay.compiler.back.numba_search import reachable
+    from outplay.compiler.front.library import STAND_INS
+
+    searches = EXACT, DEPTH, MAXN, PERFT
+    functions = [one for search in searches for one in reachable(search.entries)]
+    functions += [question.ask for question in QUESTIONS.values() if question.ask]
+    functions += [stand_in.function for stand_in in STAND_INS.values()]
+    functions += [base for search in searches for base in search.worker.__mro__[:-1]]
+    files = {Path(inspect.getfile(inspect.unwrap(function))) for function in functions}
+    read, versions = Path.read_bytes, {cache.toolchain()}
+    for edited in files:
+        monkeypatch.setattr(Path, "read_bytes", lambda p, e=edited: read(p) + b"#" * (p == e))
+        versions.add(cache.toolchain.__wrapped__())
+    assert len(versions) == len(files) + 1 > 15
+
+
+def test_a_search_cannot_use_code_that_the_cache_does_not_watch():
+    with pytest.raises(TypeError, match="does not watch"):
+        cache.require_covered(shutil.copy)

@@ -24,9 +24,13 @@ from outplay.model.scores import MAX_VALUE
 WIDEST_BOARD = 320  # room for a sign and for shifts on a board of 256 bits
 
 
-def listing(game: Any) -> str:
+def analysed(game: Any) -> Translation:
     """The game's rules in the intermediate form, with the range of every integer."""
-    return dump(_analysed(game, set(), None, None)[0].functions)
+    return _analysed(game, set(), None, None)[0]
+
+
+def listing(game: Any) -> str:
+    return dump(analysed(game).functions)
 
 
 def lower(game: Any, parameters: set[str], earlier: Program | None, caps: Caps | None) -> Blueprint:

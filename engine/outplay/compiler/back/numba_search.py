@@ -280,7 +280,7 @@ def _compile(function: Callable[..., Any]) -> bytes:
     return bytes(linked.as_bitcode())
 
 
-def _reachable(tasks: tuple[Callable[..., Any], ...]) -> list[Callable[..., Any]]:
+def reachable(tasks: tuple[Callable[..., Any], ...]) -> list[Callable[..., Any]]:
     found = list(tasks)
     for function in found:
         inner = inspect.unwrap(function)
@@ -298,7 +298,7 @@ _declare_operations()
 def compile_search(search: Search) -> bytes:
     """The search as LLVM bitcode."""
     _declare_worker(search.worker)
-    functions = _reachable(search.entries)
+    functions = reachable(search.entries)
     for function in functions:
         if function.__module__ != search.worker.__module__:
             cache.require_covered(inspect.unwrap(function))

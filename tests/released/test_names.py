@@ -1,0 +1,75 @@
+"""The released names and signatures stay, and so do the modules that they came from."""
+
+import importlib
+import inspect
+import re
+from pathlib import Path
+
+import pytest
+
+import outplay
+
+
+def _written(name, member):
+    parameters = inspect.signature(member).parameters.values()
+    bare = inspect.Signature(
+        [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
+    )
+    return f"{name}{bare}"
+
+
+def public_surface(*modules):
+    for module in map(importlib.import_module, modules):
+        for name in module.__all__:
+            member, path = getattr(module, name), f"{module.__name__}.{name}"
+            opaque = inspect.ismodule(member) or re.search("Error|Warning|Result|Profile", name)
+            yield path if opaque else _written(path, member)
+            for inner in vars(member) if inspect.isclass(member) else ():
+                if not inner.startswith("_"):
+                    found = getattr(member, inner)
+                    yield (
+                        _written(f"{path}.{inner}", found) if callable(found) else f"{path}.{inner}"
+                    )
+
+
+RELEASED = Path(__file__).with_name("public_names.txt").read_text().splitlines()
+OPENSPIEL = "outplay.adapters.openspiel"  # the one module that cannot load without its framework
+
+
+def test_the_public_names_and_signatures_are_the_released_ones():
+    """Add to the list when you add a name. Nothing in it may change or go."""
+    adapters = [f"outplay.adapters.{name}" for name in ("connectx", "pettingzoo")]
+    found = public_surface("outplay", "outplay.naive", "outplay.games", *adapters)
+    assert sorted(found) == [name for name in RELEASED if not name.startswith(OPENSPIEL)]
+
+
+def test_the_openspiel_adapters_names_and_signatures_are_the_released_ones():
+    pytest.importorskip("pyspiel")
+    found = public_surface(OPENSPIEL)
+    assert sorted(found) == [name for name in RELEASED if name.startswith(OPENSPIEL)]
+
+
+@pytest.mark.parametrize(
+    "module, names",
+    {
+        "arguments": "count amount function check_game",
+        "checking": "check",
+        "defaults": "default_engine solve search analyse solve_many perft",
+        "engine": "Engine",
+        "game": "Game",
+        "lines": "legal_moves final_result LineFinder",
+        "playing": "Choice choose think is_duel solve_move",
+        "results": "Score Result",
+        "states": "attributes clone child_of freeze position differences deep_recursion",
+        "vetting": "check_is_over check_revert check_sharing",
+        "written": "printable replay",
+    }.items(),
+)
+def test_a_module_that_has_moved_can_still_be_imported(module, names):
+    space = {}
+    exec(f"from outplay.{module} import *", space)
+    for name in names.split():
+        assert space[name] is getattr(getattr(outplay, module), name)
+        assert space[name] is getattr(outplay, name, space[name])
+    with pytest.raises(ImportError):
+        exec(f"from outplay.{module} import nothing")

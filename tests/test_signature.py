@@ -1,0 +1,39 @@
+"""The search does the work that it did."""
+
+import os
+import platform
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bench.signature import signature
+
+SIGNATURE = {
+    "tictactoe": 102,
+    "mnk": 18,
+    "mnk, three players": 123353,
+    "connect4": 94642,
+    "connect4 by depth": 45374,
+    "othello": 713,
+    "othello by depth": 15834,
+    "checkers": 20206,
+    "kalah": 11869,
+}
+
+
+def test_the_node_count_signature_is_unchanged():
+    """If you meant to change the search, put the new counts here and say why in the commit."""
+    assert signature() == SIGNATURE
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names an x86 CPU")
+def test_a_cpu_without_vector_instructions_searches_the_same_nodes():
+    output = subprocess.check_output(
+        [sys.executable, "-m", "bench.signature"],
+        cwd=Path(__file__).parent.parent,
+        env=os.environ | {"OUTPLAY_CPU": "x86-64"},
+        text=True,
+    )
+    assert output.splitlines() == [f"{name}: {nodes}" for name, nodes in SIGNATURE.items()]
