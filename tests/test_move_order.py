@@ -114,7 +114,7 @@ def test_a_profile_names_the_moves_that_it_counted():
 
 
 @pytest.mark.parametrize(
-    "twin", [Heaps(), Ring(), Scramble(3, 3), Scramble(5, 2, False), Scramble(7, 1)], ids=str
+    "twin", [Heaps(), Ring(), Scramble(3, 3), Scramble(5, 2, False), Scramble(7, 1)]
 )
 def test_books(tmp_path, twin):
     class Sorted(type(twin)):

@@ -9,22 +9,16 @@ from collections import namedtuple
 from collections.abc import Iterator
 from typing import Any
 
+from outplay.model.codecs.base import CODECS, is_built_in, name_of
 from outplay.model.states import MISSING, is_array, is_numpy_scalar
 
 ATOMS = frozenset({int, bool, float, str, bytes, range, type(None)})
 CONTAINERS = frozenset({tuple, list, set, frozenset, dict})
 FieldGetter: Any = type(namedtuple("Named", "field").field)  # type: ignore[attr-defined]
 
-_IMMUTABLE_TYPE = 1 << 8
-
 
 def digest(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
-
-
-def is_built_in(kind: type) -> bool:
-    """Whether a class is written in C, so that nobody can change it."""
-    return bool(kind.__flags__ & _IMMUTABLE_TYPE)
 
 
 def is_a(value: object, base: type) -> bool:
@@ -58,10 +52,6 @@ def is_data(value: object) -> bool:
     return plain or is_whole(value) or is_tuple(value) or is_integer_array(value)
 
 
-def contents(container: Any) -> Any:
-    return (*container, *container.values()) if type(container) is dict else container
-
-
 def describe(value: Any, met: list[object] | None = None, parents: tuple[int, ...] = ()) -> object:
     """The objects and classes inside some data are only outlined, and are added to `met`."""
     kind = type(value)
@@ -74,28 +64,24 @@ def describe(value: Any, met: list[object] | None = None, parents: tuple[int, ..
     if not is_built_in(kind):
         met.append(kind)
     if is_whole(value):
-        return _name(kind), hex(int.__index__(value) if isinstance(value, int) else int(value))
+        return name_of(kind), hex(int.__index__(value) if isinstance(value, int) else int(value))
     if is_array(value):
-        return value.dtype.str, value.shape, hashlib.blake2b(value.tobytes()).digest()
+        *layout, content = CODECS[kind].parts(value)
+        return layout, hashlib.blake2b(content).digest()
     if id(value) in parents:
         return "cycle", parents.index(id(value))
     parents = (*parents, id(value))
-    items = tuple.__iter__(value) if isinstance(value, tuple) else contents(value)
+    items = tuple.__iter__(value) if isinstance(value, tuple) else CODECS[kind].parts(value)
     if isinstance(value, set | frozenset):
         items = sorted(value, key=lambda item: repr(describe(item)))
-    return _name(kind), [describe(item, met, parents) for item in items]
-
-
-def _name(named: Any) -> str:
-    module = getattr(named, "__module__", None)
-    return f"{module}.{getattr(named, '__qualname__', getattr(named, '__name__', None))}"
+    return name_of(kind), [describe(item, met, parents) for item in items]
 
 
 def _outline(value: Any) -> object:
     """What is relied on in an object, beyond the things that are looked up in it."""
     kind = type(value)
     if kind is types.FunctionType:
-        return _name(value), value.__globals__.get("__name__"), _outline(value.__code__)
+        return name_of(value), value.__globals__.get("__name__"), _outline(value.__code__)
     if kind is types.CodeType:
         shape = value.co_argcount, value.co_posonlyargcount, value.co_kwonlyargcount, value.co_flags
         names = value.co_names, value.co_varnames, value.co_cellvars, value.co_freevars
@@ -108,11 +94,11 @@ def _outline(value: Any) -> object:
     if issubclass(kind, type):
         members = value.__members__.items() if issubclass(value, enum.Enum) else ()
         values = [(name, describe(member._value_)) for name, member in members]
-        return [*map(_name, (kind, *value.__mro__))], values
+        return [*map(name_of, (kind, *value.__mro__))], values
     if issubclass(kind, enum.Enum):
-        return _name(kind), value._name_
+        return name_of(kind), value._name_
     named = is_built_in(kind) and (callable(value) or kind is types.ModuleType)
-    return _name(kind), _name(value) if named else value is MISSING or value is ...
+    return name_of(kind), name_of(value) if named else value is MISSING or value is ...
 
 
 def changeable_parts(value: Any, parents: tuple[int, ...] = ()) -> Iterator[Any]:
@@ -123,7 +109,7 @@ def changeable_parts(value: Any, parents: tuple[int, ...] = ()) -> Iterator[Any]
     if kind in (list, set, dict) or is_array(value):
         yield value
     if kind in CONTAINERS or isinstance(value, tuple):
-        items = contents(value)
+        items = value if isinstance(value, tuple) else CODECS[kind].parts(value)
         if not ATOMS.issuperset(map(type, items)):
             for item in items:
                 yield from changeable_parts(item, (*parents, id(value)))

@@ -18,8 +18,9 @@ from dataclasses import dataclass
 from types import NoneType
 from typing import Any, TypeAlias
 
-from outplay.compiler.descriptions import is_built_in, is_integer_array, is_tuple, is_whole
+from outplay.compiler.descriptions import is_integer_array, is_tuple, is_whole
 from outplay.compiler.ir import Cell, Home, Refusal
+from outplay.model.codecs.base import is_built_in
 
 Types: TypeAlias = frozenset[type]
 Read: TypeAlias = Callable[[Cell, int], int]

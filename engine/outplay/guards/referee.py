@@ -19,8 +19,8 @@ from outplay.errors import GameError
 from outplay.guards.draws import Site, traced
 from outplay.guards.surroundings import surroundings
 from outplay.model import contract
-from outplay.model.moves import exactly, in_order, paired, same_moves
-from outplay.model.states import attributes, child_of, clone, differences
+from outplay.model.moves import in_order, paired, same_moves
+from outplay.model.states import attributes, child_of, clone, differences, exactly
 
 T = TypeVar("T")
 

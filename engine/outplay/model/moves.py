@@ -1,115 +1,15 @@
-"""Telling positions and moves apart as finely as a game's rules could.
-
-`states.freeze` is looser: it says what counts as a repetition, and as a book's position.
-"""
+"""Telling moves apart as finely as a game's rules could, whatever order they come in."""
 
 from __future__ import annotations
 
 import contextlib
 import enum
-import hashlib
-import numbers
-import types
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from operator import is_
 from typing import Any
 
 from outplay.errors import GameError
-from outplay.model import views
-from outplay.model.states import (
-    ATOMS,
-    MISSING,
-    SHARED,
-    attributes,
-    freeze,
-    is_array,
-    is_immutable,
-    is_numpy_scalar,
-)
-
-_tables: dict[int, tuple[object, bytes]] = {}  # each is kept alive, so that its id stays its own
-
-
-def exact_position(game: object) -> list[Any]:
-    """A picture whose repr shows every type, every order, and every second name for one object."""
-    kind, seen, pictures = type(game), {id(game): 0}, []
-    for name, value in sorted(attributes(game).items()):
-        if type(value) not in ATOMS:
-            pictures.append((name, _picture(value, seen)))
-        elif type(default := getattr(kind, name, MISSING)) is not type(value) or default != value:
-            pictures.append((name, value))
-    return pictures
-
-
-def exactly(value: Any) -> str:
-    return repr(_picture(value, {}))
-
-
-def _picture(value: Any, seen: dict[Any, Any]) -> Any:
-    kind = type(value)
-    if kind in ATOMS:
-        return value
-    if isinstance(value, enum.Enum):
-        return _named(kind), value.name or value.value
-    if is_numpy_scalar(value):
-        return kind.__name__, int(value)
-    if isinstance(value, SHARED) and kind is not types.FunctionType:
-        return "shared", repr(value)
-    if isinstance(value, tuple) and len(value) > 6 and is_immutable(value):
-        return _table_picture(value)
-    if kind is tuple:
-        return "tuple", *_items(value, seen)
-    if id(value) in seen:
-        return "again", seen[id(value)]
-    if not _is_value(value):
-        seen[id(value)] = len(seen)
-        seen["alive", id(value)] = value
-    if kind in (list, set, frozenset):
-        return kind.__name__, *_items(value, seen)
-    if kind is dict:
-        return "dict", *_items(value, seen), *_items(value.values(), seen)
-    if kind is types.FunctionType:
-        cells = [cell.cell_contents for cell in value.__closure__ or ()]
-        name = id(value.__code__) if "<" in value.__qualname__ else _named(value)
-        return "function", name, *_items([value.__defaults__, *cells], seen)
-    if is_array(value) and not hasattr(value, "__dict__"):
-        return _array_picture(value, seen)
-    parts = value.__reduce_ex__(4)  # what `copy` sees; a global's name, if it makes no copy
-    return _named(kind), *_items([[*p] if isinstance(p, Iterator) else p for p in parts], seen)
-
-
-def _named(kind: Any) -> tuple[str, str]:
-    return kind.__module__, kind.__qualname__
-
-
-def _is_value(value: Any) -> bool:
-    """Whether it cannot change, so that a second name for it is as good as a copy."""
-    frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
-    return frozen or is_immutable(value) or isinstance(value, numbers.Number)
-
-
-def _items(values: Any, seen: dict[Any, Any]) -> list[Any]:
-    return [item if type(item) in ATOMS else _picture(item, seen) for item in values]
-
-
-def _array_picture(array: Any, seen: dict[Any, Any]) -> Any:
-    content = _items(array.flat, seen) if array.dtype.hasobject else array.tobytes()
-    first = seen.setdefault(("memory", id(views.owner(array))), array)
-    joint = first is not array and (seen[id(first)], views.address(array) - views.address(first))
-    return "array", array.dtype.str, array.shape, array.strides, content, joint
-
-
-def _table_picture(table: tuple[Any, ...]) -> bytes:
-    """A long one is boiled down once, not written out for every position."""
-    if not (known := _tables.get(id(table))):
-        if len(_tables) > 512:
-            _tables.clear()
-        text = repr((_named(type(table)), _items(table, {})))
-        known = _tables[id(table)] = table, hashlib.blake2b(text.encode(), digest_size=16).digest()
-    return known[1]
-
-
-# Moves
+from outplay.model.states import exactly, freeze, is_array
 
 
 def mark(move: Any) -> object:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import marshal
 from collections.abc import Callable
 from time import perf_counter
 from typing import Any
@@ -14,9 +15,9 @@ from outplay.kernel.questions import AT_PLY, KEY, LISTING, MOVE, POSITION, QUEST
 from outplay.kernel.search import Search
 from outplay.kernel.worker import STOPPED, Halt
 from outplay.model import contract
-from outplay.model.moves import exact_position, in_order, paired
+from outplay.model.moves import in_order, paired
 from outplay.model.scores import MAX_MOVES, MAX_PLY
-from outplay.model.states import clone, freeze, position
+from outplay.model.states import clone, exact_position, freeze, position
 from outplay.runtime.memory import Table
 from outplay.runtime.runner import Binding, Runner
 from outplay.threads.stacks import deep_recursion
@@ -36,7 +37,11 @@ class _Slot(Slot):
 
 
 def _hashed(picture: object) -> tuple[int, int]:
-    found = hashlib.blake2b(repr(picture).encode(), digest_size=12).digest()
+    try:
+        text = marshal.dumps(picture, 2)  # type: ignore[arg-type]  # this version writes only contents
+    except ValueError:  # a loose picture may hold a class or an Enum
+        text = repr(picture).encode()
+    found = hashlib.blake2b(text, digest_size=12).digest()
     return int.from_bytes(found[:4]), int.from_bytes(found[4:], signed=True)
 
 

@@ -7,7 +7,7 @@ import inspect
 import types
 from typing import Any
 
-from outplay.compiler.descriptions import FieldGetter, is_built_in
+from outplay.compiler.descriptions import FieldGetter
 from outplay.compiler.front.kinds.functions import Method, Outer, Replacement
 from outplay.compiler.front.kinds.literals import Text
 from outplay.compiler.front.kinds.numbers import Number
@@ -17,6 +17,7 @@ from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.values import Answer, Box, Call, Part, Ref, Value, kind
 from outplay.compiler.ir import Refusal
 from outplay.compiler.lookups import How, in_classes
+from outplay.model.codecs.base import is_built_in
 from outplay.model.states import MISSING
 
 # These descriptors give something that is in the value itself, which its kind may know.

@@ -6,7 +6,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from outplay.compiler.descriptions import is_built_in, is_integer_array, is_tuple, is_whole
+from outplay.compiler.descriptions import is_integer_array, is_tuple, is_whole
 from outplay.compiler.front.kinds.arrays import laid_out
 from outplay.compiler.front.kinds.functions import Function
 from outplay.compiler.front.kinds.literals import NONE, Float, Text
@@ -19,6 +19,7 @@ from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.values import Value
 from outplay.compiler.ir import Refusal
 from outplay.compiler.lookups import How
+from outplay.model.codecs.base import is_built_in
 
 
 def wrap(m: Machine, constant: Any) -> Value:

@@ -13,11 +13,12 @@ from types import NoneType
 from typing import Any, NoReturn, TypeVar
 
 from outplay.compiler import schemas
-from outplay.compiler.descriptions import changeable_parts, is_built_in
+from outplay.compiler.descriptions import changeable_parts
 from outplay.compiler.front.values import STATE_ADVICE, Value
 from outplay.compiler.ir import Cell, Home, Refusal
 from outplay.compiler.lookups import How, Lookups, in_classes, objects_in
 from outplay.compiler.schemas import Row, Schema, Types
+from outplay.model.codecs.base import is_built_in
 from outplay.model.states import MISSING
 
 T = TypeVar("T")

@@ -8,7 +8,6 @@ from __future__ import annotations
 from types import FunctionType
 
 from outplay.compiler import ir
-from outplay.compiler.descriptions import is_built_in
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import BOOL, INT, OPERATORS, Number, boolean
 from outplay.compiler.front.kinds.objects import Class, Instance, Known
@@ -18,6 +17,7 @@ from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import primitives, sequences, special
 from outplay.compiler.front.values import STATE_ADVICE, Answer, Call, Operator, Value
 from outplay.compiler.ir import Int, Op, Refusal
+from outplay.model.codecs.base import is_built_in
 
 
 def overriding(m: Machine, value: Value, name: str) -> Value | None:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import enum
 from typing import TYPE_CHECKING, Any
 
-from outplay.compiler.descriptions import is_built_in
 from outplay.compiler.front.kinds.numbers import boolean, member_of
 from outplay.compiler.front.kinds.stored import assign, load
 from outplay.compiler.front.library import stand_in
 from outplay.compiler.front.values import STATE_ADVICE, Answer, Call, Operator, Value, kind
 from outplay.compiler.ir import Int, Op, Refusal
 from outplay.compiler.lookups import How
+from outplay.model.codecs.base import is_built_in
 from outplay.model.states import MISSING
 
 if TYPE_CHECKING:

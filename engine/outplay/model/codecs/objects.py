@@ -1,0 +1,155 @@
+"""The codecs of Enums, of what all copies of a game share, and of plain objects."""
+
+from __future__ import annotations
+
+import copy
+import enum
+import numbers
+import random
+import types
+from collections.abc import Iterable
+from typing import Any
+
+from outplay.model.codecs.base import (
+    ATOMS,
+    READERS,
+    Codec,
+    Memo,
+    attributes,
+    copied,
+    is_built_in,
+    name_of,
+    read,
+    registered,
+    slot_names,
+)
+
+# A class with one of these of its own says for itself how it is copied.
+_OF_COPYING = [
+    "reduce_ex",
+    "reduce",
+    "getstate",
+    "setstate",
+    "deepcopy",
+    "getnewargs",
+    "getnewargs_ex",
+    "new",
+]
+
+
+@registered
+class Number(Codec):
+    """Such as a fraction."""
+
+    has_identity = False
+
+    @staticmethod
+    def suits(kind: type) -> bool:
+        return issubclass(kind, numbers.Number) and kind not in ATOMS
+
+
+@registered
+class Object(Codec):
+    """It is no more than its class and its attributes."""
+
+    name = "object"
+
+    def __init__(self, kind: type) -> None:
+        super().__init__(kind)
+        self._has_slots = bool(slot_names(kind))
+        if getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
+            self.has_identity = False  # type: ignore[misc]
+
+    @staticmethod
+    def suits(kind: type) -> bool:
+        bases = [base for base in kind.__mro__ if base not in (object, types.SimpleNamespace)]
+        return (
+            not any(
+                is_built_in(base) or any(f"__{name}__" in vars(base) for name in _OF_COPYING)
+                for base in bases
+            )
+            and kind is not types.SimpleNamespace
+        )
+
+    def copy(self, value: Any, memo: Memo) -> Any:
+        return copy_attributes(value, memo, self._has_slots or self.kind is object)
+
+    def parts(self, value: Any) -> Iterable[Any]:
+        own = attributes(value)
+        return *own, *own.values()
+
+
+def copy_attributes(value: Any, memo: Memo, has_slots: bool) -> Any:
+    twin = memo[id(value)] = object.__new__(type(value))
+    if has_slots:
+        for name, part in attributes(value).items():
+            object.__setattr__(twin, name, copied(part, memo))
+        return twin
+    own = twin.__dict__
+    own.update(value.__dict__)
+    for name, part in own.items():
+        if type(part) not in ATOMS:
+            own[name] = copied(part, memo)
+    return twin
+
+
+def _read_object(content: dict[str, Any], like: Any) -> Any:
+    made = copy.copy(like)
+    for name, old in attributes(like).items():
+        object.__setattr__(made, name, read(content[name], old))
+    return made
+
+
+READERS["object"] = _read_object
+
+
+@registered
+class Shared(Codec):
+    name = "shared"
+    has_identity = False
+    KINDS = (type, types.BuiltinFunctionType, types.ModuleType, random.SystemRandom)
+
+    @staticmethod
+    def suits(kind: type) -> bool:
+        return issubclass(kind, Shared.KINDS)
+
+    def copy(self, value: Any, memo: Memo) -> Any:
+        return value
+
+    def parts(self, value: Any) -> Iterable[Any]:
+        return [repr(value)]
+
+    def loose(self, value: Any, parents: tuple[int, ...]) -> Any:
+        return value
+
+
+@registered
+class Function(Shared):
+    has_identity = True  # its closure may lead back to it
+
+    @staticmethod
+    def suits(kind: type) -> bool:
+        return kind is types.FunctionType
+
+    def parts(self, value: Any) -> Iterable[Any]:
+        name = id(value.__code__) if "<" in value.__qualname__ else name_of(value)
+        return name, value.__defaults__, *(cell.cell_contents for cell in value.__closure__ or ())
+
+
+@registered
+class Member(Shared):
+    name = "member"
+
+    @staticmethod
+    def suits(kind: type) -> bool:
+        return issubclass(kind, enum.Enum)
+
+    def parts(self, value: Any) -> Iterable[Any]:
+        return [value._name_ or value._value_]
+
+    def written(self, value: Any) -> Any:
+        return ["member", value.name]
+
+
+READERS["member"] = lambda name, like: type(like)[name]
+SHARED = (*Shared.KINDS, enum.Enum, types.FunctionType)
