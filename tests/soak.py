@@ -17,6 +17,7 @@ import outplay
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
 from outplay.session.searcher import searcher_of
 from tests import newcomer_games
+from tests.compiler.random_games.campaign import campaign
 from tests.oracle import GRAPHS, assert_agrees, random_graph, random_position
 
 # A start, and the plies of random play after which minimax can usually reach the end.
@@ -100,7 +101,10 @@ def soak(seconds, seed):
 
 
 if __name__ == "__main__":
-    counts, sizes = soak(60 * float(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0)
+    half, seed = 30 * float(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0
+    counts, sizes = soak(half, seed)
     print(f"no wrong answer: {dict(counts)}")
+    if not campaign(half, seed):
+        sys.exit("a random class was not compiled as it should be")
     # By halfway, every game has been compiled.
     sys.exit("memory grew" if sizes[-1] > sizes[len(sizes) // 2] + 32 else 0)

@@ -14,9 +14,13 @@ MODULES = {
 }
 
 
-def imported(module):
-    """The package's modules that it imports anywhere, even in a function or only for types."""
+def imported(module, for_types=True):
+    """The package's modules that it imports anywhere, even in a function."""
+    guards = [n for n in MODULES[module] if isinstance(n, ast.If)]
+    skipped = [n for g in guards if ast.unparse(g.test) == "TYPE_CHECKING" for n in g.body]
     for node in MODULES[module]:
+        if node in skipped and not for_types:
+            continue
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names if alias.name in MODULES)
         elif isinstance(node, ast.ImportFrom) and node.module in MODULES:

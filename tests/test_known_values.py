@@ -213,7 +213,7 @@ def test_a_bad_move_is_named_with_its_place(moves, error, message):
     assert str(caught.value).startswith(message)
 
 
-# Mistakes that other engines have made. The rest are in test_control, test_check and test_cache.
+# Mistakes that other engines have made. The rest are in test_control, test_check and compiler/.
 
 
 def test_a_lost_player_takes_the_longest_defence():

@@ -179,7 +179,7 @@ def test_an_edit_to_any_file_that_gets_compiled_makes_the_cache_stale(monkeypatc
     searches = EXACT, DEPTH, MAXN, PERFT
     functions = [one for search in searches for one in reachable(search.entries)]
     functions += [question.ask for question in QUESTIONS.values() if question.ask]
-    functions += [stand_in.function for stand_in in STAND_INS.values()]
+    functions += [stand_in.function for stand_in in STAND_INS.values() if not stand_in.is_native]
     functions += [base for search in searches for base in search.worker.__mro__[:-1]]
     files = {Path(inspect.getfile(inspect.unwrap(function))) for function in functions}
     read, versions = Path.read_bytes, {cache.toolchain()}

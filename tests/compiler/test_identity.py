@@ -27,7 +27,8 @@ def test_an_iterator_reads_its_source_when_pythons_does():
         "items = [n, 5]\nit = reversed(items)\nitems += [7, 8]\ndigits(it)",
         "items = [n, 5]\nit = iter(items)\nlist(it)\nitems.append(1)\nnext(it, n)",
         "items = [n]\nit = (x for x in items)\nitems.append(2)\nitems = [9]\ndigits(it)",
-        "it = zip(self.cells, map(abs, self.cells))\nnext(it)\nself.cells[1] = -n\ndigits(next(it))",
+        "it = zip(self.cells, map(abs, self.cells))\nnext(it)\nself.cells[1] = -n\n"
+        "digits(next(it))",
     ]
     assert_compiles(cases, "self.cells = [2, 7, 1]")
 
@@ -90,7 +91,7 @@ def test_numpys_scalars_keep_their_types():
 def test_rows_and_views_see_later_changes():
     cases = [
         "kept = [row for row in self.rows if sum(row) > n]\n"
-        "for row in self.rows:\n    row[0] += 10\ndigits(map(digits, kept))",
+        "for row in self.rows:\n    row[0] += 10\ndigits([*map(digits, kept)])",
         "parts = [self.line[i:] for i in range(4) if i != n]\n"
         "self.line[3] = 40\ndigits(part.sum() for part in parts)",
         "view = self.line[::-1]\nview[n % 4] = 9\ndigits(self.line)",
@@ -121,12 +122,12 @@ HELD = "self.mine = [0, 0]\nself.both = {}"
 CHANGED = "self.mine[n % 2] = n\ndigits(self.both[0])"
 NARROW = "self.small, self.held = np.array([0, 1, 2, 3, 100, 5], np.int8), {}"
 LEFT_TO_PYTHON = [
-    (CHANGED, HELD.format("(self.mine, [1, 1])"), "shares"),
-    (CHANGED, HELD.format("[self.mine]"), "shares"),
-    (CHANGED, HELD.format("{0: self.mine}"), "shares"),
+    (CHANGED, HELD.format("(self.mine, [1, 1])"), "holds the same list"),
+    (CHANGED, HELD.format("[self.mine]"), "holds the same list"),
+    (CHANGED, HELD.format("{0: self.mine}"), "holds the same list"),
     (
         "kept = [row for row in self.rows if row[0] != n]\nself.rows[1] = [7, 7]\n"
-        "digits(map(digits, kept))",
+        "digits([*map(digits, kept)])",
         "self.rows = [[0, 1], [2, 3]]",
         "still refers to",
     ),

@@ -1,4 +1,4 @@
-"""Each built-in that the compiler replaces gives what Python's own gives, and raises where it does."""
+"""Each built-in that the compiler replaces gives what Python's gives, and raises where it does."""
 
 import enum
 import itertools
@@ -64,8 +64,14 @@ CONSUMERS = {
         "len(range(2**63 - 3 + n)) % 7",
     ],
     slice: ["digits(self.cells[slice(n)] + self.cells[slice(n - 7, None, 2)])"],
-    any: ["any(self.cells[:n]) + 2 * any([0, n - 2])", "it = iter([0, n, 2, 3])\nany(it) + sum(it)"],
-    all: ["all(self.cells[:n]) + 2 * all([1, n - 2])", "it = iter([1, n, 0, 3])\nall(it) + sum(it)"],
+    any: [
+        "any(self.cells[:n]) + 2 * any([0, n - 2])",
+        "it = iter([0, n, 2, 3])\nany(it) + sum(it)",
+    ],
+    all: [
+        "all(self.cells[:n]) + 2 * all([1, n - 2])",
+        "it = iter([1, n, 0, 3])\nall(it) + sum(it)",
+    ],
     sum: ["sum(self.cells[:n], 7) + sum([], start=n)", "digits(sum([(n,), (1, 2)], ()))"],
     min: [
         "min(self.cells[:n])",
@@ -118,8 +124,8 @@ ITERATORS = {
         SOME + "it = itertools.chain(range(n), (), items)\nitems.append(9)\ndigits(it)",
     ],
     itertools.product: [
-        SOME + "it = itertools.product(items, (1, 7))\nitems.append(9)\ndigits(map(digits, it))",
-        "digits(map(digits, itertools.product(range(n), repeat=2)))",
+        SOME + "it = itertools.product(items, (1, 7))\nitems.append(9)\ndigits([*map(digits, it)])",
+        "digits([*map(digits, itertools.product(range(n), repeat=2))])",
         "len(list(itertools.product())) + len(list(itertools.product(range(n), repeat=0)))",
     ],
 }
@@ -139,7 +145,7 @@ LISTS = {
     list.reverse: [SOME + "items.reverse()\ndigits(items)"],
     list.sort: [
         "self.cells.sort(key=lambda c: c * n % 3, reverse=n > 3)\ndigits(self.cells)",
-        "items = [(n, 2), (3, 1), (n, 0)]\nitems.sort()\ndigits(map(digits, items))",
+        "items = [(n, 2), (3, 1), (n, 0)]\nitems.sort()\ndigits([*map(digits, items)])",
     ],
 }
 ARRAYS = {

@@ -2,7 +2,7 @@
 
     game ─ front ─> ir ─ ranges ─> back.emit ─┐
                                               ├─ back.machine_code ─> kernel
-    outplay.kernel ─ back.numba_search ───────┘
+    a search ─────── back.numba_search ───────┘
 
 `catalog` is the way in. It finds the program for a game in memory or on disk, or has one made.
 """

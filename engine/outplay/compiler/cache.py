@@ -12,8 +12,8 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from outplay.compiler.descriptions import digest
 from outplay.kernel.search import Search
+from outplay.model.codecs.base import digest
 
 _CHECKSUM = 16
 MOST_FILES = 2000

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.compiler import cache
-from outplay.compiler.descriptions import describe, digest, is_data
+from outplay.compiler.descriptions import describe, is_data
 from outplay.compiler.ir import Fault, Refusal, Site, Where
 from outplay.compiler.lookups import How, Lookups, Step
 from outplay.compiler.program import Blueprint, Program
@@ -25,6 +25,7 @@ from outplay.compiler.schemas import Misfit
 from outplay.compiler.turns import in_turn
 from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
+from outplay.model.codecs.base import digest
 from outplay.model.contract import SETTINGS
 from outplay.model.states import attributes
 

@@ -17,10 +17,6 @@ CONTAINERS = frozenset({tuple, list, set, frozenset, dict})
 FieldGetter: Any = type(namedtuple("Named", "field").field)  # type: ignore[attr-defined]
 
 
-def digest(*parts: object) -> str:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
-
-
 def is_a(value: object, base: type) -> bool:
     """Whether a value is an int, say, or one of a class written in Python that adds no fields."""
     kind = type(value)

@@ -11,7 +11,8 @@ from collections.abc import Collection, Iterable
 from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
-from outplay.compiler.descriptions import describe, digest, is_data
+from outplay.compiler.descriptions import describe, is_data
+from outplay.model.codecs.base import digest
 from outplay.model.states import MISSING, attributes
 
 

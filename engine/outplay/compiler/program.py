@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from outplay.compiler import cache, schemas
-from outplay.compiler.descriptions import digest
 from outplay.compiler.ir import Fault, Site, Where
 from outplay.compiler.layout import Packer
 from outplay.compiler.lookups import How, Step
 from outplay.compiler.turns import allow_logging, in_turn
 from outplay.kernel.search import Search
+from outplay.model.codecs.base import digest
 
 if TYPE_CHECKING:
     from outplay.compiler.back.machine_code import Loaded

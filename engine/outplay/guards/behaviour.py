@@ -6,9 +6,9 @@ import contextlib
 import random
 from typing import Any, NamedTuple
 
-from outplay.compiler.descriptions import digest
 from outplay.guards.surroundings import surroundings
 from outplay.model import contract
+from outplay.model.codecs.base import digest
 from outplay.model.moves import in_order
 from outplay.model.states import clone
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from outplay.errors import GameError
 from outplay.model.scores import MAX_MOVES, MAX_PLY, MAX_VALUE, finished
+from outplay.model.states import is_numpy_scalar
 
 HISTORY_BITS = 12
 PRIORITY_LIMIT = 1 << 30
@@ -50,7 +51,7 @@ def is_sequence(value: object) -> bool:
 
 def as_code(part: Any) -> int:
     """A number for a part of a move. The compiler has its own version of this."""
-    return index(part) if hasattr(type(part), "__index__") else 0
+    return index(part) if isinstance(part, int) or is_numpy_scalar(part) else 0
 
 
 def turn(game: Any) -> int:

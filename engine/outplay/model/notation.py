@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.errors import IllegalMoveError, NotationError
 from outplay.model.moves import place_of
-
-if TYPE_CHECKING:
-    from outplay.model.game import Game
 
 _LISTED_MOVES = 16
 
@@ -24,7 +21,7 @@ def quoted(text: str) -> str:
     return f'"{printable(text, 40)}"'
 
 
-def line_as_text(game: Game, moves: Iterable[Any]) -> list[str]:
+def line_as_text(game: Any, moves: Iterable[Any]) -> list[str]:
     """A line of moves as text. Each is written in the position that it is played from."""
     game, words = game.copy(), []
     for move in moves:
@@ -40,7 +37,7 @@ def choices(legal: list[Any], write: Any) -> str:
     return f"legal moves are {' '.join(map(write, legal[:_LISTED_MOVES]))}{more}"
 
 
-def replay(start: Game, text: str) -> tuple[Any, list[Any]]:
+def replay(start: Any, text: str) -> tuple[Any, list[Any]]:
     """The game after a written line, and the line's moves with any passes filled in."""
     if not isinstance(text, str):
         raise NotationError(f"moves must be written as text, not as {type(text).__name__}")
@@ -50,7 +47,7 @@ def replay(start: Game, text: str) -> tuple[Any, list[Any]]:
     return game, played
 
 
-def play_numbered(game: Game, word: str, place: int) -> list[Any]:
+def play_numbered(game: Any, word: str, place: int) -> list[Any]:
     """`play_written`, with the move's place in its line in any error."""
     try:
         return play_written(game, word)
@@ -58,7 +55,7 @@ def play_numbered(game: Game, word: str, place: int) -> list[Any]:
         raise type(error)(f"move {place} ({quoted(word)}): {error}") from None
 
 
-def play_written(game: Game, word: str) -> list[Any]:
+def play_written(game: Any, word: str) -> list[Any]:
     """Plays one written move, after a forced pass if that was left out. Returns what it played."""
     legal, played = list(game.moves()), []
     if (
@@ -82,7 +79,7 @@ def play_written(game: Game, word: str) -> list[Any]:
     return [*played, move]
 
 
-def _names(game: Game, word: str, move: Any) -> bool:
+def _names(game: Any, word: str, move: Any) -> bool:
     try:
         return bool(game.parse_move(word) == move)
     except (ValueError, LookupError, TypeError):

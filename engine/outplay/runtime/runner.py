@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from outplay.compiler.catalog import Entry
-from outplay.compiler.descriptions import digest
 from outplay.guards.referee import Referee
 from outplay.kernel.questions import QUESTIONS
 from outplay.kernel.search import Search, Task
 from outplay.kernel.table import Tabled
 from outplay.kernel.worker import ALL_MOVES, NO_LIMIT, TECHNIQUES, fields_of
 from outplay.model import contract
+from outplay.model.codecs.base import digest
 from outplay.runtime.memory import Region, Table
 
 

@@ -152,7 +152,7 @@ def _normalise(instruction: dis.Instruction, code: CodeType) -> Iterator[Code]:
         yield from [Code("POP_TOP")] * (2 if VERSION == (3, 12) else 1)
     elif name == "SEND":
         yield from (
-            Code("POP_TOP"),
+            Code("DELEGATE"),
             Code("FOR_ITER", "result" if VERSION == (3, 11) else "keep", value),
         )
     elif name == "END_SEND":

@@ -33,6 +33,7 @@ _EXPLANATIONS = {
     "a string": ("FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC", "CONVERT_VALUE"),
 }
 MOST_ARGUMENTS = 4096
+_IS_SEQUENCE = 1 << 5  # a flag of a type
 
 
 class Interpreter(Machine):
@@ -286,6 +287,13 @@ class Interpreter(Machine):
     def SPLIT(self, code: Code) -> None:
         self._answer(Call(sequences.split, (self._stack.pop(), *map(Number, code.arg))))
 
+    def MATCH_SEQUENCE(self, code: Code) -> None:
+        subject = self._stack[-1].settled(self)
+        self._answer(boolean(int(all(kind.__flags__ & _IS_SEQUENCE for kind in subject.types))))
+
+    def GET_LEN(self, code: Code) -> None:
+        self._answer(Call(len, (self._stack[-1],)))
+
     # Jumps and loops
 
     def JUMP(self, code: Code) -> None:
@@ -319,6 +327,16 @@ class Interpreter(Machine):
 
     def GET_ITER(self, code: Code) -> None:
         self._answer(protocol.iterate(self, self._stack.pop().settled(self)))
+
+    def DELEGATE(self, code: Code) -> None:
+        """Dropping a generator closes the one that it yields from, which is not imitated."""
+        self._stack.pop()
+        iterator = self._stack[-2 if self._stack[-1] is NULL else -1]
+        held = self.heap[iterator.address]
+        if isinstance(held, Paused) and not is_trusted(held.owner):
+            uses = [v for v in self.outline().branches if isinstance(v, Iterator)]
+            if sum(use.address == iterator.address for use in uses) > 1:
+                raise Refusal("this yields from a generator that is also used elsewhere; use `for`")
 
     def FOR_ITER(self, code: Code) -> None:
         iterator = self._stack[-2 if self._stack[-1] is NULL else -1]

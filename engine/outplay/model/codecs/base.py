@@ -19,6 +19,10 @@ _KEPT = 512
 Memo = dict[Any, Any]
 
 
+def digest(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+
+
 def is_built_in(kind: type) -> bool:
     """Whether a class is written in C, so that nobody can change it."""
     return bool(kind.__flags__ & _IMMUTABLE_TYPE)
@@ -142,8 +146,8 @@ def boiled_down(table: object, picture: Callable[[Any], Any], least: int) -> Any
         return found
     if len(_digests) > _KEPT:
         _digests.clear()
-    _digests[key] = table, (digest := hashlib.blake2b(text.encode(), digest_size=16).digest())
-    return digest
+    _digests[key] = table, (short := hashlib.blake2b(text.encode(), digest_size=16).digest())
+    return short
 
 
 def copied(value: Any, memo: Memo) -> Any:

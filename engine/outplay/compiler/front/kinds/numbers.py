@@ -78,6 +78,8 @@ class Number(Value):
     def iterate(self, m: Machine) -> Answer:
         m.fail()
 
+    length = iterate
+
     def truth(self, m: Machine) -> Int:
         return self.raw if self.types == BOOL else m.emit(Op.NE, self.raw, 0)
 
@@ -281,6 +283,7 @@ def _like(m: Machine, value: Number, model: Number) -> Number:
 
 @native(int)
 def _int(m: Machine, value: Value | None = None, /) -> Number:
+    m.require(value is None or value.family != "none")
     return Number(0 if value is None else as_number(value).raw)
 
 
