@@ -239,6 +239,10 @@ class Range(Sequence):
     def is_fixed(self, m: Machine) -> bool:
         return True
 
+    def length(self, m: Machine) -> Answer:
+        m.require(m.emit(Op.LT, size := self.size(m), 1 << 63))
+        return Number(size)
+
     def attribute(self, m: Machine, name: str) -> Answer | None:
         return {"start": self.start, "stop": self.stop, "step": self.step}.get(name)
 
