@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from outplay.batches.compiled import solve_states
-from outplay.compiler.schemas import Misfit
+from outplay.compiler.forms import Misfit
 from outplay.model import arguments, contract
 from outplay.model.game import Game
 from outplay.model.results import Result, read_proven, weakened
@@ -75,7 +75,7 @@ def _own(game: Game, move: Any) -> Any:
 
 
 def _states_like(binding: Binding, games: Iterable[Game]) -> Iterator[bytes]:
-    if binding.entry is None or binding.parameters:
+    if binding.entry is None or binding.parameters or binding.is_real:
         return
     kind: type = type(binding.game)
     admits, pack = binding.entry.watch.admits, binding.entry.program.packer.pack
@@ -84,6 +84,9 @@ def _states_like(binding: Binding, games: Iterable[Game]) -> Iterator[bytes]:
         for game in games:
             if type(game) is not kind or not admits(game, own(game)):
                 return
-            yield pack(game)
+            state, _, changing = pack(game)
+            if changing and binding.entry.watch.shares(own(game), changing):
+                return
+            yield state
     except Misfit:
         return

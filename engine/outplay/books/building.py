@@ -13,7 +13,7 @@ from outplay.books import outcomes, rules, sketches
 from outplay.books.outcomes import Outcome
 from outplay.books.reading import Edition, Reader, changed_rules, has_parameters, key_of
 from outplay.books.store import Row
-from outplay.errors import OutplayError
+from outplay.errors import GameError, OutplayError
 from outplay.guards.referee import Referee
 from outplay.model import contract
 from outplay.model.game import Game
@@ -200,7 +200,7 @@ class _Known:
             if game.is_over():
                 self._outcomes[name[0]] = Outcome(self._referee.values(game), 0)
             return name
-        banked = contract.banked(game) if self._banked else 0
+        banked = contract.whole(game.banked_value(), "banked_value()") if self._banked else 0
         return ("key", freeze(contract.key(game))), contract.turn(game), banked
 
     def learn(self, name: _Name, outcome: Outcome) -> None:
@@ -228,6 +228,8 @@ def _solve(searcher: Searcher, games: list[Game]) -> list[Outcome]:
     for game, result in zip(games, solve_group(searcher, games, False), strict=True):
         if not result.exact or result.score.value is None:
             raise _stopped()
+        if type(result.score.value) is not int:
+            raise GameError("a book holds results that are ints, and value() may give floats")
         found.append(outcomes.opposed(game, result.score.value, result.score.plies or 0))
     return found
 

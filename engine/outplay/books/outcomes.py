@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from outplay.errors import GameError
 from outplay.kernel.worker import ALL_MOVES
 from outplay.model import contract
 from outplay.model.contract import is_timed
@@ -54,6 +55,8 @@ def opposed(game: Game, value: int, plies: int) -> Outcome:
 def solved(session: Session, only: int = ALL_MOVES) -> Outcome:
     """Searches the position, or one of its moves, to the end."""
     game = session.game
+    if session.binding.is_real:
+        raise GameError("a book holds results that are ints, and value() may give floats")
     runner = tasks.to_the_end(session, only=only)
     if not contract.is_maxn(game):
         raw = runner.s.score

@@ -71,6 +71,12 @@ def trials(root: Game) -> Iterator[tuple[Game, list[Any]]]:
                 game.perform(move)
 
 
+def _whole_values(game: Game) -> tuple[int, ...]:
+    if not all(type(value) is int for value in contract.checked_values(game)):
+        raise GameError(f"a book holds results that are ints, and value() gives {game.value()}")
+    return contract.checked_values(game)
+
+
 def fingerprint(root: Game) -> str:
     seen: list[Any] = [
         root.PLAYERS,
@@ -79,5 +85,5 @@ def fingerprint(root: Game) -> str:
         bool(root.REPEATS),
     ]
     for game, moves in trials(root):
-        seen.append([contract.turn(game), moves] if moves else [contract.checked_values(game)])
+        seen.append([contract.turn(game), moves] if moves else [_whole_values(game)])
     return hashlib.sha256(json.dumps(seen, separators=(",", ":")).encode()).hexdigest()

@@ -216,7 +216,7 @@ class _Checker:
             with _at(stop):
                 score = self._solved(stop.game)
                 if score and "banked_value" in self.hooks:
-                    return (score.value or 0) - contract.banked(stop.game)
+                    return (score.value or 0) - stop.game.banked_value()
                 return score
 
         first = worth(stops[0])
@@ -230,7 +230,7 @@ class _Checker:
     def _check_claims(self, game: Any, score: Score) -> None:
         if "score_bounds" in self.hooks and (game.QUICKEST_WIN or not game.REPEATS):
             low, high = contract.bounds(game, 0)
-            value = score.value or 0
+            value = contract.scored(score.value or 0, "value()")
             if (
                 not low
                 <= (finished(value, score.plies or 0) if game.QUICKEST_WIN else value)

@@ -17,11 +17,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.compiler import cache
-from outplay.compiler.descriptions import describe, is_data
+from outplay.compiler.descriptions import describe
+from outplay.compiler.forms import Misfit
 from outplay.compiler.ir import Fault, Refusal, Site, Where
-from outplay.compiler.lookups import How, Lookups, Step
-from outplay.compiler.program import Blueprint, Program
-from outplay.compiler.schemas import Misfit
+from outplay.compiler.lookups import Lookups, Step
+from outplay.compiler.packing import Packed
+from outplay.compiler.program import Blueprint, Limits, Program
 from outplay.compiler.turns import in_turn
 from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
@@ -33,8 +34,7 @@ SPECIALISATIONS = 2  # programs for one class, before its differing constants be
 MOST_ON_DISK = 48
 MOST_REFUSALS = 8
 PYTHONS = (3, 11), (3, 15)  # the first and the last whose bytecode `front` knows
-
-Packed = tuple[bytes, dict[int, bytes]]  # a game's state, and its parameters
+MOST_LISTED = 6  # other lines that would not compile
 
 
 @dataclass
@@ -43,6 +43,7 @@ class Entry:
 
     program: Program
     watch: Watch
+    chance: str | None = None  # if it shuffles: what else that was found to decide
 
 
 @dataclass
@@ -51,10 +52,10 @@ class ClassPrograms:
     refusals: list[tuple[str, list[Step], str]] = field(default_factory=list)
 
     def refuse(
-        self, game: Any, steps: list[Step], reason: str, where: Where | None
+        self, game: Any, steps: list[Step], reason: str, where: Where | None, others: list[Site]
     ) -> CompileError:
         """Remembers why a game does not compile, so that it is not tried at every call."""
-        message = explain(game, reason, where)
+        message = explain(game, reason, where, others)
         self.refusals = [*self.refusals[-MOST_REFUSALS:], (_shape_of(game), steps, message)]
         return CompileError(message)
 
@@ -65,14 +66,16 @@ _programs_of: Callable[[type], ClassPrograms] = functools.lru_cache(maxsize=128)
 )
 
 
-def explain(game: object, reason: str, where: Where | None) -> str:
-    name = type(game).__name__
-    if where is None:
-        return f"{name} cannot be compiled: {reason}"
-    source = linecache.getline(where.file, where.line).strip()
-    return f"{name} cannot be compiled: {where.file}, line {where.line}: {reason}" + (
-        f"\n    {source}" if source else ""
-    )
+def explain(game: object, reason: str, where: Where | None, others: list[Site]) -> str:
+    def shown(reason: str, where: Where | None) -> str:
+        if where is None:
+            return reason
+        source = linecache.getline(where.file, where.line).strip()
+        return f"{where.file}, line {where.line}: {reason}" + f"\n    {source}" * bool(source)
+
+    more = [*{site.where: site for site in reversed(others) if site.where != where}.values()][::-1]
+    lines = [f"Also in the way: {shown(site.reason, site.where)}" for site in more[:MOST_LISTED]]
+    return "\n".join([f"{type(game).__name__} cannot be compiled: {shown(reason, where)}", *lines])
 
 
 def find(game: Any) -> tuple[Entry, Packed]:
@@ -80,10 +83,10 @@ def find(game: Any) -> tuple[Entry, Packed]:
     known, own = _programs_of(type(game)), attributes(game)
     for entry in known.entries:
         applies = entry.watch.admits(game, own) and entry.watch.class_unchanged()
-        if applies and (packed := _packed(entry.program, game)):
+        if applies and (packed := _packed(entry, game, own)):
             return entry, packed
     _require_known_python()
-    return in_turn(lambda: _keep(known, game, *_find_slowly(known, game)))()
+    return in_turn(lambda: _keep(known, game, _find_slowly(known, game)))()
 
 
 class UnknownPython(CompileError):
@@ -101,24 +104,20 @@ def _require_known_python() -> None:
         )
 
 
-def _packed(program: Program, game: Any) -> Packed | None:
-    packer = program.packer
+def _packed(entry: Entry, game: Any, own: dict[str, Any]) -> Packed | None:
     try:
-        return packer.pack(game), packer.pack_parameters(game) if packer.parameters else {}
+        packed = entry.program.packer.pack(game)
     except Misfit:
         return None
+    return None if packed.changing and entry.watch.shares(own, packed.changing) else packed
 
 
-def _keep(
-    known: ClassPrograms, game: Any, program: Program, lookups: Lookups
-) -> tuple[Entry, Packed]:
-    packer = program.packer
-    entry = Entry(program, Watch(lookups, packer.lists, [*packer.parameters]))
-    others = [entry for entry in known.entries if entry.program.name != program.name]
-    known.entries = sorted([entry, *others], key=lambda e: bool(e.program.packer.parameters))
-    if reason := entry.watch.sharing(attributes(game)):
-        raise CompileError(explain(game, reason, None))
-    return entry, (packer.pack(game), packer.pack_parameters(game))
+def _keep(known: ClassPrograms, game: Any, entry: Entry) -> tuple[Entry, Packed]:
+    others = [other for other in known.entries if other.program.name != entry.program.name]
+    known.entries = sorted([entry, *others], key=lambda one: bool(one.program.blueprint.loose))
+    if not (packed := _packed(entry, game, attributes(game))):
+        raise CompileError(explain(game, "its state is also held by a constant; copy it", None, []))
+    return entry, packed
 
 
 def _prefix(game: Any) -> str:
@@ -138,100 +137,102 @@ def _shape_of(game: Any) -> str:
     return digest([(name, type(value).__name__) for name, value in attributes(game).items()])
 
 
-def _find_slowly(known: ClassPrograms, game: Any) -> tuple[Program, Lookups]:
+def _find_slowly(known: ClassPrograms, game: Any) -> Entry:
     for shape, steps, message in known.refusals:
         if shape == _shape_of(game) and Lookups(game).replay(steps):
             raise CompileError(message)
     loaded = [entry.program for entry in known.entries]
-    parameters, outgrown = _differing(game, loaded), None
-    for program, lookups in _applying(game, loaded, general=bool(parameters)):
-        if _packed(program, game) is not None:
-            return program, lookups
+    loose, outgrown = _differing(game, loaded), None
+    for program, lookups in _applying(game, loaded, general=bool(loose)):
+        if _packed(entry := Entry(program, Watch(lookups)), game, attributes(game)):
+            return entry
         outgrown = outgrown or program
-    if parameters:
+    if loose:
         try:
-            return _make(known, game, parameters, outgrown, None)
+            entry = _make(known, game, loose, outgrown, None)
+            if len(entry.program.refusals()) <= max(len(one.refusals()) for one in loaded):
+                return entry
         except CompileError:  # the rules need one of them to be constant
             known.refusals.pop()
-    return _make(known, game, set(), outgrown, None)
+    return _make(known, game, frozenset(), outgrown, None)
 
 
 def _applying(game: Any, loaded: list[Program], general: bool) -> Iterator[tuple[Program, Lookups]]:
     """The programs for these rules and constants, from memory and then from disk."""
     for program in loaded:
         if (lookups := Lookups(game)).replay(program.steps):
-            same = program.classes == [kind for kind in lookups.found if isinstance(kind, type)]
+            same = program.suits(lookups.found)
             yield program if same else Program(program.blueprint, lookups.found), lookups
     for blueprint in _stored(game):
-        if (general or not blueprint.parameters) and (lookups := Lookups(game)).replay(
-            blueprint.steps
-        ):
+        if (general or not blueprint.loose) and (lookups := Lookups(game)).replay(blueprint.steps):
             yield Program(blueprint, lookups.found), lookups
 
 
-def _differing(game: Any, programs: list[Program]) -> set[str]:
-    """The constant attributes in which this game differs from the last few of its class."""
-    if game.SPECIALISE:
-        return set()
-    own, names, relatives = attributes(game), set(), 0
-    for program in programs:
-        try:
-            program.packer.pack(game)
-        except Misfit:
-            continue
-        steps = [step for step in program.steps if step.how is How.OWN and step.name in own]
-        changed = {s.name for s in steps if is_data(own[s.name]) and not _finds(game, s)}
-        names |= changed | program.packer.parameters.keys()
-        relatives += SPECIALISATIONS if program.packer.parameters else bool(changed)
-    return names - set(SETTINGS) if relatives >= SPECIALISATIONS else set()
-
-
-def _finds(game: Any, step: Step) -> bool:
-    lookups = Lookups(game)
-    lookups.take(step.how, type(game), step.name)
-    return lookups.steps[1].digest == step.digest
+def _differing(game: Any, programs: list[Program]) -> frozenset[str]:
+    """The constants in which this game differs from the last few of its class."""
+    names, relatives = set[str](), 0
+    for program in () if game.SPECIALISE else programs:
+        if Lookups(game).replay(program.steps, changed := set[str]()):
+            try:
+                program.packer.pack(game)
+            except Misfit as misfit:
+                if not misfit.args and not changed:
+                    continue
+                changed.update(*misfit.args)
+            names |= changed | {*program.blueprint.loose}
+            relatives += SPECIALISATIONS if program.blueprint.loose else bool(changed)
+    settings = {*SETTINGS, *(f"@{name}" for name in SETTINGS)}
+    return frozenset(names - settings if relatives >= SPECIALISATIONS else ())
 
 
 def _make(
-    known: ClassPrograms, game: Any, parameters: set[str], earlier: Program | None, caps: Any
-) -> tuple[Program, Lookups]:
+    known: ClassPrograms,
+    game: Any,
+    loose: frozenset[str],
+    earlier: Program | None,
+    limits: Limits | None,
+) -> Entry:
     from outplay.compiler.lowering import lower
 
     try:
-        blueprint, lookups = lower(game, parameters, earlier, caps), Lookups(game)
+        blueprint, lookups = lower(game, loose, earlier, limits), Lookups(game)
         if not lookups.replay(blueprint.steps):
             raise Refusal("something that its rules look up is different each time")
-    except Refusal as refusal:
-        raise known.refuse(game, refusal.steps, refusal.reason, refusal.where) from None
+    except Refusal as no:
+        raise known.refuse(game, no.steps, no.reason, no.where, no.others) from None
     except Exception as error:  # Python still gives the right answer
         if os.environ.get("OUTPLAY_DEBUG"):
             raise
-        raise known.refuse(game, [], f"the compiler itself failed, with {error!r}", None) from error
+        reason = f"the compiler itself failed, with {error!r}"
+        raise known.refuse(game, [], reason, None, []) from error
     program = Program(blueprint, lookups.found)
     cache.write(f"{_prefix(game)}{program.name}.outplay", blueprint.to_bytes())
-    return program, lookups
+    return Entry(program, Watch(lookups))
 
 
 @in_turn
 def widen(game: Any, program: Program, site: Site) -> None:
-    """Replaces a program whose integers overflowed with one that has wider ones."""
-    from outplay.compiler.lowering import WIDEST_BOARD
-    from outplay.compiler.ranges import Caps
+    """Replaces a program whose integers or objects outgrew it. Raises CompileError if none will do."""
+    from outplay.compiler.lowering import MOST_ROOM, WIDEST_BOARD
 
-    board, counter = program.blueprint.caps
-    if site.fault is Fault.COUNTER_OVERFLOW and counter < board:
-        caps = Caps(board, WIDEST_BOARD)
+    board, counter, room = limits = program.limits
+    if site.fault is Fault.NO_ROOM:
+        if room >= MOST_ROOM:
+            reason = f"a position or a move takes more than {MOST_ROOM >> 20} MiB"
+            raise reject(game, program, site._replace(reason=reason, where=None))  # type: ignore[arg-type]
+        limits = limits._replace(room=8 * room)
+    elif site.fault is Fault.COUNTER_OVERFLOW and counter < board:
+        limits = limits._replace(counter=WIDEST_BOARD)
     elif board < WIDEST_BOARD:
-        caps = Caps(128 if board < 128 else WIDEST_BOARD, counter)
+        limits = limits._replace(board=128 if board < 128 else WIDEST_BOARD)
     else:
         raise IntegerOverflowError(
             f"{site.where.file}, line {site.where.line}: an integer grew past 256 bits; "
             "mask it, or search with compiled=False"
         )
     known = _programs_of(type(game))
-    wider = _make(known, game, set(program.packer.parameters), program, caps)
     known.entries = [entry for entry in known.entries if entry.program is not program]
-    _keep(known, game, *wider)
+    _keep(known, game, _make(known, game, frozenset(program.blueprint.loose), program, limits))
 
 
 @in_turn
@@ -240,4 +241,4 @@ def reject(game: Any, program: Program, site: Site) -> CompileError:
     reason = site.reason or "compiled code cannot follow this line"
     known = _programs_of(type(game))
     known.entries = [entry for entry in known.entries if entry.program is not program]
-    return known.refuse(game, program.steps, reason, site.where)
+    return known.refuse(game, program.steps, reason, site.where, program.refusals())

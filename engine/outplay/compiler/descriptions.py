@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import enum
+import functools
 import hashlib
 import types
-from collections import namedtuple
+from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,7 +14,11 @@ from outplay.model.codecs.base import CODECS, is_built_in, name_of
 from outplay.model.states import MISSING, is_array, is_numpy_scalar
 
 ATOMS = frozenset({int, bool, float, str, bytes, range, type(None)})
-CONTAINERS = frozenset({tuple, list, set, frozenset, dict})
+CONTAINERS = frozenset(
+    {tuple, list, set, frozenset, dict, deque, defaultdict, OrderedDict, Counter}
+)
+CACHED = type(functools.cache(len))
+_SETTINGS: dict[type, tuple[str, ...]] = {deque: ("maxlen",), defaultdict: ("default_factory",)}
 FieldGetter: Any = type(namedtuple("Named", "field").field)  # type: ignore[attr-defined]
 
 
@@ -37,15 +42,29 @@ def is_tuple(value: object) -> bool:
     return is_a(value, tuple) and not isinstance(value, enum.Enum)
 
 
-def is_integer_array(value: Any) -> bool:
-    exact = is_array(value) and type(value).__module__ == "numpy" and is_built_in(type(value))
-    return exact and value.dtype.kind in "biu" and value.ndim > 0
+def is_real(value: object) -> bool:
+    kind = type(value)
+    return kind is float or (kind.__module__ == "numpy" and kind.__name__ in ("float64", "float32"))
+
+
+def is_plain_array(value: Any) -> bool:
+    if not (is_array(value) and type(value).__name__ == "ndarray" and value.ndim > 0):
+        return False
+    return bool(value.dtype.isnative and (value.dtype.kind in "biuUO" or value.dtype.char in "df"))
 
 
 def is_data(value: object) -> bool:
     """Whether a value is known by its contents. Any other is known by its identity."""
     plain = type(value) in ATOMS or type(value) in CONTAINERS
-    return plain or is_whole(value) or is_tuple(value) or is_integer_array(value)
+    return plain or is_whole(value) or is_tuple(value) or is_plain_array(value) or is_real(value)
+
+
+def parts_of(container: Any) -> Any:
+    if isinstance(container, dict):
+        return CODECS[dict].parts(container)
+    if is_array(container):
+        return [*container.flat] if container.dtype.hasobject else ()
+    return tuple.__iter__(container) if isinstance(container, tuple) else container
 
 
 def describe(value: Any, met: list[object] | None = None, parents: tuple[int, ...] = ()) -> object:
@@ -54,6 +73,8 @@ def describe(value: Any, met: list[object] | None = None, parents: tuple[int, ..
     if kind in ATOMS:
         return hex(value) if kind is int else repr(value)
     met = [] if met is None else met
+    if is_array(value) and is_data(value) and value.dtype.hasobject:
+        return value.shape, [describe(item, met, parents) for item in parts_of(value)]
     if not is_data(value):
         met.append(value)
         return _outline(value)
@@ -61,13 +82,15 @@ def describe(value: Any, met: list[object] | None = None, parents: tuple[int, ..
         met.append(kind)
     if is_whole(value):
         return name_of(kind), hex(int.__index__(value) if isinstance(value, int) else int(value))
-    if is_array(value):
+    if is_real(value):
+        return name_of(kind), repr(float(value))
+    if is_array(value) and not value.dtype.hasobject:
         *layout, content = CODECS[kind].parts(value)
         return layout, hashlib.blake2b(content).digest()
     if id(value) in parents:
         return "cycle", parents.index(id(value))
     parents = (*parents, id(value))
-    items = tuple.__iter__(value) if isinstance(value, tuple) else CODECS[kind].parts(value)
+    items = [*parts_of(value), *(getattr(value, name, None) for name in _SETTINGS.get(kind, ()))]
     if isinstance(value, set | frozenset):
         items = sorted(value, key=lambda item: repr(describe(item)))
     return name_of(kind), [describe(item, met, parents) for item in items]
@@ -97,15 +120,16 @@ def _outline(value: Any) -> object:
     return name_of(kind), name_of(value) if named else value is MISSING or value is ...
 
 
-def changeable_parts(value: Any, parents: tuple[int, ...] = ()) -> Iterator[Any]:
+def changeable_parts(
+    value: Any, with_tuples: bool = False, parents: tuple[int, ...] = ()
+) -> Iterator[Any]:
     """The lists, sets, dicts and arrays in some data, each as often as it occurs."""
     kind = type(value)
-    if kind in ATOMS or id(value) in parents:
+    is_container = kind in CONTAINERS or isinstance(value, tuple) or is_array(value)
+    if not is_container or id(value) in parents:
         return
-    if kind in (list, set, dict) or is_array(value):
+    if with_tuples or not isinstance(value, tuple | frozenset):
         yield value
-    if kind in CONTAINERS or isinstance(value, tuple):
-        items = value if isinstance(value, tuple) else CODECS[kind].parts(value)
-        if not ATOMS.issuperset(map(type, items)):
-            for item in items:
-                yield from changeable_parts(item, (*parents, id(value)))
+    if not ATOMS.issuperset(map(type, items := [*parts_of(value)])):
+        for item in items:
+            yield from changeable_parts(item, with_tuples, (*parents, id(value)))

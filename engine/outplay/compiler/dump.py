@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from outplay.compiler.ir import Block, End, Functions, Int, Op, Ranged, Site, Var, Where
+from outplay.compiler.ir import STATEMENTS, Block, End, Functions, Int, Ranged, Site, Var, Where
 
 
 def dump(functions: Functions) -> str:
@@ -37,7 +37,7 @@ class _Listing:
     def __init__(self, blocks: list[Block]) -> None:
         self.labels = {block: f"b{place}" for place, block in enumerate(blocks)}
         values = (var for block in blocks for var in (*block.params, *block.ops))
-        results = (var for var in values if var.op not in (Op.STORE, Op.CHECK))
+        results = (var for var in values if var.op not in STATEMENTS)
         self.names = {var: f"v{place}" for place, var in enumerate(results)}
 
     def lines(self) -> Iterator[str]:
@@ -56,6 +56,8 @@ class _Listing:
         args = self._listed(var.args)
         if var.cell:
             args = f"{var.cell.name}[{self._listed(var.args[:1])}] {self._listed(var.args[1:])}"
+        if isinstance(var.about, str):
+            args = f"{var.about} {args}"
         result = f"{self.names[var]} = " if var in self.names else ""
         return f"{result}{var.op} {args}".rstrip() + _stop(var.site)
 

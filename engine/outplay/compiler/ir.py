@@ -1,4 +1,8 @@
-"""The compiler's intermediate form: blocks of operations on unbounded integers."""
+"""The compiler's intermediate form: blocks of operations on unbounded integers.
+
+A float is the integer of its 64 bits, a string the one that `texts` gives it, and an object its
+address.
+"""
 
 from __future__ import annotations
 
@@ -41,8 +45,34 @@ class Op(StrEnum):
 
     PARAM = auto()  # of a block
     PLY = auto()  # of the position in the search
+    CALL = auto()  # a function, whose arguments and results are in cells
+
+    # On the heap, these take an address as well.
     LOAD = auto()  # index
     STORE = auto()  # index, value
+    FILL = auto()  # a store into something new
+    SCAN = auto()  # index, count, value: how many integers come before the first such value
+
+    ALLOCATE = auto()  # a number of structs
+    RESERVE = auto()  # a list's header, and the items that it must have room for
+    SLIDE = auto()  # to, from, count, address: moves items within a list
+    ADDRESS = auto()  # of a constant
+    FORGET = auto()  # starts a deep copy
+    COPY = auto()  # address
+
+    FLOAT = auto()  # one of `floats.FUNCTIONS`
+    FLOAT_TEST = auto()  # a comparison, by LLVM's name for it
+    TO_FLOAT = auto()
+    TO_INT = auto()  # of a float within ±2**53
+
+    TEXT_LENGTH = auto()
+    TEXT_AT = auto()  # text, place
+    TEXT_PART = auto()  # text, start, count
+    TEXT_JOIN = auto()
+    TEXT_EQUAL = auto()
+    TEXT_FIND = auto()  # text, part, start: the place, or -1
+    TEXT_HASH = auto()
+    TEXT_OF_INT = auto()
 
     # These stop at their site.
     CHECK = auto()  # if the argument is 0
@@ -55,7 +85,7 @@ class End(StrEnum):
     BRANCH = auto()  # to the first target unless the argument is 0
     RETURN = auto()
     FAIL = auto()
-    REFUSE = auto()  # the game does not compile, if this can be reached
+    REFUSE = auto()  # the game runs as Python, if a search gets here
 
 
 class Fault(StrEnum):
@@ -66,6 +96,7 @@ class Fault(StrEnum):
     ENDLESS = auto()
     COUNTER_OVERFLOW = auto()
     BOARD_OVERFLOW = auto()
+    NO_ROOM = auto()  # a position or a move has outgrown its slot
 
 
 class Home(StrEnum):
@@ -77,6 +108,7 @@ class Home(StrEnum):
     SCRATCH = auto()
     MOVE = auto()
     VALUES = auto()
+    HEAP = auto()
 
 
 class Where(NamedTuple):
@@ -96,6 +128,7 @@ class Refusal(Exception):
     def __init__(self, reason: str, where: Where | None = None) -> None:
         self.reason = reason
         self.where = where
+        self.others: list[Site] = []  # what else would not compile
         self.steps: list[Any] = []  # the lookups that led to it
 
 
@@ -118,9 +151,21 @@ class Cell(Ranged):
     home: Home
     count: int
     data: list[int] = field(default_factory=list)  # its contents before the search
-    origin: str | None = None  # the game's attribute that it came from
     offset: int = 0
     size: int = 8  # bytes for each integer
+    struct: Struct | None = None  # on the heap, what it is a member of
+    points_to: Any = None  # the pool on the heap that it holds addresses in, or `str`
+    is_word: bool = False  # it holds floats or strings, which are never wider than 64 bits
+    in_state: bool = False  # on the heap, whether a position can reach it
+
+
+@dataclass(eq=False, repr=False)
+class Struct:
+    """An object on the heap, or one item of a list there."""
+
+    cells: list[Cell] = field(default_factory=list)
+    size: int = 0
+    in_state: bool = False
 
 
 @dataclass(eq=False, repr=False)
@@ -132,6 +177,7 @@ class Var(Ranged):
     where: Where
     cell: Cell | None = None  # of a load or a store
     site: Site | None = None  # of an operation that may stop
+    about: Any = None  # the function, the struct or whatever else the operation is for
     demand: int = 0  # how many of its low bits anything uses
 
 
@@ -154,7 +200,10 @@ class Block:
 Functions: TypeAlias = dict[str, list[Block]]
 
 COMPARISONS = frozenset({Op.LT, Op.LE, Op.GT, Op.GE, Op.EQ, Op.NE})
-EFFECTS = frozenset({Op.STORE, Op.CHECK, Op.INDEX, Op.FIT})  # these run even if nothing uses them
+STORES = frozenset({Op.STORE, Op.FILL})
+STATEMENTS = STORES | {Op.CHECK, Op.CALL, Op.RESERVE, Op.SLIDE, Op.FORGET}  # these have no result
+EFFECTS = STATEMENTS | {Op.INDEX, Op.FIT}  # these run even if nothing uses them
+HEAP_BYTES = 1 << 26  # for all that one call of a method makes
 FOLDS: dict[Op, Callable[..., int]] = {
     **{op: getattr(operator, op) for op in COMPARISONS},
     Op.ADD: operator.add,

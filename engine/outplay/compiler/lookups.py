@@ -7,13 +7,16 @@ same steps still find the same things, so it cannot go stale.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum, auto
+from itertools import islice
 from typing import Any, NamedTuple
 
-from outplay.compiler.descriptions import describe, is_data
-from outplay.model.codecs.base import digest
-from outplay.model.states import MISSING, attributes
+from outplay.compiler.descriptions import changeable_parts, describe, is_data, parts_of
+from outplay.model.codecs import views
+from outplay.model.codecs.base import ATOMS, CODECS, digest, name_of
+from outplay.model.states import MISSING, attributes, is_array
 
 
 class How(StrEnum):
@@ -21,7 +24,7 @@ class How(StrEnum):
 
     ROOT = auto()  # the game's class
     OWN = auto()  # an attribute of the game itself
-    HELD = auto()  # "name 2": the third class of the values in an attribute that is not constant
+    HELD = auto()  # "name 2": the third class or function of that name that the state holds
     FIELD = auto()  # an attribute of another object itself
     CLASS = auto()  # in a class and its bases
     SUPER = auto()  # "name 2": in a class's bases, from the second on
@@ -29,6 +32,7 @@ class How(StrEnum):
     TYPE = auto()  # of an object
     INNER = auto()  # "2": the third object or class inside some data
     GLOBAL = auto()  # of a function
+    IMPORT = auto()  # "module a,b": what a function's `from module import a, b` finds
     CELL = auto()  # "2": a function's third free variable
     DEFAULT = auto()  # of a function, by its keyword or its negative place
 
@@ -38,6 +42,37 @@ class Step(NamedTuple):
     parent: int  # the earlier step whose find this one looks into
     name: str
     digest: str
+
+
+LOOSE = "loose"  # in place of a digest: any data will do, as it is not compiled in
+MOST_HELD = 100_000
+
+
+class Loose:
+    """What `take` gives for data that is to be packed for each search."""
+
+    def __init__(self, name: str, step: int) -> None:
+        self.name, self.step = name, step
+
+
+def loose_name(step: Step) -> str:
+    return f"@{step.name}"
+
+
+def held_by(game: object) -> Iterator[Any]:
+    """The classes and functions in a game's state."""
+    waiting, seen = [*attributes(game).values()], {id(game)}
+    for value in islice(waiting, MOST_HELD):
+        if type(value) not in ATOMS and id(value) not in seen:
+            seen.add(id(value))
+            if CODECS[type(value)].name == "shared":
+                yield value
+                continue
+            waiting.append(type(value))
+            if isinstance(value, dict | list | tuple | set | frozenset | deque) or is_array(value):
+                waiting += [*parts_of(value), getattr(value, "default_factory", None)]
+            if CODECS[type(value)].name != "member":
+                waiting += attributes(value).values()
 
 
 def in_classes(classes: Iterable[type], name: str) -> Any:
@@ -55,8 +90,10 @@ def _distinct(objects: list[object]) -> list[object]:
 
 
 class Lookups:
-    def __init__(self, game: object) -> None:
-        self.game = game
+    def __init__(self, game: object, loose: Collection[str] = ()) -> None:
+        self.game, self._loose = game, {*loose}
+        self._held: list[Any] | None = None
+        self.is_tainted = False  # some step goes by way of an attribute that has been forgotten
         self.steps: list[Step] = []
         self.found: list[Any] = []
         self._places: dict[int, int] = {}
@@ -75,7 +112,39 @@ class Lookups:
         if key not in self._taken:
             self._taken[key] = len(self.steps)
             self._record(*key, self._follow(how, holder, name))
-        return self.found[self._taken[key]]
+        step = self.steps[place := self._taken[key]]
+        return (
+            Loose(f"{loose_name(step)}.{place}", place)
+            if step.digest == LOOSE
+            else self.found[place]
+        )
+
+    def _namesakes(self, name: str) -> list[Any]:
+        if self._held is None:
+            self._held = [*held_by(self.game)]
+        return [one for one in self._held if name_of(one).replace(" ", "") == name]
+
+    def find_held(self, shared: object) -> bool:
+        name = name_of(shared).replace(" ", "")
+        for number, found in enumerate(self._namesakes(name)):
+            if found is shared:
+                return self.take(How.HELD, type(self.game), f"{name} {number}") is shared
+        return False
+
+    def forget_own(self, name: str) -> None:
+        """Notes that an attribute is not a constant after all. Its step then checks nothing."""
+        if (place := self._taken.get((How.OWN, 0, name))) is not None:
+            self.is_tainted |= any(step.parent == place for step in self.steps[place + 1 :])
+            self.steps[place] = Step(How.ROOT, 0, "", "")
+
+    def parts(self) -> set[int]:
+        """The ids of all that the steps have found which could change."""
+        steps = zip(self.steps, self.found, strict=True)
+        found = [
+            value for step, value in steps if step.how is not How.ROOT and step.digest != LOOSE
+        ]
+        parts = [part for value in found for part in changeable_parts(value)]
+        return {id(views.owner(one) if is_array(one) else one) for one in (*found, *parts)}
 
     def _follow(self, how: How, holder: Any, name: str) -> Any:
         word, _, number = name.partition(" ")
@@ -83,7 +152,15 @@ class Lookups:
             case How.OWN:
                 return attributes(self.game).get(name, MISSING)
             case How.HELD:
-                return objects_in(getattr(self.game, word))[int(number)]
+                return self._namesakes(word)[int(number)]
+            case How.IMPORT:
+                module, names = word.lstrip("."), [*filter(None, number.split(","))]
+                try:
+                    return __import__(
+                        module, holder.__globals__, None, names, len(word) - len(module)
+                    )
+                except ImportError:
+                    return MISSING
             case How.TYPE:
                 return type(holder)
             case How.FIELD:
@@ -107,6 +184,15 @@ class Lookups:
     def _record(self, how: How, parent: int, name: str, value: object) -> None:
         place, met = len(self.steps), list[object]()
         description = describe(value, met)
+        if (
+            f"@{name}" in self._loose
+            and how not in (How.OWN, How.INNER)
+            and is_data(value)
+            and not met
+        ):
+            self.steps.append(Step(how, parent, name, LOOSE))
+            self.found.append(value)
+            return
         if is_data(value):
             inner = _distinct(met)
             order = {id(found): number for number, found in enumerate(inner)}
@@ -118,23 +204,24 @@ class Lookups:
         for number, found in enumerate(inner):
             self._record(How.INNER, place, str(number), found)
 
-    def replay(self, steps: list[Step]) -> bool:
-        """Whether recorded steps find the same things today."""
+    def replay(self, steps: list[Step], differing: set[str] | None = None) -> bool:
+        """Whether recorded steps find the same things today, but for data that is `differing`."""
+        self._loose = {loose_name(step) for step in steps if step.digest == LOOSE}
         try:
             for place, step in enumerate(steps):
-                if place == len(self.steps) and step.how is not How.INNER:
+                if place == len(self.steps) and step.how is How.ROOT:
+                    self.steps.append(step)
+                    self.found.append(None)
+                elif place == len(self.steps) and step.how is not How.INNER:
                     self.take(step.how, self.found[step.parent], step.name)
                 if self.steps[place] != step:
-                    return False
+                    if (
+                        differing is None
+                        or not is_data(self.found[place])
+                        or self.steps[place][:3] != step[:3]
+                    ):
+                        return False
+                    differing.add(step.name if step.how is How.OWN else loose_name(step))
         except (AttributeError, LookupError, TypeError, ValueError):
             return False
         return True
-
-    def without(self, names: Collection[str]) -> Lookups:
-        """The same steps, less those through attributes that have turned out not to be constant."""
-        fewer = Lookups(self.game)
-        for how, parent, name, _ in self.steps[1:]:
-            dropped = how is How.INNER or (how is How.OWN and name in names)
-            if not dropped and fewer.knows(self.found[parent]):
-                fewer.take(how, self.found[parent], name)
-        return fewer

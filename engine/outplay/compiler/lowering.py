@@ -2,128 +2,182 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
-from outplay.compiler import ranges, schemas, widths
+from outplay.compiler import forms, ranges, widths
 from outplay.compiler.back import machine_code
-from outplay.compiler.back.emit import RulesModule
+from outplay.compiler.back.module import uses_heap, write_module
+from outplay.compiler.contents import HASH_MASK
+from outplay.compiler.descriptions import is_data, parts_of
 from outplay.compiler.dump import dump
-from outplay.compiler.front.facts import Buffer, Facts
-from outplay.compiler.front.kinds.sequences import Tuple
-from outplay.compiler.front.translate import Translation, translate
-from outplay.compiler.front.values import Value
-from outplay.compiler.ir import Cell, End, Home, Refusal, bits_for, whole_words
-from outplay.compiler.layout import Layout
-from outplay.compiler.lookups import Lookups
-from outplay.compiler.program import Blueprint, Program
+from outplay.compiler.front.translate import Translation, definition, translate
+from outplay.compiler.ir import Cell, End, Functions, Home, Op, Refusal, bits_for, whole_words
+from outplay.compiler.layout import is_moving, lay_out, size_cells
+from outplay.compiler.lookups import How, Lookups
+from outplay.compiler.planning import Plan
+from outplay.compiler.program import Blueprint, Limits, Program
 from outplay.compiler.ranges import COUNTER_BITS, Caps
-from outplay.compiler.schemas import Leaf, Record, Schema
 from outplay.kernel.questions import KEY, QUESTIONS
 from outplay.model.scores import MAX_VALUE
 
+FIRST_ROOM, MOST_ROOM = 2048, 1 << 20  # bytes, for what a position or a move has on the heap
+MOST_STATE = 1 << 16  # integers, outside the heap
 WIDEST_BOARD = 320  # room for a sign and for shifts on a board of 256 bits
 
 
 def analysed(game: Any) -> Translation:
     """The game's rules in the intermediate form, with the range of every integer."""
-    return _analysed(game, set(), None, None)[0]
+    return _analysed(game, frozenset(), None, None)[0]
 
 
 def listing(game: Any) -> str:
     return dump(analysed(game).functions)
 
 
-def lower(game: Any, parameters: set[str], earlier: Program | None, caps: Caps | None) -> Blueprint:
+def lower(
+    game: Any, loose: frozenset[str], earlier: Program | None, limits: Limits | None
+) -> Blueprint:
     """`earlier` is a program for the same rules that this game's values or search outgrew."""
-    translation, caps = _analysed(game, parameters, earlier, caps)
-    context, functions = translation
+    translation, plan, caps = _analysed(game, loose, earlier, limits)
+    context, functions, refusals = translation
     for name, blocks in functions.items():
-        widths.find_demands(blocks, ranges.WIDEST if QUESTIONS[name].form is KEY else 64)
-    layout = Layout(context.cells())
-    module = RulesModule(functions, context.cells(), layout)
-    machine_code.verify(module.text)
-    written = {n: schemas.to_json(s, context.lookups.place_of) for n, s in context.fields.items()}
-    move = _move_schema(context.buffers[Home.MOVE])
+        is_key = name in QUESTIONS and QUESTIONS[name].form is KEY
+        widths.find_demands(blocks, ranges.WIDEST if is_key else 64)
+    ops = [var for blocks in functions.values() for block in blocks for var in block.ops]
+    size_cells(plan.cells, plan.structs, {var.cell for var in ops if var.op is Op.SCAN})
+    has_heap = any(map(uses_heap, ops)) or any(map(is_moving, plan.cells))
+    shared, known = plan.shared_area()
+    sizes = lay_out(plan.cells, shared, MOST_ROOM, has_heap)
+    needed = 4 * (len(plan.packer(sizes, known).pack(game).state) - sizes.flat_size)
+    room = max(
+        needed + -needed % 64,
+        (limits or (earlier and earlier.limits) or Limits(0, 0, FIRST_ROOM)).room,
+    )
+    sizes = lay_out(plan.cells, shared, min(room, MOST_ROOM), has_heap)
+    text, questions, sites = write_module(
+        functions, plan.cells, plan.pools, sizes, bool(game.REPEATS), definition(game, "moves")
+    )
+    machine_code.verify(text)
+    lookups = context.lookups
+
+    def step_of(shared: object) -> int | None:
+        return lookups.place_of(shared) if lookups.knows(shared) else None
+
     return Blueprint(
-        steps=list(context.lookups.steps),
-        state={name: written[name] for name in written if name in context.facts.changing},
-        parameters={name: written[name] for name in written if name not in context.facts.changing},
-        move=schemas.to_json(move, context.lookups.place_of),
-        questions=list(module.functions),
-        sites=list(module.sites),
-        caps=list(caps),
-        best_result=_best_result(translation),
-        state_at=layout.state_at,
-        state_size=layout.state_size,
-        memory_size=layout.memory_size,
-        assembly=module.text,
+        steps=list(lookups.steps),
+        loose=sorted(loose),
+        pools=forms.to_json(plan.pools, step_of),
+        move=forms.to_json(plan.move, step_of),
+        given=context.given,
+        known=[*_ways_to(known, lookups)],
+        texts=[context.texts.alphabet, context.texts.constants],
+        sizes=[*sizes[:-1], shared.hex()],
+        spans={
+            c.name: [c.low, c.high] for c in plan.cells if c.data and c.home is not Home.CONSTANT
+        },
+        questions=questions,
+        sites=sites,
+        refusals=list(refusals),
+        limits=[*caps, room],
+        best_result=_best_result(functions),
+        is_real=context.real,
+        shuffles=context.shuffles,
+        assembly=text,
+    )
+
+
+def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[list[Any]]:
+    """For each constant: its pool, its address, a step, and the way from what that finds."""
+    ways: dict[int, list[int]] = {}
+
+    def search(value: Any, way: list[int]) -> None:
+        if ways.setdefault(id(value), way) is way and is_data(value) and hasattr(value, "__len__"):
+            for place, part in enumerate(
+                () if isinstance(value, str | bytes | range) else parts_of(value)
+            ):
+                if not isinstance(part, int | str):
+                    search(part, [*way, place])
+
+    for number, step in enumerate(lookups.steps if known else ()):
+        if step.how not in (How.OWN, How.ROOT):
+            search(lookups.found[number], [number])
+    return (
+        [pool, address, *ways[id(value)]] for pool, address, value in known if id(value) in ways
     )
 
 
 def _analysed(
-    game: Any, parameters: set[str], earlier: Program | None, caps: Caps | None
-) -> tuple[Translation, Caps]:
-    lookups, old = Lookups(game), list[Schema]()
-    if earlier:
-        lookups.replay(earlier.steps)
-        old = [*earlier.packer.state.values(), *earlier.packer.parameters.values()]
-    types = {part.path: part.types for schema in old for part in schema.parts()}
-    translation = translate(game, Facts(parameters, types), lookups)
-    cells = translation.context.cells()
-    _seed(cells, {} if caps else {cell.name: cell for schema in old for cell in schema.cells()})
-    for cell in cells:
-        if cell.home is Home.STATE and bits_for(cell.low, cell.high) > WIDEST_BOARD:
-            raise Refusal(f"self.{cell.origin} is wider than 256 bits")
-    board = min(max(_inferred_width(translation), whole_words(game.BOARD_BITS or 1)), WIDEST_BOARD)
-    wanted = caps or Caps(*(earlier.blueprint.caps if earlier else (64, COUNTER_BITS)))
-    caps = Caps(max(board, wanted.board), wanted.counter)
-    ranges.settle(translation.functions, cells, caps)
-    return translation, caps
+    game: Any, loose: frozenset[str], earlier: Program | None, limits: Limits | None
+) -> tuple[Translation, Plan, Caps]:
+    translation = translate(game, loose)
+    try:
+        plan = Plan(translation.context)
+        _seed(
+            plan, translation.functions, earlier.blueprint.spans if earlier and not limits else {}
+        )
+        board = min(
+            max(_inferred_width(translation, plan), whole_words(game.BOARD_BITS or 1)), WIDEST_BOARD
+        )
+        wanted = limits or (earlier.limits if earlier else Limits(64, COUNTER_BITS, 0))
+        caps = Caps(max(board, wanted.board), wanted.counter)
+        ranges.settle(translation.functions, plan.cells, caps)
+    except Refusal as refusal:
+        refusal.steps = translation.context.lookups.steps
+        raise
+    return translation, plan, caps
 
 
-def _seed(cells: list[Cell], outgrown: dict[str, Cell]) -> None:
+def _seed(plan: Plan, functions: Functions, outgrown: dict[str, list[int]]) -> None:
     """A value that has outgrown its range once gets plenty of room, so that it will not again."""
-    for cell in cells:
-        if not cell.data and cell.home is not Home.PARAMETER:
+    for cell in plan.cells:
+        if cell.low <= cell.high or not (
+            cell.data or cell in plan.blanks or cell.home is Home.PARAMETER
+        ):
             continue
-        low, high = min(cell.data, default=0), max(cell.data, default=0)
-        old = outgrown.get(cell.name)
-        if cell.home is Home.PARAMETER or (old and not old.low <= low <= high <= old.high):
-            low, high = min(low, old.low if old else 0), max(high, old.high if old else 0)
-            bits = bits_for(low, high)
-            bits = COUNTER_BITS - 1 if bits < COUNTER_BITS else whole_words(bits) - (low < 0)
-            low, high = -(1 << bits) if low < 0 else 0, (1 << bits) - 1
+        data = [*cell.data, *[0] * (cell in plan.blanks or not cell.data)]
+        low, high, old = min(data), max(data), outgrown.get(cell.name)
+        if cell.home is Home.CONSTANT:
+            pass
+        elif cell.home is Home.PARAMETER or (old and not old[0] <= low <= high <= old[1]):
+            low, high = _roomy(
+                cell, min(low, old[0] if old else 0), max(high, old[1] if old else 0)
+            )
         elif old:
-            low, high = old.low, old.high
-        elif cell.home is Home.STATE:
+            low, high = old
+        elif cell not in plan.exact or low < high:
             low, high = min(low, 0), ranges.rounded(low, high)[1]
+        if cell.home is not Home.CONSTANT and bits_for(low, high) > WIDEST_BOARD:
+            raise Refusal(f"self.{cell.name.split()[0]} is wider than 256 bits")
         ranges.seed(cell, low, high)
+    if sum(cell.count for cell in plan.cells if cell.home is Home.STATE) > MOST_STATE:
+        raise Refusal(f"the state has more than {MOST_STATE:,} items, and is copied at every move")
+    for var in (var for blocks in functions.values() for block in blocks for var in block.ops):
+        if var.cell and var.op is Op.SCAN:
+            ranges.seed(var.cell, 0, HASH_MASK)
 
 
-def _inferred_width(translation: Translation) -> int:
-    numbers = [number for cell in translation.context.cells() for number in cell.data]
+def _roomy(cell: Cell, low: int, high: int) -> tuple[int, int]:
+    bits = bits_for(low, high)
+    bits = COUNTER_BITS - 1 if bits < COUNTER_BITS else whole_words(bits) - (low < 0)
+    if cell.is_word:
+        return -1 << 63 if low < 0 or cell.points_to is None else 0, (1 << 63) - 1
+    return -(1 << bits) if low < 0 else 0, (1 << bits) - 1
+
+
+def _inferred_width(translation: Translation, plan: Plan) -> int:
+    numbers = [number for cell in plan.cells for number in cell.data]
     for name, blocks in translation.functions.items():
-        if QUESTIONS[name].form is not KEY:
+        if name not in QUESTIONS or QUESTIONS[name].form is not KEY:
             args = (arg for block in blocks for var in block.ops for arg in var.args)
             numbers += [arg for arg in args if isinstance(arg, int)]
     return whole_words(max((max(n, ~n).bit_length() for n in numbers), default=1) or 1)
 
 
-def _best_result(translation: Translation) -> int:
+def _best_result(functions: Functions) -> int:
     """The most that `value()` can return, if the code shows it."""
-    for block in translation.functions.get("result", ()):
+    for block in functions.get("result", ()):
         if block.end is End.RETURN:
             best = max(map(abs, ranges.span(block.args[0])))
             return best if best <= MAX_VALUE else 0
     return 0
-
-
-def _move_schema(moves: Buffer) -> Schema | None:
-    cells = iter(moves.cells)
-
-    def schema(part: Value) -> Schema:
-        if isinstance(part, Tuple):
-            return Record("move", part.types, [*map(schema, part.items)])
-        return Leaf("move", part.types, next(cells))
-
-    return None if moves.template is None else schema(moves.template)

@@ -6,12 +6,15 @@ import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from outplay.compiler import cache, schemas
+from outplay.compiler import cache, forms
+from outplay.compiler.descriptions import parts_of
 from outplay.compiler.ir import Fault, Site, Where
-from outplay.compiler.layout import Packer
+from outplay.compiler.layout import Sizes
 from outplay.compiler.lookups import How, Step
+from outplay.compiler.packing import Packer
+from outplay.compiler.texts import Texts
 from outplay.compiler.turns import allow_logging, in_turn
 from outplay.kernel.search import Search
 from outplay.model.codecs.base import digest
@@ -23,21 +26,34 @@ if TYPE_CHECKING:
 observers: list[Callable[[bool], None]] = []
 
 
+class Limits(NamedTuple):
+    """What a search may outgrow. The game is then compiled again."""
+
+    board: int  # bits
+    counter: int
+    room: int  # bytes
+
+
 @dataclass
 class Blueprint:
     """The cached form of a program. It holds only what JSON can."""
 
     steps: list[Any]
-    state: dict[str, Any]  # each attribute's schema
-    parameters: dict[str, Any]
-    move: Any  # a move's schema
+    loose: list[str]  # what is not compiled in, though a search never changes it
+    pools: list[Any]
+    move: Any
+    given: dict[str, int]  # the step that finds each loose constant
+    known: list[list[int]]  # the constants that a position or a move may hold
+    texts: list[Any]
+    sizes: list[Any]
+    spans: dict[str, list[int]]  # of the cells that a game fills
     questions: list[str]
     sites: list[Any]
-    caps: list[int]
+    refusals: list[Any]
+    limits: list[int]
     best_result: int
-    state_at: int
-    state_size: int
-    memory_size: int
+    is_real: bool  # its values may be floats
+    shuffles: bool
     assembly: str
 
     def __post_init__(self) -> None:
@@ -47,29 +63,55 @@ class Blueprint:
         return json.dumps(vars(self)).encode()
 
 
+def _site(fault: str, where: list[Any], reason: str) -> Site:
+    return Site(Fault(fault), Where(*where), reason)
+
+
+def _follow(value: Any, way: list[int]) -> Any:
+    for place in way:
+        value = [*parts_of(value)][place]
+    return value
+
+
+class _Finds:
+    def __init__(self, found: list[Any], taken: dict[int, Any]) -> None:
+        self._found, self._taken = found, taken
+
+    def __getitem__(self, step: int) -> Any:
+        return self._taken.setdefault(step, self._found[step])
+
+
 class Program:
     def __init__(self, blueprint: Blueprint, found: list[Any]) -> None:
         """`found` is what the blueprint's steps find in this process."""
         self.blueprint, self.steps = blueprint, blueprint.steps
-        self.classes = [kind for kind in found if isinstance(kind, type)]
         self.name = digest(blueprint.to_bytes())
-        self.salt = int(self.name[:15], 16)
-        state, parameters = (
-            {name: schemas.from_json(data, found) for name, data in fields.items()}
-            for fields in (blueprint.state, blueprint.parameters)
-        )
-        self.packer = Packer(state, parameters, blueprint.state_size)
-        self.move: schemas.Schema = schemas.from_json(blueprint.move, found)
+        self.salt, self.limits = int(self.name[:15], 16), Limits(*blueprint.limits)
+        self.sizes = Sizes._make([*blueprint.sizes[:-1], bytes.fromhex(blueprint.sizes[-1])])
+        self._relied: dict[int, Any] = {}
+        finds = _Finds(found, self._relied)
+        known = [(pool, at, _follow(finds[step], way)) for pool, at, step, *way in blueprint.known]
+        given = {name: finds[step] for name, step in blueprint.given.items()}
+        pools = forms.from_json(blueprint.pools, finds)
+        self.packer = Packer(pools, self.sizes, Texts(*blueprint.texts), known, given)
+        self.move: forms.Form = forms.from_json(blueprint.move, finds)
         self.has_word_moves = (
-            isinstance(self.move, schemas.Leaf)
-            and self.move.types == {int}
+            isinstance(self.move, forms.Whole)
+            and self.move.types == [int]
             and -(1 << 63) <= self.move.cell.low <= self.move.cell.high < 1 << 63
         )
+        self.has_plain_moves = not self.sizes.room and not forms.has_objects(self.move)
         self._kernels: dict[object, Loaded] = {}
 
+    def suits(self, found: list[Any]) -> bool:
+        """Whether the objects that it has taken from its steps are still the ones that they find."""
+        return not self.blueprint.known and all(found[n] is one for n, one in self._relied.items())
+
     def site(self, number: int) -> Site:
-        fault, where, reason = self.blueprint.sites[number]
-        return Site(Fault(fault), Where(*where), reason)
+        return _site(*self.blueprint.sites[number])
+
+    def refusals(self) -> list[Site]:
+        return [_site(*site) for site in self.blueprint.refusals]
 
     def kernel(self, search: Search, traits: dict[str, int], vectorise: bool = True) -> Loaded:
         """The machine code for one search of this game."""
@@ -82,15 +124,15 @@ class Program:
     def _load(self, search: Search, constants: dict[str, int], vectorise: bool) -> Loaded:
         from outplay.compiler.back import machine_code
 
-        plan = self.blueprint
+        plan, sizes = self.blueprint, self.sizes
 
         def build() -> bytes:
             from outplay.compiler.back.glue import Glue
 
-            glue = Glue(search, constants, plan.state_at, plan.state_size).text(plan.questions)
+            glue = Glue(search, constants, sizes.state_at, sizes.state_size).text(plan.questions)
             return machine_code.build(_search_bitcode(search), [plan.assembly, glue], vectorise)
 
-        code = plan.assembly, plan.state_at, plan.state_size
+        code = plan.assembly, sizes.state_at, sizes.state_size
         name = digest(cache.version_of(search), machine_code.target(), code, constants, vectorise)
         return machine_code.Loaded(cached(f"kernel-{name}.outplay", build))
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from outplay.compiler import ir
+from outplay.compiler import ir, texts
 from outplay.compiler.ir import (
     Block,
     Cell,
@@ -86,11 +86,42 @@ def _negates(negative: Int, value: Int) -> bool:
     return isinstance(negative, Var) and negative.op is Op.SUB and negative.args == [0, value]
 
 
+_WORD, _ADDRESS = (-1 << 63, (1 << 63) - 1), (0, ir.HEAP_BYTES)
+_FIXED: dict[Op, Span] = {
+    **dict.fromkeys((Op.ALLOCATE, Op.ADDRESS, Op.COPY), _ADDRESS),
+    **dict.fromkeys((Op.FLOAT, Op.TO_FLOAT), _WORD),
+    **dict.fromkeys((Op.FLOAT_TEST, Op.TEXT_EQUAL), (0, 1)),
+    Op.TO_INT: (-1 << 53, 1 << 53),
+    Op.TEXT_AT: (1, 255),
+    Op.TEXT_HASH: (0, texts.LONGEST),
+}
+_OF_BITS = {Op.FLOAT, Op.TO_FLOAT, Op.TEXT_PART, Op.TEXT_JOIN, Op.TEXT_OF_INT}  # never counters
+
+
+def _of_text(op: Op, a: Span, b: Span, c: Span) -> Span:
+    def longest(text: Span) -> int:
+        return texts.LONGEST if text[0] < 0 else texts.length_of(text[1])
+
+    if op is Op.TEXT_LENGTH:
+        return (0 if a[0] < 0 else texts.length_of(a[0])), longest(a)
+    if op is Op.TEXT_FIND:
+        return -1, longest(a)
+    if op is Op.TEXT_OF_INT:
+        length = max(len(str(end)) for end in a)
+    else:
+        length = longest(a) + longest(b) if op is Op.TEXT_JOIN else min(longest(a), max(c[1], 0))
+    return (0, (1 << 8 * length) - 1) if length <= texts.SHORT else texts.ANY
+
+
 def _result(var: Var, caps: Caps) -> Span:
     op = var.op
-    if var.cell:
+    if var.cell and op is Op.LOAD:
         return span(var.cell) if var.cell.low <= var.cell.high else (0, 0)
+    if op in _FIXED:
+        return _FIXED[op]
     a, b, c = (*map(span, var.args), (0, 0), (0, 0), (0, 0))[:3]
+    if op.startswith("text"):
+        return _of_text(op, a, b, c)
     if op in ir.COMPARISONS:
         return _comparison(op, a, b)
     size = max(abs(a[0]), abs(a[1]))
@@ -106,6 +137,10 @@ def _result(var: Var, caps: Caps) -> Span:
             return _corners(op, a, (min(max(b[0], 0), limit), limit))
         case Op.SHR:
             return _corners(op, a, (max(b[0], 0), max(b[1], 0)))
+        case Op.SELECT if a[0] == a[1]:
+            return b if a[0] else c
+        case Op.SCAN:
+            return 0, max(b[1], 0)
         case Op.SELECT:
             return min(b[0], c[0]), max(b[1], c[1])
         case Op.INDEX | Op.BELOW:
@@ -162,7 +197,7 @@ def _settle_function(blocks: list[Block], caps: Caps) -> None:
         looping = False
         for block in blocks:
             for var in block.ops:
-                if var.op not in (Op.STORE, Op.CHECK):
+                if var.op not in ir.STATEMENTS:
                     _evaluate(var, caps)
             if block.end is End.JUMP:
                 target = block.targets[0]
@@ -176,8 +211,10 @@ def _evaluate(var: Var, caps: Caps) -> None:
     bits = bits_for(var.low, var.high)
     if bits > WIDEST:
         raise Refusal("the numbers here grow far past 256 bits; mask them", var.where)
-    if var.cell:
+    if var.cell and var.op is Op.LOAD:
         var.wide = var.cell.wide
+    elif var.op in _OF_BITS or var.op is Op.TO_INT:
+        var.wide = var.op in _OF_BITS and bits >= COUNTER_BITS
     else:
         sources = var.args[:1] if var.op is Op.FIT else var.args
         var.wide = bits >= COUNTER_BITS and (var.op is Op.SHL or any(map(is_wide, sources)))
@@ -190,26 +227,27 @@ def seed(cell: Cell, low: int, high: int) -> None:
 
 def settle(functions: Functions, cells: list[Cell], caps: Caps) -> None:
     """Fills in every range, and adds the checks that make the capped ones true."""
-    seeds = {cell: span(cell) for cell in cells if cell.data}
-    growing = True
-    while growing:
-        growing = False
-        for blocks in functions.values():
-            _settle_function(blocks, caps)
-            stored: dict[Cell, list[Int]] = {}
-            for var in (var for block in blocks for var in block.ops):
-                if var.cell and var.op is Op.STORE:
-                    stored.setdefault(var.cell, []).append(var.args[1])
-            for cell, values in stored.items():
-                before = *span(cell), cell.wide
-                low, high = min(span(v)[0] for v in values), max(span(v)[1] for v in values)
-                _widen(cell, low, high, any(map(is_wide, values)), caps, True)
-                if cell in seeds:  # no cap shuts out the position that the search starts from
-                    cell.low, cell.high = (
-                        min(cell.low, seeds[cell][0]),
-                        max(cell.high, seeds[cell][1]),
-                    )
-                growing |= before != (*span(cell), cell.wide)
+    seeds = {cell: span(cell) for cell in cells if cell.low <= cell.high}
+    uses = {
+        name: [v for b in blocks for v in b.ops if v.cell] for name, blocks in functions.items()
+    }
+    reads = {name: {v.cell for v in found if v.op is Op.LOAD} for name, found in uses.items()}
+    waiting = list(functions)
+    while waiting:
+        name = waiting.pop(0)
+        _settle_function(functions[name], caps)
+        stored: dict[Cell, list[Int]] = {}
+        for var in uses[name]:
+            if var.cell and var.op in ir.STORES:
+                stored.setdefault(var.cell, []).append(var.args[1])
+        for cell, values in stored.items():
+            before = *span(cell), cell.wide
+            low, high = min(span(v)[0] for v in values), max(span(v)[1] for v in values)
+            _widen(cell, low, high, any(map(is_wide, values)), caps, True)
+            if cell in seeds:  # no cap shuts out the position that the search starts from
+                cell.low, cell.high = min(cell.low, seeds[cell][0]), max(cell.high, seeds[cell][1])
+            if before != (*span(cell), cell.wide):
+                waiting += [n for n in functions if cell in reads[n] and n not in waiting]
     for blocks in functions.values():
         for block in blocks:
             _check_caps(block, caps)
@@ -226,7 +264,7 @@ def _check_caps(block: Block, caps: Caps) -> None:
                 block.ops += [inside, Var(Op.CHECK, [inside], where, site=site)]
 
     for var in ops:
-        if var.cell and var.op is Op.STORE:
+        if var.cell and var.op in ir.STORES:
             check(var.args[1], var.cell, var.where)
         elif var.op is Op.SHL and span(var.args[1])[1] > (limit := _shift_limit(var.args[1], caps)):
             amount = var.args[1]

@@ -7,6 +7,7 @@ define it as it likes. What games share is compared by identity, and what each o
 from __future__ import annotations
 
 import marshal
+import sys
 import types
 from collections.abc import Collection, Iterator
 from itertools import chain, repeat
@@ -19,8 +20,7 @@ from outplay.model.states import MISSING, is_array, slot_names
 
 
 class Watch:
-    def __init__(self, lookups: Lookups, lists: Collection[str], given: Collection[str]) -> None:
-        """`lists` names the state that holds lists or arrays, and `given` the parameters."""
+    def __init__(self, lookups: Lookups) -> None:
         self._shared = _Shared(lookups)
         self.class_unchanged = self._shared.unchanged
         steps = zip(lookups.steps, lookups.found, strict=True)
@@ -30,7 +30,6 @@ class Watch:
         self._changeable = [name for name in self._own if [*changeable_parts(own[name])]]
         self._frozen = [name for name in self._own if name not in self._changeable]
         self._last_seen = [own[name] for name in self._frozen]
-        self._lists, self._constants = lists, [*self._changeable, *given]
 
     def admits(self, game: object, own: dict[str, Any]) -> bool:
         """Whether an instance, with these attributes, has the constants that were compiled in."""
@@ -42,38 +41,16 @@ class Watch:
             self._absent.isdisjoint(own)
             and own.keys() >= self._own.keys()
             and (not self._changeable or self._match(self._changeable, own))
-            and not (self._lists and self.sharing(own))
         )
 
     def _match(self, names: list[str], own: dict[str, Any]) -> bool:
         return all(self._own[name].match(own.get(name, MISSING)) for name in names)
 
-    def sharing(self, own: dict[str, Any]) -> str | None:
-        """How the rules can reach a list or an array of the state in a second way, if they can."""
-        seen: dict[int, str] = {}
-        for name in self._lists:
-            if name not in own:
-                return f"self.{name} belongs to the class; make it in __init__"
-            for part in map(_owner, changeable_parts(own[name])):
-                if type(part) is not list and not is_array(part):
-                    return f"self.{name} is a view of other memory; copy it"
-                if seen.get(id(part)) == f"self.{name}":
-                    return (
-                        f"self.{name} holds one list twice, as `[[0] * 3] * 3` does; "
-                        "make each row separately"
-                    )
-                if other := seen.get(id(part)) or self._shared.parts.get(id(part)):
-                    return _both_hold(f"self.{name}", other)
-                seen[id(part)] = f"self.{name}"
-        for name in self._constants:
-            for part in map(_owner, changeable_parts(own.get(name))):
-                if id(part) in seen:
-                    return _both_hold(seen[id(part)], f"self.{name}")
-        return None
-
-
-def _both_hold(state: str, other: str) -> str:
-    return f"{state} changes, and {other} holds the same list or array; reach it by one name only"
+    def shares(self, own: dict[str, Any], changing: dict[int, str]) -> bool:
+        """Whether the rules can reach something that they change by way of a constant too."""
+        parts = (part for name in self._changeable for part in changeable_parts(own[name]))
+        shared = changing.keys() & self._shared.parts.keys()
+        return bool(shared) or any(id(_owner(part)) in changing for part in parts)
 
 
 def _owner(part: Any) -> Any:
@@ -145,6 +122,8 @@ class _Shared:
         elif how is How.DEFAULT:
             self._attribute(holder, "__defaults__" if name.startswith("-") else "__kwdefaults__")
             self._item(holder.__kwdefaults__ or {}, name)
+        elif how is How.IMPORT:
+            self._item(sys.modules, getattr(value, "__name__", ""))
         elif how is How.FIELD and name not in slot_names(holder.__class__):
             self._attribute(holder, "__dict__")
             self._item(getattr(holder, "__dict__", {}), name)
@@ -154,12 +133,13 @@ class _Shared:
             self._attribute(holder, name)
 
     def _inside(self, value: object, name: str) -> None:
+        self.parts[id(value)] = name
         for part in changeable_parts(value):
             self.parts[id(_owner(part))] = name
             if is_array(part):
                 self._arrays.append(part)
             else:
-                self._containers += [part, part.values()] if type(part) is dict else [part]
+                self._containers += [part, part.values()] if isinstance(part, dict) else [part]
 
     def _read_objects(self) -> Iterator[object]:
         return chain(

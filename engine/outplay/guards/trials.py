@@ -13,6 +13,7 @@ from time import perf_counter
 from typing import Any
 
 from outplay.errors import GameError
+from outplay.guards.referee import Referee
 from outplay.guards.surroundings import Surroundings, surroundings
 from outplay.model.game import Game
 from outplay.model.moves import in_order
@@ -39,6 +40,15 @@ def vet(game: Game, around: Surroundings | None) -> None:
         _once(_try_own_methods, game, around)
     if plain and not around.may_draw:
         _once(_try_playing, game, around)
+
+
+def chance_in(game: Game) -> str | None:
+    """How chance decides more than the order of the moves in some seeded games, if it does."""
+    referee = Referee(game, strict=False)
+    with referee.surroundings.playing():
+        for trial in itertools.islice(_trials(game), TRIAL_PLIES):
+            referee.moves(trial)
+    return referee.chance
 
 
 def _try_playing(game: Game) -> None:

@@ -2,7 +2,7 @@
 
 A child waits in the queue as one integer, so that the best is simply the largest:
 
-    | priority 33 | history 16 | 1023 - its place among the moves 10 |
+    | priority 33 | history 16 | its place among the moves, counted backwards 14 |
 """
 
 from __future__ import annotations

@@ -6,19 +6,38 @@ Python on the same position, which raises the real exception with a real traceba
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from itertools import islice
 from operator import index
 from typing import Any
 
 from outplay.errors import GameError
-from outplay.model.scores import MAX_MOVES, MAX_PLY, MAX_VALUE, finished
+from outplay.model.scores import MAX_MOVES, MAX_PLY, MAX_VALUE, bits_of, code_of, finished
 from outplay.model.states import is_numpy_scalar
 
 HISTORY_BITS = 12
 PRIORITY_LIMIT = 1 << 30
 
 SETTINGS = ("PLAYERS", "ZERO_SUM", "QUICKEST_WIN", "REPEATS", "BEST_RESULT", "BOARD_BITS")
+
+
+_takes_floats = ContextVar("takes_floats", default=True)
+
+
+class FloatMet(Exception):
+    """A search that scores ints as they are has met a float, and must start again."""
+
+
+@contextlib.contextmanager
+def scoring(floats: bool) -> Iterator[None]:
+    """Says how values are scored in the block. Outside any, each is given a float's code."""
+    token = _takes_floats.set(floats)
+    try:
+        yield
+    finally:
+        _takes_floats.reset(token)
 
 
 def is_maxn(game: Any) -> bool:
@@ -41,7 +60,7 @@ def whole(number: Any, source: str) -> int:
     except TypeError:
         if type(number).__name__ == "bool":  # NumPy's
             return int(number)
-        raise GameError(f"{source} must give ints, not {number!r}") from None
+        raise GameError(f"{source} must give numbers, not {number!r}") from None
 
 
 def is_sequence(value: object) -> bool:
@@ -49,8 +68,23 @@ def is_sequence(value: object) -> bool:
     return hasattr(value, "__len__") and hasattr(value, "__getitem__")
 
 
+def is_float(number: object) -> bool:
+    """The compiler has its own version of this, and of the next three."""
+    return isinstance(number, float) or type(number).__name__ == "float32"
+
+
+def takes_floats() -> bool:
+    return _takes_floats.get()
+
+
+def float_met() -> None:
+    raise FloatMet
+
+
 def as_code(part: Any) -> int:
-    """A number for a part of a move. The compiler has its own version of this."""
+    """A number for a part of a move."""
+    if type(part) is str:
+        return int.from_bytes(part.encode(errors="replace")[:16], "little") % 65521
     return index(part) if isinstance(part, int) or is_numpy_scalar(part) else 0
 
 
@@ -103,48 +137,67 @@ def _values(game: Any) -> Any:
     values = game.value()
     if not is_sequence(values) or len(values) != game.PLAYERS:
         raise GameError(
-            f"value() must return one int for each of the {game.PLAYERS} players, not {values!r}"
+            f"value() must return one number for each of the {game.PLAYERS} players, not {values!r}"
         )
     return values
 
 
-def _in_range(number: Any, source: str) -> int:
-    value = whole(number, source)
+def _checked(number: Any, source: str) -> Any:
+    """The number as a Python int or float."""
+    if is_float(number):
+        if number != number:
+            raise GameError(f"{source} gave NaN, which is neither better nor worse than any value")
+        return float(number)
+    return whole(number, source)
+
+
+def scored(number: Any, source: str) -> int:
+    """A value as a search knows it."""
+    value = _checked(number, source)
+    if takes_floats():
+        return code_of(bits_of(float(value)))
+    if is_float(value):
+        float_met()
     if not -MAX_VALUE <= value <= MAX_VALUE:
         raise GameError(f"{source} gave {value}, but values must lie within ±{MAX_VALUE:,}")
-    return value
+    return value  # type: ignore[no-any-return]
 
 
 def all_values(game: Any, out: list[int]) -> None:
     for value in _values(game):
-        out.append(_in_range(value, "value()"))
+        out.append(scored(value, "value()"))
+
+
+def _require_opposed(values: Any) -> None:
+    if _checked(values[0], "value()") != -_checked(values[1], "value()"):
+        raise GameError(
+            f"value() returned {values!r}, which does not sum to zero; return (x, -x), or set "
+            "ZERO_SUM = False if the players are not opposed"
+        )
 
 
 def estimate(game: Any) -> int:
     """The value for the player to move, in a game of one player or of two opposed ones."""
     values = _values(game)
-    first = _in_range(values[0], "value()")
+    first = scored(values[0], "value()")
     if game.PLAYERS == 1:
         return first
-    if first + whole(values[1], "value()") != 0:
-        raise GameError(
-            f"value() returned {values!r}, which does not sum to zero; return (x, -x), or set "
-            "ZERO_SUM = False if the players are not opposed"
-        )
+    _require_opposed(values)
     return -first if turn(game) else first
 
 
 def result(game: Any) -> int:
     value = estimate(game)
-    if game.BEST_RESULT is not None and abs(value) > game.BEST_RESULT:
-        raise GameError(f"a finished game is worth {value}, but BEST_RESULT is {game.BEST_RESULT}")
+    if game.BEST_RESULT is not None and abs(value) > scored(game.BEST_RESULT, "BEST_RESULT"):
+        worth = game.value()[turn(game)]
+        raise GameError(f"a finished game is worth {worth}, but BEST_RESULT is {game.BEST_RESULT}")
     return value
 
 
 def _bound(game: Any, bound: Any, ply: int, side: int) -> int:
     """A bound as a solve's score; `side` is -1 for a lower bound and 1 for an upper one."""
     timed = isinstance(bound, tuple)
-    value = _in_range(bound[0] if timed else bound, "score_bounds()")
+    value = scored(bound[0] if timed else bound, "score_bounds()")
     if not is_timed(game):
         return value
     if timed:
@@ -164,8 +217,10 @@ def bounds(game: Any, ply: int) -> tuple[int, int]:
 
 
 def priority(game: Any, move: Any) -> int:
-    rank = whole(game.move_priority(move), "move_priority()")
-    return max(-PRIORITY_LIMIT, min(rank, PRIORITY_LIMIT))
+    rank = _checked(game.move_priority(move), "move_priority()")
+    if is_float(rank):
+        return code_of(bits_of(rank))
+    return max(-PRIORITY_LIMIT, min(int(rank), PRIORITY_LIMIT))
 
 
 def plies_left(game: Any) -> int:
@@ -173,7 +228,7 @@ def plies_left(game: Any) -> int:
 
 
 def banked(game: Any) -> int:
-    return _in_range(game.banked_value(), "banked_value()")
+    return scored(game.banked_value(), "banked_value()")
 
 
 def key(game: Any) -> Any:
@@ -183,7 +238,7 @@ def key(game: Any) -> Any:
 def move_code(game: Any, move: Any) -> int:
     """A move's place in the history table."""
     code = 0
-    for part in move if isinstance(move, tuple) else (move,):
+    for part in move if isinstance(move, (tuple, list)) else (move,):
         number = as_code(part)
         code = (code + number + number.bit_length()) * 0x9E3779B1 & 0xFFFFFFFF
     return code >> (32 - HISTORY_BITS)
@@ -198,17 +253,18 @@ def listed(game: Any, question: Callable[[Any, list[Any]], int] = moves) -> list
     return found
 
 
-def opposed_values(game: Any, player: int, value: int) -> tuple[int, ...]:
+def opposed_values(game: Any, player: int, value: Any) -> tuple[Any, ...]:
     """Everyone's value from one player's, in a game of one player or of two opposed ones."""
     return ((-value, value) if player else (value, -value))[: game.PLAYERS]
 
 
-def checked_values(game: Any) -> tuple[int, ...]:
-    values: list[int] = []
-    all_values(game, values)
-    if game.PLAYERS == 2 and game.ZERO_SUM and sum(values):
-        estimate(game)  # raises
-    return tuple(values)
+def checked_values(game: Any) -> tuple[Any, ...]:
+    """Every player's value as the game gives it: an int or a float."""
+    given = _values(game)
+    values = tuple([_checked(value, "value()") for value in given])
+    if game.PLAYERS == 2 and game.ZERO_SUM:
+        _require_opposed(given)
+    return values
 
 
 def too_deep(game: Any, solving: bool) -> GameError:

@@ -17,6 +17,10 @@ def mark(move: Any) -> object:
     return id(move) if type(move) is object else exactly(move)
 
 
+def _loosely(move: Any) -> object:
+    return id(move) if type(move) is object else (type(move), freeze(move))
+
+
 def _equal(one: Any, other: Any) -> bool:
     try:
         return bool(one == other)
@@ -27,13 +31,14 @@ def _equal(one: Any, other: Any) -> bool:
 def paired(wanted: Sequence[Any], offered: Sequence[Any]) -> list[int | None]:
     """The place of each wanted move among those offered. No place is given twice.
 
-    The very same object is preferred, then one that is alike in every part, then one that is `==`.
+    The very same object is preferred, then one that is alike in every part, then one that is
+    alike but for its numbers' types, then one that is `==`.
     """
     if len(wanted) == len(offered) and all(map(is_, wanted, offered)):
         return list(range(len(wanted)))
     places: dict[int, int] = {}
     free = dict(enumerate(offered))
-    labels: tuple[Callable[[Any], object], ...] = id, mark
+    labels: tuple[Callable[[Any], object], ...] = id, mark, _loosely
     for label in labels:
         with contextlib.suppress(TypeError):  # a move that cannot be pictured may still be `==`
             alike: dict[object, list[int]] = {}

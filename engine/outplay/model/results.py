@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from outplay.model.scores import FINISHED, plies_of, value_of
+from outplay.model.scores import FINISHED, float_of_code, plies_of, value_of
 
 Outcome = Literal["win", "draw", "loss"]
-Line = tuple[list[Any], tuple[int, ...]]
+Line = tuple[list[Any], tuple[Any, ...]]
 
 
 @functools.total_ordering
@@ -22,10 +22,10 @@ class Score:
     """
 
     outcome: Outcome | None = None
-    value: int | None = None
+    value: float | None = None  # an int, unless the game's values may be floats
     plies: int | None = None
 
-    def _rank(self) -> tuple[int, int, int]:
+    def _rank(self) -> tuple[int, float, int]:
         side = {"win": 1, "loss": -1}.get(self.outcome or "", 0)
         return side, self.value or 0, -side * (self.plies or 0)
 
@@ -40,7 +40,7 @@ class Score:
 
     def __str__(self) -> str:
         if self.outcome is None:
-            return "unknown" if self.value is None else f"{self.value:+d}"
+            return "unknown" if self.value is None else f"{self.value:+}"
         if self.plies is not None:
             return f"{self.outcome} in {self.plies}"
         return f"{self.outcome} by {abs(self.value)}" if self.value else self.outcome
@@ -58,6 +58,18 @@ def read_proven(raw: int, exact: bool, timed: bool) -> Score:
     if not raw:
         return Score("draw" if exact else None, 0)
     return Score("win" if raw > 0 else "loss", value_of(raw), plies_of(raw) if timed else None)
+
+
+def with_float(score: Score) -> Score:
+    """The score of a game whose values may be floats, which a search knows by their codes."""
+    return Score(score.outcome, float_of_code(int(score.value or 0)), score.plies)
+
+
+def ending(value: float, plies: int, timed: bool) -> Score:
+    """The score of a game that ends with this value."""
+    if not value:
+        return Score("draw", abs(value))
+    return Score("win" if value > 0 else "loss", value, plies if timed else None)
 
 
 _OUTCOMES = {outcome: Score(outcome) for outcome in get_args(Outcome)} | {None: Score()}

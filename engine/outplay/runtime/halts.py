@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from outplay.compiler import catalog
 from outplay.compiler.ir import Fault
-from outplay.errors import GameError, OutplayError
+from outplay.errors import CompileError, GameError, OutplayError
 from outplay.kernel.worker import FIRST_GAME_FAULT, OUT_OF_STACK, TOO_DEEP, TOO_WIDE
 from outplay.model import contract
 from outplay.runtime.native import NativeRunner
@@ -40,8 +40,11 @@ def raise_halt(resources: Resources, runner: Runner, binding: Binding, halted: i
     site = runner.program.site(halted - FIRST_GAME_FAULT)
     if site.fault is Fault.ENDLESS:
         raise GameError(f"{site.where.file}, line {site.where.line}: this loop never ends")
-    if site.fault in (Fault.COUNTER_OVERFLOW, Fault.BOARD_OVERFLOW):
-        catalog.widen(game, runner.program, site)
+    if site.fault in (Fault.COUNTER_OVERFLOW, Fault.BOARD_OVERFLOW, Fault.NO_ROOM):
+        try:
+            catalog.widen(game, runner.program, site)
+        except CompileError as error:
+            resources.fall_back(game, error)
     else:
         if site.fault is Fault.RAISES:
             runner.repeat_fault(game)

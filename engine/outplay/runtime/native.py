@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 from collections.abc import Callable, Generator
 from typing import Any
 
-from outplay.compiler.layout import SLOT_HEADER, read_cell
+from outplay.compiler.layout import OVERREAD, SLOT_HEADER
+from outplay.compiler.packing import read_move
 from outplay.compiler.program import Program
 from outplay.compiler.records import record_of
-from outplay.compiler.schemas import Schema
 from outplay.kernel.nodes import list_moves
 from outplay.kernel.questions import AT_PLY, LISTING, MOVE, PLAY, QUESTIONS, VALUES
 from outplay.kernel.search import Search
-from outplay.model.scores import MAX_MOVES, MAX_PLY
+from outplay.model import contract
+from outplay.model.scores import MAX_MOVES
 from outplay.runtime.memory import Region, Table
-from outplay.runtime.runner import Binding, Runner
+from outplay.runtime.runner import MOST_SLOTS, Binding, Runner
 from outplay.threads import stacks
 
-SLOTS_BYTES = 256 << 20  # of address space
+SLOTS_BYTES = 1 << 30  # of address space
 
 
 class _Doorbell:
@@ -45,12 +45,6 @@ class _Doorbell:
                 mailbox[1], s.halted = error, 1
 
 
-def _move_from(schema: Schema, content: bytes) -> Any:
-    """The move that a slot holds, as a value that is `==` to the game's own."""
-    slot = bytes(SLOT_HEADER) + content
-    return schema.gather(lambda cell, _: read_cell(cell, 0, slot))
-
-
 class NativeRunner(Runner):
     compiled = True
 
@@ -63,22 +57,20 @@ class NativeRunner(Runner):
         program: Program,
         vectorise: bool,
     ) -> None:
-        plan = program.blueprint
-        self._stride = plan.state_at + plan.state_size
-        capacity = min((MAX_PLY + 2) * MAX_MOVES, max(SLOTS_BYTES // self._stride, 8 * MAX_MOVES))
+        sizes = program.sizes
+        self._stride = sizes.state_at + sizes.state_size
+        capacity = min(MOST_SLOTS, max(SLOTS_BYTES // self._stride, 2 * MAX_MOVES))
         super().__init__(search, traits, table, thread, capacity)
         self.program = program
-        self._read_move = functools.lru_cache(MAX_MOVES)(
-            functools.partial(_move_from, program.move)
-        )
-        self._move_size = plan.state_at - SLOT_HEADER
+        self._moves: dict[bytes, Any] = {}  # of those that are no more than their cells
         self.kernel = program.kernel(search, traits, vectorise)
         self._numbers = {task: number for number, task in enumerate(search.entries)}
         record = record_of(search.worker)
-        self._memory = Region(record.size + plan.memory_size)
+        self._memory = Region(record.size + sizes.memory_size + len(sizes.shared))
+        self._memory.bytes[record.size + sizes.heap_at :][: len(sizes.shared)] = sizes.shared
         self._rules_words = self._memory.words[record.size // 8 :]
-        self._slots = Region(capacity * self._stride)
-        self._root = self._slots.bytes[plan.state_at : self._stride]
+        self._slots = Region(capacity * self._stride + OVERREAD)
+        self._root = self._slots.bytes[sizes.state_at : self._stride]
         self._held: dict[Any, Any] = {}  # buffers that the kernel has the addresses of
         self.s = record.struct.from_buffer(self._memory.bytes)
         addresses = {name: region.address for name, region in self.arrays.items()}
@@ -93,11 +85,12 @@ class NativeRunner(Runner):
         self.s.callback = ctypes.cast(self._doorbell.callback, ctypes.c_void_p).value
 
     def _lend(self, name: Any, content: bytes) -> int:
-        self._held[name] = ctypes.create_string_buffer(content)
+        self._held[name] = ctypes.create_string_buffer(content, len(content) + OVERREAD)
         return ctypes.addressof(self._held[name])
 
     def _reset(self, binding: Binding) -> None:
-        self._registers[:], self._root[:] = self._blank_bytes, binding.state
+        self._registers[:], self._game = self._blank_bytes, binding.game
+        self._root[: len(binding.state)] = binding.state
         self.s.task = self._numbers[self.task]
         for offset, content in binding.parameters.items():
             self._rules_words[offset // 8] = self._lend(offset, content)
@@ -106,24 +99,34 @@ class NativeRunner(Runner):
         slot = (1 + place) * self._stride
         if self.program.has_word_moves:
             return self._slots.words[(slot + SLOT_HEADER) >> 3]
-        return self._move_at(slot)
+        return self._move_at(slot, self._root.tobytes())
 
     def moves_chosen(self, states: list[bytes], places: list[int]) -> list[Any]:
         """The move at each place, in the positions of the last batch. None where there is none."""
         moves, self.s.task = [], self._numbers[list_moves]
         for state, place in zip(states, places, strict=True):
-            self._root[:] = state
+            self._root[: len(state)] = state
             self.run(lambda: True)  # it has listed them before, so it cannot fail
             moves.append(self.root_move(place) if place >= 0 else None)
         self.s.task = self._numbers[self.task]
         return moves
 
-    def _move_at(self, slot: int) -> Any:
-        start = slot + SLOT_HEADER
-        return self._read_move(self._slots.bytes[start : start + self._move_size].tobytes())
+    def _move_at(self, slot: int, state: bytes) -> Any:
+        program = self.program
+        content = self._slots.bytes[slot : slot + program.sizes.state_at].tobytes()
+        if not program.has_plain_moves:
+            return read_move(program.packer, program.move, self._game, state, content)
+        if (key := content[SLOT_HEADER:]) not in self._moves:
+            self._moves = {} if len(self._moves) > MAX_MOVES else self._moves
+            self._moves[key] = read_move(program.packer, program.move, None, b"", content)
+        return self._moves[key]
 
     def set_batch(self, states: list[bytes]) -> None:
-        self.s.batch = self._lend("batch", b"".join(states))
+        size = self.program.sizes.state_size
+        padded = (
+            [state.ljust(size, b"\0") for state in states] if self.program.sizes.room else states
+        )
+        self.s.batch = self._lend("batch", b"".join(padded))
 
     def run(self, poll: Callable[[], bool]) -> int:
         mailbox = self._doorbell.mailbox
@@ -147,13 +150,25 @@ class NativeRunner(Runner):
         def content(address: int) -> bytes:
             return bytes(self._slots.bytes[address - self._slots.address :][: self._stride])
 
-        state = content(other if question.form is PLAY else slot)[plan.state_at :]
-        args: list[Any] = [self.program.packer.unpack(template, state)]
+        state = content(other if question.form is PLAY else slot)[self.program.sizes.state_at :]
+        try:
+            args: list[Any] = [self.program.packer.unpack(template, state)]
+            move = question.form in (PLAY, MOVE) and self._move_at(
+                slot - self._slots.address, state
+            )
+        except (
+            LookupError,
+            ValueError,
+            TypeError,
+            StopIteration,
+        ):  # it was halfway through a change
+            return
         if question.form in (LISTING, VALUES):
             args.append([])
         elif question.form in (PLAY, MOVE):
-            args.append(self._move_at(slot - self._slots.address))
+            args.append(move)
         elif question.form is AT_PLY:
             args.append(0)
         assert question.ask is not None
-        question.ask(*args)
+        with contract.scoring(plan.is_real):
+            question.ask(*args)

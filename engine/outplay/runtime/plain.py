@@ -16,13 +16,12 @@ from outplay.kernel.search import Search
 from outplay.kernel.worker import STOPPED, Halt
 from outplay.model import contract
 from outplay.model.moves import in_order, paired
-from outplay.model.scores import MAX_MOVES, MAX_PLY
+from outplay.model.scores import MAX_PLY
 from outplay.model.states import clone, exact_position, freeze, position
 from outplay.runtime.memory import Table
-from outplay.runtime.runner import Binding, Runner
+from outplay.runtime.runner import MOST_SLOTS, Binding, Runner
 from outplay.threads.stacks import deep_recursion
 
-CAPACITY = (MAX_PLY + 2) * MAX_MOVES
 POLL_SECONDS = 0.001
 _FRAMES_PER_PLY = 6
 
@@ -81,7 +80,7 @@ class _Plain:
 
     def all_values(self, node: _Slot) -> None:
         for player, value in enumerate(self.referee.values(node.game)):
-            self.values[player] = value
+            self.values[player] = contract.scored(value, "value()")
 
     def fingerprint(self, node: _Slot) -> tuple[int, int]:
         return _hashed(exact_position(node.game))
@@ -156,7 +155,7 @@ class PlainRunner(Runner):
     compiled = False
 
     def __init__(self, search: Search, traits: dict[str, int], table: Table) -> None:
-        super().__init__(search, traits, table, 0, CAPACITY)
+        super().__init__(search, traits, table, 0, MOST_SLOTS)
         self.s = _plain_class(search, bool(traits["counting"]))()
         arrays = {name: region.words for name, region in self.arrays.items()}
         vars(self.s).update(self.blank | search.constants(traits) | arrays)
@@ -174,7 +173,10 @@ class PlainRunner(Runner):
         s = self.s
         s.on_poll, s.due, s.phase = poll, perf_counter() + POLL_SECONDS, counters.IN_SEARCH
         try:
-            with deep_recursion(_FRAMES_PER_PLY * MAX_PLY):
+            with (
+                deep_recursion(_FRAMES_PER_PLY * MAX_PLY),
+                contract.scoring(bool(self.traits["is_real"])),
+            ):
                 self.task(s)
         except Halt as halt:
             return int(halt.args[0])

@@ -10,7 +10,9 @@ from typing import Any
 from outplay.compiler import catalog
 from outplay.errors import CompileError, SlowGameWarning
 from outplay.guards.referee import Referee
+from outplay.guards.trials import chance_in
 from outplay.kernel.search import Search
+from outplay.model import contract
 from outplay.model.moves import in_order
 from outplay.runtime.memory import Table
 from outplay.runtime.native import NativeRunner
@@ -41,21 +43,28 @@ class Resources:
         self.constants: tuple[catalog.Entry | None, dict[str, Any]] = None, {}  # for snapshots
         self.table = Table(self.table_mb, self.threads, "huge_pages" not in self.off)
 
-    def bind(self, game: Any, moves: list[Any], referee: Referee | None = None) -> Binding:
+    def bind(
+        self, game: Any, moves: list[Any], referee: Referee | None = None, is_real: bool = False
+    ) -> Binding:
+        """Rules that run as Python are taken to give ints, until a float has been seen."""
         if self.compiled is not False:
             try:
-                entry, (state, parameters) = catalog.find(game)
+                entry, (state, parameters, _) = catalog.find(game)
+                if entry.program.blueprint.shuffles:
+                    vet_shuffling(game, entry)
             except CompileError as error:
                 self.fall_back(game, error)
             else:
                 program = entry.program
                 salt = salt_from(program.name, parameters) if parameters else program.salt
-                return Binding(game, moves, entry, None, state, parameters, salt)
+                return Binding(
+                    game, moves, entry, None, state, parameters, salt, program.blueprint.is_real
+                )
         referee = referee or Referee(game)
         if referee.sorts or (self.counting and referee.shuffles):
             moves = in_order(moves)
         # Python's rules can change in ways that nothing shows, so each call has its own entries.
-        return Binding(game, moves, None, referee, b"", {}, salt_from(self.table.calls))
+        return Binding(game, moves, None, referee, b"", {}, salt_from(self.table.calls), is_real)
 
     def fall_back(self, game: Any, error: CompileError) -> None:
         if self.compiled:
@@ -90,13 +99,28 @@ class Resources:
 
     def traits(self, binding: Binding) -> dict[str, int]:
         inferred = binding.entry.program.blueprint.best_result if binding.entry else 0
-        return traits_of(binding.game, self.counting, self.off, inferred)
+        return traits_of(binding.game, self.counting, self.off, inferred, binding.is_real)
 
     def _new_runner(self, binding: Binding, search: Search, thread: int) -> Runner:
         made_of = search, self.traits(binding), self.table
         if binding.entry is None:
             return PlainRunner(*made_of)
         return NativeRunner(*made_of, thread, binding.entry.program, "vectors" not in self.off)
+
+
+def vet_shuffling(game: Any, entry: catalog.Entry) -> None:
+    """Compiled code leaves a shuffled list as it is, so the shuffle must decide no more than the
+    order of the moves. Seeded games are played in Python to see that it does."""
+    if contract.is_maxn(game):
+        raise CompileError(
+            catalog.explain(
+                game, "its moves are shuffled, and their order decides max-n's ties", None, []
+            )
+        )
+    if entry.chance is None:
+        entry.chance = chance_in(game) or ""
+    if entry.chance:
+        raise CompileError(catalog.explain(game, entry.chance, None, []))
 
 
 def _frames_inside() -> int:

@@ -15,6 +15,8 @@ from outplay.model import contract
 from outplay.model.codecs.base import digest
 from outplay.runtime.memory import Region, Table
 
+MOST_SLOTS = 1 << 21  # for the moves along one line of play
+
 
 class Binding(NamedTuple):
     """A game, ready to be searched. It has an entry if it is compiled, and otherwise a referee."""
@@ -26,13 +28,16 @@ class Binding(NamedTuple):
     state: bytes
     parameters: dict[int, bytes]
     salt: int
+    is_real: bool  # its values may be floats, and its scores hold their codes
 
 
 def salt_from(*parts: object) -> int:
     return int(digest(*parts)[:15], 16)
 
 
-def traits_of(game: Any, counting: bool, off: frozenset[str], best_result: int) -> dict[str, int]:
+def traits_of(
+    game: Any, counting: bool, off: frozenset[str], best_result: int, is_real: bool
+) -> dict[str, int]:
     """`best_result` is what the compiler inferred, or 0."""
     # Without distances, a winning move could lead round a cycle for ever.
     quickest = bool(game.QUICKEST_WIN or (game.REPEATS and not contract.is_maxn(game)))
@@ -41,13 +46,17 @@ def traits_of(game: Any, counting: bool, off: frozenset[str], best_result: int) 
         for name, question in QUESTIONS.items()
         if question.is_hook
     }
-    if quickest and contract.has_hook(game, "banked_value"):
-        hooks["has_key"] = False  # it leaves out what is banked, and these scores cannot be shifted
+    if (quickest or is_real) and contract.has_hook(game, "banked_value"):
+        # The key leaves out what is banked, and these scores cannot be shifted.
+        hooks["has_key"] = hooks["has_banked"] = False
+    with contract.scoring(is_real):
+        best_result = contract.scored(game.BEST_RESULT or 0, "BEST_RESULT") or best_result
     return {
         "players": game.PLAYERS,
         "quickest": quickest,
         "repeats": bool(game.REPEATS),
-        "best_result": game.BEST_RESULT or best_result,
+        "best_result": best_result,
+        "is_real": is_real,
         **hooks,
         "counting": counting,
         **{name: name not in off for name in TECHNIQUES},

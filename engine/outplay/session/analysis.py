@@ -6,8 +6,7 @@ import contextlib
 from time import perf_counter
 
 from outplay.model import contract
-from outplay.model.results import Score, read_mixed
-from outplay.model.scores import finished
+from outplay.model.results import Score, ending
 from outplay.runtime.halts import LimitReached
 from outplay.session.answers import Answer
 from outplay.session.deepening import at_depth, depths
@@ -65,5 +64,5 @@ def _glance(session: Session, place: int) -> Answer:
     child = session.child(game, session.moves[place])
     values = referee.values(child) if referee else contract.checked_values(child)
     value, over = values[contract.turn(game)], bool(contract.over(child))
-    raw = finished(value, 1) if over else value
-    return Answer(place, raw, read_mixed(raw, over, bool(game.QUICKEST_WIN)), over, 1)
+    score = ending(value, 1, bool(game.QUICKEST_WIN)) if over else Score(None, value)
+    return Answer(place, 0, score, over, 1)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from outplay.kernel.worker import ALL_MOVES
 from outplay.model import contract
-from outplay.model.results import read_mixed
+from outplay.model.results import Score
 from outplay.model.scores import (
     FINISHED,
     INFINITY,
@@ -67,7 +67,8 @@ def at_depth(session: Session, depth: int, only: int = ALL_MOVES, last: bool = T
         exact = False
     if not exact:
         return answer
-    return answer._replace(score=read_mixed(raw, True, bool(session.game.QUICKEST_WIN)), exact=True)
+    score = answer.score if raw else Score("draw", answer.score.value)
+    return answer._replace(score=score, exact=True)
 
 
 def _stands(session: Session, raw: int, depth: int, only: int) -> bool:

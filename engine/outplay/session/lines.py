@@ -50,10 +50,8 @@ def snapshot(resources: Resources, binding: Binding) -> Game:
     # All the games of one entry have equal constants, so one private copy serves their snapshots.
     if resources.constants[0] is not entry:
         read = {step.name for step in entry.program.steps if step.how == "own"}
-        resources.constants = entry, _copies(game, read - {*packer.state, *packer.parameters})
+        resources.constants = entry, _copies(game, read - {*packer.names})
     copies = resources.constants[1]
-    if binding.parameters:
-        copies = copies | _copies(game, packer.parameters)
     return shallow_clone(game, copies)  # type: ignore[no-any-return]
 
 

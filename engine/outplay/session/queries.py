@@ -9,8 +9,7 @@ from typing import Any
 from outplay.guards.referee import Referee
 from outplay.model import arguments, contract
 from outplay.model.game import Game
-from outplay.model.results import Line, Result, Score, read_proven, weakened
-from outplay.model.scores import finished
+from outplay.model.results import Line, Result, Score, ending, weakened
 from outplay.model.states import clone
 from outplay.searches import to_a_depth, to_the_end
 from outplay.session.analysis import analyse
@@ -128,7 +127,7 @@ def known_result(
 
 def final_result(game: Game, weak: bool) -> Result:
     values = contract.checked_values(game)
-    score = read_proven(finished(values[contract.turn(game)], 0), True, bool(game.QUICKEST_WIN))
+    score = ending(values[contract.turn(game)], 0, bool(game.QUICKEST_WIN))
     return Result(None, weakened(score) if weak else score, True, 0, 0, 0.0, False, ([], values))
 
 

@@ -13,6 +13,7 @@ from outplay.errors import OutplayError
 from outplay.guards.surroundings import Surroundings
 from outplay.guards.trials import vet
 from outplay.kernel.search import Search
+from outplay.model.contract import FloatMet
 from outplay.runtime.call import Call
 from outplay.runtime.halts import StartAgain
 from outplay.runtime.resources import Resources
@@ -85,7 +86,7 @@ class Searcher:
         The clock starts once the `searches` are ready, and again if the game has to be compiled
         anew. Rules that use chance are an error when `proving`, and otherwise a warning.
         """
-        resources, stopped = self.resources, False
+        resources, stopped, real_since = self.resources, False, None
         with self._lock:
             self._refuse_if_busy()
             resources.crew.dismiss()  # in case Ctrl-C cut that short
@@ -94,12 +95,12 @@ class Searcher:
                 try:
                     self.call = call
                     resources.table.calls += 1
-                    binding = resources.bind(game, moves)
+                    binding = resources.bind(game, moves, is_real=real_since is not None)
                     referee = binding.referee
                     vet(game, referee.surroundings if referee else None)
                     for search in searches:
                         resources.prepare(binding, search)
-                    call.started, call.node_limit = perf_counter(), nodes
+                    call.started, call.node_limit = real_since or perf_counter(), nodes
                     call.deadline = None if time is None else call.started + time
                     call.stopped |= stopped
                     if referee:
@@ -112,6 +113,8 @@ class Searcher:
                         return self._put(question, session)
                 except StartAgain:
                     stopped = call.stopped
+                except FloatMet:
+                    stopped, real_since = call.stopped, call.started
                 finally:
                     self.call = None
                     if call.running:

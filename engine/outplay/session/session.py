@@ -11,8 +11,8 @@ from outplay.kernel.search import Search, Task
 from outplay.kernel.worker import ALL_MOVES
 from outplay.model import contract
 from outplay.model.moves import paired
-from outplay.model.results import Score, weakened
-from outplay.model.scores import value_of
+from outplay.model.results import Score, weakened, with_float
+from outplay.model.scores import float_of_code, value_of
 from outplay.model.states import child_of
 from outplay.runtime.call import Call
 from outplay.runtime.runner import Binding, Runner
@@ -54,7 +54,10 @@ class Session:
     def after(self, place: int) -> Session:
         """A session for the position after a move, within the same call."""
         game, resources = self.child(self.game, self.moves[place]), self.call.resources
-        return Session(self.call, resources.bind(game, contract.listed(game), self.binding.referee))
+        return Session(
+            self.call,
+            resources.bind(game, contract.listed(game), self.binding.referee, self.binding.is_real),
+        )
 
     def child(self, game: Any, move: Any) -> Any:
         referee = self.binding.referee
@@ -91,6 +94,8 @@ class Session:
         assert read is not None
         values = tuple(map(value_of, vectors.words[: self.game.PLAYERS])) if vectors else None
         score = read(raw, exact, bool(self.game.QUICKEST_WIN))
+        if self.binding.is_real:
+            score, values = with_float(score), values and tuple(map(float_of_code, values))
         place = self.best_place(runner, depth)
         return Answer(place, raw, weakened(score) if weak else score, exact, depth, values)
 
@@ -98,7 +103,9 @@ class Session:
         """What can be said without any search."""
         values = contract.checked_values(self.game)
         value = values[contract.turn(self.game)]
-        return Answer(place, value, Score(None, value), False, 0, values)
+        return Answer(
+            place, value if type(value) is int else 0, Score(None, value), False, 0, values
+        )
 
     def told(self, answer: Answer) -> Answer:
         """The answer as the caller is told it. Once chance has been met, nothing is proven."""

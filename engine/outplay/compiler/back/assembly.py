@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from typing import NamedTuple
 
 # What every function of a kernel returns: a fault, or 0 and up to three results.
@@ -41,6 +43,34 @@ class Assembly:
     def start(self, label: str) -> None:
         self.label = label
         self.line(f"{label}:")
+
+    @contextlib.contextmanager
+    def only_if(self, condition: str, ends: bool = False) -> Iterator[None]:
+        """`ends` says that the block returns."""
+        yes, after = self.fresh(), self.fresh()
+        self.line(f"br i1 {condition}, label {yes}, label {after}")
+        self.start(yes[1:])
+        yield
+        if not ends:
+            self.line(f"br label {after}")
+        self.start(after[1:])
+
+    @contextlib.contextmanager
+    def repeated(self, count: str) -> Iterator[str]:
+        """A loop, which gives the number of its round."""
+        before = self.label
+        head, body, last, after, place, following = (self.fresh() for _ in range(6))
+        self.line(f"br label {head}")
+        self.start(head[1:])
+        self.line(f"{place} = phi i64 [0, %{before}], [{following}, {last}]")
+        self.line(f"br i1 {self.do(f'icmp slt i64 {place}, {count}')}, label {body}, label {after}")
+        self.start(body[1:])
+        yield place
+        self.line(f"br label {last}")
+        self.start(last[1:])
+        self.line(f"{following} = add i64 {place}, 1")
+        self.line(f"br label {head}")
+        self.start(after[1:])
 
     def offset(self, pointer: str, distance: int | str) -> str:
         return self.do(f"getelementptr inbounds i8, ptr {pointer}, i64 {distance}")

@@ -1,55 +1,69 @@
-"""Writes a game's `ir` as LLVM's assembly text.
-
-Every question becomes `{fault, a, b, c} @rules.NAME(worker, memory, values, slot, other, ply)`.
-"""
+"""Writes one function of a game's `ir` as LLVM's assembly text."""
 
 from __future__ import annotations
 
-from outplay.compiler import ir
-from outplay.compiler.back.assembly import ANSWER, Assembly, Number, constant
+from outplay.compiler import floats, ir
+from outplay.compiler.back.assembly import ANSWER, Number, constant
 from outplay.compiler.back.division import truncated_quotient
 from outplay.compiler.back.hashing import hash_words, packed_words
-from outplay.compiler.ir import Block, Cell, End, Home, Int, Op, Site, Var, bits_for, whole_words
-from outplay.compiler.layout import FEW, Layout, extent
+from outplay.compiler.back.support import NO_TEXT
+from outplay.compiler.back.walks import HeapAssembly, Purpose
+from outplay.compiler.ir import (
+    Block,
+    Cell,
+    End,
+    Fault,
+    Home,
+    Int,
+    Op,
+    Site,
+    Var,
+    bits_for,
+    whole_words,
+)
+from outplay.compiler.layout import Sizes
 from outplay.compiler.loops import long_loops
 from outplay.compiler.ranges import span
 from outplay.compiler.widths import is_computed, width
-from outplay.kernel.questions import KEY, LISTING, PLAY, QUESTIONS
+from outplay.kernel.questions import KEY, LISTING, QUESTIONS
 from outplay.kernel.worker import FIRST_GAME_FAULT, STOPPED
 
 LOOP_LIMIT = 1 << 24
 INLINE_LIMIT = 1500  # operations. Copies of a larger method take long to compile, and save nothing.
+_PARAMETERS = (
+    "ptr %s, ptr noalias %memory, ptr %values, ptr noalias %slot, ptr noalias %other, i64 %ply"
+)
+_FULL = f"one call makes more than {ir.HEAP_BYTES >> 20} MiB of objects, or too long a string"
+_INTRINSICS = ("fabs", "sqrt", "floor", "ceil", "rint", "copysign")
 
 
-class RulesModule:
-    def __init__(self, functions: ir.Functions, cells: list[Cell], layout: Layout) -> None:
-        self.layout = layout
-        self.state = [cell for cell in cells if cell.home is Home.STATE]
+class Shared:
+    """What the functions of a module have in common."""
+
+    def __init__(self, cells: list[Cell], sizes: Sizes, questions: list[str]) -> None:
+        self.cells, self.sizes, self.questions = cells, sizes, questions
         self.sites: dict[Site, int] = {}
         self.tables: dict[Cell, str] = {}
         self.declarations: set[str] = set()
-        self.ranges: dict[str, int] = {}
-        hashes = {name: [Block(end=End.RETURN)] for name, one in QUESTIONS.items() if not one.ask}
-        self.functions = functions | hashes
-        bodies = [
-            _Function(self, name, number).write(blocks)
-            for number, (name, blocks) in enumerate(self.functions.items())
-        ]
-        tables = [
-            f"{name} = private constant [{cell.count} x i{8 * cell.size}] ["
-            + ", ".join(f"i{8 * cell.size} {constant(n, 8 * cell.size)}" for n in cell.data)
-            + "], align 8"
-            for cell, name in self.tables.items()
-        ]
-        metadata = [f"!{number} = {text}" for text, number in self.ranges.items()]
-        self.text = "\n".join([*tables, *sorted(self.declarations), *bodies, *metadata])
+        self.metadata: dict[str, int] = {}
+        self._regions: dict[object, int] = {}
+
+    def node(self, *members: str) -> str:
+        text = "!{" + ", ".join(members) + "}"
+        return f"!{self.metadata.setdefault(text, len(self.metadata))}"
+
+    def tag(self, region: object) -> str:
+        """Tells LLVM that memory of different regions never overlaps."""
+        name = f'!"region {self._regions.setdefault(region, len(self._regions))}"'
+        kind = self.node(name, self.node('!"rules"'), "i64 0")
+        return self.node(kind, kind, "i64 0")
 
 
-class _Function(Assembly):
-    def __init__(self, module: RulesModule, name: str, number: int) -> None:
-        super().__init__(module.declarations)
-        self.module, self.name, self.number = module, name, number
-        self.question = QUESTIONS[name]
+class Function(HeapAssembly):
+    def __init__(self, shared: Shared, name: str, is_body: bool = False) -> None:
+        super().__init__(shared.declarations)
+        self.shared, self.name, self._is_body = shared, name, is_body
+        self.form = QUESTIONS[name].form if name in QUESTIONS else None
         self.values: dict[Var, Number] = {}
         self.incoming: dict[Var, list[str]] = {}
         self.faults: set[int] = set()
@@ -60,10 +74,9 @@ class _Function(Assembly):
         for block in blocks:
             for param in block.params:
                 self.values[param] = Number(self.fresh(), width(param), param.low < 0)
+        self.start("entry")
         self.line("%fuel = alloca i32")
         self.line(f"store i32 {LOOP_LIMIT}, ptr %fuel")
-        if self.question.form is PLAY:
-            self._copy_state()
         self.line("br label %b0")
         long = long_loops(blocks)
         for block in blocks:
@@ -80,14 +93,15 @@ class _Function(Assembly):
         for param, at in phis.items():
             name, bits, _ = self.values[param]
             self.lines[at] = f"{name} = phi i{bits} {', '.join(self.incoming[param])}"
-        self._fault_exits()
         size = sum(len(block.ops) + 20 * (block.end is End.BRANCH) for block in blocks)
-        inline = "alwaysinline" if size < INLINE_LIMIT else "noinline"
-        params = (
-            "ptr %s, ptr noalias %memory, ptr %values, ptr noalias %slot, ptr noalias %other, "
-            "i64 %ply"
-        )
-        head = f"define {ANSWER} @rules.{self.name}({params}) nounwind {inline} {{"
+        return self.finish("alwaysinline" if size < INLINE_LIMIT and self._is_body else "noinline")
+
+    def finish(self, inlining: str) -> str:
+        for code in sorted(self.faults):
+            self.start(f"fault{code}")
+            self._stop(str(code))
+        name = self.name + ".body" * self._is_body
+        head = f"define {ANSWER} @rules.{name}({_PARAMETERS}) nounwind {inlining} {{"
         return "\n".join([head, *self.lines, "}"])
 
     def _get(self, value: Int) -> Number:
@@ -103,11 +117,11 @@ class _Function(Assembly):
 
     def _fault(self, site: Site | None) -> str:
         assert site is not None
-        code = self.module.sites.setdefault(site, len(self.module.sites)) + FIRST_GAME_FAULT
+        code = self.shared.sites.setdefault(site, len(self.shared.sites)) + FIRST_GAME_FAULT
         self.faults.add(code)
         return f"%fault{code}"
 
-    def _check(self, condition: str, site: Site | None) -> None:
+    def check(self, condition: str, site: Site | None) -> None:
         passed = self.fresh()
         likely = self.intrinsic("expect", 1, f"i1 {condition}", "i1 true")
         self.line(f"br i1 {likely}, label {passed}, label {self._fault(site)}")
@@ -122,77 +136,177 @@ class _Function(Assembly):
         self.faults.add(STOPPED)
         self.start(passed[1:])
 
+    def _primitive(self, name: str) -> str:
+        self.declarations.add(f"declare {ANSWER} @worker.{name}(ptr)")
+        return self.do(
+            f"extractvalue {ANSWER} {self.do(f'call {ANSWER} @worker.{name}(ptr %s)')}, 1"
+        )
+
     def _go_on_if(self, primitive: str, passed: str, otherwise: str) -> None:
-        self.declarations.add(f"declare {ANSWER} @worker.{primitive}(ptr)")
-        answer = self.do(f"call {ANSWER} @worker.{primitive}(ptr %s)")
-        is_set = self.do(f"icmp ne i64 {self.do(f'extractvalue {ANSWER} {answer}, 1')}, 0")
+        is_set = self.do(f"icmp ne i64 {self._primitive(primitive)}, 0")
         likely = self.intrinsic("expect", 1, f"i1 {is_set}", "i1 true")
         self.line(f"br i1 {likely}, label {passed}, label {otherwise}")
 
-    def _fault_exits(self) -> None:
-        for code in sorted(self.faults):
-            self.start(f"fault{code}")
-            for place, value in enumerate((f"i64 {self.number}", "ptr %slot", "ptr %other")):
+    def _stop(self, code: str) -> None:
+        """A question also notes what it was asked, so that Python can be asked the same."""
+        if self.form and not self._is_body:
+            number = self.shared.questions.index(self.name)
+            for place, value in enumerate((f"i64 {number}", "ptr %slot", "ptr %other")):
                 self.line(f"store {value}, ptr {self.offset('%memory', 8 * place)}")
-            self.line(f"ret {ANSWER} {{i64 {code}, i64 0, i64 0, i64 0}}")
+        self.line(f"ret {ANSWER} {self.do(f'insertvalue {ANSWER} zeroinitializer, i64 {code}, 0')}")
 
-    # Memory
+    def call_function(self, name: str) -> str:
+        answer = self.do(f"call {ANSWER} @rules.{name}({_PARAMETERS.replace(' noalias', '')})")
+        code = self.do(f"extractvalue {ANSWER} {answer}, 0")
+        failed = self.intrinsic("expect", 1, f"i1 {self.do(f'icmp ne i64 {code}, 0')}", "i1 false")
+        with self.only_if(failed, ends=True):
+            self._stop(code)
+        return answer
 
-    def _address(self, cell: Cell, index: Int, slot: str = "%slot") -> str:
-        layout, step = self.module.layout, cell.size
-        if cell.home is Home.CONSTANT:
-            base = self.module.tables.setdefault(cell, f"@table{len(self.module.tables)}")
+    # Memory. A place is an index, and on the heap an address too.
+
+    def address(self, cell: Cell, place: list[Int], slot: str = "%slot") -> str:
+        shared, step = self.shared, cell.size
+        if cell.struct:
+            base, step = self.offset(self.at(self._as(place[1], 64)), cell.offset), cell.struct.size
+        elif cell.home is Home.CONSTANT:
+            base = shared.tables.setdefault(cell, f"@table{len(shared.tables)}")
         elif cell.home is Home.STATE:
-            base = self.offset(slot, layout.state_at + cell.offset)
+            base = self.offset(slot, shared.sizes.state_at + cell.offset)
         elif cell.home is Home.MOVE:
-            base = self.offset("%other" if self.question.form is LISTING else slot, cell.offset)
-            step = layout.state_at + layout.state_size
+            base = self.offset("%other" if self.form is LISTING else slot, cell.offset)
+            step = shared.sizes.state_at + shared.sizes.state_size
         elif cell.home is Home.VALUES:
             base, step = "%values", 8
         else:
             base = self.offset("%memory", cell.offset)
-            base = self.do(f"load ptr, ptr {base}") if cell.home is Home.PARAMETER else base
-        return self.do(
-            f"getelementptr inbounds [{step} x i8], ptr {base}, i64 {self._as(index, 64)}"
-        )
+            if cell.home is Home.PARAMETER:
+                base = self.do(f"load ptr, ptr {base}, !invariant.load {shared.node()}")
+        if place[0] == 0:
+            return base
+        index = self._as(place[0], 64)
+        return self.do(f"getelementptr inbounds [{step} x i8], ptr {base}, i64 {index}")
 
-    def _load(self, cell: Cell, index: Int, slot: str = "%slot") -> Number:
+    def _access(self, cell: Cell, size: int) -> str:
+        if cell.home in (Home.HEAP, Home.SCRATCH):
+            return f"align 1, !tbaa {self.shared.tag(cell)}"
+        return f"align {min(size, 8)}"
+
+    def load(self, cell: Cell, place: list[Int], slot: str = "%slot") -> Number:
         bits, known = 8 * cell.size, ""
         if 0 < cell.high - cell.low + 1 < 1 << bits:
             ends = (f"i{bits} {constant(end, bits)}" for end in (cell.low, cell.high + 1))
-            ranges = self.module.ranges
-            known = f", !range !{ranges.setdefault('!{' + ', '.join(ends) + '}', len(ranges))}"
-        address = self._address(cell, index, slot)
-        loaded = self.do(f"load i{bits}, ptr {address}, align {min(cell.size, 8)}{known}")
-        return Number(loaded, bits, cell.low < 0)
+            known = f", !range {self.shared.node(*ends)}"
+        at, access = self.address(cell, place, slot), self._access(cell, cell.size)
+        return Number(self.do(f"load i{bits}, ptr {at}, {access}{known}"), bits, cell.low < 0)
 
-    def _store(self, cell: Cell, index: Int, text: str) -> None:
-        bits = 64 if cell.home is Home.VALUES else 8 * cell.size
-        self.line(
-            f"store i{bits} {text}, ptr {self._address(cell, index)}, align {min(bits // 8, 8)}"
+    def store(self, cell: Cell, place: list[Int], text: str) -> None:
+        size = 8 if cell.home is Home.VALUES else cell.size
+        at = self.address(cell, place)
+        self.line(f"store i{8 * size} {text}, ptr {at}, {self._access(cell, size)}")
+
+    def _require_room(self, var: Var, text: str, failure: int = 0) -> Number:
+        self.check(
+            self.do(f"icmp ne i64 {text}, {failure}"), Site(Fault.NEEDS_PYTHON, var.where, _FULL)
         )
+        return Number(text, 64, True)
 
-    def _copy_state(self) -> None:
-        for cell in self.module.state:
-            if cell.count <= FEW:  # word by word, so that those overwritten at once cost nothing
-                for index in range(cell.count):
-                    self._store(cell, index, self._load(cell, index, "%other").text)
-            else:
-                ends = f"ptr {self._address(cell, 0)}, ptr {self._address(cell, 0, '%other')}"
-                self.line(f"call void @llvm.memcpy.p0.p0.i64({ends}, i64 {extent(cell)}, i1 false)")
-                self.declarations.add("declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)")
+    def _allocate(self, var: Var, count: Int) -> Number:
+        size = self.do(f"mul i64 {self._as(count, 64)}, {var.about.size}")
+        return self._require_room(var, self.call("allocate", size, 3))
 
-    def _state_words(self) -> list[str]:
-        few = [cell for cell in self.module.state if cell.count <= FEW]
-        words = packed_words(
-            self, [(self._load(c, i), span(c)) for c in few for i in range(c.count)]
+    def _reserve(self, var: Var, header: Int, wanted: Int, room: Int) -> None:
+        is_short = self.intrinsic(
+            "expect", 1, f"i1 {self._compare(Op.GT, wanted, room)}", "i1 false"
         )
-        for cell in self.module.state:
-            if cell.count > FEW:
-                base = self._address(cell, 0)
-                offsets = range(0, extent(cell), 8)
-                words += [self.do(f"load i64, ptr {self.offset(base, at)}") for at in offsets]
-        return words
+        with self.only_if(is_short):
+            args = self._as(header, 64), self._as(wanted, 64), var.about.size
+            self._require_room(var, self.call("grow", *args))
+
+    def _slide(self, var: Var, *args: Int) -> None:
+        to, source, size = (
+            self.do(f"mul i64 {self._as(n, 64)}, {var.about.size}") for n in args[:3]
+        )
+        items = self.at(self._as(args[3], 64))
+        ends = f"ptr {self.offset(items, to)}, ptr {self.offset(items, source)}"
+        self.line(f"call void @llvm.memmove.p0.p0.i64({ends}, i64 {size}, i1 false)")
+
+    def _scan(self, var: Var, index: Int, count: Int, wanted: Int, *address: Int) -> Number:
+        assert var.cell and var.cell.size == 2
+        args = f"ptr {self.address(var.cell, [index, *address])}, i64 {self._as(count, 64)}"
+        return Number(self.do(f"call i64 @scan({args}, i16 {self._as(wanted, 16)})"), 64, False)
+
+    def _address(self, var: Var) -> Number:
+        return Number(str(var.about.address), 64, False)
+
+    def _forget(self, var: Var) -> None:
+        self.line("call void @forget(ptr %memory)")
+
+    def _copy(self, var: Var, address: Int) -> Number:
+        self.set("target", self.do(f"ptrtoint ptr {self.at(0)} to i64"))
+        self.set("cursor", self.read("top"))
+        self.set("limit", ir.HEAP_BYTES)
+        self.set("purpose", f"{Purpose.DEEP_COPY:d}")
+        copy = self.call(f"copy.{var.about.number}", self._as(address, 64))
+        self.set("top", top := self.read("cursor"))
+        fits = self.do(f"icmp ule i64 {top}, {ir.HEAP_BYTES}")
+        self._require_room(var, self.do(f"zext i1 {fits} to i64"))
+        return Number(copy, 64, False)
+
+    def _call(self, var: Var) -> None:
+        if self.form is None:  # this may be a recursion, which is as long as any loop
+            self._look_up()
+            self.check(self.do(f"icmp sge i64 {self._primitive('stack_left')}, 0"), var.site)
+        self.call_function(var.about)
+
+    # Floats and strings
+
+    def _double(self, value: Int) -> str:
+        return self.do(f"bitcast i64 {self._as(value, 64)} to double")
+
+    def _bits(self, double: str) -> Number:
+        return Number(self.do(f"bitcast double {double} to i64"), 64, True)
+
+    def _float(self, var: Var, *args: Int) -> Number:
+        name, operands = var.about, [*map(self._double, args)]
+        if name in floats.INSTRUCTIONS:
+            return self._bits(self.do(f"{name} double {', '.join(operands)}"))
+        if name == "single":
+            single = self.do(f"fptrunc double {operands[0]} to float")
+            return self._bits(self.do(f"fpext float {single} to double"))
+        function = f"double @llvm.{name}.f64" if name in _INTRINSICS else f"double @{name}"
+        traits = "" if name in _INTRINSICS else " nobuiltin nounwind willreturn memory(none)"
+        self.declarations.add(f"declare {function}({', '.join(['double'] * len(args))}){traits}")
+        return self._bits(self.do(f"call {function}({', '.join(f'double {x}' for x in operands)})"))
+
+    def _float_test(self, var: Var, left: Int, right: Int) -> Number:
+        operands = f"{self._double(left)}, {self._double(right)}"
+        return Number(self.do(f"fcmp {var.about} double {operands}"), 1, False)
+
+    def _to_float(self, var: Var, value: Int) -> Number:
+        return self._bits(self.do(f"sitofp i64 {self._as(value, 64)} to double"))
+
+    def _to_int(self, var: Var, value: Int) -> Number:
+        return Number(self.do(f"fptosi double {self._double(value)} to i64"), 64, True)
+
+    def _text(self, var: Var) -> Number:
+        args = [self._as(arg, 64) for arg in var.args]
+        if var.op is Op.TEXT_EQUAL and any(span(arg)[0] >= 0 for arg in var.args):
+            return Number(self._compare(Op.EQ, *var.args), 1, False)
+        if (
+            var.op is Op.TEXT_FIND
+            and var.cell
+            and 0 <= span(var.args[1])[0] <= span(var.args[1])[1] < 256
+        ):
+            return self.load(var.cell, [var.args[1]])  # where each character is in a constant
+        if var.op is Op.TEXT_JOIN and var.low >= 0:
+            bits = self.do(f"shl i64 {self.call('text_length', args[0])}, 3")
+            return Number(
+                self.do(f"or i64 {args[0]}, {self.do(f'shl i64 {args[1]}, {bits}')}"), 64, True
+            )
+        text = self.call(var.op, *args)
+        makes = var.op in (Op.TEXT_JOIN, Op.TEXT_OF_INT) and var.low < 0
+        return self._require_room(var, text, NO_TEXT) if makes else Number(text, 64, True)
 
     # Operations
 
@@ -210,10 +324,13 @@ class _Function(Assembly):
     def _operation(self, var: Var) -> None:
         if var.op is Op.CHECK:
             if not span(var.args[0])[0] > 0:
-                self._check(self._compare(Op.NE, var.args[0], 0), var.site)
-        elif var.cell and var.op is Op.STORE:
-            bits = 64 if var.cell.home is Home.VALUES else 8 * var.cell.size
-            self._store(var.cell, var.args[0], self._as(var.args[1], bits))
+                self.check(self._compare(Op.NE, var.args[0], 0), var.site)
+        elif var.cell and var.op in ir.STORES:
+            index, value, *address = var.args
+            if bits := 64 if var.cell.home is Home.VALUES else 8 * var.cell.size:
+                self.store(var.cell, [index, *address], self._as(value, bits))
+        elif var.op in ir.STATEMENTS:
+            getattr(self, f"_{var.op}")(var, *var.args)
         else:
             bits = width(var) or 64
             self.values[var] = Number(
@@ -222,8 +339,10 @@ class _Function(Assembly):
 
     def _compute(self, var: Var, bits: int) -> Number:
         op, args = var.op, var.args
-        if var.cell:
-            return self._load(var.cell, args[0])
+        if var.cell and op is Op.LOAD:
+            return self.load(var.cell, args)
+        if op.startswith("text"):
+            return self._text(var)
         if op in ir.COMPARISONS:
             return Number(self._compare(op, *args), 1, False)
         match op:
@@ -311,30 +430,28 @@ class _Function(Assembly):
             wrapped = self.do(f"add i{bits} {at}, {size}")
             at = self.select(self.do(f"icmp slt i{bits} {at}, 0"), bits, wrapped, at)
         if span(place)[0] < -span(length)[0] or span(place)[1] >= span(length)[0]:
-            self._check(self.do(f"icmp ult i{bits} {at}, {size}"), var.site)
+            self.check(self.do(f"icmp ult i{bits} {at}, {size}"), var.site)
         return Number(at, bits, False)
 
     def _fit(self, var: Var, value: Int, low: int, high: int) -> Number:
         if span(value)[0] < low:
-            self._check(self._compare(Op.GE, value, low), var.site)
+            self.check(self._compare(Op.GE, value, low), var.site)
         if span(value)[1] > high:
-            self._check(self._compare(Op.LE, value, high), var.site)
+            self.check(self._compare(Op.LE, value, high), var.site)
         return self._get(value)
 
     # The ends of blocks
 
     def _end(self, block: Block, labels: dict[Block, str]) -> None:
         targets = [f"label %{labels[target]}" for target in block.targets]
-        if block.end is End.FAIL:
+        if block.end in (End.FAIL, End.REFUSE):
             self.line(f"br label {self._fault(block.site)}")
         elif block.end is End.BRANCH:
             self.line(f"br i1 {self._compare(Op.NE, block.args[0], 0)}, {', '.join(targets)}")
         elif block.end is End.JUMP:
             self._jump(block)
             self.line(f"br {targets[0]}")
-        elif self.question.ask is None:
-            self.answer(hash_words(self, self._state_words()))
-        elif self.question.form is KEY:
+        elif self.form is KEY:
             parts = [(self._get(arg), span(arg)) for arg in block.args]
             self.answer(hash_words(self, packed_words(self, parts)))
         else:
@@ -344,7 +461,7 @@ class _Function(Assembly):
         if block.site:
             fuel = self.do(f"sub i32 {self.do('load i32, ptr %fuel')}, 1")
             self.line(f"store i32 {fuel}, ptr %fuel")
-            self._check(self.do(f"icmp ne i32 {fuel}, 0"), block.site)
+            self.check(self.do(f"icmp ne i32 {fuel}, 0"), block.site)
         pairs = zip(block.targets[0].params, block.args, strict=True)
         texts = [(p, self._as(arg, width(p))) for p, arg in pairs if p.demand]
         for param, text in texts:

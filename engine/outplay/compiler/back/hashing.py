@@ -49,6 +49,12 @@ def hash_words(out: Assembly, words: list[str]) -> list[str]:
     return [out.do(f"lshr i64 {key}, 32"), check]
 
 
+def mixed(out: Assembly, total: str, word: str, lane: int = 0) -> str:
+    """One more word in a running hash. Two lanes are independent."""
+    factor, offset = (_CHECK, _KEY) if lane else (_KEY, _CHECK)
+    return _fold(out, out.do(f"xor i64 {out.do(f'add i64 {total}, {offset}')}, {word}"), factor)
+
+
 def _fold(out: Assembly, word: str, factor: str) -> str:
     """Both halves of a 128-bit product, so that every input bit reaches every output bit."""
     wide = [out.do(f"zext i64 {text} to i128") for text in (word, factor)]

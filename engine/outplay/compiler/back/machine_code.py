@@ -12,9 +12,11 @@ from typing import Any
 import llvmlite
 import llvmlite.binding as llvm
 
+from outplay.compiler import floats
 from outplay.compiler.back.glue import ENTRY
 from outplay.errors import ArgumentError, CompileError
 
+_FROM_C = (*floats.FROM_C, "memcmp", "bcmp")  # which Python itself has loaded
 # LLVM ends the process that names a CPU which it does not know, so another one tries the name.
 _TRIAL = """
 import sys, llvmlite.binding as llvm
@@ -94,7 +96,7 @@ def build(search: bytes, texts: list[str], vectorise: bool) -> bytes:
         passes = llvm.create_pass_builder(_machine(tuned=False), options)
         passes.getModulePassManager().run(module, passes)
         for function in module.functions:
-            if function.is_declaration and not function.name.startswith("llvm."):
+            if function.is_declaration and not function.name.startswith(("llvm.", *_FROM_C)):
                 raise CompileError(f"the compiled search needs {function.name}, which is missing")
         return bytes(_machine().emit_object(module))
 

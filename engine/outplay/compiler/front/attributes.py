@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import enum
+import functools
 import inspect
 import types
 from typing import Any
 
-from outplay.compiler.descriptions import FieldGetter
+from outplay.compiler.descriptions import CACHED, FieldGetter
 from outplay.compiler.front.kinds.functions import Method, Outer, Replacement
-from outplay.compiler.front.kinds.literals import Text
 from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.kinds.objects import Class, Game, Instance, Known, Module
+from outplay.compiler.front.kinds.objects import Class, Game, Instance, Known, Module, Thing
 from outplay.compiler.front.library import native, stand_in
 from outplay.compiler.front.machine import Machine
-from outplay.compiler.front.values import Answer, Box, Call, Part, Ref, Value, kind
+from outplay.compiler.front.prelude import primitives, special
+from outplay.compiler.front.values import Answer, Call, Part, Value, kind
 from outplay.compiler.ir import Refusal
 from outplay.compiler.lookups import How, in_classes
 from outplay.model.codecs.base import is_built_in
@@ -22,7 +23,7 @@ from outplay.model.states import MISSING
 
 # These descriptors give something that is in the value itself, which its kind may know.
 _OWN = (types.MemberDescriptorType, types.GetSetDescriptorType, enum.property)
-_PLAIN_LOOKUPS = {base.__getattribute__ for base in (object, types.SimpleNamespace)}
+_IN_C = (types.MethodDescriptorType, types.WrapperDescriptorType)
 
 
 @kind
@@ -37,36 +38,41 @@ def member(m: Machine, holder: Value, name: str) -> Any:
     """What the value's class holds under a name. It must not depend on which class that is."""
     first, *others = (m.context.member(kind, name) for kind in holder.types)
     if any(found is not first and (stand_in(found) or 0) != stand_in(first) for found in others):
+        m.context.need_exact_types()
         raise Refusal(f"{name} depends on whether this is {holder}; keep to one type")
     return first
 
 
-def get(m: Machine, holder: Value, name: str) -> Answer:
+def get(m: Machine, holder: Value, name: str, default: Value | None = None) -> Answer:
     holder = holder.settled(m)
     if isinstance(holder, Super):
         return _inherited(m, holder, name)
     if isinstance(holder, Class):
-        return _of_class(m, holder, name)
+        return _of_class(m, holder, name, default)
     if isinstance(holder, Module):
-        return holder.attribute(m, name) or m.fail()
+        return holder.attribute(m, name) or default or m.throw(AttributeError)
     if not holder.has_true_type or not _is_looked_up_plainly(m, holder):
         raise Refusal(f".{name} of {holder} is not compiled")
     if name == "__class__":
         return type_of(m, holder)
+    if name == "__dict__" and isinstance(holder, Thing):
+        return Call(special.Namespace, (holder,))
     found = member(m, holder, name)
     if isinstance(found, _OWN):
-        if getattr(type(found), "__module__", "") == "enum" and found is not vars(enum.Enum).get(
-            name
-        ):
+        if isinstance(found, enum.property) and found is not vars(enum.Enum).get(name):
             raise Refusal(f".{name} of {holder} is not compiled")
-        return holder.attribute(m, name) or _refuse(holder, name)
+        is_slot = isinstance(holder, Thing) and not is_built_in(found.__objclass__)  # type: ignore[union-attr]
+        return holder.attribute(m, name) or (
+            default or m.throw(AttributeError) if is_slot else _refuse(holder, name)
+        )
     if not inspect.isdatadescriptor(found) and (own := holder.attribute(m, name)):
         return own
     if found is not MISSING:
         return bound(m, found, holder, name)
     if (fallback := member(m, holder, "__getattr__")) is not MISSING:
-        return Call(bound(m, fallback, holder, "__getattr__"), (Text(name),))  # type: ignore[arg-type]
-    m.fail()
+        m.require(default is None)
+        return Call(bound(m, fallback, holder, "__getattr__"), (m.wrap(name),))  # type: ignore[arg-type]
+    return default or m.throw(AttributeError)
 
 
 def _refuse(holder: Value, name: str) -> Value:
@@ -74,11 +80,8 @@ def _refuse(holder: Value, name: str) -> Value:
 
 
 def _is_looked_up_plainly(m: Machine, holder: Value) -> bool:
-    if isinstance(holder, Known):
-        return (
-            type(holder) in (Instance, Game)
-            and member(m, holder, "__getattribute__") in _PLAIN_LOOKUPS
-        )
+    if isinstance(holder, Known) and type(holder) not in (Instance, Game):
+        return False
     return all(m.context.inherits(kind, "__getattribute__") for kind in holder.types)
 
 
@@ -91,33 +94,48 @@ def bound(m: Machine, found: Any, instance: Value, name: str) -> Answer:
         return Call(m.wrap(m.context.lookups.take(How.ATTRIBUTE, found, "fget")), (instance,))
     if kind is FieldGetter:
         return instance.item(m, Number(found.__reduce__()[1][0]))
-    if kind is types.MethodDescriptorType:
+    if kind is functools.cached_property:
+        function = m.wrap(m.context.lookups.take(How.ATTRIBUTE, found, "func"))
+        return Call(special.cached_property, (function, instance, m.wrap(name)))
+    if kind is CACHED:
+        return Method(m.wrap(found), instance)
+    if kind in _IN_C:
         if (replacement := stand_in(found)) is None:
-            advice = "loop over its elements" if str(instance) == "an array" else "use a loop"
-            raise Refusal(f".{name} of {instance} is not compiled; {advice}")
-        return Method(Replacement(replacement, name), instance)
+            raise Refusal(f".{name} of {instance} is not compiled; write it in plain Python")
+        return Method(Replacement(replacement, found), instance)
     return _unbound(m, found, type_of(m, instance) if kind is classmethod else instance, name)
 
 
 def _unbound(m: Machine, found: Any, owner: Value, name: str) -> Value:
     """A class's member, as the class sees it."""
     kind = type(found)
+    if kind is types.ClassMethodDescriptorType and (replacement := stand_in(found)):
+        return Method(Replacement(replacement, found), owner)
     if kind in (staticmethod, classmethod):
-        function = m.wrap(m.context.lookups.take(How.ATTRIBUTE, found, "__func__"))
+        lookups = m.context.lookups
+        function = m.wrap(
+            lookups.take(How.ATTRIBUTE, found, "__func__")
+            if lookups.knows(found)
+            else found.__func__
+        )
         return Method(function, owner) if kind is classmethod else function
     value = m.wrap(found)
-    plain = kind in (types.FunctionType, property) or stand_in(found)
+    plain = kind in (types.FunctionType, property, CACHED, *_IN_C) or stand_in(found)
     if not plain and m.context.member(kind, "__get__") is not MISSING:
         raise Refusal(f"{name} is a {kind.__name__}; use a plain method or property")
     return value
 
 
-def _of_class(m: Machine, holder: Class, name: str) -> Value:
+def _of_class(m: Machine, holder: Class, name: str, default: Value | None) -> Value:
     owner = holder.constant
+    if name == "__name__":
+        return m.wrap(owner.__name__)
     if isinstance(owner, enum.EnumType) and name in owner.__members__:
         return m.wrap(m.context.lookups.take(How.ATTRIBUTE, owner, name))
     found = m.context.member(owner, name)
     of_its_class = m.context.member(type(owner), name)
+    if found is of_its_class is MISSING and m.context.inherits(type(owner), "__getattr__"):
+        return default or m.throw(AttributeError)
     if found is MISSING or inspect.isdatadescriptor(of_its_class):
         return _refuse(holder, name)
     if not m.context.inherits(type(owner), "__getattribute__"):
@@ -130,8 +148,7 @@ def _inherited(m: Machine, holder: Super, name: str) -> Answer:
         found = in_classes(holder.owner.__mro__[holder.start :], name)
     else:
         found = m.context.lookups.take(How.SUPER, holder.owner, f"{name} {holder.start}")
-    if found is MISSING:
-        m.fail()
+    m.expect(found is not MISSING, AttributeError)
     if isinstance(holder.receiver, Class):
         return _unbound(m, found, holder.receiver, name)
     return bound(m, found, holder.receiver, name)
@@ -139,24 +156,57 @@ def _inherited(m: Machine, holder: Super, name: str) -> Answer:
 
 def put(m: Machine, holder: Value, name: str, value: Value) -> Call | None:
     holder = holder.settled(m)
-    if isinstance(holder, Game):
-        if not m.context.inherits(type(holder.constant), "__setattr__"):
-            raise Refusal(
-                "the game defines __setattr__, or is a frozen dataclass; use plain attributes"
-            )
-        found = member(m, holder, name)
+    if isinstance(holder, Thing) and not m.context.inherits(*holder.types, "__setattr__"):
+        return Call(m.wrap(member(m, holder, "__setattr__")), (holder, m.wrap(name), value))
+    return _put_plainly(m, holder, name, value)
+
+
+def _put_plainly(m: Machine, holder: Value, name: str, value: Value) -> Call | None:
+    if isinstance(holder, Thing) and not isinstance(holder, Class | Module):
+        found, (owner,) = member(m, holder, name), holder.types
+        if name == "__dict__":
+            return Call(special.replace_attributes, (holder, value))
         if type(found) is property:
             return Call(
                 m.wrap(m.context.lookups.take(How.ATTRIBUTE, found, "fset")), (holder, value)
             )
-        if inspect.isdatadescriptor(found) and type(found) is not types.MemberDescriptorType:
+        if inspect.isdatadescriptor(found) and not isinstance(found, _OWN[:2]):
             raise Refusal(f"{name} is a {type(found).__name__}; use a plain attribute or property")
+        is_open = owner.__dictoffset__ or isinstance(found, _OWN) or not m.frames[-1].is_users
+        m.expect(bool(is_open), AttributeError)
     holder.set_attribute(m, name, value)
     return None
 
 
+def _name(m: Machine, name: Value) -> str:
+    if type(known := name.settled(m).known(m)) is not str:
+        raise Refusal("the name of this attribute must be known when the game is compiled")
+    return known
+
+
+def _done(m: Machine, call: Call | None) -> Answer:
+    return call._replace(instead=m.wrap(None)) if call else m.wrap(None)
+
+
+@native(getattr, settles=False)
+def _getattr(m: Machine, holder: Value, name: Value, default: Value | None = None, /) -> Answer:
+    return get(m, holder, _name(m, name), default)
+
+
+@native(setattr, settles=False)
+def _setattr(m: Machine, holder: Value, name: Value, value: Value, /) -> Answer:
+    return _done(m, put(m, holder, _name(m, name), value))
+
+
+@native(object.__setattr__, primitives.set_plainly, settles=False)
+def _object_setattr(m: Machine, holder: Value, name: Value, value: Value, /) -> Answer:
+    return _done(m, _put_plainly(m, holder, _name(m, name), value))
+
+
 @native(type)
 def type_of(m: Machine, value: Value, /) -> Class:
+    if len(value.types) > 1:
+        m.context.need_exact_types()
     if len(value.types) > 1 or not value.has_true_type:
         raise Refusal(f"the type of {value} is not known when the game is compiled")
     found = m.wrap(*value.types)
@@ -180,6 +230,6 @@ def _implicit_arguments(m: Machine) -> tuple[Value, Value]:
     m.require("__class__" in frame.routine.names and frame.routine.code.co_argcount > 0)
     cell, first = frame.variables[frame.routine.names.index("__class__")], frame.variables[0]
     assert isinstance(cell, Outer)
-    held = m.heap[first.address] if type(first) is Ref else None
+    held: Any = first.attribute(m, "held") if first.types == {types.CellType} else first
     after = m.wrap(m.context.lookups.take(How.CELL, cell.function, str(cell.place)))
-    return after, (held.held if isinstance(held, Box) else first).settled(m)
+    return after, held.settled(m)

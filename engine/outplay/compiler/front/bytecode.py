@@ -23,8 +23,16 @@ _RENAMED = {
     "LOAD_SMALL_INT": "LOAD_CONST",
 }
 _BY_SLOT = {"LOAD_FAST", "STORE_FAST", "DELETE_FAST", "LOAD_FAST_AND_CLEAR", "MAKE_CELL"}
-_BY_SLOT |= {"LOAD_DEREF", "STORE_DEREF"}
-_BY_VALUE = {"LOAD_CONST", "STORE_ATTR", "STORE_GLOBAL", "IMPORT_NAME"}
+_BY_SLOT |= {"LOAD_DEREF", "STORE_DEREF", "DELETE_DEREF"}
+_BY_VALUE = {
+    "LOAD_CONST",
+    "STORE_ATTR",
+    "STORE_GLOBAL",
+    "IMPORT_NAME",
+    "IMPORT_FROM",
+    "DELETE_ATTR",
+}
+_DECIDING = ("CHECK_EXC_MATCH", "RERAISE", "RETURN_VALUE", "POP_EXCEPT")
 _LEAVES = {"RETURN_VALUE", "RAISE_VARARGS", "RERAISE"}
 
 
@@ -35,6 +43,12 @@ class Code(NamedTuple):
     line: int = 0
 
 
+class Handler(NamedTuple):
+    target: int
+    depth: int  # of the stack
+    wants_place: bool
+
+
 class Routine:
     """A code object's operations, and what is known about the flow between them."""
 
@@ -42,7 +56,7 @@ class Routine:
         self.code = code
         names = [*code.co_varnames, *(n for n in code.co_cellvars if n not in code.co_varnames)]
         self.first_free = len(names)
-        self.names = names + list(code.co_freevars)
+        self.names = [*names, *code.co_freevars, "the exception being handled"]
 
         ops: list[Code] = []
         places, line = {}, code.co_firstlineno
@@ -57,9 +71,42 @@ class Routine:
         self.ops = [
             op if op.target is None else op._replace(target=places[op.target]) for op in ops
         ]
-        self.joins = {op.target for op in self.ops}
-        self.handler_line = next((op.line for op in ops if op.name == "PUSH_EXC_INFO"), None)
+        self.handlers: list[Handler | None] = [None] * len(ops)
+        for entry in dis.Bytecode(code).exception_entries:  # type: ignore[attr-defined]
+            start, end = places[entry.start], places.get(entry.end, len(ops))
+            handler = Handler(places[entry.target], entry.depth, entry.lasti)
+            self.handlers[start:end] = [handler] * (end - start)
+        self.catches = [self._catches(handler) for handler in self.handlers]
+        self.joins = {op.target for op in self.ops} | {h.target for h in self.handlers if h}
+        # By the first operation of each loop, its last.
+        self.loops = {
+            op.target: pc for pc, op in enumerate(self.ops) if (op.target or pc + 1) <= pc
+        }
+        self.loops |= {0: pc for pc, op in enumerate(self.ops) if op.target == 0}
+        for pc, op in enumerate(self.ops):
+            if op.name == "FOR_ITER" and op.target:
+                self.loops[pc] = op.target - 1
+                self.joins.add(pc)
         self.live, self.doomed = self._analyse()
+
+    def _catches(self, handler: Handler | None) -> bool:
+        """Whether it leads to the user's own `except` or `finally`, and does not just tidy up."""
+        while handler and self.ops[handler.target].name != "PUSH_EXC_INFO":
+            handler = self.handlers[handler.target]
+        return handler is not None
+
+    def cleans_up(self, pc: int) -> bool:
+        """Whether any exception at all would run some of the user's code."""
+        handler = self.handlers[pc]
+        while handler and self.catches[pc]:
+            first, second = self.ops[handler.target : handler.target + 2]
+            later = (op.name for op in self.ops[handler.target :] if op.name in _DECIDING)
+            if first.name == "PUSH_EXC_INFO" and (
+                second.name == "POP_TOP" or next(later) != _DECIDING[0]
+            ):
+                return True
+            handler = self.handlers[handler.target]
+        return False
 
     def _successors(self, pc: int) -> list[int]:
         op = self.ops[pc]
@@ -72,6 +119,7 @@ class Routine:
         Code that can only raise is never translated, so it may build any message it likes.
         """
         always = 1 | 1 << self.names.index("__class__") if "__class__" in self.names else 0
+        always |= any(self.catches) << len(self.names) - 1
         live, doomed = [always] * len(self.ops), [False] * len(self.ops)
         changed = True
         while changed:
@@ -85,11 +133,14 @@ class Routine:
                     needed |= 1 << op.arg
                 if self.ops[pc - 1].name == "FOR_ITER":  # the frame waits here for a generator
                     needed |= live[self.ops[pc - 1].target or 0]
+                for handler in self.handlers[max(pc - 1, 0) : pc + 1]:  # or for a call
+                    needed |= live[handler.target] if handler else 0
                 raises = op.name == "RAISE_VARARGS" or (
                     op.name != "YIELD_VALUE"
                     and bool(following)
                     and all(doomed[n] for n in following)
                 )
+                raises &= not self.catches[pc]
                 if (needed | always, raises) != (live[pc], doomed[pc]):
                     live[pc], doomed[pc], changed = needed | always, raises, True
         return live, doomed
@@ -114,6 +165,16 @@ def _normalise(instruction: dis.Instruction, code: CodeType) -> Iterator[Code]:
         yield Code(name.replace("METHOD", "ATTR"), value)
         if name == "LOAD_METHOD" or (arg & 1 and VERSION > (3, 11)):
             yield Code("PUSH_NULL")
+    elif name == "LOAD_ASSERTION_ERROR":
+        yield Code("LOAD_CONST", AssertionError)
+    elif name == "FORMAT_VALUE":
+        yield from [Code("LOAD_CONST", "")] * (not arg & 4)
+        yield from [Code("SWAP", 2), Code("CONVERT_VALUE", arg & 3), Code("SWAP", 2)] * bool(
+            arg & 3
+        )
+        yield Code("FORMAT_WITH_SPEC")
+    elif name == "FORMAT_SIMPLE":
+        yield from (Code("LOAD_CONST", ""), Code("FORMAT_WITH_SPEC"))
     elif name == "RETURN_CONST":
         yield from (Code("LOAD_CONST", value), Code("RETURN_VALUE"))
     elif name == "LOAD_COMMON_CONSTANT":

@@ -1,25 +1,39 @@
-"""Which kind of value a Python object is. Each line of `_KINDS` registers one."""
+"""Which kind of value a Python object is: as a constant, and as a resident of memory."""
 
 from __future__ import annotations
 
+import enum
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
-from outplay.compiler.descriptions import is_integer_array, is_tuple, is_whole
-from outplay.compiler.front.kinds.arrays import laid_out
-from outplay.compiler.front.kinds.functions import Function
-from outplay.compiler.front.kinds.literals import NONE, Float, Text
-from outplay.compiler.front.kinds.mappings import constant_collection
+from outplay.compiler import contents
+from outplay.compiler.descriptions import is_data, is_plain_array, is_real, is_tuple, is_whole
+from outplay.compiler.floats import bits_of
+from outplay.compiler.front import memory
+from outplay.compiler.front.kinds.arrays import Array, laid_out
+from outplay.compiler.front.kinds.floats import real
+from outplay.compiler.front.kinds.functions import Function, Method
+from outplay.compiler.front.kinds.literals import NONE, Opaque
 from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.kinds.objects import Class, Instance, Module
-from outplay.compiler.front.kinds.sequences import Range, Slice, Tuple
-from outplay.compiler.front.kinds.stored import SHORT_TUPLE, Constant, ConstantElements
+from outplay.compiler.front.kinds.objects import Class, Game, Instance, Known, Module, Record
+from outplay.compiler.front.kinds.sequences import Constant, Range, Slice, Tuple, Vector
+from outplay.compiler.front.kinds.texts import text, wrap_member
+from outplay.compiler.front.library import stand_in
 from outplay.compiler.front.machine import Machine
-from outplay.compiler.front.values import Value
-from outplay.compiler.ir import Refusal
-from outplay.compiler.lookups import How
-from outplay.model.codecs.base import is_built_in
+from outplay.compiler.front.pools import Anchor, Field, Pool
+from outplay.compiler.front.prelude import primitives
+from outplay.compiler.front.shapes import Stored
+from outplay.compiler.front.templates import options_of, unite, widen
+from outplay.compiler.front.values import NULL, Marker, Value
+from outplay.compiler.ir import Op, Refusal
+from outplay.compiler.lookups import How, Loose
+from outplay.model.codecs.base import CODECS, is_built_in, name_of
+from outplay.model.states import MISSING
+
+SHORT_TUPLE, MOST_LEAVES = 8, 16  # of one that is kept item by item
+ABSENT, PAUSE = Marker("absent"), Marker("pause")
+_MARKERS = {id(primitives.ABSENT): ABSENT, id(primitives.PAUSE): PAUSE, id(MISSING): NULL}
 
 
 def wrap(m: Machine, constant: Any) -> Value:
@@ -28,44 +42,236 @@ def wrap(m: Machine, constant: Any) -> Value:
     return next(make(m, constant) for applies, make in _KINDS if applies(constant))
 
 
-def _number(m: Machine, number: Any) -> Value:
-    m.context.admit(type(number))
-    return Number(int(number), frozenset({type(number)}))
+def _admitted(m: Machine, value: Any) -> frozenset[type]:
+    m.context.admit(type(value))
+    return frozenset({type(value)})
+
+
+def _leaves(value: Any) -> int:
+    return sum(map(_leaves, value[: MOST_LEAVES + 1])) if isinstance(value, tuple) else 1
+
+
+def is_short(value: Any) -> bool:
+    named = hasattr(value, "_fields") and len(value) <= 2 * MOST_LEAVES
+    return named or (len(value) <= SHORT_TUPLE and _leaves(value) <= MOST_LEAVES)
 
 
 def _tuple(m: Machine, items: Any) -> Value:
-    m.context.admit(type(items))
-    if len(items) <= SHORT_TUPLE and all(map(is_whole, items)):
-        return Tuple(tuple([wrap(m, item) for item in items]), frozenset({type(items)}))
-    return Constant(items)
+    kinds = _admitted(m, items)
+    return (
+        Tuple(tuple([wrap(m, item) for item in items]), kinds)
+        if is_short(items)
+        else Constant(items)
+    )
+
+
+def _loose(m: Machine, found: Loose) -> Value:
+    m.context.given[found.name] = found.step
+    m.context.manage(found.name)
+    return memory.read(m, Record(m.context.root, Number(0)), found.name)
+
+
+def _method(m: Machine, method: Any) -> Value:
+    if (
+        stand_in(method)
+        or not m.context.lookups.knows(method)
+        or "Random" in type(method.__self__).__name__
+    ):
+        return Known(method)
+    return Method(
+        *(
+            wrap(m, m.context.lookups.take(How.ATTRIBUTE, method, n))
+            for n in ("__func__", "__self__")
+        )
+    )
 
 
 def _object(m: Machine, constant: Any) -> Value:
     if constant is m.context.game:
-        raise Refusal("the game is reached through another object here; use self")
+        raise Refusal("the game is reached through a global here; use self")
     kind = type(constant)
-    if not is_built_in(kind):
+    if not is_built_in(kind) and m.context.lookups.knows(constant):
         m.context.lookups.take(How.TYPE, constant, "__class__")
-    is_plain = m.context.member(kind, "__eq__") is object.__eq__
-    return Class(constant, is_plain) if issubclass(kind, type) else Instance(constant, is_plain)
+    if issubclass(kind, type):
+        return Class(constant)
+    hides_contents = contents.built_in_base(kind) not in (object, types.SimpleNamespace)
+    return (
+        Instance(constant)
+        if contents.is_record(kind) and hides_contents <= is_data(constant)
+        else Known(constant)
+    )
 
 
 def _exactly(*kinds: type) -> Callable[[object], bool]:
     return lambda constant: type(constant) in kinds
 
 
-_KINDS: list[tuple[Callable[[Any], bool], Callable[[Machine, Any], Value]]] = [
+_SCALARS: list[tuple[Callable[[Any], bool], Callable[[Machine, Any], Value]]] = [
     (_exactly(types.NoneType), lambda m, none: NONE),
+    (lambda x: id(x) in _MARKERS, lambda m, marker: _MARKERS[id(marker)]),
+    (is_whole, lambda m, number: Number(int(number), _admitted(m, number))),
+    (_exactly(str), lambda m, string: text(m.context.texts.code(string))),
+    (is_real, lambda m, number: real(bits_of(number), frozenset({type(number)}))),
+    (lambda x: isinstance(x, enum.Enum), wrap_member),
+    (_exactly(range), lambda m, r: Range(Number(r.start), Number(r.stop), Number(r.step))),
+]
+_KINDS = [
     (_exactly(types.FunctionType), lambda m, function: Function(function)),
-    (is_whole, _number),
+    *_SCALARS,
     (is_tuple, _tuple),
     (_exactly(list), lambda m, items: Constant(items)),
-    (_exactly(dict, set, frozenset), constant_collection),
-    (_exactly(range), lambda m, r: Range(Number(r.start), Number(r.stop), Number(r.step))),
     (_exactly(slice), lambda m, s: Slice(wrap(m, s.start), wrap(m, s.stop), wrap(m, s.step))),
-    (_exactly(str), lambda m, text: Text(text)),
-    (lambda x: type(x) is float and x == x, lambda m, number: Float(number)),
-    (is_integer_array, lambda m, a: laid_out(m, a.dtype.type, ConstantElements(a), a.shape)),
+    (is_plain_array, lambda m, array: laid_out(m, array.dtype, Constant(array), array.shape)),
     (_exactly(types.ModuleType), lambda m, module: Module(module)),
+    (_exactly(types.MethodType), _method),
+    (_exactly(Loose), _loose),
     (lambda anything: True, _object),
 ]
+
+
+# Residents
+
+
+def stored_class(pool: Pool) -> type[Stored]:
+    return Vector if pool.is_vector else Record
+
+
+def _settle_in(m: Machine, value: Any, site: Hashable, name: str) -> Pool:
+    """Makes an object a resident. One that can change is in one pool only."""
+    context, kind = m.context, contents.kind_of(value)
+    if isinstance(kind, type):
+        context.admit(kind)
+    pool = context.pool_at(site, kind, name)
+    if not isinstance(value, tuple):
+        unite(m, context.homes.setdefault(id(value), pool), pool)
+    (pool := pool.find()).add_resident(value)
+    return pool
+
+
+def _sketch(m: Machine, value: Any, site: Hashable, name: str, long: set[type]) -> Value:
+    """A template for a value that a resident holds. Tuples of the `long` classes are in memory."""
+    kind = type(value)
+    if kind is str:
+        m.context.texts.spelt(value)
+        return text(0)
+    if any(applies(value) for applies, _ in _SCALARS):
+        return wrap(m, value)
+    if value is m.context.game:
+        return Game(value)
+    if is_tuple(value) and is_short(value) and kind not in long:
+        parts = (_sketch(m, item, (site, n), f"{name}[{n}]", set()) for n, item in enumerate(value))
+        return Tuple(tuple(parts), _admitted(m, value))
+    if is_plain_array(value):
+        storage = Vector(_settle_in(m, value, site, name), Number(0))
+        shape = [m.hidden(0) for _ in value.shape] if m.context.is_loose(name) else value.shape
+        return laid_out(m, value.dtype, storage, shape)
+    is_list = contents.built_in_base(kind) is list and not getattr(value, "__dict__", None)
+    if is_tuple(value) or is_list or contents.is_record(kind):
+        is_unwatched = m.context.lookups.knows(value) and type(_object(m, value)) is Known
+        if not is_unwatched:
+            return stored_class(pool := _settle_in(m, value, site, name))(pool, Number(0))
+    if CODECS[kind].name == "shared" and (
+        m.context.lookups.knows(value) or m.context.lookups.find_held(value)
+    ):
+        return wrap(m, value)
+    return Opaque(name_of(kind), f"self.{name}, a {kind.__name__},")
+
+
+def _adopt(m: Machine, field: Field, values: Sequence[Any]) -> None:
+    long = {
+        kind
+        for one in options_of(field.template or NULL)
+        if isinstance(one, Stored)
+        for kind in one.types
+    }
+    if len({len(value) for value in values if type(value) is tuple}) > 1:
+        long.add(tuple)
+    seen = set[object]()
+    for value in values:
+        pattern = (*map(type, value), type(value)) if isinstance(value, tuple) else (type(value),)
+        if (
+            not (
+                _PLAIN.issuperset(pattern) and type(value) not in long and tuple not in pattern[:-1]
+            )
+            or pattern not in seen
+        ):
+            seen.add(pattern)
+            sketch = _sketch(m, value, field, field.name, long)
+            widen(m, field, sketch)
+            _rehouse(m, field.template or NULL, value, sketch)
+
+
+_PLAIN = frozenset({int, bool, float, types.NoneType, tuple})
+
+
+def _rehouse(m: Machine, template: Value, value: Any, sketch: Value) -> None:
+    """A short tuple becomes a resident after all, where the template has its class in memory."""
+    if isinstance(sketch, Tuple):
+        option = _option_for(template, value)
+        if isinstance(option, Stored):
+            option.pool.find().add_resident(value)
+        elif option is not None:
+            for parts in zip(option.parts(), value, sketch.items, strict=True):
+                _rehouse(m, *parts)
+
+
+def _option_for(template: Value, value: Any) -> Value | None:
+    """The option that stands for a tuple, an array or an object."""
+    kinds = {contents.kind_of(value)}
+    for option in options_of(template):
+        if isinstance(option, Array):
+            if {option.dtype} == kinds and len(option.shape) == value.ndim:
+                return option
+        elif isinstance(option, Stored | Tuple) and option.types == kinds:
+            if isinstance(option, Stored) or len(option.items) == len(value):
+                return option
+    return None
+
+
+def references(template: Value, value: Any) -> Iterator[tuple[Pool, Any]]:
+    """The residents that a field's value refers to."""
+    option = _option_for(template, value)
+    if isinstance(option := option.storage if isinstance(option, Array) else option, Stored):
+        yield option.pool.find(), value
+    elif isinstance(option, Tuple):
+        for part, item in zip(option.items, value, strict=True):
+            yield from references(part, item)
+
+
+def _resident_value(m: Machine, template: Value, value: Any) -> Value:
+    """What a field that never changes holds."""
+    if value is m.context.game:
+        return Game(value)
+    option = _option_for(template, value)
+    if isinstance(option, Tuple):
+        parts = (_resident_value(m, *pair) for pair in zip(option.items, value, strict=True))
+        return Tuple(tuple(parts), option.types)
+    if isinstance(option, Array):
+        return laid_out(m, option.dtype, _resident_value(m, option.storage, value), value.shape)  # type: ignore[arg-type]
+    if isinstance(option, Stored):
+        pool = option.pool.find()
+        return type(option)(pool, Number(pool.add_resident(value)))
+    name = name_of(type(value))
+    return next(
+        (o for o in options_of(template) if isinstance(o, Opaque) and o.name == name), None
+    ) or wrap(m, value)
+
+
+memory.Residents.adopt, memory.Residents.value = staticmethod(_adopt), staticmethod(_resident_value)
+
+
+def in_memory(m: Machine, constant: Any, like: Value | None) -> Stored:
+    """A constant list, tuple, array or object, as a resident."""
+    context = m.context
+    pool = _settle_in(m, constant, id(constant), "")
+    for option in options_of(like) if like else ():
+        if isinstance(option, Stored) and option.types == {pool.kind}:
+            unite(m, option.pool, pool)
+    (pool := pool.find()).learn("has_shared")
+    anchor = context.anchors.setdefault(id(constant), Anchor(pool, constant))
+    place = (
+        m.emit(Op.ADDRESS, about=anchor)
+        if memory.used(m, pool).is_open
+        else pool.places[id(constant)]
+    )
+    return stored_class(pool)(pool, Number(place))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from dataclasses import dataclass
 from types import FunctionType
@@ -10,7 +11,11 @@ from typing import Any
 from outplay.compiler.front.bytecode import Routine
 from outplay.compiler.front.values import NULL, Part, Parts, Value, kind
 
-_TRUSTED = ("outplay.compiler.front.prelude.", "outplay.model.contract", "outplay.model.scores")
+_TRUSTED = ("outplay.compiler.", "outplay.model.contract", "outplay.model.scores")
+
+
+def is_ours(kind: type) -> bool:
+    return kind.__module__.startswith(_TRUSTED)
 
 
 def is_trusted(function: FunctionType) -> bool:
@@ -18,10 +23,16 @@ def is_trusted(function: FunctionType) -> bool:
     return str(function.__globals__.get("__name__")).startswith(_TRUSTED)
 
 
+@functools.lru_cache(maxsize=1024)
 def _is_users(function: FunctionType) -> bool:
     """Whether its lines are worth showing in an error."""
     package = str(function.__globals__.get("__name__")).partition(".")[0]
     theirs = package in sys.stdlib_module_names or package.startswith(("numpy", "namedtuple_"))
+    theirs |= function.__code__.co_filename == "<string>" and function.__name__.startswith("__")
+    theirs |= function.__globals__.get("__name__") in (
+        "outplay.model.game",
+        "outplay.adapters.easyai",
+    )
     return not theirs and not is_trusted(function)
 
 

@@ -4,95 +4,107 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from time import process_time
+from types import CellType
 from typing import Any
 
-from outplay.compiler.front import attributes, constants, protocol
+from outplay.compiler.front import attributes, calls, constants, protocol, spilling
 from outplay.compiler.front.bytecode import Code
-from outplay.compiler.front.facts import Context
+from outplay.compiler.front.facts import Context, OverBudget
 from outplay.compiler.front.frames import Frame, Paused, is_trusted
+from outplay.compiler.front.joins import Joins, State, is_at_loop
 from outplay.compiler.front.kinds.functions import Closure, Outer, callable_for
 from outplay.compiler.front.kinds.iterators import RUNNING, SPENT, Cursor, Iterator
-from outplay.compiler.front.kinds.lists import frozen, new_list
-from outplay.compiler.front.kinds.literals import NONE
-from outplay.compiler.front.kinds.mappings import Dict, new_dict
+from outplay.compiler.front.kinds.lists import new_list
+from outplay.compiler.front.kinds.literals import NONE, UNWRITTEN
 from outplay.compiler.front.kinds.numbers import Number, boolean
-from outplay.compiler.front.kinds.objects import Known
+from outplay.compiler.front.kinds.objects import Class, new_object, present
 from outplay.compiler.front.kinds.sequences import Sequence, Slice, Tuple
-from outplay.compiler.front.machine import EndOfPath, Machine, Path
-from outplay.compiler.front.prelude import iteration, primitives, sequences, special
-from outplay.compiler.front.values import NULL, STATE_ADVICE, Answer, Box, Call, Ref, Value
+from outplay.compiler.front.kinds.tables import keywords_of, new_dict
+from outplay.compiler.front.machine import EndOfPath, Machine, Path, Thrown
+from outplay.compiler.front.prelude import dicts, formats, sequences, special
+from outplay.compiler.front.values import NULL, Answer, Call, Ref, Value
 from outplay.compiler.ir import End, Fault, Op, Refusal, Site, Var, Where
 from outplay.compiler.lookups import How
 from outplay.model.states import MISSING
 
-assert iteration  # importing it registers its stand-ins
-
-_EXPLANATIONS = {
-    "a dict": ("MAP_ADD", "DICT_UPDATE"),
-    "a set": ("BUILD_SET",),
-    "a string": ("FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC", "CONVERT_VALUE"),
-}
 MOST_ARGUMENTS = 4096
+DEEPEST_GENERATORS = 8  # of the prelude's, one inside another
 _IS_SEQUENCE = 1 << 5  # a flag of a type
+_WITH = ("BEFORE_WITH", "LOAD_SPECIAL")
 
 
 class Interpreter(Machine):
-    def __init__(
-        self,
-        context: Context,
-        where: Where,
-        unrolling: int,
-        finish: Callable[[Machine, Value], None],
-    ) -> None:
-        super().__init__(context, where, unrolling)
-        self._finish = finish
+    def __init__(self, context: Context, where: Where) -> None:
+        super().__init__(context, where)
+        self._joins = Joins(self)
+        self._finish: Callable[[Machine, Value], None]
         self._meeting = False  # the next operation can be reached in several ways
-        self._loop: Site | None = None
+        self._began: dict[int, int] = {}  # by its depth, the work done before each running call
 
     def wrap(self, constant: object) -> Value:
         return constants.wrap(self, constant)
 
-    def translate(self, function: Any, args: list[Value]) -> None:
-        self._answer(Call(function, (*args,)))
-        self.pending.append(Path(self.block, [self.frames[0].pause()], self.heap, self.where))
-        while self.pending:
-            path = self.pending.pop()
-            self.enter(path)
-            self._meeting, self._loop = False, None
-            try:
-                self._step(may_join=not path.history)
-                while True:
-                    self._step(may_join=True)
-            except EndOfPath:
-                pass
-            except Refusal as refusal:  # it is an error only if the path turns out to be reachable
-                site = Site(Fault.NEEDS_PYTHON, refusal.where or self.where, refusal.reason)
-                self.block.close(End.REFUSE, [], site=site)
+    def spill(self, value: Value, like: Value | None = None) -> Value:
+        return spilling.spill(self, value, like)
 
-    def _step(self, may_join: bool) -> None:
+    def set_aside(self, path: Path) -> None:
+        self._joins.add(path)
+
+    def call_apart(self, frame: Frame) -> Value:
+        return calls.call_apart(self, frame)
+
+    def run(self) -> None:
+        """Translates the unit. Its first frame may already turn out to lead nowhere."""
+        try:
+            first, self._finish = self.unit.start(self)
+            self._answer(first)
+        except EndOfPath:
+            return
+        self._follow(self.path())
+        while self._joins.waiting:
+            if process_time() > self.context.due:
+                raise OverBudget
+            for path in self._joins.next_paths():
+                self._follow(path)
+
+    def _follow(self, path: Path) -> None:
+        self.enter(path)
+        self._meeting = False
+        try:
+            self._step()
+            while True:
+                frame = self.frames[-1]
+                if self._meeting or frame.pc in frame.routine.joins:
+                    self._meeting = False
+                    if is_at_loop(frame, self.heap) or not self._joins.may_pass(self.frames):
+                        return self.set_aside(self.path())
+                self._step()
+        except EndOfPath:
+            pass
+        except Refusal as refusal:  # the game runs as Python only if a search comes this way
+            site = Site(Fault.NEEDS_PYTHON, refusal.where or self.where, refusal.reason)
+            self.block.close(End.REFUSE, [], site=site)
+
+    def _step(self) -> None:
         frame = self.frames[-1]
         code = frame.routine.ops[frame.pc]
         if frame.is_users:
             self.where = Where(frame.routine.code.co_filename, code.line)
-        if frame.routine.doomed[frame.pc]:
-            self.fail()
-        if may_join and (self._meeting or frame.pc in frame.routine.joins):
-            loop, self._meeting, self._loop = self._loop, False, None
-            self.join(loop)
         self.begin_operation()
-        self.frames[-1].pc += 1
-        getattr(self, code.name, self._unknown)(code)
+        frame.pc += 1
+        if frame.routine.doomed[frame.pc - 1] and not self.is_catching():
+            self.fail()
+        try:
+            getattr(self, code.name, self._unknown)(code)
+        except Thrown as thrown:
+            self._unwind(thrown.args[0])
 
     def _unknown(self, code: Code) -> None:
-        for made, names in _EXPLANATIONS.items():
-            if code.name in names:
-                raise Refusal(f"this makes {made}; {STATE_ADVICE}")
         if code.name == "STORE_GLOBAL":
             raise Refusal(f"this changes the global {code.arg}; keep all the state on the game")
-        if code.name == "IMPORT_NAME":
-            raise Refusal(
-                f"{code.arg} is imported inside a method; import it at the top of the file"
-            )
+        if code.name in _WITH:
+            raise Refusal("`with` is not compiled; use `try`")
         raise Refusal(f"this syntax ({code.name}) is not compiled; write it more plainly")
 
     @property
@@ -106,11 +118,15 @@ class Interpreter(Machine):
 
     def _answer(self, answer: Answer | None, discard: bool = False) -> None:
         while isinstance(answer, Call):
-            function, args, named = answer
+            function, args, named, instead = answer
+            if instead is not None:
+                self._stack.extend([instead] * (not discard))
+                discard = True
             if not isinstance(function, Value):
                 function = callable_for(self, function, args)
             answer = protocol.call(self, function, [*args], {**named})
         if isinstance(answer, Paused):
+            self._began[len(self.frames)] = self.work
             self.frames.append(replace(answer, discards=discard).resume())
         elif not discard:
             self._stack.append(answer)
@@ -144,9 +160,8 @@ class Interpreter(Machine):
     def LOAD_FAST(self, code: Code) -> None:
         self._push_bound(self.frames[-1].variables[code.arg])
 
-    def _push_bound(self, value: Value) -> None:
-        self.require(value is not NULL)
-        self._stack.append(value)
+    def _push_bound(self, value: Any) -> None:
+        self._stack.append(present(self, value or NULL) or self.throw(NameError))
 
     def LOAD_FAST_AND_CLEAR(self, code: Code) -> None:
         variables = self.frames[-1].variables
@@ -158,24 +173,32 @@ class Interpreter(Machine):
 
     def DELETE_FAST(self, code: Code) -> None:
         self.LOAD_FAST_AND_CLEAR(code)
-        self.require(self._stack.pop() is not NULL)
+        self._push_bound(self._stack.pop())
+        self._stack.pop()
 
     def MAKE_CELL(self, code: Code) -> None:
         variables = self.frames[-1].variables
-        variables[code.arg] = Ref(self.allocate(Box(variables[code.arg])))
+        variables[code.arg] = new_object(self, CellType, held=variables[code.arg])
 
     def LOAD_DEREF(self, code: Code) -> None:
         cell: Any = self.frames[-1].variables[code.arg]
         if isinstance(cell, Outer):
-            self._push_found(self.context.lookups.take(How.CELL, cell.function, str(cell.place)))
+            function: Any = cell.function
+            if is_trusted(function):
+                return self._push_found(function.__closure__[cell.place].cell_contents)
+            self._push_found(self.context.lookups.take(How.CELL, function, str(cell.place)))
         else:
-            self._push_bound(*self.heap[cell.address].parts())
+            self._push_bound(cell.attribute(self, "held"))
 
     def STORE_DEREF(self, code: Code) -> None:
         cell = self.frames[-1].variables[code.arg]
-        if not isinstance(cell, Ref):
+        if isinstance(cell, Outer):
             raise Refusal("this changes a variable outside the game; keep all the state on self")
-        self.put(cell.address, Box(self._stack.pop()))
+        cell.set_attribute(self, "held", self._stack.pop())
+
+    def DELETE_DEREF(self, code: Code) -> None:
+        self._stack.append(NULL)
+        self.STORE_DEREF(code)
 
     def LOAD_GLOBAL(self, code: Code) -> None:
         owner: Any = self.frames[-1].owner
@@ -187,6 +210,14 @@ class Interpreter(Machine):
     def _push_found(self, found: object) -> None:
         self._push_bound(NULL if found is MISSING else self.wrap(found))
 
+    def IMPORT_NAME(self, code: Code) -> None:
+        level, names = (value.known(self) for value in self._pop(2))
+        name = f"{'.' * level}{code.arg} {','.join(names or ())}"
+        self._push_found(self.context.lookups.take(How.IMPORT, self.frames[-1].owner, name))
+
+    def IMPORT_FROM(self, code: Code) -> None:
+        self._answer(attributes.get(self, self._stack[-1], code.arg))
+
     # Attributes and items
 
     def LOAD_ATTR(self, code: Code) -> None:
@@ -195,6 +226,11 @@ class Interpreter(Machine):
     def STORE_ATTR(self, code: Code) -> None:
         value, holder = self._pop(2)
         self._answer(attributes.put(self, holder, code.arg, value), discard=True)
+
+    def DELETE_ATTR(self, code: Code) -> None:
+        holder = self._stack.pop().settled(self)
+        self.expect(holder.attribute(self, code.arg) is not None, AttributeError)
+        self._answer(attributes.put(self, holder, code.arg, NULL), discard=True)
 
     def BINARY_SUBSCR(self, code: Code) -> None:
         self._answer(protocol.item(self, *self._pop(2)))
@@ -221,7 +257,7 @@ class Interpreter(Machine):
         self._answer(protocol.unary(self, "pos", self._stack.pop()))
 
     def TO_BOOL(self, code: Code) -> None:
-        self._answer(protocol.truth(self, self._stack.pop().settled(self)))
+        self._answer(protocol.truth(self, self._stack.pop()))
 
     def UNARY_NOT(self, code: Code) -> None:
         self._answer(boolean(self.emit(Op.EQ, self._stack.pop().raw, 0)))
@@ -253,32 +289,54 @@ class Interpreter(Machine):
         self._answer(new_dict(self, [*zip(keys, self._pop(code.arg), strict=True)]))
 
     def DICT_MERGE(self, code: Code) -> None:
-        more = self._keywords(self._stack.pop())
-        pairs = [*self._stack[-code.arg].pairs(self), *more.pairs(self)]
-        self._stack[-code.arg] = merged = new_dict(self, pairs)
-        self.require(merged.keys.size(self) == len(pairs))
+        more = keywords_of(self, self._stack.pop())
+        given = keywords_of(self, self._stack[-code.arg])
+        self.expect(given.keys().isdisjoint(more), TypeError)
+        self._stack[-code.arg] = new_dict(
+            self, [(self.wrap(n), v) for n, v in (given | more).items()]
+        )
 
-    def _keywords(self, value: Value) -> Dict:
-        value = value.settled(self)
-        if not isinstance(value, Dict):
-            raise value.refusal("follows `**`")
-        return value
+    def _add_to(self, code: Code, method: Callable[..., Any], count: int) -> None:
+        args = self._pop(count)
+        self._answer(Call(method, (self._stack[-code.arg], *args)), discard=True)
+
+    def DICT_UPDATE(self, code: Code) -> None:
+        self._add_to(code, dict.update, 1)
+
+    def MAP_ADD(self, code: Code) -> None:
+        self._add_to(code, dicts.set_item, 2)
+
+    def BUILD_SET(self, code: Code) -> None:
+        self._answer(Call(set, (Tuple((*self._pop(code.arg),)),)))
+
+    def SET_ADD(self, code: Code) -> None:
+        self._add_to(code, set.add, 1)
+
+    def SET_UPDATE(self, code: Code) -> None:
+        self._add_to(code, set.update, 1)
+
+    def BUILD_STRING(self, code: Code) -> None:
+        self._answer(Call(formats.concatenated, (Tuple((*self._pop(code.arg),)),)))
+
+    def CONVERT_VALUE(self, code: Code) -> None:
+        self._answer(Call(str if code.arg == 1 else repr, (self._stack.pop(),)))
+
+    def FORMAT_WITH_SPEC(self, code: Code) -> None:
+        self._answer(Call(format, (*self._pop(2),)))
 
     def LIST_APPEND(self, code: Code) -> None:
-        item = self._stack.pop()
-        self._stack[-code.arg].append(self, item)
+        self._add_to(code, list.append, 1)
 
     def LIST_EXTEND(self, code: Code) -> None:
-        more = self._stack.pop()
-        self._answer(Call(list.extend, (self._stack[-code.arg], more)), discard=True)
+        self._add_to(code, list.extend, 1)
 
     def LIST_TO_TUPLE(self, code: Code) -> None:
-        self._answer(frozen(self, self._stack.pop()))
+        self._answer(Call(tuple, (self._stack.pop(),)))
 
     def UNPACK_SEQUENCE(self, code: Code) -> None:
         source = self._stack.pop().settled(self)
         if isinstance(source, Sequence):
-            self.require(self.emit(Op.EQ, source.size(self), code.arg))
+            self.expect(self.emit(Op.EQ, source.size(self), code.arg), ValueError)
             self._stack.extend([source.at(self, place) for place in range(code.arg)][::-1])
         else:  # the list comes back to this operation
             self.frames[-1].pc -= 1
@@ -291,6 +349,9 @@ class Interpreter(Machine):
         subject = self._stack[-1].settled(self)
         self._answer(boolean(int(all(kind.__flags__ & _IS_SEQUENCE for kind in subject.types))))
 
+    def MATCH_CLASS(self, code: Code) -> None:
+        self._answer(Call(special.match_class, (*self._pop(3), Number(code.arg))))
+
     def GET_LEN(self, code: Code) -> None:
         self._answer(Call(len, (self._stack[-1],)))
 
@@ -299,12 +360,17 @@ class Interpreter(Machine):
     def JUMP(self, code: Code) -> None:
         assert code.target is not None
         frame = self.frames[-1]
-        # A `for` loop ends by itself. A `while` loop gets a limit, so that Ctrl-C is answered.
-        if code.target < frame.pc and not is_trusted(frame.owner):
-            ahead = frame.routine.ops[code.target : code.target + 2]
-            if all(later.name != "FOR_ITER" for later in ahead):
-                self._loop = self.site(Fault.ENDLESS)
-        frame.pc = code.target
+        came_back, frame.pc = code.target < frame.pc, code.target
+        if came_back:
+            # A `for` loop ends by itself. A `while` loop gets a limit.
+            is_open = frame.is_users and frame.routine.ops[frame.pc].name not in (
+                "FOR_ITER",
+                "DELEGATE",
+            )
+            loop = self.site(Fault.ENDLESS) if is_open else None
+            if self._joins.waiting or is_at_loop(frame, self.heap):
+                self.set_aside(self.path()._replace(loop=loop, came_back=True))
+                raise EndOfPath
 
     def POP_JUMP_IF_TRUE(self, code: Code) -> None:
         if self._test(self._stack.pop()):
@@ -332,22 +398,36 @@ class Interpreter(Machine):
         """Dropping a generator closes the one that it yields from, which is not imitated."""
         self._stack.pop()
         iterator = self._stack[-2 if self._stack[-1] is NULL else -1]
-        held = self.heap[iterator.address]
+        held = self.heap[iterator.address] if isinstance(iterator, Ref) else None
         if isinstance(held, Paused) and not is_trusted(held.owner):
-            uses = [v for v in self.outline().branches if isinstance(v, Iterator)]
+            uses = State(self.path()).references
             if sum(use.address == iterator.address for use in uses) > 1:
                 raise Refusal("this yields from a generator that is also used elsewhere; use `for`")
 
     def FOR_ITER(self, code: Code) -> None:
-        iterator = self._stack[-2 if self._stack[-1] is NULL else -1]
-        held = self.heap[iterator.address]
-        self.require(held is not RUNNING)
+        place = -2 if self._stack[-1] is NULL else -1
+        iterator = self._stack[place].settled(self)
+        held = self.heap[iterator.address] if isinstance(iterator, Ref) else None
         if isinstance(held, Paused):
+            depth = sum(frame.routine is held.routine for frame in self.frames)
+            if (
+                depth > DEEPEST_GENERATORS * is_trusted(held.owner)
+                and held.owner is not special.relay
+            ):
+                held, iterator = None, self.spill(iterator)
+        if held is None:
+            self.frames[-1].pc -= 1
+            self._stack[place] = Iterator(self.allocate(calls.relay_of(self, iterator)))
+        elif isinstance(held, Cursor) and held.should_roll(self, iterator.address):
+            self.frames[-1].pc -= 1
+            self.put(iterator.address, held.rolled(self))
+        elif isinstance(held, Paused):
             self.put(iterator.address, RUNNING)
             self.frames.append(replace(held, generator=iterator).resume())
         elif isinstance(held, Cursor) and (item := held.advance(self, iterator.address)):
             self._stack.append(item)
         else:
+            self.expect(held is not RUNNING, ValueError)
             self._leave_loop(NONE)
 
     def _leave_loop(self, result: Value) -> None:
@@ -374,11 +454,15 @@ class Interpreter(Machine):
         self._answer(Iterator(self.allocate(paused)), frame.discards)
 
     def YIELD_VALUE(self, code: Code) -> None:
-        item = self._stack.pop()
+        item, running = self._stack.pop(), self.frames[-1]
+        if running.routine.cleans_up(running.pc - 1):  # which Python does if it is dropped here
+            raise Refusal(
+                "this yields inside `try` with `finally` or a bare `except`; name the error"
+            )
         frame, paused = self._set_aside()
         assert isinstance(frame.generator, Ref)
         self.put(frame.generator.address, paused)
-        if isinstance(item, Known) and item.constant is primitives.PAUSE:
+        if item is constants.PAUSE:
             self._leave_loop(NONE)
         else:
             self._stack.append(item)
@@ -393,9 +477,59 @@ class Interpreter(Machine):
         if isinstance(frame.generator, Ref):
             self.put(frame.generator.address, SPENT)
             self._leave_loop(result)
-        elif not frame.discards:
-            self._stack.append(result)
+        else:
+            self._stack.extend([result] * (not frame.discards))
+            self.context.costs[frame.routine] = self.work - self._began.get(
+                len(self.frames), self.work
+            )
         self._meeting = True
+
+    # Exceptions
+
+    def _unwind(self, error: Any) -> None:
+        """Goes on at the nearest handler. An error of Python's own has a message that is unknown."""
+        if not isinstance(error, Value):
+            error = new_object(self, error, args=Tuple((UNWRITTEN,)))
+        while (handler := self.frames[-1].routine.handlers[self.frames[-1].pc - 1]) is None:
+            if len(self.frames) == 1:
+                self._finish(self, calls.Raised(error))
+                raise EndOfPath
+            if isinstance(generator := self.frames.pop().generator, Ref):
+                self.require(StopIteration not in error.types)
+                self.put(generator.address, SPENT)
+        frame = self.frames[-1]
+        frame.stack[handler.depth :] = [*[NONE] * handler.wants_place, error]
+        frame.pc = handler.target
+
+    def RAISE_VARARGS(self, code: Code) -> None:
+        error = (self._pop(code.arg) or [self.frames[-1].variables[-1]])[0].settled(self)
+        if isinstance(error, Class) and self.frames[-1].is_users:  # it comes back, as an instance
+            self._stack.extend([NONE] * (code.arg - 1))
+            self.frames[-1].pc -= 1
+            return self._answer(Call(error, ())) if code.arg == 1 else self.fail()
+        raised = error.constant if isinstance(error, Class) else error
+        self.require(
+            bool(error.types) and (raised is not error or issubclass(*error.types, BaseException))
+        )
+        self.throw(raised)
+
+    def RERAISE(self, code: Code) -> None:
+        self.throw(self._stack.pop())
+
+    def STOPITERATION_ERROR(self, code: Code) -> None:
+        self.require(StopIteration not in self._stack[-1].settled(self).types)
+
+    def PUSH_EXC_INFO(self, code: Code) -> None:
+        variables = self.frames[-1].variables
+        self._stack.insert(-1, NONE if variables[-1] is NULL else variables[-1])
+        variables[-1] = self._stack[-1]
+
+    def POP_EXCEPT(self, code: Code) -> None:
+        self.frames[-1].variables[-1] = NULL if (outer := self._stack.pop()) is NONE else outer
+
+    def CHECK_EXC_MATCH(self, code: Code) -> None:
+        classes = self._stack.pop()
+        self._answer(Call(isinstance, (self._stack[-1], classes)))
 
     # Calls
 
@@ -408,18 +542,19 @@ class Interpreter(Machine):
         self._answer(Call(function, (*args,) if code.arg else ()))
 
     def CALL_KW(self, code: Code) -> None:
-        names = self._stack.pop().constant
+        names = [name.known(self) for name in self._items(self._stack.pop())]
         named = dict(zip(names, self._pop(len(names)), strict=True))
         function, *args = (v for v in self._pop(code.arg - len(names) + 2) if v is not NULL)
         self._answer(Call(function, (*args,), named))
 
     def CALL_FUNCTION_EX(self, code: Code) -> None:
         function, args, *rest = (value for value in self._pop(code.arg) if value is not NULL)
-        args, named = args.settled(self), self._keywords(*rest or [new_dict(self, [])])
-        if isinstance(args, Sequence):
-            self._answer(Call(function, (*self._items(args),), named.keywords(self)))
-        else:
-            self._answer(Call(special.call_with, (function, args, named)))
+        args, named = args.settled(self), keywords_of(self, *rest) if rest else {}
+        if not isinstance(args, Sequence):
+            return self._answer(Call(special.call_with, (function, args), named))
+        if (items := args.known_items(self, MOST_ARGUMENTS)) is None:
+            return self._answer(Call(special.call_with_many, (function, args), named))
+        self._answer(Call(function, (*items,), named))
 
     def MAKE_FUNCTION(self, code: Code) -> None:
         function = Closure(self._stack.pop().constant, self.frames[-1].owner)

@@ -39,17 +39,21 @@ def _register(originals: tuple[object, ...], is_native: bool, settles: bool) -> 
 
 
 def stand_in(original: object) -> StandIn | None:
-    return _by_identity("numpy" in sys.modules).get(id(original))
+    found = _by_identity("numpy" in sys.modules).get(id(original))
+    return found and found[1]
 
 
 @functools.cache
-def _by_identity(with_numpy: bool) -> dict[int, StandIn]:
+def _by_identity(with_numpy: bool) -> dict[int, tuple[object, StandIn]]:
     found = {}
     for original, replacement in STAND_INS.items():
         if isinstance(original, str):
             module, *names = original.split(".")
             if not with_numpy:
                 continue
-            original = functools.reduce(getattr, names, sys.modules[module])
-        found[id(original)] = replacement
+            original = sys.modules[module]
+            for name in names:  # a version of NumPy may lack it
+                original = getattr(original, name, None)
+        if original is not None:
+            found[id(original)] = original, replacement
     return found

@@ -5,26 +5,43 @@ Everything that a game asks of a value passes through here, so no such method ca
 
 from __future__ import annotations
 
+import abc
+import functools
+from collections.abc import Callable
 from types import FunctionType
+from typing import Any, NewType
 
 from outplay.compiler import ir
+from outplay.compiler.descriptions import CACHED
+from outplay.compiler.front.kinds.floats import Float
+from outplay.compiler.front.kinds.functions import Closure, Function, Method
 from outplay.compiler.front.kinds.literals import NONE
-from outplay.compiler.front.kinds.numbers import BOOL, INT, OPERATORS, Number, boolean
-from outplay.compiler.front.kinds.objects import Class, Instance, Known
-from outplay.compiler.front.kinds.sequences import TUPLE, Sequence
-from outplay.compiler.front.library import native
+from outplay.compiler.front.kinds.numbers import BOOL, OPERATORS, Number, boolean
+from outplay.compiler.front.kinds.objects import Class, Known, Thing
+from outplay.compiler.front.kinds.sequences import Sequence, Tuple, Vector
+from outplay.compiler.front.kinds.texts import Member, Text
+from outplay.compiler.front.library import native, stand_in
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import primitives, sequences, special
-from outplay.compiler.front.values import STATE_ADVICE, Answer, Call, Operator, Value
+from outplay.compiler.front.shapes import Either
+from outplay.compiler.front.templates import options_of, selected
+from outplay.compiler.front.values import Answer, Call, Marker, Operator, Value
 from outplay.compiler.ir import Int, Op, Refusal
+from outplay.compiler.lookups import How
 from outplay.model.codecs.base import is_built_in
+from outplay.model.states import MISSING
 
 
 def overriding(m: Machine, value: Value, name: str) -> Value | None:
-    """The special method that the value's class has in Python, if it has one."""
-    if all(map(is_built_in, value.types)):
-        return None
+    """The special method that the value's class has in Python or in the prelude, if it has one."""
     context, name = m.context, f"__{name}__"
+    if isinstance(value, Class):
+        return None
+    if isinstance(value, Thing):
+        method = context.member(*value.types, name)
+        return m.wrap(method) if type(method) is FunctionType or stand_in(method) else None
+    if all(not isinstance(kind, type) or is_built_in(kind) for kind in value.types):
+        return None
     found = {
         None if context.inherits(t, name) else id(context.member(t, name)): t for t in value.types
     }
@@ -36,6 +53,40 @@ def overriding(m: Machine, value: Value, name: str) -> Value | None:
     if type(method) is not FunctionType:
         raise Refusal(f"{name} of {value} is not a plain method")
     return m.wrap(method)
+
+
+def _is_simple(m: Machine, value: Value) -> bool:
+    """Whether it can be tested and compared with no call and no branch."""
+    if type(value) is Either or isinstance(value, Tuple):
+        return all(
+            _is_simple(m, part) for part in getattr(value, "options", value.parts())
+        ) and not overriding(m, value, "eq")
+    if isinstance(value, Number | Float | Text | Member):
+        return not overriding(m, value, "eq") and not overriding(m, value, "bool")
+    return value is NONE
+
+
+def _for_each(m: Machine, value: Value, answer: Callable[[Value], Int]) -> Int:
+    """An answer for whichever option a value has, with no branch."""
+    if type(value) is not Either:
+        return answer(value)
+    return selected(m, value.which.raw, [answer(option) for option in value.options])
+
+
+def _simply_equal(m: Machine, left: Value, right: Value) -> Int:
+    if type(left) is Either:
+        return _for_each(m, left, lambda option: _simply_equal(m, option, right))
+    if type(right) is Either:
+        return _simply_equal(m, right, left)
+    if isinstance(left, Tuple) and isinstance(right, Tuple):
+        if len(left.items) != len(right.items):
+            return 0
+        pairs = zip(left.items, right.items, strict=True)
+        return m.fold(Op.AND, [_simply_equal(m, *pair) for pair in pairs], 1)
+    if left.family != right.family or (left.family == "object" and left.types != right.types):
+        return 0
+    answer: Any = left.operate(m, OPERATORS["=="], right) or right.reflect(m, OPERATORS["=="], left)
+    return answer.raw  # type: ignore[no-any-return]
 
 
 def item(m: Machine, holder: Value, index: Value) -> Answer:
@@ -61,7 +112,19 @@ def delete_item(m: Machine, holder: Value, index: Value) -> Call:
 
 def call(m: Machine, function: Value, args: list[Value], named: dict[str, Value]) -> Answer:
     function = function.settled(m)
-    if isinstance(function, Instance) and (method := overriding(m, function, "call")):
+    if type(function) is Known and m.context.lookups.knows(wrapper := function.constant):
+        if type(wrapper) is CACHED:
+            inner = m.wrap(m.context.lookups.take(How.ATTRIBUTE, wrapper, "__wrapped__"))
+            return Call(special.cached, (inner, *args), named)
+        if type(wrapper) is functools.partial:
+            parts = (
+                m.wrap(m.context.lookups.take(How.ATTRIBUTE, wrapper, n))
+                for n in ("func", "args", "keywords")
+            )
+            return Call(special.call_partial, (*parts, *args), named)
+    if function.types == {NewType}:
+        return args[0]
+    if isinstance(function, Thing) and (method := overriding(m, function, "call")):
         return Call(method, (function, *args), named)
     return function.call(m, args, named)
 
@@ -77,14 +140,19 @@ def length(m: Machine, value: Value, /) -> Answer:
 def iterate(m: Machine, value: Value, /) -> Answer:
     if method := overriding(m, value, "iter"):
         return Call(special.iterate, (method, value))
+    if isinstance(value, Thing) and (method := overriding(m, value, "getitem")):
+        return Call(special.by_index, (method, value))
     return value.iterate(m)
 
 
 @native(bool)
 def truth(m: Machine, value: Value = NONE, /) -> Answer:
+    if type(value) is Either and _is_simple(m, value):
+        return boolean(_for_each(m, value, lambda option: option.truth(m)))
+    value = value.settled(m)
     if method := overriding(m, value, "bool"):
         return Call(special.truth, (method, value))
-    if isinstance(value, Known) and (method := overriding(m, value, "len")):
+    if isinstance(value, Thing) and (method := overriding(m, value, "len")):
         return Call(special.is_filled, (method, value))
     return boolean(value.truth(m))
 
@@ -93,7 +161,29 @@ def contains(m: Machine, container: Value, wanted: Value) -> Answer:
     container = container.settled(m)
     if method := overriding(m, container, "contains"):
         return Call(special.contains, (method, container, wanted))
+    if isinstance(container, Thing):
+        return Call(sequences.contains, (container, wanted))
+    if (
+        isinstance(container, Sequence)
+        and container.base in (list, tuple)
+        and _is_simple(m, wanted)
+    ):
+        items = None if isinstance(container, Vector) else container.known_items(m, 16)
+        if (
+            items is not None
+            and all(_is_simple(m, item) for item in items)
+            and not _spreads(wanted, *items)
+        ):
+            return boolean(m.fold(Op.OR, [_simply_equal(m, item, wanted) for item in items], 0))
+        return Call(sequences.contains, (container, wanted))
     return container.contains(m, wanted.settled(m))
+
+
+def _spreads(*values: Value) -> bool:
+    """NumPy compares one of its numbers with each item of a tuple."""
+    options = [option for value in values for option in options_of(value)]
+    has_numpy = any(kind.__module__ == "numpy" for option in options for kind in option.types)
+    return has_numpy and any(isinstance(option, Tuple) for option in options)
 
 
 def unary(m: Machine, name: str, value: Value) -> Answer:
@@ -109,77 +199,153 @@ def _abs(m: Machine, value: Value, /) -> Answer:
 
 
 def identical(m: Machine, left: Value, right: Value) -> Int:
+    if isinstance(left, Marker) or isinstance(right, Marker) or right is NONE:
+        return _for_each(m, left, lambda a: _for_each(m, right, lambda b: int(a is b)))
+    if type(left) is Either and isinstance(right, Member):
+        return _for_each(m, left, lambda option: identical(m, option, right))
     left, right = left.settled(m), right.settled(m)
+    if isinstance(left, Marker) or isinstance(right, Marker):
+        return int(left is right)
     return 0 if left.types.isdisjoint(right.types) else left.is_identical(m, right)
 
 
 def binary(m: Machine, symbol: str, left: Value, right: Value) -> Answer:
     in_place = symbol not in OPERATORS
-    operator = OPERATORS.get(symbol.removesuffix("=") if in_place else symbol)
-    if operator is None:
-        slash = "/" in symbol
-        raise Refusal("`/` makes a float; use `//`" if slash else f"`{symbol}` is not compiled")
+    operator = OPERATORS[symbol.removesuffix("=") if in_place else symbol]
+    if (
+        type(left) is Number
+        and type(right) is Number
+        and left.is_built_in()
+        and right.is_built_in()
+    ):
+        return left.operate(m, operator, right) or m.fail()
+    if operator.op in (Op.EQ, Op.NE) and _is_simple(m, left) and _is_simple(m, right):
+        options = (*options_of(left), *options_of(right))
+        if not _spreads(left, right) and not any(
+            t.__module__ == "numpy" for o in options for t in o.types
+        ):
+            equal = _simply_equal(m, left, right)
+            return boolean(equal if operator.op is Op.EQ else m.emit(Op.EQ, equal, 0))
     left, right = left.settled(m), right.settled(m)
-    built_in = all(map(is_built_in, left.types | right.types))
-    if not built_in and (overridden := _overridden(m, operator, left, right, in_place)):
-        return overridden
+    if methods := _methods(m, operator, left, right, in_place):
+        return Call(special.operate, (Tuple((*methods,)), m.wrap(symbol), left, right))
+    return _plainly(m, m.wrap(symbol), left, right)
+
+
+@native(primitives.plainly)
+def _plainly(m: Machine, symbol: Value, left: Value, right: Value) -> Answer:
+    """An operator as the built-in types have it."""
+    in_place = (sign := symbol.known(m)) not in OPERATORS
+    operator = OPERATORS[sign.removesuffix("=") if in_place else sign]
     answer = left.operate_in_place(m, operator, right) if in_place else None
-    answer = answer or left.operate(m, operator, right) or right.reflect(m, operator, left)
-    if answer:
+    if answer := answer or left.operate(m, operator, right) or right.reflect(m, operator, left):
         return answer
-    if operator.op in (Op.EQ, Op.NE) and _are_never_equal(left, right):
-        return boolean(int(operator.op is Op.NE))
-    raise Refusal(f"`{symbol}` is applied to {left} and {right}; {STATE_ADVICE}")
+    is_opaque = any(type(side) is Known or not side.family for side in (left, right))
+    is_spread = any(
+        isinstance(a, Number | Float)
+        and any(t.__module__ == "numpy" for t in a.types)
+        and isinstance(b, Sequence)
+        and b.family != "text"
+        for a, b in ((left, right), (right, left))
+    )
+    if is_opaque or is_spread:
+        raise Refusal(f"`{sign}` of {left} and {right} is not compiled")
+    m.expect(operator.op in (Op.EQ, Op.NE), TypeError)
+    return boolean(int(operator.op is Op.NE))
 
 
-def _are_never_equal(left: Value, right: Value) -> bool:
-    spreads = any(isinstance(side, Number) and side.is_numpy() for side in (left, right))
-    return not spreads and bool(left.family and right.family) and left.family != right.family
-
-
-def _overridden(
+def _methods(
     m: Machine, operator: Operator, left: Value, right: Value, in_place: bool
-) -> Call | None:
-    """The user's method that Python would try first. It must not pass the question on."""
-    own = overriding(m, left, f"i{operator.name}") if in_place else None
-    if own:
-        return Call(special.operate, (own, left, right))
-    own, reflected = overriding(m, left, operator.name), overriding(m, right, operator.reflection)
-    if not own and not reflected:
-        return None
-    if operator.op in ir.COMPARISONS and any(f.owner is sequences.sort_by for f in m.frames):
-        raise Refusal(f"this sorts by a method of {left}; give a key that is an int or a tuple")
-    below = any(r is not t and issubclass(r, t) for r in right.types for t in left.types)
-    if own and not (reflected and below):
-        return Call(special.operate, (own, left, right))
-    # An int or a tuple yields to a subclass, and knows nothing of any other class.
-    plain = left.types == INT or (left.types == TUPLE and not in_place) or left is NONE
-    if reflected and plain and not (left.types == INT and bool in right.types):
-        return Call(special.operate, (reflected, right, left))
-    if reflected and not own and left.types == right.types and len(left.types) == 1:
-        if not isinstance(left, Known):
-            return None
-        if operator.op in ir.COMPARISONS:
-            return Call(special.operate, (reflected, right, left))
-    raise Refusal(f"`{operator.symbol}` of {left} and {right} is not compiled; call the method")
+) -> list[Value]:
+    """The methods that Python tries, each with its arguments, before a built-in type's own."""
+
+    def attempt(holder: Value, name: str, other: Value) -> list[Value]:
+        if method := overriding(m, holder, name):
+            return [Tuple((method, holder, other))]
+        if (
+            name == "ne"
+            and isinstance(holder, Thing | Member)
+            and (method := overriding(m, holder, "eq"))
+        ):
+            return [Tuple((Method(m.wrap(special.negated), method), holder, other))]
+        return []
+
+    first = attempt(left, f"i{operator.name}", right) if in_place else []
+    own, reflected = attempt(left, operator.name, right), attempt(right, operator.reflection, left)
+    compares = operator.op in ir.COMPARISONS
+    if (
+        (own or reflected)
+        and compares
+        and operator.op not in (Op.EQ, Op.NE)
+        and not isinstance(left, Thing)
+    ):
+        if any(frame.owner is sequences.sort_by for frame in m.frames):
+            raise Refusal(f"this sorts by a method of {left}; give a key that is an int or a tuple")
+    if not reflected or (left.types == right.types and not compares):
+        return first + own
+    if any(
+        r is not t and isinstance(t, type) and issubclass(r, t)
+        for r in right.types
+        for t in left.types
+    ):
+        return first + reflected + own
+    if not own and not isinstance(left, Thing) and left is not NONE:
+        # A built-in type answers for its own family, and passes on anything else.
+        if left.family == right.family and (left.family == "number" or left.types == right.types):
+            return first
+        if (
+            left.family in (None, right.family)
+            or any(t.__module__ == "numpy" for t in left.types)
+            or (in_place and left.family == "list")
+        ):
+            raise Refusal(
+                f"`{operator.symbol}` of {left} and {right} is not compiled; call the method"
+            )
+    return first + own + reflected
 
 
-@native(primitives.same)
-def _same(m: Machine, left: Value, right: Value) -> Answer:
+@native(primitives.same, settles=False)
+def _same(m: Machine, _: Value, left: Value, right: Value) -> Answer:
+    if _is_simple(m, left) and _is_simple(m, right) and not _spreads(left, right):
+        return boolean(_simply_equal(m, left, right))
+    left, right = left.settled(m), right.settled(m)
+    if isinstance(left, Thing) and left.types == right.types and overriding(m, left, "eq"):
+        return Call(special.same, (left, right))
     for side in (left, right):
-        if overriding(m, side, "eq") or side.family is None:
+        if side.family is None or (overriding(m, side, "eq") and not isinstance(side, Thing)):
             raise Refusal(f"{side} is compared as an item of a list or tuple; use `==` on it")
     return binary(m, "==", left, right)
 
 
+@native(primitives.special_method)
+def _special_method(m: Machine, value: Value, name: Value) -> Value:
+    return overriding(m, value, name.known(m)) or NONE
+
+
+@native(callable)
+def _callable(m: Machine, value: Value, /) -> Value:
+    if isinstance(value, Known):
+        return boolean(int(callable(value.constant)))
+    is_function = isinstance(value, Closure | Function | Method)
+    return boolean(
+        int(is_function or m.context.member(next(iter(value.types)), "__call__") is not MISSING)
+    )
+
+
 @native(primitives.is_exactly_bool)
 def _is_exactly_bool(m: Machine, value: Value) -> Value:
+    if bool in value.types and len(value.types) > 1:
+        m.context.need_exact_types()
     return boolean(int(value.types == BOOL))
 
 
 @native(divmod)
 def _divmod(m: Machine, left: Value, right: Value, /) -> Answer:
-    if not all(isinstance(side, Number) and side.is_built_in() for side in (left, right)):
+    if any(
+        overriding(m, side, name)
+        for side in (left, right)
+        for name in ("divmod", "rdivmod", "mod", "floordiv")
+    ):
         raise Refusal(f"divmod of {left} and {right} is not compiled; use // and %")
     return Call(special.divide, (left, right))
 
@@ -196,14 +362,16 @@ def _isinstance(m: Machine, value: Value, classes: Value, /) -> Value:
         raise Refusal(f"isinstance of {value} is not compiled")
     answers = {issubclass(kind, wanted) for kind in value.types}
     if len(answers) > 1:
+        m.context.need_exact_types()
         raise Refusal(f"isinstance depends on whether this is {value}; keep to one type")
     return boolean(int(answers.pop()))
 
 
 def _classes(m: Machine, classes: Value) -> list[type]:
     classes = classes.settled(m)
-    if isinstance(classes, Class) and m.context.inherits(
-        type(classes.constant), "__instancecheck__"
+    if isinstance(classes, Class) and (
+        type(classes.constant) is abc.ABCMeta
+        or m.context.inherits(type(classes.constant), "__instancecheck__")
     ):
         return [classes.constant]
     items = (

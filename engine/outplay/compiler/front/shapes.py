@@ -1,68 +1,85 @@
-"""Taking values apart into their shape and their leaves, and putting them together again."""
+"""The few kinds of value that templates must know. Those in `kinds/` extend them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from typing import TYPE_CHECKING
 
-from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.values import NULL, Ref, V, Value
+from outplay.compiler.front.pools import Pool
+from outplay.compiler.front.values import Part, Parts, Value, kind
+from outplay.compiler.ir import Int, Op
 
-Heap: TypeAlias = dict[int, Value]
+if TYPE_CHECKING:
+    from outplay.compiler.front.machine import Machine
 
 
-class Outline:
-    """The shape and the leaves of some values, and of all that they reach on the heap.
+class Leaf(Value):
+    """An integer that the compiled code works out. All other values are made of these."""
 
-    Without a heap, a reference is part of the shape, and is not followed.
+    raw: Int
+    is_plain = True
+
+
+@kind
+class Fixed(Value):
+    """An integer that stays known where paths meet, unless they differ in it."""
+
+    raw: int
+    is_plain = True
+
+    def option(self, exact: bool) -> object:
+        return Leaf, frozenset({int}) if exact else None
+
+
+@kind
+class Either(Value):
+    """A value whose kind is not known until the code runs, such as None or an int.
+
+    It can be copied and stored as it is. The path splits only when something is asked of it.
     """
 
-    def __init__(self, roots: Iterable[Value], heap: Heap | None = None) -> None:
-        self._heap = heap
-        self.leaves: list[Number] = []
-        self.branches: list[Value] = []  # all the values that are not leaves
-        self.addresses: dict[int, int] = {}
-        self._shape: list[object] = []
-        self._visit(roots)
-        self.shape = tuple(self._shape)
+    which: Part[Leaf]
+    options: Parts[Value]  # each of another kind; the leaves of all but one are zero
+    is_plain = True
+    types = frozenset()  # it has none until it is settled
 
-    def _visit(self, values: Iterable[Value]) -> None:
-        shape = self._shape
-        for value in values:
-            if value is NULL:
-                shape.append(None)
-            elif type(value) is Number:
-                self.leaves.append(value)
-                shape.append(0)
-            else:
-                self.branches.append(value)
-                if isinstance(value, Ref):
-                    self._visit_reference(value)
-                else:
-                    shape.append(value.key())
-                    self._visit(value.parts())
+    def __str__(self) -> str:
+        return " or ".join(dict.fromkeys(map(str, self.options)))
 
-    def _visit_reference(self, value: Ref) -> None:
-        is_new = value.address not in self.addresses
-        number = self.addresses.setdefault(value.address, len(self.addresses))
-        if self._heap is None:
-            self._shape.append(value.key())
-        else:
-            self._shape.append((type(value), value.__dict__.get("types"), number))
-            if is_new:
-                self._visit([self._heap[value.address]])
+    def option(self, exact: bool) -> object:
+        return Either
+
+    def settled(self, m: Machine) -> Value:
+        *others, chosen = self.options
+        for place, option in enumerate(others):
+            if m.decide(m.emit(Op.EQ, self.which.raw, place)):
+                chosen = option
+                break
+        m.refine(self, chosen)
+        return chosen
 
 
-def refill(
-    value: V, leaf: Callable[[], Number], old: Heap | None = None, new: Heap | None = None
-) -> V:
-    """The same shape with new leaves, in `Outline`'s order. Heap objects go from `old` to `new`."""
-    if value is NULL:
-        return value
-    if type(value) is Number:
-        return leaf()  # type: ignore[return-value]
-    if isinstance(value, Ref) and old and new is not None and value.address not in new:
-        new[value.address] = NULL
-        new[value.address] = refill(old[value.address], leaf, old, new)
-    parts = value.parts()
-    return value.with_parts(iter([refill(p, leaf, old, new) for p in parts])) if parts else value
+@kind
+class Stored(Value):
+    """An object in memory: its number in a closed pool, or else its address."""
+
+    pool: Pool
+    address: Part[Leaf]
+    is_plain = True
+
+    def __post_init__(self) -> None:
+        self.types = frozenset({self.pool.kind})
+
+    def option(self, exact: bool) -> object:
+        return Stored, self.types
+
+
+class Short(Value):
+    """A tuple that is kept item by item."""
+
+    items: tuple[Value, ...]
+
+    def in_memory(self, pool: Pool, address: Value) -> Stored:
+        raise NotImplementedError
+
+    def moved_to(self, m: Machine, pool: Pool) -> Stored:
+        raise NotImplementedError

@@ -1,106 +1,154 @@
-"""Translates each of `kernel.questions` for one game."""
+"""Translates each of `kernel.questions` for one game, until nothing more is learnt about it."""
 
 from __future__ import annotations
 
+import functools
+import importlib
+import pkgutil
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from outplay.compiler import graph
+from outplay.compiler.front import kinds, memory, prelude, settling
 from outplay.compiler.front.bytecode import routine
-from outplay.compiler.front.facts import MOST_STATE, Context, Facts, Restart, Retry
+from outplay.compiler.front.calls import translate_unit
+from outplay.compiler.front.facts import BUDGET_SECONDS, Context, OverBudget, Restart
 from outplay.compiler.front.interpreter import Interpreter
-from outplay.compiler.front.kinds import lists
+from outplay.compiler.front.kinds.floats import Float
+from outplay.compiler.front.kinds.lists import Output
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, as_number, boolean
 from outplay.compiler.front.kinds.objects import Game
 from outplay.compiler.front.kinds.sequences import Sequence
+from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.library import native
-from outplay.compiler.front.machine import UNROLLING, Machine, TooLarge
-from outplay.compiler.front.values import Value
-from outplay.compiler.ir import Block, End, Functions, Home, Int, Op, Refusal, Var, Where
+from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.pools import Unit
+from outplay.compiler.front.templates import leaves_of
+from outplay.compiler.front.values import Call, Value
+from outplay.compiler.ir import Block, End, Fault, Functions, Int, Op, Refusal, Site, Var, Where
 from outplay.compiler.lookups import How, Lookups
 from outplay.kernel.questions import AT_PLY, HOOKS, KEY, LISTING, MOVE, PLAY, QUESTIONS, VALUES
 from outplay.model import contract
+
+for _package in (kinds, prelude):  # to import a module registers its stand-ins
+    for _module in pkgutil.iter_modules(_package.__path__):
+        importlib.import_module(f"{_package.__name__}.{_module.name}")
+
+LONGEST_KEY = 4096
+MOST_ROUNDS = 60
 
 
 class Translation(NamedTuple):
     context: Context
     functions: Functions
+    refusals: list[Site]  # the lines that would send the game to Python, if a search reached them
 
 
-def translate(game: Any, facts: Facts, lookups: Lookups) -> Translation:
-    """`lookups` may already know the classes that the facts name."""
-    questions = [name for name, one in QUESTIONS.items() if one.ask and one.is_for(game)]
-    facts.changing |= _assigned_in(type(game).perform) & vars(game).keys()
+class _FloatMet(Exception):
+    """`value()` may give a float."""
+
+
+def translate(game: Any, loose: frozenset[str]) -> Translation:
+    exact = real = False
+    managed = _assigned_in(type(game).perform) & vars(game).keys()
     while True:
-        lookups = lookups.without(facts.changing | facts.parameters)
-        context = Context(game, facts, lookups)
+        context = Context(game, Lookups(game, loose), loose, exact, real)
+        for name in sorted(managed):
+            context.manage(name)
         try:
-            _note_settings(context)
-            return Translation(context, {name: _translate(context, name) for name in questions})
-        except Restart:
-            continue
+            translation = _translate(context)
+            if not context.lookups.is_tainted:
+                return translation
+        except (Restart, _FloatMet) as news:
+            exact, real = exact or type(news) is Restart, real or type(news) is _FloatMet
         except Refusal as refusal:
             refusal.steps = context.lookups.steps
             raise
+        managed = context.root.fields.keys() - context.given.keys()
 
 
 def _assigned_in(function: Any) -> set[str]:
-    """A first guess at the state, which saves a restart for each attribute."""
+    """A first guess at the state, which saves a round."""
     ops = routine(function.__code__).ops if hasattr(function, "__code__") else []
     return {op.arg for op in ops if op.name == "STORE_ATTR"}
 
 
-def _note_settings(context: Context) -> None:
-    kind = type(context.game)
-    for name in (*contract.SETTINGS, *HOOKS.values()):
-        context.lookups.take(How.OWN, kind, name)
-        context.lookups.take(How.CLASS, kind, name)
-
-
-def _definition(game: Any, method: str) -> Where:
+def definition(game: Any, method: str) -> Where:
     function = getattr(type(game), method, None)
     code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
     return Where(code.co_filename, code.co_firstlineno) if code else Where(type(game).__name__, 0)
 
 
-def _translate(context: Context, question: str) -> list[Block]:
-    method, unrolled = QUESTIONS[question].method or "moves", context.facts.unrolling
-    where = _definition(context.game, method)
-    while True:
-        unrolling = unrolled.get(method, max(UNROLLING))
-        try:
-            blocks = _attempt(context, question, where, unrolling)
-            break
-        except Retry:
-            continue
-        except TooLarge:
-            if unrolling == min(UNROLLING):
-                reason = "this is too large to compile, or builds a tuple of varying length"
-                raise Refusal(reason, where) from None
-            unrolled[method] = max(less for less in UNROLLING if less < unrolling)
-    if context.is_outdated:
-        raise Restart
-    for block in blocks:
-        if block.site and block.end is End.REFUSE:
-            raise Refusal(block.site.reason, block.site.where)
-    return blocks
+def _needed(questions: list[Unit]) -> list[Unit]:
+    units = list(questions)
+    for unit in units:
+        units += [callee for callee in dict.fromkeys(unit.callees) if callee not in units]
+    return units
 
 
-def _attempt(context: Context, question: str, where: Where, unrolling: int) -> list[Block]:
-    form = QUESTIONS[question].form
-    m = Interpreter(context, where, unrolling, _returning(Block(), form is KEY))
-    args: list[Value] = [Game(context.game, context.inherits(type(context.game), "__eq__"))]
-    moves = context.buffer(Home.MOVE, Home.MOVE)
+def _translate(context: Context) -> Translation:
+    game = context.game
+    for name in (*contract.SETTINGS, *HOOKS.values()):
+        context.lookups.take(How.OWN, type(game), name)
+        context.lookups.take(How.CLASS, type(game), name)
+    questions = [
+        Unit(name, functools.partial(_start, name), where=definition(game, one.method or "moves"))
+        for name, one in QUESTIONS.items()
+        if one.ask and one.is_for(game)
+    ]
+    for unit in questions:
+        unit.lists_moves = QUESTIONS[unit.name].method in ("moves", "candidate_moves")
+    try:
+        # Most is learnt from these two, so the others wait until they have settled.
+        for units in (questions[:2], questions):
+            _settle(context, units)
+    except OverBudget:
+        reason = f"{context.unit.name.partition('.')[0]}() takes over {BUDGET_SECONDS} s to compile"
+        raise Refusal(f"{reason}; split it into smaller functions", context.unit.where) from None
+    units = _needed(questions)
+    functions = {unit.name: graph.simplified(unit.blocks[0]) for unit in units}
+    sites = (b.site for blocks in functions.values() for b in blocks if b.end is End.REFUSE)
+    refusals = [*dict.fromkeys(site for site in sites if site)]
+    for unit in questions:
+        if refusals and not any(block.end is End.RETURN for block in functions[unit.name]):
+            own = [
+                b.site
+                for one in _needed([unit])
+                for b in functions[one.name]
+                if b.end is End.REFUSE
+            ]
+            if own and own[0]:
+                refusal = Refusal(own[0].reason, own[0].where)
+                refusal.others = refusals
+                raise refusal
+    return Translation(context, functions, refusals)
+
+
+def _settle(context: Context, questions: list[Unit]) -> None:
+    idle = Interpreter(context, questions[0].where)
+    for _ in range(MOST_ROUNDS):
+        for unit in _needed(questions):
+            if unit.is_outdated:
+                translate_unit(context, unit, Interpreter, unit.where)
+        settling.settle(idle)
+        if not any(unit.is_outdated for unit in _needed(questions)):
+            return
+    raise Refusal("the kinds of value in these rules do not settle", questions[0].where)
+
+
+def _start(question: str, m: Machine) -> tuple[Call, Callable[[Machine, Value], None]]:
+    context, form = m.context, QUESTIONS[question].form
+    args: list[Value] = [Game(context.game)]
     if form in (LISTING, VALUES):
-        out = context.buffer(Home.VALUES, Home.VALUES) if form is VALUES else moves
-        args.append(lists.List(m.allocate(lists.Buffered(out, Number(0)))))
+        args.append(
+            Output(m.allocate(Number(0)), context.values if form is VALUES else context.moves)
+        )
     elif form in (PLAY, MOVE):
-        args.append(Number(0) if moves.template is None else lists.read(m, moves, 0))
+        args.append(memory.load(m, context.moves, [0]))
     elif form is AT_PLY:
         args.append(Number(m.emit(Op.PLY)))
-    m.translate(QUESTIONS[question].ask, args)
-    return graph.simplified(m.entry)
+    return Call(m.wrap(QUESTIONS[question].ask), (*args,)), _returning(Block(), form is KEY)
 
 
 def _returning(last: Block, is_key: bool) -> Callable[[Machine, Value], None]:
@@ -120,7 +168,13 @@ def _returning(last: Block, is_key: bool) -> Callable[[Machine, Value], None]:
 
 def _numbers(m: Machine, value: Value) -> list[Int]:
     value = value.settled(m)
-    items = value.known_items(m, MOST_STATE) if isinstance(value, Sequence) else None
+    if isinstance(value, Text):
+        m.require(
+            m.emit(Op.GE, value.code.raw, 0), Fault.NEEDS_PYTHON, "table_key() has a long str"
+        )
+    if isinstance(value, Text | Float | Member):
+        return [leaf.raw for leaf in leaves_of(value)]
+    items = value.known_items(m, LONGEST_KEY) if isinstance(value, Sequence) else None
     if items is None:
         return [as_number(value).raw]
     return [number for item in items for number in _numbers(m, item)]
@@ -133,9 +187,21 @@ def _whole(m: Machine, value: Value, source: Value) -> Value:
 
 @native(contract.as_code)
 def _as_code(m: Machine, value: Value) -> Value:
-    return Number(value.raw if isinstance(value, Number) else 0)
+    if isinstance(value, Text):
+        return Number(m.emit(Op.TEXT_HASH, value.code.raw))
+    return Number(leaves_of(value)[0].raw if isinstance(value, Number | Member) else 0)
 
 
 @native(contract.is_sequence)
 def _is_sequence(m: Machine, value: Value) -> Value:
     return boolean(int(isinstance(value, Sequence)))
+
+
+@native(contract.takes_floats)
+def _takes_floats(m: Machine) -> Value:
+    return boolean(int(m.context.real))
+
+
+@native(contract.float_met)
+def _float_met(m: Machine) -> Value:
+    raise _FloatMet

@@ -24,8 +24,9 @@ from typing import (
     dataclass_transform,
 )
 
+from outplay.compiler.forms import Types
 from outplay.compiler.ir import Int, Op, Refusal
-from outplay.compiler.schemas import Types
+from outplay.model.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
@@ -36,13 +37,11 @@ V = TypeVar("V", bound="Value")
 Part: TypeAlias = V
 Parts: TypeAlias = tuple[V, ...]
 
-STATE_ADVICE = "use only ints, bools, and fixed-length lists, tuples or arrays of them"
-
 
 class Operator(NamedTuple):
     symbol: str
     name: str  # "add" for `__add__`
-    op: Op | None  # None for a power
+    op: Op | None  # None for those that are not one operation on integers
     reflection: str  # the name of the right operand's method
 
 
@@ -52,6 +51,7 @@ class Call(NamedTuple):
     function: Value | Callable[..., Any]
     args: tuple[Value, ...]
     named: Mapping[str, Value] = MappingProxyType({})
+    instead: Value | None = None  # the answer, if the function is called only for its effect
 
 
 Answer: TypeAlias = "Value | Call"
@@ -63,6 +63,9 @@ class Value:
     # Values of different families are never equal. Nothing is assumed of one that has none.
     family: ClassVar[str | None] = None
 
+    # Whether it is data and no more, so that paths which differ in it can still meet.
+    is_plain: bool = False
+
     _known: ClassVar[tuple[str, ...]] = ()
     _single: ClassVar[tuple[str, ...]] = ()
     _several: ClassVar[tuple[str, ...]] = ()
@@ -73,6 +76,14 @@ class Value:
         """All that is known of it now, apart from its parts."""
         state = self.__dict__
         return type(self), *[state[n] for n in self._known], *[len(state[n]) for n in self._several]
+
+    def option(self, exact: bool) -> object:
+        """Values with one of these can be merged part by part."""
+        return self.key()
+
+    def known(self, m: Machine) -> Any:
+        """The Python value, if it cannot change and is known now. Otherwise MISSING."""
+        return MISSING
 
     def parts(self) -> list[Value]:
         state = self.__dict__
@@ -108,16 +119,16 @@ class Value:
         return None
 
     def set_attribute(self, m: Machine, name: str, value: Value) -> None:
-        raise Refusal(f"this changes .{name} of another object; keep all the state on the game")
+        raise self.refusal(f"has its .{name} set")
 
     def item(self, m: Machine, index: Value) -> Answer:
         raise self.refusal("is indexed")
 
     def set_item(self, m: Machine, index: Value, value: Value) -> Call | None:
-        raise Refusal(f"this changes {self}; {STATE_ADVICE}")
+        raise self.refusal("is changed")
 
     def delete_item(self, m: Machine, index: Value) -> Call:
-        raise Refusal(f"this changes {self}; {STATE_ADVICE}")
+        raise self.refusal("is changed")
 
     def length(self, m: Machine) -> Answer:
         raise self.refusal("is used as a sequence")
@@ -130,10 +141,12 @@ class Value:
 
     def truth(self, m: Machine) -> Int:
         """0 or 1."""
-        raise Refusal(f"{self} is used as a condition; compare it with None")
+        raise self.refusal("is used as a condition")
 
     def as_index(self, m: Machine) -> Int:
-        raise Refusal(f"{self} stands where only an int can be compiled")
+        if self.family in (None, "object"):
+            raise self.refusal("is used as an int")
+        m.throw(TypeError)
 
     def unary(self, m: Machine, name: str) -> Answer:
         raise self.refusal("is used as a number")
@@ -156,7 +169,7 @@ class Value:
         raise self.refusal("is called")
 
     def refusal(self, use: str) -> Refusal:
-        return Refusal(f"{self} {use}, which is not compiled; {STATE_ADVICE}")
+        return Refusal(f"{self} {use}, which is not compiled")
 
 
 @dataclass_transform(eq_default=False)
@@ -175,20 +188,42 @@ class Marker(Value):
     """Something of the translator's own, which no game can get hold of."""
 
     name: str
+    types = frozenset()
+
+
+@kind
+class Unset(Value):
+    """An empty variable, an empty place on the stack, or an attribute that an object lacks."""
+
+    is_plain = True
+    types = frozenset()
 
 
 @kind
 class Ref(Value):
-    """Something that Python can change, and whose contents are on the heap."""
+    """Something that Python can change, and that the translator follows on its own heap.
+
+    It takes no memory unless it has to. `memory.spill` then leaves a `Moved` in its place.
+    """
 
     address: int
 
+    def settled(self, m: Machine) -> Value:
+        held = m.heap[self.address]
+        return held.to if type(held) is Moved else self
+
 
 @kind
-class Box(Value):
-    """On the heap, a variable that is shared with a nested function."""
-
-    held: Part[Value]
+class Moved(Value):
+    to: Part[Value]
 
 
-NULL = Marker("null")  # an empty variable, or an empty place on the stack
+class Composite(Value):
+    """It is plain if its parts are."""
+
+    @property
+    def is_plain(self) -> bool:  # type: ignore[override]
+        return all(part.is_plain for part in self.parts())
+
+
+NULL = Unset()

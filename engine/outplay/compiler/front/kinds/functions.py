@@ -1,4 +1,4 @@
-"""Functions and methods. Every body is translated in place, so no call is left in the code."""
+"""Functions and methods. A body is translated in place, unless it is recursive or large."""
 
 from __future__ import annotations
 
@@ -9,22 +9,24 @@ from types import CodeType, FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
 from outplay.compiler.front.bytecode import routine
-from outplay.compiler.front.frames import Frame, Paused, is_trusted
-from outplay.compiler.front.kinds.literals import Text
-from outplay.compiler.front.kinds.mappings import Dict, new_dict
+from outplay.compiler.front.frames import Frame, is_trusted
 from outplay.compiler.front.kinds.objects import Known
-from outplay.compiler.front.kinds.sequences import Tuple
+from outplay.compiler.front.kinds.sequences import Tuple, is_fleeting
+from outplay.compiler.front.kinds.tables import keywords_of, new_dict
 from outplay.compiler.front.library import StandIn, stand_in
+from outplay.compiler.front.prelude import special
 from outplay.compiler.front.values import NULL, Answer, Call, Part, Parts, Value, kind
-from outplay.compiler.ir import Int, Refusal, Where
+from outplay.compiler.ir import Int, Refusal
 from outplay.compiler.lookups import How
 from outplay.model.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
 
-DEEPEST_PRELUDE = 16  # as when lists of lists are compared
+DEEPEST_PRELUDE = 6  # as when lists of lists are compared
+LARGE = 2500  # work. A function that has taken more is not inlined again.
 
+_FOLDED = (str, int, float, repr, format, ord, round, bin, hex)
 _signature = functools.cache(inspect.signature)
 
 
@@ -41,6 +43,11 @@ class Function(Known):
     def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
         function = self.constant
         if stand_in(function):
+            return super().call(m, args, named)
+        if (
+            str(function.__module__).startswith(("numpy", "random", "re."))
+            or function.__module__ == "re"
+        ):
             return super().call(m, args, named)
 
         def default(key: str) -> Value | None:
@@ -81,7 +88,7 @@ class Closure(Value):
             if key.startswith("-"):
                 return self.defaults[int(key)] if -int(key) <= len(self.defaults) else None
             given = self.keyword_defaults
-            return given.keywords(m).get(key) if isinstance(given, Dict) else None
+            return None if given is NULL else keywords_of(m, given).get(key)
 
         variables = _bound(m, self.code, args, named, default)
         return _started(m, self.code, self.owner, [*self.cells], variables)
@@ -106,14 +113,33 @@ class Replacement(Value):
     """The stand-in for a built-in."""
 
     stand_in: StandIn
-    name: str
+    original: Any
+
+    def key(self) -> object:
+        return Replacement, id(self.original)
+
+    def _folded(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer | None:
+        """What works on strings and numbers that are known now is simply run."""
+        owner = getattr(self.original, "__objclass__", self.original)
+        given = [arg.known(m) for arg in args]
+        if not any(owner is one for one in _FOLDED) or named or any(x is MISSING for x in given):
+            return None
+        try:
+            found = self.original(*given)
+        except Exception as error:
+            m.throw(type(error))
+        return Call(list, (m.wrap((*found,)),)) if type(found) is list else m.wrap(found)
 
     def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
         function, is_native, settles = self.stand_in
+        if folded := self._folded(m, args, named):
+            return folded
         try:
             _signature(function).bind(*[m] * is_native, *args, **named)
         except TypeError:
-            raise Refusal(f"{self.name} is not compiled with these arguments") from None
+            raise Refusal(
+                f"{self.original.__name__} is not compiled with these arguments"
+            ) from None
         if not is_native:
             return Function(function).call(m, args, named)
         # One that takes its arguments as they come still knows the kind of the first.
@@ -129,25 +155,32 @@ def callable_for(m: Machine, function: Callable[..., Any], args: tuple[Value, ..
         return Function(function)
     if inspect.ismethoddescriptor(function) and hasattr(function, "__objclass__"):
         receiver = args[0].settled(m).types if args else ()
-        if not receiver or not all(issubclass(kind, function.__objclass__) for kind in receiver):
-            m.fail()
-    return Replacement(replacement, function.__name__)
+        m.expect(
+            bool(receiver) and all(issubclass(t, function.__objclass__) for t in receiver),
+            TypeError,
+        )
+    return Replacement(replacement, function)
 
 
 def _started(
     m: Machine, code: CodeType, owner: FunctionType, cells: list[Any], variables: list[Value]
-) -> Paused:
-    """A call's answer, when it is a frame that has yet to run."""
+) -> Value:
+    """A call's answer. That is a frame which has yet to run, if the function is inlined."""
     body = routine(code)
-    if body.handler_line is not None:
-        where = Where(code.co_filename, body.handler_line)
-        raise Refusal("`try` and `with` are not compiled; test with `if` instead", where)
     if code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
         raise Refusal(f"{code.co_name} is asynchronous; make it a plain function")
-    if sum(frame.routine is body for frame in m.frames) > DEEPEST_PRELUDE * is_trusted(owner):
-        raise Refusal(f"{code.co_name} calls itself; write it as a loop")
-    variables += [NULL] * (body.first_free - len(variables)) + cells
-    return Frame(body, owner, 0, variables, []).pause()
+    variables += [NULL] * (body.first_free - len(variables)) + cells + [NULL]
+    frame = Frame(body, owner, 0, variables, [])
+    if code.co_flags & inspect.CO_GENERATOR:
+        return frame.pause()
+    depth = sum(other.routine is body for other in m.frames)
+    is_large = (
+        frame.is_users and m.context.costs.get(body, 0) > LARGE and not code.co_name.startswith("<")
+    )
+    is_large = is_large and not any(map(is_fleeting, variables))
+    if is_large or owner is special.step or depth > DEEPEST_PRELUDE * is_trusted(owner):
+        return m.call_apart(frame)
+    return frame.pause()
 
 
 def _bound(
@@ -164,15 +197,15 @@ def _bound(
         name = code.co_varnames[place]
         given = named.pop(name, None) if place >= code.co_posonlyargcount else None
         variables.append(
-            given or default(str(place - count) if place < count else name) or m.fail()
+            given or default(str(place - count) if place < count else name) or m.throw(TypeError)
         )
     if code.co_flags & inspect.CO_VARARGS:
         variables.append(Tuple(tuple(args[count:])))
     else:
-        m.require(len(args) <= count)
+        m.expect(len(args) <= count, TypeError)
     if code.co_flags & inspect.CO_VARKEYWORDS:
         m.require(named.keys().isdisjoint(code.co_varnames[code.co_posonlyargcount : count]))
-        variables.append(new_dict(m, [(Text(name), value) for name, value in named.items()]))
+        variables.append(new_dict(m, [(m.wrap(name), value) for name, value in named.items()]))
     else:
-        m.require(not named)
+        m.expect(not named, TypeError)
     return variables

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from types import GeneratorType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.library import native
 from outplay.compiler.front.prelude import primitives, sequences
+from outplay.compiler.front.shapes import Stored
 from outplay.compiler.front.values import Answer, Call, Marker, Part, Ref, Value, kind
 from outplay.compiler.ir import Int, Op
 
@@ -16,13 +18,11 @@ if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
 
 RUNNING, SPENT = Marker("running"), Marker("spent")
+MOST_ROUNDS = 9  # of a loop that is unrolled
+MOST_WORK = 2500  # for all of them together
 
 
-@kind
-class Iterator(Ref):
-    """On the heap it has a `Cursor`, a paused frame, or one of the two markers above."""
-
-    types = frozenset({GeneratorType})
+class _Iterating(Value):
     has_true_type = False
     family = "iterator"
 
@@ -33,7 +33,7 @@ class Iterator(Ref):
         return self
 
     def length(self, m: Machine) -> Answer:
-        m.fail()
+        m.throw(TypeError)
 
     def truth(self, m: Machine) -> Int:
         return 1
@@ -43,12 +43,44 @@ class Iterator(Ref):
 
 
 @kind
+class Iterator(Ref, _Iterating):
+    """On the heap it has a `Cursor`, a paused frame, or one of the two markers above."""
+
+    types = frozenset({GeneratorType})
+
+
+@kind
+class StoredIterator(Stored, _Iterating):
+    """It has the same in a field. A loop over it goes through `special.relay`."""
+
+
+@kind
 class Cursor(Value):
     """Short loops are unrolled, so that their bodies see constants. The place is then known."""
 
     source: Part[Sequence]
     place: Part[Number]
     unrolled: tuple[int, int] | None  # the place, and the number of rounds
+
+    def rolled(self, m: Machine) -> Cursor:
+        place = self.unrolled[0] if self.unrolled else self.place.raw
+        start = m.hidden(place) if isinstance(place, int) else place
+        return Cursor(self.source.for_loop(m), Number(start), None)
+
+    def should_roll(self, m: Machine, address: int) -> bool:
+        """Whether the rounds so far show that unrolling costs too much."""
+        if not self.unrolled or address not in m.loops:
+            return False
+        (place, rounds), (loop, start) = self.unrolled, m.loops[address]
+        if place > rounds:  # a list that grows under its loop
+            return True
+        if not 0 < place < rounds or (m.work - start) * rounds <= MOST_WORK * place:
+            return False
+        if self.source.must_unroll(m):
+            return False
+        m.context.rolled.add(loop)
+        m.unit.is_outdated = True
+        return True
 
     def advance(self, m: Machine, address: int) -> Value | None:
         place, size = self.unrolled[0] if self.unrolled else self.place.raw, self.source.size(m)
@@ -65,16 +97,32 @@ class Cursor(Value):
         return self.source.at(m, place)
 
 
-def cursor(m: Machine, source: Sequence) -> Cursor:
-    size, copies = source.size(m), 1
-    for other in m.heap.values():
-        if isinstance(other, Cursor) and other.unrolled:
-            copies *= max(other.unrolled[1], 1)
-    if isinstance(size, int) and source.unrolls(m, size <= 9 and size * copies <= m.unrolling):
-        return Cursor(source, Number(0), (0, size))
-    return Cursor(source, Number(0), None)
+def cursor(m: Machine, source: Sequence) -> Iterator:
+    size, made = source.size(m), Cursor(source, Number(0), None)
+    users = [frame for frame in m.frames if frame.is_users]
+    loop = tuple((frame.routine, frame.pc) for frame in (*users[-1:], m.frames[-1]))
+    is_short = isinstance(size, int) and size <= MOST_ROUNDS and loop not in m.context.rolled
+    if isinstance(size, int) and (is_short or source.must_unroll(m)):
+        address = m.allocate(Cursor(source, Number(0), (0, size)))
+        m.loops[address] = loop, m.work
+        return Iterator(address)
+    return Iterator(m.allocate(made.rolled(m)))
 
 
 @native(primitives.is_iterator)
 def _is_iterator(m: Machine, value: Value) -> Value:
-    return boolean(int(isinstance(value, Iterator)))
+    return boolean(int(isinstance(value, _Iterating)))
+
+
+@native(primitives.take_out)
+def _take_out(m: Machine, stored: StoredIterator) -> Value:
+    held = memory.read(m, stored, "held").settled(m)
+    m.expect(held is not RUNNING, ValueError)
+    memory.write(m, stored, "held", 0, RUNNING)
+    return Iterator(m.allocate(held))
+
+
+@native(primitives.put_back, settles=False)
+def _put_back(m: Machine, stored: StoredIterator, iterator: Any) -> Value:
+    memory.write(m, stored, "held", 0, m.heap[iterator.address])
+    return m.wrap(None)

@@ -1,34 +1,37 @@
-"""Lists that the code makes as it runs.
-
-One is kept item by item while its length is known. It gets a buffer in memory when it is not, and
-so does a tuple.
-"""
+"""Lists. One is followed item by item for as long as that can be, and is then put into memory."""
 
 from __future__ import annotations
 
 import dataclasses
-import itertools
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
-from outplay.compiler.descriptions import is_tuple
-from outplay.compiler.front.facts import LIST_CAPACITY, Buffer, Retry
-from outplay.compiler.front.kinds.either import Either, chosen, filled, leaves_as, merged
+from outplay.compiler.contents import ITEMS
+from outplay.compiler.forms import Types
+from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.literals import NONE
-from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.kinds.sequences import LIST, RESIZED, TUPLE, Sequence, Tuple
+from outplay.compiler.front.kinds.numbers import Number, boolean
+from outplay.compiler.front.kinds.sequences import (
+    IN_REGISTERS,
+    LIST,
+    Constant,
+    Sequence,
+    Tuple,
+    Vector,
+    moved,
+)
 from outplay.compiler.front.library import native
+from outplay.compiler.front.pools import Field
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.prelude import sequences as prelude
-from outplay.compiler.front.shapes import Outline
-from outplay.compiler.front.values import Answer, Call, Part, Parts, Ref, Value, kind
-from outplay.compiler.ir import Cell, Fault, Home, Int, Op, Refusal, Var
-from outplay.compiler.schemas import Types
+from outplay.compiler.front.templates import chosen
+from outplay.compiler.front.values import Answer, Call, Moved, Part, Parts, Ref, Value, kind
+from outplay.compiler.ir import Home, Int, Op, Refusal, Var
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
 
-IN_REGISTERS = 16  # a longer list goes into memory if it is indexed by a number that varies
+MOST_ITEMS = 64  # that are followed one by one
 
 
 @kind
@@ -36,46 +39,50 @@ class Items(Value):
     site: Hashable  # the place that made it
     items: Parts[Value]
 
-
-@kind
-class Buffered(Value):
-    buffer: Buffer
-    count: Part[Number]
+    def key(self) -> object:
+        return Items, len(self.items)
 
 
 @kind
 class List(Ref, Sequence):
     types: Types = LIST
 
-    def held(self, m: Machine) -> Items | Buffered:
+    def held(self, m: Machine) -> Items | Vector:
         self.refuse_while_sorted(m)
-        held = m.heap[self.address]
-        assert isinstance(held, Items | Buffered)
-        return held
+        held: Any = m.heap[self.address]
+        return held.to if type(held) is Moved else held  # type: ignore[return-value]
+
+    def spilt(self, m: Machine, like: Value | None = None) -> Vector:
+        held = self.held(m)
+        if isinstance(held, Vector):
+            return held
+        return moved(m, held.site, self.types, held.items, like, self.address)
+
+    def will_vary(self, m: Machine) -> None:
+        if isinstance(held := self.held(m), Items):
+            m.context.pool_at(held.site, *self.types).note_length(None)
 
     def size(self, m: Machine) -> Int:
         held = self.held(m)
-        return len(held.items) if isinstance(held, Items) else held.count.raw
+        return len(held.items) if isinstance(held, Items) else held.size(m)
+
+    def _for_place(self, m: Machine, place: Int, *more: Value) -> Items | Vector:
+        held = self.held(m)
+        if isinstance(held, Items) and isinstance(place, Var):
+            plain = all(item.is_plain for item in (*held.items, *more))
+            constant = not more and plain and Tuple(held.items).is_known(m)
+            if not plain or (len(held.items) > IN_REGISTERS // 2 and not constant):
+                return self.spilt(m)
+        return held
 
     def at(self, m: Machine, place: Int) -> Value:
-        held = self.held(m)
-        if isinstance(held, Buffered):
-            return read(m, held.buffer, place)
-        if isinstance(place, Var) and len(held.items) > IN_REGISTERS:
-            outline = Outline(held.items)
-            if not outline.addresses and any(isinstance(n.raw, Var) for n in outline.leaves):
-                _must_buffer(m, held)
-        if not held.items:
-            m.fail()
-        return Tuple(held.items).at(m, place)
+        held = self._for_place(m, place)
+        return (Tuple(held.items) if isinstance(held, Items) else held).at(m, place)
 
     def put(self, m: Machine, place: Int, value: Value) -> None:
-        held = self.held(m)
-        if isinstance(held, Buffered):
-            write(m, held.buffer, place, value)
-            return
-        if isinstance(place, Var) and len(held.items) > IN_REGISTERS:
-            _must_buffer(m, held)
+        held = self._for_place(m, place, value)
+        if isinstance(held, Vector):
+            return held.put(m, place, value)
         items = [
             chosen(m, m.emit(Op.EQ, place, n), (old, value)) for n, old in enumerate(held.items)
         ]
@@ -83,88 +90,64 @@ class List(Ref, Sequence):
 
     def append(self, m: Machine, item: Value) -> None:
         held = self.held(m)
-        if isinstance(held, Items):
+        if isinstance(held, Items) and len(held.items) < MOST_ITEMS:
             m.put(self.address, Items(held.site, (*held.items, item)))
-            return
-        if held.buffer.home is not Home.MOVE:  # the contract counts moves itself
-            reason = f"this list grows past {LIST_CAPACITY} items"
-            m.require(m.emit(Op.LT, held.count.raw, LIST_CAPACITY), Fault.NEEDS_PYTHON, reason)
-        place = m.emit(Op.BELOW, held.count.raw, LIST_CAPACITY)
-        write(m, held.buffer, place, item)
-        m.put(self.address, Buffered(held.buffer, Number(m.emit(Op.ADD, place, 1))))
+        else:
+            self.spilt(m).append(m, item)
 
-    def unrolls(self, m: Machine, is_small: bool) -> bool:
-        return isinstance(self.held(m), Items)
+    def must_unroll(self, m: Machine) -> bool:
+        held = self.held(m)
+        return isinstance(held, Items) and Tuple(held.items).must_unroll(m)
 
     def is_same_list(self, other: Value) -> bool:
         return isinstance(other, List) and other.address == self.address
 
     def is_identical(self, m: Machine, other: Value) -> Int:
-        if self.types != LIST:
-            return super().is_identical(m, other)
         return int(self.is_same_list(other))
 
 
-def new_list(m: Machine, items: list[Value], in_memory: bool = False) -> List:
-    site = m.place()
-    if site not in m.context.facts.buffered and not in_memory:
-        return List(m.allocate(Items(site, tuple(items))))
-    if len(items) > LIST_CAPACITY:
-        raise Refusal(f"this list has more than {LIST_CAPACITY} items")
-    # A list made here on an earlier round of a loop may still be in use.
-    in_use = {held.buffer for held in m.heap.values() if isinstance(held, Buffered)}
-    buffers = (m.context.buffer((site, copy), Home.SCRATCH) for copy in itertools.count())
-    buffer = next(buffer for buffer in buffers if buffer not in in_use)
-    for place, item in enumerate(items):
-        write(m, buffer, place, item)
-    return List(m.allocate(Buffered(buffer, Number(len(items)))))
+@kind
+class Output(Ref, Sequence):
+    """The list in which the contract gathers moves or values. Its count is on the heap."""
 
+    field: Field
+    types = LIST
 
-def _must_buffer(m: Machine, held: Items) -> NoReturn:
-    m.context.facts.buffered.add(held.site)
-    raise Retry
+    def size(self, m: Machine) -> Int:
+        count: Any = m.heap[self.address]
+        return count.raw  # type: ignore[no-any-return]
 
-
-def read(m: Machine, buffer: Buffer, place: Int) -> Value:
-    buffer.is_read = True
-    if buffer.template is None:  # nothing is ever put into it
-        m.fail()
-    return filled(buffer.template, iter([m.emit(Op.LOAD, place, cell=c) for c in buffer.cells]))
-
-
-def write(m: Machine, buffer: Buffer, place: Int, item: Value) -> None:
-    item = _spelt_out(m, item.settled(m) if buffer.home is Home.MOVE else item)
-    if Outline([item]).addresses:
-        raise Refusal("a list of varying length holds lists here; put tuples into it instead")
-    old = buffer.template
-    buffer.template = item if old is None else merged(old, item)
-    before, after = Outline([old] if old else []), Outline([buffer.template])
-    if buffer.home is Home.MOVE and not all(isinstance(part, Tuple) for part in after.branches):
-        buffer.template = old
-        if all(isinstance(part, Tuple) for part in Outline([item]).branches):
-            raise Refusal(
-                "the moves differ in kind; make them all ints, or all tuples of one length"
-            )
-        raise Refusal(f"a move must be an int or a tuple of ints to compile, not {item}")
-    if before.shape != after.shape:
-        buffer.cells = [Cell("list", buffer.home, LIST_CAPACITY) for _ in after.leaves]
-        if old is not None or buffer.is_read:
-            raise Retry
-    elif buffer.is_read and [n.types for n in before.leaves] != [n.types for n in after.leaves]:
-        raise Retry
-    for cell, leaf in zip(buffer.cells, leaves_as(m, item, buffer.template), strict=True):
-        m.emit(Op.STORE, place, leaf, cell=cell)
+    def append(self, m: Machine, item: Value) -> None:
+        place = m.emit(Op.BELOW, self.size(m), 1 << 16)  # the contract counts them itself
+        if self.field.home is Home.MOVE:
+            item = _spelt_out(m, item)
+        memory.write_free(m, self.field, place, item)
+        m.put(self.address, Number(m.emit(Op.ADD, place, 1)))
 
 
 def _spelt_out(m: Machine, item: Value) -> Value:
-    """Short tuples have one shape, wherever they come from."""
-    if isinstance(item, Either):
-        return chosen(m, item.which.raw, [_spelt_out(m, option) for option in item.options])
-    if isinstance(item, Sequence) and item.base is tuple and not isinstance(item, List):
-        items = item.known_items(m, len(item.items) if isinstance(item, Tuple) else IN_REGISTERS)
-        if items is not None:
+    """A short tuple needs no memory as a move, wherever it comes from."""
+    if isinstance(item, Vector | Constant | Tuple) and item.base is tuple:
+        if (items := item.known_items(m, IN_REGISTERS // 2)) is not None:
             return Tuple(tuple([_spelt_out(m, part) for part in items]), item.types)
     return item
+
+
+def new_list(m: Machine, items: list[Value], types: Types = LIST, part: object = None) -> List:
+    """`part` tells apart the lists that one operation makes."""
+    return List(m.allocate(Items((m.place(), part), tuple(items))), types)
+
+
+@kind
+class Filling(Value):
+    """A new vector, while its items are filled in."""
+
+    vector: Part[Vector]
+    is_plain = True
+    types = frozenset()
+
+    def set_item(self, m: Machine, index: Value, value: Value) -> None:
+        memory.fill_item(m, self.vector, index.as_index(m), value)
 
 
 # Built-ins
@@ -172,39 +155,47 @@ def _spelt_out(m: Machine, item: Value) -> Value:
 _EMPTY = Tuple(())
 
 
-def _known(m: Machine, source: Value) -> list[Value] | None:
+def few_items(m: Machine, source: Value) -> list[Value] | None:
+    """A sequence's items, if they are worth following one by one."""
     if isinstance(source, Tuple):
         return [*source.items]
-    return source.known_items(m) if isinstance(source, Sequence) else None
+    if isinstance(source, List) and isinstance(held := source.held(m), Items):
+        return [*held.items]
+    return source.known_items(m, IN_REGISTERS // 2 + 1) if isinstance(source, Sequence) else None
+
+
+def _collected(m: Machine, source: Value, made: type) -> Answer:
+    if (items := few_items(m, source)) is not None:
+        return new_list(m, items) if made is list else Tuple(tuple(items))
+    if isinstance(source, Sequence):
+        return Call(prelude.copy_as, (source, m.wrap(made)))
+    return Call(prelude.collect if made is list else prelude.collect_tuple, (source,))
 
 
 @native(list)
 def _list(m: Machine, source: Value = _EMPTY, /) -> Answer:
-    items = _known(m, source)
-    return Call(prelude.collect, (source,)) if items is None else new_list(m, items)
+    return _collected(m, source, list)
 
 
 @native(tuple)
 def _tuple(m: Machine, source: Value = _EMPTY, /) -> Answer:
-    items = _known(m, source)
-    return Call(prelude.collect_tuple, (source,)) if items is None else Tuple(tuple(items))
+    is_tuple = isinstance(source, Vector | Constant) and source.types == {tuple}
+    return source if is_tuple else _collected(m, source, tuple)
 
 
-@native(primitives.long_list)
-def _long_list(m: Machine) -> Value:
-    return new_list(m, [], in_memory=True)
+@native(primitives.blank)
+def _blank(m: Machine, made: Any, count: Value) -> Value:
+    pool = m.context.pool_at(m.place(), made.constant)
+    return Filling(Vector(pool, Number(memory.new_vector(m, pool, count.as_index(m)))))
 
 
-@native(primitives.frozen)
-def frozen(m: Machine, fresh: List) -> Value:
-    held = fresh.held(m)
-    return Tuple(held.items) if isinstance(held, Items) else List(m.allocate(held), TUPLE)
+@native(primitives.finished)
+def _finished(m: Machine, target: Filling) -> Value:
+    return target.vector
 
 
-def _own(m: Machine, target: Value) -> List:
-    if not isinstance(target, List):
-        raise Refusal(RESIZED)
-    return target
+def _own(m: Machine, target: Value) -> Any:
+    return m.spill(target) if isinstance(target, Constant) else target
 
 
 @native(list.append, settles=False)
@@ -215,7 +206,7 @@ def _append(m: Machine, target: Value, item: Value, /) -> Value:
 
 @native(list.extend)
 def _extend(m: Machine, target: Value, more: Value, /) -> Answer:
-    items = _known(m, more)
+    items = few_items(m, more)
     if items is None:
         return Call(prelude.extend, (target, more))
     for item in items:
@@ -223,27 +214,46 @@ def _extend(m: Machine, target: Value, more: Value, /) -> Answer:
     return NONE
 
 
-@native(primitives.shorten)
-def _shorten(m: Machine, target: Value, by: Number) -> Value:
-    held = _own(m, target).held(m)
-    if isinstance(held, Buffered):
-        count = m.emit(Op.MAX, 0, m.emit(Op.SUB, held.count.raw, by.raw))
-        m.put(_own(m, target).address, Buffered(held.buffer, Number(count)))
-    else:
-        assert isinstance(by.raw, int)
-        m.put(_own(m, target).address, Items(held.site, held.items[: len(held.items) - by.raw]))
+@native(primitives.cut)
+def _cut(m: Machine, target: Value, start: Number, count: Number) -> Value:
+    if isinstance(target, List) and isinstance(start.raw, int) and isinstance(count.raw, int):
+        if isinstance(held := target.held(m), Items):
+            items = held.items[: start.raw] + held.items[start.raw + count.raw :]
+            m.put(target.address, Items(held.site, items))
+            return NONE
+    vector: Any = m.spill(target)
+    end = m.emit(Op.ADD, start.raw, count.raw)
+    after = m.emit(Op.SUB, memory.resize(m, vector, count.raw, grows=False), end)
+    if m.decide(m.emit(Op.GT, after, 0)):
+        memory.slide(m, vector, start.raw, end, after)
     return NONE
 
 
-@native(primitives.same_length)
-def _same_length(m: Machine, new: Number, old: Number) -> Value:
-    reason = "this assignment to a slice changes the length of a list"
-    m.require(m.emit(Op.EQ, new.raw, old.raw), Fault.NEEDS_PYTHON, reason)
+@native(primitives.shorten)
+def _shorten(m: Machine, target: Sequence, by: Number) -> Value:
+    if isinstance(target, List) and isinstance(by.raw, int):
+        return _cut(m, target, Number(m.emit(Op.SUB, target.size(m), by.raw)), by)
+    memory.resize(m, m.spill(target), by.raw, grows=False)  # type: ignore[arg-type]
+    return NONE
+
+
+@native(primitives.squeeze_in, settles=False)
+def _squeeze_in(m: Machine, target: Value, place: Number, item: Value) -> Value:
+    if isinstance(target, List) and isinstance(place.raw, int):
+        if isinstance(held := target.held(m), Items):
+            items = *held.items[: place.raw], item, *held.items[place.raw :]
+            m.put(target.address, Items(held.site, items))
+            return NONE
+    vector: Any = m.spill(target)
+    item = m.spill(item, vector.pool.find().fields[ITEMS].template)
+    after = m.emit(Op.SUB, memory.resize(m, vector, 1, grows=True), place.raw)
+    memory.slide(m, vector, m.emit(Op.ADD, place.raw, 1), place.raw, after)
+    memory.fill_item(m, vector, place.raw, item)
     return NONE
 
 
 @native(primitives.starred)
-def _starred(m: Machine, items: List, rest: Value, before: Number, after: Number) -> Value:
+def _starred(m: Machine, items: Sequence, rest: Value, before: Number, after: Number) -> Value:
     assert isinstance(before.raw, int) and isinstance(after.raw, int)
     first = [items.at(m, place) for place in range(before.raw)]
     last = [items.at(m, m.emit(Op.ADD, items.size(m), place)) for place in range(-after.raw, 0)]
@@ -251,10 +261,25 @@ def _starred(m: Machine, items: List, rest: Value, before: Number, after: Number
 
 
 @native(primitives.as_instance)
-def _as_instance(m: Machine, items: Tuple | List, made: Any) -> Value:
+def _as_instance(m: Machine, items: Sequence, made: Any) -> Answer:
     subclass: Any = getattr(made, "constant", None)
     m.require(isinstance(subclass, type) and issubclass(subclass, tuple))
-    if not is_tuple(tuple.__new__(subclass)):
-        raise Refusal(f"{made} is not compiled; use a named tuple")
     m.context.admit(subclass)
-    return dataclasses.replace(items, types=frozenset({subclass}))
+    if isinstance(items, Tuple):
+        return dataclasses.replace(items, types=frozenset({subclass}))
+    return Call(prelude.copy_as, (items, made))
+
+
+@native(primitives.is_few)
+def _is_few(m: Machine, count: Number) -> Value:
+    return boolean(int(isinstance(count.raw, int) and count.raw <= IN_REGISTERS))
+
+
+@native(primitives.shuffle)
+def _shuffle(m: Machine, items: Value) -> Value:
+    """It is left in one of the orders that it might have had. `Vector.at` limits what may follow."""
+    if not isinstance(items, List | Vector) or items.base is not list:
+        raise Refusal(f"{items} is shuffled; a game cannot use chance")
+    m.context.shuffles = True
+    m.spill(items).pool.find().learn("is_shuffled")  # type: ignore[attr-defined]
+    return NONE

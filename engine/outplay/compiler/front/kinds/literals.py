@@ -1,14 +1,12 @@
-"""Constants that are known by their value: None, strings and floats."""
+"""None, and values of which only the type is known."""
 
 from __future__ import annotations
 
-import operator as operators
 from typing import TYPE_CHECKING, Any
 
-from outplay.compiler import ir
-from outplay.compiler.front.kinds.numbers import Number, boolean
+from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.values import Answer, Operator, Value, kind
-from outplay.compiler.ir import Int, Op, Refusal
+from outplay.compiler.ir import Int, Op
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
@@ -20,6 +18,10 @@ class Nothing(Value):
 
     types = frozenset({type(None)})
     family = "none"
+    is_plain = True
+
+    def known(self, m: Machine) -> Any:
+        return None
 
     def truth(self, m: Machine) -> Int:
         return 0
@@ -32,12 +34,12 @@ class Nothing(Value):
             answer = (right is self) == (operator.op is Op.EQ)
             types = {bool} | _numpy_bool(right)
             return Number(int(answer), frozenset(types))
-        return m.fail() if right.family else None
+        return m.throw(TypeError) if right.family not in (None, "text") else None
 
     reflect = operate  # type: ignore[assignment]
 
     def _raises(self, m: Machine, *args: Any) -> Any:
-        m.fail()
+        m.throw(TypeError)
 
     item = set_item = length = iterate = contains = as_index = unary = call = _raises  # type: ignore[assignment]
 
@@ -52,46 +54,20 @@ def _numpy_bool(value: Value) -> set[type]:
 
 
 @kind
-class Literal(Value):
-    """It can be compared with another, but not worked with."""
+class Opaque(Value):
+    """Something that can be passed around, and no more."""
 
-    constant: Any
+    name: str  # of its class
+    description: str
+    is_plain = True
+    types = frozenset({object})
+    has_true_type = False
 
-    def __post_init__(self) -> None:
-        self.types = frozenset({type(self.constant)})
+    def __str__(self) -> str:
+        return self.description
 
-    def key(self) -> object:
-        return Literal, repr(self.constant)
-
-    def truth(self, m: Machine) -> Int:
-        return int(bool(self.constant))
-
-    def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
-        if (
-            isinstance(right, Literal)
-            and right.types == self.types
-            and operator.op in ir.COMPARISONS
-        ):
-            return boolean(int(getattr(operators, operator.name)(self.constant, right.constant)))
-        return None
+    def is_identical(self, m: Machine, other: Value) -> Int:
+        return 0 if other is NONE else super().is_identical(m, other)
 
 
-@kind
-class Text(Literal):
-    family = "text"
-
-    def length(self, m: Machine) -> Answer:
-        return Number(len(self.constant))
-
-
-@kind
-class Float(Literal):
-    family = "number"
-
-    def reflect(self, m: Machine, operator: Operator, left: Value) -> Answer | None:
-        if operator.op in ir.COMPARISONS and isinstance(left, Number):
-            raise Refusal("a float is compared with an int; use ints throughout")
-        return None
-
-    def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
-        return super().operate(m, operator, right) or self.reflect(m, operator, right)
+UNWRITTEN = Opaque("builtins.str", "text made from a float or an object")

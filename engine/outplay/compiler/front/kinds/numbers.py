@@ -12,12 +12,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from outplay.compiler import ir
+from outplay.compiler.forms import Types
 from outplay.compiler.front.library import native
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.prelude.numbers import power
+from outplay.compiler.front.shapes import Leaf
 from outplay.compiler.front.values import Answer, Call, Operator, Value, kind
 from outplay.compiler.ir import Fault, Int, Op, Refusal, Var
-from outplay.compiler.schemas import Types
+from outplay.model.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
@@ -41,18 +43,29 @@ OPERATORS = {
     "<<": Operator("<<", "lshift", Op.SHL, "rlshift"),
     ">>": Operator(">>", "rshift", Op.SHR, "rrshift"),
     "**": Operator("**", "pow", None, "rpow"),
+    "/": Operator("/", "truediv", None, "rtruediv"),
+    "@": Operator("@", "matmul", None, "rmatmul"),
 }
 _BITWISE = (Op.AND, Op.OR, Op.XOR)
 
 
 @kind
-class Number(Value):
+class Number(Leaf):
     raw: Int
     types: Types = INT
     family = "number"
 
     def key(self) -> object:
         return Number
+
+    def option(self, exact: bool) -> object:
+        """The usual types share their code, unless the rules turn out to tell them apart."""
+        return Leaf, None if not exact and _are_usual(self.types) else self.types
+
+    def known(self, m: Machine) -> Any:
+        if isinstance(self.raw, Var) or self.types not in (INT, BOOL):
+            return MISSING
+        return bool(self.raw) if self.types == BOOL else self.raw
 
     def is_numpy(self) -> bool:
         return not self.types <= PLAIN and any(map(is_numpy, self.types))
@@ -61,41 +74,55 @@ class Number(Value):
         """Whether it is of no class that could have methods of its own."""
         return all(kind in PLAIN or is_numpy(kind) for kind in self.types)
 
-    def attribute(self, m: Machine, name: str) -> Value | None:
+    def attribute(self, m: Machine, name: str) -> Answer | None:
         if self.is_built_in():
             return None
         members = [member for kind in self.types for member in _members(kind)]
         plain = all(type(member._value_) is int and member._value_ == member for member in members)
         if name in ("value", "_value_") and members and plain and self._is_always(enum.Enum):
             return Number(self.raw)
-        if any(name in vars(member) for member in members):
-            raise Refusal(f".{name} of {self} is not compiled; keep it in a table")
+        if name == "name" or any(name in vars(member) for member in members):
+            return Call(primitives.of_member, (self, m.wrap(name))) if members else None
         return None
 
     def _is_always(self, base: type) -> bool:
         return all(issubclass(kind, base) for kind in self.types)
 
     def iterate(self, m: Machine) -> Answer:
-        m.fail()
+        m.throw(TypeError)
 
     length = iterate
+
+    def item(self, m: Machine, index: Value) -> Answer:
+        return super().item(m, index) if self.is_numpy() else m.throw(TypeError)
 
     def truth(self, m: Machine) -> Int:
         return self.raw if self.types == BOOL else m.emit(Op.NE, self.raw, 0)
 
     def as_index(self, m: Machine) -> Int:
         if any(map(is_numpy_bool, self.types)):
+            m.context.need_exact_types()
             raise Refusal("a NumPy bool is used as an index; convert it with int()")
         return self.raw
 
     def unary(self, m: Machine, name: str) -> Number:
+        if len(self.types) > 1 and any(map(is_numpy_bool, self.types)):
+            m.context.need_exact_types()
         types = numpy_types(name, self.types) if self.is_numpy() else INT
         return unary(m, name, self.raw, types)
 
     def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
         if not isinstance(right, Number):
             return None
+        is_inverse = operator.name == "pow" and isinstance(right.raw, int) and right.raw < 0
+        if operator.name == "truediv" or is_inverse:
+            return Call(primitives.as_floats, (m.wrap(operator.symbol), self, right))
+        if operator.name == "matmul":
+            m.throw(TypeError)
         if self.is_numpy() or right.is_numpy():
+            is_arithmetic = operator.op not in (*ir.COMPARISONS, *_BITWISE)
+            if is_arithmetic and len(self.types | right.types) > 1 and _may_be_bools(self, right):
+                m.context.need_exact_types()
             types = numpy_types(operator.name, self.types, right.types)
         elif operator.op in ir.COMPARISONS:
             types = BOOL
@@ -106,12 +133,28 @@ class Number(Value):
         return binary(m, operator, self, right, types)
 
     def is_identical(self, m: Machine, other: Value) -> Int:
-        """Each bool and each member of an Enum exists only once."""
-        only, *more = self.types | other.types
-        if more or not (only is bool or is_numpy_bool(only) or issubclass(only, enum.Enum)):
-            return super().is_identical(m, other)
+        """Each bool, each member of an Enum and each small int exists only once."""
         assert isinstance(other, Number)
-        return m.emit(Op.EQ, self.raw, other.raw)
+        only, *more = self.types | other.types
+        if more:
+            m.context.need_exact_types()
+        if more or not (only in PLAIN or is_numpy_bool(only) or issubclass(only, enum.Enum)):
+            return super().is_identical(m, other)
+        equal = m.emit(Op.EQ, self.raw, other.raw)
+        if only is int:
+            is_small = m.emit(Op.AND, m.emit(Op.GE, self.raw, -5), m.emit(Op.LE, self.raw, 256))
+            reason = "`is` is applied to a large int; use `==`"
+            m.require(m.emit(Op.LE, equal, is_small), Fault.NEEDS_PYTHON, reason)
+        return equal
+
+
+@functools.cache
+def _are_usual(types: Types) -> bool:
+    return all(kind in PLAIN or is_numpy_bool(kind) or kind.__name__ == "int64" for kind in types)
+
+
+def _may_be_bools(*numbers: Number) -> bool:
+    return all(bool in x.types or any(map(is_numpy_bool, x.types)) for x in numbers)
 
 
 def boolean(raw: Int) -> Number:
@@ -147,7 +190,7 @@ class _Subclass(int):
 
 
 def sample(kind: type) -> Any:
-    return kind(1) if kind in PLAIN or is_numpy(kind) else _Subclass(1)
+    return kind(1) if kind in (int, bool, float) or is_numpy(kind) else _Subclass(1)
 
 
 def numpy_result(function: Callable[..., Any], *samples: Any) -> type:
@@ -160,11 +203,12 @@ def numpy_result(function: Callable[..., Any], *samples: Any) -> type:
     except TypeError:
         raise Refusal("NumPy does not do this to these types; convert them with int()") from None
     found: type = result.dtype.type if isinstance(result, numpy.ndarray) else type(result)
-    if not issubclass(found, int | numpy.integer | numpy.bool_):
+    if not issubclass(found, int | float | numpy.integer | numpy.bool_ | numpy.float32):
         raise Refusal(f"NumPy makes a {found.__name__} here; convert its integers with int()")
     return found
 
 
+@functools.cache
 def numpy_types(name: str, *operands: Types) -> Types:
     """The types that an operation may give, for operands of which some may be NumPy's."""
     function = getattr(operator, f"__{name}__")
@@ -179,6 +223,10 @@ def numpy_types(name: str, *operands: Types) -> Types:
 
 def fitted(m: Machine, raw: Int, types: Types) -> Int:
     """The number, if each of NumPy's types among these can hold it."""
+    if len(types) > 1:  # a bool is then the result only of a bitwise operator, and fits
+        types = frozenset(kind for kind in types if not is_numpy_bool(kind))
+    if any(issubclass(kind, float) for kind in types):
+        raise Refusal("NumPy makes a float of these two integers; convert them with int()")
     for dtype in sorted(filter(is_numpy, types), key=limits):
         reason = f"a NumPy {dtype.__name__} overflows here; convert it with int()"
         raw = _within(m, raw, *limits(dtype), reason)
@@ -190,19 +238,6 @@ def _within(m: Machine, raw: Int, low: int, high: int, reason: str) -> Int:
         return m.emit(Op.FIT, raw, low, high, site=m.site(Fault.NEEDS_PYTHON, reason))
     m.require(low <= raw <= high, Fault.NEEDS_PYTHON, reason)
     return raw
-
-
-def cast(m: Machine, value: Value, dtype: type) -> Int:
-    """What an array of this type holds once it is given the value."""
-    if not isinstance(value, Number):
-        raise Refusal(f"{value} is put into an array of integers")
-    if value.types == {dtype}:
-        return value.raw
-    return (
-        m.emit(Op.NE, value.raw, 0)
-        if is_numpy_bool(dtype)
-        else fitted(m, value.raw, frozenset({dtype}))
-    )
 
 
 # Arithmetic, once the types of its result are known
@@ -225,6 +260,10 @@ def unary(m: Machine, name: str, raw: Int, types: Types) -> Number:
 def binary(m: Machine, operator: Operator, left: Number, right: Number, types: Types) -> Answer:
     if types <= PLAIN:
         return _integers(m, operator.op, left.raw, right.raw, types, Fault.RAISES)
+    if operator.op in (Op.ADD, Op.MUL) and all(map(is_numpy_bool, types)):
+        return Number(
+            m.emit(Op.OR if operator.op is Op.ADD else Op.AND, left.raw, right.raw), types
+        )
     if operator.op in ir.COMPARISONS:
         a, b = _comparable(m, left, right), _comparable(m, right, left)
     else:
@@ -241,7 +280,9 @@ def _comparable(m: Machine, number: Number, other: Number) -> Int:
 
 
 def _integers(m: Machine, op: Op | None, a: Int, b: Int, types: Types, fault: Fault) -> Answer:
-    if op in (Op.FLOORDIV, Op.MOD):
+    if op in (Op.FLOORDIV, Op.MOD) and fault is Fault.RAISES:
+        m.expect(m.emit(Op.NE, b, 0), ZeroDivisionError)
+    elif op in (Op.FLOORDIV, Op.MOD):
         m.require(m.emit(Op.NE, b, 0), fault, "this divides by zero")
     elif op in (Op.SHL, Op.SHR):
         m.require(m.emit(Op.GE, b, 0), fault, "this shifts by less than zero")
@@ -272,19 +313,13 @@ _DTYPES = [f"numpy.{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32
 
 def as_number(value: Value) -> Number:
     if not isinstance(value, Number):
-        raise Refusal(f"{value} stands where only an int can be compiled")
+        raise value.refusal("is used as an int")
     return value
 
 
 @native(primitives.like)
 def _like(m: Machine, value: Number, model: Number) -> Number:
     return Number(fitted(m, value.raw, model.types), model.types)
-
-
-@native(int)
-def _int(m: Machine, value: Value | None = None, /) -> Number:
-    m.require(value is None or value.family != "none")
-    return Number(0 if value is None else as_number(value).raw)
 
 
 @native(operator.index)
@@ -304,7 +339,8 @@ def _bit_length(m: Machine, value: Number, /) -> Number:
 
 @native(primitives.are_numbers)
 def _are_numbers(m: Machine, *values: Value) -> Number:
-    return boolean(all(isinstance(value, Number) and value.is_built_in() for value in values))
+    plain = all(isinstance(value, Number) and value.is_built_in() for value in values)
+    return boolean(int(plain and len({value.option(m.context.exact) for value in values}) == 1))
 
 
 @native(primitives.extreme)
@@ -324,7 +360,7 @@ def member_of(m: Machine, kind: type, value: Value) -> Number:
         m.require(m.emit(Op.GE, raw, 0), Fault.NEEDS_PYTHON, "this flag is negative")
     else:
         matches = (m.emit(Op.EQ, raw, int(member)) for member in members)
-        m.require(m.fold(Op.OR, matches, 0))
+        m.expect(m.fold(Op.OR, matches, 0), ValueError)
     return Number(raw, frozenset({kind}))
 
 

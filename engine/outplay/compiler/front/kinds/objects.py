@@ -1,29 +1,148 @@
-"""What is known by its identity: the game, modules, classes and other objects."""
+"""Objects with attributes. Dicts, sets and deques are such objects too, with lists for attributes.
+
+One is a constant, or is followed field by field, or is in memory.
+"""
 
 from __future__ import annotations
 
+import abc
 import enum
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
-from outplay.compiler.front.kinds.numbers import boolean, member_of
-from outplay.compiler.front.kinds.stored import assign, load
+from outplay.compiler import contents
+from outplay.compiler.descriptions import is_data
+from outplay.compiler.forms import Types
+from outplay.compiler.front import memory
+from outplay.compiler.front.kinds.lists import new_list
+from outplay.compiler.front.kinds.numbers import Number, boolean, member_of
+from outplay.compiler.front.kinds.sequences import Tuple, pool_for, same_object
 from outplay.compiler.front.library import stand_in
-from outplay.compiler.front.values import STATE_ADVICE, Answer, Call, Operator, Value, kind
+from outplay.compiler.front.pools import Fact
+from outplay.compiler.front.prelude import special
+from outplay.compiler.front.shapes import Either, Stored
+from outplay.compiler.front.values import (
+    NULL,
+    Answer,
+    Call,
+    Moved,
+    Operator,
+    Parts,
+    Ref,
+    Value,
+    kind,
+)
 from outplay.compiler.ir import Int, Op, Refusal
-from outplay.compiler.lookups import How
+from outplay.compiler.lookups import How, objects_in
 from outplay.model.codecs.base import is_built_in
-from outplay.model.states import MISSING
+from outplay.model.states import MISSING, attributes
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
 
 
+class Thing(Value):
+    """It has only the behaviour that its class gives it in Python, or in the prelude."""
+
+    family = "object"
+
+    def truth(self, m: Machine) -> Int:
+        names = ("__bool__", "__len__")
+        if any(m.context.member(t, name) is not MISSING for name in names for t in self.types):
+            return super().truth(m)
+        return 1
+
+    def is_identical(self, m: Machine, other: Value) -> Int:
+        return 0 if isinstance(other, Game) else same_object(m, self, other)
+
+    def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
+        if operator.op in (Op.EQ, Op.NE) and right.family == "object":
+            same = self.is_identical(m, right) if self.types == right.types else 0
+            return boolean(m.emit(Op.EQ, same, int(operator.op is Op.EQ)))
+        return None
+
+
+def present(m: Machine, value: Value) -> Value | None:
+    """The value of a variable or a field, unless that is unset."""
+    if type(value) is Either and NULL in value.options:
+        value = value.settled(m)
+    return None if value is NULL else value
+
+
+def _of_copy(m: Machine, holder: Value, name: str) -> Answer | None:
+    """A copy of the game holds only the attributes that are not constants."""
+    is_copy = holder.types == {type(m.context.game)} and name not in m.context.root.fields
+    return Game(m.context.game).attribute(m, name) if is_copy else None
+
+
 @kind
-class Known(Value):
+class Fields(Value):
+    site: Hashable  # the place that made it
+    names: tuple[str, ...]
+    values: Parts[Value]
+
+    def key(self) -> object:
+        return Fields, self.names
+
+    def as_dict(self) -> dict[str, Value]:
+        return dict(zip(self.names, self.values, strict=True))
+
+
+@kind
+class Object(Ref, Thing):
+    types: Types
+
+    def attribute(self, m: Machine, name: str) -> Answer | None:
+        held: Any = m.heap[self.address]
+        if type(held) is Moved:
+            return held.to.attribute(m, name)
+        return present(m, held.as_dict().get(name, NULL)) or _of_copy(m, self, name)
+
+    def set_attribute(self, m: Machine, name: str, value: Value) -> None:
+        held: Any = m.heap[self.address]
+        if type(held) is Moved:
+            return held.to.set_attribute(m, name, value)
+        fields = dict(sorted((held.as_dict() | {name: value}).items()))
+        m.put(self.address, Fields(held.site, (*fields,), (*fields.values(),)))
+
+    def spilt(self, m: Machine, like: Value | None) -> Value:
+        held: Any = m.heap[self.address]
+        pool = pool_for(m, held.site, self.types, like)
+        for name in held.names:  # before any code relies on which it has
+            memory.refreshed(m, pool, name)
+        record = Record(pool.find(), Number(memory.new_record(m, pool)))
+        m.put(self.address, Moved(record))
+        memory.fill_record(m, record, held.as_dict())
+        return record
+
+
+def new_object(m: Machine, made: type, part: object = None, /, **fields: Value) -> Object:
+    fields = dict(sorted(fields.items()))
+    held = Fields((m.place(), part), (*fields,), (*fields.values(),))
+    return Object(m.allocate(held), frozenset({made}))
+
+
+@kind
+class Record(Stored, Thing):
+    """An object in memory."""
+
+    def attribute(self, m: Machine, name: str) -> Answer | None:
+        pool = self.pool.find()
+        is_method = name not in pool.fields and hasattr(pool.kind, name)
+        if is_method and not any(name in m.context.fields_of(one) for one in pool.residents):
+            memory.used(m, pool).unhidden.add(name)
+            return _of_copy(m, self, name)
+        return present(m, memory.read(m, self, name)) or _of_copy(m, self, name)
+
+    def set_attribute(self, m: Machine, name: str, value: Value) -> None:
+        memory.write(m, self, name, 0, value)
+
+
+@kind
+class Known(Thing):
     """An object that exists now, and that the rules do not change."""
 
     constant: Any
-    is_plain: bool = True  # `==` means `is`
 
     def __post_init__(self) -> None:
         self.types = frozenset({type(self.constant)})
@@ -31,48 +150,47 @@ class Known(Value):
     def key(self) -> object:
         return type(self), id(self.constant)
 
-    @property
-    def family(self) -> str | None:  # type: ignore[override]
-        return "object" if self.is_plain else None
-
     def is_identical(self, m: Machine, other: Value) -> Int:
-        if not isinstance(other, Known):
-            return super().is_identical(m, other)
-        return int(self.constant is other.constant)
-
-    def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
-        if operator.op in (Op.EQ, Op.NE) and self.family == right.family == "object":
-            return boolean(int(self.is_identical(m, right) == (operator.op is Op.EQ)))
-        return None
-
-    def truth(self, m: Machine) -> Int:
-        names = ("__bool__", "__len__")
-        if any(m.context.member(type(self.constant), name) is not MISSING for name in names):
-            return super().truth(m)
-        return 1
+        return int(isinstance(other, Known) and self.constant is other.constant)
 
     def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
         """A function that is not written in Python compiles only if it has a stand-in."""
         if stand_in(self.constant):
             return Call(self.constant, (*args,), named)
-        name = getattr(self.constant, "__name__", str(self))
-        if name in ("set", "dict", "frozenset", "str", "float"):
-            raise Refusal(f"this makes a {name}; {STATE_ADVICE}")
-        if str(getattr(self.constant, "__module__", "")).startswith("numpy"):
-            raise Refusal(f"numpy.{name} is not compiled; loop over the array's elements")
-        advice = "count bits with int.bit_count()" if name == "bin" else "use loops and arithmetic"
-        raise Refusal(f"a call to {name} is not compiled; {advice}")
+        name, module = (getattr(self.constant, n, None) for n in ("__name__", "__module__"))
+        if type(getattr(self.constant, "__self__", None)).__name__.endswith(
+            ("Random", "RandomState")
+        ):
+            raise Refusal(f"{name}() draws a random number, which is not compiled")
+        prefix = (
+            f"{module.lstrip('_')}." if isinstance(module, str) and module != "builtins" else ""
+        )
+        raise Refusal(f"a call to {prefix}{name or self} is not compiled; write it in plain Python")
 
 
 @kind
 class Instance(Known):
+    """A constant that could be put into memory."""
+
     def attribute(self, m: Machine, name: str) -> Answer | None:
-        if isinstance(self.constant, enum.Enum) and name in ("name", "value"):
-            name = f"_{name}_"
+        if is_data(self.constant):
+            return (
+                m.spill(self).attribute(m, name)
+                if name in m.context.fields_of(self.constant)
+                else None
+            )
         if not m.context.lookups.knows(self.constant):
             raise Refusal(f".{name} of {self} is not compiled")
         found = m.context.lookups.take(How.FIELD, self.constant, name)
         return None if found is MISSING else m.wrap(found)
+
+    def set_attribute(self, m: Machine, name: str, value: Value) -> None:
+        m.spill(self).set_attribute(m, name, value)
+
+    def is_identical(self, m: Machine, other: Value) -> Int:
+        if isinstance(other, Known) and not m.context.origin_of(self.constant):
+            return super().is_identical(m, other)
+        return Thing.is_identical(self, m, other)
 
 
 @kind
@@ -82,10 +200,18 @@ class Game(Known):
     def __str__(self) -> str:
         return "the game"
 
+    def _record(self, m: Machine) -> Record:
+        return Record(m.context.root, Number(0))
+
     def attribute(self, m: Machine, name: str) -> Answer | None:
-        context = m.context
-        if name in context.facts.changing or name in context.facts.parameters:
-            return load(m, context.field(name), 0)
+        context, own = m.context, attributes(self.constant)
+        if name in own and name not in context.root.fields:
+            holds_objects = any(contents.is_record(type(one)) for one in objects_in(own[name]))
+            if holds_objects or context.is_loose(name):
+                context.manage(name)
+        if name in context.root.fields:
+            return present(m, memory.read(m, self._record(m), name))
+        context.use(context.attributes.setdefault(name, Fact()))
         found = context.lookups.take(How.OWN, type(self.constant), name)
         if found is MISSING:
             return None
@@ -93,16 +219,20 @@ class Game(Known):
         return m.wrap(found)
 
     def set_attribute(self, m: Machine, name: str, value: Value) -> None:
-        if name not in m.context.facts.changing:
-            m.context.must_change(name)
-        assign(m, m.context.field(name), 0, value)
+        m.context.manage(name)
+        memory.write(m, self._record(m), name, 0, value)
 
 
 @kind
 class Module(Known):
     def attribute(self, m: Machine, name: str) -> Answer | None:
+        if not m.context.lookups.knows(self.constant):  # the prelude has imported it
+            return m.wrap(getattr(self.constant, name))
         found = m.context.lookups.take(How.ATTRIBUTE, self.constant, name)
         return None if found is MISSING else m.wrap(found)
+
+    def set_attribute(self, m: Machine, name: str, value: Value) -> None:
+        raise Refusal(f"this changes the global {name}; keep all the state on the game")
 
 
 @kind
@@ -110,14 +240,64 @@ class Class(Known):
     def __str__(self) -> str:
         return f"the class {self.constant.__name__}"
 
+    def set_attribute(self, m: Machine, name: str, value: Value) -> None:
+        raise Refusal(
+            f"this changes {self.constant.__name__}.{name}, which all games share; keep it on self"
+        )
+
+    def members(self, m: Machine) -> Tuple:
+        if not isinstance(self.constant, enum.EnumType):
+            m.throw(TypeError)
+        return Tuple(tuple([m.wrap(member) for member in self.constant]))
+
+    def iterate(self, m: Machine) -> Answer:
+        return self.members(m).iterate(m)
+
+    def length(self, m: Machine) -> Answer:
+        return self.members(m).length(m)
+
+    def item(self, m: Machine, index: Value) -> Answer:
+        if not isinstance(self.constant, enum.EnumType):
+            return self  # such as `list[int]`, which is called as `list` is
+        named = [Tuple((m.wrap(n), m.wrap(x))) for n, x in self.constant.__members__.items()]
+        return Call(special.member_named, (Tuple((*named,)), index))
+
     def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
         made, context = self.constant, m.context
-        if type(made) is enum.EnumType and issubclass(made, int) and len(args) == 1 and not named:
-            return member_of(m, made, args[0].settled(m))
-        if type(made) is type and issubclass(made, tuple) and not is_built_in(made):
-            new = context.member(made, "__new__")
-            if isinstance(new, staticmethod):
-                new = context.lookups.take(How.ATTRIBUTE, new, "__func__")
-            if context.inherits(made, "__init__"):
-                return Call(m.wrap(new), (self, *args), named)
-        return super().call(m, args, named)
+        if stand_in(made):
+            return super().call(m, args, named)
+        if isinstance(made, enum.EnumType) and len(args) == 1 and not named:
+            if issubclass(made, int):
+                return member_of(m, made, args[0].settled(m))
+            return Call(special.member_worth, (self, self.members(m), args[0]))
+        if type(made) not in (type, abc.ABCMeta) and not context.inherits(type(made), "__call__"):
+            raise Refusal(
+                f"{made.__name__} has a metaclass that makes its objects, which is not compiled"
+            )
+        m.expect(not getattr(made, "__abstractmethods__", None), TypeError)
+        if not context.inherits(made, "__new__") or issubclass(made, tuple):
+            return Call(special.construct, (self, *args), named)
+        fresh = blank_object(m, made)
+        if issubclass(made, BaseException):
+            fresh.set_attribute(m, "args", Tuple((*args,)))
+        start = context.member(made, "__init__")
+        if start is object.__init__ or (
+            issubclass(made, BaseException) and context.inherits(made, "__init__")
+        ):
+            m.expect(start is not object.__init__ or not (args or named), TypeError)
+            return fresh
+        return Call(m.wrap(start), (fresh, *args), named, instead=fresh)
+
+
+def blank_object(m: Machine, made: type) -> Value:
+    base = contents.built_in_base(made)
+    if not is_built_in(made) and m.context.member(made, "__del__") is not MISSING:
+        raise Refusal(f"{made.__name__} has a __del__, which is not compiled")
+    if base is list:
+        m.context.admit(made)
+        return new_list(m, [], frozenset({made}))
+    if not contents.is_record(made) and not issubclass(made, BaseException):
+        raise Refusal(f"making a {made.__name__} is not compiled")
+    names = ["_keys", "_hashes"] * issubclass(made, (dict, *contents.SETS))
+    names += ["_values"] * issubclass(made, dict) + ["_items"] * (base.__name__ == "deque")
+    return new_object(m, made, **{name: new_list(m, [], part=name) for name in names})

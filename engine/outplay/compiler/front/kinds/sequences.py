@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Hashable
+from types import FunctionType, GeneratorType, MethodType
+from typing import TYPE_CHECKING, Any
 
 from outplay.compiler import ir
-from outplay.compiler.front.kinds.either import chosen
-from outplay.compiler.front.kinds.iterators import Iterator, cursor
+from outplay.compiler.contents import ITEMS
+from outplay.compiler.forms import Types
+from outplay.compiler.front import memory
+from outplay.compiler.front.kinds.iterators import cursor
 from outplay.compiler.front.kinds.literals import NONE
-from outplay.compiler.front.kinds.numbers import OPERATORS, Number, boolean
+from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.library import native
+from outplay.compiler.front.pools import Pool
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.prelude import sequences as prelude
+from outplay.compiler.front.shapes import Short, Stored
+from outplay.compiler.front.templates import chosen, leaves_of, options_of, widen
 from outplay.compiler.front.values import (
-    STATE_ADVICE,
     Answer,
     Call,
+    Composite,
+    Moved,
     Operator,
     Part,
     Parts,
+    Ref,
     Value,
     kind,
 )
 from outplay.compiler.ir import Int, Op, Refusal, Var
-from outplay.compiler.schemas import Types
+from outplay.model.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
@@ -31,8 +40,9 @@ if TYPE_CHECKING:
 TUPLE: Types = frozenset({tuple})
 LIST: Types = frozenset({list})
 
-SHORT = 256  # a sequence of known length up to this is copied item by item, with no loop
-RESIZED = f"this changes the length of a list in the state; {STATE_ADVICE}"
+IN_REGISTERS = 16  # a longer sequence goes into memory
+_FLEETING = frozenset({FunctionType, MethodType, GeneratorType})
+_SHUFFLED = "this depends on the order of a shuffled list; a game cannot use chance"
 
 
 class Sequence(Value):
@@ -46,11 +56,15 @@ class Sequence(Value):
         raise NotImplementedError
 
     def put(self, m: Machine, place: Int, value: Value) -> None:
-        m.fail()
+        m.throw(TypeError)
 
-    def unrolls(self, m: Machine, is_small: bool) -> bool:
-        """Whether a loop over it is unrolled, given that its length is known."""
-        return is_small
+    def must_unroll(self, m: Machine) -> bool:
+        """Whether a loop over it is unrolled whatever that costs, given that its length is known."""
+        return False
+
+    def for_loop(self, m: Machine) -> Sequence:
+        """The same items, in the form that suits a loop which is not unrolled."""
+        return self
 
     def is_fixed(self, m: Machine) -> bool:
         """Whether its length never changes, and a loop can fetch its items from memory."""
@@ -64,13 +78,16 @@ class Sequence(Value):
     def base(self) -> type:
         """The built-in type whose behaviour it has."""
         only = next(iter(self.types))
-        return tuple if issubclass(only, tuple) else only
+        bases = (
+            base for base in (tuple, list) if isinstance(only, type) and issubclass(only, base)
+        )
+        return next(bases, only)
 
     @property
     def family(self) -> str | None:  # type: ignore[override]
-        return self.base.__name__
+        return getattr(self.base, "__name__", None)
 
-    def known_items(self, m: Machine, most: int = SHORT) -> list[Value] | None:
+    def known_items(self, m: Machine, most: int = 256) -> list[Value] | None:
         size = self.size(m)
         if isinstance(size, Var) or size > most:
             return None
@@ -79,8 +96,14 @@ class Sequence(Value):
     def checked(self, m: Machine, index: Value, size: Int) -> Int:
         place = index.as_index(m)
         if isinstance(place, int) and isinstance(size, int):
-            m.require(-size <= place < size)
+            m.expect(-size <= place < size, IndexError)
             return place % size
+        if m.is_catching() or size == 0:
+            above = m.emit(Op.GE, m.emit(Op.ADD, place, size), 0)
+            m.expect(m.emit(Op.AND, above, m.emit(Op.LT, place, size)) if size else 0, IndexError)
+        if isinstance(place, int) and place >= 0:
+            m.require(m.emit(Op.LT, place, size))
+            return place
         return m.emit(Op.INDEX, place, size, site=m.site())
 
     def refuse_while_sorted(self, m: Machine) -> None:
@@ -96,7 +119,7 @@ class Sequence(Value):
         return m.emit(Op.NE, self.size(m), 0)
 
     def iterate(self, m: Machine) -> Answer:
-        return Iterator(m.allocate(cursor(m, self)))
+        return cursor(m, self)
 
     def item(self, m: Machine, index: Value) -> Answer:
         if isinstance(index, Slice):
@@ -104,16 +127,16 @@ class Sequence(Value):
         return self.at(m, self.checked(m, index, self.size(m)))
 
     def set_item(self, m: Machine, index: Value, value: Value) -> Call | None:
-        if self.base is not list:
-            m.fail()
+        m.expect(self.base is list, TypeError)
         if isinstance(index, Slice):
             return Call(prelude.assign_slice, (self, index.places(m, self.size(m)), value))
         self.put(m, self.checked(m, index, self.size(m)), value)
         return None
 
     def delete_item(self, m: Machine, index: Value) -> Call:
+        m.expect(self.base is list, TypeError)
         if isinstance(index, Slice):
-            raise Refusal("a slice is deleted; make a new list of the rest")
+            return Call(prelude.delete_slice, (self, index.places(m, self.size(m))))
         return Call(list.pop, (self, index))
 
     def contains(self, m: Machine, wanted: Value) -> Answer:
@@ -132,7 +155,7 @@ class Sequence(Value):
             return Call(getattr(prelude, f"compare_{operator.name}"), (self, right))
         if operator.op is not Op.ADD:
             return None
-        first, second = self.known_items(m), right.known_items(m)
+        first, second = (side.known_items(m, IN_REGISTERS) for side in (self, right))
         if first is None or second is None:
             return Call(prelude.concatenate, (self, right, m.wrap(self.base)))
         return Call(self.base, (Tuple((*first, *second)),))
@@ -143,13 +166,15 @@ class Sequence(Value):
     def operate_in_place(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
         if self.base is not list:
             return None
-        if operator.op is not Op.ADD or right.family in (None, "number"):
+        if operator.op is Op.MUL and isinstance(right, Number):
+            return Call(prelude.repeat_in_place, (self, right), instead=self)
+        if operator.op is not Op.ADD or (right.family is None and isinstance(right, Sequence)):
             raise Refusal(f"`{operator.symbol}=` of a list and {right} is not compiled")
-        return Call(prelude.extend_in_place, (self, right))
+        return Call(list.extend, (self, right), instead=self)
 
     def _repeated(self, m: Machine, times: Int) -> Answer:
         if isinstance(times, int):
-            items = self.known_items(m, SHORT // max(times, 1))
+            items = self.known_items(m, IN_REGISTERS // max(times, 1))
             if items is not None:
                 return Call(self.base, (Tuple((*items,) * max(times, 0) if items else ()),))
         return Call(prelude.repeat, (self, Number(times), m.wrap(self.base)))
@@ -163,62 +188,161 @@ def plain_numbers(*values: Value) -> list[Int] | None:
 
 
 @kind
-class Tuple(Sequence):
+class Tuple(Composite, Sequence, Short):
     """A tuple of known length."""
 
     items: Parts[Value]
     types: Types = TUPLE
 
+    def known(self, m: Machine) -> Any:
+        items = [item.known(m) for item in self.items]
+        return MISSING if self.types != TUPLE or any(x is MISSING for x in items) else (*items,)
+
+    def is_known(self, m: Machine) -> bool:
+        return self.is_plain and all(type(leaf.raw) is int for leaf in leaves_of(self))
+
     def size(self, m: Machine) -> Int:
         return len(self.items)
 
     def at(self, m: Machine, place: Int) -> Value:
-        if isinstance(place, Var) and (constants := self._constants()) and len(constants) > 2:
-            types = frozenset().union(*(item.types for item in self.items))
-            return Number(from_table(m, constants, place), types)
+        m.require(len(self.items))
         return chosen(m, place, self.items)
 
-    def _constants(self) -> tuple[int, ...] | None:
-        raws = [item.raw for item in self.items if isinstance(item, Number)]
-        constants = tuple(raw for raw in raws if isinstance(raw, int))
-        return constants if len(constants) == len(self.items) else None
+    def must_unroll(self, m: Machine) -> bool:
+        return len(self.items) < 2 or any(map(is_fleeting, self.items))
 
-    def unrolls(self, m: Machine, is_small: bool) -> bool:
-        return is_small or len(self.items) == 1 or self._constants() is None
+    def for_loop(self, m: Machine) -> Sequence:
+        return self if self.is_known(m) else m.spill(self)  # type: ignore[return-value]
 
-    def contains(self, m: Machine, wanted: Value) -> Answer:
-        if not plain_numbers(wanted, *self.items):
-            return super().contains(m, wanted)
-        return self._folded(m, Op.OR, [(item, wanted) for item in self.items])
+    def in_memory(self, pool: Pool, address: Any) -> Stored:
+        return Vector(pool, address)
 
-    def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
-        if operator.op in (Op.EQ, Op.NE) and isinstance(right, Tuple):
-            if len(self.items) != len(right.items):
-                return boolean(int(operator.op is Op.NE))
-            if plain_numbers(*self.items, *right.items):
-                equal = self._folded(m, Op.AND, [*zip(self.items, right.items, strict=True)])
-                return equal if operator.op is Op.EQ else boolean(m.emit(Op.EQ, equal.raw, 0))
-        return super().operate(m, operator, right)
-
-    @staticmethod
-    def _folded(m: Machine, op: Op, pairs: list[tuple[Value, Value]]) -> Number:
-        """Whether any, or all, of these pairs of numbers are equal."""
-        answers = [left.operate(m, OPERATORS["=="], right) for left, right in pairs]
-        raws = [answer.raw for answer in answers if isinstance(answer, Number)]
-        return boolean(m.fold(op, raws, int(op is Op.AND)))
+    def moved_to(self, m: Machine, pool: Pool) -> Stored:
+        return moved(m, None, self.types, self.items, Vector(pool, Number(0)))
 
 
-def from_table(m: Machine, numbers: tuple[int, ...], place: Int) -> Int:
-    """`numbers[place]`, for a place that is known to be inside."""
-    if isinstance(place, int):
-        return numbers[place]
-    table = m.context.table(m.context.once(numbers, lambda: [*numbers]))
-    assert table is not None
-    return m.emit(Op.LOAD, place, cell=next(table.cells()))
+def is_fleeting(value: Value) -> bool:
+    """Whether it is a function or an iterator, which are best not put into memory."""
+    return not _FLEETING.isdisjoint(getattr(value, "types", ()))
 
 
 @kind
-class Range(Sequence):
+class Vector(Stored, Sequence):
+    """A list, a tuple or an array's elements, in memory."""
+
+    def size(self, m: Machine) -> Int:
+        self.refuse_while_sorted(m)
+        return memory.length_of(m, self)
+
+    def at(self, m: Machine, place: Int) -> Value:
+        if memory.used(m, self.pool).is_shuffled:
+            frame = m.frames[-1]
+            loops = (
+                frame.routine.ops[frame.pc - 1].name == "FOR_ITER" or frame.owner is prelude.copy_as
+            )
+            if not (frame.owner is prelude.contains or (loops and m.unit.lists_moves)):
+                raise Refusal(_SHUFFLED)
+        return memory.read(m, self, ITEMS, place)
+
+    def put(self, m: Machine, place: Int, value: Value) -> None:
+        memory.write(m, self, ITEMS, place, value)
+
+    def append(self, m: Machine, item: Value) -> None:
+        item = m.spill(item, self.pool.find().fields[ITEMS].template)
+        memory.fill_item(m, self, memory.resize(m, self, 1, grows=True), item)
+
+    def is_fixed(self, m: Machine) -> bool:
+        return not memory.used(m, self.pool).is_resized
+
+    def is_same_list(self, other: Value) -> bool:
+        return isinstance(other, Vector) and other.pool.find() is self.pool.find()
+
+    def is_identical(self, m: Machine, other: Value) -> Int:
+        return same_object(m, self, other) if self.base is list else super().is_identical(m, other)
+
+
+def same_object(m: Machine, one: Value, other: Value) -> Int:
+    """`is`, for objects that can change. One that is not yet in memory is none of those that are."""
+    if isinstance(one, Ref) or isinstance(other, Ref):
+        return int(isinstance(one, Ref) and isinstance(other, Ref) and one.address == other.address)
+    pools: list[Any] = [m.spill(one), m.spill(other)]
+    for side in pools:
+        side.pool.find().learn("is_compared", matters=False)
+    if memory.used(m, pools[0].pool) is not memory.used(m, pools[1].pool):
+        return 0
+    return m.emit(Op.EQ, *(memory.address_of(m, side) for side in pools))
+
+
+def moved(
+    m: Machine,
+    site: Hashable,
+    types: Types,
+    items: tuple[Value, ...],
+    like: Value | None = None,
+    address: int | None = None,
+) -> Vector:
+    """A new vector with these items. If it was followed so far, it had this address."""
+    pool = pool_for(m, site, types, like)
+    field = pool.fields[ITEMS]
+    for item in items:  # before any code relies on the field
+        if item.is_plain:
+            widen(m, field, item)
+    vector = Vector(pool.find(), Number(memory.new_vector(m, pool, len(items))))
+    if address is not None:
+        m.put(address, Moved(vector))
+    for place, item in enumerate(items):
+        memory.fill_item(m, vector, place, item)
+    return vector
+
+
+def pool_for(m: Machine, site: Hashable, types: Types, like: Value | None) -> Pool:
+    """That of the place where an object is going, if it has one for this class."""
+    for option in options_of(like) if like else ():
+        if isinstance(option, Stored) and option.types == types:
+            return option.pool.find()
+    return m.context.pool_at(site, *types)
+
+
+@kind
+class Constant(Sequence):
+    """A list, a tuple or an array's elements, outside the state."""
+
+    constant: Any
+
+    def __post_init__(self) -> None:
+        self.types = frozenset({getattr(self.constant, "dtype", type(self.constant))})
+
+    def key(self) -> object:
+        return type(self), id(self.constant)
+
+    def size(self, m: Machine) -> Int:
+        return int(
+            getattr(self.constant, "size", 0)
+            if hasattr(self.constant, "dtype")
+            else len(self.constant)
+        )
+
+    def at(self, m: Machine, place: Int) -> Value:
+        if isinstance(place, Var):
+            return self.for_loop(m).at(m, place)
+        constant = self.constant
+        return m.wrap(constant.item(place) if hasattr(constant, "dtype") else constant[place])
+
+    def put(self, m: Machine, place: Int, value: Value) -> None:
+        self.for_loop(m).put(m, place, value)
+
+    def for_loop(self, m: Machine) -> Sequence:
+        return m.spill(self)  # type: ignore[return-value]
+
+    def is_fixed(self, m: Machine) -> bool:
+        return True
+
+    def is_identical(self, m: Machine, other: Value) -> Int:
+        return same_object(m, self, other) if self.base is list else super().is_identical(m, other)
+
+
+@kind
+class Range(Composite, Sequence):
     start: Part[Number]
     stop: Part[Number]
     step: Part[Number]
@@ -240,7 +364,7 @@ class Range(Sequence):
         return True
 
     def length(self, m: Machine) -> Answer:
-        m.require(m.emit(Op.LT, size := self.size(m), 1 << 63))
+        m.expect(m.emit(Op.LT, size := self.size(m), 1 << 63), OverflowError)
         return Number(size)
 
     def attribute(self, m: Machine, name: str) -> Answer | None:
@@ -254,17 +378,20 @@ class Range(Sequence):
         return Range(self.at(m, places.start.raw), self.at(m, places.stop.raw), step)
 
     def contains(self, m: Machine, wanted: Value) -> Answer:
-        if not (numbers := plain_numbers(wanted)) or self.step.raw != 1:
+        if not (numbers := plain_numbers(wanted)):
             return super().contains(m, wanted)
-        above, below = (
-            m.emit(Op.LE, self.start.raw, *numbers),
-            m.emit(Op.GT, self.stop.raw, *numbers),
-        )
-        return boolean(m.emit(Op.AND, above, below))
+        start, step = self.start.raw, self.step.raw
+        if step == 1:
+            tests = [m.emit(Op.LE, start, *numbers), m.emit(Op.GT, self.stop.raw, *numbers)]
+        else:
+            place = m.emit(Op.FLOORDIV, distance := m.emit(Op.SUB, *numbers, start), step)
+            tests = [m.emit(Op.GE, place, 0), m.emit(Op.LT, place, self.size(m))]
+            tests.append(m.emit(Op.EQ, m.emit(Op.MUL, place, step), distance))
+        return boolean(m.fold(Op.AND, tests[1:], tests[0]))
 
 
 @kind
-class Slice(Value):
+class Slice(Composite):
     start: Part[Value]
     stop: Part[Value]
     step: Part[Value]
@@ -273,10 +400,9 @@ class Slice(Value):
     def places(self, m: Machine, size: Int) -> Range:
         start, stop, given = (end.settled(m) for end in (self.start, self.stop, self.step))
         step = 1 if given is NONE else given.as_index(m)
-        if not isinstance(step, int):
-            raise Refusal("a slice's step must be a constant")
-        m.require(step)
-        low, high = (0, size) if step > 0 else (-1, m.emit(Op.SUB, size, 1))
+        m.expect(m.emit(Op.NE, step, 0), ValueError)
+        forward = m.decide(m.emit(Op.GT, step, 0))
+        low, high = (0, size) if forward else (-1, m.emit(Op.SUB, size, 1))
 
         def clamped(end: Value, default: Int) -> Number:
             if end is NONE:
@@ -285,12 +411,12 @@ class Slice(Value):
             at = m.emit(Op.SELECT, m.emit(Op.LT, at, 0), m.emit(Op.ADD, at, size), at)
             return Number(m.emit(Op.MAX, low, m.emit(Op.MIN, at, high)))
 
-        first, last = (low, high) if step > 0 else (high, low)
+        first, last = (low, high) if forward else (high, low)
         return Range(clamped(start, first), clamped(stop, last), Number(step))
 
 
 @kind
-class Selection(Sequence):
+class Selection(Composite, Sequence):
     """Some places of a sequence, while they are being copied."""
 
     source: Part[Sequence]
@@ -310,7 +436,7 @@ def _range(
 ) -> Value:
     start, end = (0, first.as_index(m)) if stop is None else (first.as_index(m), stop.as_index(m))
     stride = 1 if step is None else step.as_index(m)
-    m.require(m.emit(Op.NE, stride, 0))
+    m.expect(m.emit(Op.NE, stride, 0), ValueError)
     return Range(Number(start), Number(end), Number(stride))
 
 
@@ -329,11 +455,9 @@ def _is_frozen(m: Machine, value: Value) -> Value:
     return boolean(int(isinstance(value, Sequence) and value.base in (tuple, range)))
 
 
-@native(primitives.sequence)
-def _sequence(m: Machine, value: Value) -> Value:
-    if not isinstance(value, Sequence):
-        raise value.refusal("is used as a sequence")
-    return value
+@native(primitives.is_sequence)
+def _is_sequence(m: Machine, value: Value) -> Value:
+    return boolean(int(isinstance(value, Sequence)))
 
 
 @native(primitives.may_be_same)

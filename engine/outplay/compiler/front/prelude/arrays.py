@@ -1,69 +1,404 @@
-"""NumPy's functions and methods."""
+"""Making NumPy's arrays, indexing them, and taking views of them."""
 
+from collections.abc import Iterator
+from operator import index
 from typing import Any
 
 from outplay.compiler.front.library import stands_for
-from outplay.compiler.front.prelude.primitives import as_result, flat, long_list
+from outplay.compiler.front.prelude.primitives import (
+    cast,
+    dtype_of,
+    dtypes_for,
+    finished,
+    flat,
+    is_array,
+    is_few,
+    kept,
+    layout_of,
+    new_array,
+    refuse,
+    result_dtype,
+    stretched,
+    view,
+)
 
 
-def fill(storage: Any, elements: Any, array: Any) -> Any:
-    for element in elements:
-        storage.append(int(element))
-    return array
+def both(name: str) -> tuple[str, str]:
+    return f"numpy.{name}", f"numpy.ndarray.{name}"
 
 
-def overwrite(array: Any, source: Any) -> Any:
-    """The source may be a view of the array, so all of it is read first."""
-    values, elements = long_list(), flat(array)
-    for value in source:
-        values.append(value)
+def fill(storage: Any, elements: Any, dtype: Any, shape: Any) -> Any:
     for place in range(len(elements)):
-        elements[place] = values[place]
-    return array
+        storage[place] = kept(elements[place], dtype)
+    return new_array(finished(storage), shape, dtype)
 
 
-def contains(array: Any, wanted: Any) -> bool:
-    return bool((array == wanted).any())
-
-
-def _nonzero(elements: Any) -> int:
-    total = 0
-    for element in elements:
-        total += int(element) != 0
+def product(sizes: Any) -> int:
+    total = 1
+    for size in sizes:
+        total *= size
     return total
 
 
-@stands_for("numpy.count_nonzero")
-def count_nonzero(array: Any, /) -> Any:
-    elements = flat(array)
-    return as_result(_nonzero(elements), "count_nonzero", elements)
+# From lists
 
 
-@stands_for("numpy.any", "numpy.ndarray.any")
-def any_(array: Any, /) -> Any:
-    elements = flat(array)
-    return as_result(_nonzero(elements) > 0, "any", elements)
+def _is_nested(value: Any) -> bool:
+    return is_array(value) or isinstance(value, (list, tuple, range))
 
 
-@stands_for("numpy.all", "numpy.ndarray.all")
-def all_(array: Any, /) -> Any:
-    elements = flat(array)
-    return as_result(_nonzero(elements) == len(elements), "all", elements)
+def _shape_of(value: Any) -> Any:
+    if is_array(value):
+        return value.shape
+    if not _is_nested(value):
+        return ()
+    return (len(value), *_shape_of(value[0])) if len(value) else (0,)
 
 
-@stands_for("numpy.sum", "numpy.ndarray.sum")
-def sum_(array: Any, /) -> Any:
-    elements, total = flat(array), 0
-    for element in elements:
-        total += int(element)
-    return as_result(total, "sum", elements)
+def _gather(value: Any, shape: Any, items: Any) -> None:
+    if _is_nested(value) != bool(shape) or (shape and len(value) != shape[0]):
+        raise ValueError
+    if not shape:
+        items.append(value)
+    else:
+        for item in value:
+            _gather(item, shape[1:], items)
 
 
-@stands_for("numpy.min", "numpy.amin", "numpy.ndarray.min")
-def min_(array: Any, /) -> Any:
-    return min(flat(array))
+@stands_for("numpy.array")
+def array(source: Any, /, dtype: Any = None, *, copy: bool = True) -> Any:
+    if not copy or not _is_nested(source):
+        refuse("this use of numpy.array is not compiled; give it a list or an array")
+    if is_array(source):
+        return new_array(
+            flat(source), source.shape, source.dtype if dtype is None else dtype_of(dtype)
+        )
+    shape = _shape_of(source)
+    if len(shape) == 1 and not is_few(shape[0]) and not any(_is_nested(item) for item in source):
+        items = source
+    else:
+        _gather(source, shape, items := [])
+    if dtype is not None:
+        return new_array(items, shape, dtype_of(dtype))
+    if not items:
+        return new_array((), shape, dtype_of(float))
+    found, is_certain = dtypes_for(items)
+    if not is_certain and not any(dtypes_for([item])[0] is found for item in items):
+        refuse("this array's type depends on its items; give it a dtype")
+    return new_array(items, shape, found)
 
 
-@stands_for("numpy.max", "numpy.amax", "numpy.ndarray.max")
-def max_(array: Any, /) -> Any:
-    return max(flat(array))
+@stands_for("numpy.asarray")
+def asarray(source: Any, /, dtype: Any = None) -> Any:
+    is_ready = is_array(source) and (dtype is None or dtype_of(dtype) is source.dtype)
+    return source if is_ready else array(source, dtype)
+
+
+def operand(value: Any) -> Any:
+    return asarray(value) if _is_nested(value) else value
+
+
+def _sizes(shape: Any) -> Any:
+    sizes = tuple([index(size) for size in shape]) if _is_nested(shape) else (index(shape),)
+    for size in sizes:
+        if size < 0:
+            raise ValueError
+    return sizes
+
+
+@stands_for("numpy.full")
+def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
+    sizes, kind = _sizes(shape), dtypes_for([fill_value])[0] if dtype is None else dtype_of(dtype)
+    return new_array(stretched(operand(fill_value), sizes), sizes, kind)
+
+
+@stands_for("numpy.zeros", "numpy.empty")
+def zeros(shape: Any, dtype: Any = float) -> Any:
+    return full(shape, "" if dtype_of(dtype).kind == "U" else 0, dtype)
+
+
+stands_for("numpy.ones")(lambda shape, dtype=float: full(shape, 1, dtype))
+
+
+@stands_for("numpy.full_like")
+def full_like(model: Any, fill_value: Any, dtype: Any = None) -> Any:
+    return full(asarray(model).shape, fill_value, asarray(model).dtype if dtype is None else dtype)
+
+
+stands_for("numpy.zeros_like", "numpy.empty_like")(
+    lambda model, dtype=None: full_like(model, 0, dtype)
+)
+stands_for("numpy.ones_like")(lambda model, dtype=None: full_like(model, 1, dtype))
+stands_for("numpy.copy", "numpy.ndarray.copy")(lambda source, /: array(source))
+stands_for("numpy.ndarray.astype")(lambda source, dtype: array(source, dtype))
+stands_for("numpy.ndarray.flatten")(
+    lambda source, /: new_array(flat(source), (source.size,), source.dtype)
+)
+stands_for("numpy.shape")(lambda source, /: asarray(source).shape)
+stands_for("numpy.size")(lambda source, /: asarray(source).size)
+
+
+@stands_for("numpy.arange")
+def arange(*ends: Any, dtype: Any = int) -> Any:
+    return new_array(numbers := range(*ends), (len(numbers),), dtype_of(dtype))
+
+
+@stands_for("numpy.eye", "numpy.identity")
+def eye(size: int, /, *, dtype: Any = float) -> Any:
+    return new_array(
+        [place % (size + 1) == 0 for place in range(size * size)], (size, size), dtype_of(dtype)
+    )
+
+
+@stands_for("numpy.ndarray.tolist")
+def tolist(source: Any, /) -> Any:
+    if source.ndim > 1:
+        return [tolist(row) for row in source]
+    return list(source) if source.dtype.kind in "OU" else [element.item() for element in source]
+
+
+@stands_for("numpy.ndarray.item")
+def item(source: Any, /, *place: Any) -> Any:
+    if not place and source.size != 1:
+        raise ValueError
+    element = source[place] if len(place) > 1 else flat(source)[place[0] if place else 0]
+    return element if source.dtype.kind in "OU" else element.item()
+
+
+# Changing one
+
+
+def overwrite(target: Any, source: Any) -> None:
+    """The source may be a view of the target, so all of it is read first."""
+    source, elements = operand(source), flat(target)
+    values = stretched(array(source) if is_array(source) else source, target.shape)
+    for place in range(len(elements)):
+        elements[place] = values[place]
+
+
+stands_for("numpy.ndarray.fill")(lambda target, value, /: overwrite(target, value))
+
+
+def _chosen(source: Any, index: Any) -> Any:
+    """For an index that holds arrays: the shape that they broadcast to, and a key for each place."""
+    parts = tuple([operand(part) for part in (index if isinstance(index, tuple) else (index,))])
+    if len(parts) == 1 and is_array(parts[0]) and parts[0].dtype.kind == "b":
+        if parts[0].shape != source.shape[: parts[0].ndim]:
+            raise IndexError
+        parts = nonzero(parts[0])
+    shape: Any = ()
+    for part in parts:
+        if isinstance(part, slice) or part is None or (is_array(part) and part.dtype.kind == "b"):
+            refuse("this mix of slices, masks and arrays in an index is not compiled")
+        if is_array(part) and part.ndim > len(shape):
+            shape = part.shape
+    return shape, tuple([stretched(part, shape) for part in parts])
+
+
+def _key(columns: Any, place: int) -> Any:
+    return tuple([int(column[place]) for column in columns])
+
+
+def take(source: Any, index: Any) -> Any:
+    if isinstance(index, tuple) and len(index) == 2 and isinstance(index[0], slice):
+        return (
+            take(source[index[0]].T, index[1]).T
+            if source.ndim == 2
+            else refuse("this index is not compiled")
+        )
+    if isinstance(index, tuple) and len(index) == 2 and isinstance(index[1], slice):
+        return take(source[:, index[1]], index[0])
+    (shape, columns), items = _chosen(source, index), []
+    rest = source.shape[len(columns) :]
+    for place in range(product(shape)):
+        found = source[_key(columns, place)]
+        items.extend(flat(found) if rest else (found,))
+    return new_array(items, (*shape, *rest), source.dtype)
+
+
+def put(target: Any, index: Any, source: Any) -> None:
+    (shape, columns), source = _chosen(target, index), operand(source)
+    if len(columns) < target.ndim and is_array(source):
+        refuse("this assignment of arrays to chosen rows is not compiled; use a loop")
+    values = stretched(array(source) if is_array(source) else source, shape)
+    for place in range(product(shape)):
+        target[_key(columns, place)] = values[place]
+
+
+def unravel(place: Any, shape: Any) -> Any:
+    if len(shape) < 2:
+        return (place,)
+    return (*unravel(place // shape[-1], shape[:-1]), place % shape[-1])
+
+
+@stands_for("numpy.unravel_index")
+def unravel_index(place: Any, shape: Any) -> Any:
+    if not 0 <= place < product(shape):
+        raise ValueError
+    return unravel(cast(place, dtype_of(int), True), shape)
+
+
+@stands_for("numpy.flatnonzero")
+def flatnonzero(source: Any, /) -> Any:
+    elements = flat(asarray(source))
+    places = [place for place in range(len(elements)) if elements[place]]
+    return new_array(places, (len(places),), dtype_of(int))
+
+
+@stands_for(*both("nonzero"))
+def nonzero(source: Any, /) -> Any:
+    return unravel(flatnonzero(source := asarray(source)), source.shape)
+
+
+@stands_for("numpy.argwhere")
+def argwhere(source: Any, /) -> Any:
+    places = flatnonzero(source := asarray(source))
+    items = [part for place in places for part in unravel(place, source.shape)]
+    return new_array(items, (len(places), source.ndim), dtype_of(int))
+
+
+@stands_for("numpy.ndindex")
+def ndindex(*shape: Any) -> Iterator[Any]:
+    sizes = shape[0] if isinstance(shape[0], tuple) else shape
+    return (unravel(place, sizes) for place in range(product(sizes)))
+
+
+@stands_for("numpy.ndenumerate")
+def ndenumerate(source: Any, /) -> Iterator[Any]:
+    elements = flat(source := asarray(source))
+    return ((unravel(place, source.shape), elements[place]) for place in range(len(elements)))
+
+
+# Views
+
+
+def axis_of(source: Any, axis: int) -> int:
+    if not -source.ndim <= axis < source.ndim:
+        raise ValueError
+    return index(axis) % source.ndim  # type: ignore[no-any-return]
+
+
+@stands_for(*both("transpose"))
+def transpose(source: Any, /, *axes: Any) -> Any:
+    source = asarray(source)
+    if not axes or axes[0] is None:
+        return source.T
+    order, (offset, strides) = axes[0] if _is_nested(axes[0]) else axes, layout_of(source)
+    return view(
+        source, offset, tuple([source.shape[a] for a in order]), tuple([strides[a] for a in order])
+    )
+
+
+@stands_for(*both("swapaxes"))
+def swapaxes(source: Any, one: int, other: int, /) -> Any:
+    one, other = axis_of(source, one), axis_of(source, other)
+    return transpose(
+        source, [other if a == one else one if a == other else a for a in range(source.ndim)]
+    )
+
+
+@stands_for("numpy.flip")
+def flip(source: Any, axis: Any = None) -> Any:
+    source = asarray(source)
+    turned = [axis is None or a == axis_of(source, axis) for a in range(source.ndim)]
+    return source[tuple([slice(None, None, -1 if turns else 1) for turns in turned])]
+
+
+stands_for("numpy.fliplr")(lambda source, /: flip(source, 1))
+stands_for("numpy.flipud")(lambda source, /: flip(source, 0))
+
+
+@stands_for("numpy.rot90")
+def rot90(source: Any, k: int = 1) -> Any:
+    source, k = asarray(source), k % 4
+    if k % 2:
+        return swapaxes(flip(source, 1), 0, 1) if k == 1 else flip(swapaxes(source, 0, 1), 1)
+    return flip(flip(source, 0), 1) if k else source[:]
+
+
+@stands_for(*both("diagonal"))
+def diagonal(source: Any, offset: int = 0) -> Any:
+    if (source := asarray(source)).ndim != 2:
+        refuse("a diagonal is compiled only for two dimensions")
+    (start, (down, across)), row, column = layout_of(source), max(-offset, 0), max(offset, 0)
+    count = max(min(source.shape[0] - row, source.shape[1] - column), 0)
+    return view(source, start + row * down + column * across, (count,), (down + across,))
+
+
+stands_for("numpy.diag")(lambda source, k=0: diagonal(source, k))
+
+
+@stands_for(*both("reshape"))
+def reshape(source: Any, first: Any, /, *more: Any) -> Any:
+    source, given = asarray(source), tuple(first) if _is_nested(first) else (first, *more)
+    known = product([size for size in given if size != -1])
+    shape = tuple([source.size // known if size == -1 else index(size) for size in given])
+    if product(shape) != source.size:
+        raise ValueError
+    offset, strides = layout_of(source)
+    step = strides[-1]
+    if not all(strides[a] == step * product(source.shape[a + 1 :]) for a in range(source.ndim)):
+        return new_array(flat(source), shape, source.dtype)
+    return view(
+        source, offset, shape, tuple([step * product(shape[a + 1 :]) for a in range(len(shape))])
+    )
+
+
+@stands_for(*both("ravel"))
+def ravel(source: Any, /) -> Any:
+    source = asarray(source)
+    return reshape(source, -1) if layout_of(source)[1][-1] == 1 else source.flatten()
+
+
+# Joining
+
+
+@stands_for("numpy.concatenate")
+def concatenate(parts: Any, /, axis: Any = 0) -> Any:
+    arrays = [ravel(part) if axis is None else swapaxes(asarray(part), 0, axis) for part in parts]
+    rest, items, kind = arrays[0].shape[1:], [], arrays[0].dtype
+    for part in arrays:
+        if part.shape[1:] != rest:
+            raise ValueError
+        kind = result_dtype("result_type", kind, part.dtype)
+        items.extend(flat(part))
+    joined = new_array(items, (sum([len(part) for part in arrays]), *rest), kind)
+    return array(swapaxes(joined, 0, axis)) if axis else joined
+
+
+def _at_least(part: Any, ndim: int) -> Any:
+    part = asarray(part if _is_nested(part) else [part])
+    return part if part.ndim >= ndim else part[None]
+
+
+@stands_for("numpy.append")
+def append(source: Any, values: Any, axis: Any = None) -> Any:
+    return concatenate((source, _at_least(values, 1)), axis)
+
+
+@stands_for("numpy.hstack")
+def hstack(parts: Any, /) -> Any:
+    arrays = [_at_least(part, 1) for part in parts]
+    return concatenate(arrays, int(arrays[0].ndim > 1))
+
+
+stands_for("numpy.vstack")(lambda parts, /: concatenate([_at_least(part, 2) for part in parts]))
+stands_for("numpy.stack")(lambda parts, /: array(parts))
+
+
+@stands_for("numpy.roll")
+def roll(source: Any, shift: int, axis: Any = None) -> Any:
+    if axis is None:
+        return (
+            reshape(roll(ravel(source), shift, 0), asarray(source).shape)
+            if asarray(source).ndim > 1
+            else _rolled(source, shift, 0)
+        )
+    return _rolled(source, shift, axis)
+
+
+def _rolled(source: Any, shift: int, axis: int) -> Any:
+    source = swapaxes(asarray(source), 0, axis)
+    made, cut = array(source), -index(shift) % max(len(source), 1)
+    made[: len(source) - cut], made[len(source) - cut :] = source[cut:], source[:cut]
+    return array(swapaxes(made, 0, axis)) if axis else made

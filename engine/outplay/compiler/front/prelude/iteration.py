@@ -5,6 +5,7 @@ then starts a generator. Python's `zip`, `map`, `filter` and `enumerate` do not 
 ran out: asked again, they ask their sources again.
 """
 
+import functools
 import itertools
 from collections.abc import Iterator
 from operator import index
@@ -19,7 +20,8 @@ from outplay.compiler.front.prelude.primitives import (
     is_fixed,
     is_frozen,
     is_iterator,
-    sequence,
+    is_sequence,
+    special_method,
 )
 
 
@@ -81,7 +83,12 @@ def max_(*args: Any, key: Any = None, default: Any = ABSENT) -> Any:
 @stands_for(next)
 def next_(iterator: Any, default: Any = ABSENT, /) -> Any:
     if not is_iterator(iterator):
-        raise TypeError
+        try:
+            return iterator.__next__()
+        except StopIteration:
+            if default is ABSENT:
+                raise
+            return default
     for item in iterator:
         return item
     if default is ABSENT:
@@ -111,7 +118,11 @@ def _numbered(iterator: Any, count: int) -> Iterator[Any]:
 
 @stands_for(reversed)
 def reversed_(items: Any, /) -> Iterator[Any]:
-    return _backwards(items, len(sequence(items)))
+    if (own := special_method(items, "reversed")) is not None:
+        return own(items)  # type: ignore[no-any-return]
+    if not is_sequence(items) and special_method(items, "getitem") is None:
+        return _backwards(listed := list(items), len(listed))  # such as the view of a dict
+    return _backwards(items, len(items))
 
 
 def _backwards(items: Any, count: int) -> Iterator[Any]:
@@ -188,14 +199,227 @@ def _combinations(pools: Any) -> Iterator[Any]:
     for pool in pools:
         total *= len(pool)
     for count in range(total):
-        row, step = [], total
-        for pool in pools:
-            step //= len(pool)
-            row.append(pool[count // step % len(pool)])
-        yield tuple(row)
+        yield _combination(pools, count, total)
+
+
+def _combination(pools: Any, count: int, step: int) -> Any:
+    row: Any = ()
+    for pool in pools:
+        step //= len(pool)
+        row = (*row, pool[count // step % len(pool)])
+    return row
 
 
 @stands_for(itertools.chain)
 def chain(*sources: Any) -> Iterator[Any]:
     for source in sources:
         yield from source
+
+
+@stands_for(vars(itertools.chain)["from_iterable"])
+def chain_from(kind: Any, sources: Any, /) -> Iterator[Any]:
+    return (item for source in sources for item in source)
+
+
+@stands_for(functools.reduce)
+def reduce(function: Any, items: Any, total: Any = ABSENT, /) -> Any:
+    for item in items:
+        total = item if total is ABSENT else function(total, item)
+    if total is ABSENT:
+        raise TypeError
+    return total
+
+
+@stands_for(itertools.count)
+def count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
+    while True:
+        yield start
+        start += step
+
+
+@stands_for(itertools.repeat)
+def repeat(item: Any, times: Any = None) -> Iterator[Any]:
+    for _ in count() if times is None else range(times):
+        yield item
+
+
+@stands_for(itertools.cycle)
+def cycle(source: Any, /) -> Iterator[Any]:
+    return _cycled(iter(source))
+
+
+def _cycled(iterator: Any) -> Iterator[Any]:
+    seen = []
+    for item in iterator:
+        seen.append(item)
+        yield item
+    while seen:
+        yield from seen
+
+
+@stands_for(itertools.islice)
+def islice(source: Any, first: Any, stop: Any = ABSENT, step: Any = None, /) -> Iterator[Any]:
+    start, stop = (0, first) if stop is ABSENT else (first or 0, stop)
+    if start < 0 or (stop is not None and stop < 0) or (step is not None and step < 1):
+        raise ValueError
+    return _sliced(iter(source), start, stop, step or 1)
+
+
+def _sliced(iterator: Any, start: int, stop: Any, step: int) -> Iterator[Any]:
+    place = 0
+    while stop is None or place < max(start, stop):
+        if (item := next(iterator, PAUSE)) is PAUSE:
+            return
+        if place >= start and (place - start) % step == 0:
+            yield item
+        place += 1
+
+
+@stands_for(itertools.accumulate)
+def accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Iterator[Any]:
+    return _accumulated(iter(iterable), func, ABSENT if initial is None else initial)
+
+
+def _accumulated(iterator: Any, function: Any, total: Any) -> Iterator[Any]:
+    if total is not ABSENT:
+        yield total
+    for item in iterator:
+        total = (
+            item if total is ABSENT else total + item if function is None else function(total, item)
+        )
+        yield total
+
+
+@stands_for(itertools.takewhile)
+def takewhile(holds: Any, source: Any, /) -> Iterator[Any]:
+    return _taken(holds, iter(source))
+
+
+def _taken(holds: Any, iterator: Any) -> Iterator[Any]:
+    for item in iterator:
+        if not holds(item):
+            return
+        yield item
+
+
+@stands_for(itertools.dropwhile)
+def dropwhile(holds: Any, source: Any, /) -> Iterator[Any]:
+    return _dropped(holds, iter(source))
+
+
+def _dropped(holds: Any, iterator: Any) -> Iterator[Any]:
+    dropping = True
+    for item in iterator:
+        if not (dropping := dropping and bool(holds(item))):
+            yield item
+
+
+@stands_for(itertools.pairwise)
+def pairwise(source: Any, /) -> Iterator[Any]:
+    return _paired(iter(source))
+
+
+def _paired(iterator: Any) -> Iterator[Any]:
+    before = ABSENT
+    for item in iterator:
+        if before is not ABSENT:
+            yield before, item
+        before = item
+
+
+@stands_for(itertools.zip_longest)
+def zip_longest(left: Any, right: Any, /, *, fillvalue: Any = None) -> Iterator[Any]:
+    return _longest(iter(left), iter(right), fillvalue)
+
+
+def _longest(left: Any, right: Any, fill: Any) -> Iterator[Any]:
+    while True:
+        a, b = next(left, ABSENT), next(right, ABSENT)
+        if a is ABSENT and b is ABSENT:
+            return
+        yield fill if a is ABSENT else a, fill if b is ABSENT else b
+
+
+@stands_for(itertools.groupby)
+def groupby(iterable: Any, key: Any = None) -> Iterator[Any]:
+    return _grouped(_Groups(iter(iterable), key))
+
+
+class _Groups:
+    """The item that has been read ahead, which a group and the loop over the groups share."""
+
+    def __init__(self, iterator: Any, key: Any) -> None:
+        self.iterator, self.key, self.number = iterator, key, 0
+        self.item = self.label = None
+        self.has_item = False
+
+    def look(self) -> bool:
+        if not self.has_item:
+            for item in self.iterator:
+                self.item, self.label = item, item if self.key is None else self.key(item)
+                self.has_item = True
+                break
+        return self.has_item
+
+    def members(self, label: Any, number: int) -> Iterator[Any]:
+        while self.number == number and self.look() and self.label == label:
+            self.has_item = False
+            yield self.item
+
+
+def _grouped(groups: _Groups) -> Iterator[Any]:
+    while groups.look():
+        yield (label := groups.label), groups.members(label, groups.number)
+        groups.number += 1
+        while groups.look() and groups.label == label:
+            groups.has_item = False
+
+
+def _picked(pool: Any, places: Any, count: int) -> Any:
+    return tuple([pool[places[place]] for place in range(count)])
+
+
+def _rising(pool: Any, count: int, gap: int) -> Iterator[Any]:
+    """Each choice of places that rise by at least the gap, in order."""
+    places = [gap * place for place in range(count)]
+    while not count or places[-1] < len(pool):
+        yield _picked(pool, places, count)
+        moved = count - 1
+        while moved >= 0 and places[moved] + gap * (count - 1 - moved) >= len(pool) - 1:
+            moved -= 1
+        if moved < 0:
+            return
+        first = places[moved] + 1
+        for place in range(moved, count):
+            places[place] = first + gap * (place - moved)
+
+
+def _counted(r: int) -> int:
+    if index(r) < 0:
+        raise ValueError
+    return index(r)
+
+
+stands_for(itertools.combinations)(lambda iterable, r: _rising(tuple(iterable), _counted(r), 1))
+stands_for(itertools.combinations_with_replacement)(
+    lambda iterable, r: _rising(tuple(iterable), _counted(r), 0)
+)
+
+
+@stands_for(itertools.permutations)
+def permutations(iterable: Any, r: Any = None) -> Iterator[Any]:
+    pool = tuple(iterable)
+    return _arranged(pool, len(pool) if r is None else _counted(r))
+
+
+def _arranged(pool: Any, count: int) -> Iterator[Any]:
+    """The digits of a number, in falling bases, each pick one of the places that are left."""
+    total = 1
+    for taken in range(count):
+        total *= max(len(pool) - taken, 0)
+    for number in range(total):
+        left, places, step = list(range(len(pool))), [], total
+        for _ in range(count):
+            step //= len(left)
+            places.append(left.pop(number // step % len(left)))
+        yield _picked(pool, places, count)

@@ -1,78 +1,96 @@
 """What the prelude cannot say in Python. The translator supplies each of these itself."""
 
+from collections.abc import Callable
 from typing import Any
 
 ABSENT: Any = object()  # an argument that was not given
 PAUSE: Any = object()  # yielded by an iterator that has run out, but would try again if asked
 
 
-def same(left: Any, right: Any) -> Any:
-    """Whether two items are equal, as a list or a tuple judges it."""
+def _primitive(name: str) -> Callable[..., Any]:
+    def supplied() -> None:
+        raise NotImplementedError
+
+    supplied.__name__ = name
+    return supplied
 
 
-def are_numbers(*values: Any) -> Any:
-    """Whether these are all integers, of classes with no methods of their own."""
+# Any value
 
+same = _primitive("same")  # None, left, right: whether they are equal, as a list judges its items
+plainly = _primitive("plainly")  # symbol, left, right: an operator, as the built-in types have it
+special_method = _primitive("special_method")  # value, name: what its class has in Python, or None
+is_exactly_bool = _primitive("is_exactly_bool")
+is_iterator = _primitive("is_iterator")
+is_sequence = _primitive("is_sequence")
+new = _primitive("new")  # class: an object with no attributes, or an empty container
+set_plainly = _primitive("set_plainly")  # object, name, value
+attributes_of = _primitive("attributes_of")  # as pairs
+deep_copy = _primitive("deep_copy")
+shallow_copy = _primitive("shallow_copy")
+memo_of = _primitive(
+    "memo_of"
+)  # function, dict: the first such dict of this question, if recursive
+refuse = _primitive("refuse")  # reason: leaves the game to Python
+is_known = _primitive("is_known")  # whether it is known when the game is compiled
 
-def extreme(left: Any, right: Any, least: bool) -> Any:
-    """The lesser or the greater of two such integers, with no branch."""
+# Numbers
 
+are_numbers = _primitive("are_numbers")  # whether these are all integers of one family
+extreme = _primitive("extreme")  # left, right, least: of two such integers, with no branch
+like = _primitive("like")  # number, model: the number in the model's type
+of_member = _primitive("of_member")  # member of an IntEnum, name
+as_floats = _primitive("as_floats")  # symbol, left, right
+as_float = _primitive("as_float")
+float_bits = _primitive("float_bits")
+is_float = _primitive("is_float")
+nearest = _primitive("nearest")  # the nearest int, or the even one of two
 
-def like(number: int, model: Any) -> Any:
-    """The number, in the model's type."""
+# Sequences
 
+is_fixed = _primitive("is_fixed")  # whether it is a sequence whose length never changes
+is_frozen = _primitive("is_frozen")  # whether it is a tuple or a range
+is_few = _primitive("is_few")  # count: whether so many items are followed one by one
+may_be_same = _primitive("may_be_same")  # list, other
+blank = _primitive("blank")  # class, count: a vector in memory, whose items must each be assigned
+finished = _primitive("finished")  # that vector, once they are
+as_instance = _primitive("as_instance")  # tuple, subclass
+shorten = _primitive("shorten")  # list, count: drops its last items
+cut = _primitive("cut")  # list, start, count: drops items
+squeeze_in = _primitive("squeeze_in")  # list, place, item
+starred = _primitive("starred")  # items, rest, before, after: the first, `rest`, and the last
+shuffle = _primitive("shuffle")
+take_out = _primitive("take_out")  # an iterator in memory, to be run
+put_back = _primitive("put_back")  # that one, and what was taken out of it
 
-def is_exactly_bool(value: Any) -> Any:
-    """Whether this is Python's own True or False."""
+# Dicts and sets
 
+hashed = _primitive("hashed")  # None, key
+find_hash = _primitive("find_hash")  # hashes, hash, place: the next place that may have it
+keys_of = _primitive("keys_of")  # a set's, in the order of a loop
 
-def is_iterator(value: Any) -> Any:
-    """Whether `next` can be applied to it."""
+# Strings
 
+as_text = _primitive("as_text")
+find = _primitive("find")  # text, part, start
+digits = _primitive("digits")  # of an int
+of_character = _primitive("of_character")  # character, name of `ord` or of a method
+unwritten = _primitive("unwritten")  # a string whose contents are not worked out
+is_unwritten = _primitive("is_unwritten")
+pieces_of = _primitive("pieces_of")  # a format that is known now, and its style
+parts_of_spec = _primitive("parts_of_spec")  # of a format specification that is known now
 
-def is_fixed(value: Any) -> Any:
-    """Whether this is a sequence in memory whose length never changes."""
+# Arrays
 
-
-def is_frozen(value: Any) -> Any:
-    """Whether this is a tuple or a range."""
-
-
-def sequence(value: Any) -> Any:
-    """The value, which is refused unless it is a sequence."""
-
-
-def may_be_same(items: Any, other: Any) -> Any:
-    """Whether the two may be one list."""
-
-
-def long_list() -> Any:
-    """An empty list, in memory from the start."""
-
-
-def frozen(items: Any) -> Any:
-    """A tuple, from a list that nothing else holds."""
-
-
-def as_instance(items: Any, kind: Any) -> Any:
-    """A tuple, as one of a subclass."""
-
-
-def shorten(items: Any, by: int) -> None:
-    """Drops a list's last items."""
-
-
-def same_length(new: int, old: int) -> None:
-    """Leaves the game to Python unless the two are equal."""
-
-
-def starred(items: Any, rest: Any, before: int, after: int) -> Any:
-    """A tuple of the first items, `rest`, and the last items."""
-
-
-def flat(array: Any) -> Any:
-    """The elements of an array, as a list that reads and writes them."""
-
-
-def as_result(number: int, name: str, elements: Any) -> Any:
-    """The number, in the type that NumPy's function of this name gives for these elements."""
+is_array = _primitive("is_array")
+flat = _primitive("flat")  # an array's elements, as a list that reads and writes them
+view = _primitive("view")  # array, offset, shape, strides
+layout_of = _primitive("layout_of")  # an array's offset and strides
+new_array = _primitive("new_array")  # elements, shape, dtype
+dtype_of = _primitive("dtype_of")  # what stands for one
+dtypes_for = _primitive("dtypes_for")  # list: its array's dtype, and whether all its items need it
+result_dtype = _primitive("result_dtype")  # NumPy's function by name, and its arguments
+kept = _primitive("kept")  # value, dtype: as an array keeps it
+cast = _primitive("cast")  # value, dtype: to work with. An int stays plain, unless a third asks.
+elementwise = _primitive("elementwise")  # NumPy's function by name, and its arguments
+stretched = _primitive("stretched")  # value, shape: its elements, once broadcast

@@ -6,11 +6,13 @@ from typing import Any
 from outplay.compiler.front.library import stands_for
 from outplay.compiler.front.prelude.primitives import (
     as_instance,
-    frozen,
+    blank,
+    cut,
+    finished,
     may_be_same,
     same,
-    same_length,
     shorten,
+    squeeze_in,
     starred,
 )
 
@@ -25,7 +27,15 @@ def collect(source: Any) -> Any:
 
 
 def collect_tuple(source: Any) -> Any:
-    return frozen(collect(source))
+    return tuple(collect(source))
+
+
+def copy_as(source: Any, kind: Any) -> Any:
+    """A sequence's items, in memory."""
+    made = blank(kind, count := len(source))
+    for place in range(count):
+        made[place] = source[place]
+    return finished(made)
 
 
 @stands_for(tuple.__new__)
@@ -34,13 +44,19 @@ def new_tuple(kind: Any, source: Any = (), /) -> Any:
 
 
 def concatenate(left: Any, right: Any, kind: Any) -> Any:
-    items = [*left, *right]
-    return items if kind is list else frozen(items)
+    made = blank(kind, len(left) + len(right))
+    for place in range(len(left)):
+        made[place] = left[place]
+    for place in range(len(right)):
+        made[len(left) + place] = right[place]
+    return finished(made)
 
 
 def repeat(source: Any, times: int, kind: Any) -> Any:
-    items = [item for _ in range(times) for item in source]
-    return items if kind is list else frozen(items)
+    made = blank(kind, count := len(source) * max(times, 0))
+    for place in range(count):
+        made[place] = source[place % len(source)]
+    return finished(made)
 
 
 def split(source: Any, before: int, after: int) -> Any:
@@ -56,7 +72,7 @@ def split(source: Any, before: int, after: int) -> Any:
 
 def contains(items: Any, wanted: Any) -> bool:
     for item in items:  # noqa: SIM110
-        if same(item, wanted):
+        if same(None, item, wanted):
             return True
     return False
 
@@ -65,14 +81,16 @@ def contains(items: Any, wanted: Any) -> bool:
 def count(items: Any, wanted: Any, /) -> int:
     total = 0
     for item in items:
-        total += bool(same(item, wanted))
+        total += bool(same(None, item, wanted))
     return total
 
 
 @stands_for(list.index, tuple.index)
-def index_of(items: Any, wanted: Any, /) -> int:
-    for place, item in enumerate(items):
-        if same(item, wanted):
+def index_of(items: Any, wanted: Any, start: int = 0, stop: Any = None, /) -> int:
+    for place in (
+        range(len(items)) if stop is None and start == 0 else range(len(items))[start:stop]
+    ):
+        if same(None, items[place], wanted):
             return place
     raise ValueError
 
@@ -83,7 +101,7 @@ def _first_difference(left: Any, right: Any) -> int:
     for item in left:
         if place >= len(right):
             break
-        if not same(item, right[place]):
+        if not same(None, item, right[place]):
             return place
         place += 1  # noqa: SIM113 (enumerate would not unroll for mixed items)
     return -1
@@ -103,7 +121,7 @@ def _deciding(left: Any, right: Any) -> Any:
     for item in left:
         if place >= len(right):
             break
-        if not same(item, right[place]):
+        if not same(None, item, right[place]):
             return item, right[place]
         place += 1  # noqa: SIM113
     return len(left), len(right)
@@ -137,17 +155,34 @@ def extend(items: Any, more: Any) -> None:
         items.append(item)
 
 
-def extend_in_place(items: Any, more: Any) -> Any:
-    items.extend(more)
-    return items
+@stands_for(list.__init__)
+def start(items: Any, source: Any = (), /) -> None:
+    items[:] = source
+
+
+def repeat_in_place(items: Any, times: int) -> None:
+    items[:] = items * times
 
 
 def assign_slice(items: Any, places: range, source: Any) -> None:
-    before, values = len(items), list(source)
-    same_length(len(items), before)
-    same_length(len(values), len(places))
-    for number, place in enumerate(places):
-        items[place] = values[number]
+    values, count = list(source), len(places)
+    if len(values) != count and places.step != 1:
+        raise ValueError
+    if len(values) < count:
+        cut(items, places.start + len(values), count - len(values))
+    for number in range(len(values)):
+        if number < count:
+            items[places[number]] = values[number]
+        else:
+            squeeze_in(items, places.start + number, values[number])
+
+
+def delete_slice(items: Any, places: range) -> None:
+    if places.step == 1:
+        cut(items, places.start, len(places))
+    else:
+        for place in places if places.step < 0 else places[::-1]:
+            cut(items, place, 1)
 
 
 @stands_for(list.copy)
@@ -164,10 +199,10 @@ def clear(items: Any, /) -> None:
 def pop(items: Any, place: int = -1, /) -> Any:
     place = index(place)
     taken = items[place]
-    if place != -1:
-        for later in range(place % len(items) + 1, len(items)):
-            items[later - 1] = items[later]
-    shorten(items, 1)
+    if place == -1:
+        shorten(items, 1)
+    else:
+        cut(items, place + len(items) if place < 0 else place, 1)
     return taken
 
 
@@ -182,10 +217,7 @@ def insert(items: Any, place: int, item: Any, /) -> None:
     if not -1 << 63 <= place < 1 << 63:
         raise OverflowError
     place = max(place + len(items), 0) if place < 0 else min(place, len(items))
-    items.append(item)
-    for later in range(len(items) - 1, place, -1):
-        items[later] = items[later - 1]
-    items[place] = item
+    squeeze_in(items, place, item)
 
 
 @stands_for(list.reverse)

@@ -1,0 +1,216 @@
+"""A game's rules as one module of LLVM's assembly text.
+
+Every question becomes `{fault, a, b, c} @rules.NAME(worker, memory, values, slot, other, ply)`. One
+that uses the heap first brings in the images that it reads, and at the end compacts those it writes.
+"""
+
+from __future__ import annotations
+
+from outplay.compiler.back import support
+from outplay.compiler.back.assembly import ANSWER, constant
+from outplay.compiler.back.emit import Function, Shared
+from outplay.compiler.back.hashing import hash_words, mixed, packed_words
+from outplay.compiler.back.walks import Purpose, walks
+from outplay.compiler.forms import PoolForm
+from outplay.compiler.ir import STORES, Cell, Fault, Functions, Home, Op, Site, Var, Where
+from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, is_moving
+from outplay.compiler.ranges import span
+from outplay.kernel.questions import LISTING, MOVE, PLAY, QUESTIONS
+
+_ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.SLIDE, Op.COPY}
+_NO_ROOM = Site(Fault.NO_ROOM, Where("", 0))
+_SHARED_MOVE = "a move is an object of the state; give its coordinates or its number instead"
+
+
+def uses_heap(var: Var) -> bool:
+    if var.op.startswith("text"):
+        return var.low < 0 or any(span(arg)[0] < 0 for arg in var.args)
+    return var.op in _ON_HEAP or bool(var.cell and var.cell.home is Home.HEAP)
+
+
+def _reshapes(var: Var) -> bool:
+    """Whether it may change which objects a position holds, or their sizes."""
+    if var.op is Op.STORE and var.cell and (var.cell.in_state or var.cell.home is Home.STATE):
+        return is_moving(var.cell) or var.about == "length"
+    return False
+
+
+class _Question(Function):
+    """What surrounds a question's body, or the whole of one that hashes the state."""
+
+    def __init__(self, shared: Shared, name: str, ops: list[Var], where: Where) -> None:
+        super().__init__(shared, name)
+        self._ops, self._where, self._sizes = ops, where, shared.sizes
+        self._state = [cell for cell in shared.cells if cell.home is Home.STATE]
+        self._moves = [c for c in shared.cells if c.home is Home.MOVE and is_moving(c)]
+        self._has_image = any(map(is_moving, self._state))
+        self._move_at = self._sizes.image_at + self._sizes.room
+
+    def _image(self, slot: str, of_move: bool = False) -> str:
+        sizes = self._sizes
+        return self.offset(slot, sizes.move_size if of_move else sizes.state_at + sizes.flat_size)
+
+    def _transfer(self, to: str | None, image: str, at: int, back: bool = False) -> None:
+        """Copies an image to another, or else to the heap or back."""
+        length, content = self.do(f"load i64, ptr {image}"), self.offset(image, 8)
+        if to:
+            self.line(f"store i64 {length}, ptr {to}")
+        with self.only_if(self.do(f"icmp ne i64 {length}, 0")):
+            other = self.offset(to, 8) if to else self.at(at)
+            self.copy_bytes(*((content, other) if back else (other, content)), length)
+
+    def _compact(
+        self, purpose: Purpose, image: str, at: int, roots: list[tuple[Cell, str]]
+    ) -> None:
+        self.line("call void @forget(ptr %memory)")
+        content = self.offset(image, 8)
+        self.set("target", self.do(f"sub i64 {self.do(f'ptrtoint ptr {content} to i64')}, {at}"))
+        self.set("cursor", at)
+        self.set("limit", at + self._sizes.room - 4)
+        self.set("purpose", f"{purpose:d}")
+        for cell, first in roots:
+            with self.repeated(str(cell.count if purpose is Purpose.STATE else 1)) as place:
+                self.move_pointer(
+                    cell, self.offset(first, self.do(f"mul i64 {place}, {cell.size}"))
+                )
+        used = self.do(f"sub i64 {self.read('cursor')}, {at}")
+        self.check(self.do(f"icmp ule i64 {used}, {self._sizes.room - 4}"), _NO_ROOM)
+        self.line(f"store i32 0, ptr {self.offset(content, used)}")
+        length = self.do(f"and i64 {self.do(f'add i64 {used}, 7')}, -8")
+        self.line(f"store i64 {length}, ptr {image}")
+
+    def _copy_state(self) -> None:
+        for cell in self._state:
+            if cell.count <= FEW:  # word by word, so that those overwritten at once cost nothing
+                for index in range(cell.count):
+                    self.store(cell, [index], self.load(cell, [index], "%other").text)
+            else:
+                ends = (self.address(cell, [0], slot) for slot in ("%slot", "%other"))
+                self.copy_bytes(*ends, extent(cell))  # type: ignore[call-arg]
+
+    def around(self) -> str:
+        form, image_at = QUESTIONS[self.name].form, self._sizes.image_at
+        reshapes = self._has_image and any(map(_reshapes, self._ops))
+        lists = form is LISTING and bool(self._moves)
+        has_heap = reshapes or lists or any(map(uses_heap, self._ops))
+        writes = any(v.op is Op.STORE and v.cell and v.cell.in_state for v in self._ops)
+        writes |= any(v.op is Op.SLIDE and v.about.in_state for v in self._ops)
+        self.start("entry")
+        if form is PLAY:
+            self._copy_state()
+            if self._has_image and not reshapes:
+                self._transfer(self._image("%slot"), self._image("%other"), 0)
+        if has_heap:
+            self.set("top", self._move_at + self._sizes.room)
+            if self._has_image:
+                self._transfer(None, self._image("%other" if form is PLAY else "%slot"), image_at)
+            if self._moves and form in (PLAY, MOVE):
+                self._transfer(None, self._image("%slot", of_move=True), self._move_at)
+        answer = self.call_function(f"{self.name}.body")
+        if lists:
+            self._compact_moves(self.do(f"extractvalue {ANSWER} {answer}, 1"))
+        if reshapes:
+            roots = [(cell, self.address(cell, [0])) for cell in self._state if is_moving(cell)]
+            self._compact(Purpose.STATE, self._image("%slot"), image_at, roots)
+        elif writes and self._has_image:
+            self._transfer(None, self._image("%slot"), image_at, back=True)
+        self.line(f"ret {ANSWER} {answer}")
+        # Calls reuse the heap for objects of other pools, so none may be merged with another.
+        return self.finish("noinline" if has_heap else "alwaysinline")
+
+    def _compact_moves(self, count: str) -> None:
+        with self.repeated(count) as place:
+            stride = self._sizes.state_at + self._sizes.state_size
+            slot = self.offset("%other", self.do(f"mul i64 {place}, {stride}"))
+            image, needed = self._image(slot, of_move=True), "false"
+            roots = [(cell, self.offset(slot, cell.offset)) for cell in self._moves]
+            for cell, at in roots:
+                test = "slt" if cell.points_to is str else "ne"
+                held = self.do(f"icmp {test} i64 {self.do(f'load i64, ptr {at}')}, 0")
+                needed = self.do(f"or i1 {needed}, {held}")
+            self.line(f"store i64 0, ptr {image}")
+            with self.only_if(needed):
+                self._compact(Purpose.MOVE, image, self._move_at, roots)
+                site = Site(Fault.NEEDS_PYTHON, self._where, _SHARED_MOVE)
+                self.check(self.do(f"icmp eq i64 {self.read('purpose')}, {Purpose.MOVE:d}"), site)
+
+    def _words(self, cells: list[Cell]) -> list[str]:
+        few = [cell for cell in cells if cell.count <= FEW]
+        words = packed_words(
+            self, [(self.load(c, [i]), span(c)) for c in few for i in range(c.count)]
+        )
+        for cell in cells:
+            if cell.count > FEW:
+                base = self.address(cell, [0])
+                offsets = range(0, extent(cell), 8)
+                words += [self.do(f"load i64, ptr {self.offset(base, at)}") for at in offsets]
+        return words
+
+    def hashing(self, loosely: bool) -> str:
+        self.start("entry")
+        if not self._has_image:
+            self.answer(hash_words(self, self._words(self._state)))
+            return self.finish("alwaysinline")
+        sums = [self.do("alloca i64") for _ in range(2)]
+        image, moving = self._image("%slot"), [cell for cell in self._state if is_moving(cell)]
+        for seed, total in enumerate(sums):
+            self.line(f"store i64 {seed}, ptr {total}")
+        if loosely:
+            self._transfer(None, image, self._sizes.image_at)
+            self.line("call void @forget(ptr %memory)")
+        for cell in moving if loosely else ():
+            with self.repeated(str(cell.count)) as place:
+                at = self.offset(self.address(cell, [0]), self.do(f"mul i64 {place}, {cell.size}"))
+                total = self.mix_cell(self.do(f"load i64, ptr {sums[0]}"), cell, at, "0")
+                self.line(f"store i64 {total}, ptr {sums[0]}")
+        if not loosely:
+            with self.repeated(
+                self.do(f"lshr i64 {self.do(f'load i64, ptr {image}')}, 3")
+            ) as place:
+                at = self.do(f"getelementptr i64, ptr {self.offset(image, 8)}, i64 {place}")
+                word = self.do(f"load i64, ptr {at}")
+                for lane, total in enumerate(sums):
+                    more = mixed(self, self.do(f"load i64, ptr {total}"), word, lane)
+                    self.line(f"store i64 {more}, ptr {total}")
+        words = self._words([cell for cell in self._state if not (loosely and cell in moving)])
+        self.answer(hash_words(self, [*words, *(self.do(f"load i64, ptr {t}") for t in sums)]))
+        return self.finish("noinline")
+
+
+def _reached(functions: Functions, name: str) -> list[Var]:
+    names, ops = [name], list[Var]()
+    for one in names:
+        found = [var for block in functions[one] for var in block.ops]
+        names += {var.about for var in found if var.op is Op.CALL} - {*names}
+        ops += [var for var in found if var.op in STORES or var.op is Op.SLIDE or uses_heap(var)]
+    return ops
+
+
+def write_module(
+    functions: Functions,
+    cells: list[Cell],
+    pools: list[PoolForm],
+    sizes: Sizes,
+    repeats: bool,
+    moves_at: Where,
+) -> tuple[str, list[str], list[Site]]:
+    """The text, the questions that it answers, and the sites at which it may stop."""
+    hashes = [name for name, question in QUESTIONS.items() if not question.ask]
+    questions = [name for name in functions if name in QUESTIONS]
+    shared, parts = Shared(cells, sizes, questions + hashes), []
+    for name, blocks in functions.items():
+        parts.append(Function(shared, name, is_body=name in questions).write(blocks))
+    for name in questions:
+        parts.append(_Question(shared, name, _reached(functions, name), moves_at).around())
+    for name in hashes:
+        parts.append(_Question(shared, name, [], moves_at).hashing(repeats and name == "identity"))
+    parts += walks(shared.declarations, pools, sizes, repeats)
+    parts.append(support.support(sizes, shared.tag("registers")))
+    for cell, name in shared.tables.items():
+        kind = f"i{8 * cell.size}"
+        data = [*cell.data, *[0] * (OVERREAD // cell.size)]
+        items = ", ".join(f"{kind} {constant(n, 8 * cell.size)}" for n in data)
+        parts.append(f"{name} = private constant [{len(data)} x {kind}] [{items}], align 8")
+    parts += [f"!{number} = {text}" for text, number in shared.metadata.items()]
+    text = "\n".join([*sorted(shared.declarations | support.DECLARATIONS), *parts])
+    return text, shared.questions, [*shared.sites]

@@ -1,0 +1,51 @@
+"""A float as the integer of its bits, and the functions on floats that compiled code has."""
+
+from __future__ import annotations
+
+import math
+import operator
+import struct
+from collections.abc import Callable
+
+from outplay.model.scores import bits_of
+
+__all__ = ["bits_of", "float_of"]
+
+_FLOAT, _BITS = struct.Struct("<d"), struct.Struct("<q")
+
+
+def float_of(bits: int) -> float:
+    return _FLOAT.unpack(_BITS.pack(bits))[0]  # type: ignore[no-any-return]
+
+
+INSTRUCTIONS = {"fadd": operator.add, "fsub": operator.sub, "fmul": operator.mul}
+INSTRUCTIONS |= {"fdiv": operator.truediv, "fneg": operator.neg}
+# Python calls the same functions of the C library, so the results agree to the last bit.
+FROM_C = [
+    "acos",
+    "asin",
+    "atan",
+    "atan2",
+    "copysign",
+    "cos",
+    "cosh",
+    "exp",
+    "fabs",
+    "fmod",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "pow",
+]
+FROM_C += ["sin", "sinh", "sqrt", "tan", "tanh"]
+FUNCTIONS: dict[str, Callable[..., float]] = {
+    **INSTRUCTIONS,
+    **{name: getattr(math, name) for name in FROM_C},
+    "floor": lambda x: math.copysign(math.floor(x), x),
+    "ceil": lambda x: math.copysign(math.ceil(x), x),
+    "rint": lambda x: math.copysign(round(x), x),
+    "single": lambda x: struct.unpack("f", struct.pack("f", x))[0],  # rounded to 32 bits
+}
+TESTS = {"olt": operator.lt, "ole": operator.le, "ogt": operator.gt, "oge": operator.ge}
+TESTS |= {"oeq": operator.eq, "une": operator.ne}

@@ -1,0 +1,336 @@
+"""How a game's values lie in cells. A program carries this as JSON, so that `packing` needs no
+translator.
+
+A pool holds all the objects of one class that the rules may mix up. If the rules never make, move
+or resize one, the pool is closed: its objects are numbered, and each field is an array in the state
+or among the constants. Otherwise it is open, and they lie on the heap.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import enum
+import importlib
+import sys
+import types
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from outplay.compiler import contents
+from outplay.compiler.floats import bits_of, float_of
+from outplay.compiler.ir import Cell, Home, Struct
+from outplay.model.codecs.base import MISSING, attributes, is_built_in, name_of
+
+if TYPE_CHECKING:
+    from outplay.compiler.packing import Packing, Reader
+
+Types: TypeAlias = frozenset[type]
+Places: TypeAlias = Sequence[int]  # indexes into a cell, or addresses on the heap
+
+
+class Misfit(Exception):
+    """A value does not have the type, the shape or the range that was compiled for."""
+
+
+class Form:
+    def accepts(self, value: Any) -> bool:
+        raise NotImplementedError
+
+    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+        if not all(map(self.accepts, values)):
+            raise Misfit
+
+    def read(self, source: Reader, place: int) -> Any:
+        raise NotImplementedError
+
+
+@dataclass(eq=False)
+class Typed(Form):
+    """Memory does not say which of its types a value has. The code is the same for them all."""
+
+    types: list[type]  # the plainest first
+    cell: Cell
+
+    def accepts(self, value: Any) -> bool:
+        return type(value) in self.types
+
+    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+        if not {*map(type, values)}.issubset(self.types):
+            raise Misfit
+        out.put(self.cell, places, self.numbers(out, values))
+
+    def numbers(self, out: Packing, values: Sequence[Any]) -> Sequence[int]:
+        raise NotImplementedError
+
+
+class Whole(Typed):
+    def numbers(self, out: Packing, values: Sequence[Any]) -> Sequence[int]:
+        if self.types == [int]:
+            return values
+        if any(getattr(v, "__dict__", None) and not isinstance(v, enum.Enum) for v in values):
+            raise Misfit
+        return [*map(int, values)]
+
+    def read(self, source: Reader, place: int) -> Any:
+        raw = source.get(self.cell, place)
+        for kind in self.types:
+            with contextlib.suppress(ValueError, OverflowError):
+                plain = is_built_in(kind) or issubclass(kind, enum.Enum)
+                if int(value := kind(raw) if plain else int.__new__(kind, raw)) == raw:
+                    return value
+        return raw
+
+
+class Real(Typed):
+    def numbers(self, out: Packing, values: Sequence[Any]) -> Sequence[int]:
+        return [*map(bits_of, values)]
+
+    def read(self, source: Reader, place: int) -> Any:
+        return self.types[0](float_of(source.get(self.cell, place)))
+
+
+class Written(Typed):
+    def numbers(self, out: Packing, values: Sequence[Any]) -> Sequence[int]:
+        return [out.text(self.cell, value) for value in values]
+
+    def read(self, source: Reader, place: int) -> Any:
+        return source.text(source.get(self.cell, place))
+
+
+class Enumerated(Typed):
+    def numbers(self, out: Packing, values: Sequence[Any]) -> Sequence[int]:
+        places = {id(one): place for place, one in enumerate(contents.members_of(self.types[0]))}
+        if not places.keys() >= {*map(id, values)}:
+            raise Misfit
+        return [places[id(value)] for value in values]
+
+    def read(self, source: Reader, place: int) -> Any:
+        return contents.members_of(self.types[0])[source.get(self.cell, place)]
+
+
+@dataclass(eq=False)
+class Same(Form):
+    """One object, which takes no memory: None, a function, a class, or no attribute at all."""
+
+    constant: Any
+
+    def accepts(self, value: Any) -> bool:
+        return value is self.constant
+
+    def read(self, source: Reader, place: int) -> Any:
+        return self.constant
+
+
+@dataclass(eq=False)
+class Itself(Form):
+    """The game."""
+
+    kind: type
+
+    def accepts(self, value: Any) -> bool:
+        return type(value) is self.kind
+
+    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+        if any(value is not out.game for value in values):
+            raise Misfit
+
+    def read(self, source: Reader, place: int) -> Any:
+        return source.game
+
+
+@dataclass(eq=False)
+class Ignored(Form):
+    """Something that the rules only pass around."""
+
+    name: str
+
+    def accepts(self, value: Any) -> bool:
+        return name_of(type(value)) == self.name
+
+    def read(self, source: Reader, place: int) -> Any:
+        return MISSING
+
+
+@dataclass(eq=False)
+class Size(Form):
+    """An array's length or stride, where it is always the same."""
+
+    number: int
+    name: str
+
+    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+        if any(value != self.number for value in values):
+            out.differs(self.name)
+
+    def read(self, source: Reader, place: int) -> Any:
+        return self.number
+
+
+@dataclass(eq=False)
+class Parts(Form):
+    """A short tuple, or a range."""
+
+    kind: type
+    parts: list[Form]
+
+    def accepts(self, value: Any) -> bool:
+        if type(value) is not self.kind or getattr(value, "__dict__", None):
+            return False
+        return self.kind is range or len(value) == len(self.parts)
+
+    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+        super().write(out, values, places)
+        rows = [(r.start, r.stop, r.step) for r in values] if self.kind is range else values
+        for part, column in zip(self.parts, zip(*rows, strict=True), strict=False):
+            part.write(out, column, places)
+
+    def read(self, source: Reader, place: int) -> Any:
+        parts = [part.read(source, place) for part in self.parts]
+        return range(*parts) if self.kind is range else tuple.__new__(self.kind, parts)
+
+
+@dataclass(eq=False)
+class OneOf(Form):
+    cell: Cell
+    options: list[Form]
+
+    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+        options = [*enumerate(self.options)]
+        chosen = [next((n for n, one in options if one.accepts(value)), -1) for value in values]
+        if -1 in chosen:
+            raise Misfit
+        out.put(self.cell, places, chosen)
+        for number in sorted({*chosen}):
+            taken = [at for at, choice in enumerate(chosen) if choice == number]
+            self.options[number].write(out, [values[n] for n in taken], [places[n] for n in taken])
+
+    def read(self, source: Reader, place: int) -> Any:
+        return self.options[source.get(self.cell, place)].read(source, place)
+
+
+@dataclass(eq=False)
+class Reference(Form):
+    pool: int
+    kind: Any
+    cell: Cell
+
+    def accepts(self, value: Any) -> bool:
+        if isinstance(self.kind, type):
+            plain = not contents.is_vector(self.kind) or self.kind is list or not attributes(value)
+            return type(value) is self.kind and plain
+        return type(value) is sys.modules["numpy"].ndarray and value.dtype == self.kind
+
+    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+        super().write(out, values, places)
+        out.refer(self, values, places)
+
+    def read(self, source: Reader, place: int) -> Any:
+        return source.object_at(self.pool, source.get(self.cell, place))
+
+
+@dataclass(eq=False)
+class Grid(Form):
+    """A NumPy array: its elements, and its offset, lengths and strides in them."""
+
+    elements: Reference
+    sizes: list[Form]
+
+    def accepts(self, value: Any) -> bool:
+        return self.elements.accepts(value) and 1 + 2 * value.ndim == len(self.sizes)
+
+    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+        super().write(out, values, places)
+        self.elements.write(out, values, places)
+        rows = [(0, *value.shape, *strides_for(value.shape)) for value in values]
+        for size, column in zip(self.sizes, zip(*rows, strict=True), strict=False):
+            size.write(out, column, places)
+
+    def read(self, source: Reader, place: int) -> Any:
+        flat = self.elements.read(source, place).reshape(-1)
+        offset, *sizes = (size.read(source, place) for size in self.sizes)
+        shape, steps = (
+            sizes[: len(sizes) // 2],
+            [n * flat.itemsize for n in sizes[len(sizes) // 2 :]],
+        )
+        return sys.modules["numpy"].lib.stride_tricks.as_strided(flat[offset:], shape, steps)
+
+
+def has_objects(form: Form | None) -> bool:
+    parts = getattr(form, "parts", None) or getattr(form, "options", ())
+    return isinstance(form, Reference | Grid | Itself) or any(map(has_objects, parts))
+
+
+def strides_for(shape: Sequence[int]) -> list[int]:
+    strides = [1]
+    for size in shape[:0:-1]:
+        strides.insert(0, strides[0] * size)
+    return strides
+
+
+@dataclass(eq=False)
+class PoolForm:
+    name: str
+    kind: Any  # a class, or a dtype
+    is_open: bool
+    is_loose: bool  # its contents and their number are not compiled in
+    is_value: bool  # nothing changes its objects, or tells them from their copies
+    is_changed: bool  # the rules may change one of its objects, or something inside one
+    count: int
+    length: int | None  # of every vector in it
+    struct: Struct | None  # if it is open
+    starts: Cell | None  # of closed vectors that differ in length
+    header: list[Cell]  # of open ones: the length, the room, and the address of the items
+    unhidden: list[str]  # members of the class, which no object may hide with one of its own
+    fields: dict[str, Any] = field(default_factory=dict)
+
+
+# As JSON. A user's class or function is written as the number of the step that finds it.
+
+_RECORDS = (Whole, Real, Written, Enumerated, Same, Itself, Ignored, Size, Parts, OneOf, Reference)
+_BY_NAME: dict[str, Any] = {k.__name__: k for k in (*_RECORDS, Grid, PoolForm, Cell, Struct)}
+_OF_A_CELL = ("name", "home", "count", "offset", "size", "low", "high", "data")
+_SINGLES = {"missing": MISSING, "NoneType": types.NoneType}
+
+
+def to_json(part: Any, step_of: Callable[[object], int | None]) -> Any:
+    if part is None or type(part) in (int, bool, str) or isinstance(part, Home):
+        return part
+    if isinstance(part, list):
+        return [to_json(item, step_of) for item in part]
+    if isinstance(part, dict):
+        return {"": "dict", "pairs": to_json([[*pair] for pair in part.items()], step_of)}
+    if isinstance(part, Struct):
+        return {"": "Struct", "size": part.size}
+    if isinstance(part, Form | PoolForm | Cell):
+        names = _OF_A_CELL[: 7 + (part.home is Home.CONSTANT)] if type(part) is Cell else vars(part)
+        return {"": type(part).__name__} | {n: to_json(getattr(part, n), step_of) for n in names}
+    if name := next((name for name, single in _SINGLES.items() if part is single), None):
+        return {"": "single", "name": name}
+    if (step := step_of(part)) is not None:
+        return {"": "step", "number": step}
+    if isinstance(part, type):
+        return {"": "class", "module": part.__module__, "name": part.__name__}
+    return {"": "dtype", "name": part.str}
+
+
+def from_json(data: Any, found: Any) -> Any:
+    if isinstance(data, list):
+        return [from_json(item, found) for item in data]
+    if not isinstance(data, dict):
+        return data
+    fields = {name: from_json(value, found) for name, value in data.items() if name}
+    match data[""]:
+        case "dict":
+            return dict(fields["pairs"])
+        case "single":
+            return _SINGLES[data["name"]]
+        case "step":
+            return found[data["number"]]
+        case "class":
+            return getattr(importlib.import_module(data["module"]), data["name"])
+        case "dtype":
+            return importlib.import_module("numpy").dtype(data["name"])
+        case "Cell":
+            fields["home"] = Home(fields["home"])
+    return _BY_NAME[data[""]](**fields)

@@ -1,0 +1,111 @@
+"""Functions that are not inlined. Their arguments and results go through cells."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from outplay.compiler import graph
+from outplay.compiler.front import memory
+from outplay.compiler.front.bytecode import routine
+from outplay.compiler.front.facts import Context
+from outplay.compiler.front.frames import Frame, Paused
+from outplay.compiler.front.kinds.literals import NONE
+from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.pools import Field, Unit
+from outplay.compiler.front.prelude import special
+from outplay.compiler.front.shapes import Stored
+from outplay.compiler.front.templates import options_of, widen
+from outplay.compiler.front.values import NULL, Part, Value, kind
+from outplay.compiler.ir import End, Fault, Op, Where
+from outplay.model import contract
+
+MOST_VARIANTS = 3  # of one function, for arguments of different kinds
+_TOO_DEEP = "this recursion is too deep for the stack"
+
+
+@kind
+class Raised(Value):
+    """In place of a result."""
+
+    error: Part[Value]
+    types = frozenset()
+
+
+@dataclass
+class Apart:
+    unit: Unit
+    arguments: list[Field]
+    result: Field
+
+
+def translate_unit(
+    context: Context, unit: Unit, make: Callable[[Context, Where], Any], where: Where
+) -> None:
+    outer, context.unit = context.unit, unit
+    unit.is_outdated, unit.is_running, unit.callees = False, True, []
+    m = make(context, where)
+    m.run()
+    unit.blocks, unit.is_running, context.unit = graph.in_order(m.entry), False, outer
+    unit.where = where
+
+
+def _kinds(value: Value, exact: bool) -> object:
+    """Enough to keep apart the calls whose objects should not be mixed up."""
+    return [
+        (one.option(exact), isinstance(one, Stored) and one.pool.find())
+        for one in options_of(value)
+    ][0]
+
+
+def _function(m: Machine, frame: Frame, args: list[Value]) -> Apart:
+    context, catching = m.context, m.is_catching()
+    lists = m.unit.lists_moves and (context.shuffles or contract.is_maxn(context.game))
+    variants = context.functions.setdefault((frame.routine, frame.owner, catching, lists), {})
+    running = (one for one in variants.values() if one.unit is m.unit)
+    key = tuple([_kinds(arg, context.exact) for arg in args])
+    if key not in variants and (found := next(running, None)):
+        return found  # type: ignore[no-any-return]
+    if (key := key if key in variants or len(variants) < MOST_VARIANTS else None) not in variants:
+        name = f"{frame.routine.code.co_name.strip('<>').encode('ascii', 'ignore').decode()}.{len(context.scratch)}"
+        fields = [Field(f"{name}.{place}") for place in range(len(args) + 1)]
+        context.scratch += fields
+
+        def start(inner: Machine) -> tuple[Paused, Callable[[Machine, Value], None]]:
+            variables = [memory.load(inner, field, [0]) for field in fields[:-1]]
+            return replace(frame, variables=variables, stack=[]).pause(), finish
+
+        def finish(inner: Machine, result: Value) -> None:
+            memory.write_free(inner, fields[-1], 0, result)
+            inner.block.close(End.RETURN, [])
+
+        unit = Unit(name, start, catching=catching, lists_moves=lists)
+        variants[key] = Apart(unit, fields[:-1], fields[-1])
+    return variants[key]  # type: ignore[no-any-return]
+
+
+def call_apart(m: Machine, frame: Frame) -> Value:
+    args = [m.spill(value) for value in frame.pause().variables]
+    callee = _function(m, frame, args)
+    for field, arg in zip(callee.arguments, args, strict=True):
+        widen(m, field, arg)
+    if callee.unit.is_outdated and not callee.unit.is_running:
+        translate_unit(m.context, callee.unit, type(m), m.where)
+    for field, arg in zip(callee.arguments, args, strict=True):
+        memory.store(m, field, [0], arg)
+    m.unit.callees.append(callee.unit)
+    m.emit(Op.CALL, site=m.site(Fault.NEEDS_PYTHON, _TOO_DEEP), about=callee.unit.name)
+    result = memory.load(m, callee.result, [0])
+    if any(isinstance(option, Raised) for option in options_of(result)):
+        if isinstance(result := result.settled(m), Raised):
+            m.throw(result.error.settled(m))
+    return result
+
+
+def relay_of(m: Machine, stored: Value) -> Paused:
+    """A generator that gives what an iterator in memory does."""
+    body = routine(special.relay.__code__)
+    start = next(pc for pc, op in enumerate(body.ops) if op.name == "RETURN_GENERATOR") + 1
+    variables = [stored, *[NULL] * (len(body.names) - 1)]
+    return Frame(body, special.relay, start, variables, [NONE]).pause()  # type: ignore[arg-type]

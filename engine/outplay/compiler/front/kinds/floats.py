@@ -1,0 +1,233 @@
+"""Floats, Python's and NumPy's. Where NumPy would warn and go on, the game runs as Python."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from outplay.compiler import floats, ir
+from outplay.compiler.floats import bits_of, float_of
+from outplay.compiler.forms import Types
+from outplay.compiler.front.kinds.numbers import (
+    BOOL,
+    OPERATORS,
+    Number,
+    boolean,
+    is_numpy,
+    numpy_types,
+)
+from outplay.compiler.front.library import native
+from outplay.compiler.front.prelude import primitives
+from outplay.compiler.front.values import Answer, Composite, Operator, Part, Value, kind
+from outplay.compiler.ir import Fault, Int, Op, Var
+from outplay.model import contract
+from outplay.model.states import MISSING
+
+if TYPE_CHECKING:
+    from outplay.compiler.front.machine import Machine
+
+FLOAT: Types = frozenset({float})
+EXACT = 1 << 53  # every int up to this is a float too
+ZERO, ONE, INFINITY = bits_of(0.0), bits_of(1.0), bits_of(math.inf)
+_TESTS = {"lt": "olt", "le": "ole", "gt": "ogt", "ge": "oge", "eq": "oeq", "ne": "une"}
+
+
+@kind
+class Float(Composite):
+    bits: Part[Number]
+    types: Types = FLOAT
+    family = "number"
+
+    def option(self, exact: bool) -> object:
+        return Float, self.types if exact or _is_single(self.types) else None
+
+    def known(self, m: Machine) -> Any:
+        raw = self.bits.raw
+        return float_of(raw) if isinstance(raw, int) and self.types == FLOAT else MISSING
+
+    def truth(self, m: Machine) -> Int:
+        return test(m, "une", self.bits.raw, ZERO)
+
+    def unary(self, m: Machine, name: str) -> Value:
+        m.expect(name != "invert", TypeError)
+        function = {"neg": "fneg", "abs": "fabs"}.get(name)
+        return real(apply(m, function, self.bits.raw), self.types) if function else self
+
+    def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
+        return binary(m, operator, self, right) if isinstance(right, Number | Float) else None
+
+    def reflect(self, m: Machine, operator: Operator, left: Value) -> Answer | None:
+        return binary(m, operator, left, self) if isinstance(left, Number) else None
+
+
+def real(bits: Int, types: Types = FLOAT) -> Float:
+    return Float(Number(bits), types)
+
+
+def _is_single(types: Types) -> bool:
+    return any(kind.__name__ == "float32" for kind in types)
+
+
+def apply(m: Machine, name: str, *args: Int) -> Int:
+    if not any(isinstance(arg, Var) for arg in args):
+        try:
+            return bits_of(floats.FUNCTIONS[name](*map(float_of, args)))  # type: ignore[arg-type]
+        except (ArithmeticError, ValueError):
+            pass
+    return m.emit(Op.FLOAT, *args, about=name)
+
+
+def test(m: Machine, name: str, left: Int, right: Int) -> Int:
+    if isinstance(left, int) and isinstance(right, int):
+        return int(floats.TESTS[name](float_of(left), float_of(right)))
+    return m.emit(Op.FLOAT_TEST, left, right, about=name)
+
+
+def is_finite(m: Machine, bits: Int) -> Int:
+    return test(m, "olt", apply(m, "fabs", bits), INFINITY)
+
+
+def as_bits(m: Machine, value: Value, most: int = (1 << 63) - 1) -> Int:
+    """A number as a float. An int that is larger than `most` is left to Python."""
+    if isinstance(value, Float):
+        return value.bits.raw
+    if not isinstance(value, Number):
+        if value.family in (None, "object"):
+            raise value.refusal("is used as a float")
+        m.throw(TypeError)
+    if isinstance(value.raw, int) and abs(value.raw) < 1 << 1000:
+        return bits_of(float(value.raw))
+    site = m.site(Fault.NEEDS_PYTHON, "an int is too large to be made a float here")
+    return m.emit(Op.TO_FLOAT, m.emit(Op.FIT, value.raw, -most, most, site=site))
+
+
+def truncated(m: Machine, bits: Int) -> Int:
+    if isinstance(bits, int) and math.isfinite(float_of(bits)):
+        return int(float_of(bits))
+    fits = test(m, "ole", apply(m, "fabs", bits), bits_of(EXACT))
+    m.require(fits, Fault.NEEDS_PYTHON, "a float beyond 2**53 is made an int")
+    return m.emit(Op.TO_INT, bits)
+
+
+def rounded_for(m: Machine, bits: Int, types: Types) -> Int:
+    if _is_single(types) and len(types) > 1:
+        m.context.need_exact_types()
+    return apply(m, "single", bits) if _is_single(types) else bits
+
+
+def _result_types(name: str, left: Value, right: Value, usual: Types) -> Types:
+    has_numpy = any(map(is_numpy, left.types | right.types))
+    return numpy_types(name, left.types, right.types) if has_numpy else usual
+
+
+def binary(
+    m: Machine, operator: Operator, left: Value, right: Value, types: Types | None = None
+) -> Value:
+    name = operator.name
+    m.expect(
+        operator.op not in (Op.AND, Op.OR, Op.XOR, Op.SHL, Op.SHR) and name != "matmul", TypeError
+    )
+    compares = operator.op in ir.COMPARISONS
+    working = (not compares and types) or _result_types("add", left, right, FLOAT)
+    both_whole = isinstance(left, Number) and isinstance(right, Number)
+    if both_whole:
+        working = types or _result_types("truediv", left, right, FLOAT)
+    a, b = (as_bits(m, side, EXACT) if both_whole else as_bits(m, side) for side in (left, right))
+    a, b = (rounded_for(m, bits, working) for bits in (a, b))
+    if compares:
+        for side in (left, right):
+            if isinstance(side, Number):  # Python compares exactly, and a large int was rounded
+                is_large = m.emit(Op.GT, m.emit(Op.ABS, side.raw), EXACT)
+                is_sound = m.emit(Op.LT, m.emit(Op.ADD, is_large, test(m, "oeq", a, b)), 2)
+                m.require(
+                    is_sound, Fault.NEEDS_PYTHON, "a float is compared with an int beyond 2**53"
+                )
+        return Number(test(m, _TESTS[name], a, b), types or _result_types(name, left, right, BOOL))
+    if name in ("truediv", "floordiv", "mod"):
+        if working == FLOAT:
+            m.expect(test(m, "une", b, ZERO), ZeroDivisionError)
+        else:
+            m.require(test(m, "une", b, ZERO), Fault.NEEDS_PYTHON, "NumPy divides by zero here")
+    if name in ("floordiv", "mod"):
+        bits = _divided(m, a, b)[name == "mod"]
+    elif name == "pow":
+        bits = checked(m, "pow", a, b)
+    else:
+        bits = apply(m, {"truediv": "fdiv"}.get(name, f"f{name}"), a, b)
+    return real(rounded_for(m, bits, working), working)
+
+
+def _divided(m: Machine, a: Int, b: Int) -> tuple[Int, Int]:
+    """The quotient and the remainder. The remainder is exact, and takes the divisor's sign."""
+    rest = checked(m, "fmod", a, b)
+    opposed = m.emit(Op.NE, test(m, "olt", rest, ZERO), test(m, "olt", b, ZERO))
+    has_rest = test(m, "une", rest, ZERO)
+    adjusts = m.emit(Op.AND, has_rest, opposed)
+    quotient = apply(m, "fdiv", apply(m, "fsub", a, rest), b)
+    quotient = apply(
+        m, "rint", m.emit(Op.SELECT, adjusts, apply(m, "fsub", quotient, ONE), quotient)
+    )
+    quotient = apply(m, "copysign", quotient, apply(m, "fdiv", a, b))
+    rest = m.emit(Op.SELECT, adjusts, apply(m, "fadd", rest, b), rest)
+    return quotient, apply(m, "copysign", rest, b)
+
+
+def checked(m: Machine, name: str, *args: Int) -> Int:
+    """A function of `math`, which raises where C's gives NaN, or an infinity for finite numbers."""
+    result = apply(m, name, *args)
+    finite = m.fold(Op.AND, [is_finite(m, arg) for arg in args], 1)
+    is_sound = m.emit(
+        Op.AND, m.emit(Op.LE, finite, is_finite(m, result)), test(m, "oeq", result, result)
+    )
+    m.require(is_sound, Fault.RAISES, f"{name} has no finite result here")
+    return result
+
+
+@native(primitives.as_floats)
+def _as_floats(m: Machine, symbol: Value, left: Value, right: Value) -> Value:
+    return binary(m, OPERATORS[symbol.known(m)], left, right)
+
+
+def _of_math(name: str) -> None:
+    @native(getattr(math, name))
+    def function(m: Machine, first: Value, second: Value | None = None, /) -> Value:
+        args = [as_bits(m, value) for value in (first, second) if value]
+        if name == "log" and second:
+            return binary(m, OPERATORS["/"], *(real(checked(m, name, arg)) for arg in args))
+        m.require(len(args) == 1 + (name in ("atan2", "copysign", "fmod", "pow")))
+        return real(checked(m, name, *args))
+
+
+def _to_whole(original: Any, name: str | None) -> None:
+    @native(original)
+    def function(m: Machine, value: Value, /) -> Value:
+        if isinstance(value, Number):
+            return Number(value.raw)
+        bits = as_bits(m, value)
+        return Number(truncated(m, apply(m, name, bits) if name else bits))
+
+
+for _name in floats.FROM_C:
+    _of_math(_name)
+for _pair in (
+    (math.floor, "floor"),
+    (math.ceil, "ceil"),
+    (math.trunc, None),
+    (primitives.nearest, "rint"),
+):
+    _to_whole(*_pair)
+
+
+@native(primitives.as_float)
+def _as_float(m: Machine, value: Value) -> Value:
+    return real(as_bits(m, value))
+
+
+@native(primitives.float_bits, bits_of)
+def _float_bits(m: Machine, value: Value) -> Value:
+    return Number(as_bits(m, value))
+
+
+@native(primitives.is_float, contract.is_float)
+def _is_float(m: Machine, value: Value) -> Value:
+    return boolean(int(isinstance(value, Float)))

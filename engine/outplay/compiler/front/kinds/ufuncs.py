@@ -1,0 +1,309 @@
+"""Making arrays, and NumPy's functions of each element. NumPy itself is asked for every dtype."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from typing import TYPE_CHECKING, Any
+
+from outplay.compiler import ir
+from outplay.compiler.contents import ITEMS
+from outplay.compiler.front import memory
+from outplay.compiler.front.kinds import floats, numbers
+from outplay.compiler.front.kinds.arrays import (
+    UFUNCS,
+    Array,
+    Dtype,
+    Flat,
+    cast,
+    element,
+    ints_in,
+    laid_out,
+    sized,
+)
+from outplay.compiler.front.kinds.floats import Float
+from outplay.compiler.front.kinds.lists import Filling, Items, List, new_list
+from outplay.compiler.front.kinds.literals import NONE
+from outplay.compiler.front.kinds.numbers import OPERATORS, Number, boolean, sample
+from outplay.compiler.front.kinds.objects import Known
+from outplay.compiler.front.kinds.sequences import LIST, Constant, Sequence, Tuple, Vector
+from outplay.compiler.front.kinds.texts import Text, equal
+from outplay.compiler.front.library import native
+from outplay.compiler.front.prelude import arrays as prelude
+from outplay.compiler.front.prelude import primitives
+from outplay.compiler.front.templates import chosen, options_of
+from outplay.compiler.front.values import Answer, Call, Composite, Part, Parts, Value, kind
+from outplay.compiler.ir import Fault, Int, Op, Refusal
+from outplay.model.states import MISSING
+
+if TYPE_CHECKING:
+    from outplay.compiler.front.machine import Machine
+
+FOLLOWED = 9  # an array of up to this many elements takes no memory
+_OPERATORS = {UFUNCS[one.name]: one for one in OPERATORS.values() if one.name in UFUNCS}
+_UNARY = {UFUNCS[name]: name for name in ("neg", "pos", "abs", "invert")}
+_LOGICAL = {"logical_and": Op.AND, "logical_or": Op.OR, "logical_xor": Op.XOR}
+_SHAPES_DIFFER = "these arrays' shapes do not fit together"
+
+
+def _numpy() -> Any:
+    return sys.modules["numpy"]
+
+
+def _admitted(dtype: Any) -> Any:
+    if not (dtype.kind in "biuO" or dtype.char in "df" or (dtype.kind == "U" and dtype.itemsize)):
+        raise Refusal(f"an array of {dtype} is not compiled")
+    return dtype
+
+
+@native(primitives.dtype_of)
+def _dtype_of(m: Machine, given: Value) -> Value:
+    if isinstance(given, Dtype):
+        return given
+    known = given.constant if isinstance(given, Known) else given.known(m)
+    if known is MISSING:
+        raise Refusal("this dtype must be known when the game is compiled")
+    return Dtype(_admitted(_numpy().dtype("U1" if known is str else known)))
+
+
+def _samples(m: Machine, value: Value) -> list[Any]:
+    """A Python value for each type that this may have."""
+    if isinstance(value, Array | Dtype):
+        return [_numpy().ones(1, value.dtype) if isinstance(value, Array) else value.dtype]
+    if isinstance(value, Text) or value is NONE:
+        return [" " if (known := value.known(m)) is MISSING else known]
+    if not isinstance(value, Number | Float):
+        raise Refusal(f"NumPy is given {value}, which is not compiled")
+    return [*map(sample, value.types)]
+
+
+def result_dtype(m: Machine, name: str, args: tuple[Value, ...]) -> Any:
+    numpy, found = _numpy(), {}
+    for samples in itertools.product(*(_samples(m, arg) for arg in args)):
+        try:
+            with numpy.errstate(all="ignore"):
+                result = getattr(numpy, name)(*samples)
+        except TypeError:
+            raise Refusal(f"NumPy has no {name} for these types") from None
+        dtype = result if isinstance(result, numpy.dtype) else numpy.asarray(result).dtype
+        # Some versions count with Python's own int.
+        found[dtype] = (
+            numpy.dtype(dtype, metadata={"plain": True}) if type(result) is int else dtype
+        )
+    if len(found) > 1:
+        m.context.need_exact_types()
+    return _admitted(found.popitem()[1])
+
+
+@native(primitives.result_dtype)
+def _result_dtype(m: Machine, name: Value, *args: Value) -> Value:
+    return Dtype(result_dtype(m, name.known(m), args))
+
+
+@native(primitives.dtypes_for)
+def _dtypes_for(m: Machine, items: Sequence) -> Value:
+    held = (
+        items.held(m)
+        if isinstance(items, List)
+        else m.spill(items)
+        if isinstance(items, Constant)
+        else items
+    )
+    if isinstance(held, Vector):
+        field = memory.refreshed(m, held.pool, ITEMS)
+        m.context.use(field)
+        values = [field.template or m.fail()]
+    else:
+        values = [*held.items] if isinstance(held, Items | Tuple) else [Number(0)]
+    options = [option for value in values for option in options_of(value)]
+    if any(isinstance(option, Text) for option in options):
+        if isinstance(held, Vector) or not all(isinstance(value.known(m), str) for value in values):
+            raise Refusal(
+                "the type of this array of strings depends on their lengths; give it a dtype"
+            )
+    each = [
+        {_numpy().array([x]).dtype for o in options_of(v) for x in _samples(m, o)} for v in values
+    ]
+    dtype = _admitted(_numpy().result_type(*set.union(*each)))
+    is_certain = any(found == {dtype} for found in each) or len(set.union(*each)) == 1
+    if not is_certain and any(len(option.types) > 1 for option in options):
+        m.context.need_exact_types()
+    return Tuple((Dtype(dtype), boolean(int(is_certain or all(len(found) == 1 for found in each)))))
+
+
+@native(primitives.new_array)
+def _new_array(m: Machine, elements: Sequence, shape: Value, dtype: Dtype) -> Answer:
+    """It takes over a vector of its own dtype, and copies anything else."""
+    sizes = ints_in(m, shape)
+    if isinstance(elements, Vector) and elements.types == {dtype.dtype}:
+        return laid_out(m, dtype.dtype, elements, sizes)
+    return fresh(m, dtype.dtype, sizes, elements)
+
+
+def fresh(m: Machine, dtype: Any, shape: list[Int], elements: Sequence) -> Answer:
+    count = m.fold(Op.MUL, shape, 1)
+    if isinstance(count, int) and count <= FOLLOWED:
+        items = [cast(m, elements.at(m, place), dtype) for place in range(count)]
+        return laid_out(m, dtype, new_list(m, items, frozenset({dtype})), shape)
+    pool = m.context.pool_at(m.place(), dtype)
+    storage = Filling(Vector(pool, Number(memory.new_vector(m, pool, count))))
+    return Call(
+        prelude.fill,
+        (storage, Counted(elements, Number(count)), Dtype(dtype), Tuple((*map(Number, shape),))),
+    )
+
+
+class _Lazy(Composite, Sequence):
+    types = LIST
+
+    def is_fixed(self, m: Machine) -> bool:
+        return True
+
+    def checked(self, m: Machine, index: Value, size: Int) -> Int:
+        return index.as_index(m)
+
+
+@kind
+class Counted(_Lazy):
+    """The first items of a sequence, or else one value so many times."""
+
+    source: Part[Value]
+    count: Part[Number]
+
+    def size(self, m: Machine) -> Int:
+        return self.count.raw
+
+    def at(self, m: Machine, place: Int) -> Value:
+        is_many = isinstance(self.source, Sequence) and not isinstance(self.source, Text)
+        return self.source.at(m, place) if is_many else self.source  # type: ignore[attr-defined, no-any-return]
+
+
+@kind
+class Computed(_Lazy):
+    name: str
+    dtype: Any
+    operands: Parts[Sequence]
+
+    def size(self, m: Machine) -> Int:
+        return self.operands[0].size(m)
+
+    def at(self, m: Machine, place: Int) -> Value:
+        return _applied(
+            m, self.name, self.dtype, [one.at(m, place).settled(m) for one in self.operands]
+        )
+
+
+def _applied(m: Machine, name: str, dtype: Any, args: list[Any]) -> Value:
+    types, first = frozenset({dtype.type}), args[0]
+    if name == "where":
+        return chosen(m, first.truth(m), [cast(m, args[2], dtype), cast(m, args[1], dtype)])
+    if name in _LOGICAL or name == "logical_not":
+        truths = [*(arg.truth(m) for arg in args), 1]
+        return Number(m.emit(_LOGICAL.get(name, Op.XOR), *truths[:2]), types)
+    if name in ("equal", "not_equal") and not all(isinstance(arg, Number | Float) for arg in args):
+        if any(not isinstance(arg, Text | Number | Float) and arg is not NONE for arg in args):
+            raise Refusal("a comparison of arrays of objects is not compiled; use a loop")
+        both_text = all(isinstance(arg, Text) for arg in args)
+        same = equal(m, *args) if both_text else int(first is args[1] is NONE)
+        return Number(m.emit(Op.EQ, same, int(name == "equal")), types)
+    if not all(isinstance(arg, Number | Float) for arg in args) or dtype.kind not in "biuf":
+        raise Refusal(f"numpy.{name} of {first} is not compiled")
+    operator = _OPERATORS.get(name)
+    if operator and operator.op in ir.COMPARISONS:
+        if any(isinstance(arg, Float) for arg in args):
+            return floats.binary(m, operator, *args, types=types)  # type: ignore[misc]
+        return Number(m.emit(operator.op, *(arg.raw for arg in args)), types)  # type: ignore[arg-type]
+    a, b = (element(cast(m, arg, dtype), dtype) for arg in (first, args[-1]))
+    if name in _UNARY:
+        return a.unary(m, _UNARY[name])  # type: ignore[return-value]
+    if operator := OPERATORS["*"] if name == "square" else operator:
+        found = (floats.binary if dtype.kind == "f" else numbers.binary)(m, operator, a, b, types)  # type: ignore[arg-type]
+        if isinstance(found, Call):
+            raise Refusal("this power of an array is not compiled; loop over its elements")
+        return found
+    return _of_floats(m, name, a, b) if isinstance(a, Float) else _of_ints(m, name, a, b)
+
+
+def _of_ints(m: Machine, name: str, a: Any, b: Any) -> Value:
+    if name == "sign":
+        return Number(m.emit(Op.MAX, -1, m.emit(Op.MIN, a.raw, 1)), a.types)
+    return Number(m.emit(Op.MIN if name == "minimum" else Op.MAX, a.raw, b.raw), a.types)
+
+
+def _of_floats(m: Machine, name: str, first: Float, second: Any) -> Value:
+    a, b = first.bits.raw, second.bits.raw
+    if name in ("minimum", "maximum"):  # a NaN wins
+        keeps = m.emit(
+            Op.OR,
+            floats.test(m, "olt" if name == "minimum" else "ogt", a, b),
+            floats.test(m, "une", a, a),
+        )
+        bits = m.emit(Op.SELECT, keeps, a, b)
+    elif name == "sign":
+        unit = floats.apply(m, "copysign", floats.ONE, a)
+        size = floats.apply(m, "fabs", a)
+        bits = m.emit(Op.SELECT, floats.test(m, "ogt", size, floats.ZERO), unit, size)
+    else:
+        bits = floats.apply(m, name, a)
+    return floats.real(floats.rounded_for(m, bits, first.types), first.types)
+
+
+@native(primitives.stretched)
+def _stretched(m: Machine, value: Value, shape: Value) -> Value:
+    return stretched(m, value, ints_in(m, shape))
+
+
+def stretched(m: Machine, value: Value, shape: list[Int]) -> Sequence:
+    """The elements of an operand, once it has been broadcast to a shape."""
+    if not isinstance(value, Array):
+        return Counted(value, Number(m.fold(Op.MUL, shape, 1)))
+    extra, strides = len(shape) - len(value.shape), list[Int]()
+    m.require(extra >= 0, Fault.RAISES, _SHAPES_DIFFER)
+    for wanted, (size, stride) in zip(shape[extra:], value.axes(), strict=True):
+        if size is not wanted and size != 1:
+            m.require(m.emit(Op.EQ, size, wanted), Fault.RAISES, _SHAPES_DIFFER)
+        strides.append(0 if size == 1 else stride)
+    sizes, steps = (*map(sized, shape),), (*map(sized, [0] * extra + strides),)
+    return Flat(Array(value.dtype, value.storage, value.offset, sizes, steps))
+
+
+@native(primitives.elementwise)
+def _elementwise(m: Machine, name: Value, *args: Value) -> Answer:
+    dtype, shape = result_dtype(m, name.known(m), args), list[Int]()
+    for own in ([size.raw for size in arg.shape] for arg in args if isinstance(arg, Array)):
+        short, long = sorted((shape, own), key=len)
+        extra = len(long) - len(short)
+        pairs = zip(long[extra:], short, strict=True)
+        shape = [
+            *long[:extra],
+            *(b if a == 1 or (b != 1 and isinstance(b, int)) else a for a, b in pairs),
+        ]
+    computed = Computed(name.known(m), dtype, tuple([stretched(m, arg, shape) for arg in args]))
+    return fresh(m, dtype, shape, computed) if shape else element(computed.at(m, 0), dtype)
+
+
+def _scalar_type(name: str) -> None:
+    @native(f"numpy.{name}")
+    def convert(m: Machine, value: Value, /) -> Value:
+        return element(cast(m, value, dtype := _numpy().dtype(name)), dtype)
+
+    @native(f"numpy.{name}.item", f"numpy.{name}.tolist")
+    def item(m: Machine, value: Any, /) -> Value:
+        if isinstance(value, Float):
+            return Float(value.bits)
+        if len(value.types) > 1:
+            m.context.need_exact_types()
+        return (
+            boolean(value.raw)
+            if all(map(numbers.is_numpy_bool, value.types))
+            else Number(value.raw)
+        )
+
+
+for _name in (
+    "bool_",
+    "float32",
+    "float64",
+    *(f"{u}int{n}" for u in ("", "u") for n in (8, 16, 32, 64)),
+):
+    _scalar_type(_name)

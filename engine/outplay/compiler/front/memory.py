@@ -1,0 +1,251 @@
+"""Reading, writing and making the objects of a pool."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from outplay.compiler import contents
+from outplay.compiler.contents import ITEMS
+from outplay.compiler.front.pools import Field, Pool
+from outplay.compiler.front.shapes import Stored
+from outplay.compiler.front.templates import field_of, filled, leaves_as, pools_in, widen
+from outplay.compiler.front.values import NULL, Value
+from outplay.compiler.ir import HEAP_BYTES, Fault, Int, Op
+from outplay.compiler.lookups import How
+from outplay.compiler.packing import root_value
+from outplay.model.states import MISSING
+
+if TYPE_CHECKING:
+    from outplay.compiler.front.facts import Context
+    from outplay.compiler.front.machine import Machine
+
+_SHARED = "this changes something that all games share; make it in __init__, on self"
+
+
+class Residents:
+    """How `constants` takes Python's values in. It sets these, as it knows every kind."""
+
+    adopt: Callable[[Machine, Field, Sequence[Any]], None]
+    value: Callable[[Machine, Value, Any], Value]
+
+
+def held_by(context: Context, pool: Pool, resident: Any, key: str) -> Sequence[Any]:
+    """What a resident has in a field now: one value, or a vector's items."""
+    if pool is context.root:
+        step = context.given.get(key)
+        return [root_value(resident, key) if step is None else context.lookups.found[step]]
+    if key == ITEMS:
+        return context.once("items", lambda: contents.items_of(resident), resident)  # type: ignore[no-any-return]
+    if context.lookups.knows(resident):  # so that a change to it is noticed
+        context.lookups.take(How.FIELD, resident, key)
+    return [context.fields_of(resident).get(key, MISSING)]
+
+
+def refreshed(m: Machine, pool: Pool, key: str) -> Field:
+    """A field, once its template covers what the pool's residents have in it."""
+    while True:
+        field = field_of(pool := pool.find(), key)
+        field.is_used = True
+        if field.adopted == len(pool.residents):
+            return field
+        new, field.adopted = pool.residents[field.adopted :], len(pool.residents)
+        Residents.adopt(m, field, [v for one in new for v in held_by(m.context, pool, one, key)])
+
+
+def used(m: Machine, pool: Pool) -> Pool:
+    m.context.use(pool := pool.find())
+    return pool
+
+
+def is_moving(field: Field) -> bool:
+    return any(pool.is_open for pool in pools_in(field.template))
+
+
+def is_loose(context: Context, field: Field) -> bool:
+    pool = field.pool
+    return bool(pool and not pool.has_shared and (pool.is_loose or context.is_loose(field.name)))
+
+
+def is_constant(m: Machine, field: Field) -> bool:
+    """Whether what the residents have in it now may be compiled in."""
+    pools = [used(m, pool) for pool in pools_in(field.template)]
+    fixed = field.pool and not field.pool.is_open and not field.is_stored
+    return bool(
+        fixed and not any(p.is_open or p.is_loose for p in pools) and not is_loose(m.context, field)
+    )
+
+
+def address_of(m: Machine, target: Stored) -> Int:
+    pool = used(m, target.pool)
+    if not pool.is_open and not pool.is_loose and len(pool.residents) == 1:
+        return 0
+    raw = target.address.raw
+    is_stale = pool is not target.pool or (isinstance(raw, int) and raw >= len(pool.residents))
+    return m.hidden(raw) if isinstance(raw, int) and is_stale else raw
+
+
+def length_of(m: Machine, vector: Stored) -> Int:
+    pool, address = used(m, vector.pool), address_of(m, vector)
+    if pool.length is not None:
+        return max(pool.length, 0)
+    if pool.is_open:
+        return m.emit(Op.LOAD, 0, address, cell=pool.header[0])
+    if isinstance(address, int) and not pool.is_loose:
+        return len(held_by(m.context, pool, pool.residents[address], ITEMS))
+    end, start = (m.emit(Op.LOAD, m.emit(Op.ADD, address, n), cell=pool.starts) for n in (1, 0))
+    return m.emit(Op.MAX, 0, m.emit(Op.SUB, end, start))
+
+
+def place_in(m: Machine, pool: Pool, address: Int, index: Int) -> list[Int]:
+    """What a load or a store takes, for a record's field or a vector's item."""
+    if pool.is_open:
+        if pool.is_vector and pool.length is None:
+            address = m.emit(Op.LOAD, 0, address, cell=pool.header[2])
+        return [index, address]
+    if not pool.is_vector:
+        return [address]
+    if pool.length is None:
+        return [m.emit(Op.ADD, m.emit(Op.LOAD, address, cell=pool.starts), index)]
+    return [m.emit(Op.ADD, m.emit(Op.MUL, address, pool.length), index)]
+
+
+def load(m: Machine, field: Field, place: list[Int]) -> Value:
+    m.context.use(field)
+    if field.template is None:  # nothing is ever put into it
+        m.fail()
+    return filled(field.template, iter([m.emit(Op.LOAD, *place, cell=c) for c in field.cells]))
+
+
+def store(m: Machine, field: Field, place: list[Int], value: Value, op: Op = Op.STORE) -> None:
+    """The field must already have room for the value."""
+    m.context.use(field)
+    if field.template is None or (field.pool and field.pool.merged_into):
+        m.unit.is_outdated = True
+        return
+    cells = field.cells
+    for cell, leaf in zip(cells, leaves_as(m, value, field.template), strict=True):
+        m.emit(op, place[0], leaf, *place[1:], cell=cell)
+
+
+def write_free(m: Machine, field: Field, index: Int, value: Value) -> None:
+    """Writes to a field of no pool: a move, a player's value, an argument or a result."""
+    widen(m, field, value := m.spill(value, field.template))
+    store(m, field, [index], value)
+
+
+def read(m: Machine, holder: Stored, key: str, index: Int = 0) -> Value:
+    field = refreshed(m, holder.pool, key)
+    pool, address = used(m, holder.pool), address_of(m, holder)
+    m.context.use(field)
+    if field.template is None:
+        return m.fail() if pool.is_vector else NULL
+    if not is_constant(m, field):
+        return load(m, field, place_in(m, pool, address, index))
+    if isinstance(address, int) and isinstance(index, int):
+        held = held_by(m.context, pool, pool.residents[address], key)
+        m.require(index < len(held))
+        return Residents.value(m, field.template, held[index])
+    place = place_in(m, pool, address, index)
+    if isinstance(field.template, Stored):  # the rows of a board are numbered in order
+        places = field.template.pool.find().places
+        held = [v for one in pool.residents for v in held_by(m.context, pool, one, key)]
+        numbers = [places.get(id(value), 0) for value in held]
+        if numbers and numbers == [*range(numbers[0], numbers[0] + len(numbers))]:
+            number = m.emit(Op.ADD, m.emit(Op.BELOW, place[0], len(numbers)), numbers[0])
+            return _current(filled(field.template, iter([number])))
+    return _current(load(m, field, place))
+
+
+def _current(value: Value) -> Value:
+    if isinstance(value, Stored) and value.pool.merged_into:
+        return type(value)(value.pool.find(), value.address)
+    return value
+
+
+def will_change(m: Machine, target: Stored) -> None:
+    context, pool = m.context, target.pool.find()
+    if pool.has_shared:
+        for name in {*map(context.origin_of, pool.residents)} - {None}:
+            context.manage(str(name))
+    if used(m, pool).has_shared and pool.is_open:
+        start = m.emit(Op.ADDRESS, about=context.end_of_constants)
+        m.require(m.emit(Op.GE, target.address.raw, start), Fault.NEEDS_PYTHON, _SHARED)
+
+
+def write(m: Machine, holder: Stored, key: str, index: Int, value: Value) -> None:
+    widen(m, field := refreshed(m, holder.pool, key), value := m.spill(value, field.template))
+    field = refreshed(m, holder.pool, key)
+    if not field.is_stored:
+        field.is_stored = True
+        field.change()
+    will_change(m, holder)
+    store(m, field, place_in(m, used(m, holder.pool), address_of(m, holder), index), value)
+
+
+def new_record(m: Machine, pool: Pool) -> Int:
+    pool.find().learn("is_open")
+    return m.emit(Op.ALLOCATE, 1, about=used(m, pool).struct)
+
+
+def fill_record(m: Machine, record: Stored, fields: dict[str, Value]) -> None:
+    """Gives a new record its fields, and marks the pool's others as absent."""
+    for key, value in [*fields.items()]:
+        fields[key] = m.spill(value, refreshed(m, record.pool, key).template)
+        widen(m, refreshed(m, record.pool, key), fields[key])
+    for key in [*record.pool.find().fields]:
+        widen(m, refreshed(m, record.pool, key), fields.setdefault(key, NULL))
+    pool = used(m, record.pool)
+    for key, value in fields.items():
+        store(m, pool.fields[key], [0, record.address.raw], value, Op.FILL)
+
+
+def new_vector(m: Machine, pool: Pool, count: Int) -> Int:
+    """Its items must all be filled in before anything else is done."""
+    (pool := pool.find()).learn("is_open")
+    pool.note_length(count if isinstance(count, int) else None)
+    reason = "this makes a list or an array that is too long"
+    m.require(m.emit(Op.LT, count, HEAP_BYTES), Fault.NEEDS_PYTHON, reason)
+    count = m.emit(Op.BELOW, count, HEAP_BYTES)
+    if used(m, pool).length is not None:
+        return m.emit(Op.ALLOCATE, count, about=pool.struct)
+    room = 8 if count == 0 else count
+    address, items = (
+        m.emit(Op.ALLOCATE, 3, about=_WORDS),
+        m.emit(Op.ALLOCATE, room, about=pool.struct),
+    )
+    for cell, number in zip(pool.header, (count, room, items), strict=True):
+        m.emit(Op.FILL, 0, number, address, cell=cell)
+    return address
+
+
+class _WORDS:
+    size, in_state = 4, False
+
+
+def fill_item(m: Machine, vector: Stored, index: Int, value: Value) -> None:
+    widen(m, field := refreshed(m, vector.pool, ITEMS), value := m.spill(value, field.template))
+    field, pool = refreshed(m, vector.pool, ITEMS), used(m, vector.pool)
+    store(m, field, place_in(m, pool, vector.address.raw, index), value, Op.FILL)
+
+
+def resize(m: Machine, vector: Stored, by: Int, grows: bool) -> Int:
+    """Changes a list's length, and gives the old one."""
+    (pool := vector.pool.find()).learn("is_open")
+    pool.learn("is_resized")
+    pool.note_length(None)
+    will_change(m, vector)
+    address, (length, room, _) = vector.address.raw, used(m, pool).header
+    old = m.emit(Op.LOAD, 0, address, cell=length)
+    new = m.emit(Op.ADD if grows else Op.SUB, old, by)
+    if grows:
+        m.emit(Op.RESERVE, address, new, m.emit(Op.LOAD, 0, address, cell=room), about=pool.struct)
+    m.emit(Op.STORE, 0, m.emit(Op.BELOW, new, HEAP_BYTES), address, cell=length, about="length")
+    return old
+
+
+def slide(m: Machine, vector: Stored, to: Int, source: Int, count: Int) -> None:
+    """Moves items within a list that has just been resized."""
+    pool = used(m, vector.pool)
+    items = m.emit(Op.LOAD, 0, vector.address.raw, cell=pool.header[2])
+    m.emit(Op.SLIDE, to, source, count, items, about=pool.struct)

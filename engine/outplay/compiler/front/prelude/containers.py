@@ -1,0 +1,163 @@
+"""Deques, heaps and bisection."""
+
+import bisect
+import heapq
+from collections import deque
+from operator import index
+from typing import Any
+
+from outplay.compiler.front.library import stands_for
+from outplay.compiler.front.prelude.dicts import steady
+from outplay.compiler.front.prelude.primitives import new
+
+
+@stands_for(deque.__init__)
+def start(queue: Any, iterable: Any = (), maxlen: Any = None) -> None:
+    queue.maxlen = None if maxlen is None else index(maxlen)
+    extend(queue, iterable)
+
+
+@stands_for(deque.append)
+def append(queue: Any, item: Any, /) -> None:
+    queue._items.append(item)
+    if queue.maxlen is not None and len(queue._items) > queue.maxlen:
+        queue._items.pop(0)
+
+
+@stands_for(deque.appendleft)
+def appendleft(queue: Any, item: Any, /) -> None:
+    queue._items.insert(0, item)
+    if queue.maxlen is not None and len(queue._items) > queue.maxlen:
+        queue._items.pop()
+
+
+@stands_for(deque.extend)
+def extend(queue: Any, items: Any, /) -> None:
+    for item in list(items) if isinstance(items, deque) else items:
+        append(queue, item)
+
+
+@stands_for(deque.extendleft)
+def extendleft(queue: Any, items: Any, /) -> None:
+    for item in list(items) if isinstance(items, deque) else items:
+        appendleft(queue, item)
+
+
+@stands_for(deque.popleft)
+def popleft(queue: Any, /) -> Any:
+    return queue._items.pop(0)
+
+
+@stands_for(deque.rotate)
+def rotate(queue: Any, steps: int = 1, /) -> None:
+    if items := queue._items:
+        place = -index(steps) % len(items)
+        items[:] = items[place:] + items[:place]
+
+
+@stands_for(deque.copy, deque.__copy__)  # type: ignore[attr-defined]
+def copy(queue: Any, /) -> Any:
+    made = new(type(queue))
+    made._items, made.maxlen = list(queue._items), queue.maxlen
+    return made
+
+
+@stands_for(deque.__eq__)
+def equal(queue: Any, other: Any, /) -> Any:
+    return queue._items == other._items if isinstance(other, deque) else NotImplemented  # type: ignore[attr-defined]
+
+
+def _like_a_list(name: str) -> None:
+    method = getattr(list, name)
+    stands_for(getattr(deque, name))(lambda queue, /, *args: method(queue._items, *args))
+
+
+for _name in ("clear", "count", "index", "pop", "remove", "reverse"):
+    _like_a_list(_name)
+stands_for(deque.__len__)(lambda queue, /: len(queue._items))
+stands_for(deque.__iter__)(lambda queue, /: steady(queue._items))
+stands_for(deque.__reversed__)(lambda queue, /: reversed(queue._items))
+stands_for(deque.__contains__)(lambda queue, item, /: item in queue._items)
+stands_for(deque.__getitem__)(lambda queue, place, /: queue._items[index(place)])
+
+
+@stands_for(deque.__setitem__)
+def set_item(queue: Any, place: int, item: Any, /) -> None:
+    queue._items[index(place)] = item
+
+
+# A heap's list can be read, so each item must end where Python's `heapq` leaves it: a new root goes
+# down by the lesser children to a leaf, and then rises to its place.
+
+
+def _rise(heap: Any, place: int, top: int) -> None:
+    while place > top and heap[place] < heap[parent := (place - 1) // 2]:
+        heap[place], heap[parent] = heap[parent], heap[place]
+        place = parent
+
+
+def _sink(heap: Any, top: int) -> None:
+    place = top
+    while (child := 2 * place + 1) < len(heap):
+        child += child + 1 < len(heap) and not heap[child] < heap[child + 1]
+        heap[place], heap[child] = heap[child], heap[place]
+        place = child
+    _rise(heap, place, top)
+
+
+@stands_for(heapq.heappush)
+def heappush(heap: Any, item: Any, /) -> None:
+    list.append(heap, item)
+    _rise(heap, len(heap) - 1, 0)
+
+
+@stands_for(heapq.heapreplace)
+def heapreplace(heap: Any, item: Any, /) -> Any:
+    least, heap[0] = heap[0], item
+    _sink(heap, 0)
+    return least
+
+
+@stands_for(heapq.heappop)
+def heappop(heap: Any, /) -> Any:
+    last = list.pop(heap)
+    return heapreplace(heap, last) if heap else last
+
+
+@stands_for(heapq.heappushpop)
+def heappushpop(heap: Any, item: Any, /) -> Any:
+    return heapreplace(heap, item) if heap and heap[0] < item else item
+
+
+@stands_for(heapq.heapify)
+def heapify(heap: Any, /) -> None:
+    for top in range(len(heap) // 2 - 1, -1, -1):
+        _sink(heap, top)
+
+
+@stands_for(heapq.nsmallest)
+def nsmallest(n: int, iterable: Any, key: Any = None) -> Any:
+    return sorted(iterable, key=key)[: max(n, 0)]
+
+
+@stands_for(heapq.nlargest)
+def nlargest(n: int, iterable: Any, key: Any = None) -> Any:
+    return sorted(iterable, key=key, reverse=True)[: max(n, 0)]
+
+
+def _bisect(items: Any, wanted: Any, after: bool) -> int:
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        if not wanted < items[middle] if after else items[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+stands_for(bisect.bisect_left)(lambda items, wanted, /: _bisect(items, wanted, False))
+stands_for(bisect.bisect_right)(lambda items, wanted, /: _bisect(items, wanted, True))
+stands_for(bisect.insort_right)(
+    lambda items, item, /: items.insert(_bisect(items, item, True), item)
+)

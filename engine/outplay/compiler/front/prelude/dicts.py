@@ -1,0 +1,336 @@
+"""Dicts. See `compiler.contents` for the three lists that one is made of."""
+
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from outplay.compiler.contents import HASH_FACTOR, HASH_MASK
+from outplay.compiler.front.library import stands_for
+from outplay.compiler.front.prelude.primitives import (
+    ABSENT,
+    cut,
+    find_hash,
+    hashed,
+    is_fixed,
+    new,
+    same,
+    special_method,
+)
+
+
+def _both(name: str) -> tuple[Any, ...]:
+    return getattr(dict, name), getattr(OrderedDict, name)
+
+
+def hash_items(key: Any) -> int:
+    code = len(key) & HASH_MASK
+    for part in key:
+        code = (code * HASH_FACTOR + hashed(None, part)) & HASH_MASK
+    return code
+
+
+def place_of(table: Any, key: Any, code: int) -> int:
+    """In a dict or a set, or else -1."""
+    hashes, place = table._hashes, -1
+    while True:
+        place = find_hash(hashes, code, place)
+        if place >= len(hashes):
+            return -1
+        if same(None, table._keys[place], key):
+            return place
+
+
+@stands_for(dict.__contains__, set.__contains__, frozenset.__contains__)
+def contains(table: Any, key: Any, /) -> bool:
+    return place_of(table, key, hashed(None, key)) >= 0
+
+
+@stands_for(dict.__len__, set.__len__, frozenset.__len__)
+def length(table: Any, /) -> int:
+    return len(table._keys)
+
+
+@stands_for(dict.__getitem__)
+def item(table: Any, key: Any, /) -> Any:
+    if (place := place_of(table, key, hashed(None, key))) >= 0:
+        return table._values[place]
+    if (missing := special_method(table, "missing")) is None:
+        raise KeyError
+    return missing(table, key)
+
+
+@stands_for(dict.get)
+def get(table: Any, key: Any, default: Any = None, /) -> Any:
+    place = place_of(table, key, hashed(None, key))
+    return default if place < 0 else table._values[place]
+
+
+@stands_for(*_both("__setitem__"))
+def set_item(table: Any, key: Any, value: Any, /) -> None:
+    if (place := place_of(table, key, code := hashed(None, key))) >= 0:
+        table._values[place] = value
+    else:
+        _add(table, key, code, value)
+
+
+def _add(table: Any, key: Any, code: int, value: Any) -> None:
+    table._keys.append(key)
+    table._hashes.append(code)
+    table._values.append(value)
+
+
+@stands_for(*_both("setdefault"))
+def setdefault(table: Any, key: Any, default: Any = None, /) -> Any:
+    if (place := place_of(table, key, code := hashed(None, key))) >= 0:
+        return table._values[place]
+    _add(table, key, code, default)
+    return default
+
+
+def _drop(table: Any, start: int, count: int) -> None:
+    cut(table._keys, start, count)
+    cut(table._hashes, start, count)
+    cut(table._values, start, count)
+
+
+@stands_for(*_both("pop"))
+def pop(table: Any, key: Any, default: Any = ABSENT, /) -> Any:
+    if (place := place_of(table, key, hashed(None, key))) >= 0:
+        default = table._values[place]
+        _drop(table, place, 1)
+    elif default is ABSENT:
+        raise KeyError
+    return default
+
+
+@stands_for(*_both("__delitem__"))
+def delete(table: Any, key: Any, /) -> None:
+    pop(table, key)
+
+
+@stands_for(*_both("popitem"))
+def popitem(table: Any, /, last: bool = True) -> Any:
+    if not table._keys:
+        raise KeyError
+    place = len(table._keys) - 1 if last else 0
+    pair = table._keys[place], table._values[place]
+    _drop(table, place, 1)
+    return pair
+
+
+@stands_for(*_both("clear"))
+def clear(table: Any, /) -> None:
+    _drop(table, 0, len(table._keys))
+
+
+@stands_for(*_both("update"), *_both("__init__"))
+def update(table: Any, source: Any = (), /, **named: Any) -> None:
+    for key, value in dict.items(source) if isinstance(source, dict) else source:
+        set_item(table, key, value)
+    for key, value in named.items():
+        set_item(table, key, value)
+
+
+def of_pairs(pairs: Any) -> Any:
+    update(table := new(dict), pairs)
+    return table
+
+
+def _copied(source: Any, kind: Any) -> Any:
+    table = new(kind)
+    table._keys, table._hashes, table._values = (
+        list(source._keys),
+        list(source._hashes),
+        list(source._values),
+    )
+    return table
+
+
+@stands_for(dict)
+def dict_(source: Any = (), /, **named: Any) -> Any:
+    table = _copied(source, dict) if isinstance(source, dict) else of_pairs(source)
+    update(table, **named)
+    return table
+
+
+@stands_for(dict.copy)
+def copy(table: Any, /) -> Any:
+    return _copied(table, dict)
+
+
+@stands_for(OrderedDict.copy, Counter.copy)
+def copy_alike(table: Any, /) -> Any:
+    return _copied(table, type(table))
+
+
+@stands_for(vars(dict)["fromkeys"])
+def fromkeys(kind: Any, keys: Any, value: Any = None, /) -> Any:
+    table = kind()
+    for key in keys:
+        table[key] = value
+    return table
+
+
+@stands_for(dict.__or__)
+def union(table: Any, other: Any, /) -> Any:
+    return merge(copy(table), other) if isinstance(other, dict) else NotImplemented
+
+
+@stands_for(dict.__ior__)
+def merge(table: Any, other: Any, /) -> Any:
+    update(table, other)
+    return table
+
+
+@stands_for(dict.__eq__)
+def equal(table: Any, other: Any, /) -> Any:
+    if not isinstance(other, dict):
+        return NotImplemented
+    if len(table._keys) != len(other._keys):
+        return False
+    for key, value in dict.items(table):
+        place = place_of(other, key, hashed(None, key))
+        if place < 0 or not same(None, value, other._values[place]):
+            return False
+    return True
+
+
+# Loops and views
+
+
+def steady(keys: Any) -> Any:
+    """A loop over a dict's or a set's keys, which must not change in number."""
+    return iter(keys) if is_fixed(keys) else _steadily(keys, len(keys))
+
+
+def _steadily(keys: Any, count: int) -> Iterator[Any]:
+    for place in range(count):
+        if len(keys) != count:
+            raise RuntimeError
+        yield keys[place]
+    if len(keys) != count:
+        raise RuntimeError
+
+
+@stands_for(*_both("__iter__"))
+def iterate(table: Any, /) -> Any:
+    return steady(table._keys)
+
+
+@stands_for(*_both("__reversed__"))
+def backwards(table: Any, /) -> Any:
+    return reversed(table._keys)
+
+
+class View:
+    def __init__(self, table: Any) -> None:
+        self.table = table
+
+    def __len__(self) -> int:
+        return len(self.table._keys)
+
+    def __eq__(self, other: object) -> Any:
+        return set(self) == (set(other) if isinstance(other, View) else other)  # type: ignore[call-overload]
+
+    def __and__(self, other: Any) -> Any:
+        return set(self).intersection(other)  # type: ignore[call-overload]
+
+    def __or__(self, other: Any) -> Any:
+        return set(self).union(other)  # type: ignore[call-overload]
+
+    def __sub__(self, other: Any) -> Any:
+        return set(self).difference(other)  # type: ignore[call-overload]
+
+    def __rsub__(self, other: Any) -> Any:
+        return set(other).difference(self)  # type: ignore[arg-type]
+
+    __rand__, __ror__ = __and__, __or__
+
+
+class Keys(View):
+    def __iter__(self) -> Any:
+        return steady(self.table._keys)
+
+    def __contains__(self, key: Any) -> bool:
+        return contains(self.table, key)
+
+
+class Values:
+    def __init__(self, table: Any) -> None:
+        self.table = table
+
+    def __len__(self) -> int:
+        return len(self.table._values)
+
+    def __iter__(self) -> Any:
+        return steady(self.table._values)
+
+
+class Items(View):
+    def __iter__(self) -> Any:
+        return _pairs(self.table._keys, self.table._values, len(self.table._keys))
+
+
+def _pairs(keys: Any, values: Any, count: int) -> Iterator[Any]:
+    for place in range(count):
+        if len(keys) != count:
+            raise RuntimeError
+        yield keys[place], values[place]
+    if len(keys) != count:
+        raise RuntimeError
+
+
+@stands_for(*_both("keys"))
+def keys(table: Any, /) -> Any:
+    return Keys(table)
+
+
+@stands_for(*_both("values"))
+def values(table: Any, /) -> Any:
+    return Values(table)
+
+
+@stands_for(*_both("items"))
+def items(table: Any, /) -> Any:
+    return Items(table)
+
+
+# defaultdict and Counter
+
+
+@stands_for(defaultdict.__init__)
+def start_default(table: Any, factory: Any = None, source: Any = (), /) -> None:
+    table.default_factory = factory
+    update(table, source)
+
+
+@stands_for(defaultdict.__missing__)
+def missing(table: Any, key: Any, /) -> Any:
+    if table.default_factory is None:
+        raise KeyError
+    set_item(table, key, value := table.default_factory())
+    return value
+
+
+@stands_for(defaultdict.copy, defaultdict.__copy__)  # type: ignore[attr-defined]
+def copy_default(table: Any, /) -> Any:
+    made = _copied(table, type(table))
+    made.default_factory = table.default_factory
+    return made
+
+
+@stands_for(Counter.__init__, Counter.update)
+def count(table: Any, source: Any = None, /) -> None:
+    if isinstance(source, dict):
+        for key, number in source.items():
+            set_item(table, key, get(table, key, 0) + number)
+    elif source is not None:
+        for key in source:
+            set_item(table, key, get(table, key, 0) + 1)
+
+
+@stands_for(Counter.most_common)
+def most_common(table: Any, n: Any = None) -> Any:
+    return sorted(table.items(), key=lambda pair: pair[1], reverse=True)[
+        : None if n is None else max(n, 0)
+    ]

@@ -1,0 +1,194 @@
+"""The methods of str."""
+
+from operator import index
+from typing import Any
+
+from outplay.compiler.front.library import stands_for
+from outplay.compiler.front.prelude.primitives import as_text, find, of_character
+
+
+def repeat(text: str, times: int) -> str:
+    whole = ""
+    for _ in range(times):
+        whole += text
+    return whole
+
+
+def compare(left: str, right: str, how: str) -> bool:
+    a, b = len(left), len(right)
+    for place in range(min(a, b)):
+        if left[place] != right[place]:
+            a, b = ord(left[place]), ord(right[place])
+            break
+    return a < b if how == "lt" else a <= b if how == "le" else a > b if how == "gt" else a >= b
+
+
+@stands_for(ord)
+def ord_(character: str, /) -> Any:
+    if len(character := as_text(character)) != 1:
+        raise TypeError
+    return of_character(character, "ord")
+
+
+@stands_for(str.join)
+def join(glue: str, parts: Any, /) -> str:
+    whole, joint = "", ""
+    for part in parts:
+        whole, joint = whole + joint + as_text(part), as_text(glue)
+    return whole
+
+
+@stands_for(str.find)
+def find_(text: str, part: str, start: Any = None, end: Any = None, /) -> Any:
+    text = as_text(text) if end is None else as_text(text)[:end]
+    if start is not None and (start := index(start)) < 0:
+        start = max(start + len(text), 0)
+    return find(text, as_text(part), start or 0)
+
+
+@stands_for(str.rfind)
+def rfind(text: str, part: str, /) -> int:
+    last = -1
+    while (place := text.find(part, last + 1)) >= 0:
+        last = place
+    return last
+
+
+def _found(place: int) -> int:
+    if place < 0:
+        raise ValueError
+    return place
+
+
+stands_for(str.index)(lambda text, /, *args: _found(text.find(*args)))
+stands_for(str.rindex)(lambda text, part, /: _found(text.rfind(part)))
+
+
+@stands_for(str.count)
+def count(text: str, part: str, /) -> int:
+    total = place = 0
+    while (place := find(as_text(text), as_text(part), place)) >= 0:
+        total, place = total + 1, place + max(len(part), 1)
+    return total
+
+
+@stands_for(str.split)
+def split(text: str, /, sep: Any = None, maxsplit: int = -1) -> Any:
+    if sep is None:
+        return _words(text, maxsplit)
+    if not as_text(sep):
+        raise ValueError
+    parts, start = [], 0
+    while len(parts) != maxsplit and (place := find(as_text(text), sep, start)) >= 0:
+        parts.append(text[start:place])
+        start = place + len(sep)
+    parts.append(text[start:])
+    return parts
+
+
+def _words(text: str, most: int) -> Any:
+    words, start = [], -1
+    for place in range(len(text)):
+        if of_character(text[place], "isspace"):
+            if start >= 0:
+                words.append(text[start:place])
+                start = -1
+        elif start < 0:
+            start = place
+            if len(words) == most:
+                break
+    if start >= 0:
+        words.append(text[start:])
+    return words
+
+
+@stands_for(str.partition)
+def partition(text: str, sep: str, /) -> Any:
+    if not as_text(sep):
+        raise ValueError
+    place = text.find(sep)
+    return (text, "", "") if place < 0 else (text[:place], sep, text[place + len(sep) :])
+
+
+@stands_for(str.replace)
+def replace(text: str, old: str, new: str, count: int = -1, /) -> str:
+    whole, start, step = "", 0, int(not as_text(old))
+    while count != 0 and start <= len(text) and (place := text.find(old, start)) >= 0:
+        whole += text[start:place] + as_text(new) + text[place : place + step]
+        start, count = place + len(old) + step, count - (count > 0)
+    return whole + text[start:]
+
+
+def _stripped(text: str, characters: Any, left: bool, right: bool) -> str:
+    def goes(one: str) -> Any:
+        return of_character(one, "isspace") if characters is None else one in as_text(characters)
+
+    start, end = 0, len(text)
+    while left and start < end and goes(text[start]):
+        start += 1
+    while right and start < end and goes(text[end - 1]):
+        end -= 1
+    return text[start:end]
+
+
+stands_for(str.strip)(lambda text, characters=None, /: _stripped(text, characters, True, True))
+stands_for(str.lstrip)(lambda text, characters=None, /: _stripped(text, characters, True, False))
+stands_for(str.rstrip)(lambda text, characters=None, /: _stripped(text, characters, False, True))
+
+
+def _options(wanted: Any) -> Any:
+    return wanted if isinstance(wanted, tuple) else (wanted,)
+
+
+@stands_for(str.startswith)
+def startswith(text: str, wanted: Any, /) -> bool:
+    return any(text[: len(one)] == as_text(one) for one in _options(wanted))
+
+
+@stands_for(str.endswith)
+def endswith(text: str, wanted: Any, /) -> bool:
+    return any(text[max(len(text) - len(one), 0) :] == as_text(one) for one in _options(wanted))
+
+
+def _mapping(name: str) -> None:
+    @stands_for(getattr(str, name))
+    def mapped(text: str, /) -> str:
+        whole = ""
+        for character in as_text(text):
+            whole += of_character(character, name)
+        return whole
+
+
+def _test(name: str) -> None:
+    @stands_for(getattr(str, name))
+    def holds(text: str, /) -> bool:
+        return bool(text) and all(of_character(character, name) for character in as_text(text))
+
+
+def _case_test(name: str, other: str) -> None:
+    @stands_for(getattr(str, name))
+    def holds(text: str, /) -> bool:
+        some = opposed = False
+        for character in as_text(text):
+            some, opposed = (
+                some | of_character(character, name),
+                opposed | of_character(character, other),
+            )
+        return some and not opposed
+
+
+for _name in ("lower", "upper", "swapcase"):
+    _mapping(_name)
+for _name in ("isalnum", "isalpha", "isdecimal", "isdigit", "isnumeric", "isspace"):
+    _test(_name)
+_case_test("islower", "isupper")
+_case_test("isupper", "islower")
+stands_for(str.capitalize)(lambda text, /: text[:1].upper() + text[1:].lower())
+stands_for(str.ljust)(lambda text, width, fill=" ", /: text + fill * (width - len(text)))
+stands_for(str.rjust)(lambda text, width, fill=" ", /: fill * (width - len(text)) + text)
+
+
+@stands_for(str.zfill)
+def zfill(text: str, width: int, /) -> str:
+    sign = text[:1] if text[:1] == "-" or text[:1] == "+" else ""
+    return sign + "0" * (width - len(text)) + text[len(sign) :]

@@ -1,0 +1,395 @@
+"""From a Python game to the bytes that compiled code reads, and back."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import struct
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from outplay.compiler import contents, texts
+from outplay.compiler.contents import ITEMS
+from outplay.compiler.forms import Form, Misfit, Places, PoolForm, Reference, Whole, has_objects
+from outplay.compiler.ir import Cell, Home
+from outplay.compiler.layout import HEADER_BYTES, Sizes
+from outplay.model.codecs import views
+from outplay.model.states import ATOMS, MISSING, attributes, clone, is_array
+
+
+def to_bytes(cell: Cell, data: Sequence[int]) -> bytes:
+    if data and not (cell.low <= min(data) and max(data) <= cell.high):
+        raise Misfit
+    if code := {1: "b", 2: "h", 4: "i", 8: "q"}.get(cell.size):
+        return struct.pack(f"<{len(data)}{code if cell.low < 0 else code.upper()}", *data)
+    return b"".join(n.to_bytes(cell.size, "little", signed=cell.low < 0) for n in data if cell.size)
+
+
+def _word_packer(words: dict[str, Whole], size: int) -> Callable[[object], bytes]:
+    """A function that packs these attributes, or gives nothing if one does not fit.
+
+    It is written out for each program, because a loop would take longer than an easy solve.
+    """
+    pattern, end, tests, values = "<", 0, [], []
+    for name, leaf in sorted(words.items(), key=lambda word: word[1].cell.offset):
+        cell, value = leaf.cell, f"v{leaf.cell.offset}"
+        pattern += f"{cell.offset - end}x{'q' if cell.low < 0 else 'Q'}"
+        end = cell.offset + 8
+        values.append(value)
+        kinds = " or ".join(f"type({value}) is {kind.__name__}" for kind in leaf.types)
+        kinds = kinds.replace(value, f"{value} := game.{name}", 1)
+        tests.append(f"({kinds}) and {cell.low:d} <= {value} <= {cell.high:d}")
+    source = f"lambda game: pack({', '.join(values)}) if {' and '.join(tests) or 1} else b''"
+    packer: Callable[[object], bytes] = eval(
+        source, {"pack": struct.Struct(f"{pattern}{size - end}x").pack}
+    )
+    return packer
+
+
+def root_value(game: object, name: str) -> Any:
+    """An attribute of the game. A plain default on its class counts as its own."""
+    if (value := attributes(game).get(name, MISSING)) is MISSING:
+        default = getattr(type(game), name, MISSING)
+        return default if type(default) in ATOMS else MISSING
+    return value
+
+
+class Packed(NamedTuple):
+    state: bytes
+    parameters: dict[int, bytes]  # by the offset at which the address of each belongs
+    changing: dict[int, str]  # by id, the name of each object that the rules may change
+
+
+class Packer:
+    """The first pool is the game's own. Its fields are attributes, or the `given` constants."""
+
+    def __init__(
+        self,
+        pools: list[PoolForm],
+        sizes: Sizes,
+        alphabet: texts.Texts,
+        known: list[tuple[int, int, Any]],
+        given: dict[str, Any],
+    ) -> None:
+        """`known` has a pool, an address and an object for each constant that a game may hold."""
+        self.pools, self.sizes, self.texts, self.given = pools, sizes, alphabet, given
+        self.known = {(pool, address): value for pool, address, value in known}
+        self.addresses = {(pool, id(value)): address for pool, address, value in known}
+        self.names = [name for name in pools[0].fields if name not in given]
+        # If so, a shallow copy of the attributes keeps the position.
+        self.is_flat = not any(has_objects(pools[0].fields[name]) for name in self.names)
+        words = {
+            name: form
+            for name, form in pools[0].fields.items()
+            if isinstance(form, Whole) and form.cell.home is Home.STATE and name.isidentifier()
+            if form.cell.size == 8 and {*form.types} <= {int, bool}
+        }
+        self.others = {name: form for name, form in pools[0].fields.items() if name not in words}
+        self._pack_words = _word_packer(words, sizes.flat_size)
+
+    def pack(self, game: object) -> Packed:
+        """Raises Misfit if the game has another shape than was compiled for."""
+        try:
+            words = self._pack_words(game)
+        except AttributeError:
+            raise Misfit from None
+        if not words:
+            raise Misfit
+        if not self.others:
+            return Packed(words, {}, {})
+        out = Packing(self, game, words)
+        out.run()
+        if out.different:
+            raise Misfit(out.different)
+        return out.finish()
+
+    def unpack(self, template: Any, state: bytes) -> Any:
+        """A copy of `template` in the packed position."""
+        game = clone(template)
+        source = Reader(self, game, state, b"")
+        source.fill(game, {n: self.pools[0].fields[n].read(source, 0) for n in self.names})
+        return game
+
+
+class Packing:
+    """One game on its way into memory."""
+
+    def __init__(self, packer: Packer, game: object, words: bytes, at: int | None = None) -> None:
+        self.packer, self.game, self.flat = packer, game, bytearray(words)
+        self.at = packer.sizes.image_at if at is None else at
+        self.image = bytearray()
+        self.parameters: dict[int, tuple[Cell, list[int]]] = {}
+        self.different: set[str] = set()  # what was compiled in with another value
+        self.addresses = dict(packer.addresses)
+        self.objects = dict(packer.known)
+        self._counts: dict[int, int] = {}  # of the objects in each loose pool, and of their items
+        self._changing: dict[int, tuple[int, Any]] = {}
+        self._waiting: deque[tuple[int, list[Any], list[int]]] = deque()
+        self._last: deque[tuple[Reference, Sequence[Any], Places]] = deque()
+
+    def run(self) -> None:
+        for name, form in self.packer.others.items():
+            given = self.packer.given
+            form.write(self, [given[name] if name in given else root_value(self.game, name)], [0])
+        self.drain()
+
+    def drain(self) -> None:
+        while self._waiting or self._last:
+            if self._waiting:
+                self._write(*self._waiting.popleft())
+            else:
+                form, values, places = self._last.popleft()
+                self.put(form.cell, places, self._numbers(form, values, None))
+
+    def finish(self) -> Packed:
+        self.image += bytes(-len(self.image) % 8)
+        if len(self.image) > self.packer.sizes.room:
+            raise Misfit
+        if self.packer.sizes.room:
+            self.flat += struct.pack("<q", len(self.image)) + self.image
+        parameters = {at: to_bytes(*found) for at, found in self.parameters.items()}
+        names = {key: self.packer.pools[pool].name for key, (pool, _) in self._changing.items()}
+        return Packed(bytes(self.flat), parameters, names)
+
+    def differs(self, name: str) -> None:
+        self.different.add(name)
+
+    def put(self, cell: Cell, places: Places, numbers: Sequence[int]) -> None:
+        if cell.home is Home.CONSTANT:
+            if [*map(cell.data.__getitem__, places)] != [*numbers]:
+                self.differs(cell.name.partition(" ")[0])
+        elif cell.home is Home.PARAMETER:
+            data = self.parameters.setdefault(cell.offset, (cell, []))[1]
+            data += [0] * (max(places, default=-1) + 1 - len(data))
+            for place, number in zip(places, numbers, strict=True):
+                data[place] = number
+        else:
+            on_heap, size, content = cell.home is Home.HEAP, cell.size, to_bytes(cell, numbers)
+            memory, step = (self.image, 1) if on_heap else (self.flat, size)
+            start = cell.offset - self.at * on_heap
+            if isinstance(places, range) and places.step * step == size:
+                start += places.start * step
+                memory[start : start + len(content)] = content
+                return
+            for number, place in enumerate(places):
+                at = start + place * step
+                memory[at : at + size] = content[number * size : (number + 1) * size]
+
+    def allocate(self, size: int) -> int:
+        address = self.at + len(self.image)
+        self.image += bytes(max(-(-size // 4) * 4, 4))
+        return address
+
+    def text(self, cell: Cell, text: str) -> int:
+        alphabet = self.packer.texts
+        try:
+            if len(text) <= texts.SHORT or cell.home in (Home.CONSTANT, Home.PARAMETER):
+                return alphabet.code(text)
+            start = (address := self.allocate(len(text))) - self.at
+            self.image[start : start + len(text)] = alphabet.spelt(text)
+        except (KeyError, ValueError):
+            raise Misfit from None
+        return texts.long_code(address, len(text))
+
+    def refer(self, form: Reference, values: Sequence[Any], places: Places) -> None:
+        """A closed pool's objects get their numbers from the references that never change."""
+        pool = self.packer.pools[form.pool]
+        if pool.is_open or pool.is_loose:
+            self.put(form.cell, places, self._numbers(form, values, None))
+        elif form.cell.home is Home.CONSTANT:
+            expected = [form.cell.data[place] for place in places]
+            self.put(form.cell, places, self._numbers(form, values, expected))
+        else:
+            self._last.append((form, values, places))
+
+    def _numbers(
+        self, form: Reference, values: Sequence[Any], expected: list[int] | None
+    ) -> list[int]:
+        pool, numbers, new, fresh = self.packer.pools[form.pool], [], [], []
+        for place, value in enumerate(values):
+            wanted = None if expected is None else expected[place]
+            number = self.addresses.get((form.pool, id(value)))
+            if number is None or (pool.is_value and wanted not in (None, number)):
+                number = self._number(form.pool, value, wanted)
+                self.addresses[form.pool, id(value)] = number
+                self.objects[form.pool, number] = value
+                self._note(form.pool, value)
+                new.append(value)
+                fresh.append(number)
+            numbers.append(number)
+        if new:
+            self._waiting.append((form.pool, new, fresh))
+        return numbers
+
+    def _number(self, index: int, value: Any, wanted: int | None) -> int:
+        pool = self.packer.pools[index]
+        if pool.struct:
+            count = 1 if ITEMS not in pool.fields else pool.length
+            return self.allocate(HEADER_BYTES if count is None else count * pool.struct.size)
+        if pool.is_loose:
+            self._counts[index] = self._counts.get(index, 0) + 1
+            return self._counts[index] - 1
+        if wanted is None and pool.is_value and pool.count == 1:
+            return 0
+        if wanted is None or ((index, wanted) in self.objects and not pool.is_value):
+            raise Misfit
+        return wanted
+
+    def _note(self, index: int, value: Any) -> None:
+        """One object in two pools would become two, and so would two views of one array."""
+        pool = self.packer.pools[index]
+        if isinstance(value, tuple):
+            return
+        key = id(views.owner(value) if is_array(value) else value)
+        if key in self._changing or (pool.is_changed and (-1, key) in self.addresses):
+            raise Misfit
+        if pool.is_changed:
+            self._changing[key] = index, value
+            if is_array(value) and not value.flags.writeable:
+                raise Misfit
+        else:
+            self.addresses[-1, key] = 0
+
+    def fields_of(self, record: Any) -> dict[str, Any]:
+        try:
+            return contents.fields_of(record, self.packer.texts)
+        except (KeyError, ValueError):
+            raise Misfit from None
+
+    def _write(self, index: int, values: list[Any], numbers: list[int]) -> None:
+        pool = self.packer.pools[index]
+        if ITEMS not in pool.fields:
+            records = [*map(self.fields_of, values)]
+            if any(not record.keys().isdisjoint(pool.unhidden) for record in records):
+                raise Misfit
+            for name, form in pool.fields.items():
+                form.write(self, [record.get(name, MISSING) for record in records], numbers)
+            return
+        rows = [*map(contents.items_of, values)]
+        spans = [
+            self._span(index, number, len(row)) for number, row in zip(numbers, rows, strict=True)
+        ]
+        if any(len(span) != len(row) for span, row in zip(spans, rows, strict=True)):
+            self.differs(pool.name)
+        elif (items := pool.fields[ITEMS]) is not None:
+            places = spans[0] if len(spans) == 1 else [place for span in spans for place in span]
+            items.write(self, rows[0] if len(rows) == 1 else [x for r in rows for x in r], places)
+
+    def _span(self, index: int, number: int, length: int) -> Places:
+        """Where the items of one vector go."""
+        pool = self.packer.pools[index]
+        if pool.struct:
+            step = pool.struct.size
+            if pool.length is None:
+                items = self.allocate(length * step)
+                for cell, value in zip(pool.header, (length, length, items), strict=True):
+                    self.put(cell, [number], [value])
+                number = items
+            count = length if pool.length is None else pool.length
+            return range(number, number + count * step, step) if step else [number] * count
+        if pool.starts is None:
+            return range(number * (pool.length or 0), (number + 1) * (pool.length or 0))
+        if not pool.is_loose:
+            return range(*pool.starts.data[number : number + 2])
+        start = self._counts.get(~index, 0)
+        self._counts[~index] = start + length
+        self.put(pool.starts, [number, number + 1], [start, start + length])
+        return range(start, start + length)
+
+
+class Reader:
+    """Makes Python's values from a slot. What the rules never read comes from `game`."""
+
+    def __init__(self, packer: Packer, game: Any, state: bytes, move: bytes) -> None:
+        self.packer, self.game, self._state, self._move = packer, game, state, move
+        self._made: dict[tuple[int, int], Any] = {}
+        self._root: Packing | None = None
+
+    @property
+    def root(self) -> Packing:
+        if self._root is None:
+            self._root = Packing(self.packer, self.game, bytes(self.packer.sizes.flat_size))
+            self._root.run()
+        return self._root
+
+    def _heap(self, address: int, count: int) -> bytes:
+        sizes = self.packer.sizes
+        if address < sizes.image_at:
+            return sizes.shared[address : address + count]
+        if address < sizes.image_at + sizes.room:
+            return self._state[sizes.flat_size + 8 + address - sizes.image_at :][:count]
+        return self._move[sizes.move_size + 8 + address - sizes.image_at - sizes.room :][:count]
+
+    def get(self, cell: Cell, place: int) -> int:
+        if cell.home is Home.CONSTANT:
+            return cell.data[place]
+        if cell.home is Home.PARAMETER:
+            return self.root.parameters[cell.offset][1][place]
+        if cell.home is Home.HEAP:
+            content = self._heap(place + cell.offset, cell.size)
+        else:
+            start = cell.offset + place * cell.size
+            content = (self._move if cell.home is Home.MOVE else self._state)[start:][: cell.size]
+        return int.from_bytes(content, "little", signed=cell.low < 0) if cell.size else cell.low
+
+    def text(self, code: int) -> str:
+        if code >= 0:
+            return self.packer.texts.text_of(code)
+        return self.packer.texts.read(self._heap(-code >> texts.LENGTH_BITS, texts.length_of(code)))
+
+    def object_at(self, index: int, address: int) -> Any:
+        key, pool = (index, address), self.packer.pools[index]
+        if key in self._made or key in self.packer.known:
+            return self._made.get(key, self.packer.known.get(key))
+        if not pool.is_open and not pool.is_changed and key in self.root.objects:
+            return self.root.objects[key]
+        if ITEMS not in pool.fields:
+            made = self._made[key] = self._blank(pool, key)
+            fields = {name: form.read(self, address) for name, form in pool.fields.items()}
+            self._made[key] = self.fill(made, fields)
+            return self._made[key]
+        form = pool.fields[ITEMS]
+        if isinstance(pool.kind, type) and issubclass(pool.kind, list):
+            self._made[key] = list.__new__(pool.kind)
+        items = [form and form.read(self, place) for place in self._places(pool, address)]
+        if key in self._made:
+            list.extend(self._made[key], items)
+        elif isinstance(pool.kind, type):
+            self._made[key] = tuple.__new__(pool.kind, items)
+        else:
+            self._made[key] = sys.modules["numpy"].array(items, pool.kind)
+        return self._made[key]
+
+    def _blank(self, pool: PoolForm, key: tuple[int, int]) -> Any:
+        objects = self.root.objects
+        others = (value for (index, _), value in objects.items() if index == key[0])
+        like = next(others, None) if pool.is_open else objects.get(key)
+        made = contents.built_in_base(pool.kind).__new__(pool.kind)  # type: ignore[call-overload]
+        if like is not None and isinstance(like, dict | set | deque):
+            return copy.copy(like)
+        return self.fill(made, {**attributes(like)}) if like is not None else made
+
+    @staticmethod
+    def fill(record: Any, fields: dict[str, Any]) -> Any:
+        for name in [name for name, value in fields.items() if value is MISSING]:
+            del fields[name]
+            with contextlib.suppress(AttributeError):
+                object.__delattr__(record, name)
+        return contents.refill(record, fields)
+
+    def _places(self, pool: PoolForm, address: int) -> Iterator[int]:
+        if pool.starts:
+            return iter(range(self.get(pool.starts, address), self.get(pool.starts, address + 1)))
+        length = pool.length
+        if not pool.struct:
+            return iter(range(address * (length or 0), (address + 1) * (length or 0)))
+        if length is None:
+            length, _, address = (self.get(cell, address) for cell in pool.header)
+        return (address + place * pool.struct.size for place in range(length))
+
+
+def read_move(packer: Packer, form: Form, game: Any, state: bytes, move: bytes) -> Any:
+    """The move that a slot holds, as a value that is like the game's own."""
+    return form.read(Reader(packer, game, state, move), 0)
