@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import abc
 import functools
+from collections import deque
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any, NewType
@@ -30,6 +31,8 @@ from outplay.compiler.ir import Int, Op, Refusal
 from outplay.compiler.lookups import How
 from outplay.model.codecs.base import is_built_in
 from outplay.model.states import MISSING
+
+_DATA = (int, bool, float, str, range, tuple, list, dict, set, frozenset, deque)
 
 
 def overriding(m: Machine, value: Value, name: str) -> Value | None:
@@ -122,7 +125,7 @@ def call(m: Machine, function: Value, args: list[Value], named: dict[str, Value]
                 for n in ("func", "args", "keywords")
             )
             return Call(special.call_partial, (*parts, *args), named)
-    if function.types == {NewType}:
+    if isinstance(function, Known) and function.types == {NewType}:
         return args[0]
     if isinstance(function, Thing) and (method := overriding(m, function, "call")):
         return Call(method, (function, *args), named)
@@ -358,7 +361,8 @@ def _pow(m: Machine, base: Value, exponent: Value, /) -> Answer:
 @native(isinstance)
 def _isinstance(m: Machine, value: Value, classes: Value, /) -> Value:
     wanted = tuple(_classes(m, classes))
-    if not value.has_true_type and not {*wanted} <= {int, bool, str, tuple, list, dict, set}:
+    is_data = all(kind in _DATA or (type(kind) is type and not is_built_in(kind)) for kind in wanted)
+    if not value.has_true_type and (not is_data or not (value.family or isinstance(value, Method))):
         raise Refusal(f"isinstance of {value} is not compiled")
     answers = {issubclass(kind, wanted) for kind in value.types}
     if len(answers) > 1:

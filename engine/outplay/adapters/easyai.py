@@ -1,0 +1,79 @@
+"""easyAI's games, searched by outplay. It needs nothing of easyAI's own."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+from outplay.api.defaults import search
+from outplay.errors import GameError
+from outplay.model import arguments
+from outplay.model.game import Game
+
+__all__ = ["Negamax", "as_game"]
+
+Scoring = Callable[[Any], float]
+WIN = 100  # for a game that has no scoring
+
+
+class EasyAIGame(Game):
+    def __init__(self, game: Any, scoring: Scoring) -> None:
+        self.game, self.scoring = game, scoring
+
+    def turn(self) -> int:
+        return self.game.current_player - 1  # type: ignore[no-any-return]
+
+    def moves(self) -> Any:
+        return () if self.game.is_over() else self.game.possible_moves()
+
+    def perform(self, move: Any) -> None:
+        self.game.make_move(move)
+        self.game.switch_player()
+
+    def value(self) -> tuple[Any, Any]:
+        score = self.scoring(self.game)
+        return (score, -score) if self.game.current_player == 1 else (-score, score)
+
+
+def _own_score(game: Any) -> Any:
+    return game.scoring()
+
+
+def _by_result(game: Any) -> int:
+    if hasattr(game, "lose") and game.lose():
+        return -WIN
+    return WIN if hasattr(game, "win") and game.win() else 0
+
+
+def as_game(game: Any, scoring: Scoring | None = None) -> Game:
+    """A copy of a `TwoPlayerGame` as a `Game`, with easyAI's moves.
+
+    `scoring(game)` is for the player to move. By default it is the game's own `scoring()`, or else
+    follows from its `lose()` or `win()`.
+    """
+    arguments.function("scoring", scoring)
+    for name in ("possible_moves", "make_move", "is_over", "switch_player", "current_player"):
+        if not hasattr(game, name) or isinstance(game, type):
+            raise GameError(f"{game!r} is not a game of easyAI 2: it has no {name}")
+    if scoring is None and not any(hasattr(game, name) for name in ("scoring", "lose", "win")):
+        raise GameError(f"{type(game).__name__} has no scoring(), lose() or win(); pass scoring=")
+    # A player's search, and its table, are no part of a position.
+    players = getattr(game, "players", None) or ()
+    left_out = {id(player.AI_algo): None for player in players if hasattr(player, "AI_algo")}
+    usual = _own_score if hasattr(game, "scoring") else _by_result
+    return EasyAIGame(copy.deepcopy(game, left_out), scoring or usual)
+
+
+class Negamax:
+    """Goes where easyAI's own goes: `AI_Player(Negamax(8))`."""
+
+    def __init__(self, depth: int, scoring: Scoring | None = None) -> None:
+        arguments.function("scoring", scoring)
+        self.depth, self.scoring = arguments.count("depth", depth, least=1), scoring
+        self.alpha: float | None = None  # the score of the last move chosen
+
+    def __call__(self, game: Any) -> Any:
+        result = search(as_game(game, self.scoring), depth=self.depth)
+        self.alpha, game.ai_move = result.score.value, result.move
+        return result.move
