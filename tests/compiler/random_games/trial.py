@@ -6,8 +6,7 @@ import warnings
 from typing import NamedTuple
 
 import outplay
-from outplay.compiler import lowering
-from outplay.compiler.ir import Refusal
+from outplay.errors import IntegerOverflowError
 from tests.compiler.probes import loaded
 
 
@@ -15,7 +14,6 @@ class Verdict(enum.StrEnum):
     AGREED = "agreed"
     RAISED = "raised as Python does"
     REFUSED = "refused"
-    FELL_BACK = "fell back at run time"
     MISMATCH = "mismatch"
     CRASH = "crash"
 
@@ -49,9 +47,9 @@ def judge(source):
         try:
             scores = outplay.Engine(table_mb=1, compiled=True).analyse(kind())
         except outplay.CompileError as error:
-            return _given_up(kind(), str(error))
-        except outplay.IntegerOverflowError:
-            return Outcome(Verdict.FELL_BACK, "an integer grew past 256 bits")
+            return _given_up(str(error))
+        except IntegerOverflowError:
+            return Outcome(Verdict.REFUSED, "an integer grew past 256 bits")
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             if isinstance(error, errors) and any(frame.name == "perform" for frame in frames):
@@ -64,11 +62,7 @@ def judge(source):
     return Outcome(Verdict.AGREED)
 
 
-def _given_up(game, message):
-    try:
-        lowering.listing(game)
-    except Refusal as refusal:
-        return Outcome(Verdict.REFUSED, refusal.reason)
+def _given_up(message):
     if "cannot follow this line" in message:  # it raised where Python does not
         return Outcome(Verdict.MISMATCH, message)
-    return Outcome(Verdict.FELL_BACK, message.splitlines()[0].split(": ", 2)[-1])
+    return Outcome(Verdict.REFUSED, message.splitlines()[0].split(": ", 2)[-1])

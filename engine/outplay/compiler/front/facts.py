@@ -13,7 +13,9 @@ from outplay.compiler.front.pools import Anchor, Fact, Field, Pool, Unit
 from outplay.compiler.ir import Cell, Home, Refusal
 from outplay.compiler.lookups import How, Lookups, in_classes
 from outplay.compiler.texts import Texts
+from outplay.model.codecs import views
 from outplay.model.codecs.base import is_built_in
+from outplay.model.states import is_array
 
 T = TypeVar("T")
 
@@ -87,7 +89,9 @@ class Context:
         self.costs: dict[Hashable, int] = {}  # of inlining each function
         self.hints: dict[Hashable, Any] = {}  # what varied round each loop last time
         self.shuffles = False
-        self._origins: dict[int, str] = {}  # by id, the lists inside attributes taken as constant
+        self._origins: dict[
+            int, list[str]
+        ] = {}  # by id, the lists inside attributes taken as constant
         self._made: dict[Hashable, tuple[object, Any]] = {}
 
     def use(self, fact: Fact) -> None:
@@ -166,18 +170,24 @@ class Context:
     def note_origin(self, value: object, name: str) -> None:
         def note() -> None:
             for part in changeable_parts(value, with_tuples=True):
-                self._origins.setdefault(id(part), name)
+                self._origins.setdefault(
+                    id(views.owner(part) if is_array(part) else part), []
+                ).append(name)
 
-        self.once("origin", note, value)
+        self.once(("origin", name), note, value)
 
     def origin_of(self, value: object) -> str | None:
         """The attribute that some data belongs to, while that is taken to be constant."""
-        name = self._origins.get(id(value))
-        return None if name in self.root.fields else name
+        return next(
+            (name for name in self._origins_of(value) if name not in self.root.fields), None
+        )
+
+    def _origins_of(self, value: object) -> list[str]:
+        return self._origins.get(id(views.owner(value) if is_array(value) else value), [])
 
     def was_owned(self, value: object) -> bool:
         """Whether some data belongs to an attribute that is no longer taken to be constant."""
-        return self._origins.get(id(value)) in self.root.fields
+        return bool(self._origins_of(value)) and not self.origin_of(value)
 
     def manage(self, name: str) -> Field:
         """Has an attribute of the game packed into memory for each search."""

@@ -361,7 +361,9 @@ def _pow(m: Machine, base: Value, exponent: Value, /) -> Answer:
 @native(isinstance)
 def _isinstance(m: Machine, value: Value, classes: Value, /) -> Value:
     wanted = tuple(_classes(m, classes))
-    is_data = all(kind in _DATA or (type(kind) is type and not is_built_in(kind)) for kind in wanted)
+    is_data = all(
+        kind in _DATA or (type(kind) is type and not is_built_in(kind)) for kind in wanted
+    )
     if not value.has_true_type and (not is_data or not (value.family or isinstance(value, Method))):
         raise Refusal(f"isinstance of {value} is not compiled")
     answers = {issubclass(kind, wanted) for kind in value.types}

@@ -57,6 +57,13 @@ class Either(Value):
         m.refine(self, chosen)
         return chosen
 
+    def size(self, m: Machine) -> Int:
+        """For a sequence that is part of another."""
+        return self.settled(m).size(m)  # type: ignore[attr-defined, no-any-return]
+
+    def at(self, m: Machine, place: Int) -> Value:
+        return self.settled(m).at(m, place)  # type: ignore[attr-defined, no-any-return]
+
 
 @kind
 class Stored(Value):

@@ -152,6 +152,8 @@ def unite(m: Machine, one: Pool, other: Pool) -> None:
         return
     if gone.residents and not kept.residents:  # its name is then one that a user knows
         kept, gone = gone, kept
+    if "@" in kept.name[1:] and gone.residents:
+        kept.name = gone.name
     gone.merged_into = kept
     gone.change()
     for flag in _FLAGS:

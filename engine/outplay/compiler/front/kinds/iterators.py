@@ -9,7 +9,7 @@ from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.library import native
 from outplay.compiler.front.prelude import primitives, sequences
-from outplay.compiler.front.shapes import Stored
+from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.values import Answer, Call, Marker, Part, Ref, Value, kind
 from outplay.compiler.ir import Int, Op
 
@@ -65,7 +65,11 @@ class Cursor(Value):
     def rolled(self, m: Machine) -> Cursor:
         place = self.unrolled[0] if self.unrolled else self.place.raw
         start = m.hidden(place) if isinstance(place, int) else place
-        return Cursor(self.source.for_loop(m), Number(start), None)
+        return Cursor(
+            self.source if type(self.source) is Either else self.source.for_loop(m),
+            Number(start),
+            None,
+        )
 
     def should_roll(self, m: Machine, address: int) -> bool:
         """Whether the rounds so far show that unrolling costs too much."""
@@ -76,14 +80,15 @@ class Cursor(Value):
             return True
         if not 0 < place < rounds or (m.work - start) * rounds <= MOST_WORK * place:
             return False
-        if self.source.must_unroll(m):
+        if not self.source.is_plain and self.source.must_unroll(m):
             return False
         m.context.rolled.add(loop)
         m.unit.is_outdated = True
         return True
 
     def advance(self, m: Machine, address: int) -> Value | None:
-        place, size = self.unrolled[0] if self.unrolled else self.place.raw, self.source.size(m)
+        source: Any = self.source.settled(m)
+        place, size = self.unrolled[0] if self.unrolled else self.place.raw, source.size(m)
         if not m.decide(m.emit(Op.LT, place, size)):
             m.put(address, SPENT)
             return None
@@ -94,7 +99,7 @@ class Cursor(Value):
             )
         else:
             m.put(address, Cursor(self.source, Number(m.emit(Op.ADD, place, 1)), None))
-        return self.source.at(m, place)
+        return source.at(m, place)  # type: ignore[no-any-return]
 
 
 def cursor(m: Machine, source: Sequence) -> Iterator:
