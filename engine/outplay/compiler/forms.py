@@ -290,7 +290,7 @@ class PoolForm:
 _RECORDS = (Whole, Real, Written, Enumerated, Same, Itself, Ignored, Size, Parts, OneOf, Reference)
 _BY_NAME: dict[str, Any] = {k.__name__: k for k in (*_RECORDS, Grid, PoolForm, Cell, Struct)}
 _OF_A_CELL = ("name", "home", "count", "offset", "size", "low", "high", "data")
-_SINGLES = {"missing": MISSING, "NoneType": types.NoneType}
+_SINGLES = {"missing": MISSING} | {k: v for k, v in vars(types).items() if k.endswith("Type")}
 
 
 def to_json(part: Any, step_of: Callable[[object], int | None]) -> Any:

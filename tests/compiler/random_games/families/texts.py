@@ -14,7 +14,7 @@ FAMILY = Family(
             def other(self):
                 return Colour.GREEN if self is Colour.RED else Colour.RED
 
-        class Side(str, enum.Enum):
+        class Mark(str, enum.Enum):
             X, O = "X", "nought"
 
         WORTH = {"X": 1, "O": -1, "●": 5, "a long name": 9, Colour.RED: 3}
@@ -44,7 +44,7 @@ FAMILY = Family(
             "bin($int)",
             "str($pair)",
             "str($colour)",
-            "(Side.X if $bool else Side.O).value",
+            "(Mark.X if $bool else Mark.O).value",
             "format(a, '+03d') + format($text, '^5')",
             "max($text, $text)",
         ],
@@ -56,7 +56,7 @@ FAMILY = Family(
         "bool": [
             *["$text == $text", "$text < $text", "$char in $text", "$text in ('X', 'ab', None)"],
             *["$text.isdigit()", "$text.isupper()", "$text.startswith($char)", "not $text"],
-            *["self.marks[$int % 4] == $char", "$colour is $colour", "Side.X == $char"],
+            *["self.marks[$int % 4] == $char", "$colour is $colour", "Mark.X == $char"],
         ],
     },
     statements=[
