@@ -121,17 +121,26 @@ found"""
 HELD = "self.mine = [0, 0]\nself.both = {}"
 CHANGED = "self.mine[n % 2] = n\ndigits(self.both[0])"
 NARROW = "self.small, self.held = np.array([0, 1, 2, 3, 100, 5], np.int8), {}"
-LEFT_TO_PYTHON = [
-    (CHANGED, HELD.format("(self.mine, [1, 1])"), "holds the same list"),
-    (CHANGED, HELD.format("[self.mine]"), "holds the same list"),
-    (CHANGED, HELD.format("{0: self.mine}"), "holds the same list"),
+SHARED = [
+    (CHANGED, HELD.format("(self.mine, [1, 1])")),
+    (CHANGED, HELD.format("[self.mine]")),
+    (CHANGED, HELD.format("{0: self.mine}")),
+    ("self.rows[0][0] = n\nself.rows[1][0]", "self.rows = [[0, 0]] * 2"),
     (
         "kept = [row for row in self.rows if row[0] != n]\nself.rows[1] = [7, 7]\n"
         "digits([*map(digits, kept)])",
         "self.rows = [[0, 1], [2, 3]]",
-        "still refers to",
     ),
-    ("self.held = self.small[n] > 1\n~self.held", NARROW.format("False"), "type, which varies"),
+    ("self.held = self.small[n] > 1\n~self.held", NARROW.format("False")),
+]
+
+
+@pytest.mark.parametrize(("case", "setup"), SHARED)
+def test_the_state_keeps_what_it_shares_and_the_types_that_it_is_given(case, setup):
+    assert_compiles([case], setup)
+
+
+LEFT_TO_PYTHON = [
     (
         "self.held = self.small[n]\nself.held + self.held",
         NARROW.format("np.int64(0)"),

@@ -200,7 +200,8 @@ class _Known:
             if game.is_over():
                 self._outcomes[name[0]] = Outcome(self._referee.values(game), 0)
             return name
-        banked = contract.whole(game.banked_value(), "banked_value()") if self._banked else 0
+        hooked: Any = game
+        banked = contract.whole(hooked.banked_value(), "banked_value()") if self._banked else 0
         return ("key", freeze(contract.key(game))), contract.turn(game), banked
 
     def learn(self, name: _Name, outcome: Outcome) -> None:

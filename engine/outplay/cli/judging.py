@@ -38,7 +38,7 @@ class Turn(NamedTuple):
         return _BLUNDERS.get((self.best_score.outcome, self.score.outcome))
 
     @property
-    def cost(self) -> int:
+    def cost(self) -> float:
         return (self.best_score.value or 0) - (self.score.value or 0)
 
 

@@ -212,7 +212,7 @@ def _make(
 
 @in_turn
 def widen(game: Any, program: Program, site: Site) -> None:
-    """Replaces a program whose integers or objects outgrew it. Raises CompileError if none will do."""
+    """Replaces a program that its integers or objects outgrew, or raises CompileError."""
     from outplay.compiler.lowering import MOST_ROOM, WIDEST_BOARD
 
     board, counter, room = limits = program.limits

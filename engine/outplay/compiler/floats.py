@@ -18,8 +18,8 @@ def float_of(bits: int) -> float:
     return _FLOAT.unpack(_BITS.pack(bits))[0]  # type: ignore[no-any-return]
 
 
-INSTRUCTIONS = {"fadd": operator.add, "fsub": operator.sub, "fmul": operator.mul}
-INSTRUCTIONS |= {"fdiv": operator.truediv, "fneg": operator.neg}
+INSTRUCTIONS: dict[str, Callable[..., float]] = {"fadd": operator.add, "fsub": operator.sub}
+INSTRUCTIONS |= {"fmul": operator.mul, "fdiv": operator.truediv, "fneg": operator.neg}
 # Python calls the same functions of the C library, so the results agree to the last bit.
 FROM_C = [
     "acos",

@@ -177,7 +177,7 @@ class Parts(Form):
     def accepts(self, value: Any) -> bool:
         if type(value) is not self.kind or getattr(value, "__dict__", None):
             return False
-        return self.kind is range or len(value) == len(self.parts)
+        return self.kind is range or len(value) == len(self.parts)  # type: ignore[arg-type]
 
     def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
         super().write(out, values, places)

@@ -12,14 +12,14 @@ from outplay.compiler.contents import HASH_MASK
 from outplay.compiler.descriptions import is_data, parts_of
 from outplay.compiler.dump import dump
 from outplay.compiler.front.translate import Translation, definition, translate
-from outplay.compiler.ir import Cell, End, Functions, Home, Op, Refusal, bits_for, whole_words
+from outplay.compiler.ir import Cell, Functions, Home, Op, Refusal, bits_for, whole_words
 from outplay.compiler.layout import is_moving, lay_out, size_cells
 from outplay.compiler.lookups import How, Lookups
 from outplay.compiler.planning import Plan
 from outplay.compiler.program import Blueprint, Limits, Program
 from outplay.compiler.ranges import COUNTER_BITS, Caps
+from outplay.compiler.reach import reach_of
 from outplay.kernel.questions import KEY, QUESTIONS
-from outplay.model.scores import MAX_VALUE
 
 FIRST_ROOM, MOST_ROOM = 2048, 1 << 20  # bytes, for what a position or a move has on the heap
 MOST_STATE = 1 << 16  # integers, outside the heap
@@ -60,6 +60,7 @@ def lower(
     )
     machine_code.verify(text)
     lookups = context.lookups
+    best_result, tables = reach_of(functions.get("result", []), bool(game.REPEATS))
 
     def step_of(shared: object) -> int | None:
         return lookups.place_of(shared) if lookups.knows(shared) else None
@@ -80,7 +81,8 @@ def lower(
         sites=sites,
         refusals=list(refusals),
         limits=[*caps, room],
-        best_result=_best_result(functions),
+        best_result=best_result,
+        result_tables=[[cell.offset, cell.size, cell.low < 0] for cell in tables],
         is_real=context.real,
         shuffles=context.shuffles,
         assembly=text,
@@ -172,12 +174,3 @@ def _inferred_width(translation: Translation, plan: Plan) -> int:
             args = (arg for block in blocks for var in block.ops for arg in var.args)
             numbers += [arg for arg in args if isinstance(arg, int)]
     return whole_words(max((max(n, ~n).bit_length() for n in numbers), default=1) or 1)
-
-
-def _best_result(functions: Functions) -> int:
-    """The most that `value()` can return, if the code shows it."""
-    for block in functions.get("result", ()):
-        if block.end is End.RETURN:
-            best = max(map(abs, ranges.span(block.args[0])))
-            return best if best <= MAX_VALUE else 0
-    return 0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -78,16 +79,11 @@ class Plan:
                 self.cells.append(starts := pool.starts)
                 starts.home = Home.PARAMETER if is_loose else Home.CONSTANT
                 starts.data, starts.count = [0, *itertools.accumulate(lengths)], len(lengths) + 1
-        form = PoolForm(
-            *(pool.name, pool.kind, pool.is_open, is_loose, settling.is_value(pool)),
-            *(settling.is_changed(pool), len(pool.residents), length),
-            *(
-                pool.struct if pool.is_open else None,
-                starts,
-                header,
-                sorted(pool.unhidden - pool.fields.keys()),
-            ),
-        )
+        flags = pool.is_open, is_loose, settling.is_value(pool), settling.is_changed(pool)
+        record = pool.struct if pool.is_open else None
+        unhidden = sorted(pool.unhidden - pool.fields.keys())
+        sizes = len(pool.residents), length
+        form = PoolForm(pool.name, pool.kind, *flags, *sizes, record, starts, header, unhidden)
         for key, field in pool.fields.items():
             if field.template or key == ITEMS:
                 form.fields[key] = self._field(
@@ -111,7 +107,9 @@ class Plan:
             cell.home, cell.count = home, count
             cell.data = [0] * count * (home is Home.CONSTANT)
         self.cells += field.cells
-        return field.template and self._form(field.template, iter(field.cells), field.name, is_kept)
+        if field.template is None:
+            return None
+        return self._form(field.template, iter(field.cells), field.name, is_kept)
 
     def _form(self, template: Value, cells: Iterator[Cell], name: str, is_kept: bool) -> Form:
         """`is_kept` says that it may be part of a position or a move."""
@@ -142,7 +140,7 @@ class Plan:
         if isinstance(template, Fixed):
             return forms.Size(template.raw, name)
         if isinstance(template, Tuple | Range):
-            return forms.Parts(*template.types, inner(template.parts()))  # type: ignore[call-arg]
+            return forms.Parts(template.sole_type, inner(template.parts()))
         if isinstance(template, Array):
             elements, *sizes = inner(template.parts())
             if (
@@ -205,7 +203,7 @@ def _cells_in(form: Form) -> Iterator[Cell]:
 class _Placing(Packing):
     def __init__(self, plan: Plan, known: list[tuple[int, int, Any]], at: int) -> None:
         packer = Packer(
-            [PoolForm(**vars(plan.pools[0]) | {"fields": {}}), *plan.pools[1:]],
+            [dataclasses.replace(plan.pools[0], fields={}), *plan.pools[1:]],
             _NO_SIZES,
             plan.context.texts,
             known,

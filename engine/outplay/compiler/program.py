@@ -18,6 +18,7 @@ from outplay.compiler.texts import Texts
 from outplay.compiler.turns import allow_logging, in_turn
 from outplay.kernel.search import Search
 from outplay.model.codecs.base import digest
+from outplay.model.scores import MAX_VALUE
 
 if TYPE_CHECKING:
     from outplay.compiler.back.machine_code import Loaded
@@ -51,7 +52,8 @@ class Blueprint:
     sites: list[Any]
     refusals: list[Any]
     limits: list[int]
-    best_result: int
+    best_result: int  # or the largest entry of these parameters, if that is more
+    result_tables: list[list[int]]  # the offset and the size of each, and whether it has signs
     is_real: bool  # its values may be floats
     shuffles: bool
     assembly: str
@@ -104,8 +106,18 @@ class Program:
         self._kernels: dict[object, Loaded] = {}
 
     def suits(self, found: list[Any]) -> bool:
-        """Whether the objects that it has taken from its steps are still the ones that they find."""
+        """Whether the objects that it took from its steps are still the ones that they find."""
         return not self.blueprint.known and all(found[n] is one for n, one in self._relied.items())
+
+    def best_result(self, parameters: dict[int, bytes]) -> int:
+        """The most that `value()` can return, or 0 if that is unknown."""
+        best = self.blueprint.best_result
+        for offset, size, is_signed in self.blueprint.result_tables:
+            table = parameters.get(offset, b"")
+            for at in range(0, len(table), size):
+                entry = int.from_bytes(table[at : at + size], "little", signed=bool(is_signed))
+                best = max(best, abs(entry))
+        return best if best <= MAX_VALUE else 0
 
     def site(self, number: int) -> Site:
         return _site(*self.blueprint.sites[number])

@@ -90,7 +90,10 @@ class Resources:
 
     def runner(self, binding: Binding, search: Search, thread: int = 0) -> Runner:
         entry = binding.entry
-        key = (entry.program, search, thread) if entry else (search, *self.traits(binding).values())
+        if entry:
+            key = search, entry.program, thread, entry.program.best_result(binding.parameters)
+        else:
+            key = search, *self.traits(binding).values()  # type: ignore[assignment]
         runner = self.runners.pop(key, None) or self._new_runner(binding, search, thread)
         if len(self.runners) >= KEPT_RUNNERS * self.threads:
             del self.runners[next(iter(self.runners))]
@@ -98,7 +101,7 @@ class Resources:
         return runner
 
     def traits(self, binding: Binding) -> dict[str, int]:
-        inferred = binding.entry.program.blueprint.best_result if binding.entry else 0
+        inferred = binding.entry.program.best_result(binding.parameters) if binding.entry else 0
         return traits_of(binding.game, self.counting, self.off, inferred, binding.is_real)
 
     def _new_runner(self, binding: Binding, search: Search, thread: int) -> Runner:

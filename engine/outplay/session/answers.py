@@ -15,7 +15,7 @@ class Answer(NamedTuple):
     score: Score
     exact: bool
     depth: int | None  # None if it comes from a solve
-    values: tuple[int, ...] | None = None  # of max-n, which knows more than the mover's
+    values: tuple[float, ...] | None = None  # of max-n, which knows more than the mover's
 
     def weak_if(self, weak: bool) -> Answer:
         return self._replace(score=weakened(self.score)) if weak else self

@@ -92,10 +92,12 @@ class Session:
         """What a finished task found."""
         raw, read, vectors = runner.s.score, runner.search.read_score, runner.arrays.get("vectors")
         assert read is not None
-        values = tuple(map(value_of, vectors.words[: self.game.PLAYERS])) if vectors else None
+        codes = [*map(value_of, vectors.words[: self.game.PLAYERS])] if vectors else None
+        number = float_of_code if self.binding.is_real else int
+        values = tuple(map(number, codes)) if codes else None
         score = read(raw, exact, bool(self.game.QUICKEST_WIN))
         if self.binding.is_real:
-            score, values = with_float(score), values and tuple(map(float_of_code, values))
+            score = with_float(score)
         place = self.best_place(runner, depth)
         return Answer(place, raw, weakened(score) if weak else score, exact, depth, values)
 

@@ -1,7 +1,7 @@
 """A game's rules as one module of LLVM's assembly text.
 
 Every question becomes `{fault, a, b, c} @rules.NAME(worker, memory, values, slot, other, ply)`. One
-that uses the heap first brings in the images that it reads, and at the end compacts those it writes.
+that uses the heap first brings in the images that it reads, and then compacts those it writes.
 """
 
 from __future__ import annotations

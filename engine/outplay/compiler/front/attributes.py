@@ -156,7 +156,7 @@ def _inherited(m: Machine, holder: Super, name: str) -> Answer:
 
 def put(m: Machine, holder: Value, name: str, value: Value) -> Call | None:
     holder = holder.settled(m)
-    if isinstance(holder, Thing) and not m.context.inherits(*holder.types, "__setattr__"):
+    if isinstance(holder, Thing) and not m.context.inherits(holder.sole_type, "__setattr__"):
         return Call(m.wrap(member(m, holder, "__setattr__")), (holder, m.wrap(name), value))
     return _put_plainly(m, holder, name, value)
 

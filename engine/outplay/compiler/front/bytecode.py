@@ -82,7 +82,8 @@ class Routine:
         self.loops = {
             op.target: pc for pc, op in enumerate(self.ops) if (op.target or pc + 1) <= pc
         }
-        self.loops |= {0: pc for pc, op in enumerate(self.ops) if op.target == 0}
+        if to_start := [pc for pc, op in enumerate(self.ops) if op.target == 0]:
+            self.loops[0] = to_start[-1]
         for pc, op in enumerate(self.ops):
             if op.name == "FOR_ITER" and op.target:
                 self.loops[pc] = op.target - 1

@@ -53,10 +53,8 @@ def translate_unit(
 
 def _kinds(value: Value, exact: bool) -> object:
     """Enough to keep apart the calls whose objects should not be mixed up."""
-    return [
-        (one.option(exact), isinstance(one, Stored) and one.pool.find())
-        for one in options_of(value)
-    ][0]
+    first = options_of(value)[0]
+    return first.option(exact), isinstance(first, Stored) and first.pool.find()
 
 
 def _function(m: Machine, frame: Frame, args: list[Value]) -> Apart:
@@ -67,8 +65,10 @@ def _function(m: Machine, frame: Frame, args: list[Value]) -> Apart:
     key = tuple([_kinds(arg, context.exact) for arg in args])
     if key not in variants and (found := next(running, None)):
         return found  # type: ignore[no-any-return]
-    if (key := key if key in variants or len(variants) < MOST_VARIANTS else None) not in variants:
-        name = f"{frame.routine.code.co_name.strip('<>').encode('ascii', 'ignore').decode()}.{len(context.scratch)}"
+    key = key if key in variants or len(variants) < MOST_VARIANTS else ("others",)
+    if key not in variants:
+        name = frame.routine.code.co_name.strip("<>").encode("ascii", "ignore").decode()
+        name += f".{len(context.scratch)}"
         fields = [Field(f"{name}.{place}") for place in range(len(args) + 1)]
         context.scratch += fields
 
@@ -97,9 +97,10 @@ def call_apart(m: Machine, frame: Frame) -> Value:
     m.unit.callees.append(callee.unit)
     m.emit(Op.CALL, site=m.site(Fault.NEEDS_PYTHON, _TOO_DEEP), about=callee.unit.name)
     result = memory.load(m, callee.result, [0])
-    if any(isinstance(option, Raised) for option in options_of(result)):
-        if isinstance(result := result.settled(m), Raised):
-            m.throw(result.error.settled(m))
+    if any(isinstance(option, Raised) for option in options_of(result)) and isinstance(
+        result := result.settled(m), Raised
+    ):
+        m.throw(result.error.settled(m))
     return result
 
 

@@ -39,7 +39,7 @@ _MARKERS = {id(primitives.ABSENT): ABSENT, id(primitives.PAUSE): PAUSE, id(MISSI
 def wrap(m: Machine, constant: Any) -> Value:
     if type(constant) is int:
         return Number(constant)
-    return next(make(m, constant) for applies, make in _KINDS if applies(constant))
+    return next(make(m, constant) for applies, make in _KINDS if applies(constant))  # type: ignore[no-untyped-call]
 
 
 def _admitted(m: Machine, value: Any) -> frozenset[type]:
@@ -222,9 +222,12 @@ def _option_for(template: Value, value: Any) -> Value | None:
         if isinstance(option, Array):
             if {option.dtype} == kinds and len(option.shape) == value.ndim:
                 return option
-        elif isinstance(option, Stored | Tuple) and option.types == kinds:
-            if isinstance(option, Stored) or len(option.items) == len(value):
-                return option
+        elif (
+            isinstance(option, Stored | Tuple)
+            and option.types == kinds
+            and (isinstance(option, Stored) or len(option.items) == len(value))
+        ):
+            return option
     return None
 
 

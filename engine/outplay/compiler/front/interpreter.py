@@ -487,7 +487,7 @@ class Interpreter(Machine):
     # Exceptions
 
     def _unwind(self, error: Any) -> None:
-        """Goes on at the nearest handler. An error of Python's own has a message that is unknown."""
+        """Goes on at the nearest handler. The message of an error of Python's own is unknown."""
         if not isinstance(error, Value):
             error = new_object(self, error, args=Tuple((UNWRITTEN,)))
         while (handler := self.frames[-1].routine.handlers[self.frames[-1].pc - 1]) is None:
@@ -509,7 +509,8 @@ class Interpreter(Machine):
             return self._answer(Call(error, ())) if code.arg == 1 else self.fail()
         raised = error.constant if isinstance(error, Class) else error
         self.require(
-            bool(error.types) and (raised is not error or issubclass(*error.types, BaseException))
+            bool(error.types)
+            and (raised is not error or issubclass(error.sole_type, BaseException))
         )
         self.throw(raised)
 

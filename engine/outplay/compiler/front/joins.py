@@ -2,8 +2,8 @@
 
 Paths are run in the order of the program, so that those which meet at a place wait there for each
 other. What is plain data in them is merged. The rest, such as which function a variable holds or
-how far a generator has got, is their skeleton. A few skeletons each get their own code; beyond that,
-what they differ in goes into memory, which makes it plain.
+how far a generator has got, is their skeleton. A few skeletons each get their own code; beyond
+that, what they differ in goes into memory, which makes it plain.
 """
 
 from __future__ import annotations
@@ -329,7 +329,7 @@ def is_at_loop(frame: Frame | Paused, heap: Heap) -> bool:
 
 
 def order(frames: Sequence[Frame | Paused], came_back: bool) -> tuple[float, ...]:
-    """Where a path stands. A loop's next round, and the generator that it calls, follow its body."""
+    """Where a path stands. A loop's next round, and its generator, follow its body."""
     places = []
     for frame, called in itertools.pairwise(frames):
         resumes = called.generator is not NULL

@@ -44,7 +44,7 @@ class Fact:
 
 
 class Field(Fact):
-    """A value that can stand for anything that the field holds, and a cell for each of its leaves."""
+    """A value that can stand for anything the field holds, and a cell for each of its leaves."""
 
     def __init__(self, name: str, pool: Pool | None = None, home: Home = Home.SCRATCH) -> None:
         super().__init__()

@@ -41,7 +41,7 @@ def overriding(m: Machine, value: Value, name: str) -> Value | None:
     if isinstance(value, Class):
         return None
     if isinstance(value, Thing):
-        method = context.member(*value.types, name)
+        method = context.member(value.sole_type, name)
         return m.wrap(method) if type(method) is FunctionType or stand_in(method) else None
     if all(not isinstance(kind, type) or is_built_in(kind) for kind in value.types):
         return None
@@ -281,9 +281,8 @@ def _methods(
         and compares
         and operator.op not in (Op.EQ, Op.NE)
         and not isinstance(left, Thing)
-    ):
-        if any(frame.owner is sequences.sort_by for frame in m.frames):
-            raise Refusal(f"this sorts by a method of {left}; give a key that is an int or a tuple")
+    ) and any(frame.owner is sequences.sort_by for frame in m.frames):
+        raise Refusal(f"this sorts by a method of {left}; give a key that is an int or a tuple")
     if not reflected or (left.types == right.types and not compares):
         return first + own
     if any(

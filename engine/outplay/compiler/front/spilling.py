@@ -28,12 +28,15 @@ from outplay.model.codecs.objects import Object as ObjectCodec
 
 
 def spill(m: Machine, value: Value, like: Value | None = None) -> Value:
-    if isinstance(value, Tuple) and not hasattr(*value.types, "_fields"):
-        if (
+    if (
+        isinstance(value, Tuple)
+        and not hasattr(value.sole_type, "_fields")
+        and (
             len(value.items) > constants.SHORT_TUPLE
             or len(leaves_of(value)) > 2 * constants.MOST_LEAVES
-        ):
-            return moved(m, m.place(), value.types, value.items, like)
+        )
+    ):
+        return moved(m, m.place(), value.types, value.items, like)
     if isinstance(value, Ref):
         held = m.heap[value.address]
         if type(held) is Moved:

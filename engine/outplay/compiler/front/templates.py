@@ -101,7 +101,9 @@ def _with_long_tuples(m: Machine, options: list[Value], site: Hashable) -> list[
         )
         grows = len(short) > MOST_LENGTHS or any(_depth(one) > DEEPEST for one in short)
         if long or grows or sum(len(leaves_of(one)) for one in short) > MOST_LEAVES:
-            long = long or short[0].in_memory(m.context.pool_at(site, *types), m.wrap(0))
+            long = long or short[0].in_memory(
+                m.context.pool_at(site, short[0].sole_type), m.wrap(0)
+            )
             for one in short:
                 long.pool.find().note_length(len(one.items))
                 for item in one.items:

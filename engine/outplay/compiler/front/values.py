@@ -58,7 +58,7 @@ Answer: TypeAlias = "Value | Call"
 
 
 class Value:
-    types: Types  # any of which it may have
+    types: Types = frozenset()  # any of which it may have
     has_true_type: ClassVar[bool] = True  # if not, its type only resembles Python's
     # Values of different families are never equal. Nothing is assumed of one that has none.
     family: ClassVar[str | None] = None
@@ -69,6 +69,12 @@ class Value:
     _known: ClassVar[tuple[str, ...]] = ()
     _single: ClassVar[tuple[str, ...]] = ()
     _several: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def sole_type(self) -> type:
+        """For the kinds of value that always have just one."""
+        (only,) = self.types
+        return only
 
     # Its shape
 

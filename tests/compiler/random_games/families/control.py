@@ -60,9 +60,10 @@ FAMILY = Family(
         "except IndexError:\n    $block\nexcept ZeroDivisionError:\n    b = 3",
         "try:\n    b = picky($int) % 11\nexcept Illegal as @e:\n    a = @e.code % 13\n"
         "else:\n    $block\nfinally:\n    self.x = a % 7",
-        "try:\n    a = descend($int % 40)\n    b = $list.index($int)\nexcept ValueError:\n    $block",
-        "for @i in $ints:\n    try:\n        a = PRICES[@i]\n    except KeyError:\n        continue\n"
-        "    $loop{i}",
+        "try:\n    a = descend($int % 40)\n    b = $list.index($int)\n"
+        "except ValueError:\n    $block",
+        "for @i in $ints:\n    try:\n        a = PRICES[@i]\n    except KeyError:\n"
+        "        continue\n    $loop{i}",
         "def @f(@n):\n    return $int{n} % 9 if @n < 1 else @f(@n - 1) + @n\na = @f($int % 4)",
         "from math import gcd\nb = gcd($int, 12)",
     ],

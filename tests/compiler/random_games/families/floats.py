@@ -36,7 +36,9 @@ FAMILY = Family(
     statements=[
         "self.share = $real % 64",
         "self.scores[$int % 3] += $real % 5",
-        "@t = 0\nfor @i in $ints:\n    @t += $real{i} % 9\n    $loop{i,t:real}\na = places(@t) % 71",
-        "@b = -math.inf\nfor @i in $ints:\n    @b = max(@b, $real{i})\nb = 0 if @b == -math.inf else int(@b) % 9",
+        "@t = 0\nfor @i in $ints:\n    @t += $real{i} % 9\n    $loop{i,t:real}\n"
+        "a = places(@t) % 71",
+        "@b = -math.inf\nfor @i in $ints:\n    @b = max(@b, $real{i})\n"
+        "b = 0 if @b == -math.inf else int(@b) % 9",
     ],
 )

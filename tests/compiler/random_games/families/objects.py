@@ -41,7 +41,9 @@ FAMILY = Family(
             return [one, two]
 
         def seen(piece):
-            return -1 if piece is None else piece.worth() * 7 + (piece.link.size if piece.link else 0)
+            if piece is None:
+                return -1
+            return piece.worth() * 7 + (piece.link.size if piece.link else 0)
     """,
     state={
         "pieces": State("[Piece($digit), None, King(2, Piece(5))]", "map(seen, {})"),
@@ -78,7 +80,8 @@ FAMILY = Family(
         "$piece.bonus = $piece.extra = $int % 4",
         "self.seats[$bool].rival.score = $int % 13",
         "self.seats.reverse()",
-        "@g = copy.deepcopy(self)\n@g.held.size += 1\n@g.cells[0] = 5\na = sum(map(seen, @g.pieces)) % 53",
+        "@g = copy.deepcopy(self)\n@g.held.size += 1\n@g.cells[0] = 5\n"
+        "a = sum(map(seen, @g.pieces)) % 53",
         "self.pieces, self.held = copy.deepcopy((self.pieces, self.held))",
     ],
 )

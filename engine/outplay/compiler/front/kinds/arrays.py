@@ -134,14 +134,17 @@ class Array(Composite, Sequence):
     def _indices(self, m: Machine, index: Value) -> list[Value] | None:
         """None if the index picks elements by arrays or lists."""
         given: Any = [index]
-        if isinstance(index, Sequence) and index.base is tuple:
-            if (given := index.known_items(m)) is None:
-                m.require(
-                    m.emit(Op.EQ, index.size(m), len(self.shape)),
-                    Fault.NEEDS_PYTHON,
-                    "this index varies in length",
-                )
-                given = [index.at(m, place) for place in range(len(self.shape))]
+        if (
+            isinstance(index, Sequence)
+            and index.base is tuple
+            and (given := index.known_items(m)) is None
+        ):
+            m.require(
+                m.emit(Op.EQ, index.size(m), len(self.shape)),
+                Fault.NEEDS_PYTHON,
+                "this index varies in length",
+            )
+            given = [index.at(m, place) for place in range(len(self.shape))]
         parts = [part.settled(m) for part in given]
         return (
             None

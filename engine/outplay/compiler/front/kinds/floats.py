@@ -193,7 +193,8 @@ def _of_math(name: str) -> None:
     def function(m: Machine, first: Value, second: Value | None = None, /) -> Value:
         args = [as_bits(m, value) for value in (first, second) if value]
         if name == "log" and second:
-            return binary(m, OPERATORS["/"], *(real(checked(m, name, arg)) for arg in args))
+            over, under = (real(checked(m, name, arg)) for arg in args)
+            return binary(m, OPERATORS["/"], over, under)
         m.require(len(args) == 1 + (name in ("atan2", "copysign", "fmod", "pow")))
         return real(checked(m, name, *args))
 

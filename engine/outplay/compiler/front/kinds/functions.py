@@ -205,7 +205,7 @@ def _bound(
         m.expect(len(args) <= count, TypeError)
     if code.co_flags & inspect.CO_VARKEYWORDS:
         m.require(named.keys().isdisjoint(code.co_varnames[code.co_posonlyargcount : count]))
-        variables.append(new_dict(m, [(m.wrap(name), value) for name, value in named.items()]))
+        variables.append(new_dict(m, [(m.wrap(name), value) for name, value in named.items()]))  # type: ignore[arg-type]
     else:
         m.expect(not named, TypeError)
     return variables

@@ -54,7 +54,8 @@ def _braced(form: str) -> list[Any] | None:
 
 
 def _percents(form: str) -> list[Any] | None:
-    pieces, text, start = [], "", 0
+    pieces: list[Any] = []
+    text, start = "", 0
     for found in _PERCENT.finditer(form):
         text, start = text + form[start : found.start()], found.end()
         flag, width, style = found.groups("")

@@ -66,7 +66,7 @@ class Cursor(Value):
         place = self.unrolled[0] if self.unrolled else self.place.raw
         start = m.hidden(place) if isinstance(place, int) else place
         return Cursor(
-            self.source if type(self.source) is Either else self.source.for_loop(m),
+            self.source if isinstance(self.source, Either) else self.source.for_loop(m),
             Number(start),
             None,
         )

@@ -60,7 +60,7 @@ class List(Ref, Sequence):
 
     def will_vary(self, m: Machine) -> None:
         if isinstance(held := self.held(m), Items):
-            m.context.pool_at(held.site, *self.types).note_length(None)
+            m.context.pool_at(held.site, self.sole_type).note_length(None)
 
     def size(self, m: Machine) -> Int:
         held = self.held(m)
@@ -127,9 +127,12 @@ class Output(Ref, Sequence):
 
 def _spelt_out(m: Machine, item: Value) -> Value:
     """A short tuple needs no memory as a move, wherever it comes from."""
-    if isinstance(item, Vector | Constant | Tuple) and item.base is tuple:
-        if (items := item.known_items(m, IN_REGISTERS // 2)) is not None:
-            return Tuple(tuple([_spelt_out(m, part) for part in items]), item.types)
+    if (
+        isinstance(item, Vector | Constant | Tuple)
+        and item.base is tuple
+        and (items := item.known_items(m, IN_REGISTERS // 2)) is not None
+    ):
+        return Tuple(tuple([_spelt_out(m, part) for part in items]), item.types)
     return item
 
 
@@ -216,11 +219,15 @@ def _extend(m: Machine, target: Value, more: Value, /) -> Answer:
 
 @native(primitives.cut)
 def _cut(m: Machine, target: Value, start: Number, count: Number) -> Value:
-    if isinstance(target, List) and isinstance(start.raw, int) and isinstance(count.raw, int):
-        if isinstance(held := target.held(m), Items):
-            items = held.items[: start.raw] + held.items[start.raw + count.raw :]
-            m.put(target.address, Items(held.site, items))
-            return NONE
+    if (
+        isinstance(target, List)
+        and isinstance(start.raw, int)
+        and isinstance(count.raw, int)
+        and isinstance(held := target.held(m), Items)
+    ):
+        items = held.items[: start.raw] + held.items[start.raw + count.raw :]
+        m.put(target.address, Items(held.site, items))
+        return NONE
     vector: Any = m.spill(target)
     end = m.emit(Op.ADD, start.raw, count.raw)
     after = m.emit(Op.SUB, memory.resize(m, vector, count.raw, grows=False), end)
@@ -239,11 +246,14 @@ def _shorten(m: Machine, target: Sequence, by: Number) -> Value:
 
 @native(primitives.squeeze_in, settles=False)
 def _squeeze_in(m: Machine, target: Value, place: Number, item: Value) -> Value:
-    if isinstance(target, List) and isinstance(place.raw, int):
-        if isinstance(held := target.held(m), Items):
-            items = *held.items[: place.raw], item, *held.items[place.raw :]
-            m.put(target.address, Items(held.site, items))
-            return NONE
+    if (
+        isinstance(target, List)
+        and isinstance(place.raw, int)
+        and isinstance(held := target.held(m), Items)
+    ):
+        items = *held.items[: place.raw], item, *held.items[place.raw :]
+        m.put(target.address, Items(held.site, items))
+        return NONE
     vector: Any = m.spill(target)
     item = m.spill(item, vector.pool.find().fields[ITEMS].template)
     after = m.emit(Op.SUB, memory.resize(m, vector, 1, grows=True), place.raw)
@@ -277,7 +287,7 @@ def _is_few(m: Machine, count: Number) -> Value:
 
 @native(primitives.shuffle)
 def _shuffle(m: Machine, items: Value) -> Value:
-    """It is left in one of the orders that it might have had. `Vector.at` limits what may follow."""
+    """It is left in one of the orders that it might have. `Vector.at` limits what may follow."""
     if not isinstance(items, List | Vector) or items.base is not list:
         raise Refusal(f"{items} is shuffled; a game cannot use chance")
     m.context.shuffles = True

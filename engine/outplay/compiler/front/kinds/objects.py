@@ -248,7 +248,8 @@ class Class(Known):
     def members(self, m: Machine) -> Tuple:
         if not isinstance(self.constant, enum.EnumType):
             m.throw(TypeError)
-        return Tuple(tuple([m.wrap(member) for member in self.constant]))
+        members: list[object] = [*self.constant]
+        return Tuple((*map(m.wrap, members),))
 
     def iterate(self, m: Machine) -> Answer:
         return self.members(m).iterate(m)
@@ -259,7 +260,8 @@ class Class(Known):
     def item(self, m: Machine, index: Value) -> Answer:
         if not isinstance(self.constant, enum.EnumType):
             return self  # such as `list[int]`, which is called as `list` is
-        named = [Tuple((m.wrap(n), m.wrap(x))) for n, x in self.constant.__members__.items()]
+        members: dict[str, object] = {**self.constant.__members__}
+        named = [Tuple((m.wrap(n), m.wrap(x))) for n, x in members.items()]
         return Call(special.member_named, (Tuple((*named,)), index))
 
     def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:

@@ -59,7 +59,7 @@ class Sequence(Value):
         m.throw(TypeError)
 
     def must_unroll(self, m: Machine) -> bool:
-        """Whether a loop over it is unrolled whatever that costs, given that its length is known."""
+        """Whether a loop over it is unrolled at any cost, given that its length is known."""
         return False
 
     def for_loop(self, m: Machine) -> Sequence:
@@ -262,7 +262,7 @@ class Vector(Stored, Sequence):
 
 
 def same_object(m: Machine, one: Value, other: Value) -> Int:
-    """`is`, for objects that can change. One that is not yet in memory is none of those that are."""
+    """`is`, for objects that can change. One not yet in memory is none of those that are."""
     if isinstance(one, Ref) or isinstance(other, Ref):
         return int(isinstance(one, Ref) and isinstance(other, Ref) and one.address == other.address)
     pools: list[Any] = [m.spill(one), m.spill(other)]
@@ -300,7 +300,8 @@ def pool_for(m: Machine, site: Hashable, types: Types, like: Value | None) -> Po
     for option in options_of(like) if like else ():
         if isinstance(option, Stored) and option.types == types:
             return option.pool.find()
-    return m.context.pool_at(site, *types)
+    (kind,) = types
+    return m.context.pool_at(site, kind)
 
 
 @kind

@@ -88,7 +88,7 @@ class Text(Composite, Sequence):
         return self.operate(m, operator, left) if operator.op is Op.MUL else None
 
     def is_identical(self, m: Machine, other: Value) -> Int:
-        """Python keeps one of each string of one Latin character. Others it may or may not share."""
+        """Python keeps one of each string of one Latin character. Others it may share or not."""
         same = equal(m, self, as_text(m, other))
         is_single = m.emit(
             Op.AND, m.emit(Op.GE, self.code.raw, 0), m.emit(Op.LT, self.code.raw, 128)

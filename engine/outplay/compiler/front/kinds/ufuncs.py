@@ -116,11 +116,10 @@ def _dtypes_for(m: Machine, items: Sequence) -> Value:
     else:
         values = [*held.items] if isinstance(held, Items | Tuple) else [Number(0)]
     options = [option for value in values for option in options_of(value)]
-    if any(isinstance(option, Text) for option in options):
-        if isinstance(held, Vector) or not all(isinstance(value.known(m), str) for value in values):
-            raise Refusal(
-                "the type of this array of strings depends on their lengths; give it a dtype"
-            )
+    if any(isinstance(option, Text) for option in options) and (
+        isinstance(held, Vector) or not all(isinstance(value.known(m), str) for value in values)
+    ):
+        raise Refusal("the type of this array of strings depends on their lengths; give it a dtype")
     each = [
         {_numpy().array([x]).dtype for o in options_of(v) for x in _samples(m, o)} for v in values
     ]
@@ -175,7 +174,7 @@ class Counted(_Lazy):
 
     def at(self, m: Machine, place: Int) -> Value:
         is_many = isinstance(self.source, Sequence) and not isinstance(self.source, Text)
-        return self.source.at(m, place) if is_many else self.source  # type: ignore[attr-defined, no-any-return]
+        return self.source.at(m, place) if is_many else self.source  # type: ignore[attr-defined]
 
 
 @kind
@@ -212,7 +211,7 @@ def _applied(m: Machine, name: str, dtype: Any, args: list[Any]) -> Value:
     if operator and operator.op in ir.COMPARISONS:
         if any(isinstance(arg, Float) for arg in args):
             return floats.binary(m, operator, *args, types=types)  # type: ignore[misc]
-        return Number(m.emit(operator.op, *(arg.raw for arg in args)), types)  # type: ignore[arg-type]
+        return Number(m.emit(operator.op, *(arg.raw for arg in args)), types)
     a, b = (element(cast(m, arg, dtype), dtype) for arg in (first, args[-1]))
     if name in _UNARY:
         return a.unary(m, _UNARY[name])  # type: ignore[return-value]
