@@ -7,9 +7,9 @@ import itertools
 import random
 
 import pytest
-from outplay.adapters._spiel_games import replay, starting_position
 
 import outplay
+from outplay.adapters.spiel_games import Translation
 from outplay.api.playing import choose
 from outplay.games import ConnectFour
 from tests.shared_data import connect_four_set
@@ -27,7 +27,7 @@ POSITIONS = {"L3_R1": 1000, "L2_R1": 1000, "L2_R2": 1000, "L1_R1": 1000, "L1_R2"
 
 
 def position_of(state):
-    return replay(starting_position(state.get_game()), tuple(state.history()))[0]
+    return Translation(state.get_game()).replay(tuple(state.history()))[0]
 
 
 def openings(game, plies, even):
