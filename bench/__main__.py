@@ -34,7 +34,8 @@ def main():
         status = subprocess.run(command, cwd=ROOT).returncode
         if status:
             return status
-        run = report.summary(report.load(raw))
+        measured = report.load(raw)
+    run, missed = report.summary(measured), report.missed(measured)
     print(report.markdown(run))
 
     # Rows that this run left out are kept, if they come from the same machine and versions.
@@ -50,7 +51,9 @@ def main():
     slower = list(report.regressions(earlier, run)) if earlier else []
     for line in slower:
         print(f"regression: {line}")
-    return int(bool(slower))
+    for line in missed:
+        print(f"missed target: {line}")
+    return int(bool(slower or missed))
 
 
 sys.exit(main())

@@ -1,6 +1,9 @@
-"""The two ways in which a benchmark reports: a race against peers, or a plain figure."""
+"""How a benchmark reports: a race against peers, or a plain figure, which may have targets."""
 
+import math
 import time
+from collections.abc import Callable
+from typing import Any
 
 import pytest
 
@@ -11,9 +14,10 @@ def race(benchmark):
 
     A contender is a function that prepares, off the clock, and returns the function to time.
     The first is ours. Returns each one's answers, one for each round, for the test to check.
+    A peer that has taken `patience` seconds in all sits out the remaining rounds.
     """
 
-    def run(title, contenders, rounds=3, each=1):
+    def run(title, contenders, rounds=3, each=1, patience=math.inf):
         times = {name: [] for name in contenders}
         answers = {name: [] for name in contenders}
         ours, *peers = contenders
@@ -26,7 +30,8 @@ def race(benchmark):
 
         def peers_first():
             for peer in peers:
-                timed(peer, contenders[peer]())
+                if sum(times[peer]) < patience:
+                    timed(peer, contenders[peer]())
             return (ours, contenders[ours]()), {}
 
         benchmark.pedantic(timed, setup=peers_first, rounds=rounds)
@@ -47,3 +52,16 @@ def figures(benchmark):
         return found
 
     return run
+
+
+@pytest.fixture
+def target(benchmark: Any) -> Callable[[str, bool], None]:
+    """Holds the figures to a target. After a miss, `python -m bench` writes them and then fails."""
+
+    def hold(wanted: str, met: bool) -> None:
+        found = benchmark.extra_info["figures"]
+        found["values"][f"target of {wanted}"] = "met" if met else "missed"
+        if not met:
+            benchmark.extra_info.setdefault("missed", []).append(f"{found['title']}: {wanted}")
+
+    return hold

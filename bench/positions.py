@@ -1,6 +1,8 @@
 """The positions that the benchmarks use, and the engine as a contender."""
 
 import random
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import outplay
 from outplay.games import ConnectFour
@@ -43,10 +45,12 @@ def connect_four(name, count):
     return f"{plies} random plies ({count})", seeded_connect_four(plies, count)
 
 
-def contender(games, ask, off=(), **options):
+def contender(
+    games: Sequence[Any], ask: Callable[..., Any], off: Iterable[str] = (), **options: Any
+) -> Callable[[], Callable[[], Any]]:
     """A new engine for each round, compiled off the clock. `ask` takes it and all the games."""
 
-    def prepare():
+    def prepare() -> Callable[[], Any]:
         engine = outplay.Engine(**options)
         searcher_of(engine).resources.off = frozenset(off)
         engine.clear()

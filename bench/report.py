@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import json
+from typing import Any
 
 PEERS = {
     "naive minimax": None,
@@ -29,6 +30,11 @@ def summary(raw):
         "races": {i["race"]["title"]: i["race"]["seconds"] for i in infos if "race" in i},
         "figures": {i["figures"]["title"]: i["figures"]["values"] for i in infos if "figures" in i},
     }
+
+
+def missed(raw: dict[str, Any]) -> list[str]:
+    """The targets that a run did not meet, from pytest-benchmark's JSON."""
+    return [line for test in raw["benchmarks"] for line in test["extra_info"].get("missed", ())]
 
 
 def load(path):

@@ -5,6 +5,7 @@ import os
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -23,7 +24,7 @@ def peak():
 """
 
 
-def python(code, cache):
+def python(code: str, cache: Path) -> str:
     env = os.environ | {"OUTPLAY_CACHE": str(cache)}
     env.pop("PYTHONDONTWRITEBYTECODE", None)  # without it, every import is three times as slow
     done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, check=True)
