@@ -1,6 +1,7 @@
 """Small games of different kinds, each written as a newcomer would write it."""
 
 import itertools
+import re
 from collections import namedtuple
 from dataclasses import dataclass, field
 
@@ -416,7 +417,7 @@ COMPILED = [
 
 
 class WordGame(outplay.Game):
-    """Strings, a set and a growing history, none of which compiles."""
+    """Strings, a set and a growing history."""
 
     WORDS = ("ant", "tea", "tar", "rat", "axe", "ear", "elk")
 
@@ -436,3 +437,10 @@ class WordGame(outplay.Game):
 
     def value(self):
         return (0, 0) if self.moves() else (1, -1) if self.turn() else (-1, 1)
+
+
+class PatternWordGame(WordGame):
+    """A regular expression does not compile."""
+
+    def moves(self):
+        return [word for word in sorted(self.unused) if re.match(self.history[-1][-1], word)]

@@ -29,8 +29,8 @@ def test_a_newcomers_game_passes_check(kind):
     assert outplay.check(kind(), games=5) is None
 
 
-def test_a_game_of_strings_warns_once_and_is_still_pruned():
-    engine, game = outplay.Engine(), newcomer_games.WordGame()
+def test_a_game_that_does_not_compile_warns_once_and_is_still_pruned():
+    engine, game = outplay.Engine(), newcomer_games.PatternWordGame()
     with pytest.warns(outplay.SlowGameWarning, match=r"newcomer_games.py, line \d+") as caught:
         assert_agrees(engine, game)
         assert_agrees(engine, game, 3)

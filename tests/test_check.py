@@ -90,7 +90,7 @@ class Crashes(Nim):
         (HopefulBounds, r"after [123 ]+: score_bounds\(\) gives \(0, 1\), but this is a loss"),
         (SkipsTheBestMove, r"after [123 ]+: candidate_moves\(\) leaves out [23]"),
         (InventsAMove, r"after [123 ]+: candidate_moves\(\) gives 3, which is not a legal move"),
-        (ThreeValues, r"after [123 ]+: value\(\) must return one int for each of the 2"),
+        (ThreeValues, r"after [123 ]+: value\(\) must return one number for each of the 2"),
         (UndeclaredRepetition, r"after [01 ]+: this position has occurred before; set REPEATS"),
         (Understates, r"after [123 ]+: a finished game is worth -5, but BEST_RESULT is 1"),
         (Crashes, r"after [123 ]+: perform\(\d\) raised IndexError"),

@@ -39,7 +39,7 @@ class WrongHook(Pile):
 
 class Uncompilable(Pile):
     def perform(self, take):
-        super().perform(int(float(str(take))))
+        super().perform(json.loads(str(take)))
 
 
 def rungs(comparison):

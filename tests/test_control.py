@@ -189,9 +189,9 @@ class Greedy(Nim):
         return 1, 1
 
 
-class Fractional(Nim):
+class Undefined(Nim):
     def value(self):
-        return 0.5, -0.5
+        return float("nan"), 0
 
 
 class Lonely(Nim):
@@ -216,10 +216,10 @@ class Confused(Nim):
     [
         (Forgetful(), None, "limit of 2000 plies; if positions can recur, set REPEATS"),
         (Restless(), 2, r"limit of 2000 plies; quiet\(\) must come true"),
-        (Crowded(1025), 1, "more than 1024 moves"),
+        (Crowded(16_385), 1, "more than 16,?384 moves"),
         (Greedy(), None, "set ZERO_SUM = False"),
-        (Fractional(), 2, "must give ints, not 0.5"),
-        (Lonely(), 2, "one int for each of the 2 players"),
+        (Undefined(), 2, "(?i)nan"),
+        (Lonely(), 2, "one number for each of the 2 players"),
         (Confused(), 3, r"turn\(\) returned 2"),
         (Shadowed(), 1, r"self.turn hides the method turn\(\)"),
         (Nim, None, r"such as Nim\(\), not its class"),

@@ -1,5 +1,7 @@
 """Each piece of advice is given to a game with that flaw, and following it helps."""
 
+import json
+
 import pytest
 
 import outplay
@@ -113,9 +115,9 @@ class PonderousHeaps(Heaps):
         return (1, -1) if doubt == 1_000_002 else super().value()
 
 
-class FloatingHeaps(Heaps):
+class ParsingHeaps(Heaps):
     def perform(self, move):
-        super().perform(int(float(str(move))))
+        super().perform(json.loads(str(move)))
 
 
 def advice(found):
@@ -150,7 +152,7 @@ def test_a_larger_table_saves_nodes():
 
 def test_rewriting_the_line_in_the_way_gets_the_game_compiled():
     with pytest.warns(outplay.SlowGameWarning) as warned:
-        before = outplay.profile(FloatingHeaps(), 3)
+        before = outplay.profile(ParsingHeaps(), 3)
     after = outplay.profile(Heaps(), 3)
     assert len(warned) == 1
     assert "compiled=True" in advice(before)["compile"]

@@ -74,7 +74,9 @@ def test_no_module_uses_anothers_private_names():
         found = private_names(MODULES[module], used)
         return {name for name in found if name.startswith("_") and not name.endswith("_")}
 
-    ours = {name for module in MODULES for name in names(module, False)} - {"_replace", "_make"}
+    ours = {name for module in MODULES for name in names(module, False)}
+    # A named tuple's methods, and the fields of a compiled container: see `compiler.contents`.
+    ours -= {"_replace", "_make", "_keys", "_hashes", "_values", "_items"}
     reached = {
         (module, name) for module in MODULES for name in names(module, True) - names(module, False)
     }

@@ -100,7 +100,7 @@ def assert_same(kind, cases, compiled=True):
             n: _outcome(lambda game: engine.solve(game).score.value, kind(place, n))
             for n in reversed(INPUTS)
         }
-        assert found == expected, case
+        assert found == expected, (case, found, expected)
 
 
 def assert_compiles(cases, setup="", definitions=""):

@@ -2,8 +2,10 @@
 
 import enum
 import itertools
+import json
 import linecache
 import math
+import re
 import textwrap
 from dataclasses import dataclass
 
@@ -33,6 +35,8 @@ SCOPE = {
     "outplay": outplay,
     "np": np,
     "math": math,
+    "json": json,
+    "re": re,
     "itertools": itertools,
     "Side": Side,
     "SETTINGS": Settings(),
@@ -111,6 +115,10 @@ COMPILES = [
     "h = 0\nfor c in self.cells:\n    h = (h * 1000003 + c + n) & (1 << 64) - 1\nreturn h >> 50",
     "return {0: (1, 2), 2: (3, 4)}.get(n, (n, n))[1]",
     "match n:\n    case 0 | 1:\n        return 5\n    case _:\n        return n",
+    "return int(n / 2) + len(str(9 * n)) + len({n: 1, 2: 2}) + len({n, 1}) + math.isqrt(n)",
+    "return n and self.body(n - 1) + 1",
+    "self.cells.append(n)\nself.rows, self.new = self.rows[n:], 'x' * n\nreturn len(self.new)",
+    "return len([i for i in range(600 * n)])",
     "assert n < 9, f'{n} is too large'\nif n > 5:\n    raise ValueError(f'{n}')\nreturn n",
 ]
 
@@ -124,18 +132,12 @@ def test_ordinary_python_compiles_to_the_same_answer(body):
 
 
 REFUSED = [
-    ("return int(n / 2)", "pass", "makes a float"),
-    ("return len(str(n))", "pass", "makes a str"),
-    ("return len({n: 1})", "pass", "makes a dict"),
-    ("return len({n, 1})", "pass", "makes a set"),
-    ("return math.isqrt(n)", "pass", "isqrt is not compiled"),
-    ("return n and self.body(n - 1) + 1", "pass", "calls itself"),
-    ("self.cells.append(n); return n", "pass", "changes the length"),
-    ("self.name = 'x'; return n", "self.name = ''", "holds a str"),
-    ("self.seen[n] = 1; return n", "self.seen = {}", "changes a dict"),
-    ("self.new = n; return n", "pass", "give it a value in __init__"),
-    ("self.a, self.b = self.b, self.a; return n", "self.a, self.b = [1], [2]", "store a copy"),
-    ("self.x = n * 0.5; return n", "self.x = 0", "a float"),
+    ("return len(re.findall('1', str(n)))", "pass", "a call to re.findall is not compiled"),
+    ("return len(json.dumps(n))", "pass", "is not compiled"),
+    ("return int((n * 1j).imag)", "pass", "a complex"),
+    ("print(n); return n", "pass", "take it out of the rules"),
+    ("return getattr(self, 'ab'[n & 1])", "self.a, self.b = 1, 2", "must be known"),
+    ("return int(np.linalg.det(np.eye(2) * n))", "pass", "numpy.linalg.det is not compiled"),
 ]
 
 
@@ -151,18 +153,22 @@ def test_other_python_names_its_line_and_still_gets_the_right_answer(body, setup
 
 
 @pytest.mark.filterwarnings("ignore:overflow encountered")
-@pytest.mark.parametrize(
-    ("body", "setup"),
-    [
-        ("return int(self.small[0] * (n + 1))", "self.small = np.array([100], dtype=np.int8)"),
-        ("return len([i for i in range(600 * n)])", "pass"),
-        ("self.rows[0][0] = n; return self.rows[1][0]", "self.rows = [[0, 0]] * 2"),
-        ("self.cells[0] = n; return self.alias[0]", "self.alias = self.cells"),
-    ],
-)
-def test_what_only_shows_at_run_time_falls_back_to_python(body, setup):
-    with pytest.warns(outplay.SlowGameWarning):
-        assert_agrees(outplay.Engine(), game_with(body, setup))
+def test_what_only_shows_at_run_time_falls_back_to_python():
+    setup = "self.small = np.array([100], dtype=np.int8)"
+    with pytest.warns(outplay.SlowGameWarning, match="int8 overflows"):
+        assert_agrees(outplay.Engine(), game_with("return int(self.small[0] * (n + 1))", setup))
+
+
+def test_a_line_that_no_search_reaches_need_not_compile():
+    assert_agrees(outplay.Engine(compiled=True), game_with("if n > 3:\n    print(n)\nreturn n"))
+
+
+def test_a_refusal_lists_the_other_lines_in_the_way():
+    game = game_with("if n:\n    print(n)\nreturn len(re.findall('1', str(n)))")
+    with pytest.raises(outplay.CompileError, match="Also in the way") as caught:
+        outplay.Engine(compiled=True).solve(game)
+    assert "print(n)" in str(caught.value)
+    assert "re.findall" in str(caught.value)
 
 
 @pytest.mark.parametrize(

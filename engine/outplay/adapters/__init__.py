@@ -3,7 +3,7 @@
 import importlib
 from types import ModuleType
 
-__all__ = ["connectx", "openspiel", "pettingzoo"]
+__all__ = ["connectx", "easyai", "openspiel", "pettingzoo"]
 
 
 def __getattr__(name: str) -> ModuleType:

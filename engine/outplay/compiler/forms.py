@@ -15,18 +15,32 @@ import sys
 import types
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from outplay.compiler import contents
 from outplay.compiler.floats import bits_of, float_of
 from outplay.compiler.ir import Cell, Home, Struct
 from outplay.model.codecs.base import MISSING, attributes, is_built_in, name_of
 
-if TYPE_CHECKING:
-    from outplay.compiler.packing import Packing, Reader
-
 Types: TypeAlias = frozenset[type]
 Places: TypeAlias = Sequence[int]  # indexes into a cell, or addresses on the heap
+
+
+class Writer(Protocol):
+    game: object
+
+    def put(self, cell: Cell, places: Places, numbers: Sequence[int]) -> None: ...
+    def refer(self, form: Reference, values: Sequence[Any], places: Places) -> None: ...
+    def text(self, cell: Cell, text: str) -> int: ...
+    def differs(self, name: str) -> None: ...
+
+
+class Source(Protocol):
+    game: Any
+
+    def get(self, cell: Cell, place: int) -> int: ...
+    def object_at(self, index: int, address: int) -> Any: ...
+    def text(self, code: int) -> str: ...
 
 
 class Misfit(Exception):
@@ -37,11 +51,11 @@ class Form:
     def accepts(self, value: Any) -> bool:
         raise NotImplementedError
 
-    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
         if not all(map(self.accepts, values)):
             raise Misfit
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         raise NotImplementedError
 
 
@@ -55,24 +69,24 @@ class Typed(Form):
     def accepts(self, value: Any) -> bool:
         return type(value) in self.types
 
-    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
         if not {*map(type, values)}.issubset(self.types):
             raise Misfit
         out.put(self.cell, places, self.numbers(out, values))
 
-    def numbers(self, out: Packing, values: Sequence[Any]) -> Sequence[int]:
+    def numbers(self, out: Writer, values: Sequence[Any]) -> Sequence[int]:
         raise NotImplementedError
 
 
 class Whole(Typed):
-    def numbers(self, out: Packing, values: Sequence[Any]) -> Sequence[int]:
+    def numbers(self, out: Writer, values: Sequence[Any]) -> Sequence[int]:
         if self.types == [int]:
             return values
         if any(getattr(v, "__dict__", None) and not isinstance(v, enum.Enum) for v in values):
             raise Misfit
         return [*map(int, values)]
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         raw = source.get(self.cell, place)
         for kind in self.types:
             with contextlib.suppress(ValueError, OverflowError):
@@ -83,29 +97,29 @@ class Whole(Typed):
 
 
 class Real(Typed):
-    def numbers(self, out: Packing, values: Sequence[Any]) -> Sequence[int]:
+    def numbers(self, out: Writer, values: Sequence[Any]) -> Sequence[int]:
         return [*map(bits_of, values)]
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         return self.types[0](float_of(source.get(self.cell, place)))
 
 
 class Written(Typed):
-    def numbers(self, out: Packing, values: Sequence[Any]) -> Sequence[int]:
+    def numbers(self, out: Writer, values: Sequence[Any]) -> Sequence[int]:
         return [out.text(self.cell, value) for value in values]
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         return source.text(source.get(self.cell, place))
 
 
 class Enumerated(Typed):
-    def numbers(self, out: Packing, values: Sequence[Any]) -> Sequence[int]:
+    def numbers(self, out: Writer, values: Sequence[Any]) -> Sequence[int]:
         places = {id(one): place for place, one in enumerate(contents.members_of(self.types[0]))}
         if not places.keys() >= {*map(id, values)}:
             raise Misfit
         return [places[id(value)] for value in values]
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         return contents.members_of(self.types[0])[source.get(self.cell, place)]
 
 
@@ -118,7 +132,7 @@ class Same(Form):
     def accepts(self, value: Any) -> bool:
         return value is self.constant
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         return self.constant
 
 
@@ -131,11 +145,11 @@ class Itself(Form):
     def accepts(self, value: Any) -> bool:
         return type(value) is self.kind
 
-    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
         if any(value is not out.game for value in values):
             raise Misfit
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         return source.game
 
 
@@ -148,7 +162,7 @@ class Ignored(Form):
     def accepts(self, value: Any) -> bool:
         return name_of(type(value)) == self.name
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         return MISSING
 
 
@@ -159,11 +173,11 @@ class Size(Form):
     number: int
     name: str
 
-    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
         if any(value != self.number for value in values):
             out.differs(self.name)
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         return self.number
 
 
@@ -179,13 +193,13 @@ class Parts(Form):
             return False
         return self.kind is range or len(value) == len(self.parts)  # type: ignore[arg-type]
 
-    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
         super().write(out, values, places)
         rows = [(r.start, r.stop, r.step) for r in values] if self.kind is range else values
         for part, column in zip(self.parts, zip(*rows, strict=True), strict=False):
             part.write(out, column, places)
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         parts = [part.read(source, place) for part in self.parts]
         return range(*parts) if self.kind is range else tuple.__new__(self.kind, parts)
 
@@ -195,7 +209,7 @@ class OneOf(Form):
     cell: Cell
     options: list[Form]
 
-    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
         options = [*enumerate(self.options)]
         chosen = [next((n for n, one in options if one.accepts(value)), -1) for value in values]
         if -1 in chosen:
@@ -205,7 +219,7 @@ class OneOf(Form):
             taken = [at for at, choice in enumerate(chosen) if choice == number]
             self.options[number].write(out, [values[n] for n in taken], [places[n] for n in taken])
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         return self.options[source.get(self.cell, place)].read(source, place)
 
 
@@ -221,11 +235,11 @@ class Reference(Form):
             return type(value) is self.kind and plain
         return type(value) is sys.modules["numpy"].ndarray and value.dtype == self.kind
 
-    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
         super().write(out, values, places)
         out.refer(self, values, places)
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         return source.object_at(self.pool, source.get(self.cell, place))
 
 
@@ -239,14 +253,14 @@ class Grid(Form):
     def accepts(self, value: Any) -> bool:
         return self.elements.accepts(value) and 1 + 2 * value.ndim == len(self.sizes)
 
-    def write(self, out: Packing, values: Sequence[Any], places: Places) -> None:
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
         super().write(out, values, places)
         self.elements.write(out, values, places)
         rows = [(0, *value.shape, *strides_for(value.shape)) for value in values]
         for size, column in zip(self.sizes, zip(*rows, strict=True), strict=False):
             size.write(out, column, places)
 
-    def read(self, source: Reader, place: int) -> Any:
+    def read(self, source: Source, place: int) -> Any:
         flat = self.elements.read(source, place).reshape(-1)
         offset, *sizes = (size.read(source, place) for size in self.sizes)
         shape, steps = (

@@ -60,7 +60,9 @@ def _kinds(value: Value, exact: bool) -> object:
 def _function(m: Machine, frame: Frame, args: list[Value]) -> Apart:
     context, catching = m.context, m.is_catching()
     lists = m.unit.lists_moves and (context.shuffles or contract.is_maxn(context.game))
-    variants = context.functions.setdefault((frame.routine, frame.owner, catching, lists), {})
+    values = m.unit.gives_values and context.rounds
+    purpose = catching, lists, values
+    variants = context.functions.setdefault((frame.routine, frame.owner, *purpose), {})
     running = (one for one in variants.values() if one.unit is m.unit)
     key = tuple([_kinds(arg, context.exact) for arg in args])
     if key not in variants and (found := next(running, None)):
@@ -80,7 +82,7 @@ def _function(m: Machine, frame: Frame, args: list[Value]) -> Apart:
             memory.write_free(inner, fields[-1], 0, result)
             inner.block.close(End.RETURN, [])
 
-        unit = Unit(name, start, catching=catching, lists_moves=lists)
+        unit = Unit(name, start, catching=catching, lists_moves=lists, gives_values=values)
         variants[key] = Apart(unit, fields[:-1], fields[-1])
     return variants[key]  # type: ignore[no-any-return]
 

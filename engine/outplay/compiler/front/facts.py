@@ -10,7 +10,7 @@ from outplay.compiler import contents
 from outplay.compiler.descriptions import changeable_parts
 from outplay.compiler.front.frames import is_ours
 from outplay.compiler.front.pools import Anchor, Fact, Field, Pool, Unit
-from outplay.compiler.ir import Cell, Home, Refusal
+from outplay.compiler.ir import Cell, Home, Refusal, Where
 from outplay.compiler.lookups import How, Lookups, in_classes
 from outplay.compiler.texts import Texts
 from outplay.model.codecs import views
@@ -89,6 +89,8 @@ class Context:
         self.costs: dict[Hashable, int] = {}  # of inlining each function
         self.hints: dict[Hashable, Any] = {}  # what varied round each loop last time
         self.shuffles = False
+        self.rounds = False  # whether it matters which functions `value()` calls
+        self.listed_at: Where | None = None  # the definition of `moves()`
         self._origins: dict[
             int, list[str]
         ] = {}  # by id, the lists inside attributes taken as constant

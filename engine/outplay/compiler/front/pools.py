@@ -28,6 +28,7 @@ class Unit:
     callees: list[Unit] = field(default_factory=list)
     catching: bool = False  # its caller may catch what it raises
     lists_moves: bool = False
+    gives_values: bool = False
     where: Where = Where("", 0)  # noqa: RUF009
     is_outdated: bool = True
     is_running: bool = False

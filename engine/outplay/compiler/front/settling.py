@@ -180,7 +180,8 @@ def _check(m: Machine) -> None:
     for pool in reached_from(pools_in(context.moves.template)):
         if not pool.is_open and not pool.is_vector and not pool.has_shared and not is_value(pool):
             raise Refusal(
-                "a move is an object of the state; give its coordinates or its number instead"
+                "a move is an object of the state; give its coordinates or its number instead",
+                context.listed_at,
             )
     owned = walk(context, [(context.root, context.game)], lambda _: True)
     shared = {_owner(value) for value in shared_residents(context).values()}

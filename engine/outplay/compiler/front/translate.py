@@ -24,6 +24,7 @@ from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Unit
+from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.templates import leaves_of
 from outplay.compiler.front.values import Call, Value
 from outplay.compiler.ir import Block, End, Fault, Functions, Int, Op, Refusal, Site, Var, Where
@@ -49,11 +50,16 @@ class _FloatMet(Exception):
     """`value()` may give a float."""
 
 
+class _RoundingMet(Exception):
+    """NumPy is asked for something whose last bits depend on the processor."""
+
+
 def translate(game: Any, loose: frozenset[str]) -> Translation:
-    exact = real = False
+    exact = real = rounds = False
     managed = _assigned_in(type(game).perform) & vars(game).keys()
     while True:
         context = Context(game, Lookups(game, loose), loose, exact, real)
+        context.rounds = rounds
         for name in sorted(managed):
             context.manage(name)
         try:
@@ -62,6 +68,8 @@ def translate(game: Any, loose: frozenset[str]) -> Translation:
                 return translation
         except (Restart, _FloatMet) as news:
             exact, real = exact or type(news) is Restart, real or type(news) is _FloatMet
+        except _RoundingMet:
+            rounds = True
         except Refusal as refusal:
             refusal.steps = context.lookups.steps
             raise
@@ -97,8 +105,10 @@ def _translate(context: Context) -> Translation:
         for name, one in QUESTIONS.items()
         if one.ask and one.is_for(game)
     ]
+    context.listed_at = definition(game, "moves")
     for unit in questions:
         unit.lists_moves = QUESTIONS[unit.name].method in ("moves", "candidate_moves")
+        unit.gives_values = QUESTIONS[unit.name].method == "value"
     try:
         # Most is learnt from these two, so the others wait until they have settled.
         for units in (questions[:2], questions):
@@ -205,3 +215,10 @@ def _takes_floats(m: Machine) -> Value:
 @native(contract.float_met)
 def _float_met(m: Machine) -> Value:
     raise _FloatMet
+
+
+@native(primitives.may_round)
+def _may_round(m: Machine) -> Value:
+    if not m.context.rounds:
+        raise _RoundingMet
+    return boolean(int(m.unit.gives_values))

@@ -94,3 +94,8 @@ kept = _primitive("kept")  # value, dtype: as an array keeps it
 cast = _primitive("cast")  # value, dtype: to work with. An int stays plain, unless a third asks.
 elementwise = _primitive("elementwise")  # NumPy's function by name, and its arguments
 stretched = _primitive("stretched")  # value, shape: its elements, once broadcast
+
+
+def may_round() -> bool:
+    """Whether this is in `value()`, where the last bits of a float need not be NumPy's."""
+    raise NotImplementedError

@@ -1,5 +1,6 @@
 """NumPy's arithmetic on whole arrays."""
 
+import math
 from typing import Any
 
 from outplay.compiler.front.library import stands_for
@@ -9,6 +10,7 @@ from outplay.compiler.front.prelude.arrays import (
     axis_of,
     both,
     diagonal,
+    is_evenly_spaced,
     nonzero,
     operand,
     overwrite,
@@ -22,6 +24,7 @@ from outplay.compiler.front.prelude.primitives import (
     elementwise,
     flat,
     is_array,
+    may_round,
     new_array,
     refuse,
     result_dtype,
@@ -40,10 +43,13 @@ def apply_in_place(name: str, target: Any, other: Any) -> None:
 
 
 def _ufunc(name: str) -> None:
-    stands_for(f"numpy.{name}")(lambda *args: apply(name, *args))
+    """One more argument would be NumPy's `out`, which is not compiled."""
+    stands_for(f"numpy.{name}")(
+        (lambda a, /: apply(name, a)) if name in OF_ONE else lambda a, b, /: apply(name, a, b)
+    )
 
 
-UFUNCS = [
+OF_TWO = [
     "add",
     "subtract",
     "multiply",
@@ -62,27 +68,45 @@ UFUNCS = [
     "less_equal",
     "greater",
     "greater_equal",
+    "maximum",
+    "minimum",
+    "logical_and",
+    "logical_or",
+    "logical_xor",
+]
+OF_ONE = [
     "negative",
     "positive",
     "absolute",
     "invert",
     "sign",
     "square",
-    "maximum",
-    "minimum",
-    "logical_and",
-    "logical_or",
     "logical_not",
-    "logical_xor",
     "sqrt",
-    "exp",
-    "log",
-    "tanh",
     "floor",
     "ceil",
 ]
-for _name in UFUNCS:
+for _name in OF_ONE + OF_TWO:
     _ufunc(_name)
+
+
+def _rounded(name: str, function: Any) -> None:
+    @stands_for(f"numpy.{name}")
+    def each(source: Any, /) -> Any:
+        if not may_round():
+            refuse("NumPy's exp, log and tanh are compiled only in value(); use those of math")
+        numbers = asarray(source if is_array(source) or isinstance(source, list) else [source])
+        if numbers.dtype.kind != "f" and numbers.dtype is not dtype_of(int):
+            refuse("NumPy makes short floats of these integers; convert them with astype(float)")
+        dtype = numbers.dtype if numbers.dtype.kind == "f" else dtype_of(float)
+        found = [cast(function(float(number)), dtype) for number in flat(numbers)]
+        if is_array(source) or isinstance(source, list):
+            return new_array(found, numbers.shape, dtype)
+        return cast(found[0], dtype, True)
+
+
+for _name in ("exp", "log", "tanh"):
+    _rounded(_name, getattr(math, _name))
 
 
 @stands_for("numpy.where")
@@ -113,14 +137,51 @@ def isin(source: Any, wanted: Any, /) -> Any:
     return new_array(found, source.shape, dtype_of(bool))
 
 
+# NumPy adds up to a block of floats in so many running totals, and then adds those in pairs.
+LANES, BLOCK = 8, 128
+
 # Each of these makes one number of a list of elements, given the dtype of the result.
 
 
 def _sum(elements: Any, dtype: Any) -> Any:
     total = cast(0, dtype)
+    if dtype.kind == "f" and len(elements) >= LANES:
+        start = len(elements) - len(elements) % LANES
+        total += _half(elements, 0, start, dtype) + _half(elements, 4, start, dtype)
+        for place in range(start, len(elements)):
+            total += cast(elements[place], dtype)
+        return total
     for element in elements:
         total += cast(element, dtype)
     return total
+
+
+def _half(elements: Any, first: int, stop: int, dtype: Any) -> Any:
+    a = b = c = d = cast(0, dtype)
+    for place in range(first, stop, LANES):
+        a, b = a + cast(elements[place], dtype), b + cast(elements[place + 1], dtype)
+        c, d = c + cast(elements[place + 2], dtype), d + cast(elements[place + 3], dtype)
+    return (a + b) + (c + d)
+
+
+def _is_order_known(source: Any, axis: Any) -> bool:
+    """Whether NumPy takes the elements in the order that `_sum` and `_prod` do."""
+    count = source.size if axis is None else source.shape[axis]
+    if axis is not None and count < LANES:
+        return True
+    is_last = axis is None or axis_of(source, axis) == source.ndim - 1
+    return count <= BLOCK and (source.ndim == 1 or (is_last and is_evenly_spaced(source, 1)))
+
+
+def _need_exact(terms: Any, dtype: Any) -> None:
+    """Floats with few enough bits have one sum, in whatever order they are added."""
+    if may_round():
+        return
+    total = 0.0
+    for term in terms:
+        total += abs(scaled := float(term) * 256)
+        if not total < (1 << 24 if dtype is dtype_of("float32") else 1 << 53) or scaled % 1:
+            refuse("the order in which NumPy adds these floats is compiled only in value()")
 
 
 def _prod(elements: Any, dtype: Any) -> Any:
@@ -162,6 +223,10 @@ def _reduced(name: str, reduce: Any, source: Any, axis: Any, keepdims: bool) -> 
     dtype = result_dtype(name, source)
     if keepdims:
         refuse("keepdims is not compiled; use reshape")
+    if dtype.kind == "f" and name in ("sum", "mean", "prod") and not _is_order_known(source, axis):
+        if name == "prod":
+            refuse("the order in which NumPy multiplies these floats is not compiled; use a loop")
+        _need_exact(flat(source), dtype)
     if axis is None or (source.ndim == 1 and axis_of(source, axis) == 0):
         return cast(reduce(flat(source), dtype), dtype, True)
     axis = axis_of(source, axis)
@@ -173,7 +238,7 @@ def _reduced(name: str, reduce: Any, source: Any, axis: Any, keepdims: bool) -> 
 
 
 def _reduction(name: str, reduce: Any, *others: str) -> None:
-    @stands_for(*both(name), *others)
+    @stands_for(*(("numpy.count_nonzero",) if name == "count_nonzero" else both(name)), *others)
     def function(source: Any, /, axis: Any = None, *, keepdims: bool = False) -> Any:
         return _reduced(name, reduce, source, axis, keepdims)
 
@@ -194,7 +259,7 @@ stands_for(*both("trace"))(lambda source, offset=0: diagonal(source, offset).sum
 @stands_for(*both("cumsum"))
 def cumsum(source: Any, /) -> Any:
     dtype = result_dtype("sum", source := asarray(source))
-    total, totals = cast(0, dtype), []
+    total, totals = cast(-0.0 if dtype.kind == "f" else 0, dtype), []
     for element in flat(source):
         totals.append(total := total + cast(element, dtype))
     return new_array(totals, (source.size,), dtype)
@@ -213,6 +278,10 @@ stands_for("numpy.unique")(
 
 
 def _inner(left: Any, right: Any, dtype: Any) -> Any:
+    if dtype.kind == "f":  # BLAS chooses the order, and may not round the products
+        _need_exact(flat(left), dtype)
+        _need_exact(flat(right), dtype)
+        _need_exact((float(left[at]) * float(right[at]) for at in range(len(left))), dtype)
     total = cast(0, dtype)
     for place in range(len(left)):
         total += cast(left[place], dtype) * cast(right[place], dtype)

@@ -208,12 +208,15 @@ def construct(kind: Any, /, *args: Any, **named: Any) -> Any:
     return made
 
 
+_PLAIN_ERRORS = Exception, ValueError, TypeError, LookupError, KeyError, IndexError, RuntimeError
+
+
 @stands_for(object.__init__)
 def start_object(made: Any, /, *args: Any, **named: Any) -> None:
     """It has nothing to do."""
 
 
-@stands_for(Exception.__init__)
+@stands_for(*{kind.__init__ for kind in _PLAIN_ERRORS})
 def start_error(made: Any, /, *args: Any) -> None:
     made.args = args
 
