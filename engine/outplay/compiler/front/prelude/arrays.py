@@ -146,7 +146,9 @@ def arange(*ends: Any, dtype: Any = int) -> Any:
 @stands_for("numpy.eye", "numpy.identity")
 def eye(size: int, /, *, dtype: Any = float) -> Any:
     return new_array(
-        [place % (size + 1) == 0 for place in range(size * size)], (size, size), dtype_of(dtype)
+        [place % (size + 1) == 0 for place in range(size * size)],
+        _sizes((size, size)),
+        dtype_of(dtype),
     )
 
 
@@ -180,7 +182,7 @@ stands_for("numpy.ndarray.fill")(lambda target, value, /: overwrite(target, valu
 
 
 def _chosen(source: Any, index: Any) -> Any:
-    """For an index that holds arrays: the shape that they broadcast to, and a key for each place."""
+    """For an index that holds arrays: the shape they broadcast to, and a key for each place."""
     parts = tuple([operand(part) for part in (index if isinstance(index, tuple) else (index,))])
     if len(parts) == 1 and is_array(parts[0]) and parts[0].dtype.kind == "b":
         if parts[0].shape != source.shape[: parts[0].ndim]:
@@ -196,7 +198,7 @@ def _chosen(source: Any, index: Any) -> Any:
 
 
 def _key(columns: Any, place: int) -> Any:
-    return tuple([int(column[place]) for column in columns])
+    return tuple([index(column[place]) for column in columns])
 
 
 def take(source: Any, index: Any) -> Any:
@@ -208,7 +210,8 @@ def take(source: Any, index: Any) -> Any:
         )
     if isinstance(index, tuple) and len(index) == 2 and isinstance(index[1], slice):
         return take(source[:, index[1]], index[0])
-    (shape, columns), items = _chosen(source, index), []
+    shape, columns = _chosen(source, index)
+    items: Any = []
     rest = source.shape[len(columns) :]
     for place in range(product(shape)):
         found = source[_key(columns, place)]
@@ -259,7 +262,7 @@ def argwhere(source: Any, /) -> Any:
 
 @stands_for("numpy.ndindex")
 def ndindex(*shape: Any) -> Iterator[Any]:
-    sizes = shape[0] if isinstance(shape[0], tuple) else shape
+    sizes = _sizes(shape[0] if isinstance(shape[0], tuple) else shape)
     return (unravel(place, sizes) for place in range(product(sizes)))
 
 
@@ -284,6 +287,9 @@ def transpose(source: Any, /, *axes: Any) -> Any:
     if not axes or axes[0] is None:
         return source.T
     order, (offset, strides) = axes[0] if _is_nested(axes[0]) else axes, layout_of(source)
+    order = [axis_of(source, a) for a in order]
+    if len(order) != source.ndim or not all([a in order for a in range(source.ndim)]):
+        raise ValueError
     return view(
         source, offset, tuple([source.shape[a] for a in order]), tuple([strides[a] for a in order])
     )
@@ -328,16 +334,39 @@ def diagonal(source: Any, offset: int = 0) -> Any:
 stands_for("numpy.diag")(lambda source, k=0: diagonal(source, k))
 
 
+def _step(source: Any) -> Any:
+    """The stride of the last axis that has more than one element."""
+    step, strides = 1, layout_of(source)[1]
+    for axis in range(source.ndim):
+        step = strides[axis] if source.shape[axis] > 1 else step
+    return step
+
+
+def is_evenly_spaced(source: Any, step: int) -> bool:
+    """Whether its elements, row by row, lie this far apart."""
+    shape, strides, holds = source.shape, layout_of(source)[1], True
+    for axis in range(source.ndim):
+        holds &= (shape[axis] < 2) | (strides[axis] == step * product(shape[axis + 1 :]))
+    return holds or not source.size
+
+
+def _leading(shape: Any) -> Any:
+    return [product(shape[:count]) for count in range(1, len(shape))]
+
+
 @stands_for(*both("reshape"))
 def reshape(source: Any, first: Any, /, *more: Any) -> Any:
     source, given = asarray(source), tuple(first) if _is_nested(first) else (first, *more)
-    known = product([size for size in given if size != -1])
-    shape = tuple([source.size // known if size == -1 else index(size) for size in given])
+    if sum([size < 0 for size in given]) > 1:
+        raise ValueError
+    known = product([size for size in given if size >= 0])
+    shape = tuple([source.size // known if size < 0 else index(size) for size in given])
     if product(shape) != source.size:
         raise ValueError
-    offset, strides = layout_of(source)
-    step = strides[-1]
-    if not all(strides[a] == step * product(source.shape[a + 1 :]) for a in range(source.ndim)):
+    offset, step = layout_of(source)[0], _step(source)
+    if not is_evenly_spaced(source, step):
+        if len(shape) > 1 and (source.ndim > 2 or source.shape[0] in _leading(shape)):
+            refuse("NumPy may make a view in this reshape, which is not compiled; copy it first")
         return new_array(flat(source), shape, source.dtype)
     return view(
         source, offset, shape, tuple([step * product(shape[a + 1 :]) for a in range(len(shape))])
@@ -347,7 +376,7 @@ def reshape(source: Any, first: Any, /, *more: Any) -> Any:
 @stands_for(*both("ravel"))
 def ravel(source: Any, /) -> Any:
     source = asarray(source)
-    return reshape(source, -1) if layout_of(source)[1][-1] == 1 else source.flatten()
+    return reshape(source, -1) if is_evenly_spaced(source, 1) else source.flatten()
 
 
 # Joining

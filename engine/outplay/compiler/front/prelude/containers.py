@@ -14,6 +14,9 @@ from outplay.compiler.front.prelude.primitives import new
 @stands_for(deque.__init__)
 def start(queue: Any, iterable: Any = (), maxlen: Any = None) -> None:
     queue.maxlen = None if maxlen is None else index(maxlen)
+    if maxlen is not None and maxlen < 0:
+        raise ValueError
+    queue._items.clear()
     extend(queue, iterable)
 
 
@@ -55,7 +58,7 @@ def rotate(queue: Any, steps: int = 1, /) -> None:
         items[:] = items[place:] + items[:place]
 
 
-@stands_for(deque.copy, deque.__copy__)  # type: ignore[attr-defined]
+@stands_for(deque.copy, deque.__copy__)
 def copy(queue: Any, /) -> Any:
     made = new(type(queue))
     made._items, made.maxlen = list(queue._items), queue.maxlen
@@ -72,8 +75,9 @@ def _like_a_list(name: str) -> None:
     stands_for(getattr(deque, name))(lambda queue, /, *args: method(queue._items, *args))
 
 
-for _name in ("clear", "count", "index", "pop", "remove", "reverse"):
+for _name in ("clear", "count", "index", "remove", "reverse"):
     _like_a_list(_name)
+stands_for(deque.pop)(lambda queue, /: queue._items.pop())
 stands_for(deque.__len__)(lambda queue, /: len(queue._items))
 stands_for(deque.__iter__)(lambda queue, /: steady(queue._items))
 stands_for(deque.__reversed__)(lambda queue, /: reversed(queue._items))

@@ -29,7 +29,7 @@ def hash_items(key: Any) -> int:
     return code
 
 
-def place_of(table: Any, key: Any, code: int) -> int:
+def place_of(table: Any, key: Any, code: int) -> Any:
     """In a dict or a set, or else -1."""
     hashes, place = table._hashes, -1
     while True:
@@ -41,7 +41,7 @@ def place_of(table: Any, key: Any, code: int) -> int:
 
 
 @stands_for(dict.__contains__, set.__contains__, frozenset.__contains__)
-def contains(table: Any, key: Any, /) -> bool:
+def contains(table: Any, key: Any, /) -> Any:
     return place_of(table, key, hashed(None, key)) >= 0
 
 
@@ -184,8 +184,17 @@ def merge(table: Any, other: Any, /) -> Any:
 
 @stands_for(dict.__eq__)
 def equal(table: Any, other: Any, /) -> Any:
-    if not isinstance(other, dict):
-        return NotImplemented
+    return _has_same_items(table, other) if isinstance(other, dict) else NotImplemented
+
+
+@stands_for(OrderedDict.__eq__)
+def equal_in_order(table: Any, other: Any, /) -> Any:
+    if isinstance(other, OrderedDict) and list(table) != list(other):
+        return False
+    return equal(table, other)
+
+
+def _has_same_items(table: Any, other: Any) -> bool:
     if len(table._keys) != len(other._keys):
         return False
     for key, value in dict.items(table):
@@ -251,7 +260,7 @@ class Keys(View):
     def __iter__(self) -> Any:
         return steady(self.table._keys)
 
-    def __contains__(self, key: Any) -> bool:
+    def __contains__(self, key: Any) -> Any:
         return contains(self.table, key)
 
 
@@ -312,7 +321,7 @@ def missing(table: Any, key: Any, /) -> Any:
     return value
 
 
-@stands_for(defaultdict.copy, defaultdict.__copy__)  # type: ignore[attr-defined]
+@stands_for(defaultdict.copy, defaultdict.__copy__)
 def copy_default(table: Any, /) -> Any:
     made = _copied(table, type(table))
     made.default_factory = table.default_factory

@@ -130,6 +130,8 @@ def _filled(pieces: Any, args: Any, named: Any) -> Any:
         value = named[key] if isinstance(key, str) else args[key]
         if conversion == "d":
             value = int(value) if is_float(value) else int(index(value))
+        elif conversion not in "rs":
+            return unwritten()
         elif conversion:
             value = str(value) if conversion == "s" else repr(value)
         text = text + format(value, spec)

@@ -7,6 +7,8 @@ ran out: asked again, they ask their sources again.
 
 import functools
 import itertools
+import math
+import sys
 from collections.abc import Iterator
 from operator import index
 from typing import Any
@@ -18,6 +20,7 @@ from outplay.compiler.front.prelude.primitives import (
     are_numbers,
     extreme,
     is_fixed,
+    is_float,
     is_frozen,
     is_iterator,
     is_sequence,
@@ -48,11 +51,34 @@ def all_(items: Any, /) -> bool:
     return True
 
 
-@stands_for(sum)
-def sum_(items: Any, /, start: Any = 0) -> Any:
+def _plain_sum(items: Any, /, start: Any = 0) -> Any:
     for item in items:
         start = start + item
     return start
+
+
+INTS_ARE_COMPENSATED = sys.version_info >= (3, 14)
+
+
+def _compensated_sum(items: Any, /, start: Any = 0) -> Any:
+    """What rounding loses is added at the end, or when a number is not one of Python's own."""
+    lost: Any = None
+    for item in items:
+        if is_float(start) and type(start) is float:
+            if type(item) is float or (INTS_ARE_COMPENSATED and isinstance(item, int)):
+                big, small = (start, item) if abs(start) >= abs(item) else (item, start)
+                lost = (0.0 if lost is None else lost) + (big - (start + item) + small)
+            elif not isinstance(item, int):
+                start, lost = _restored(start, lost), None
+        start = start + item
+    return _restored(start, lost)
+
+
+def _restored(total: Any, lost: Any) -> Any:
+    return total + lost if lost and math.isfinite(lost) else total
+
+
+stands_for(sum)(_compensated_sum if sys.version_info >= (3, 12) else _plain_sum)
 
 
 def _extreme(args: Any, key: Any, default: Any, least: bool) -> Any:
@@ -334,10 +360,10 @@ def zip_longest(left: Any, right: Any, /, *, fillvalue: Any = None) -> Iterator[
 
 def _longest(left: Any, right: Any, fill: Any) -> Iterator[Any]:
     while True:
-        a, b = next(left, ABSENT), next(right, ABSENT)
-        if a is ABSENT and b is ABSENT:
+        a, b = next(left, PAUSE), next(right, PAUSE)
+        if a is PAUSE and b is PAUSE:
             return
-        yield fill if a is ABSENT else a, fill if b is ABSENT else b
+        yield fill if a is PAUSE else a, fill if b is PAUSE else b
 
 
 @stands_for(itertools.groupby)

@@ -35,7 +35,7 @@ def _parsed(text: str, base: int) -> int:
     is_negative, number = text[:1] == "-", 0
     if is_negative or text[:1] == "+":
         text = text[1:]
-    if not text:
+    if not text or base == 1 or base > 36:
         raise ValueError
     for character in text:
         digit = find("0123456789abcdefghijklmnopqrstuvwxyz", character, 0)
@@ -54,7 +54,7 @@ def _parsed(text: str, base: int) -> int:
 @stands_for(int)
 def int_(value: Any = 0, /, base: Any = None) -> Any:
     if isinstance(value, str):
-        return _parsed(as_text(value), 10 if base is None else base)
+        return _parsed(as_text(value), 10 if base is None else index(base))
     if base is not None or value is None:
         raise TypeError
     if (own := special_method(value, "int")) is not None:
@@ -82,9 +82,8 @@ def round_(number: Any, ndigits: Any = None) -> Any:
         return number + 0
     scale = 10 ** index(ndigits)
     whole = nearest(scaled := number * scale)
-    if (
-        abs(scaled - whole) == 0.5 and number * 4096 % 1
-    ):  # the product may have been rounded to that
+    # The product may have been rounded to a half, unless it has few enough bits to be exact.
+    if abs(scaled - whole) == 0.5 and (number * 4096 % 1 or abs(whole) >= 1 << 40):
         refuse("round() is given a float too near to a half")
     return math.copysign(whole / scale, number) + 0 * number
 
@@ -93,12 +92,42 @@ stands_for(math.isinf)(lambda x, /: abs(as_float(x)) == math.inf)
 stands_for(math.isnan)(lambda x, /: as_float(x) != as_float(x))
 stands_for(math.isfinite)(lambda x, /: abs(as_float(x)) < math.inf)
 stands_for(float.is_integer)(lambda x, /: abs(x) < math.inf and x % 1 == 0)
-stands_for(math.hypot)(lambda *sides: math.sqrt(sum([as_float(side) * side for side in sides])))
-stands_for(math.dist)(lambda p, q, /: math.hypot(*[a - b for a, b in zip(p, q, strict=True)]))
+
+
+def _square(x: float) -> tuple[float, float]:
+    """The rounded square, and exactly what the rounding lost (Dekker's product)."""
+    spread = x * (2**27 + 1)
+    high = spread - (spread - x)
+    low, square = x - high, x * x
+    return square, high * high - square + 2 * high * low + low * low
+
+
+def _norm(sides: Any) -> float:
+    """Python works in twice a float's precision, so the plain root may differ in its last bit."""
+    total = lost = 0.0
+    for side in sides:
+        if side and not 1e-100 < abs(side) < 1e100:
+            refuse("hypot() of a float this large or small is not compiled")
+        square, error = _square(side)
+        lost += error + (min(total, square) - (total + square - max(total, square)))
+        total += square
+    if not total:
+        return 0.0
+    square, error = _square(root := math.sqrt(total))
+    return root + (total - square + (lost - error)) / (2 * root)
+
+
+stands_for(math.hypot)(lambda *sides: _norm([as_float(side) for side in sides]))
+stands_for(math.dist)(
+    lambda p, q, /: _norm([as_float(a) - as_float(b) for a, b in zip(p, q, strict=True)])
+)
 
 
 @stands_for(math.isclose)
 def isclose(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) -> bool:
+    if rel_tol < 0 or abs_tol < 0:
+        raise ValueError
+    a, b = as_float(a), as_float(b)
     is_near = abs(a - b) <= max(rel_tol * max(abs(a), abs(b)), abs_tol)
     return bool(a == b or (is_near and math.isfinite(a) and math.isfinite(b)))
 
@@ -113,7 +142,7 @@ def gcd(a: int, b: int, /) -> int:
 
 @stands_for(math.isqrt)
 def isqrt(number: int, /) -> int:
-    if index(number) < 0:
+    if (number := index(number)) < 0:
         raise ValueError
     root = int(math.sqrt(number))
     root -= root * root > number
@@ -122,7 +151,8 @@ def isqrt(number: int, /) -> int:
 
 @stands_for(math.comb)
 def comb(n: int, k: int, /) -> int:
-    if index(n) < 0 or index(k) < 0:
+    n, k = index(n), index(k)
+    if n < 0 or k < 0:
         raise ValueError
     ways = int(k <= n)
     for taken in range(min(k, n - k)):
@@ -141,10 +171,10 @@ def prod(items: Any, /, *, start: Any = 1) -> Any:
 def factorial(n: int, /) -> Any:
     if index(n) < 0:
         raise ValueError
-    return prod(range(1, n + 1))
+    return prod(range(1, index(n) + 1))
 
 
-for _original, _stand_in in {
+_OPERATORS: dict[object, Any] = {
     operator.add: lambda a, b, /: a + b,
     operator.sub: lambda a, b, /: a - b,
     operator.mul: lambda a, b, /: a * b,
@@ -165,5 +195,6 @@ for _original, _stand_in in {
     operator.getitem: lambda a, b, /: a[b],
     operator.neg: lambda a, /: -a,
     operator.not_: lambda a, /: not a,
-}.items():
+}
+for _original, _stand_in in _OPERATORS.items():
     stands_for(_original)(_stand_in)

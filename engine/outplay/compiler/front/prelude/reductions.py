@@ -32,7 +32,12 @@ from outplay.compiler.front.prelude.primitives import (
 
 
 def apply(name: str, *args: Any) -> Any:
-    return elementwise(name, *[operand(arg) for arg in args])
+    operands = [operand(arg) for arg in args]
+    if name == "power" and result_dtype(name, *operands).kind == "f" and not may_round():
+        if not isinstance(operands[1], int) or operands[1] != 2:
+            refuse("NumPy's powers of floats round differently on each processor; use math.pow")
+        return elementwise("square", operands[0])
+    return elementwise(name, *operands)
 
 
 def apply_in_place(name: str, target: Any, other: Any) -> None:

@@ -9,7 +9,9 @@ from outplay.compiler.front.prelude.primitives import (
     blank,
     cut,
     finished,
+    is_float,
     may_be_same,
+    refuse,
     same,
     shorten,
     squeeze_in,
@@ -241,9 +243,15 @@ def sort_keys(items: Any, copied: Any, key: Any) -> Any:
     return items, keys
 
 
+def _is_unordered(key: Any) -> Any:
+    return key != key if is_float(key) else isinstance(key, (set, frozenset))
+
+
 def sort_by(items: Any, keys: Any, backwards: bool) -> None:
     """Any stable sort gives Python's order, so long as the keys are in a total order."""
     for start in range(1, len(items)):
+        if _is_unordered(keys[start - 1]) or _is_unordered(keys[start]):
+            refuse("sorting sets or NaN is not compiled; give a key that orders them")
         at = start
         while at and (keys[at - 1] < keys[at] if backwards else keys[at] < keys[at - 1]):
             items[at - 1], items[at] = items[at], items[at - 1]

@@ -6,7 +6,7 @@ from outplay.compiler.front.library import stands_for
 from outplay.compiler.front.prelude.dicts import contains, place_of, steady
 from outplay.compiler.front.prelude.primitives import cut, hashed, keys_of, new, shorten, squeeze_in
 
-SETS = set, frozenset
+SETS: Any = set, frozenset
 
 
 def _both(name: str) -> tuple[Any, ...]:
@@ -57,7 +57,13 @@ def clear(members: Any, /) -> None:
     shorten(members._keys, len(members._keys))
 
 
-@stands_for(set.update, set.__init__)
+@stands_for(set.__init__)
+def start(members: Any, source: Any = (), /) -> None:
+    clear(members)
+    update(members, source)
+
+
+@stands_for(set.update)
 def update(members: Any, /, *sources: Any) -> None:
     for source in sources:
         for key in list(source._keys) if isinstance(source, SETS) else source:
@@ -67,7 +73,7 @@ def update(members: Any, /, *sources: Any) -> None:
 def _made(kind: Any, source: Any) -> Any:
     members = new(kind)
     if isinstance(source, SETS):
-        members._keys, members._hashes = list(source._keys), list(source._hashes)  # type: ignore[attr-defined]
+        members._keys, members._hashes = list(source._keys), list(source._hashes)
     else:
         for key in source:
             add(members, key)

@@ -4,7 +4,7 @@ from operator import index
 from typing import Any
 
 from outplay.compiler.front.library import stands_for
-from outplay.compiler.front.prelude.primitives import as_text, find, of_character
+from outplay.compiler.front.prelude.primitives import as_text, find, of_character, refuse
 
 
 def repeat(text: str, times: int) -> str:
@@ -40,10 +40,9 @@ def join(glue: str, parts: Any, /) -> str:
 
 @stands_for(str.find)
 def find_(text: str, part: str, start: Any = None, end: Any = None, /) -> Any:
-    text = as_text(text) if end is None else as_text(text)[:end]
     if start is not None and (start := index(start)) < 0:
         start = max(start + len(text), 0)
-    return find(text, as_text(part), start or 0)
+    return find(as_text(text) if end is None else as_text(text)[:end], as_text(part), start or 0)
 
 
 @stands_for(str.rfind)
@@ -78,7 +77,8 @@ def split(text: str, /, sep: Any = None, maxsplit: int = -1) -> Any:
         return _words(text, maxsplit)
     if not as_text(sep):
         raise ValueError
-    parts, start = [], 0
+    parts: Any = []
+    start = 0
     while len(parts) != maxsplit and (place := find(as_text(text), sep, start)) >= 0:
         parts.append(text[start:place])
         start = place + len(sep)
@@ -150,11 +150,16 @@ def endswith(text: str, wanted: Any, /) -> bool:
     return any(text[max(len(text) - len(one), 0) :] == as_text(one) for one in _options(wanted))
 
 
+CAPITAL_SIGMA = 0x3A3  # the one letter whose lower case depends on its neighbours
+
+
 def _mapping(name: str) -> None:
     @stands_for(getattr(str, name))
     def mapped(text: str, /) -> str:
         whole = ""
         for character in as_text(text):
+            if name != "upper" and of_character(character, "ord") == CAPITAL_SIGMA:
+                refuse("the lower case of a Greek sigma is not compiled")
             whole += of_character(character, name)
         return whole
 
@@ -183,9 +188,21 @@ for _name in ("isalnum", "isalpha", "isdecimal", "isdigit", "isnumeric", "isspac
     _test(_name)
 _case_test("islower", "isupper")
 _case_test("isupper", "islower")
-stands_for(str.capitalize)(lambda text, /: text[:1].upper() + text[1:].lower())
-stands_for(str.ljust)(lambda text, width, fill=" ", /: text + fill * (width - len(text)))
-stands_for(str.rjust)(lambda text, width, fill=" ", /: fill * (width - len(text)) + text)
+
+
+@stands_for(str.capitalize)
+def capitalize(text: str, /) -> Any:
+    return of_character(text[0], "title") + text[1:].lower() if as_text(text) else ""
+
+
+def _padding(text: str, width: int, fill: str) -> str:
+    if len(as_text(fill)) != 1:
+        raise TypeError
+    return fill * (index(width) - len(text))
+
+
+stands_for(str.ljust)(lambda text, width, fill=" ", /: text + _padding(text, width, fill))
+stands_for(str.rjust)(lambda text, width, fill=" ", /: _padding(text, width, fill) + text)
 
 
 @stands_for(str.zfill)
