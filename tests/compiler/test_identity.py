@@ -33,6 +33,18 @@ def test_an_iterator_reads_its_source_when_pythons_does():
     assert_compiles(cases, "self.cells = [2, 7, 1]")
 
 
+def test_a_generator_may_call_itself():
+    definitions = """
+        def sums(n, most):
+            if n == 0:
+                yield ()
+            for part in range(1, min(n, most) + 1):
+                for rest in sums(n - part, part):
+                    yield (part, *rest)
+    """
+    assert_compiles(["digits(map(digits, sums(n, 3)))", "len([*sums(n, n)])"], "", definitions)
+
+
 def test_a_subclass_keeps_its_own_methods():
     definitions = """
         class Step(typing.NamedTuple):

@@ -44,6 +44,8 @@ _CHANCELESS = frozenset(
     | {"fractions", "functools", "heapq", "itertools", "math", "numbers", "numpy", "operator"}
     | {"outplay", "re", "string", "struct", "types", "typing"}
 )
+_OUR_RULES = "outplay.games", "outplay.adapters.easyai"
+_NEVER_FOLLOWED = frozenset({"numpy", "outplay", *sys.stdlib_module_names})
 _WRAPPED = ("__func__", "__self__", "__wrapped__", "fget", "fset", "func", "args", "keywords")
 _COLLECTIONS = (list, tuple, set, frozenset, collections.deque)
 
@@ -80,7 +82,11 @@ class Surroundings:
         self.generators: list[Any] = []  # of random numbers, which every copy of the game shares
         self.notes: dict[str, Any] = {}  # what others have found out about these rules
         self._packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
-        self._packages -= {"numpy", "outplay", *sys.stdlib_module_names}
+        self._packages -= _NEVER_FOLLOWED
+        # A game may wrap one from a library, whose Python is then as much its rules as its own is.
+        carried = [*carried]
+        held = {one.__module__.partition(".")[0] for one in carried if isinstance(one, type)}
+        self._wrapped = held - _NEVER_FOLLOWED
         self._reached: dict[int, object] = {}
         self._spaces: list[tuple[Mapping[str, Any], bool, set[str]]] = []
         self._values: list[tuple[Callable[[], Any], Any]] = []
@@ -208,16 +214,21 @@ class Surroundings:
     def _is_own(self, module: str | None) -> bool:
         """Whether a module's code is to be followed. Any other may be a source of chance."""
         package = (module or "__main__").partition(".")[0]
-        if package in self._packages or (module or "").startswith("outplay.games"):
+        if package in self._packages or (module or "").startswith(_OUR_RULES):
             return True
-        file = getattr(sys.modules.get(package), "__file__", None) or ""
+        if package in self._wrapped and _file_of(module).endswith(".py"):
+            return True
         if package.lstrip("_") in _CHANCELESS:
             self.may_draw |= (module or "").startswith("numpy.random")
-        elif package in sys.stdlib_module_names or "-packages" in file:
+        elif package in sys.stdlib_module_names or "-packages" in _file_of(package):
             self.may_draw = True
         else:
             return True
         return False
+
+
+def _file_of(module: str | None) -> str:
+    return getattr(sys.modules.get(module or ""), "__file__", None) or ""
 
 
 _kept: dict[tuple[object, ...], Surroundings] = {}

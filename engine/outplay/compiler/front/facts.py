@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Callable, Hashable
 from time import process_time
 from typing import Any, TypeVar
@@ -114,7 +115,7 @@ class Context:
 
     def member(self, kind: type, name: str) -> Any:
         """What a class or its bases hold under a name, or MISSING."""
-        if is_built_in(kind) or is_ours(kind):
+        if is_built_in(kind) or is_ours(kind) or kind is enum.EnumType:
             return in_classes(kind.__mro__, name)
         self.know(kind)
         return self.lookups.take(How.CLASS, kind, name)

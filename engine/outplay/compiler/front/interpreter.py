@@ -23,6 +23,7 @@ from outplay.compiler.front.kinds.sequences import Sequence, Slice, Tuple
 from outplay.compiler.front.kinds.tables import keywords_of, new_dict
 from outplay.compiler.front.machine import EndOfPath, Machine, Path, Thrown
 from outplay.compiler.front.prelude import dicts, formats, sequences, special
+from outplay.compiler.front.templates import options_of
 from outplay.compiler.front.values import NULL, Answer, Call, Ref, Value
 from outplay.compiler.ir import End, Fault, Op, Refusal, Site, Var, Where
 from outplay.compiler.lookups import How
@@ -455,6 +456,8 @@ class Interpreter(Machine):
 
     def YIELD_VALUE(self, code: Code) -> None:
         item, running = self._stack.pop(), self.frames[-1]
+        if any(option is constants.PAUSE for option in options_of(item)):
+            item = item.settled(self)
         if running.routine.cleans_up(running.pc - 1):  # which Python does if it is dropped here
             raise Refusal(
                 "this yields inside `try` with `finally` or a bare `except`; name the error"

@@ -115,7 +115,7 @@ class Value:
         return self
 
     def __str__(self) -> str:
-        name = " or ".join(sorted(kind.__name__ for kind in self.types))
+        name = " or ".join(sorted(kind.__name__ for kind in self.types)) or "value"
         return "None" if name == "NoneType" else f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
 
     # What Python may ask of it

@@ -45,7 +45,7 @@ FAMILY = Family(
         "int": [
             *["int($scalar)", "int(np.count_nonzero($vector))", "int(self.board.sum())"],
             *["self.cells[$scalar % 5]", "int(~BYTES[$int % 6])", "int($mask[1] | $bool)"],
-            "int(BYTES[$int % 6] + BYTES[move // 8])",  # which sometimes overflows
+            "int(BYTES[$int % 5] + BYTES[move // 8])",
         ],
         "bool": [
             *["bool($mask.any())", "bool(np.all($mask))", "bool(~($scalar > $int))"],

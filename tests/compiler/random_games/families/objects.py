@@ -47,14 +47,14 @@ FAMILY = Family(
     """,
     state={
         "pieces": State("[Piece($digit), None, King(2, Piece(5))]", "map(seen, {})"),
-        "held": State("Piece($digit)", "[seen({})]"),
+        "lifted": State("Piece($digit)", "[seen({})]"),
         "seats": State("seats()", "[seat.score for seat in {}]"),
         "where": State("Spot($digit)", "({0}.x, {0}.y)"),
     },
     expressions={
         "piece": [
-            *["self.held", "Piece(move)", "King($int % 9, $piece)", "$piece.link or self.held"],
-            *["self.pieces[$int % 3] or self.held", "copy.copy($piece)", "copy.deepcopy($piece)"],
+            *["self.lifted", "Piece(move)", "King($int % 9, $piece)", "$piece.link or self.lifted"],
+            *["self.pieces[$int % 3] or self.lifted", "copy.copy($piece)", "copy.deepcopy($piece)"],
             "max([$piece, $piece], key=lambda @p: @p.size)",
         ],
         "place": [
@@ -72,7 +72,7 @@ FAMILY = Family(
     },
     statements=[
         "self.pieces[$int % 3] = $piece if $bool else None",
-        "self.held = $piece",
+        "self.lifted = $piece",
         "self.where = $place",
         "@p = $piece\n$block{p:piece}\n@p.size = $int{p:piece} % 9",
         "$piece.link = $piece",
@@ -80,8 +80,8 @@ FAMILY = Family(
         "$piece.bonus = $piece.extra = $int % 4",
         "self.seats[$bool].rival.score = $int % 13",
         "self.seats.reverse()",
-        "@g = copy.deepcopy(self)\n@g.held.size += 1\n@g.cells[0] = 5\n"
+        "@g = copy.deepcopy(self)\n@g.lifted.size += 1\n@g.cells[0] = 5\n"
         "a = sum(map(seen, @g.pieces)) % 53",
-        "self.pieces, self.held = copy.deepcopy((self.pieces, self.held))",
+        "self.pieces, self.lifted = copy.deepcopy((self.pieces, self.lifted))",
     ],
 )
