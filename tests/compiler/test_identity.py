@@ -154,6 +154,13 @@ def test_the_state_keeps_what_it_shares_and_the_types_that_it_is_given(case, set
 
 LEFT_TO_PYTHON = [
     (
+        "import copy\nmemo, x = {}, [n]\na, b = copy.deepcopy(x, memo), copy.deepcopy(x, memo)\n"
+        "a[0] = 9\nb[0]",
+        "",
+        "a memo that deepcopy has used",
+    ),
+    ("(np.array([n / 7]) ** 1.7)[0] * 1000", "", "powers of floats"),
+    (
         "self.held = self.small[n]\nself.held + self.held",
         NARROW.format("np.int64(0)"),
         "int8 overflows",

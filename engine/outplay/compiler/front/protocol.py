@@ -363,7 +363,8 @@ def _isinstance(m: Machine, value: Value, classes: Value, /) -> Value:
     is_data = all(
         kind in _DATA or (type(kind) is type and not is_built_in(kind)) for kind in wanted
     )
-    if not value.has_true_type and (not is_data or not (value.family or isinstance(value, Method))):
+    is_vague = not is_data or not (value.family or isinstance(value, Method))
+    if not value.types or (is_vague and not value.has_true_type):
         raise Refusal(f"isinstance of {value} is not compiled")
     answers = {issubclass(kind, wanted) for kind in value.types}
     if len(answers) > 1:

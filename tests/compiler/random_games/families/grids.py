@@ -7,7 +7,7 @@ FAMILY = Family(
     definitions="""
         import numpy as np
 
-        WEIGHTS = np.array([[0.5, -1, 2], [0, 1.25, 3], [-2, 1, 0.75]])
+        LAYER = np.array([[0.5, -1, 2], [0, 1.25, 3], [-2, 1, 0.75]])
     """,
     state={
         "plane": State("np.arange(9).reshape(3, 3) % ($digit + 2)", "{}.flatten()"),
@@ -20,9 +20,9 @@ FAMILY = Family(
             *["np.rot90($plane, $int % 4)", "np.fliplr($plane)", "np.flip($plane, 0)"],
             *["np.where($mask, $plane, int($int))", "$plane @ $plane % 7", "$mask.astype(int)"],
             *["np.array([$line, $line, [a, 0, 1]])", "np.abs($plane - 2)", "np.roll($plane, 1, 1)"],
-            *["(self.heat[1:, :3] + WEIGHTS).astype(int)", "np.maximum($plane, $line)"],
+            *["(self.heat[1:, :3] + LAYER).astype(int)", "np.maximum($plane, $line)"],
         ],
-        "mask": ["self.plane == 0", "$plane > $plane", "~$mask", "$mask & $mask", "WEIGHTS > a"],
+        "mask": ["self.plane == 0", "$plane > $plane", "~$mask", "$mask & $mask", "LAYER > a"],
         "line": [
             *[
                 "self.plane[move % 3]",
@@ -38,8 +38,8 @@ FAMILY = Family(
             "[int(@r + 2 * @c) for @r, @c in np.argwhere($mask)[:3]]",
         ],
         "int": [
-            *["int(np.argmax($plane))", "int(np.trace($plane))", "int(($plane * WEIGHTS).sum())"],
-            *["int($line @ WEIGHTS @ $line) % 99", "int($plane.diagonal($int % 3 - 1).sum())"],
+            *["int(np.argmax($plane))", "int(np.trace($plane))", "int(($plane * LAYER).sum())"],
+            *["int($line @ LAYER @ $line) % 99", "int($plane.diagonal($int % 3 - 1).sum())"],
             "int(np.sum(self.signs == 'X'))",
         ],
         "bool": ["bool($mask.all(axis=1).any())", "np.array_equal($plane, $plane)", "a in $plane"],
@@ -49,7 +49,7 @@ FAMILY = Family(
         "self.plane[$mask] = $int % 5",
         "self.plane[$int % 3] = $line % 7",
         "self.heat[$int % 4, $int % 4] += $int % 9 / 4",
-        "self.heat[:3, 1:] = WEIGHTS * ($plane % 4)",
+        "self.heat[:3, 1:] = LAYER * ($plane % 4)",
         "self.signs[$int % 2][$int % 2] = 'XO'[$int % 2]",
     ],
 )

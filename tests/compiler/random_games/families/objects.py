@@ -40,14 +40,14 @@ FAMILY = Family(
             one.score, one.rival, two.score, two.rival = 0, two, 3, one
             return [one, two]
 
-        def seen(piece):
+        def appraise(piece):
             if piece is None:
                 return -1
             return piece.worth() * 7 + (piece.link.size if piece.link else 0)
     """,
     state={
-        "pieces": State("[Piece($digit), None, King(2, Piece(5))]", "map(seen, {})"),
-        "lifted": State("Piece($digit)", "[seen({})]"),
+        "pieces": State("[Piece($digit), None, King(2, Piece(5))]", "map(appraise, {})"),
+        "lifted": State("Piece($digit)", "[appraise({})]"),
         "seats": State("seats()", "[seat.score for seat in {}]"),
         "where": State("Spot($digit)", "({0}.x, {0}.y)"),
     },
@@ -63,7 +63,11 @@ FAMILY = Family(
         ],
         "int": [
             *["$piece.worth() % 99", "$piece.size", "$place.x", "self.seats[$bool].rival.score"],
-            *["getattr($piece, 'extra', 3)", "{$place: 4}.get($place, 1)", "self.copy().held.size"],
+            *[
+                "getattr($piece, 'extra', 3)",
+                "{$place: 4}.get($place, 1)",
+                "self.copy().lifted.size",
+            ],
         ],
         "bool": [
             *["$piece is $piece", "$piece != $piece", "$piece in self.pieces", "$place == $place"],
@@ -81,7 +85,7 @@ FAMILY = Family(
         "self.seats[$bool].rival.score = $int % 13",
         "self.seats.reverse()",
         "@g = copy.deepcopy(self)\n@g.lifted.size += 1\n@g.cells[0] = 5\n"
-        "a = sum(map(seen, @g.pieces)) % 53",
+        "a = sum(map(appraise, @g.pieces)) % 53",
         "self.pieces, self.lifted = copy.deepcopy((self.pieces, self.lifted))",
     ],
 )

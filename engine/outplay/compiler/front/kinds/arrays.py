@@ -251,6 +251,7 @@ def combined(m: Machine, operator: Operator, left: Value, right: Value) -> Call:
     if operator.name == "matmul":
         return Call(reductions.matmul, (left, right))
     is_ready = all(isinstance(side, Array | Number | Float | Text) for side in (left, right))
+    is_ready &= operator.name != "pow"  # whose floats need a check
     return Call(
         primitives.elementwise if is_ready else reductions.apply,
         (m.wrap(UFUNCS[operator.name]), left, right),

@@ -253,6 +253,10 @@ def replace_attributes(holder: Any, other: Any) -> None:
 
 @stands_for(copy.deepcopy)
 def deepcopy(value: Any, memo: Any = None) -> Any:
+    if memo is not None and value is not None and not isinstance(value, (int, float, str)):
+        if memo:  # what the copies share in Python, they would not share here
+            refuse("a memo that deepcopy has used is not compiled; leave it out if none is shared")
+        memo[0] = None
     own = special_method(value, "deepcopy")
     return deep_copy(value) if own is None else own(value, {})
 
