@@ -42,7 +42,10 @@ def test_a_generator_may_call_itself():
                 for rest in sums(n - part, part):
                     yield (part, *rest)
     """
-    assert_compiles(["digits(map(digits, sums(n, 3)))", "len([*sums(n, n)])"], "", definitions)
+    down = "def down(k):\n    yield k\n    if k:\n        yield from down(k - 1)\ndigits(down(n))"
+    assert_compiles(
+        ["digits(map(digits, sums(n, 3)))", "len([*sums(n, n)])", down], "", definitions
+    )
 
 
 def test_a_subclass_keeps_its_own_methods():
@@ -153,6 +156,13 @@ def test_the_state_keeps_what_it_shares_and_the_types_that_it_is_given(case, set
 
 
 LEFT_TO_PYTHON = [
+    ("a = np.arange(6) + n\na[::2] = a[:3]\ndigits(a)", "", "to a part of itself"),
+    (
+        "def down(k):\n    if k:\n        yield (yield from down(k - 1)) or 7\n    return k\n"
+        "digits(down(n))",
+        "",
+        "what this generator returns",
+    ),
     (
         "import copy\nmemo, x = {}, [n]\na, b = copy.deepcopy(x, memo), copy.deepcopy(x, memo)\n"
         "a[0] = 9\nb[0]",

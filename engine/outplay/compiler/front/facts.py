@@ -192,6 +192,11 @@ class Context:
         """Whether some data belongs to an attribute that is no longer taken to be constant."""
         return bool(self._origins_of(value)) and not self.origin_of(value)
 
+    def awaits_reading(self, value: object) -> bool:
+        """Whether some data has just joined the state, and the code that uses it is outdated."""
+        fields = [self.root.fields.get(name) for name in self._origins_of(value)]
+        return any(field and not field.is_used for field in fields)
+
     def manage(self, name: str) -> Field:
         """Has an attribute of the game packed into memory for each search."""
         if name not in self.root.fields:

@@ -9,7 +9,7 @@ from types import CellType
 from typing import Any
 
 from outplay.compiler.front import attributes, calls, constants, protocol, spilling
-from outplay.compiler.front.bytecode import Code
+from outplay.compiler.front.bytecode import VERSION, Code
 from outplay.compiler.front.facts import Context, OverBudget
 from outplay.compiler.front.frames import Frame, Paused, is_trusted
 from outplay.compiler.front.joins import Joins, State, is_at_loop
@@ -417,6 +417,8 @@ class Interpreter(Machine):
             ):
                 held, iterator = None, self.spill(iterator)
         if held is None:
+            if self._uses_result(code):
+                raise Refusal("what this generator returns is not compiled; yield it instead")
             self.frames[-1].pc -= 1
             self._stack[place] = Iterator(self.allocate(calls.relay_of(self, iterator)))
         elif isinstance(held, Cursor) and held.should_roll(self, iterator.address):
@@ -430,6 +432,15 @@ class Interpreter(Machine):
         else:
             self.expect(held is not RUNNING, ValueError)
             self._leave_loop(NONE)
+
+    def _uses_result(self, loop: Code) -> bool:
+        """Whether this is a `yield from` whose value is wanted. A relay does not pass that on."""
+        frame = self.frames[-1]
+        if frame.routine.ops[frame.pc - 2].name != "DELEGATE":
+            return False
+        after = [op.name for op in frame.routine.ops[loop.target :] if op.name != "NOP"]
+        below = 0 if after[0] != "SWAP" else 2 if VERSION >= (3, 15) else 1
+        return after[below and below + 1] != "POP_TOP"
 
     def _leave_loop(self, result: Value) -> None:
         frame = self.frames[-1]

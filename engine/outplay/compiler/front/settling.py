@@ -152,7 +152,8 @@ def _open_pools(context: Context) -> None:
     start = [(context.root, context.game), *((p, one) for p in singles for one in p.residents)]
     placed = walk(context, start, anchors).keys() | shared_residents(context).keys()
     for pool in pools:
-        if not pool.is_open and any((pool, id(one)) not in placed for one in pool.residents):
+        unplaced = [one for one in pool.residents if (pool, id(one)) not in placed]
+        if not pool.is_open and not all(map(context.awaits_reading, unplaced)):
             pool.learn("is_open")
             break  # which may be all that keeps others from being placed
         if (

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from outplay.compiler.front import memory
 from outplay.compiler.front.kinds import floats
 from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.literals import NONE
@@ -20,7 +21,7 @@ from outplay.compiler.front.kinds.texts import Text, text
 from outplay.compiler.front.library import native
 from outplay.compiler.front.prelude import arrays as prelude
 from outplay.compiler.front.prelude import primitives, reductions
-from outplay.compiler.front.shapes import Fixed
+from outplay.compiler.front.shapes import Fixed, Stored
 from outplay.compiler.front.values import (
     Answer,
     Call,
@@ -28,6 +29,7 @@ from outplay.compiler.front.values import (
     Operator,
     Part,
     Parts,
+    Ref,
     Value,
     kind,
 )
@@ -328,6 +330,17 @@ def _view(m: Machine, array: Array, offset: Number, shape: Value, strides: Value
 @native(primitives.layout_of)
 def _layout_of(m: Machine, array: Array) -> Value:
     return Tuple((Number(array.offset.raw), Tuple(tuple([Number(s.raw) for s in array.strides]))))
+
+
+@native(primitives.shares_memory)
+def _shares_memory(m: Machine, first: Array, second: Array) -> Value:
+    one, other = first.storage, second.storage
+    if isinstance(one, Stored) and isinstance(other, Stored):
+        is_mixed = memory.used(m, one.pool) is memory.used(m, other.pool)
+        places = (memory.address_of(m, side) for side in (one, other))
+        return boolean(m.emit(Op.EQ, *places) if is_mixed else 0)
+    is_same = isinstance(one, Ref) and isinstance(other, Ref) and one.address == other.address
+    return boolean(int(is_same))
 
 
 @native(primitives.cast)

@@ -18,6 +18,7 @@ from outplay.compiler.front.prelude.primitives import (
     new_array,
     refuse,
     result_dtype,
+    shares_memory,
     stretched,
     view,
 )
@@ -173,9 +174,21 @@ def item(source: Any, /, *place: Any) -> Any:
 def overwrite(target: Any, source: Any) -> None:
     """The source may be a view of the target, so all of it is read first."""
     source, elements = operand(source), flat(target)
+    if is_array(source) and source.ndim == target.ndim == 1 and shares_memory(source, target):
+        _need_apart(target, source)
     values = stretched(array(source) if is_array(source) else source, target.shape)
     for place in range(len(elements)):
         elements[place] = values[place]
+
+
+def _need_apart(target: Any, source: Any) -> None:
+    """Between lines that run the same way in different steps, NumPy does not read first."""
+    (to, (step,)), (start, (stride,)) = layout_of(target), layout_of(source)
+    if step != stride and step * stride > 0:
+        for place in range(len(target)):
+            read, rest = divmod(to + place * step - start, stride)
+            if not rest and 0 <= read < len(source) and read != place:
+                refuse("this assigns an array to a part of itself; assign a copy")
 
 
 stands_for("numpy.ndarray.fill")(lambda target, value, /: overwrite(target, value))

@@ -94,8 +94,5 @@ kept = _primitive("kept")  # value, dtype: as an array keeps it
 cast = _primitive("cast")  # value, dtype: to work with. An int stays plain, unless a third asks.
 elementwise = _primitive("elementwise")  # NumPy's function by name, and its arguments
 stretched = _primitive("stretched")  # value, shape: its elements, once broadcast
-
-
-def may_round() -> bool:
-    """Whether this is in `value()`, where the last bits of a float need not be NumPy's."""
-    raise NotImplementedError
+shares_memory = _primitive("shares_memory")  # whether two arrays are views of one
+may_round = _primitive("may_round")  # in `value()`, the last bits of a float need not be NumPy's
