@@ -156,6 +156,11 @@ def test_the_state_keeps_what_it_shares_and_the_types_that_it_is_given(case, set
 
 
 LEFT_TO_PYTHON = [
+    (
+        "self.grid[0, n % 2] = n\ndigits(self.line)",
+        "self.grid = np.zeros((2, 2), int)\nself.line = self.grid.ravel()",
+        "view of an array that changes",
+    ),
     ("a = np.arange(6) + n\na[::2] = a[:3]\ndigits(a)", "", "to a part of itself"),
     (
         "def down(k):\n    if k:\n        yield (yield from down(k - 1)) or 7\n    return k\n"

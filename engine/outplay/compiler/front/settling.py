@@ -203,6 +203,11 @@ def _check(m: Machine) -> None:
                 f"self.{pool.name} and self.{seen[key].name} are views of one array; keep only one"
             )
         seen[key] = pool
+    for (pool, _), resident in owned.items():
+        if seen.get(_owner(resident), pool) is not pool and is_array(resident):
+            raise Refusal(
+                f"self.{pool.name} is a view of an array that changes; make it where it is used"
+            )
 
 
 def _owner(value: Any) -> int:
