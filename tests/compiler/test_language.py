@@ -156,7 +156,9 @@ def test_other_python_names_its_line_and_still_gets_the_right_answer(body, setup
 def test_what_only_shows_at_run_time_falls_back_to_python():
     setup = "self.small = np.array([100], dtype=np.int8)"
     with pytest.warns(outplay.SlowGameWarning, match="int8 overflows"):
-        assert_agrees(outplay.Engine(), game_with("return int(self.small[0] * (n + 1))", setup))
+        assert_agrees(
+            outplay.Engine(), game_with("return int(self.small[0] * np.int8(n + 1))", setup)
+        )
 
 
 def test_a_line_that_no_search_reaches_need_not_compile():

@@ -649,7 +649,7 @@ UFUNCS = {
     "numpy.true_divide": ["real(*np.true_divide(self.grid[0], n - 7))"],
     "numpy.power": [
         "digits(np.power(self.grid[0] + n, 2))",
-        "digits(map(real, np.power(ROUGH[n:], 2)))",
+        "digits(map(real, ROUGH[n:] ** 2))",
     ],
     **{f"numpy.{name}": [f"real(np.{name}(n * 25.1))"] for name in SCALARS},
     **{

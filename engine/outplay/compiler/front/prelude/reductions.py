@@ -30,12 +30,14 @@ from outplay.compiler.front.prelude.primitives import (
     result_dtype,
 )
 
+_INEXACT_POWER = "NumPy's powers of floats round differently on each processor; use math.pow"
+
 
 def apply(name: str, *args: Any) -> Any:
     operands = [operand(arg) for arg in args]
     if name == "power" and result_dtype(name, *operands).kind == "f" and not may_round():
         if not isinstance(operands[1], int) or operands[1] != 2:
-            refuse("NumPy's powers of floats round differently on each processor; use math.pow")
+            refuse(_INEXACT_POWER)
         return elementwise("square", operands[0])
     return elementwise(name, *operands)
 
@@ -61,7 +63,6 @@ OF_TWO = [
     "true_divide",
     "floor_divide",
     "remainder",
-    "power",
     "bitwise_and",
     "bitwise_or",
     "bitwise_xor",
@@ -93,6 +94,15 @@ OF_ONE = [
 ]
 for _name in OF_ONE + OF_TWO:
     _ufunc(_name)
+
+
+@stands_for("numpy.power")
+def power(base: Any, exponent: Any, /) -> Any:
+    """Unlike `**`, it does not square by multiplying in every version."""
+    operands = operand(base), operand(exponent)
+    if result_dtype("power", *operands).kind == "f" and not may_round():
+        refuse(_INEXACT_POWER)
+    return elementwise("power", *operands)
 
 
 def _rounded(name: str, function: Any) -> None:
