@@ -528,11 +528,11 @@ OBJECTS = {
         kind.__new__: [f"len({kind.__name__}.__new__({kind.__name__}, [n]))"]
         for kind in (dict, list, set)
     },
-    Exception.__init__: ["digits(Full(n).args)"],
     **{
         kind.__init__: [f"digits({kind.__name__}(n, 2).args)"]
         for kind in (ValueError, TypeError, LookupError, KeyError, IndexError, RuntimeError)
     },
+    Exception.__init__: ["digits(Full(n).args)"],  # from 3.14 on, all of these are one
     copy.copy: [
         BOX
         + "new = copy.copy(box)\nnew.size = 9\nnew.items.append(1)\nbox.size + digits(box.items)"
