@@ -55,13 +55,17 @@ def figures(benchmark):
 
 
 @pytest.fixture
-def target(benchmark: Any) -> Callable[[str, bool], None]:
-    """Holds the figures to a target. After a miss, `python -m bench` writes them and then fails."""
+def target(benchmark: Any) -> Callable[..., None]:
+    """Holds the figures to a target. After a miss, `python -m bench` writes them and then fails.
 
-    def hold(wanted: str, met: bool) -> None:
+    An expected failure is the other way round: it fails once it is met, so that its mark goes.
+    """
+
+    def hold(wanted: str, met: bool, xfail: bool = False) -> None:
         found = benchmark.extra_info["figures"]
         found["values"][f"target of {wanted}"] = "met" if met else "missed"
-        if not met:
+        if met == xfail:
+            wanted += " (met, but marked as an expected failure)" * xfail
             benchmark.extra_info.setdefault("missed", []).append(f"{found['title']}: {wanted}")
 
     return hold

@@ -43,10 +43,19 @@ class Shared:
     def __init__(self, cells: list[Cell], sizes: Sizes, questions: list[str]) -> None:
         self.cells, self.sizes, self.questions = cells, sizes, questions
         self.sites: dict[Site, int] = {}
-        self.tables: dict[Cell, str] = {}
+        self.tables: dict[tuple[Cell, ...], str] = {}
         self.declarations: set[str] = set()
         self.metadata: dict[str, int] = {}
         self._regions: dict[object, int] = {}
+
+    def columns_with(self, cell: Cell) -> tuple[Cell, ...]:
+        """The words of a constant tuple lie side by side, so that one vector load reads them."""
+
+        def table_of(one: Cell) -> object:
+            return one.home, one.name.rpartition(" ")[0], len(one.data), one.size
+
+        others = self.cells if cell.size == 8 and cell in self.cells else [cell]
+        return tuple(one for one in others if table_of(one) == table_of(cell))
 
     def node(self, *members: str) -> str:
         text = "!{" + ", ".join(members) + "}"
@@ -170,7 +179,9 @@ class Function(HeapAssembly):
         if cell.struct:
             base, step = self.offset(self.at(self._as(place[1], 64)), cell.offset), cell.struct.size
         elif cell.home is Home.CONSTANT:
-            base = shared.tables.setdefault(cell, f"@table{len(shared.tables)}")
+            columns = shared.columns_with(cell)
+            base = shared.tables.setdefault(columns, f"@table{len(shared.tables)}")
+            base, step = self.offset(base, step * columns.index(cell)), step * len(columns)
         elif cell.home is Home.STATE:
             base = self.offset(slot, shared.sizes.state_at + cell.offset)
         elif cell.home is Home.MOVE:

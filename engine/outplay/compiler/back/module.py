@@ -206,10 +206,10 @@ def write_module(
         parts.append(_Question(shared, name, [], moves_at).hashing(repeats and name == "identity"))
     parts += walks(shared.declarations, pools, sizes, repeats)
     parts.append(support.support(sizes, shared.tag("registers")))
-    for cell, name in shared.tables.items():
-        kind = f"i{8 * cell.size}"
-        data = [*cell.data, *[0] * (OVERREAD // cell.size)]
-        items = ", ".join(f"{kind} {constant(n, 8 * cell.size)}" for n in data)
+    for columns, name in shared.tables.items():
+        size, rows = columns[0].size, zip(*(cell.data for cell in columns), strict=True)
+        kind, data = f"i{8 * size}", [*(n for row in rows for n in row), *[0] * (OVERREAD // size)]
+        items = ", ".join(f"{kind} {constant(n, 8 * size)}" for n in data)
         parts.append(f"{name} = private constant [{len(data)} x {kind}] [{items}], align 8")
     parts += [f"!{number} = {text}" for text, number in shared.metadata.items()]
     text = "\n".join([*sorted(shared.declarations | support.DECLARATIONS), *parts])

@@ -13,7 +13,7 @@ from outplay.compiler.front.bytecode import VERSION, Code
 from outplay.compiler.front.facts import Context, OverBudget
 from outplay.compiler.front.frames import Frame, Paused, is_trusted
 from outplay.compiler.front.joins import Joins, State, is_at_loop
-from outplay.compiler.front.kinds.functions import Closure, Outer, callable_for
+from outplay.compiler.front.kinds.functions import LARGE, Closure, Outer, callable_for
 from outplay.compiler.front.kinds.iterators import RUNNING, SPENT, Cursor, Iterator
 from outplay.compiler.front.kinds.lists import new_list
 from outplay.compiler.front.kinds.literals import NONE, UNWRITTEN
@@ -493,10 +493,15 @@ class Interpreter(Machine):
             self._leave_loop(result)
         else:
             self._stack.extend([result] * (not frame.discards))
-            self.context.costs[frame.routine] = self.work - self._began.get(
-                len(self.frames), self.work
-            )
+            self._note_cost(frame)
         self._meeting = True
+
+    def _note_cost(self, frame: Frame) -> None:
+        """A large function will be called from now on, so it does not make its callers large."""
+        depth = len(self.frames)
+        cost = self.context.costs[frame.routine] = self.work - self._began.get(depth, self.work)
+        if cost > LARGE and frame.is_users and not frame.routine.code.co_name.startswith("<"):
+            self._began = {at: self._began[at] + cost * (at < depth) for at in self._began}
 
     # Exceptions
 
