@@ -13,7 +13,7 @@ from outplay.compiler.front.bytecode import VERSION, Code
 from outplay.compiler.front.facts import Context, OverBudget
 from outplay.compiler.front.frames import Frame, Paused, is_trusted
 from outplay.compiler.front.joins import Joins, State, is_at_loop
-from outplay.compiler.front.kinds.functions import LARGE, Closure, Outer, callable_for
+from outplay.compiler.front.kinds.functions import Closure, Outer, callable_for, is_large
 from outplay.compiler.front.kinds.iterators import RUNNING, SPENT, Cursor, Iterator
 from outplay.compiler.front.kinds.lists import new_list
 from outplay.compiler.front.kinds.literals import NONE, UNWRITTEN
@@ -500,7 +500,7 @@ class Interpreter(Machine):
         """A large function will be called from now on, so it does not make its callers large."""
         depth = len(self.frames)
         cost = self.context.costs[frame.routine] = self.work - self._began.get(depth, self.work)
-        if cost > LARGE and frame.is_users and not frame.routine.code.co_name.startswith("<"):
+        if is_large(self, frame):
             self._began = {at: self._began[at] + cost * (at < depth) for at in self._began}
 
     # Exceptions

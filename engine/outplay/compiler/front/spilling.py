@@ -139,7 +139,7 @@ class _DeepCopy:
     def _followed(self, value: Game | Ref) -> Value:
         m, key = self.m, getattr(value, "address", None)
         if key not in self.made:
-            (kind,) = value.types
+            kind = value.sole_type
             require_plain_copying(m, kind)
             held: Any = None if key is None else m.heap[key]
             if isinstance(held, Items):
@@ -176,7 +176,7 @@ def _shallow_copy(m: Machine, value: Value, /) -> Answer:
         return Call(list, (value,)) if value.types == {list} else Call(special.copy_list, (value,))
     if not isinstance(value, Game | Object | Record | Instance):
         return _DeepCopy(m).of(value) if isinstance(value, Opaque | Iterator | Known) else value
-    (kind,) = value.types
+    kind = value.sole_type
     if contents.built_in_base(kind) is not object and hasattr(kind, "copy"):
         return Call(special.call_copy, (value,))
     require_plain_copying(m, kind)

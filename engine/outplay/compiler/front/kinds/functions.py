@@ -162,6 +162,12 @@ def callable_for(m: Machine, function: Callable[..., Any], args: tuple[Value, ..
     return Replacement(replacement, function)
 
 
+def is_large(m: Machine, frame: Frame) -> bool:
+    """Whether this is a user's function that has cost too much to be inlined again."""
+    is_named = not frame.routine.code.co_name.startswith("<")
+    return frame.is_users and is_named and m.context.costs.get(frame.routine, 0) > LARGE
+
+
 def _started(
     m: Machine, code: CodeType, owner: FunctionType, cells: list[Any], variables: list[Value]
 ) -> Value:
@@ -174,11 +180,8 @@ def _started(
     if code.co_flags & inspect.CO_GENERATOR:
         return frame.pause()
     depth = sum(other.routine is body for other in m.frames)
-    is_large = (
-        frame.is_users and m.context.costs.get(body, 0) > LARGE and not code.co_name.startswith("<")
-    )
-    is_large = is_large and not any(map(is_fleeting, variables))
-    if is_large or owner is special.step or depth > DEEPEST_PRELUDE * is_trusted(owner):
+    is_apart = is_large(m, frame) and not any(map(is_fleeting, variables))
+    if is_apart or owner is special.step or depth > DEEPEST_PRELUDE * is_trusted(owner):
         return m.call_apart(frame)
     return frame.pause()
 

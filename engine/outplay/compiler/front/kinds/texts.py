@@ -139,7 +139,7 @@ class Member(Composite):
 
     @property
     def family(self) -> str | None:  # type: ignore[override]
-        (only,) = self.types
+        only = self.sole_type
         bases = {contents.built_in_base(only)} - {object}
         return "text" if bases == {str} else None if bases else "object"
 
@@ -195,7 +195,7 @@ def wrap_member(m: Machine, member: enum.Enum) -> Value:
 @native(primitives.of_member)
 def _of_member(m: Machine, number: Number, name: Value) -> Value:
     """An attribute of an IntEnum's member."""
-    (only,) = number.types
+    only = number.sole_type
     members = contents.members_of(only)
     matches = [m.emit(Op.EQ, number.raw, int(member)) for member in members]
     m.require(m.fold(Op.OR, matches, 0), Fault.NEEDS_PYTHON, "this flag has several members")
