@@ -77,7 +77,7 @@ def random_position(game, plies, seed):
 def test_a_profile_visits_the_nodes_of_an_ordinary_search(start, plies, depth, compiled):
     for seed in range(3):
         game, engine = random_position(start, plies, seed), outplay.Engine(compiled=compiled)
-        plain = engine.solve(game) if depth is None else engine.search(game, depth=depth)
+        plain = engine.search(game, depth=depth, progress=id) if depth else engine.solve(game)
         found = outplay.profile(game, depth, compiled=compiled)
         data, result = json.loads(json.dumps(found.to_dict())), found.result
         assert (result.move, result.score, result.nodes) == (plain.move, plain.score, plain.nodes)

@@ -80,6 +80,7 @@ class Switches:
     """What is asked of the search when it is compiled."""
 
     counting: bool  # for a profile
+    interpreted: bool  # the rules run as Python, where each child costs a copy of the whole game
 
     # Techniques, which a benchmark switches off to show what each is worth.
     use_table: bool

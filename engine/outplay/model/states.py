@@ -17,7 +17,7 @@ from outplay.model.codecs.base import (
     slot_names,
 )
 from outplay.model.codecs.base import loose as freeze
-from outplay.model.codecs.objects import SHARED, copy_attributes
+from outplay.model.codecs.objects import SHARED, as_object
 from outplay.model.codecs.views import joined_copies
 
 __all__ = [
@@ -38,17 +38,16 @@ T = TypeVar("T")
 def clone(game: T) -> T:
     """A deep copy, several times as fast as `copy.deepcopy` on the usual kinds of state."""
     memo: dict[int, Any] = {}
-    kind: type = type(game)
-    has_slots = bool(slot_names(kind))
+    codec = as_object(type(game))
     try:
-        twin: T = copy_attributes(game, memo, has_slots)
+        twin: T = codec.copy(game, memo)
     except (TypeError, copy.Error) as error:
         raise GameError(
             f"{_uncopyable(game)} cannot be copied ({error}), and a search copies the game at "
             "every move; keep it on the class or outside the game"
         ) from error
     if id(memo) in memo and (joined := joined_copies(memo[id(memo)])):  # all that `deepcopy` met
-        twin = copy_attributes(game, joined, has_slots)
+        twin = codec.copy(game, joined)
     return twin
 
 
@@ -71,7 +70,7 @@ def copy_of(value: T) -> T:
 def has_views(game: object) -> bool:
     """Whether its state holds arrays that share memory."""
     memo: dict[int, Any] = {}
-    copy_attributes(game, memo, True)
+    as_object(type(game)).copy(game, memo)
     return bool(joined_copies(memo.get(id(memo), ())))
 
 

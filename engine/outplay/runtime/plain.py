@@ -16,7 +16,7 @@ from outplay.kernel.search import Search
 from outplay.kernel.worker import STOPPED, Halt
 from outplay.model import contract
 from outplay.model.moves import in_order, paired
-from outplay.model.scores import MAX_PLY
+from outplay.model.scores import MAX_MOVES, MAX_PLY
 from outplay.model.states import clone, exact_position, freeze, position
 from outplay.runtime.memory import Table
 from outplay.runtime.runner import MOST_SLOTS, Binding, Runner
@@ -24,12 +24,15 @@ from outplay.threads.stacks import deep_recursion
 
 POLL_SECONDS = 0.001
 _FRAMES_PER_PLY = 6
+_PLAIN_MOVES = frozenset({int, str, tuple})
+_MOSTLY_KNOWN = ("turn", "move_code")  # these seldom call the game, and so need no clock
 
 
 class _Slot(Slot):
     game: Any = None
     move: Any
     ply = 0
+    turn: int | None = None  # once it has been asked
 
     def __init__(self, index: int) -> None:
         self.index = index
@@ -54,6 +57,7 @@ class _Plain:
     slots: list[_Slot]
     counting: bool
     values: Any
+    codes: dict[Any, int]
 
     def fill(self, node: _Slot, first: _Slot, moves: list[Any]) -> int:
         if node.ply == 0:  # a place must mean the same move in every pass, whatever their order
@@ -61,9 +65,11 @@ class _Plain:
             moves = [known if place is None else moves[place] for known, place in pairs]
         elif self.counting and node.ply < counters.LOGGED_PLIES and self.referee.shuffles:
             moves = in_order(moves)  # and so must those in a profile's log
-        self.slots += map(_Slot, range(len(self.slots), first.index + len(moves) + 1))
+        slots, end = self.slots, first.index + len(moves)
+        if end >= len(slots):
+            slots += map(_Slot, range(len(slots), end + 1))
         for index, move in enumerate(moves, first.index):
-            self.slots[index].move = move
+            slots[index].move = move
         return len(moves)
 
     def moves(self, node: _Slot, first: _Slot) -> int:
@@ -71,6 +77,27 @@ class _Plain:
 
     def perform(self, child: _Slot, parent: _Slot) -> None:
         child.game, child.ply = self.referee.child(parent.game, child.move), parent.ply + 1
+        child.turn = None
+
+    def turn(self, node: _Slot) -> int:
+        if node.turn is None:
+            if perf_counter() >= self.due and not self.poll():
+                raise Halt(STOPPED)
+            node.turn = contract.turn(node.game)
+        return node.turn
+
+    def move_code(self, node: _Slot) -> int:
+        """Only the order of moves rests on it, so moves that are merely equal may share one."""
+        if type(move := node.move) not in _PLAIN_MOVES:
+            return contract.move_code(node.game, move)
+        try:
+            return self.codes[move]
+        except KeyError:
+            if len(self.codes) > MAX_MOVES:
+                self.codes.clear()
+            return self.codes.setdefault(move, contract.move_code(node.game, move))
+        except TypeError:  # a tuple of lists
+            return contract.move_code(node.game, move)
 
     def over(self, node: _Slot) -> int:
         return self.referee.over(node.game)
@@ -89,8 +116,6 @@ class _Plain:
         return _hashed(position(node.game))
 
     def slot(self, index: int) -> Slot:
-        if index == len(self.slots):
-            self.slots.append(_Slot(index))
         return self.slots[index]
 
     def prefetch(self, array: Any, index: int) -> None:
@@ -146,7 +171,8 @@ def _marked(rule: Callable[..., Any], phase: int) -> Callable[..., Any]:
 def _plain_class(search: Search, counting: bool) -> type:
     members = {}
     for phase, (name, question) in enumerate(QUESTIONS.items(), counters.FIRST_RULE):
-        rule = _timed(vars(_Plain).get(name) or _ASKING[question.form](question.ask))
+        rule = vars(_Plain).get(name) or _ASKING[question.form](question.ask)
+        rule = rule if name in _MOSTLY_KNOWN else _timed(rule)
         members[name] = _marked(rule, phase) if counting else rule
     return type(search.name, (_Plain, search.worker), members)
 
@@ -163,7 +189,8 @@ class PlainRunner(Runner):
     def _reset(self, binding: Binding) -> None:
         s = self.s
         vars(s).update(self.blank)
-        s.slots, s.referee, s.root_moves = [_Slot(0)], binding.referee, binding.moves
+        s.slots, s.referee, s.root_moves = [_Slot(0), _Slot(1)], binding.referee, binding.moves
+        s.codes = {}
         s.slots[0].game = clone(binding.game)
 
     def root_move(self, place: int) -> Any:

@@ -57,9 +57,8 @@ class Resources:
             else:
                 program = entry.program
                 salt = salt_from(program.name, parameters) if parameters else program.salt
-                return Binding(
-                    game, moves, entry, None, state, parameters, salt, program.blueprint.is_real
-                )
+                is_real, reach = program.blueprint.is_real, program.best_result(parameters)
+                return Binding(game, moves, entry, None, state, parameters, salt, is_real, reach)
         referee = referee or Referee(game)
         if referee.sorts or (self.counting and referee.shuffles):
             moves = in_order(moves)
@@ -91,7 +90,7 @@ class Resources:
     def runner(self, binding: Binding, search: Search, thread: int = 0) -> Runner:
         entry = binding.entry
         if entry:
-            key = search, entry.program, thread, entry.program.best_result(binding.parameters)
+            key = search, entry.program, thread, binding.reach
         else:
             key = search, *self.traits(binding).values()  # type: ignore[assignment]
         runner = self.runners.pop(key, None) or self._new_runner(binding, search, thread)
@@ -101,8 +100,7 @@ class Resources:
         return runner
 
     def traits(self, binding: Binding) -> dict[str, int]:
-        inferred = binding.entry.program.best_result(binding.parameters) if binding.entry else 0
-        return traits_of(binding.game, self.counting, self.off, inferred, binding.is_real)
+        return traits_of(binding, self.counting, self.off)
 
     def _new_runner(self, binding: Binding, search: Search, thread: int) -> Runner:
         made_of = search, self.traits(binding), self.table

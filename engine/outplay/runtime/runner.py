@@ -29,16 +29,15 @@ class Binding(NamedTuple):
     parameters: dict[int, bytes]
     salt: int
     is_real: bool  # its values may be floats, and its scores hold their codes
+    reach: int = 0  # the best result, if the compiler has inferred one
 
 
 def salt_from(*parts: object) -> int:
     return int(digest(*parts)[:15], 16)
 
 
-def traits_of(
-    game: Any, counting: bool, off: frozenset[str], best_result: int, is_real: bool
-) -> dict[str, int]:
-    """`best_result` is what the compiler inferred, or 0."""
+def traits_of(binding: Binding, counting: bool, off: frozenset[str]) -> dict[str, int]:
+    game, is_real = binding.game, binding.is_real
     # Without distances, a winning move could lead round a cycle for ever.
     quickest = bool(game.QUICKEST_WIN or (game.REPEATS and not contract.is_maxn(game)))
     hooks = {
@@ -50,7 +49,7 @@ def traits_of(
         # The key leaves out what is banked, and these scores cannot be shifted.
         hooks["has_key"] = hooks["has_banked"] = False
     with contract.scoring(is_real):
-        best_result = contract.scored(game.BEST_RESULT or 0, "BEST_RESULT") or best_result
+        best_result = contract.scored(game.BEST_RESULT or 0, "BEST_RESULT") or binding.reach
     return {
         "players": game.PLAYERS,
         "quickest": quickest,
@@ -59,6 +58,7 @@ def traits_of(
         "is_real": is_real,
         **hooks,
         "counting": counting,
+        "interpreted": binding.entry is None,
         **{name: name not in off for name in TECHNIQUES},
     }
 

@@ -35,22 +35,28 @@ from outplay.kernel.table import (
     settles,
     store,
 )
-from outplay.kernel.worker import outlined
+from outplay.kernel.worker import constant, outlined
 from outplay.model.results import read_mixed
 from outplay.model.scores import INFINITY, UNSETTLED, finished
 
 # A node is worth each of these from this depth on.
-TABLED_FROM, SHARED_FROM, SURVEYED_FROM = 2, 3, 3
+TABLED_FROM, SHARED_FROM = 2, 3
 ASSUMING_SALT = 0x1B873593CC9E2D51  # scores that rest on `assumed` have entries of their own
 
 
 class Deepener(Tabled, Sharing, Repeating):
     depth: int
+    skipped: int  # depths between this one and the last that was searched
     alpha: int
     beta: int
     assumed: int  # if not 0, the first player's score for every line that reaches the horizon
     horizons: int  # lines that reached it
     draws: int  # lines that ended in a finished draw, or in a repetition
+
+    @constant
+    def surveyed_from(self) -> int:
+        """The depth from which it pays to make all the children in order to rank them."""
+        return (2 if self.has_priority else 3) + 3 * self.interpreted
 
 
 def search_root(s: Deepener) -> None:
@@ -78,7 +84,7 @@ def negamax(s: Deepener, node: Slot, free: int, ply: int, depth: int, alpha: int
         return 0
     if depth == 0:
         if s.quiet(node):
-            return final_score(s, node, ply) if s.over(node) else horizon_score(s, node)
+            return leaf_score(s, node, ply, alpha, beta)
         tally(s, ply, EXTENDED, 1)
     return expand(s, node, free, ply, depth, alpha, beta)
 
@@ -99,6 +105,8 @@ def expand(s: Deepener, node: Slot, free: int, ply: int, depth: int, alpha: int,
     tabled = is_tabled(s, depth) and count > 1
     hint = NO_MOVE
     if tabled:
+        if s.interpreted:  # which gains nothing from an early fetch
+            identify(s, node, depth)
         score, hint = recall(s, node, ply, depth, alpha, beta)
         if score != UNSETTLED and ply > 0:
             tally(s, ply, TABLE_CUTOFFS, 1)
@@ -131,7 +139,7 @@ def try_moves(
 ) -> tuple[int, int]:
     """The best score and move, trying the most promising first until one reaches beta."""
     tally_moves(s, ply, count)
-    surveyed = depth >= SURVEYED_FROM - int(s.has_priority)
+    surveyed = depth >= s.surveyed_from
     depth = max(depth - 1, 0)
     shared = s.parallel and s.use_table and depth >= SHARED_FROM and ply < SHARED_PLIES
     if surveyed:
@@ -175,7 +183,7 @@ def survey(s: Deepener, node: Slot, first: int, count: int, depth: int, hint: in
 
 def make_child(s: Deepener, node: Slot, child: Slot, depth: int) -> None:
     child.sign = play(s, node, child)
-    if is_tabled(s, depth):
+    if is_tabled(s, depth) and not s.interpreted:
         identify(s, child, depth)
 
 
@@ -214,11 +222,17 @@ def final_score(s: Deepener, node: Slot, ply: int) -> int:
     return ended(s, value, ply)
 
 
-def horizon_score(s: Deepener, node: Slot) -> int:
+def leaf_score(s: Deepener, node: Slot, ply: int, alpha: int, beta: int) -> int:
+    """Python must list the moves to see whether the game is over. But an end only takes a value
+    further from 0, so a value that is past the window on that side is a bound either way."""
+    is_lazy = s.interpreted and not s.assumed
+    value = s.estimate(node) if is_lazy else 0
+    if not (is_lazy and (value >= max(beta, 0) or value <= min(alpha, -1))) and s.over(node):
+        return final_score(s, node, ply)
     s.horizons += 1
     if s.assumed:
         return -s.assumed if s.turn(node) else s.assumed
-    return s.estimate(node)
+    return value if is_lazy else s.estimate(node)
 
 
 def foresee(s: Deepener, node: Slot, ply: int, depth: int, alpha: int, beta: int) -> int:
@@ -258,7 +272,7 @@ def recall(s: Deepener, node: Slot, ply: int, depth: int, alpha: int, beta: int)
     entry = probe(s, node, depth)
     tally(s, ply, PROBES, 1)
     if not entry:
-        return UNSETTLED, move_in(probe(s, node, depth - 1))
+        return UNSETTLED, move_in(probe(s, node, depth - 1 - s.skipped))
     tally(s, ply, HITS, 1)
     score = score_in(s, ply, entry)
     return score if settles(entry, score, alpha, beta) else UNSETTLED, move_in(entry)

@@ -23,22 +23,28 @@ from outplay.session.session import Session
 from outplay.session.ties import break_tie
 
 BEYOND_ALL = finished(MAX_VALUE + 1, MAX_PLY // 2)  # better than any game's result
+LEAP = 3  # depths
 
 
-def depths(last: int | None) -> Iterator[int]:
+def depths(last: int | None, skipped: int = 0) -> Iterator[int]:
     last = MAX_PLY if last is None else min(last, MAX_PLY)
     depth = 1
-    while depth < last:
+    while depth < last - skipped:
         yield depth
         depth += 1 + depth // 32
     yield last
 
 
 def deepen(session: Session, depth: int | None) -> Answer:
-    answer = None
+    """As Python, the depths just short of the last cost more than the order that they bring. So
+    they are left out, unless a limit or a report may want their answers."""
+    answer, call = None, session.call
+    unwatched = call.deadline is None and call.node_limit is None and not session.report
+    skipped = max(min(LEAP, depth - 2), 0) if depth and unwatched and session.binding.referee else 0
     try:
-        for reach in depths(depth):
-            answer = at_depth(session, reach, last=reach == depth)
+        for reach in depths(depth, skipped):
+            last = reach == depth
+            answer = at_depth(session, reach, last=last, skipped=skipped * last)
             if session.seed is not None:  # now, because a limit would leave no time for it later
                 answer = break_tie(session, answer, False)
             if session.report:
@@ -50,11 +56,13 @@ def deepen(session: Session, depth: int | None) -> Answer:
     return answer or session.guess()
 
 
-def at_depth(session: Session, depth: int, only: int = ALL_MOVES, last: bool = True) -> Answer:
+def at_depth(
+    session: Session, depth: int, only: int = ALL_MOVES, last: bool = True, skipped: int = 0
+) -> Answer:
     """A score is exact if it stands whatever the unfinished lines turn out to hold."""
     totals = session.call.totals
     horizons = totals.get("horizons", 0)
-    runner = tasks.to_a_depth(session, depth, -INFINITY, INFINITY, only)
+    runner = tasks.to_a_depth(session, depth, -INFINITY, INFINITY, only, skipped=skipped)
     answer, complete = session.answer(runner, depth, False), totals["horizons"] == horizons
     raw = answer.raw
     if answer.values is not None:  # max-n prunes nothing
@@ -76,7 +84,7 @@ def _stands(session: Session, raw: int, depth: int, only: int) -> bool:
     best = -BEYOND_ALL if contract.turn(session.game) else BEYOND_ALL
 
     def reaches(goal: int, assumed: int) -> bool:
-        runner = tasks.to_a_depth(session, depth, goal - 1, goal, only, assumed)
+        runner = tasks.to_a_depth(session, depth, goal - 1, goal, only, assumed=assumed)
         return bool(runner.s.score >= goal)
 
     try:

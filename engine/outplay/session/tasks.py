@@ -19,14 +19,12 @@ def to_the_end(session: Session, weak: bool = False, only: int = ALL_MOVES) -> R
 
 
 def to_a_depth(
-    session: Session, depth: int, alpha: int, beta: int, only: int, assumed: int = 0
+    session: Session, depth: int, alpha: int, beta: int, only: int, **more: int
 ) -> Runner:
     if contract.is_maxn(session.game):
         return session.run(MAXN, maximise, only, depth=depth)
     try:
-        return session.run(
-            DEPTH, search_root, only, depth=depth, alpha=alpha, beta=beta, assumed=assumed
-        )
+        return session.run(DEPTH, search_root, only, depth=depth, alpha=alpha, beta=beta, **more)
     finally:
         if session.call.totals.get("draws") and session.binding.entry:
             session.call.resources.table.drawn.add(session.binding.salt)

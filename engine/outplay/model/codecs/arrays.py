@@ -79,7 +79,7 @@ class Array(AnyArray):
 
     def parts(self, value: Any) -> Iterable[Any]:
         content = [*value.flat] if value.dtype.hasobject else [value.tobytes()]
-        return value.dtype.str, str(value.shape), *content
+        return value.dtype.str, *value.shape, *content
 
     def exact(self, value: Any, seen: Memo) -> Any:
         owner = value if value.base is None else views.owner(value)

@@ -159,13 +159,13 @@ def copied(value: Any, memo: Memo) -> Any:
 def exact(value: Any, seen: Memo) -> Any:
     """A picture made of atoms, tuples and lists, which shows every type, every order, and every
     second name for one object."""
-    if type(value) in ATOMS:
+    if (kind := type(value)) in ATOMS:
         return value
-    codec = CODECS[type(value)]
+    codec = CODECS[kind]
     if codec.has_identity:
-        if id(value) in seen:
-            return "again", seen[id(value)][0]
-        seen[id(value)] = len(seen), value
+        if (identity := id(value)) in seen:
+            return "again", seen[identity][0]
+        seen[identity] = len(seen), value
     return codec.exact(value, seen)
 
 

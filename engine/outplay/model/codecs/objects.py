@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import copy
 import enum
+import functools
 import numbers
 import random
 import types
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from outplay.model.codecs.base import (
     ATOMS,
+    CODECS,
     READERS,
     Codec,
     Memo,
     attributes,
     copied,
+    exact,
     is_built_in,
     name_of,
     read,
@@ -56,7 +59,7 @@ class Object(Codec):
 
     def __init__(self, kind: type) -> None:
         super().__init__(kind)
-        self._has_slots = bool(slot_names(kind))
+        self._has_slots = bool(slot_names(kind)) or not kind.__dictoffset__
         if getattr(getattr(kind, "__dataclass_params__", None), "frozen", False):
             self.has_identity = False  # type: ignore[misc]
 
@@ -72,25 +75,33 @@ class Object(Codec):
         )
 
     def copy(self, value: Any, memo: Memo) -> Any:
-        return copy_attributes(value, memo, self._has_slots or self.kind is object)
+        twin: Any = object.__new__(self.kind)
+        memo[id(value)] = twin
+        if self._has_slots:
+            for name, part in attributes(value).items():
+                object.__setattr__(twin, name, copied(part, memo))
+            return twin
+        own = twin.__dict__
+        own |= value.__dict__
+        for name, part in own.items():
+            if (kind := type(part)) not in ATOMS:  # as `copied` does, without the call
+                own[name] = memo[id(part)] if id(part) in memo else CODECS[kind].copy(part, memo)
+        return twin
+
+    def exact(self, value: Any, seen: Memo) -> Any:
+        picture = attributes(value) if self._has_slots else value.__dict__.copy()
+        for name, part in picture.items():
+            if type(part) not in ATOMS:
+                picture[name] = exact(part, seen)
+        return self.label, picture
 
     def parts(self, value: Any) -> Iterable[Any]:
         own = attributes(value)
         return *own, *own.values()
 
 
-def copy_attributes(value: Any, memo: Memo, has_slots: bool) -> Any:
-    twin = memo[id(value)] = object.__new__(type(value))
-    if has_slots:
-        for name, part in attributes(value).items():
-            object.__setattr__(twin, name, copied(part, memo))
-        return twin
-    own = twin.__dict__
-    own.update(value.__dict__)
-    for name, part in own.items():
-        if type(part) not in ATOMS:
-            own[name] = copied(part, memo)
-    return twin
+# The codec that takes any class for no more than its attributes, as a game is taken.
+as_object: Callable[[type], Object] = functools.lru_cache(maxsize=256)(Object)
 
 
 def _read_object(content: dict[str, Any], like: Any) -> Any:

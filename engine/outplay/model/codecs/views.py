@@ -5,7 +5,7 @@ from __future__ import annotations
 import array
 import ctypes
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 from outplay.errors import GameError
@@ -24,12 +24,13 @@ def owner(view: Any) -> object:
     return view
 
 
-def joined_copies(values: Iterable[Any]) -> dict[int, Any]:
+def joined_copies(values: Collection[Any]) -> dict[int, Any]:
     """Copies of those values that overlap another, which overlap in the same way. By their ids."""
-    numpy = sys.modules.get("numpy")
-    kinds = (numpy.ndarray, *_BUFFERS) if numpy else ()
+    if len(values) < 2 or not (numpy := sys.modules.get("numpy")):
+        return {}
+    kinds = numpy.ndarray, *_BUFFERS
     held = [value for value in values if isinstance(value, kinds)]
-    if not numpy or len(held) < 2 or all(getattr(one, "base", None) is None for one in held):
+    if len(held) < 2 or all(getattr(one, "base", None) is None for one in held):
         return {}
     groups: list[tuple[int, int, list[Any]]] = []
     for start, end, value in sorted(map(_extent, held), key=lambda extent: extent[0]):
