@@ -8,7 +8,7 @@ import sys
 from tests.sources import MODULES, imported
 
 LAYERS = [
-    "errors moved",
+    "errors lazy moved",
     "threads",
     "model",
     "kernel files",
@@ -87,6 +87,7 @@ def test_built_in_games_use_only_what_any_game_can():
     used = {other for name, other in IMPORTS if name.startswith("outplay.games")}
     assert {other for other in used if folder(other) not in ("games", "files")} == {
         "outplay.errors",
+        "outplay.lazy",
         "outplay.model.game",
         "outplay.model.notation",
         "outplay.model.pictures",
@@ -104,4 +105,5 @@ def test_importing_the_package_pays_for_nothing_else():
     code = "import sys, outplay, outplay.games, outplay.adapters; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = "numba numpy llvmlite typer rich matplotlib dask sqlite3 pyspiel pettingzoo".split()
+    heavy += [f"outplay.{part}" for part in "batches books checks naive profiling".split()]
     assert set(heavy).isdisjoint(loaded)

@@ -2,12 +2,10 @@
 
 import typing as _typing
 
+from outplay import lazy as _lazy
 from outplay import moved as _moved
-from outplay import naive
 from outplay.api.defaults import analyse, perft, search, solve, solve_many
 from outplay.api.engine import Engine
-from outplay.books import Book
-from outplay.checks.check import check
 from outplay.errors import (
     CompileError,
     GameError,
@@ -21,21 +19,17 @@ from outplay.model.pictures import Picture
 from outplay.model.results import Result, Score
 
 if _typing.TYPE_CHECKING:
+    from outplay import naive
+    from outplay.books import Book
+    from outplay.checks.check import check
     from outplay.profiling import Profile, compare, profile
-else:
 
-    def __getattr__(name: str) -> object:
-        """The profiler is loaded on first use, so that a plain search starts sooner."""
-        if name not in ("Profile", "compare", "profile"):
-            raise AttributeError(f"module 'outplay' has no attribute {name!r}")
-        from outplay import profiling
-
-        return getattr(profiling, name)
-
-    def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
-
-
+_lazy.export(
+    __name__,
+    {"naive": "naive", "Book": "books", "check": "checks.check"}
+    | {name: name for name in ("books", "batches")}
+    | dict.fromkeys(("Profile", "compare", "profile"), "profiling"),
+)
 _moved.install()
 
 __version__ = "0.1.0"

@@ -129,9 +129,13 @@ def test_processes_can_fill_the_cache_at_once(project):
 
 
 SOME_CODE = """
-import gc, mmap, outplay
+import gc, mmap, sys, outplay
 from outplay.games import Kalah
-from outplay.compiler.back.machine_code import Loaded
+from outplay.compiler import program
+from outplay.compiler.back import loading
+from outplay.compiler.back.loading import Loaded
+if sys.argv[1] == "LLVM":
+    loading.IS_LINKED_HERE = program.IS_LINKED_HERE = False
 engine = outplay.Engine()
 engine.prepare(Kalah())
 code = next(iter(engine._searcher.resources.runners.values())).kernel.code
@@ -149,9 +153,10 @@ print(all([Loaded(code) for _ in range(400)]))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="relies on where Linux puts a new mapping")
-def test_code_loads_when_its_constants_land_gigabytes_away():
+@pytest.mark.parametrize("loader", ["ours", "LLVM"])
+def test_code_loads_when_its_constants_land_gigabytes_away(loader):
     """Small gaps lie on one side of a large table, and the only large one on the other."""
-    assert subprocess.check_output([sys.executable, "-c", FAR_APART], text=True) == "True\n"
+    assert subprocess.check_output([sys.executable, "-c", FAR_APART, loader], text=True) == "True\n"
 
 
 IN_A_CYCLE = (
@@ -167,9 +172,10 @@ print(engine.search(Kalah(), depth=3).depth)
 )
 
 
-def test_code_is_freed_safely_by_the_cycle_collector():
+@pytest.mark.parametrize("loader", ["ours", "LLVM"])
+def test_code_is_freed_safely_by_the_cycle_collector(loader):
     """It finalises objects in any order, and LLVM needs a context to outlive its modules."""
-    assert subprocess.check_output([sys.executable, "-c", IN_A_CYCLE], text=True) == "3\n"
+    assert subprocess.check_output([sys.executable, "-c", IN_A_CYCLE, loader], text=True) == "3\n"
 
 
 def test_an_edit_to_any_file_that_gets_compiled_makes_the_cache_stale(monkeypatch):

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from outplay.batches import solve_stream
-from outplay.books import Book
 from outplay.errors import ArgumentError
 from outplay.model import arguments
 from outplay.model.game import Game
@@ -16,6 +14,9 @@ from outplay.model.results import Result, Score
 from outplay.session import queries
 from outplay.session.queries import Progress
 from outplay.session.searcher import EngineBase, Searcher, Settings
+
+if TYPE_CHECKING:
+    from outplay.books import Book
 
 __all__ = ["Engine", "Progress", "checked_settings"]
 
@@ -119,6 +120,8 @@ class Engine(EngineBase):
 
         `executor` is a `concurrent.futures.Executor` or a Dask `Client`, whose workers then solve.
         """
+        from outplay.batches import solve_stream
+
         return list(solve_stream(self, games, weak, executor, promptly=False))
 
     def prepare(self, game: Game) -> None:

@@ -29,14 +29,17 @@ def folder() -> Path:
 
 
 @functools.cache
-def _covered() -> frozenset[Path]:
+def _covered() -> list[str]:
     package = Path(__file__).parent.parent
-    return frozenset(path for name in COVERED for path in (package / name).rglob("*.py"))
+    folders = (found for name in COVERED for found in os.walk(package / name))
+    return sorted(
+        f"{at}{os.sep}{name}" for at, _, files in folders for name in files if name.endswith(".py")
+    )
 
 
 def require_covered(function: Callable[..., object]) -> None:
     """Compiled code must go stale with any edit to its source."""
-    if Path(function.__code__.co_filename) not in _covered():
+    if str(Path(function.__code__.co_filename)) not in _covered():
         raise TypeError(f"{function.__qualname__} is in a file that the cache does not watch")
 
 
@@ -51,8 +54,8 @@ def version_of(search: Search) -> str:
 def toolchain() -> str:
     """Changes with the search's and the compiler's source, with Python, Numba and NumPy."""
     sources = hashlib.blake2b()
-    for path in sorted(_covered()):
-        sources.update(path.read_bytes())
+    for path in _covered():
+        sources.update(Path(path).read_bytes())
     for name, file in (
         ("numba", "_version.py"),
         ("llvmlite", "_version.py"),

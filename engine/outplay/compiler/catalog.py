@@ -37,7 +37,7 @@ PYTHONS = (3, 11), (3, 15)  # the first and the last whose bytecode `front` know
 MOST_LISTED = 6  # other lines that would not compile
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Entry:
     """A program and the quick test of whether it still applies."""
 
@@ -46,7 +46,7 @@ class Entry:
     chance: str | None = None  # if it shuffles: what else that was found to decide
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class ClassPrograms:
     entries: list[Entry] = field(default_factory=list)
     refusals: list[tuple[str, list[Step], str]] = field(default_factory=list)

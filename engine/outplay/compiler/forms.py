@@ -59,7 +59,7 @@ class Form:
         raise NotImplementedError
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Typed(Form):
     """Memory does not say which of its types a value has. The code is the same for them all."""
 
@@ -123,7 +123,7 @@ class Enumerated(Typed):
         return contents.members_of(self.types[0])[source.get(self.cell, place)]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Same(Form):
     """One object, which takes no memory: None, a function, a class, or no attribute at all."""
 
@@ -136,7 +136,7 @@ class Same(Form):
         return self.constant
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Itself(Form):
     """The game."""
 
@@ -153,7 +153,7 @@ class Itself(Form):
         return source.game
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Ignored(Form):
     """Something that the rules only pass around."""
 
@@ -166,7 +166,7 @@ class Ignored(Form):
         return MISSING
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Size(Form):
     """An array's length or stride, where it is always the same."""
 
@@ -181,7 +181,7 @@ class Size(Form):
         return self.number
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Parts(Form):
     """A short tuple, or a range."""
 
@@ -204,7 +204,7 @@ class Parts(Form):
         return range(*parts) if self.kind is range else tuple.__new__(self.kind, parts)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class OneOf(Form):
     cell: Cell
     options: list[Form]
@@ -223,7 +223,7 @@ class OneOf(Form):
         return self.options[source.get(self.cell, place)].read(source, place)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Reference(Form):
     pool: int
     kind: Any
@@ -243,7 +243,7 @@ class Reference(Form):
         return source.object_at(self.pool, source.get(self.cell, place))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Grid(Form):
     """A NumPy array: its elements, and its offset, lengths and strides in them."""
 
@@ -282,7 +282,7 @@ def strides_for(shape: Sequence[int]) -> list[int]:
     return strides
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class PoolForm:
     name: str
     kind: Any  # a class, or a dtype

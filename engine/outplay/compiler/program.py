@@ -6,9 +6,10 @@ import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from outplay.compiler import cache, forms
+from outplay.compiler.back.loading import ENTRY, IS_LINKED_HERE, Loaded, cpu
 from outplay.compiler.descriptions import parts_of
 from outplay.compiler.ir import Fault, Site, Where
 from outplay.compiler.layout import Sizes
@@ -19,9 +20,6 @@ from outplay.compiler.turns import allow_logging, in_turn
 from outplay.kernel.search import Search
 from outplay.model.codecs.base import digest
 from outplay.model.scores import MAX_VALUE
-
-if TYPE_CHECKING:
-    from outplay.compiler.back.machine_code import Loaded
 
 # Called with True before any compiling and False after, so that a terminal can say so.
 observers: list[Callable[[bool], None]] = []
@@ -35,7 +33,7 @@ class Limits(NamedTuple):
     room: int  # bytes
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Blueprint:
     """The cached form of a program. It holds only what JSON can."""
 
@@ -134,19 +132,19 @@ class Program:
 
     @in_turn
     def _load(self, search: Search, constants: dict[str, int], vectorise: bool) -> Loaded:
-        from outplay.compiler.back import machine_code
-
         plan, sizes = self.blueprint, self.sizes
 
         def build() -> bytes:
+            from outplay.compiler.back import machine_code
             from outplay.compiler.back.glue import Glue
 
             glue = Glue(search, constants, sizes.state_at, sizes.state_size).text(plan.questions)
-            return machine_code.build(_search_bitcode(search), [plan.assembly, glue], vectorise)
+            parts = _search_bitcode(search), [plan.assembly, glue]
+            return machine_code.build(*parts, vectorise, ENTRY, IS_LINKED_HERE)
 
         code = plan.assembly, sizes.state_at, sizes.state_size
-        name = digest(cache.version_of(search), machine_code.target(), code, constants, vectorise)
-        return machine_code.Loaded(cached(f"kernel-{name}.outplay", build))
+        name = digest(cache.version_of(search), cpu(), code, constants, vectorise)
+        return Loaded(cached(f"kernel-{name}.outplay", build))
 
 
 @functools.cache

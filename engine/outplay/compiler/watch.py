@@ -10,12 +10,13 @@ import marshal
 import sys
 import types
 from collections.abc import Collection, Iterator
-from itertools import chain, repeat
+from itertools import chain, filterfalse, repeat
 from operator import is_
 from typing import Any
 
 from outplay.compiler.descriptions import changeable_parts, describe
 from outplay.compiler.lookups import How, Lookups
+from outplay.model.codecs.base import is_built_in
 from outplay.model.states import MISSING, is_array, slot_names
 
 
@@ -88,10 +89,9 @@ class _Shared:
     """All that was found by way of the game's class, or of an object that the game holds."""
 
     def __init__(self, lookups: Lookups) -> None:
-        self._holders: list[Any] = []
-        self._names: list[str] = []
-        self._scopes: list[dict[str, Any]] = []
-        self._keys: list[str] = []
+        self._attributes: dict[tuple[int, str], Any] = {}  # each holder, by its id and a name
+        self._items: dict[tuple[int, str], dict[str, Any]] = {}
+        self._absent: dict[type, set[str]] = {}  # `getattr` is slow to miss on a class
         self._containers: list[Collection[Any]] = []
         self._arrays: list[Any] = []
         self.parts: dict[int, str] = {}  # by id, the name of each list and array
@@ -101,15 +101,16 @@ class _Shared:
             if how not in (How.ROOT, How.OWN, How.HELD, How.INNER):
                 self._step(how, lookups.found[parent], name, value)
                 self._inside(value, "a function's variable" if how is How.CELL else name)
+        self._holders, self._names = [*self._attributes.values()], [n for _, n in self._attributes]
+        self._scopes, self._keys = [*self._items.values()], [key for _, key in self._items]
+        self._lacks = [(vars(base).keys(), names) for base, names in self._absent.items()]
         self._objects, self._measures = [*self._read_objects()], self._read_measures()
 
     def _attribute(self, holder: object, name: str) -> None:
-        self._holders.append(holder)
-        self._names.append(name)
+        self._attributes[id(holder), name] = holder
 
     def _item(self, scope: dict[str, Any], key: str) -> None:
-        self._scopes.append(scope)
-        self._keys.append(key)
+        self._items[id(scope), key] = scope
 
     def _step(self, how: How, holder: Any, name: str, value: object) -> None:
         if how is How.GLOBAL:
@@ -127,6 +128,10 @@ class _Shared:
         elif how is How.FIELD and name not in slot_names(holder.__class__):
             self._attribute(holder, "__dict__")
             self._item(getattr(holder, "__dict__", {}), name)
+        elif how is How.CLASS and value is MISSING:
+            self._attribute(holder, "__mro__")
+            for base in filterfalse(is_built_in, holder.__mro__):
+                self._absent.setdefault(base, set()).add(name)
         elif how is How.SUPER or (how is How.CLASS and getattr(holder, name, MISSING) is not value):
             self._containers += [vars(base).values() for base in holder.__mro__[:-1]]
         else:
@@ -156,6 +161,8 @@ class _Shared:
             same = all(map(is_, self._read_objects(), self._objects))
         except ValueError:  # a function's variable has been deleted
             return False
+        for members, names in self._lacks:
+            same = same and members.isdisjoint(names)
         return same and self._read_measures() == self._measures
 
 

@@ -1,9 +1,24 @@
 """The built-in games. Each uses only what `Game` offers to any other."""
 
-from outplay.games.checkers import Checkers
-from outplay.games.connect_four import ConnectFour
-from outplay.games.kalah import Kalah
-from outplay.games.mnk import MNK, TicTacToe
-from outplay.games.othello import Othello
+from typing import TYPE_CHECKING
+
+from outplay import lazy
+
+if TYPE_CHECKING:
+    from outplay.games.checkers import Checkers
+    from outplay.games.connect_four import ConnectFour
+    from outplay.games.kalah import Kalah
+    from outplay.games.mnk import MNK, TicTacToe
+    from outplay.games.othello import Othello
+
+_HOMES = {
+    "Checkers": "checkers",
+    "ConnectFour": "connect_four",
+    "Kalah": "kalah",
+    "MNK": "mnk",
+    "Othello": "othello",
+    "TicTacToe": "mnk",
+}
+lazy.export(__name__, _HOMES | {home: home for home in _HOMES.values()})
 
 __all__ = ["MNK", "Checkers", "ConnectFour", "Kalah", "Othello", "TicTacToe"]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pickle
 import random
 import sys
 from collections.abc import Callable
@@ -61,6 +60,8 @@ def _site(frame: FrameType, private: bool) -> Site:
 
 
 def _numpy_states(generators: list[Any]) -> list[bytes]:
+    import pickle  # few games need it, and it is slow to load
+
     return [
         pickle.dumps(one.get_state(False) if hasattr(one, "get_state") else one.bit_generator.state)
         for one in generators

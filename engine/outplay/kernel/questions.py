@@ -24,7 +24,7 @@ class Slot:
     check: int  # 64 bits that identify it there
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Form(Generic[C]):
     """How a question is called: with a slot and perhaps more, for some number of ints."""
 
@@ -51,7 +51,7 @@ def _opposed(game: Any) -> bool:
     return not contract.is_maxn(game)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Question(Generic[C]):
     form: Form[C]
     ask: Callable[..., Any] | None  # None if the state itself is the answer

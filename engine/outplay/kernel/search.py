@@ -13,7 +13,7 @@ from outplay.model.results import Score
 Task: TypeAlias = Callable[[Any], None]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Search:
     name: str
     worker: type[Worker]  # its registers and its memory

@@ -23,20 +23,21 @@ class Call:
     has finished. Its node count sets it off too, at a node limit or when the table must grow.
     """
 
+    deadline: float | None = None
+    node_limit: int | None = None
+    stopped = False
+    on_poll: Callable[[], None] | None = None
+    on_task: Callable[[Runner], None] | None = None  # after each, finished or not
+    nodes = deepest = 0
+    _recalled = False
+    _stride = NO_LIMIT
+
     def __init__(self, resources: Resources) -> None:
         self.resources = resources
         self.started = perf_counter()
-        self.deadline: float | None = None
-        self.node_limit: int | None = None
-        self.stopped = False
-        self.on_poll: Callable[[], None] | None = None
-        self.on_task: Callable[[Runner], None] | None = None  # after each, finished or not
-        self.nodes = self.deepest = 0
         self.totals: dict[str, int] = {}  # of the registers that the searches name
         self.running: list[Runner] = []  # the first is on the caller's thread
         self._thread = threading.get_ident()
-        self._recalled = False
-        self._stride = NO_LIMIT
 
     def stop(self) -> None:
         self.stopped = True
@@ -67,7 +68,8 @@ class Call:
 
     def run(self, binding: Binding, search: Search, task: Task, given: dict[str, int]) -> Runner:
         """Runs a task, and returns the worker that finished it."""
-        resources, finished = self.resources, list[tuple[Runner, int]]()
+        resources = self.resources
+        finished: list[tuple[Runner, int]] = []
         first = resources.runner(binding, search)
         first.load(binding, task, given)
         gather = None
@@ -105,9 +107,10 @@ class Call:
         running, self.running = self.running, []
         for runner in running:
             s = runner.s
-            self.nodes += s.nodes
-            self.resources.table.nodes += s.nodes
-            self.deepest = max(self.deepest, s.deepest)
+            self.nodes += (nodes := s.nodes)
+            self.resources.table.nodes += nodes
+            if s.deepest > self.deepest:
+                self.deepest = s.deepest
             for name in runner.search.totals:
                 self.totals[name] = self.totals.get(name, 0) + getattr(s, name)
 
@@ -128,17 +131,20 @@ class Call:
     def _set_alarm(self, runner: Runner, wants_help: bool) -> bool:
         """Whether the worker may go on."""
         s, table, count = runner.s, self.resources.table, len(self.running)
-        spent = self.total_nodes() if count > 1 else self.nodes + s.nodes
-        left = NO_LIMIT if self.node_limit is None else self.node_limit - spent
-        stride = min(self._stride, left // count)
+        nodes, stride, left = s.nodes, self._stride, NO_LIMIT
+        spent = self.total_nodes() if count > 1 else self.nodes + nodes
+        if self.node_limit is not None:
+            left = self.node_limit - spent
+            stride = min(stride, max(left // count, 1))
         if runner.is_tabled:
             buckets, room = table.buckets, table.grow(spent - self.nodes)
             if table.buckets != buckets:
                 self._ring()
-            s.buckets, stride = table.buckets, min(stride, room // count + (count > 1) * FEW_NODES)
+            s.buckets, room = table.buckets, room if count == 1 else room // count + FEW_NODES
+            stride = stride if stride < room else room
         if wants_help and count == 1:
             stride = min(stride, FEW_NODES)
-        s.alarm = min(s.nodes + max(stride, 1), s.budget)
+        s.alarm = min(nodes + stride, s.budget)
         # These are read last, because a ring may just have been overwritten.
         return left > 0 and not self._recalled and not self.is_over(perf_counter())
 

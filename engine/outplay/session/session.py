@@ -92,10 +92,10 @@ class Session:
         """What a finished task found."""
         raw, read, vectors = runner.s.score, runner.search.read_score, runner.arrays.get("vectors")
         assert read is not None
-        codes = [*map(value_of, vectors.words[: self.game.PLAYERS])] if vectors else None
-        number = float_of_code if self.binding.is_real else int
-        values = tuple(map(number, codes)) if codes else None
-        score = read(raw, exact, bool(self.game.QUICKEST_WIN))
+        score, values = read(raw, exact, bool(self.game.QUICKEST_WIN)), None
+        if vectors:
+            codes = map(value_of, vectors.words[: self.game.PLAYERS])
+            values = tuple(map(float_of_code if self.binding.is_real else int, codes))
         if self.binding.is_real:
             score = with_float(score)
         place = self.best_place(runner, depth)

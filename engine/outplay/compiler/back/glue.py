@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 from outplay.compiler.back.assembly import ANSWER, Assembly
+from outplay.compiler.back.loading import ENTRY
 from outplay.compiler.layout import SLOT_HEADER
 from outplay.compiler.records import record_of
 from outplay.kernel.counters import FIRST_RULE, IDLE, IN_SEARCH
@@ -12,7 +13,6 @@ from outplay.kernel.questions import QUESTIONS, Slot
 from outplay.kernel.search import Search
 from outplay.kernel.worker import PRIMITIVES
 
-ENTRY = "outplay_run"
 _SECOND: dict[type | None, str] = {None: "", int: ", i64 %ply", Slot: ", ptr %other"}
 # It saves the registers itself, so that a loop which may poll need not keep clear of them.
 _CALL_BACK = """define preserve_mostcc void @call_back(ptr %callback) noinline cold nounwind {

@@ -1,19 +1,16 @@
-"""Optimising LLVM modules into object files for this CPU, and loading those."""
+"""Optimising LLVM modules into object files for this CPU."""
 
 from __future__ import annotations
 
-import ctypes
 import functools
 import os
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
 
 from outplay.compiler import floats
-from outplay.compiler.back.glue import ENTRY
 from outplay.errors import ArgumentError, CompileError
 
 _FROM_C = (*floats.FROM_C, "memcmp", "bcmp")  # which Python itself has loaded
@@ -59,15 +56,16 @@ def target() -> tuple[str, str, str, str]:
     return llvmlite.__version__, llvm.get_process_triple(), cpu, features
 
 
-def _machine(tuned: bool = True) -> Any:
+def _machine(tuned: bool = True, compact: bool = False) -> Any:
     """Tuned to a large CPU, the optimiser unrolls loops that only ever run a few times."""
     _, triple, cpu, features = target()
     cpu = cpu if tuned or not features else ""
-    # These are the settings of Numba's own JIT. The loader may put code and constants more than
+    # These are the settings of Numba's own JIT. Its loader may put code and constants more than
     # 2 GiB apart, which a smaller code model cannot reach; on Windows, it loads no other.
     reloc = {"x86_64": "static", "powerpc64le": "pic"}.get(triple.split("-")[0], "default")
+    reloc, model = ("pic", "small") if compact else (reloc, "jitdefault")
     return llvm.Target.from_triple(triple).create_target_machine(
-        cpu=cpu, features=features, opt=3, reloc=reloc, codemodel="jitdefault", jit=True
+        cpu=cpu, features=features, opt=3, reloc=reloc, codemodel=model, jit=True
     )
 
 
@@ -80,15 +78,18 @@ def verify(text: str) -> None:
         module.verify()
 
 
-def build(search: bytes, texts: list[str], vectorise: bool) -> bytes:
-    """Links the search with a game's assembly, inlines one into the other, and emits the code."""
+def build(search: bytes, texts: list[str], vectorise: bool, entry: str, compact: bool) -> bytes:
+    """Links the search with a game's assembly, inlines one into the other, and emits the code.
+
+    `compact` says that it will be loaded in one piece.
+    """
     with llvm.create_context() as context, llvm.parse_bitcode(search, context) as module:
         for text in texts:
             with llvm.parse_assembly(text, context) as part:
                 part.triple, part.data_layout = module.triple, module.data_layout
                 module.link_in(part)
         for symbol in (*module.functions, *module.global_variables):
-            if not symbol.is_declaration and symbol.name != ENTRY:
+            if not symbol.is_declaration and symbol.name != entry:
                 symbol.linkage = "internal"
         module.verify()
         options = llvm.create_pipeline_tuning_options(speed_level=3)
@@ -98,18 +99,12 @@ def build(search: bytes, texts: list[str], vectorise: bool) -> bytes:
         for function in module.functions:
             if function.is_declaration and not function.name.startswith(("llvm.", *_FROM_C)):
                 raise CompileError(f"the compiled search needs {function.name}, which is missing")
-        return bytes(_machine().emit_object(module))
+        return bytes(_machine(compact=compact).emit_object(module))
 
 
-class Loaded:
-    """An object file in this process. Calling `run` releases the GIL."""
-
-    def __init__(self, code: bytes) -> None:
-        self.code = code
-        self.engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
-        self.engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        self.engine.finalize_object()
-        self.address: int = self.engine.get_function_address(ENTRY)
-        self.run: Callable[[int], int] = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)(
-            self.address
-        )
+def link(code: bytes, entry: str) -> tuple[object, int]:
+    """Has LLVM load an object file. Returns what holds it, and the address of its entry."""
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return engine, engine.get_function_address(entry)
