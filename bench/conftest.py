@@ -37,6 +37,7 @@ def race(benchmark):
         benchmark.pedantic(timed, setup=peers_first, rounds=rounds)
         seconds = {name: min(found) for name, found in times.items()}
         benchmark.extra_info["race"] = {"title": title, "seconds": seconds}
+        run.speed = lambda peer: seconds[peer] / seconds[ours]  # ours, in the last race
         return answers
 
     return run
@@ -56,14 +57,14 @@ def figures(benchmark):
 
 @pytest.fixture
 def target(benchmark: Any) -> Callable[..., None]:
-    """Holds the figures to a target. After a miss, `python -m bench` writes them and then fails.
+    """Holds a race or figures to a target. After a miss, `python -m bench` writes them and fails.
 
     An expected failure is the other way round: it fails once it is met, so that its mark goes.
     """
 
     def hold(wanted: str, met: bool, xfail: bool = False) -> None:
-        found = benchmark.extra_info["figures"]
-        found["values"][f"target of {wanted}"] = "met" if met else "missed"
+        found = benchmark.extra_info.get("figures") or benchmark.extra_info["race"]
+        found.get("values", {})[f"target of {wanted}"] = "met" if met else "missed"
         if met == xfail:
             wanted += " (met, but marked as an expected failure)" * xfail
             benchmark.extra_info.setdefault("missed", []).append(f"{found['title']}: {wanted}")

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
+import outplay
+from bench.plain_games import BitFour, Reversi
 from bench.positions import connect_four, contender, random_line, solve_each
-from outplay.games import Checkers, ConnectFour, Kalah, Othello
+from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello
 
 FIRST_ANSWER = """
 import sys, outplay, outplay.games
@@ -24,10 +26,15 @@ def peak():
 """
 
 
-def python(code: str, cache: Path) -> str:
+def environment(cache: Path) -> dict[str, str]:
     env = os.environ | {"OUTPLAY_CACHE": str(cache)}
     env.pop("PYTHONDONTWRITEBYTECODE", None)  # without it, every import is three times as slow
-    done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, check=True)
+    return env
+
+
+def python(code: str, cache: Path) -> str:
+    command = [sys.executable, "-c", code]
+    done = subprocess.run(command, env=environment(cache), capture_output=True, check=True)
     return done.stdout.decode().strip()
 
 
@@ -84,14 +91,24 @@ def scores(answers):
     return {tuple(r.score for r in results) for rounds in answers.values() for results in rounds}
 
 
-@pytest.mark.parametrize(("table_mb", "count"), [(64, 16), (1, 2)])
-def test_two_threads_against_one(race, table_mb, count):
+@pytest.mark.parametrize(("table_mb", "count", "least"), [(64, 16, 1.75), (1, 2, 1.3)])
+def test_two_threads_against_one(race, target, table_mb, count, least):
     title, games = hard_connect_four(count)
     contenders = {
         "outplay": contender(games, solve_each, table_mb=table_mb, threads=2),
         "one thread": contender(games, solve_each, table_mb=table_mb),
     }
-    assert len(scores(race(f"Two threads, {table_mb} MiB, {title}", contenders, 2))) == 1
+    assert len(scores(race(f"Two threads, {table_mb} MiB, {title}", contenders, 3))) == 1
+    target(f"{least} times one thread", race.speed("one thread") >= least)
+
+
+def test_two_threads_in_max_n(race):
+    games = [MNK(4, 3, 3, players=3)]
+    contenders = {
+        "outplay": contender(games, solve_each, threads=2),
+        "one thread": contender(games, solve_each),
+    }
+    assert len(scores(race("Two threads, max-n: MNK(4, 3, 3, players=3)", contenders, 2))) == 1
 
 
 @pytest.mark.slow
@@ -113,34 +130,49 @@ def _to_depth(depth):
     return lambda engine, games: [engine.search(game, depth=depth) for game in games]
 
 
-MEMORY = "use_prefetch huge_pages vectors"
+def _quick_wins():
+    """Openings that a search of nine plies decides."""
+    games = _openings(ConnectFour(), 10, 600)
+    return [game for game in games if outplay.search(game, depth=9).exact]
+
+
+MEMORY = "use_prefetch huge_pages vectors use_near_table use_lookahead"
 WORKLOADS = {
     "Connect Four solves": (
         (ConnectFour(), 11, 20),
         solve_each,
-        f"{MEMORY} use_near_table use_lookahead use_probes has_bounds has_candidates has_priority",
+        f"{MEMORY} use_replies use_probes has_bounds has_candidates has_priority",
     ),
-    "Othello solves": (
-        (Othello(), 44, 8),
+    "Connect Four, quick wins": (None, solve_each, "use_probes"),
+    "Connect Four by its rules alone": (
+        (BitFour(), 16, 60),
         solve_each,
-        f"{MEMORY} use_table use_hints use_lookahead has_bounds has_priority has_plies_left",
+        f"{MEMORY} use_history use_habits use_foresight use_replies",
+    ),
+    "Reversi by its rules alone": ((Reversi(), 18, 20), solve_each, "use_mobility use_hints"),
+    "Othello solves": (
+        (Othello(), 43, 16),
+        solve_each,
+        f"{MEMORY} use_table use_hints use_finish has_bounds has_candidates has_priority",
     ),
     "Kalah solves": ((Kalah(6, 3), 3, 6), solve_each, "use_hints use_lookahead has_key has_bounds"),
     "Connect Four to depth 12": ((ConnectFour(), 3, 20), _to_depth(12), "has_bounds has_priority"),
     "Checkers to depth 12": (
         (Checkers(), 6, 24),
         _to_depth(12),
-        "use_table use_hints use_history",
+        "use_table use_hints use_history use_habits",
     ),
 }
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", WORKLOADS)
-def test_what_each_technique_is_worth(race, name):
+def test_what_each_technique_is_worth(race, target, name):
     positions, ask, techniques = WORKLOADS[name]
-    games = _openings(*positions)
+    games = _openings(*positions) if positions else _quick_wins()
     contenders = {"outplay": contender(games, ask)}
     contenders |= {f"without {t}": contender(games, ask, off=[t]) for t in techniques.split()}
     # A repetition may make estimates differ, but none decides a score of these checkers openings.
     assert len(scores(race(f"Techniques: {name}", contenders, 2))) == 1
+    if name in ("Connect Four solves", "Othello solves"):
+        target("vectors worth 1.25 times", race.speed("without vectors") >= 1.25)

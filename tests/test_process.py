@@ -15,7 +15,7 @@ import pytest
 import outplay
 from outplay import Engine
 from outplay.compiler import lowering
-from outplay.compiler.loops import long_loops
+from outplay.compiler.loops import loops_of
 from outplay.games import ConnectFour, TicTacToe
 from outplay.session.searcher import searcher_of
 from outplay.threads import clock
@@ -105,7 +105,7 @@ def test_a_brief_loop_does_not_look_up():
                 self.h = (self.h * 31 + i) % 1000003
 
     def count(game):
-        return len(long_loops(lowering.analysed(game).functions["perform"]))
+        return len(loops_of(lowering.analysed(game).functions["perform"])[1])
 
     assert (count(Brief()), count(Spin())) == (0, 1)
 

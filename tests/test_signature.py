@@ -11,15 +11,15 @@ import pytest
 from bench.signature import signature
 
 SIGNATURE = {
-    "tictactoe": 102,
+    "tictactoe": 98,
     "mnk": 18,
     "mnk, three players": 123353,
-    "connect4": 94642,
-    "connect4 by depth": 45374,
-    "othello": 713,
-    "othello by depth": 15834,
-    "checkers": 20206,
-    "kalah": 11869,
+    "connect4": 72967,
+    "connect4 by depth": 42951,
+    "othello": 359,
+    "othello by depth": 12854,
+    "checkers": 24474,
+    "kalah": 11014,
 }
 
 

@@ -43,6 +43,27 @@ def in_order(entry: Block) -> list[Block]:
     return order[::-1]
 
 
+def dominated(blocks: list[Block]) -> dict[Block, list[Block]] | None:
+    """For each block, those for which it is the last that every path passes, in order. None if
+    there is a loop."""
+    place = {block: number for number, block in enumerate(blocks)}
+    above: dict[Block, Block] = {}
+    tree: dict[Block, list[Block]] = {block: [] for block in blocks}
+    for block in blocks:
+        if block in above:
+            tree[above[block]].append(block)
+        for target in block.targets:
+            if place[target] <= place[block]:
+                return None
+            one, other = block, above.get(target, block)
+            while one is not other:
+                one, other = (
+                    (above[one], other) if place[one] > place[other] else (one, above[other])
+                )
+            above[target] = one
+    return tree
+
+
 def _bypass_copies(blocks: list[Block], incoming: dict[Var, list[Int]]) -> None:
     """A parameter that only ever receives one value gives way to that value."""
     same: dict[Int, Int] = {}

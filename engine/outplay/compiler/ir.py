@@ -224,6 +224,16 @@ FOLDS: dict[Op, Callable[..., int]] = {
 }
 
 
+def lowest_bit_of(value: Int) -> Var | None:
+    """`x`, if the value is `x & -x`."""
+    if isinstance(value, Var) and value.op is Op.AND:
+        whole, negative = value.args
+        is_negated = isinstance(negative, Var) and negative.op is Op.SUB
+        if is_negated and isinstance(whole, Var) and negative.args == [0, whole]:  # type: ignore[union-attr]
+            return whole
+    return None
+
+
 def bits_for(low: int, high: int) -> int:
     """Bits that hold the range: unsigned if it has no negatives, otherwise two's complement."""
     if low >= 0:

@@ -22,6 +22,7 @@ FAULT_HEADER = 24
 REGISTERS = ("top", "epoch", "target", "cursor", "limit", "purpose")
 HEADER_BYTES = 12  # of a list that can change its length
 FEW = 4  # a cell of this many integers is treated as so many separate words
+LANE_WORDS = 20  # at most, in a state and a move that are put in lanes
 OVERREAD = 64  # a scan may read this far past the end of a cell
 
 

@@ -9,15 +9,18 @@ from outplay.compiler.ir import Block, End, Int, Op, Var
 BRIEF = 1 << 14  # operations, which take some microseconds
 
 
-def long_loops(blocks: list[Block]) -> set[Block]:
-    """The first block of each loop that is not shown to be brief. The blocks must be in order."""
+def loops_of(blocks: list[Block]) -> tuple[set[Block], set[Block]]:
+    """The first blocks of the loops that are shown to be brief, and of the others.
+
+    The blocks must be in order.
+    """
     place = {block: number for number, block in enumerate(blocks)}
     sources: dict[Block, list[Block]] = {block: [] for block in blocks}
     for block in blocks:
         for target in block.targets:
             sources[target].append(block)
     cost: dict[Block, float] = {block: len(block.ops) + 1 for block in blocks}
-    found = set()
+    brief, found = set(), set()
     for head in reversed(blocks):  # the inner loops first
         if ends := [source for source in sources[head] if place[source] >= place[head]]:
             body, trips = _body(head, ends, sources), _trips(head, ends)
@@ -25,7 +28,8 @@ def long_loops(blocks: list[Block]) -> set[Block]:
                 found.add(head)
             else:
                 cost.update({block: trips * cost[block] for block in body})
-    return found
+                brief.add(head)
+    return brief, found
 
 
 def _body(head: Block, ends: list[Block], sources: dict[Block, list[Block]]) -> set[Block]:
@@ -46,7 +50,33 @@ def _trips(head: Block, ends: list[Block]) -> float:
         steps = [_step(counter, end.args[place]) for end in ends]
         if min(steps) > 0 or max(steps) < 0:
             most = min(most, min((counter.high - counter.low) // min(map(abs, steps)) + 1, BRIEF))
+        if counter.low >= 0 and all(_loses_a_bit(counter, end.args[place]) for end in ends):
+            most = min(most, counter.high.bit_length())
     return most + 1
+
+
+def _bare(value: Int) -> Int:
+    while isinstance(value, Var) and value.op is Op.NONZERO:
+        value = value.args[0]
+    return value
+
+
+def _loses_a_bit(counter: Var, value: Int) -> bool:
+    """Whether it is the counter without its lowest bit, and is known not to be 0."""
+
+    def operands(one: Int, op: Op) -> list[Int]:
+        return [*map(_bare, one.args)] if isinstance(one, Var) and one.op is op else []
+
+    def beside_counter(one: Int, op: Op) -> Int:
+        found = operands(one, op)
+        return found[found[0] is counter] if counter in found else 0
+
+    if not (isinstance(value, Var) and value.op is Op.NONZERO):
+        return False
+    value = _bare(value)
+    lowest = beside_counter(beside_counter(value, Op.XOR), Op.AND)
+    less = operands(beside_counter(value, Op.AND), Op.SUB)
+    return less == [counter, 1] or operands(lowest, Op.SUB) == [0, counter]
 
 
 def _step(counter: Var, value: Int) -> int:

@@ -55,7 +55,7 @@ def lower(
         (limits or (earlier and earlier.limits) or Limits(0, 0, FIRST_ROOM)).room,
     )
     sizes = lay_out(plan.cells, shared, min(room, MOST_ROOM), has_heap)
-    text, questions, sites = write_module(
+    text, questions, lanes, sites = write_module(
         functions, plan.cells, plan.pools, sizes, bool(game.REPEATS), definition(game, "moves")
     )
     machine_code.verify(text)
@@ -78,6 +78,7 @@ def lower(
             c.name: [c.low, c.high] for c in plan.cells if c.data and c.home is not Home.CONSTANT
         },
         questions=questions,
+        lanes=lanes,
         sites=sites,
         refusals=list(refusals),
         limits=[*caps, room],

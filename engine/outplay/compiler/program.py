@@ -17,6 +17,7 @@ from outplay.compiler.lookups import How, Step
 from outplay.compiler.packing import Packer
 from outplay.compiler.texts import Texts
 from outplay.compiler.turns import allow_logging, in_turn
+from outplay.kernel.lanes import NUMBERS
 from outplay.kernel.search import Search
 from outplay.model.codecs.base import digest
 from outplay.model.scores import MAX_VALUE
@@ -47,6 +48,7 @@ class Blueprint:
     sizes: list[Any]
     spans: dict[str, list[int]]  # of the cells that a game fills
     questions: list[str]
+    lanes: list[str]  # those of them that can be put in lanes
     sites: list[Any]
     refusals: list[Any]
     limits: list[int]
@@ -101,6 +103,7 @@ class Program:
             and -(1 << 63) <= self.move.cell.low <= self.move.cell.high < 1 << 63
         )
         self.has_plain_moves = not self.sizes.room and not forms.has_objects(self.move)
+        self.lanes = sum(1 << NUMBERS[name] for name in blueprint.lanes)  # until a lane faults
         self._kernels: dict[object, Loaded] = {}
 
     def suits(self, found: list[Any]) -> bool:
@@ -127,23 +130,25 @@ class Program:
         """The machine code for one search of this game."""
         key = search, *traits.values(), vectorise
         if key not in self._kernels:  # otherwise there is no wait for another game's compiling
-            self._kernels[key] = self._load(search, search.constants(traits), vectorise)
+            self._kernels[key] = self._load(search, traits, vectorise)
         return self._kernels[key]
 
     @in_turn
-    def _load(self, search: Search, constants: dict[str, int], vectorise: bool) -> Loaded:
+    def _load(self, search: Search, traits: dict[str, int], vectorise: bool) -> Loaded:
         plan, sizes = self.blueprint, self.sizes
 
         def build() -> bytes:
             from outplay.compiler.back import machine_code
             from outplay.compiler.back.glue import Glue
 
+            lanes = traits["lanes"] if machine_code.has_wide_vectors() else 0
+            constants = search.constants(traits | {"lanes": lanes})
             glue = Glue(search, constants, sizes.state_at, sizes.state_size).text(plan.questions)
             parts = _search_bitcode(search), [plan.assembly, glue]
             return machine_code.build(*parts, vectorise, ENTRY, IS_LINKED_HERE)
 
         code = plan.assembly, sizes.state_at, sizes.state_size
-        name = digest(cache.version_of(search), cpu(), code, constants, vectorise)
+        name = digest(cache.version_of(search), cpu(), code, traits, vectorise)
         return Loaded(cached(f"kernel-{name}.outplay", build))
 
 

@@ -82,10 +82,6 @@ def _comparison(op: Op, a: Span, b: Span) -> Span:
     return 0, 1
 
 
-def _negates(negative: Int, value: Int) -> bool:
-    return isinstance(negative, Var) and negative.op is Op.SUB and negative.args == [0, value]
-
-
 _WORD, _ADDRESS = (-1 << 63, (1 << 63) - 1), (0, ir.HEAP_BYTES)
 _FIXED: dict[Op, Span] = {
     **dict.fromkeys((Op.ALLOCATE, Op.ADDRESS, Op.COPY), _ADDRESS),
@@ -128,7 +124,7 @@ def _result(var: Var, caps: Caps) -> Span:
     match op:
         case Op.ADD | Op.SUB | Op.MUL | Op.MIN | Op.MAX:
             return _corners(op, a, b)
-        case Op.AND if a[0] > 0 and _negates(var.args[1], var.args[0]):
+        case Op.AND if a[0] > 0 and ir.lowest_bit_of(var):
             return 1, a[1]
         case Op.AND | Op.OR | Op.XOR:
             return _bitwise(op, a, b)

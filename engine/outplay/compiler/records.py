@@ -1,4 +1,4 @@
-"""A search's worker as a struct of words: its registers, then addresses, then the rules' memory."""
+"""A search's worker as a struct of words: registers, addresses, rows, then the rules' memory."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from outplay.compiler.layout import LANE_WORDS
+from outplay.kernel.lanes import LANES, ROWS
 from outplay.kernel.worker import Worker, fields_of
 
 # What only compiled code needs. As the arrays' addresses do, these last from task to task.
@@ -19,7 +21,8 @@ class Record:
         names = [*fields.registers, *fields.arrays, *_OWN]
         self.places = {name: place for place, name in enumerate(names)}
         self.registers_size = 8 * len(fields.registers)
-        self.size = -(-8 * len(names) // 64) * 64
+        self.rows_at = -(-8 * len(names) // 64) * 64
+        self.size = self.rows_at + 8 * LANES * (ROWS + LANE_WORDS)
         members = {"_fields_": [(name, ctypes.c_int64) for name in names], "__slots__": ()}
         self.struct: Any = type(worker.__name__, (ctypes.Structure,), members)
 

@@ -252,7 +252,7 @@ class ConnectFour(Game):
 
     def plies_left(self) -> int:
         """Many of the last moves are forced, so they count for less."""
-        return 4 + 3 * self.empties // 8
+        return 4 + self.empties // 3
 
     def outplay_proof_in_reach(self, seconds: float) -> bool:
         return self.empties <= 39 + math.log2(seconds)

@@ -14,8 +14,13 @@ from outplay.games.bitboards import indices
 from outplay.model.game import Game
 from outplay.model.pictures import Picture
 
+NO_MOVE = -99  # worse than any margin
+STABLE_FROM = 5  # empty squares. With fewer, a search is quicker than the bound.
+
 
 class Grid(NamedTuple):
+    """Books and pickles hold one, so its fields cannot change."""
+
     size: int
     squares: int  # how many, which is also the move that passes
     cells: int
@@ -54,6 +59,32 @@ def _grid(size: int) -> Grid:
         cells(ends, ends),
         whole ^ cells(span[1:-1], span[1:-1]),
     )
+
+
+class Shape(NamedTuple):
+    """Masks that serve every square, where a table of squares could not be read in lanes."""
+
+    rays: tuple[tuple[int, int], ...]  # for each axis: up from bit 0, and down from the last bit
+    ends: tuple[tuple[int, int], ...]  # for each axis: the first cell of every line, and the last
+    quarters: tuple[int, ...]
+
+
+def _shape(size: int) -> Shape:
+    span, half, last = range(size), size // 2, size * size - 1
+    top, left = (1 << size) - 1, sum(1 << row * size for row in span)
+    bottom, right = top << size * (size - 1), left << size - 1
+    quarter = (top >> half) * (left >> half * size)
+    return Shape(
+        tuple(
+            (sum(1 << n * step for n in span[1:]), sum(1 << last - n * step for n in span[1:]))
+            for step in (1, size - 1, size, size + 1)
+        ),
+        ((left, right), (top | right, bottom | left), (top, bottom), (top | left, bottom | right)),
+        tuple(quarter << half * step for step in (0, 1, size, size + 1)),
+    )
+
+
+SHAPES = {size: _shape(size) for size in (4, 6, 8)}
 
 
 class Othello(Game):
@@ -117,16 +148,36 @@ class Othello(Game):
         return found & self._empty()
 
     def _flips(self, square: int, own: int, other: int) -> int:
-        """Along each ray, the discs before the first square that is not the opponent's."""
-        flips = 0
-        for ray in self.grid.rays_up[square]:
-            stops = ray & ~other
+        """Along each ray, the discs before the first square that cannot be turned. A ray may wrap
+        round the board, as a square on the edge stops it first."""
+        grid, flips = self.grid, 0
+        for (_, passable), (up, down) in zip(grid.axes, SHAPES[grid.size].rays, strict=True):
+            fixed = grid.cells ^ other & passable
+            ray = up << square & grid.cells
+            stops = ray & fixed
             anchor = stops & -stops & own
             flips |= ray & anchor - 1 if anchor else 0
-        for ray in self.grid.rays_down[square]:
-            stop = (ray & ~other | 1).bit_length() - 1
-            flips |= ray & -2 << stop if (ray & own) >> stop & 1 else 0
+            ray = down >> (grid.squares - 1 - square & 63)
+            anchor = 1 << ((ray & fixed | 1).bit_length() - 1 & 63) & ray & own
+            flips |= ray & -anchor & other
         return flips
+
+    def _stable(self, discs: int) -> int:
+        """Some of the discs that can never be turned. On each axis, such a disc lies in a full
+        line, or next to the edge or to another such disc."""
+        grid, sheltered, stable = self.grid, [], 0
+        for (step, _), (firsts, lasts) in zip(grid.axes, SHAPES[grid.size].ends, strict=True):
+            up = down = self._empty()
+            forth, back = grid.cells ^ firsts, grid.cells ^ lasts
+            for reach in (step, 2 * step, 4 * step):
+                up, down = up | forth & up << reach, down | back & down >> reach
+                forth, back = forth & forth << reach, back & back >> reach
+            sheltered.append(grid.cells ^ (up | down) | firsts | lasts)
+        for _ in range(4):
+            known, stable = stable, discs
+            for (step, _), safe in zip(grid.axes, sheltered, strict=True):
+                stable &= safe | known << step | known >> step
+        return stable
 
     def _margin(self, own: int, other: int) -> int:
         """The empty squares go to the winner."""
@@ -155,27 +206,65 @@ class Othello(Game):
     # Speed hooks
 
     def score_bounds(self) -> tuple[int, int]:
-        """The result itself, when one square is left."""
+        """The result itself when two squares are left. Before that, stable discs are lost."""
         empty, squares = self._empty(), self.grid.squares
-        if empty.bit_count() != 1:
+        if empty.bit_count() >= STABLE_FROM:
+            return -squares, squares - 2 * self._stable(self.other).bit_count()
+        if empty.bit_count() != 2:
             return -squares, squares
-        square, own = empty.bit_length() - 1, self.own.bit_count()
-        if gained := self._flips(square, self.own, self.other).bit_count():
-            margin = 2 * (own + gained + 1) - squares
-        elif lost := self._flips(square, self.other, self.own).bit_count():
-            margin = 2 * (own - lost) - squares
-        else:
-            margin = self._margin(own, squares - 1 - own)
+        margin = self._last_two(empty, self.own, self.other)
+        if margin == NO_MOVE:
+            margin = -self._last_two(empty, self.other, self.own)
+            if margin == -NO_MOVE:
+                margin = self._margin(self.own.bit_count(), self.other.bit_count())
         return margin, margin
 
+    def _last_two(self, empty: int, own: int, other: int) -> int:
+        """The best margin, if `own` can move."""
+        low, high = (empty & -empty).bit_length() - 1 & 63, empty.bit_length() - 1 & 63
+        return max(self._in_turn(low, high, own, other), self._in_turn(high, low, own, other))
+
+    def _in_turn(self, square: int, last: int, own: int, other: int) -> int:
+        flips = self._flips(square, own, other)
+        return -self._last_one(last, other ^ flips, own | flips | 1 << square) if flips else NO_MOVE
+
+    def _last_one(self, square: int, own: int, other: int) -> int:
+        count, squares = own.bit_count(), self.grid.squares
+        if gained := self._flips(square, own, other).bit_count():
+            return 2 * (count + gained + 1) - squares
+        if lost := self._flips(square, other, own).bit_count():
+            return 2 * (count - lost) - squares
+        return self._margin(count, squares - 1 - count)
+
+    def _odd(self) -> int:
+        """The quarters of the board with an odd number of empty squares."""
+        empty, odd = self._empty(), 0
+        for quarter in SHAPES[self.grid.size].quarters:
+            odd |= quarter & -((empty & quarter).bit_count() & 1)
+        return odd
+
+    def candidate_moves(self) -> Iterator[int]:
+        """Every move. Those come first that may leave us the last one in their quarter."""
+        if type(self).moves is not Othello.moves:  # a subclass may allow fewer
+            return
+        legal, odd = self._legal(self.own, self.other), self._odd()
+        while legal:
+            pool = legal & odd or legal
+            yield (pool & -pool).bit_length() - 1 & 63
+            legal ^= pool & -pool
+
     def move_priority(self, move: int) -> int:
-        """Fewest replies first."""
-        corners, replies = self.grid.corners, self._legal(self.own, self.other)
-        openings = self._around(self.other) & self._empty()
+        """Few replies, and poor ones. The weights gave the smallest proofs of 16 squares."""
+        grid, empty, discs = self.grid, self._empty(), self.other
+        replies, risky = self._legal(self.own, discs), self._around(empty & grid.corners)
         return (
-            4 * (self.other & corners).bit_count()
-            - 4 * (replies.bit_count() + (replies & corners).bit_count())
-            - openings.bit_count()
+            22 * (discs & grid.corners).bit_count()
+            - 14 * (discs & risky & ~grid.edges).bit_count()
+            - 2 * (discs & self._around(empty)).bit_count()
+            - (self._around(discs) & empty).bit_count()
+            - 16 * replies.bit_count()
+            - 21 * (replies & grid.corners).bit_count()
+            - 2 * (replies & ~risky).bit_count()
         )
 
     def table_key(self) -> tuple[int, int]:

@@ -3,6 +3,9 @@
 A child waits in the queue as one integer, so that the best is simply the largest:
 
     | priority 33 | history 16 | its place among the moves, counted backwards 14 |
+
+The history is a running average of how often a move has caused a cut-off. It is kept by the move,
+and by its *habit*: what it changed in the state, such as the cell that a stone fell into.
 """
 
 from __future__ import annotations
@@ -16,31 +19,37 @@ PLACE_MASK = MAX_MOVES - 1
 HISTORY_SHIFT = PLACE_MASK.bit_length()
 PRIORITY_SHIFT = HISTORY_SHIFT + 16
 HISTORY_LIMIT = 1 << 15
+HABITS = 1 << 15
 SORTED_MOVES = 24  # a node that has tried this many will most likely try them all
 
 
 class Ordering(Worker):
     queue: Words = sized(lambda s: s.capacity)  # per slot: the children that wait to be searched
     history: Words = sized(lambda s: s.players << HISTORY_BITS)
+    habits: Words = sized(lambda s: HABITS)
 
     @constant
     def learns(self) -> bool:
         """Whether the history of cut-offs has a say."""
         return self.use_history
 
+    @constant
+    def has_habits(self) -> bool:
+        return self.use_habits and not self.interpreted
+
 
 def enqueue(s: Ordering, node: Slot, first: int, count: int, hint: int) -> None:
     """Queues the moves without playing them."""
     for move in range(count):
-        s.queue[first + move] = rank(s, node, s.slot(first + move), 0, move, hint)
+        learnt = s.history[history_index(s, node, s.slot(first + move))] if s.learns else 0
+        s.queue[first + move] = rank(s, 0, learnt, move, hint)
 
 
-def rank(s: Ordering, node: Slot, child: Slot, priority: int, move: int, hint: int) -> int:
+def rank(s: Ordering, priority: int, learnt: int, move: int, hint: int) -> int:
     """`hint` is the move that was best when the node was last searched."""
     if s.use_hints and move == hint:
         priority = PRIORITY_LIMIT + 1
-    history = s.history[history_index(s, node, child)] if s.learns else 0
-    return (priority << PRIORITY_SHIFT) + (history << HISTORY_SHIFT) + PLACE_MASK - move
+    return (priority << PRIORITY_SHIFT) + (learnt << HISTORY_SHIFT) + PLACE_MASK - move
 
 
 def move_of(ranked: int) -> int:
@@ -63,8 +72,20 @@ def history_index(s: Ordering, node: Slot, child: Slot) -> int:
     return s.turn(node) << HISTORY_BITS | s.move_code(child)
 
 
-def learn(s: Ordering, node: Slot, child: Slot, cut: bool) -> None:
-    """Keeps a running average of how often each move causes a cut-off."""
+def learnt_of(s: Ordering, node: Slot, child: Slot, with_habit: bool) -> int:
+    """What the history says of a child that has been made."""
+    if not s.learns:
+        return 0
+    at = history_index(s, node, child)
+    if not (s.has_habits and with_habit):
+        return s.history[at]
+    child.habit = s.change(child, node) + at & HABITS - 1
+    return (s.history[at] + 3 * s.habits[child.habit]) >> 2
+
+
+def learn(s: Ordering, node: Slot, child: Slot, cut: bool, with_habit: bool) -> None:
     if s.learns:
-        at = history_index(s, node, child)
-        s.history[at] += ((HISTORY_LIMIT if cut else -HISTORY_LIMIT) - s.history[at]) >> 5
+        at, target = history_index(s, node, child), HISTORY_LIMIT if cut else -HISTORY_LIMIT
+        s.history[at] += (target - s.history[at]) >> 5
+        if s.has_habits and with_habit:
+            s.habits[child.habit] += (target - s.habits[child.habit]) >> 5

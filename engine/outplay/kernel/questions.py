@@ -20,6 +20,7 @@ class Slot:
 
     sign: int  # 1 if its player also moved in its parent, otherwise -1
     size: int  # plies that the search expects to go below it
+    habit: int  # where the history counts what its move changed
     key: int  # 32 bits that choose its bucket in the table
     check: int  # 64 bits that identify it there
 
@@ -37,6 +38,7 @@ MOVE = Form[Callable[[Slot], int]](None, 1)  # about the slot's position and the
 AT_PLY = Form[Callable[[Slot, int], tuple[int, int]]](int, 2)
 LISTING = Form[Callable[[Slot, Slot], int]](Slot, 1)  # fills slots from the second on, and counts
 PLAY = Form[Callable[[Slot, Slot], None]](Slot, 0)  # gives a child its parent's state, and its move
+CHANGE = Form[Callable[[Slot, Slot], int]](Slot, 1)  # about a child and its parent
 VALUES = Form[Callable[[Slot], None]](
     None, 0
 )  # leaves one for each player in the worker's `values`
@@ -83,6 +85,7 @@ class Rules:
     result = Question(POSITION, contract.result, "value", _opposed)
     all_values = Question(VALUES, contract.all_values, "value", contract.is_maxn)
     move_code = Question(MOVE, contract.move_code)
+    change = Question(CHANGE, None)  # 32 bits, mostly the same for moves that change the same
     identity = Question(KEY, None)  # the same for positions that count as a repetition
     fingerprint = Question(KEY, None)  # the same only if no rule could tell them apart
 

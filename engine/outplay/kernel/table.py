@@ -8,7 +8,8 @@ check, and the entry reads as a miss. A position may have several entries, told 
 such as the depth.
 
 Small nodes recur soon or never, and are cheap to search again. So each thread may keep them in a
-near part of the table, which stays in the CPU's cache.
+near part of the table, which stays in the CPU's cache. It has no buckets: an entry has one place,
+and takes it from whatever is there.
 """
 
 from __future__ import annotations
@@ -44,6 +45,7 @@ class Tabled(Counted):
     far_start: int
     buckets: int
     age: int
+    stored: int  # entries put in the far part, by which the runtime knows when to enlarge it
     salt: int  # keeps apart the entries of different games and searches
     epoch: int  # differs from task to task, with room to count a million passes
 
@@ -65,10 +67,14 @@ def fetch(s: Tabled, node: Slot, variant: int) -> None:
         s.prefetch(s.table, bucket_of(s, node, variant))
 
 
+def is_near(s: Tabled, node: Slot) -> bool:
+    return s.near_below > 0 and node.size < s.near_below
+
+
 def bucket_of(s: Tabled, node: Slot, variant: int) -> int:
     key = (node.key + (variant & KEY_MASK) * 0x61C88647) & KEY_MASK
-    if s.near_below and node.size < s.near_below:
-        return (s.near_start + (key * s.near_buckets >> 32)) * BUCKET_WORDS
+    if is_near(s, node):
+        return s.near_start * BUCKET_WORDS + 2 * (key * s.near_buckets * WAYS >> 32)
     return (s.far_start + (key * s.buckets >> 32)) * BUCKET_WORDS
 
 
@@ -77,31 +83,42 @@ def probe(s: Tabled, node: Slot, variant: int) -> int:
     enter_phase(s, IN_TABLE)
     bucket = bucket_of(s, node, variant)
     check = node.check ^ variant
-    found = 0
-    for way in range(WAYS):
-        entry = s.table[bucket + 2 * way + 1]
-        found = entry if s.table[bucket + 2 * way] ^ entry == check else found
+    found = entry_at(s, bucket, check, 0)
+    if not is_near(s, node):
+        for way in range(1, WAYS):
+            found = entry_at(s, bucket + 2 * way, check, found)
     enter_phase(s, IN_SEARCH)
     return found
 
 
+def entry_at(s: Tabled, at: int, check: int, otherwise: int) -> int:
+    entry = s.table[at + 1]
+    return entry if s.table[at] ^ entry == check else otherwise
+
+
 def store(s: Tabled, node: Slot, variant: int, ply: int, entry: int) -> None:
-    """Replaces the node's own entry, or else the one that is cheapest to search again."""
     enter_phase(s, IN_TABLE)
-    bucket = bucket_of(s, node, variant)
-    check = node.check ^ variant
+    at, check = bucket_of(s, node, variant), node.check ^ variant
+    if not is_near(s, node):
+        at += 2 * way_for(s, at, check)
+        s.stored += 1
+    if s.counting:
+        old = s.table[at + 1]
+        tally(s, ply, STORES, 1)
+        tally(s, ply, OVERWRITES, int(old != 0 and s.table[at] ^ old != check))
+    s.table[at] = check ^ entry
+    s.table[at + 1] = entry
+    enter_phase(s, IN_SEARCH)
+
+
+def way_for(s: Tabled, bucket: int, check: int) -> int:
+    """That of the node's own entry, or else of the one that is cheapest to search again."""
     cheapest = 1 << 20
     for way in range(WAYS):
         old = s.table[bucket + 2 * way + 1]
         own = s.table[bucket + 2 * way] ^ old == check
         cheapest = min(cheapest, (0 if own else worth(s, old)) * WAYS + way)
-    at = bucket + 2 * (cheapest & (WAYS - 1))
-    if s.counting:
-        tally(s, ply, STORES, 1)
-        tally(s, ply, OVERWRITES, int(cheapest >= WAYS and s.table[at + 1] != 0))
-    s.table[at] = check ^ entry
-    s.table[at + 1] = entry
-    enter_phase(s, IN_SEARCH)
+    return cheapest & (WAYS - 1)
 
 
 def worth(s: Tabled, entry: int) -> int:

@@ -15,6 +15,7 @@ import functools
 from collections.abc import Callable, Iterator, MutableSequence
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from outplay.kernel.lanes import NUMBERS, LanePrimitives
 from outplay.kernel.questions import HOOKS, Rules, Slot
 from outplay.model.scores import MAX_PLY
 
@@ -25,7 +26,8 @@ SharedWords: TypeAlias = MutableSequence[int]  # other threads write these
 Shared: TypeAlias = int  # another thread reads or writes this
 
 # Why a task ended early. Larger numbers name a place in a compiled game's code.
-STOPPED, OVER_BUDGET, TOO_DEEP, TOO_WIDE, OUT_OF_STACK, FIRST_GAME_FAULT = range(1, 7)
+STOPPED, OVER_BUDGET, OVERTAKEN, TOO_DEEP, TOO_WIDE, OUT_OF_STACK = range(1, 7)
+LANE_FAULT, FIRST_GAME_FAULT = range(7, 9)
 
 ALL_MOVES = -1
 NO_LIMIT = 1 << 62
@@ -74,6 +76,10 @@ class Facts(Rules):
     quickest: bool  # scores count plies
     repeats: bool
     best_result: int  # no finished game is worth more; 0 if unknown
+    lanes: int  # a bit for each question that can be put in lanes
+
+    def has_lanes(self, *questions: str) -> bool:
+        return all(self.lanes >> NUMBERS[name] & 1 for name in ("perform", "turn", *questions))
 
 
 class Switches:
@@ -86,13 +92,18 @@ class Switches:
     use_table: bool
     use_near_table: bool
     use_hints: bool
+    use_finish: bool
+    use_foresight: bool
     use_history: bool
+    use_habits: bool
+    use_mobility: bool
+    use_replies: bool
     use_lookahead: bool
     use_prefetch: bool
     use_probes: bool
 
 
-class Primitives:
+class Primitives(LanePrimitives):
     """What plain Python and machine code must each do in their own way."""
 
     def slot(self, index: int) -> Slot:
@@ -145,7 +156,7 @@ class Worker(Facts, Switches, Primitives):
 # Compiled code holds only the branches that these leave.
 TRAITS = {**dict.fromkeys(HOOKS, "bool"), **Facts.__annotations__, **Switches.__annotations__}
 TECHNIQUES = tuple(name for name in TRAITS if name.startswith("use_"))
-PRIMITIVES = {name: member for name, member in vars(Primitives).items() if callable(member)}
+PRIMITIVES = {name: getattr(Primitives, name) for name in dir(Primitives) if name[0] != "_"}
 
 
 class Fields(NamedTuple):

@@ -107,8 +107,9 @@ class Call:
         running, self.running = self.running, []
         for runner in running:
             s = runner.s
-            self.nodes += (nodes := s.nodes)
-            self.resources.table.nodes += nodes
+            self.nodes += s.nodes
+            if runner.is_tabled:
+                self.resources.table.stored += s.stored
             if s.deepest > self.deepest:
                 self.deepest = s.deepest
             for name in runner.search.totals:
@@ -132,12 +133,12 @@ class Call:
         """Whether the worker may go on."""
         s, table, count = runner.s, self.resources.table, len(self.running)
         nodes, stride, left = s.nodes, self._stride, NO_LIMIT
-        spent = self.total_nodes() if count > 1 else self.nodes + nodes
         if self.node_limit is not None:
-            left = self.node_limit - spent
+            left = self.node_limit - self.total_nodes()
             stride = min(stride, max(left // count, 1))
         if runner.is_tabled:
-            buckets, room = table.buckets, table.grow(spent - self.nodes)
+            stored = s.stored if count == 1 else sum(one.s.stored for one in self.running)
+            buckets, room = table.buckets, table.grow(stored)  # a node seldom stores more than once
             if table.buckets != buckets:
                 self._ring()
             s.buckets, room = table.buckets, room if count == 1 else room // count + FEW_NODES

@@ -7,7 +7,7 @@ from typing import NoReturn
 from outplay.compiler import catalog
 from outplay.compiler.ir import Fault
 from outplay.errors import CompileError, GameError, OutplayError
-from outplay.kernel.worker import FIRST_GAME_FAULT, OUT_OF_STACK, TOO_DEEP, TOO_WIDE
+from outplay.kernel.worker import FIRST_GAME_FAULT, LANE_FAULT, OUT_OF_STACK, TOO_DEEP, TOO_WIDE
 from outplay.model import contract
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.resources import Resources
@@ -34,9 +34,12 @@ def raise_halt(resources: Resources, runner: Runner, binding: Binding, halted: i
             f"this thread's stack of {stacks.extent()[1] >> 10:,} KiB ran out at ply {s.deepest}; "
             "search on a thread with a larger one (see threading.stack_size)"
         )
-    if halted < FIRST_GAME_FAULT:
+    if halted < LANE_FAULT:
         raise LimitReached
     assert isinstance(runner, NativeRunner)
+    if halted == LANE_FAULT:
+        runner.program.lanes = 0
+        raise StartAgain
     site = runner.program.site(halted - FIRST_GAME_FAULT)
     if site.fault is Fault.ENDLESS:
         raise GameError(f"{site.where.file}, line {site.where.line}: this loop never ends")

@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 
 from outplay.errors import ArgumentError
-from outplay.kernel.sharing import BUSY_SIZE
-from outplay.kernel.table import BUCKET_WORDS
+from outplay.kernel.sharing import BUSY_WORDS
+from outplay.kernel.table import BUCKET_WORDS, WAYS
 
 HUGE_PAGE = 2 << 20
 NEAR_BUCKETS = 16384
@@ -69,13 +69,15 @@ class Table:
             )
         size = int(megabytes * 2**20)
         total = max(size // (8 * BUCKET_WORDS), 1)
-        self.near_buckets = min(NEAR_BUCKETS, total // (4 * threads))  # if 0, all share bucket 0
+        self.near_buckets = min(
+            NEAR_BUCKETS, total // max(4, 2 * threads)
+        )  # if 0, all share bucket 0
         self.far_start = threads * self.near_buckets
         self.most_buckets = total - self.far_start
         self.region = Region(8 * BUCKET_WORDS * total, huge and size >= HUGE_PAGE)
-        self.shared = {"table": self.region, "busy": Region(8 * BUSY_SIZE)}  # by all the workers
+        self.shared = {"table": self.region, "busy": Region(8 * BUSY_WORDS)}  # by all the workers
         self.buckets = min(FIRST_BUCKETS, self.most_buckets)
-        self.nodes = 0  # searched with this table
+        self.stored = 0  # entries, in the far part
         self.calls = 0
         self.tasks = 0
         self.drawn: set[int] = set()  # the salts of searches that have met a finished draw
@@ -86,13 +88,13 @@ class Table:
         return {"near_start": thread * near, "near_buckets": near, "far_start": self.far_start}
 
     def clear_marks(self) -> None:
-        self.shared["busy"].bytes[:] = bytes(8 * BUSY_SIZE)
+        self.shared["busy"].bytes[:] = bytes(8 * BUSY_WORDS)
 
-    def grow(self, more_nodes: int) -> int:
-        """Grows if it is time, and returns how many nodes may pass before it is again."""
+    def grow(self, more: int) -> int:
+        """Grows if `more` entries leave it half full. Returns how many it will take until then."""
         while self.buckets < self.most_buckets:
-            left = 2 * self.buckets - self.nodes - more_nodes
+            left = self.buckets * WAYS // 2 - self.stored - more
             if left > 0:
-                return left
+                return max(left, self.buckets // 4)
             self.buckets = min(GROWTH * self.buckets, self.most_buckets)
         return 1 << 60

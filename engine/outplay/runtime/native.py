@@ -10,6 +10,7 @@ from outplay.compiler.layout import OVERREAD, SLOT_HEADER
 from outplay.compiler.packing import read_move
 from outplay.compiler.program import Program
 from outplay.compiler.records import record_of
+from outplay.kernel.lanes import LANES
 from outplay.kernel.nodes import list_moves
 from outplay.kernel.questions import AT_PLY, LISTING, MOVE, PLAY, QUESTIONS, VALUES
 from outplay.kernel.search import Search
@@ -69,7 +70,7 @@ class NativeRunner(Runner):
         self._memory = Region(record.size + sizes.memory_size + len(sizes.shared))
         self._memory.bytes[record.size + sizes.heap_at :][: len(sizes.shared)] = sizes.shared
         self._rules_words = self._memory.words[record.size // 8 :]
-        self._slots = Region(capacity * self._stride + OVERREAD)
+        self._slots = Region((capacity + LANES) * self._stride + OVERREAD)
         self._root = self._slots.bytes[sizes.state_at : self._stride]
         self._held: dict[Any, Any] = {}  # buffers that the kernel has the addresses of
         self.s = record.struct.from_buffer(self._memory.bytes)

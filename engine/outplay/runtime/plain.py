@@ -25,7 +25,7 @@ from outplay.threads.stacks import deep_recursion
 POLL_SECONDS = 0.001
 _FRAMES_PER_PLY = 6
 _PLAIN_MOVES = frozenset({int, str, tuple})
-_MOSTLY_KNOWN = ("turn", "move_code")  # these seldom call the game, and so need no clock
+_MOSTLY_KNOWN = ("turn", "move_code", "change")  # these seldom call the game, and so need no clock
 
 
 class _Slot(Slot):
@@ -98,6 +98,9 @@ class _Plain:
             return self.codes.setdefault(move, contract.move_code(node.game, move))
         except TypeError:  # a tuple of lists
             return contract.move_code(node.game, move)
+
+    def change(self, child: _Slot, parent: _Slot) -> int:
+        return 0  # to find it would cost more than it saves
 
     def over(self, node: _Slot) -> int:
         return self.referee.over(node.game)

@@ -90,7 +90,7 @@ class Resources:
     def runner(self, binding: Binding, search: Search, thread: int = 0) -> Runner:
         entry = binding.entry
         if entry:
-            key = search, entry.program, thread, binding.reach
+            key = search, entry.program, thread, binding.reach, entry.program.lanes
         else:
             key = search, *self.traits(binding).values()  # type: ignore[assignment]
         runner = self.runners.pop(key, None) or self._new_runner(binding, search, thread)

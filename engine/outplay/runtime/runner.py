@@ -55,6 +55,7 @@ def traits_of(binding: Binding, counting: bool, off: frozenset[str]) -> dict[str
         "quickest": quickest,
         "repeats": bool(game.REPEATS),
         "best_result": best_result,
+        "lanes": binding.entry.program.lanes if binding.entry and "vectors" not in off else 0,
         "is_real": is_real,
         **hooks,
         "counting": counting,

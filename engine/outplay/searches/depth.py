@@ -17,7 +17,7 @@ from outplay.kernel.counters import (
     tally_moves,
 )
 from outplay.kernel.nodes import generate, play, visit
-from outplay.kernel.ordering import enqueue, learn, move_of, rank, take_best
+from outplay.kernel.ordering import enqueue, learn, learnt_of, move_of, rank, take_best
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import NO_PLY, Repeating, close_subtree, open_subtree, repeats_line
 from outplay.kernel.search import Search
@@ -36,8 +36,9 @@ from outplay.kernel.table import (
     store,
 )
 from outplay.kernel.worker import constant, outlined
+from outplay.model.contract import PRIORITY_LIMIT
 from outplay.model.results import read_mixed
-from outplay.model.scores import INFINITY, UNSETTLED, finished
+from outplay.model.scores import FINISHED, INFINITY, UNSETTLED, finished
 
 # A node is worth each of these from this depth on.
 TABLED_FROM, SHARED_FROM = 2, 3
@@ -161,7 +162,8 @@ def try_moves(
         score = search_child(s, child, first + count, ply, depth, max(alpha, best), beta, tried)
         if shared:
             mark(s, child, False)
-        learn(s, node, child, score >= beta)
+        if is_instructive(score, beta):
+            learn(s, node, child, score >= beta, surveyed and not s.has_priority)
         log_move(s, ply, move, score, s.nodes - nodes, score >= beta)
         tried += 1
         if score >= beta:
@@ -172,13 +174,28 @@ def try_moves(
     return best, best_move
 
 
+def is_instructive(score: int, beta: int) -> bool:
+    """Without an estimate most scores are 0, and any move will do. To change the order for those,
+    or for a loss, would only lead away from the positions that the table knows."""
+    return score != 0 and (score >= beta or abs(score) < FINISHED)
+
+
 def survey(s: Deepener, node: Slot, first: int, count: int, depth: int, hint: int) -> None:
     """Makes every child first, which costs more but orders them better."""
     for move in range(count):
         child = s.slot(first + move)
         make_child(s, node, child, depth)
-        promise = s.priority(child) if s.has_priority else child.sign * s.estimate(child)
-        s.queue[first + move] = rank(s, node, child, promise, move, hint)
+        promise = s.priority(child) if s.has_priority else promise_of(s, child)
+        learnt = learnt_of(s, node, child, not s.has_priority)
+        s.queue[first + move] = rank(s, promise, learnt, move, hint)
+
+
+def promise_of(s: Deepener, child: Slot) -> int:
+    """The best result comes first, and the worst last, whatever the size of the estimates."""
+    value = child.sign * s.estimate(child)
+    if s.best_result and abs(value) == s.best_result and s.over(child):
+        return PRIORITY_LIMIT if value > 0 else -PRIORITY_LIMIT
+    return value
 
 
 def make_child(s: Deepener, node: Slot, child: Slot, depth: int) -> None:
@@ -284,7 +301,7 @@ DEPTH = Search(
     tasks=(search_root,),
     questions=(
         *("moves", "perform", "turn", "over", "quiet", "estimate", "result", "move_code"),
-        *("identity", "fingerprint", "bounds", "priority"),
+        *("identity", "fingerprint", "bounds", "priority", "change"),
     ),
     read_score=read_mixed,
     threaded=(search_root,),

@@ -19,16 +19,18 @@ from outplay.kernel.nodes import generate, visit
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import NO_PLY, Repeating, close_subtree, open_subtree, repeats_line
 from outplay.kernel.search import Search
+from outplay.kernel.sharing import Sharing, is_busy, mark
 from outplay.kernel.table import EXACT, LOWER, Tabled, locate, make_entry, probe, score_in, store
 from outplay.kernel.worker import PLIES, Words, outlined, sized
 from outplay.model.results import read_mixed
 from outplay.model.scores import INFINITY, PLY_BITS, finished
 
 TO_THE_END = -1  # a depth that never runs out
+SHARED_FROM, SHARED_PLIES = 3, 7  # threads divide the nodes of such a depth, this near the root
 ESTIMATED = LOWER  # in place of EXACT, marks a subtree that reached the horizon
 
 
-class Maximiser(Tabled, Repeating):
+class Maximiser(Tabled, Sharing, Repeating):
     depth: int
     horizons: int  # lines that ended in an estimate
     vectors: Words = sized(lambda s: s.players * PLIES)  # per ply: every player's score
@@ -65,19 +67,9 @@ def maxn(s: Maximiser, node: Slot, free: int, ply: int, depth: int) -> None:
 
     tally_moves(s, ply, count)
     nodes, horizons, outer = s.nodes, s.horizons, open_subtree(s)
-    turn, best = s.turn(node), -INFINITY
-    for move in range(count):
-        child, before = s.slot(first + move), s.nodes
-        s.perform(child, node)
-        maxn(s, child, first + count, ply + 1, depth - int(depth > 0))
-        score = s.vectors[row + s.players + turn]
-        log_move(s, ply, move, score, s.nodes - before, False)
-        if score > best:
-            best = score
-            for player in range(s.players):
-                s.vectors[row + player] = s.vectors[row + s.players + player]
-            if ply == 0:
-                s.best = first - free + move
+    move = try_moves(s, node, first, count, ply, depth - int(depth > 0))
+    if ply == 0:
+        s.best = first - free + move
 
     # Any repetition below puts the node on or above a cycle, where its scores depend on the line.
     if not close_subtree(s, outer, NO_PLY) and tabled:
@@ -85,6 +77,36 @@ def maxn(s: Maximiser, node: Slot, free: int, ply: int, depth: int) -> None:
         for player in range(s.players):
             entry = make_entry(s, ply, s.vectors[row + player], bound, 0, s.nodes - nodes)
             store(s, node, variant_for(player, depth), ply, entry)
+
+
+def try_moves(s: Maximiser, node: Slot, first: int, count: int, ply: int, depth: int) -> int:
+    """Gives the node the scores of its best move. Children that other threads are in come last."""
+    is_large = depth == TO_THE_END or depth >= SHARED_FROM
+    shared = s.parallel and s.use_table and is_large and ply < SHARED_PLIES
+    row, turn, best, best_move, waiting = ply * s.players, s.turn(node), -INFINITY, 0, 0
+    tried = 0
+    while tried < count + waiting:
+        move = tried if tried < count else s.queue[first + tried - count]
+        child, before = s.slot(first + move), s.nodes
+        tried += 1
+        s.perform(child, node)
+        if shared:
+            locate(s, child, s.fingerprint(child))
+            if tried <= count and is_busy(s, child):
+                s.queue[first + waiting] = move
+                waiting += 1
+                continue
+            mark(s, child, True)
+        maxn(s, child, first + count, ply + 1, depth)
+        if shared:
+            mark(s, child, False)
+        score = s.vectors[row + s.players + turn]
+        log_move(s, ply, move, score, s.nodes - before, False)
+        if score > best or (tried > count and score == best and move < best_move):
+            best, best_move = score, move
+            for player in range(s.players):
+                s.vectors[row + player] = s.vectors[row + s.players + player]
+    return best_move
 
 
 def score_leaf(s: Maximiser, node: Slot, ply: int, over: bool) -> None:
@@ -129,5 +151,6 @@ MAXN = Search(
         "fingerprint",
     ),
     read_score=read_mixed,
+    threaded=(maximise,),
     totals=("horizons",),
 )

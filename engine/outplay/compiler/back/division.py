@@ -49,3 +49,11 @@ def truncated_quotient(out: Assembly, bits: int, signed: bool, a: str, b: str) -
         return size
     opposed = out.do(f"icmp slt {kind} {out.do(f'xor {kind} {a}, {b}')}, 0")
     return out.select(opposed, bits, out.do(f"sub {kind} 0, {size}"), size)
+
+
+def small_quotient(out: Assembly, dividend: str, most: int, divisor: int) -> str:
+    """Of a number from 0 to `most`, which is below 2**30, by one short product."""
+    shift = most.bit_length() + divisor.bit_length()
+    return out.do(
+        f"lshr i64 {out.do(f'mul i64 {dividend}, {(1 << shift) // divisor + 1}')}, {shift}"
+    )

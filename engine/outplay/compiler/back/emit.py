@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from outplay.compiler import floats, ir
 from outplay.compiler.back.assembly import ANSWER, Number, constant
-from outplay.compiler.back.division import truncated_quotient
+from outplay.compiler.back.division import small_quotient, truncated_quotient
 from outplay.compiler.back.hashing import hash_words, packed_words
 from outplay.compiler.back.support import NO_TEXT
 from outplay.compiler.back.walks import HeapAssembly, Purpose
@@ -22,7 +22,7 @@ from outplay.compiler.ir import (
     whole_words,
 )
 from outplay.compiler.layout import Sizes
-from outplay.compiler.loops import long_loops
+from outplay.compiler.loops import loops_of
 from outplay.compiler.ranges import span
 from outplay.compiler.widths import is_computed, width
 from outplay.kernel.questions import KEY, LISTING, QUESTIONS
@@ -76,6 +76,7 @@ class Function(HeapAssembly):
         self.values: dict[Var, Number] = {}
         self.incoming: dict[Var, list[str]] = {}
         self.faults: set[int] = set()
+        self._brief: set[Block] = set()
 
     def write(self, blocks: list[Block]) -> str:
         labels = {block: f"b{index}" for index, block in enumerate(blocks)}
@@ -87,7 +88,7 @@ class Function(HeapAssembly):
         self.line("%fuel = alloca i32")
         self.line(f"store i32 {LOOP_LIMIT}, ptr %fuel")
         self.line("br label %b0")
-        long = long_loops(blocks)
+        self._brief, long = loops_of(blocks)
         for block in blocks:
             self.start(labels[block])
             for param in block.params:
@@ -392,10 +393,20 @@ class Function(HeapAssembly):
     def _divide(self, left: Int, right: Int) -> tuple[Number, Number]:
         """Python's quotient and remainder, which round towards minus infinity."""
         bits, signed = self._common(left, right)
+        (low, high), (divisor, most) = span(left), span(right)
+        is_fixed = 0 < divisor == most
+        if is_fixed and divisor.bit_count() == 1:
+            a, shift = self._as(left, bits), "ashr" if signed else "lshr"
+            quotient = self.do(f"{shift} i{bits} {a}, {divisor.bit_length() - 1}")
+            rest = self.do(f"and i{bits} {a}, {divisor - 1}")
+            return Number(quotient, bits, signed), Number(rest, bits, signed)
         if signed:
             bits, _ = self._common(left, right, spare=1)  # the lowest number over -1 must fit too
         a, b = self._as(left, bits), self._as(right, bits)
-        quotient = truncated_quotient(self, bits, signed, a, b)
+        if is_fixed and low >= 0 and max(high, divisor) < 1 << 30:
+            quotient = small_quotient(self, a, high, divisor)
+        else:
+            quotient = truncated_quotient(self, bits, signed, a, b)
         rest = self.do(f"sub i{bits} {a}, {self.do(f'mul i{bits} {quotient}, {b}')}")
         if signed:
             opposed = self.do(f"icmp slt i{bits} {self.do(f'xor i{bits} {rest}, {b}')}, 0")
@@ -430,6 +441,10 @@ class Function(HeapAssembly):
         return Number(self.intrinsic("ctpop", bits, f"i{bits} {text}"), bits, False)
 
     def _bit_length(self, var: Var, value: Int) -> Number:
+        if isinstance(value, Var) and value.low > 0 and (whole := ir.lowest_bit_of(value)):
+            bits = width(value)
+            zeros = self.intrinsic("cttz", bits, f"i{bits} {self._as(whole, bits)}", "i1 true")
+            return Number(self.do(f"add i{bits} {zeros}, 1"), bits, False)
         text, bits, _ = self._abs(var, value)
         zeros = self.intrinsic("ctlz", bits, f"i{bits} {text}", "i1 false")
         return Number(self.do(f"sub i{bits} {bits}, {zeros}"), bits, False)
@@ -469,7 +484,7 @@ class Function(HeapAssembly):
             self.answer([self._as(arg, 64) for arg in block.args])
 
     def _jump(self, block: Block) -> None:
-        if block.site:
+        if block.site and block.targets[0] not in self._brief:
             fuel = self.do(f"sub i32 {self.do('load i32, ptr %fuel')}, 1")
             self.line(f"store i32 {fuel}, ptr %fuel")
             self.check(self.do(f"icmp ne i32 {fuel}, 0"), block.site)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
-from outplay.compiler.back.assembly import ANSWER, Assembly
+from outplay.compiler.back.assembly import ANSWER
 from outplay.compiler.back.loading import ENTRY
+from outplay.compiler.back.vectors import VectorAssembly
 from outplay.compiler.layout import SLOT_HEADER
 from outplay.compiler.records import record_of
 from outplay.kernel.counters import FIRST_RULE, IDLE, IN_SEARCH
+from outplay.kernel.lanes import NUMBERS
 from outplay.kernel.questions import QUESTIONS, Slot
 from outplay.kernel.search import Search
 from outplay.kernel.worker import PRIMITIVES
+from outplay.model.scores import INFINITY
 
 _SECOND: dict[type | None, str] = {None: "", int: ", i64 %ply", Slot: ", ptr %other"}
 # It saves the registers itself, so that a loop which may poll need not keep clear of them.
@@ -51,38 +54,39 @@ class Glue:
 
     def _define(self, name: str, write: Callable[..., str], *args: object) -> str:
         """`write` writes the body, and returns the parameters after the worker."""
-        out = Assembly(self._declarations)
+        out = VectorAssembly(self._declarations)
         head = f"define {ANSWER} @worker.{name}(ptr %s{write(out, *args)}) alwaysinline nounwind {{"
-        return "\n".join([head, *out.lines, "}"])
+        rows = f"%rows = getelementptr inbounds i8, ptr %s, i64 {self._record.rows_at}"
+        return "\n".join([head, rows, *out.lines, "}"])
 
-    def _field(self, out: Assembly, name: str) -> str:
+    def _field(self, out: VectorAssembly, name: str) -> str:
         return out.offset("%s", 8 * self._record.places[name])
 
-    def _pointer(self, out: Assembly, name: str) -> str:
+    def _pointer(self, out: VectorAssembly, name: str) -> str:
         """These addresses stay the same while a task runs."""
         return out.do(f"load ptr, ptr {self._field(out, name)}, !invariant.load !0")
 
-    def _enter_phase(self, out: Assembly, phase: int) -> None:
+    def _enter_phase(self, out: VectorAssembly, phase: int) -> None:
         if self._constants["counting"]:
             address = self._field(out, "phase")
             out.line(f"store atomic volatile i64 {phase}, ptr {address} monotonic, align 8")
             out.line('call void asm sideeffect "", "~{memory}"()')  # keeps the work on its side
 
     def _entry(self) -> str:
-        out, tasks = Assembly(self._declarations), self._search.entries
+        out, tasks = VectorAssembly(self._declarations), self._search.entries
         self._enter_phase(out, IN_SEARCH)
         cases = " ".join(f"i64 {number}, label %task{number}" for number in range(len(tasks)))
         chosen = out.do(f"load i64, ptr {self._field(out, 'task')}")
         out.line(f"switch i64 {chosen}, label %task0 [{cases}]")
         for number, task in enumerate(tasks):
-            self._declarations.add(f"declare {ANSWER} @{symbol_of(task)}(ptr)")
+            self._declarations.add(f"declare {{i64}} @{symbol_of(task)}(ptr)")
             out.start(f"task{number}")
-            answer = out.do(f"call {ANSWER} @{symbol_of(task)}(ptr %s)")
+            answer = out.do(f"call {{i64}} @{symbol_of(task)}(ptr %s)")
             self._enter_phase(out, IDLE)
-            out.line(f"ret i64 {out.do(f'extractvalue {ANSWER} {answer}, 0')}")
+            out.line(f"ret i64 {out.do(f'extractvalue {{i64}} {answer}, 0')}")
         return "\n".join([f"define i64 @{ENTRY}(ptr %s) nounwind {{", *out.lines, "}"])
 
-    def _question(self, out: Assembly, name: str, is_answered: bool) -> str:
+    def _question(self, out: VectorAssembly, name: str, is_answered: bool) -> str:
         more = QUESTIONS[name].form.more
         if is_answered:
             self._declarations.add(f"declare {ANSWER} @rules.{name}(ptr, ptr, ptr, ptr, ptr, i64)")
@@ -104,41 +108,41 @@ class Glue:
 
     # The primitives
 
-    def _slot_address(self, out: Assembly) -> str:
+    def _slot_address(self, out: VectorAssembly) -> str:
         return out.offset(self._pointer(out, "slots"), out.do(f"mul i64 %n, {self._stride}"))
 
-    def _slot(self, out: Assembly) -> str:
+    def _slot(self, out: VectorAssembly) -> str:
         out.answer([out.do(f"ptrtoint ptr {self._slot_address(out)} to i64")])
         return ", i64 %n"
 
-    def _move_word(self, out: Assembly) -> str:
+    def _move_word(self, out: VectorAssembly) -> str:
         out.answer([out.do(f"load i64, ptr {out.offset(self._slot_address(out), SLOT_HEADER)}")])
         return ", i64 %n"
 
-    def _load_root(self, out: Assembly) -> str:
+    def _load_root(self, out: VectorAssembly) -> str:
         source = out.offset(self._pointer(out, "batch"), out.do(f"mul i64 %n, {self._state_size}"))
         ends = f"ptr {out.offset(self._pointer(out, 'slots'), self._state_at)}, ptr {source}"
         out.line(f"call void @llvm.memcpy.p0.p0.i64({ends}, i64 {self._state_size}, i1 false)")
         out.answer([])
         return ", i64 %n"
 
-    def _prefetch(self, out: Assembly) -> str:
+    def _prefetch(self, out: VectorAssembly) -> str:
         address = out.offset("%array", out.do("mul i64 %n, 8"))
         out.line(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
         out.answer([])
         return ", ptr %array, i64 %n"
 
-    def _bit_length(self, out: Assembly) -> str:
+    def _bit_length(self, out: VectorAssembly) -> str:
         out.answer([out.do(f"sub i64 64, {out.intrinsic('ctlz', 64, 'i64 %n', 'i1 false')}")])
         return ", i64 %n"
 
-    def _stack_left(self, out: Assembly) -> str:
+    def _stack_left(self, out: VectorAssembly) -> str:
         here = out.do(f"ptrtoint ptr {out.do('call ptr @llvm.frameaddress.p0(i32 0)')} to i64")
         floor = out.do(f"load i64, ptr {self._field(out, 'stack_floor')}")
         out.answer([out.do(f"sub i64 {here}, {floor}")])
         return ""
 
-    def _poll(self, out: Assembly) -> str:
+    def _poll(self, out: VectorAssembly) -> str:
         # If the callback itself breaks, `halted` stays set and the search stops.
         halted = self._field(out, "halted")
         out.line(f"store i64 1, ptr {halted}")
@@ -146,12 +150,60 @@ class Glue:
         out.answer([out.do(f"xor i64 {out.do(f'load i64, ptr {halted}')}, 1")])
         return ""
 
-    def _halt(self, out: Assembly) -> str:
+    def _halt(self, out: VectorAssembly) -> str:
         out.line(f"ret {ANSWER} {out.do(f'insertvalue {ANSWER} zeroinitializer, i64 %n, 0')}")
         return ", i64 %n"
 
-    def _alarm(self, out: Assembly) -> str:
+    def _alarm(self, out: VectorAssembly) -> str:
         """For the rules' long loops, which poll when it is 0."""
         address = self._field(out, "alarm")
         out.answer([out.do(f"load atomic i64, ptr {address} monotonic, align 8")])
         return ""
+
+    # Lanes
+
+    def _in_lanes(self, out: VectorAssembly, name: str, args: str) -> None:
+        if not self._constants["lanes"] >> NUMBERS.get(name, NUMBERS["perform"]) & 1:
+            out.answer([])
+            return
+        self._declarations.add(f"declare {ANSWER} @lanes.{name}(ptr, ptr, ptr, ptr, i64, i64, i64)")
+        self._enter_phase(out, FIRST_RULE + NUMBERS.get(name, NUMBERS["perform"]))
+        memory = out.offset("%s", self._record.size)
+        answer = out.do(f"call {ANSWER} @lanes.{name}(ptr {memory}, ptr %rows, {args})")
+        self._enter_phase(out, IN_SEARCH)
+        out.line(f"ret {ANSWER} {answer}")
+
+    def _perform_each(self, out: VectorAssembly) -> str:
+        self._in_lanes(out, "perform", "ptr %first, ptr %node, i64 %live, i64 0, i64 0")
+        return ", ptr %node, ptr %first, i64 %live"
+
+    def _ask_each(self, out: VectorAssembly) -> str:
+        for name in self._search.questions:
+            with out.only_if(out.do(f"icmp eq i64 %question, {NUMBERS[name]}"), ends=True):
+                self._in_lanes(out, name, "ptr null, ptr null, i64 %live, i64 %ply, i64 %row")
+        out.answer([])
+        return ", i64 %question, i64 %live, i64 %ply, i64 %row"
+
+    def _adopt(self, out: VectorAssembly) -> str:
+        self._in_lanes(out, "adopt", "ptr %child, ptr null, i64 0, i64 0, i64 %lane")
+        return ", ptr %child, i64 %lane"
+
+    def _in_lane(self, out: VectorAssembly) -> str:
+        out.answer([out.read_lane("%row", "%lane")])
+        return ", i64 %row, i64 %lane"
+
+    def _above(self, out: VectorAssembly) -> str:
+        row = out.do(f"freeze i64 {out.read_row('%row')}")
+        out.answer([out.bits_of(out.do(f"icmp sgt i64 {row}, %n"))])
+        return ", i64 %row, i64 %n"
+
+    def _largest(self, out: VectorAssembly) -> str:
+        signed = out.do(f"mul i64 {out.read_row('%row')}, %sign")
+        out.answer(
+            [out.reduced("smax", out.select(out.mask_of("%live"), 64, signed, str(-INFINITY)))]
+        )
+        return ", i64 %row, i64 %live, i64 %sign"
+
+    def _first_lane(self, out: VectorAssembly) -> str:
+        out.answer([out.intrinsic("cttz", 64, "i64 %live", "i1 true")])
+        return ", i64 %live"

@@ -55,6 +55,12 @@ def mixed(out: Assembly, total: str, word: str, lane: int = 0) -> str:
     return _fold(out, out.do(f"xor i64 {out.do(f'add i64 {total}, {offset}')}, {word}"), factor)
 
 
+def weighted(out: Assembly, word: str, place: str) -> str:
+    """A word times an odd number that its place, a multiple of 8, decides."""
+    odd = out.do(f"or i64 {out.do(f'mul i64 {place}, {_CHECK}')}, 1")
+    return out.do(f"mul i64 {word}, {out.do(f'mul i64 {odd}, {odd}')}")
+
+
 def _fold(out: Assembly, word: str, factor: str) -> str:
     """Both halves of a 128-bit product, so that every input bit reaches every output bit."""
     wide = [out.do(f"zext i64 {text} to i128") for text in (word, factor)]

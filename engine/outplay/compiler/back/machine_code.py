@@ -56,6 +56,13 @@ def target() -> tuple[str, str, str, str]:
     return llvmlite.__version__, llvm.get_process_triple(), cpu, features
 
 
+def has_wide_vectors() -> bool:
+    """Whether lanes pay. It asks LLVM, which alone knows the features of a CPU that is named."""
+    code = "define void @f(ptr %p) { %a = load <4 x i64>, ptr %p\n%b = shl <4 x i64> %a, %a\n"
+    with llvm.parse_assembly(code + "store <4 x i64> %b, ptr %p\nret void }") as module:
+        return "vpsllvq" in _machine().emit_assembly(module)
+
+
 def _machine(tuned: bool = True, compact: bool = False) -> Any:
     """Tuned to a large CPU, the optimiser unrolls loops that only ever run a few times."""
     _, triple, cpu, features = target()

@@ -9,15 +9,17 @@ from __future__ import annotations
 from outplay.compiler.back import support
 from outplay.compiler.back.assembly import ANSWER, constant
 from outplay.compiler.back.emit import Function, Shared
-from outplay.compiler.back.hashing import hash_words, mixed, packed_words
+from outplay.compiler.back.hashing import hash_words, mixed, packed_words, weighted
+from outplay.compiler.back.lanes import write_lanes
 from outplay.compiler.back.walks import Purpose, walks
 from outplay.compiler.forms import PoolForm
 from outplay.compiler.ir import STORES, Cell, Fault, Functions, Home, Op, Site, Var, Where
 from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, is_moving
 from outplay.compiler.ranges import span
-from outplay.kernel.questions import LISTING, MOVE, PLAY, QUESTIONS
+from outplay.kernel.questions import KEY, LISTING, MOVE, PLAY, QUESTIONS
 
 _ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.SLIDE, Op.COPY}
+_MOST_COMPARED = 1024  # bytes of a cell, to see what a move has changed
 _NO_ROOM = Site(Fault.NO_ROOM, Where("", 0))
 _SHARED_MOVE = "a move is an object of the state; give its coordinates or its number instead"
 
@@ -146,6 +148,38 @@ class _Question(Function):
                 words += [self.do(f"load i64, ptr {self.offset(base, at)}") for at in offsets]
         return words
 
+    def change(self) -> str:
+        """A hash of the child less its parent. Single words are simply added, so that two which
+        change places, as the players' boards may, cancel out."""
+        self.start("entry")
+        total, slots = "0", ("%slot", "%other")
+
+        def difference(one: str, other: str) -> str:
+            words = (self.do(f"load i64, ptr {at}") for at in (one, other))
+            return self.do(f"sub i64 {', '.join(words)}")
+
+        for cell in self._state:
+            starts = [self.address(cell, [0], slot) for slot in slots]
+            for at in range(0, min(extent(cell), _MOST_COMPARED), 8):
+                word = difference(*(self.offset(start, at) for start in starts))
+                if cell.count > FEW or at % cell.size:
+                    spot = cell.offset + at if cell.count > FEW else at % cell.size
+                    word = weighted(self, word, str(spot))
+                total = self.do(f"add i64 {total}, {word}")
+        if self._has_image:
+            images, kept = [*map(self._image, slots)], self.do("alloca i64")
+            self.line(f"store i64 {total}, ptr {kept}")
+            sizes = (f"i64 {self.do(f'load i64, ptr {image}')}" for image in images)
+            words = self.do(f"lshr i64 {self.intrinsic('umin', 64, *sizes)}, 3")
+            with self.repeated(words) as place:
+                skip = self.do(f"add i64 {self.do(f'shl i64 {place}, 3')}, 8")
+                word = weighted(self, difference(*(self.offset(one, skip) for one in images)), skip)
+                more = self.do(f"add i64 {self.do(f'load i64, ptr {kept}')}, {word}")
+                self.line(f"store i64 {more}, ptr {kept}")
+            total = self.do(f"load i64, ptr {kept}")
+        self.answer(hash_words(self, [total])[:1])
+        return self.finish("alwaysinline")
+
     def hashing(self, loosely: bool) -> str:
         self.start("entry")
         if not self._has_image:
@@ -193,8 +227,8 @@ def write_module(
     sizes: Sizes,
     repeats: bool,
     moves_at: Where,
-) -> tuple[str, list[str], list[Site]]:
-    """The text, the questions that it answers, and the sites at which it may stop."""
+) -> tuple[str, list[str], list[str], list[Site]]:
+    """The text, the questions that it answers alone and in lanes, and where it may stop."""
     hashes = [name for name, question in QUESTIONS.items() if not question.ask]
     questions = [name for name in functions if name in QUESTIONS]
     shared, parts = Shared(cells, sizes, questions + hashes), []
@@ -203,7 +237,11 @@ def write_module(
     for name in questions:
         parts.append(_Question(shared, name, _reached(functions, name), moves_at).around())
     for name in hashes:
-        parts.append(_Question(shared, name, [], moves_at).hashing(repeats and name == "identity"))
+        one = _Question(shared, name, [], moves_at)
+        is_key = QUESTIONS[name].form is KEY
+        parts.append(one.hashing(repeats and name == "identity") if is_key else one.change())
+    lanes = write_lanes(shared, functions)
+    parts += lanes.values()
     parts += walks(shared.declarations, pools, sizes, repeats)
     parts.append(support.support(sizes, shared.tag("registers")))
     for columns, name in shared.tables.items():
@@ -213,4 +251,4 @@ def write_module(
         parts.append(f"{name} = private constant [{len(data)} x {kind}] [{items}], align 8")
     parts += [f"!{number} = {text}" for text, number in shared.metadata.items()]
     text = "\n".join([*sorted(shared.declarations | support.DECLARATIONS), *parts])
-    return text, shared.questions, [*shared.sites]
+    return text, shared.questions, [name for name in lanes if name in QUESTIONS], [*shared.sites]

@@ -94,12 +94,20 @@ def _from_word(builder: Any, kind: Any, word: Any) -> Any:
     return builder.icmp_signed("!=", word, WORD(0)) if kind == types.boolean else word
 
 
+def _answer_of(signature: Any) -> Any:
+    """No larger than it must be, so that it is returned in registers."""
+    returned = signature.return_type
+    count = len(returned) if isinstance(returned, UniTuple) else int(returned != types.none)
+    return ll.LiteralStructType([WORD] * (1 + count))
+
+
 def _call(
     context: Any, builder: Any, symbol: str, signature: Any, args: Any, catches: bool = False
 ) -> Any:
     """Calls a function of the search, and passes its fault up if it has one."""
     words = [_to_word(builder, *pair) for pair in zip(signature.args, args, strict=True)]
-    kind = ll.FunctionType(ANSWER, [word.type for word in words])
+    form = ANSWER if symbol.startswith("worker.") else _answer_of(signature)
+    kind = ll.FunctionType(form, [word.type for word in words])
     answer = builder.call(cgutils.get_or_insert_function(builder.module, kind, symbol), words)
     fault = builder.extract_value(answer, 0)
     if catches:
@@ -220,11 +228,10 @@ def _declare_operations() -> None:
 @functools.cache
 def _declare_function(function: Callable[..., Any]) -> None:
     signature, catches = _signature(function), hasattr(function, "__wrapped__")
-    if catches:
-        signature = typing.signature(types.int64, *signature.args)
+    told = typing.signature(types.int64, *signature.args) if catches else signature
 
     def typer(*args: Any) -> Any:
-        return signature
+        return told
 
     typer.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
     type_callable(function)(lambda context: typer)
@@ -253,7 +260,9 @@ def _compile(function: Callable[..., Any]) -> bytes:
     context = result.target_context
     module = context.create_module("wrapper")
     words = [WORD if a == types.boolean else context.get_value_type(a) for a in signature.args]
-    wrapper = ll.Function(module, ll.FunctionType(ANSWER, words), symbol_of(function))
+    wrapper = ll.Function(
+        module, ll.FunctionType(_answer_of(signature), words), symbol_of(function)
+    )
     wrapper.attributes.add("noinline" if hasattr(function, "outlined") else "alwaysinline")
     wrapper.attributes.add("nounwind")
     builder = ll.IRBuilder(wrapper.append_basic_block())
@@ -269,7 +278,7 @@ def _compile(function: Callable[..., Any]) -> bytes:
         results = cgutils.unpack_tuple(builder, value)
     else:
         results = [] if returned == types.none else [_to_word(builder, returned, value)]
-    answer = ANSWER(None)
+    answer = _answer_of(signature)(None)
     for place, word in enumerate([fault, *results]):
         answer = builder.insert_value(answer, word, place)
     builder.ret(answer)

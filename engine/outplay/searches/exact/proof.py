@@ -1,28 +1,30 @@
 """Alpha-beta with a null window, to the end of the game: is a node's score above alpha, or not?"""
 
 from outplay.kernel.counters import TABLE_CUTOFFS, log_move, tally, tally_cutoff, tally_moves
-from outplay.kernel.nodes import generate, play, require_room, visit
-from outplay.kernel.ordering import enqueue, learn, move_of, rank, take_best
+from outplay.kernel.nodes import generate, require_room, visit
+from outplay.kernel.ordering import learn, move_of, take_best
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import open_subtree, repeats_line
-from outplay.kernel.sharing import SHARED_PLIES, mark, puts_off
-from outplay.kernel.table import NO_MOVE, probe
-from outplay.kernel.worker import outlined
+from outplay.kernel.sharing import has_news, mark, puts_off, spread_news
+from outplay.kernel.table import NO_MOVE
+from outplay.kernel.worker import OVERTAKEN, catching, outlined
 from outplay.model.scores import INFINITY, MAX_MOVES, UNSETTLED
+from outplay.searches.exact.making import make_child, prepare, too_late
 from outplay.searches.exact.solver import (
+    NO_CODE,
     Solver,
+    alpha_for,
     ended,
     identify,
     is_tabled,
     leans_on_line,
     recall,
     remember,
-    settled_by,
-    size_of,
 )
+from outplay.searches.exact.surveying import promote, survey
+from outplay.searches.exact.threads import is_shared, look_back
 
-# A node is worth each of these from this size on.
-SURVEYED_FROM, LOOK_AHEAD_FROM, SHARED_FROM = 5, 9, 12
+SURVEYED_FROM = 5  # a node's size
 
 
 @outlined
@@ -37,6 +39,8 @@ def prove(s: Solver, node: Slot, free: int, ply: int, alpha: int) -> int:
     Plies in scores count from the root.
     """
     visit(s, ply)
+    if s.copies_replies:
+        s.reply = NO_CODE
     if s.repeats and repeats_line(s, node, ply):
         return 0
 
@@ -44,17 +48,16 @@ def prove(s: Solver, node: Slot, free: int, ply: int, alpha: int) -> int:
     first, count = worth_trying(s, node, free, ply)
     if count == 0:
         return ended(s, s.result(node), ply)
-    if s.best_result:
-        limit = ended(s, s.best_result, ply + 1)
-        if limit <= alpha:
-            return limit
-        if -limit > alpha:
-            return -limit
+    score = too_late(s, ply + 1, alpha)
+    if score != UNSETTLED:
+        return score
 
     # 2. The table may hold the answer, or at least the move that sufficed before.
     tabled = is_tabled(s, node) and count > 1
     hint = NO_MOVE
     if tabled:
+        if s.interpreted:
+            identify(s, node)
         score, hint = recall(s, node, ply, alpha)
         if score != UNSETTLED and ply > 0:
             tally(s, ply, TABLE_CUTOFFS, 1)
@@ -63,10 +66,12 @@ def prove(s: Solver, node: Slot, free: int, ply: int, alpha: int) -> int:
     # 3. Look for a move that scores above alpha.
     nodes, outer = s.nodes, open_subtree(s)
     tally_moves(s, ply, count)
-    if node.size >= SURVEYED_FROM:
+    if node.size >= SURVEYED_FROM and count > 1:
         best, move = try_best_first(s, node, first, count, ply, alpha, hint)
     else:
         best, move = try_one_by_one(s, node, first, count, ply, alpha)
+    if s.copies_replies:
+        s.reply = s.move_code(s.slot(first + move)) if best > alpha else NO_CODE
     if ply == 0:
         s.root_move = first - free + move
 
@@ -77,6 +82,8 @@ def prove(s: Solver, node: Slot, free: int, ply: int, alpha: int) -> int:
     if tabled:
         move = move if best > alpha else hint
         remember(s, node, ply, best, alpha, move, s.nodes - nodes + 1, leans)
+        if best > alpha and s.was_late and is_shared(s, node, ply):
+            spread_news(s)
     return best
 
 
@@ -94,19 +101,16 @@ def try_one_by_one(
     s: Solver, node: Slot, first: int, count: int, ply: int, alpha: int
 ) -> tuple[int, int]:
     """The best score and move of a small node, which makes each child only when its turn comes."""
-    if s.learns:
-        enqueue(s, node, first, count, NO_MOVE)
     best, best_move = -INFINITY, 0
-    for tried in range(count):
-        move = move_of(take_best(s, first, count - tried, tried)) if s.learns else tried
+    for move in range(count):
         child, nodes = s.slot(first + move), s.nodes
         score = make_child(s, node, child, ply, alpha, False)
         if score == UNSETTLED:
+            prepare(s, child, ply)
             score = descend(s, child, first + count, ply, alpha)
-        learn(s, node, child, score > alpha)
         log_move(s, ply, move, score, s.nodes - nodes, score > alpha)
         if score > alpha:
-            tally_cutoff(s, ply, tried + 1)
+            tally_cutoff(s, ply, move + 1)
             return score, move
         if score > best:
             best, best_move = score, move
@@ -117,111 +121,75 @@ def try_best_first(
     s: Solver, node: Slot, first: int, count: int, ply: int, alpha: int, hint: int
 ) -> tuple[int, int]:
     """The best score and move of a large node, which is worth ordering well."""
-    waiting, best, best_move = survey(s, node, first, count, ply, alpha, hint)
-    if s.use_lookahead and waiting > 1 and node.size >= LOOK_AHEAD_FROM:
-        score, move = look_ahead(s, first, waiting, ply, alpha)
-        if score != UNSETTLED:
-            waiting, best, best_move = 0, score, move
-
+    # Against a deadline in plies, the move that once sufficed is a worse guide than the game's own.
+    trusted = MAX_MOVES if s.quickest and s.has_priority else hint
+    waiting, best, best_move = survey(s, node, first, count, ply, alpha, trusted)
     tried = 0
-    while waiting and best <= alpha:
+    while waiting:
         ranked = take_best(s, first, waiting, tried)
         move = move_of(ranked)
         child, nodes = s.slot(first + move), s.nodes
-        shared = is_shared(s, child, ply)
-        if shared:
-            if tried and puts_off(s, child, ranked, first + waiting - 1):
-                continue
-            mark(s, child, True)
-        score = descend(s, child, first + count, ply, alpha)
-        if shared:
-            mark(s, child, False)
-        learn(s, node, child, score > alpha)
+        if not is_shared(s, child, ply):
+            score = descend(s, child, first + count, ply, alpha)
+        elif tried and puts_off(s, child, ranked, first + waiting - 1):
+            continue
+        else:
+            score = descend_shared(s, first + move, first + count, ply, alpha)
+        if tried or (waiting > 1 and score <= alpha):
+            learn(s, node, child, score > alpha, True)
         log_move(s, ply, move, score, s.nodes - nodes, score > alpha)
         waiting -= 1
         tried += 1
         if score > best:
             best, best_move = score, move
-        if not s.repeats and waiting and best <= alpha and is_shared(s, node, ply):
+            if score > alpha:
+                break
+        if s.copies_replies and s.reply != NO_CODE and child.sign < 0:
+            promote(s, first, waiting, s.reply)
+        if not s.repeats and waiting and is_shared(s, node, ply):
             score, _ = recall(s, node, ply, alpha)  # another thread may have finished the node
             if score != UNSETTLED and ply > 0:
                 return score, hint
 
+    s.was_late = tried > 1
     if best > alpha:
         tally_cutoff(s, ply, tried)
     return best, best_move
 
 
-def survey(
-    s: Solver, node: Slot, first: int, count: int, ply: int, alpha: int, hint: int
-) -> tuple[int, int, int]:
-    """Makes every child, and queues those that need a search.
-
-    Returns how many wait, and the best score and move among the rest.
-    """
-    # Against a deadline in plies, the move that once sufficed is a worse guide than the game's own.
-    if s.quickest and s.has_priority:
-        hint = MAX_MOVES
-    waiting, best, best_move = 0, -INFINITY, 0
-    for move in range(count):
-        child = s.slot(first + move)
-        score = make_child(s, node, child, ply, alpha, True)
-        if score == UNSETTLED:
-            priority = s.priority(child) if s.has_priority else 0
-            s.queue[first + waiting] = rank(s, node, child, priority, move, hint)
-            waiting += 1
-            continue
-        log_move(s, ply, move, score, 0, score > alpha)
-        if score > alpha:
-            return 0, score, move
-        if score > best:
-            best, best_move = score, move
-    return waiting, best, best_move
-
-
-def make_child(s: Solver, node: Slot, child: Slot, ply: int, alpha: int, surveying: bool) -> int:
-    """Plays the child's move. Returns its score if that needs no search, otherwise UNSETTLED."""
-    sign = play(s, node, child)
-    if s.has_bounds:
-        low, high = s.bounds(child, ply + 1)
-        if sign < 0:
-            low, high = -high, -low
-        if high <= alpha:
-            return high
-        if low > alpha:
-            return low
-    elif surveying and s.over(child):
-        return sign * ended(s, s.result(child), ply + 1)
-    child.sign = sign
-    child.size = size_of(s, child)
-    if is_tabled(s, child):
-        identify(s, child)
-    return UNSETTLED
-
-
-def look_ahead(s: Solver, first: int, waiting: int, ply: int, alpha: int) -> tuple[int, int]:
-    """A score above alpha that the table already holds for a child, and the move to it."""
-    for place in range(first, first + waiting):
-        move = move_of(s.queue[place])
-        child = s.slot(first + move)
-        if is_tabled(s, child):
-            score = settled_by(s, child, ply + 1, probe(s, child, 0), alpha_for(child, alpha))
-            if score != UNSETTLED and child.sign * score > alpha:
-                log_move(s, ply, move, child.sign * score, 0, True)
-                return child.sign * score, move
-    return UNSETTLED, 0
-
-
 def descend(s: Solver, child: Slot, free: int, ply: int, alpha: int) -> int:
     """The child's score for its parent."""
+    if s.finishes and child.size < SURVEYED_FROM:
+        return child.sign * finish(s, child, free, ply + 1, alpha_for(child, alpha))
     return child.sign * prove(s, child, free, ply + 1, alpha_for(child, alpha))
 
 
-def alpha_for(child: Slot, alpha: int) -> int:
-    """The window turns over only if the turn does."""
-    return alpha if child.sign > 0 else -alpha - 1
+@outlined
+def finish(s: Solver, node: Slot, free: int, ply: int, alpha: int) -> int:
+    """`prove` for the last few plies, which repay no table, no queue and no thought."""
+    visit(s, ply)
+    first, count = worth_trying(s, node, free, ply)
+    if count == 0:
+        return ended(s, s.result(node), ply)
+    tally_moves(s, ply, count)
+    return try_one_by_one(s, node, first, count, ply, alpha)[0]
 
 
-def is_shared(s: Solver, node: Slot, ply: int) -> bool:
-    large = node.size >= SHARED_FROM and (s.has_plies_left or ply < SHARED_PLIES)
-    return s.parallel and s.use_table and large
+def descend_shared(s: Solver, slot: int, free: int, ply: int, alpha: int) -> int:
+    """Marks the child for other threads, and leaves it as soon as one of them has settled it."""
+    child = s.slot(slot)
+    if not s.repeats and has_news(s):
+        look_back(s, ply)
+    s.path[2 * ply + 2], s.path[2 * ply + 3] = slot + 1, alpha_for(child, alpha)
+    mark(s, child, True)
+    reason = attempt(s, child, free, ply + 1, alpha_for(child, alpha))
+    mark(s, child, False)
+    s.path[2 * ply + 2] = 0
+    if reason and not (reason == OVERTAKEN and s.overtaken == ply + 1):
+        s.halt(reason)
+    return child.sign * s.found
+
+
+@catching
+def attempt(s: Solver, node: Slot, free: int, ply: int, alpha: int) -> None:
+    s.found = prove(s, node, free, ply, alpha)

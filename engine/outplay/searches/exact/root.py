@@ -2,9 +2,17 @@
 
 from outplay.kernel.nodes import list_moves
 from outplay.kernel.repetitions import NO_PLY
-from outplay.kernel.worker import NO_LIMIT, OVER_BUDGET, TOO_DEEP, catching, outlined
+from outplay.kernel.worker import (
+    ALL_MOVES,
+    NO_LIMIT,
+    OVER_BUDGET,
+    OVERTAKEN,
+    TOO_DEEP,
+    catching,
+    outlined,
+)
 from outplay.model.scores import INFINITY, MAX_PLY, MAX_VALUE, finished
-from outplay.searches.exact.proof import prove, worth_trying
+from outplay.searches.exact.proof import attempt, prove, worth_trying
 from outplay.searches.exact.solver import (
     ANSWER_FIELDS,
     Solver,
@@ -16,6 +24,7 @@ from outplay.searches.exact.solver import (
 
 PROVISIONAL_PASSES = 200  # a table too small to keep the wins could otherwise pass for ever
 FIRST_ALLOWANCE_BITS = 16  # the first probes get more nodes the more plies are left, up to this
+STRIDE = 4  # between the questions that find a margin
 PROOF_SHARE = 32  # the full proof gets this many times the probes' nodes
 
 
@@ -31,8 +40,12 @@ def solve(s: Solver) -> None:
     # one take turns with the full proof, and get a fixed share of the nodes. The table keeps most
     # of what an abandoned turn has found.
     reach = 0 if s.use_probes and s.quickest and s.best_result else MAX_PLY
-    allowance = 1 << min(size_of(s, s.slot(0)), FIRST_ALLOWANCE_BITS) >> 3
-    probed, stride = 0, INFINITY if s.quickest and s.best_result else 1
+    allowance = (
+        1
+        << min(size_of(s, s.slot(0), 0) if s.has_plies_left else MAX_PLY, FIRST_ALLOWANCE_BITS)
+        >> 3
+    )
+    probed, stride = 0, INFINITY if s.quickest and s.best_result else STRIDE
     while is_open(s):
         while probed < allowance and reach < MAX_PLY and is_open(s):
             reach += 2 + (reach >> 4 << 1)
@@ -42,10 +55,7 @@ def solve(s: Solver) -> None:
         s.alarm = min(s.alarm, s.budget)
         reason = 0
         while is_open(s) and not reason:
-            knows_winner = s.low > 0 or s.high < 0
-            reason = attempt(s, next_question(s, stride))
-            if knows_winner and not reason:
-                stride = min(2 * stride, INFINITY)
+            reason = try_narrowing(s, next_question(s, stride))
         s.budget = NO_LIMIT
         wandered = reason == TOO_DEEP and s.repeats and reach < MAX_PLY
         if reason and reason != OVER_BUDGET and not wandered:
@@ -58,8 +68,10 @@ def is_open(s: Solver) -> bool:
 
 
 def next_question(s: Solver, stride: int) -> int:
-    """Steps out from the draw in strides that double, and halves the gap once past the score."""
-    step = min(stride, (s.high - s.low + 1) >> 1)
+    """Steps out from the draw, and halves the gap once past the score. Short steps cost least,
+    as each starts from what the last left in the table, but far out they must grow."""
+    reached = max(s.low, -s.high)
+    step = min(max(stride, reached >> 4), (s.high - s.low + 1) >> 1)
     if s.low > 0:
         return s.low + step
     if s.high < 0:
@@ -76,7 +88,7 @@ def probe_for_end(s: Solver, reach: int) -> int:
 
 
 @catching
-def attempt(s: Solver, goal: int) -> None:
+def try_narrowing(s: Solver, goal: int) -> None:
     narrow(s, goal)
 
 
@@ -99,8 +111,17 @@ def prove_root(s: Solver, alpha: int) -> int:
     """A move that reaches the score is left in `root_move`."""
     root = s.slot(0)
     s.root_move, s.leans_on = max(s.only, 0), NO_PLY
-    root.size = size_of(s, root)
+    root.size = size_of(s, root, 0)
     identify(s, root)
+    # If another thread settles the root first, this one starts again, to find the move.
+    if s.parallel and not s.repeats and s.only == ALL_MOVES:
+        s.path[0], s.path[1] = 1, alpha
+        reason = attempt(s, root, 1, 0, alpha)
+        s.path[0] = 0
+        if not reason:
+            return s.found
+        if reason != OVERTAKEN:
+            s.halt(reason)
     passes = 0
     while True:
         s.provisional, s.refuted = s.repeats and passes < PROVISIONAL_PASSES, False

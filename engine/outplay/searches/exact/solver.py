@@ -26,10 +26,12 @@ from outplay.kernel.table import (
     settles,
     store,
 )
-from outplay.kernel.worker import Words, constant, sized
+from outplay.kernel.worker import PLIES, Words, constant, sized
 from outplay.model.scores import MAX_PLY, PLY_BITS, UNSETTLED, finished
 
 TABLED_FROM, NEAR_BELOW = 7, 12  # sizes of nodes
+LARGE_WORK, MUCH_WORK = 16, 4096  # nodes
+NO_CODE = -1
 BATCH, ANSWER_FIELDS = 256, 5
 
 
@@ -41,13 +43,50 @@ class Solver(Tabled, Sharing, Repeating):
     root_move: int
     provisional: bool
     refuted: bool
+
+    # For ordering
+    reply: int  # the code of the move that made the last node succeed, or NO_CODE
+    sameness: int  # how many surveys in a row found every child with as many moves
+    calm: Words = sized(lambda s: PLIES)  # per ply: surveys since a reply last won at once
+
+    # In place of `plies_left`, per ply
+    sizes: Words = sized(lambda s: PLIES)  # 0 if it is large
+    shortfalls: Words = sized(lambda s: PLIES)  # 256 times the average work short of MUCH_WORK
+
+    # For threads
+    path: Words = sized(lambda s: 2 * PLIES)  # per ply: a shared node's slot + 1 or 0; its alpha
+    overtaken: int  # the ply of a node on that path which another thread has settled
+    found: int  # the score of a shared node
+    was_late: bool  # the last node tried more than one move
+
     batch_size: int
     # Per position of a batch: score, the move's place, nodes, depth, the move's first word.
     answers: Words = sized(lambda s: ANSWER_FIELDS * BATCH)
 
     @constant
     def near_below(self) -> int:
-        return NEAR_BELOW if self.use_near_table and self.has_plies_left else 0
+        return NEAR_BELOW if self.use_near_table and not self.interpreted else 0
+
+    @constant
+    def in_lanes(self) -> bool:
+        ending = "bounds" if self.has_bounds else "over"
+        return self.has_lanes(ending, *["priority"] * self.has_priority)
+
+    @constant
+    def copies_replies(self) -> bool:
+        """In a race, the move that beats one of ours is often the place to play first."""
+        return self.use_replies and self.quickest
+
+    @constant
+    def foresees(self) -> bool:
+        """Whether a survey looks for moves that lose at once. Bounds would show them."""
+        unsuited = self.has_bounds or self.repeats or self.interpreted
+        return self.use_foresight and self.learns and not unsuited
+
+    @constant
+    def finishes(self) -> bool:
+        """Whether the last plies can be told from the rest, and need no watch for repetitions."""
+        return self.use_finish and self.has_plies_left and not self.repeats
 
     @constant
     def learns(self) -> bool:
@@ -59,8 +98,21 @@ def ended(s: Solver, value: int, ply: int) -> int:
     return finished(value, ply) if s.quickest else value
 
 
-def size_of(s: Solver, node: Slot) -> int:
-    return s.plies_left(node) if s.has_plies_left else MAX_PLY
+def size_of(s: Solver, node: Slot, ply: int) -> int:
+    if s.has_plies_left:
+        return s.plies_left(node)
+    return s.sizes[ply] if s.sizes[ply] else MAX_PLY
+
+
+def note_work(s: Solver, ply: int, work: int) -> None:
+    """Without `plies_left`, a node is taken to be as large as the last few hundred at its ply. The
+    guess is slow to change, because each change strands entries in the other part of the table."""
+    shortfall = s.shortfalls[ply] + MUCH_WORK - min(work, MUCH_WORK) - (s.shortfalls[ply] >> 8)
+    s.shortfalls[ply], average = shortfall, MUCH_WORK - (shortfall >> 8)
+    if average > LARGE_WORK:
+        s.sizes[ply] = 0
+    elif average < LARGE_WORK // 2:
+        s.sizes[ply] = NEAR_BELOW - 1
 
 
 def is_tabled(s: Solver, node: Slot) -> bool:
@@ -71,6 +123,11 @@ def is_tabled(s: Solver, node: Slot) -> bool:
 def identify(s: Solver, node: Slot) -> None:
     locate(s, node, s.key(node) if s.has_key else s.fingerprint(node))
     fetch(s, node, 0)
+
+
+def alpha_for(child: Slot, alpha: int) -> int:
+    """The window turns over only if the turn does."""
+    return alpha if child.sign > 0 else -alpha - 1
 
 
 def banked(s: Solver, node: Slot) -> int:
@@ -117,6 +174,8 @@ def leans_on_line(s: Solver, outer: int, ply: int, score: int, alpha: int) -> bo
 def remember(
     s: Solver, node: Slot, ply: int, score: int, alpha: int, move: int, work: int, leans: bool
 ) -> None:
+    if not (s.has_plies_left or s.repeats or s.interpreted):
+        note_work(s, ply, work)
     bound = 0 if leans and not s.provisional else bound_for(score, alpha, alpha + 1)
     variant = s.epoch << PLY_BITS if leans and s.provisional else 0
     store(s, node, variant, ply, make_entry(s, ply, score - banked(s, node), bound, move, work))

@@ -1,0 +1,149 @@
+"""Making a node's children, one by one or in lanes, and settling those that need no search."""
+
+from outplay.kernel.counters import log_move
+from outplay.kernel.lanes import BOUNDS, LANES, OVER, PRIORITY, TURN, lanes_for
+from outplay.kernel.nodes import play
+from outplay.kernel.ordering import rank
+from outplay.kernel.questions import Slot
+from outplay.model.scores import INFINITY, UNSETTLED
+from outplay.searches.exact.solver import Solver, ended, identify, is_tabled, size_of
+
+TURNS, LOWS, HIGHS, PRIORITIES, ENDS = range(5)  # rows
+
+
+def make_child(s: Solver, node: Slot, child: Slot, ply: int, alpha: int, surveying: bool) -> int:
+    """Plays the child's move. Returns its score if that needs no search, otherwise UNSETTLED."""
+    child.sign = play(s, node, child)
+    if s.has_bounds:
+        low, high = s.bounds(child, ply + 1)
+        if child.sign < 0:
+            low, high = -high, -low
+        return high if high <= alpha else low if low > alpha else UNSETTLED
+    if not surveying:
+        return UNSETTLED
+    return result_of(s, child, ply) if s.over(child) else too_late(s, ply + 2, alpha)
+
+
+def result_of(s: Solver, child: Slot, ply: int) -> int:
+    return child.sign * ended(s, s.result(child), ply + 1)
+
+
+def too_late(s: Solver, ply: int, alpha: int) -> int:
+    """A bound, if alpha lies beyond the best result at this ply, before which the game goes on."""
+    limit = ended(s, s.best_result, ply) if s.best_result else INFINITY
+    return limit if limit <= alpha else -limit if s.best_result and -limit > alpha else UNSETTLED
+
+
+def prepare(s: Solver, child: Slot, ply: int) -> None:
+    child.size = size_of(s, child, ply + 1)
+    if is_tabled(s, child) and not s.interpreted:  # which gains nothing from an early fetch
+        identify(s, child)
+
+
+def queue_one_by_one(
+    s: Solver, node: Slot, first: int, count: int, ply: int, alpha: int, hint: int
+) -> tuple[int, int, int]:
+    """Returns how many children wait, and the best score and move among the rest."""
+    waiting, best, best_move = 0, -INFINITY, 0
+    for move in range(count):
+        child = s.slot(first + move)
+        score = make_child(s, node, child, ply, alpha, True)
+        if score == UNSETTLED:
+            if not s.foresees:
+                prepare(s, child, ply)
+            priority = s.priority(child) if s.has_priority else 0
+            s.queue[first + waiting] = rank(s, priority, 0, move, hint)
+            waiting += 1
+            continue
+        log_move(s, ply, move, score, 0, score > alpha)
+        if score > alpha:
+            return 0, score, move
+        if score > best:
+            best, best_move = score, move
+    return waiting, best, best_move
+
+
+def queue_in_lanes(
+    s: Solver, node: Slot, first: int, count: int, ply: int, alpha: int, hint: int
+) -> tuple[int, int, int]:
+    """The same, several children at a time."""
+    waiting, best, best_move, start = 0, -INFINITY, 0, 0
+    while start < count:
+        live = lanes_for(count - start)
+        s.perform_each(node, s.slot(first + start), live)
+        if s.has_bounds:
+            unsettled, score, lane = sift_by_bounds(s, node, start, live, ply, alpha)
+        else:
+            unsettled, score, lane = sift_by_ends(s, node, first, start, live, ply, alpha, True)
+        if score > alpha:
+            return 0, score, start + lane
+        if score > best:
+            best, best_move = score, start + lane
+        if s.has_priority and unsettled:
+            s.ask_each(PRIORITY, unsettled, ply + 1, PRIORITIES)
+        while unsettled:
+            lane, unsettled = s.first_lane(unsettled), unsettled & unsettled - 1
+            child = s.slot(first + start + lane)
+            adopt(s, node, child, lane)
+            if not s.foresees:
+                prepare(s, child, ply)
+            priority = s.in_lane(PRIORITIES, lane) if s.has_priority else 0
+            s.queue[first + waiting] = rank(s, priority, 0, start + lane, hint)
+            waiting += 1
+        start += LANES
+    return waiting, best, best_move
+
+
+def adopt(s: Solver, node: Slot, child: Slot, lane: int) -> None:
+    turn = s.turn(node)
+    s.adopt(child, lane)
+    child.sign = 1 if s.turn(child) == turn else -1
+
+
+def sift_by_bounds(
+    s: Solver, node: Slot, start: int, live: int, ply: int, alpha: int
+) -> tuple[int, int, int]:
+    """The lanes that need a search, and the first score above alpha or else the best, with its
+    lane. Only the root needs to know which lane falls least short."""
+    s.ask_each(TURN, live, ply + 1, TURNS)
+    again = live & (s.above(TURNS, 0) ^ (s.turn(node) - 1))
+    turned = live ^ again
+    s.ask_each(BOUNDS, live, ply + 1, LOWS)
+    cuts = again & s.above(LOWS, alpha) | turned & ~s.above(HIGHS, -alpha - 1)
+    if cuts:
+        lane = s.first_lane(cuts)
+        score = s.in_lane(LOWS, lane) if again >> lane & 1 else -s.in_lane(HIGHS, lane)
+        log_move(s, ply, start + lane, score, 0, True)
+        return 0, score, lane
+    unsettled = again & s.above(HIGHS, alpha) | turned & ~s.above(LOWS, -alpha - 1)
+    best, best_lane = s.largest(LOWS, turned & ~unsettled, -1), LANES
+    if again:
+        best = max(best, s.largest(HIGHS, again & ~unsettled, 1))
+    settled = live ^ unsettled if ply == 0 or s.counting else 0
+    while settled:
+        lane, settled = s.first_lane(settled), settled & settled - 1
+        score = s.in_lane(HIGHS, lane) if again >> lane & 1 else -s.in_lane(LOWS, lane)
+        log_move(s, ply, start + lane, score, 0, False)
+        best_lane = min(best_lane, lane) if score == best else best_lane
+    return unsettled, best, best_lane & LANES - 1
+
+
+def sift_by_ends(
+    s: Solver, node: Slot, first: int, start: int, live: int, ply: int, alpha: int, logs: bool
+) -> tuple[int, int, int]:
+    """The same, for a game without bounds."""
+    s.ask_each(OVER, live, ply + 1, ENDS)
+    ends, bound = live & s.above(ENDS, 0), too_late(s, ply + 2, alpha)
+    settled = ends if bound == UNSETTLED else live
+    unsettled, best, best_lane = live ^ settled, -INFINITY, 0
+    while settled and best <= alpha:
+        lane, settled = s.first_lane(settled), settled & settled - 1
+        child, score = s.slot(first + start + lane), bound
+        if ends >> lane & 1:
+            adopt(s, node, child, lane)
+            score = result_of(s, child, ply)
+        if logs:
+            log_move(s, ply, start + lane, score, 0, score > alpha)
+        if score > best:
+            best, best_lane = score, lane
+    return unsettled, best, best_lane
