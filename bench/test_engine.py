@@ -147,7 +147,7 @@ WORKLOADS = {
     "Connect Four by its rules alone": (
         (BitFour(), 16, 60),
         solve_each,
-        f"{MEMORY} use_history use_habits use_foresight use_replies",
+        f"{MEMORY} use_history use_habits use_replies",
     ),
     "Reversi by its rules alone": ((Reversi(), 18, 20), solve_each, "use_mobility use_hints"),
     "Othello solves": (

@@ -72,6 +72,10 @@ def test_a_subclass_of_othello_with_fewer_moves_is_offered_no_others():
         def moves(self):
             return [move for move in super().moves() if move not in (0, 3, 12, 15)]
 
+        def value(self):
+            lead = self.own.bit_count() - self.other.bit_count()
+            return (-lead, lead) if self.player else (lead, -lead)
+
     assert_agrees(outplay.Engine(), NoCorners(4))
 
 

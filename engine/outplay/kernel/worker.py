@@ -93,7 +93,6 @@ class Switches:
     use_near_table: bool
     use_hints: bool
     use_finish: bool
-    use_foresight: bool
     use_history: bool
     use_habits: bool
     use_mobility: bool

@@ -109,6 +109,7 @@ class Call:
             s = runner.s
             self.nodes += s.nodes
             if runner.is_tabled:
+                self.resources.table.nodes += s.nodes
                 self.resources.table.stored += s.stored
             if s.deepest > self.deepest:
                 self.deepest = s.deepest
@@ -137,8 +138,11 @@ class Call:
             left = self.node_limit - self.total_nodes()
             stride = min(stride, max(left // count, 1))
         if runner.is_tabled:
-            stored = s.stored if count == 1 else sum(one.s.stored for one in self.running)
-            buckets, room = table.buckets, table.grow(stored)  # a node seldom stores more than once
+            more = nodes, s.stored
+            for other in self.running if count > 1 else ():
+                if other is not runner:
+                    more = more[0] + other.s.nodes, more[1] + other.s.stored
+            buckets, room = table.buckets, table.grow(*more)
             if table.buckets != buckets:
                 self._ring()
             s.buckets, room = table.buckets, room if count == 1 else room // count + FEW_NODES

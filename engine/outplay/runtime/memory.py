@@ -77,6 +77,7 @@ class Table:
         self.region = Region(8 * BUCKET_WORDS * total, huge and size >= HUGE_PAGE)
         self.shared = {"table": self.region, "busy": Region(8 * BUSY_WORDS)}  # by all the workers
         self.buckets = min(FIRST_BUCKETS, self.most_buckets)
+        self.nodes = self._look_at = 0  # searched with this table
         self.stored = 0  # entries, in the far part
         self.calls = 0
         self.tasks = 0
@@ -90,11 +91,16 @@ class Table:
     def clear_marks(self) -> None:
         self.shared["busy"].bytes[:] = bytes(8 * BUSY_WORDS)
 
-    def grow(self, more: int) -> int:
-        """Grows if `more` entries leave it half full. Returns how many it will take until then."""
-        while self.buckets < self.most_buckets:
-            left = self.buckets * WAYS // 2 - self.stored - more
-            if left > 0:
-                return max(left, self.buckets // 4)
-            self.buckets = min(GROWTH * self.buckets, self.most_buckets)
-        return 1 << 60
+    def grow(self, more_nodes: int, more_stored: int) -> int:
+        """Grows if it is half full, and returns how many nodes may pass before the next look.
+
+        It looks only at those counts, so that a search does not depend on when it was polled.
+        """
+        if self.buckets == self.most_buckets:
+            return 1 << 60
+        nodes, stored = self.nodes + more_nodes, self.stored + more_stored
+        if nodes >= self._look_at:
+            if stored >= self.buckets * WAYS // 2:
+                self.buckets = min(GROWTH * self.buckets, self.most_buckets)
+            self._look_at = nodes + max(self.buckets * WAYS // 2 - stored, self.buckets // 4)
+        return self._look_at - nodes

@@ -49,8 +49,7 @@ def queue_one_by_one(
         child = s.slot(first + move)
         score = make_child(s, node, child, ply, alpha, True)
         if score == UNSETTLED:
-            if not s.foresees:
-                prepare(s, child, ply)
+            prepare(s, child, ply)
             priority = s.priority(child) if s.has_priority else 0
             s.queue[first + waiting] = rank(s, priority, 0, move, hint)
             waiting += 1
@@ -74,7 +73,7 @@ def queue_in_lanes(
         if s.has_bounds:
             unsettled, score, lane = sift_by_bounds(s, node, start, live, ply, alpha)
         else:
-            unsettled, score, lane = sift_by_ends(s, node, first, start, live, ply, alpha, True)
+            unsettled, score, lane = sift_by_ends(s, node, first, start, live, ply, alpha)
         if score > alpha:
             return 0, score, start + lane
         if score > best:
@@ -85,8 +84,7 @@ def queue_in_lanes(
             lane, unsettled = s.first_lane(unsettled), unsettled & unsettled - 1
             child = s.slot(first + start + lane)
             adopt(s, node, child, lane)
-            if not s.foresees:
-                prepare(s, child, ply)
+            prepare(s, child, ply)
             priority = s.in_lane(PRIORITIES, lane) if s.has_priority else 0
             s.queue[first + waiting] = rank(s, priority, 0, start + lane, hint)
             waiting += 1
@@ -129,7 +127,7 @@ def sift_by_bounds(
 
 
 def sift_by_ends(
-    s: Solver, node: Slot, first: int, start: int, live: int, ply: int, alpha: int, logs: bool
+    s: Solver, node: Slot, first: int, start: int, live: int, ply: int, alpha: int
 ) -> tuple[int, int, int]:
     """The same, for a game without bounds."""
     s.ask_each(OVER, live, ply + 1, ENDS)
@@ -142,8 +140,7 @@ def sift_by_ends(
         if ends >> lane & 1:
             adopt(s, node, child, lane)
             score = result_of(s, child, ply)
-        if logs:
-            log_move(s, ply, start + lane, score, 0, score > alpha)
+        log_move(s, ply, start + lane, score, 0, score > alpha)
         if score > best:
             best, best_lane = score, lane
     return unsettled, best, best_lane

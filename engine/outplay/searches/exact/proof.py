@@ -25,6 +25,7 @@ from outplay.searches.exact.surveying import promote, survey
 from outplay.searches.exact.threads import is_shared, look_back
 
 SURVEYED_FROM = 5  # a node's size
+COPIED_REPLIES = 3  # after so many, no move is likely to succeed
 
 
 @outlined
@@ -135,8 +136,7 @@ def try_best_first(
             continue
         else:
             score = descend_shared(s, first + move, first + count, ply, alpha)
-        if tried or (waiting > 1 and score <= alpha):
-            learn(s, node, child, score > alpha, True)
+        learn(s, node, child, score > alpha, True)
         log_move(s, ply, move, score, s.nodes - nodes, score > alpha)
         waiting -= 1
         tried += 1
@@ -144,7 +144,7 @@ def try_best_first(
             best, best_move = score, move
             if score > alpha:
                 break
-        if s.copies_replies and s.reply != NO_CODE and child.sign < 0:
+        if s.copies_replies and tried <= COPIED_REPLIES and s.reply != NO_CODE and child.sign < 0:
             promote(s, first, waiting, s.reply)
         if not s.repeats and waiting and is_shared(s, node, ply):
             score, _ = recall(s, node, ply, alpha)  # another thread may have finished the node

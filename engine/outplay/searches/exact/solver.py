@@ -47,7 +47,6 @@ class Solver(Tabled, Sharing, Repeating):
     # For ordering
     reply: int  # the code of the move that made the last node succeed, or NO_CODE
     sameness: int  # how many surveys in a row found every child with as many moves
-    calm: Words = sized(lambda s: PLIES)  # per ply: surveys since a reply last won at once
 
     # In place of `plies_left`, per ply
     sizes: Words = sized(lambda s: PLIES)  # 0 if it is large
@@ -76,12 +75,6 @@ class Solver(Tabled, Sharing, Repeating):
     def copies_replies(self) -> bool:
         """In a race, the move that beats one of ours is often the place to play first."""
         return self.use_replies and self.quickest
-
-    @constant
-    def foresees(self) -> bool:
-        """Whether a survey looks for moves that lose at once. Bounds would show them."""
-        unsuited = self.has_bounds or self.repeats or self.interpreted
-        return self.use_foresight and self.learns and not unsuited
 
     @constant
     def finishes(self) -> bool:

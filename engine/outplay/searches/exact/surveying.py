@@ -4,25 +4,27 @@ Most of this is for a game with no hooks, whose order has to be learnt.
 """
 
 from outplay.kernel.counters import log_move
-from outplay.kernel.lanes import LANES, lanes_for
 from outplay.kernel.nodes import require_room
 from outplay.kernel.ordering import HISTORY_LIMIT, HISTORY_SHIFT, learnt_of, move_of
 from outplay.kernel.questions import Slot
 from outplay.kernel.table import probe
 from outplay.model.scores import UNSETTLED
 from outplay.searches.exact.making import (
-    make_child,
-    prepare,
     queue_in_lanes,
     queue_one_by_one,
-    sift_by_ends,
 )
-from outplay.searches.exact.solver import NO_CODE, Solver, alpha_for, is_tabled, settled_by
+from outplay.searches.exact.solver import (
+    NEAR_BELOW,
+    Solver,
+    alpha_for,
+    is_tabled,
+    settled_by,
+)
 
 LOOK_AHEAD_FROM = 9  # a node's size
 # Beside a child's history: the worth of each move that it has, and of being the last good reply.
 MOVE_WORTH, REPLY_WORTH = HISTORY_LIMIT // 2, 8 * HISTORY_LIMIT
-PATIENCE = 32  # surveys that may look for something in vain
+PATIENCE = 32  # surveys that may count the children's moves in vain
 
 
 def survey(
@@ -33,13 +35,6 @@ def survey(
         waiting, best, move = queue_in_lanes(s, node, first, count, ply, alpha, hint)
     else:
         waiting, best, move = queue_one_by_one(s, node, first, count, ply, alpha, hint)
-    if s.foresees:
-        if best > alpha and ply > 0:
-            s.calm[ply - 1] = 0
-        if waiting and s.calm[ply] < PATIENCE:
-            waiting, best, move = drop_losers(s, first, count, waiting, ply, alpha, best, move)
-        for place in range(first, first + waiting):
-            prepare(s, s.slot(first + move_of(s.queue[place])), ply)
     if s.learns and waiting > 1:
         weigh(s, node, first, waiting, first + count)
     if s.use_lookahead and not s.interpreted and waiting > 1 and node.size >= LOOK_AHEAD_FROM:
@@ -47,57 +42,11 @@ def survey(
     return waiting, best, move
 
 
-def drop_losers(
-    s: Solver, first: int, count: int, waiting: int, ply: int, alpha: int, best: int, move: int
-) -> tuple[int, int, int]:
-    """Takes out the children that lose to one reply. A threat beats nearly every move, so the
-    first two show whether there is one, and the others are only tried against it."""
-    require_room(s, first + count)
-    kept, threat = 0, NO_CODE
-    for place in range(first, first + waiting):
-        ranked, score = s.queue[place], UNSETTLED
-        child = s.slot(first + move_of(ranked))
-        if child.sign < 0 and (threat != NO_CODE or place < first + 2):
-            score, code = winning_reply(s, child, first + count, ply + 1, -alpha - 1, threat)
-            threat = max(threat, code)
-        if score == UNSETTLED:
-            s.queue[first + kept] = ranked
-            kept += 1
-            continue
-        log_move(s, ply, move_of(ranked), -score, 0, False)
-        if -score > best:
-            best, move = -score, move_of(ranked)
-    s.calm[ply] = s.calm[ply] + 1 if threat == NO_CODE else 0
-    return kept, best, move
-
-
-def winning_reply(
-    s: Solver, node: Slot, free: int, ply: int, alpha: int, code: int
-) -> tuple[int, int]:
-    """The score and the code of a move that passes alpha at once. If a code is given, only a move
-    that has it is tried."""
-    count = s.moves(node, s.slot(free))
-    if s.in_lanes and code == NO_CODE:
-        for start in range(0, count, LANES):
-            live = lanes_for(count - start)
-            s.perform_each(node, s.slot(free + start), live)
-            _, score, lane = sift_by_ends(s, node, free, start, live, ply, alpha, False)
-            if score > alpha:
-                return score, s.move_code(s.slot(free + start + lane))
-        return UNSETTLED, NO_CODE
-    for move in range(count):
-        reply = s.slot(free + move)
-        if code == NO_CODE or s.move_code(reply) == code:
-            score = make_child(s, node, reply, ply, alpha, True)
-            if score > alpha:
-                return score, s.move_code(reply)
-    return UNSETTLED, NO_CODE
-
-
 def weigh(s: Solver, node: Slot, first: int, waiting: int, free: int) -> None:
     """Orders the children of a game that has no priority: by their history, and by leaving the
-    opponent few moves. Moves are seldom counted in a game where their number never differs."""
-    counts = s.use_mobility and (s.sameness < PATIENCE or s.sameness % PATIENCE == 0)
+    opponent few moves. Those are counted only at a large node, and seldom if they never differ."""
+    is_large = node.size >= NEAR_BELOW
+    counts = s.use_mobility and is_large and (s.sameness < PATIENCE or s.sameness % PATIENCE == 0)
     require_room(s, free)
     last, changes = 0, 0
     for place in range(first, first + waiting):
@@ -105,7 +54,8 @@ def weigh(s: Solver, node: Slot, first: int, waiting: int, free: int) -> None:
         moves = child.sign * s.moves(child, s.slot(free)) if counts else 0
         s.queue[place] += learnt_of(s, node, child, True) + MOVE_WORTH * moves << HISTORY_SHIFT
         last, changes = moves, changes + int(moves != last)
-    s.sameness = 0 if changes > 1 else s.sameness + 1
+    if is_large:
+        s.sameness = 0 if changes > 1 else s.sameness + 1
 
 
 def promote(s: Solver, first: int, waiting: int, code: int) -> None:
