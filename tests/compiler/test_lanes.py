@@ -46,7 +46,6 @@ class Tangle(outplay.Game):
         lead = ((self.a >> 9) + self.a % 64 + self.b + self.piles[0]) % 9 - 4
         return lead, -lead
 
-class Hooked(Tangle):
     def move_priority(self, move):
         if {8}:
             return {9}
@@ -74,14 +73,14 @@ def expression(chance, depth, leaves):
     return chance.choice(FORMS).format(*parts)
 
 
-def tangles(seed):
+def tangle(seed):
     chance, space = random.Random(seed), {}
     leaves = [*LEAVES[:-1] * 5, LEAVES[-1]]
     parts = [expression(chance, 4, leaves + ["move"] * 9 * (0 < n < 11)) for n in range(13)]
     small, large = ([chance.randint(-3, most) for _ in range(n)] for n, most in [(6, 9), (32, 999)])
     start = {"a": chance.getrandbits(64), "b": chance.randrange(-99, 99)}
     exec(SOURCE.format(*parts, small=small, large=large, quickest=seed % 2, **start), space)
-    return space["Tangle"](), space["Hooked"]()
+    return space["Tangle"]()
 
 
 def has_lanes(game, question):
@@ -99,19 +98,17 @@ def told(result):
 
 
 def hold(seed):
-    """Returns how many of the two games were searched in lanes."""
-    plain, hooked = tangles(seed)
-    expected = fields(minimax(plain).score)
-    for game in plain, hooked:
-        found = outplay.Engine(compiled=True).solve(game)
-        assert fields(found.score) == expected
-        assert told(found) == told(without_vectors().solve(game))
-    return has_lanes(plain, "over") + (has_lanes(hooked, "bounds") & has_lanes(hooked, "priority"))
+    """Returns whether the game was searched in lanes."""
+    game = tangle(seed)
+    found = outplay.Engine(compiled=True).solve(game)
+    assert fields(found.score) == fields(minimax(game).score)
+    assert told(found) == told(without_vectors().solve(game))
+    return has_lanes(game, "bounds") and has_lanes(game, "priority")
 
 
-@pytest.mark.parametrize("first", [0, 3])
+@pytest.mark.parametrize("first", [0, 4])
 def test_random_rules_give_minimax_and_the_same_nodes_in_lanes(first):
-    assert sum(map(hold, range(first, first + 3))) >= 4
+    assert sum(map(hold, range(first, first + 4))) >= 3
 
 
 @pytest.mark.parametrize(
@@ -140,6 +137,9 @@ class Sticks(outplay.Game):
     def value(self):
         return (1, -1) if self.player else (-1, 1)
 
+    def score_bounds(self):
+        return -3, 3
+
 
 class Faulty(Sticks):
     def perform(self, move):
@@ -149,7 +149,7 @@ class Faulty(Sticks):
 
 
 def test_an_exception_in_one_lane_is_the_games_own():
-    assert has_lanes(Faulty(), "over")
+    assert has_lanes(Faulty(), "bounds")
     with pytest.raises(KeyError, match="seven"):
         outplay.Engine(compiled=True).solve(Faulty())
 
@@ -170,7 +170,7 @@ class Growing(Sticks):
 
 def test_an_integer_that_outgrows_its_lane_is_widened(monkeypatch, tmp_path):
     monkeypatch.setenv("OUTPLAY_CACHE", str(tmp_path))  # which holds no program already widened
-    assert has_lanes(Growing(), "over")
+    assert has_lanes(Growing(), "bounds")
     assert_agrees(outplay.Engine(compiled=True), Growing())
 
 
@@ -181,4 +181,4 @@ def test_a_lane_without_a_move_cannot_fault():
             super().perform(move)
 
     assert_agrees(outplay.Engine(compiled=True), Strict())
-    assert has_lanes(Strict(), "over")
+    assert has_lanes(Strict(), "bounds")

@@ -9,11 +9,10 @@ from __future__ import annotations
 from outplay.kernel.questions import QUESTIONS, Slot
 
 LANES = 4  # eight measured no faster, as most nodes have few moves worth trying
-ROWS = 6
+ROWS = 4
 NUMBERS = {name: number for number, name in enumerate(QUESTIONS)}
-TURN, OVER, QUIET, ESTIMATE, RESULT, BOUNDS, PRIORITY = (
-    NUMBERS[name] for name in ("turn", "over", "quiet", "estimate", "result", "bounds", "priority")
-)
+ASKED = "turn", "bounds", "priority"
+TURN, BOUNDS, PRIORITY = (NUMBERS[name] for name in ASKED)
 
 
 class LanePrimitives:

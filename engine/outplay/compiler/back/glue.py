@@ -10,7 +10,7 @@ from outplay.compiler.back.vectors import VectorAssembly
 from outplay.compiler.layout import SLOT_HEADER
 from outplay.compiler.records import record_of
 from outplay.kernel.counters import FIRST_RULE, IDLE, IN_SEARCH
-from outplay.kernel.lanes import NUMBERS
+from outplay.kernel.lanes import ASKED, NUMBERS
 from outplay.kernel.questions import QUESTIONS, Slot
 from outplay.kernel.search import Search
 from outplay.kernel.worker import PRIMITIVES
@@ -178,7 +178,7 @@ class Glue:
         return ", ptr %node, ptr %first, i64 %live"
 
     def _ask_each(self, out: VectorAssembly) -> str:
-        for name in self._search.questions:
+        for name in ASKED:
             with out.only_if(out.do(f"icmp eq i64 %question, {NUMBERS[name]}"), ends=True):
                 self._in_lanes(out, name, "ptr null, ptr null, i64 %live, i64 %ply, i64 %row")
         out.answer([])

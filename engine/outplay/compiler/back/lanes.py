@@ -20,8 +20,7 @@ from outplay.compiler.ir import STORES, Block, Cell, End, Functions, Home, Int, 
 from outplay.compiler.layout import LANE_WORDS, is_moving
 from outplay.compiler.ranges import span
 from outplay.compiler.widths import is_computed, width
-from outplay.kernel.lanes import LANES, ROWS
-from outplay.kernel.questions import AT_PLY, MOVE, POSITION, QUESTIONS
+from outplay.kernel.lanes import ASKED, LANES, ROWS
 from outplay.kernel.worker import LANE_FAULT
 
 PARAMETERS = "ptr %memory, ptr %rows, ptr %slot, ptr %other, i64 %live, i64 %ply, i64 %row"
@@ -311,7 +310,10 @@ def _merged(ways: list[tuple[_Term, ...]]) -> list[tuple[_Term, ...]]:
 
 
 def write_lanes(shared: Shared, functions: Functions) -> dict[str, str]:
-    """The text of each question that can be put in lanes, and of `adopt`."""
+    """The text of each question that can be put in lanes, and of `adopt`. They serve only a game
+    that has bounds."""
+    if "bounds" not in functions:
+        return {}
     cells = [cell for cell in shared.cells if cell.home in (Home.STATE, Home.MOVE)]
     state = [(cell, at) for cell in cells if cell.home is Home.STATE for at in range(cell.count)]
     moves = [(cell, 0) for cell in cells if cell.home is Home.MOVE]
@@ -334,8 +336,8 @@ def write_lanes(shared: Shared, functions: Functions) -> dict[str, str]:
         out.store(cell, [index], out.resize(Number(word, 64, True), 8 * cell.size))
     texts["adopt"] = out.text()
 
-    for name in functions:
-        if name in QUESTIONS and QUESTIONS[name].form in (POSITION, MOVE, AT_PLY):
+    for name in ASKED:
+        if name in functions:
             out = _Question(shared, functions, name)
             words = {
                 at: out.read_row(r) if at in varying else out.read_lane(r, 0)

@@ -1,14 +1,14 @@
 """Making a node's children, one by one or in lanes, and settling those that need no search."""
 
 from outplay.kernel.counters import log_move
-from outplay.kernel.lanes import BOUNDS, LANES, OVER, PRIORITY, TURN, lanes_for
+from outplay.kernel.lanes import BOUNDS, LANES, PRIORITY, TURN, lanes_for
 from outplay.kernel.nodes import play
 from outplay.kernel.ordering import rank
 from outplay.kernel.questions import Slot
 from outplay.model.scores import INFINITY, UNSETTLED
 from outplay.searches.exact.solver import Solver, ended, identify, is_tabled, size_of
 
-TURNS, LOWS, HIGHS, PRIORITIES, ENDS = range(5)  # rows
+TURNS, LOWS, HIGHS, PRIORITIES = range(4)  # rows
 
 
 def make_child(s: Solver, node: Slot, child: Slot, ply: int, alpha: int, surveying: bool) -> int:
@@ -21,11 +21,9 @@ def make_child(s: Solver, node: Slot, child: Slot, ply: int, alpha: int, surveyi
         return high if high <= alpha else low if low > alpha else UNSETTLED
     if not surveying:
         return UNSETTLED
-    return result_of(s, child, ply) if s.over(child) else too_late(s, ply + 2, alpha)
-
-
-def result_of(s: Solver, child: Slot, ply: int) -> int:
-    return child.sign * ended(s, s.result(child), ply + 1)
+    if s.over(child):
+        return child.sign * ended(s, s.result(child), ply + 1)
+    return too_late(s, ply + 2, alpha)
 
 
 def too_late(s: Solver, ply: int, alpha: int) -> int:
@@ -66,14 +64,11 @@ def queue_in_lanes(
     s: Solver, node: Slot, first: int, count: int, ply: int, alpha: int, hint: int
 ) -> tuple[int, int, int]:
     """The same, several children at a time."""
-    waiting, best, best_move, start = 0, -INFINITY, 0, 0
+    waiting, best, best_move, start, turn = 0, -INFINITY, 0, 0, s.turn(node)
     while start < count:
         live = lanes_for(count - start)
         s.perform_each(node, s.slot(first + start), live)
-        if s.has_bounds:
-            unsettled, score, lane = sift_by_bounds(s, node, start, live, ply, alpha)
-        else:
-            unsettled, score, lane = sift_by_ends(s, node, first, start, live, ply, alpha)
+        unsettled, score, lane = sift(s, node, start, live, ply, alpha)
         if score > alpha:
             return 0, score, start + lane
         if score > best:
@@ -83,7 +78,8 @@ def queue_in_lanes(
         while unsettled:
             lane, unsettled = s.first_lane(unsettled), unsettled & unsettled - 1
             child = s.slot(first + start + lane)
-            adopt(s, node, child, lane)
+            s.adopt(child, lane)
+            child.sign = 1 if s.turn(child) == turn else -1
             prepare(s, child, ply)
             priority = s.in_lane(PRIORITIES, lane) if s.has_priority else 0
             s.queue[first + waiting] = rank(s, priority, 0, start + lane, hint)
@@ -92,13 +88,7 @@ def queue_in_lanes(
     return waiting, best, best_move
 
 
-def adopt(s: Solver, node: Slot, child: Slot, lane: int) -> None:
-    turn = s.turn(node)
-    s.adopt(child, lane)
-    child.sign = 1 if s.turn(child) == turn else -1
-
-
-def sift_by_bounds(
+def sift(
     s: Solver, node: Slot, start: int, live: int, ply: int, alpha: int
 ) -> tuple[int, int, int]:
     """The lanes that need a search, and the first score above alpha or else the best, with its
@@ -124,23 +114,3 @@ def sift_by_bounds(
         log_move(s, ply, start + lane, score, 0, False)
         best_lane = min(best_lane, lane) if score == best else best_lane
     return unsettled, best, best_lane & LANES - 1
-
-
-def sift_by_ends(
-    s: Solver, node: Slot, first: int, start: int, live: int, ply: int, alpha: int
-) -> tuple[int, int, int]:
-    """The same, for a game without bounds."""
-    s.ask_each(OVER, live, ply + 1, ENDS)
-    ends, bound = live & s.above(ENDS, 0), too_late(s, ply + 2, alpha)
-    settled = ends if bound == UNSETTLED else live
-    unsettled, best, best_lane = live ^ settled, -INFINITY, 0
-    while settled and best <= alpha:
-        lane, settled = s.first_lane(settled), settled & settled - 1
-        child, score = s.slot(first + start + lane), bound
-        if ends >> lane & 1:
-            adopt(s, node, child, lane)
-            score = result_of(s, child, ply)
-        log_move(s, ply, start + lane, score, 0, score > alpha)
-        if score > best:
-            best, best_lane = score, lane
-    return unsettled, best, best_lane

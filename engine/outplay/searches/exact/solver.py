@@ -68,8 +68,8 @@ class Solver(Tabled, Sharing, Repeating):
 
     @constant
     def in_lanes(self) -> bool:
-        ending = "bounds" if self.has_bounds else "over"
-        return self.has_lanes(ending, *["priority"] * self.has_priority)
+        """Without bounds nearly every child needs a slot, and lanes measured slower."""
+        return self.has_bounds and self.has_lanes("bounds", *["priority"] * self.has_priority)
 
     @constant
     def copies_replies(self) -> bool:
