@@ -136,7 +136,7 @@ def _quick_wins():
     return [game for game in games if outplay.search(game, depth=9).exact]
 
 
-MEMORY = "use_prefetch vectors use_near_table use_lookahead"
+MEMORY = "use_prefetch huge_pages vectors use_near_table use_lookahead"
 WORKLOADS = {
     "Connect Four solves": (
         (ConnectFour(), 11, 20),
@@ -147,7 +147,7 @@ WORKLOADS = {
     "Connect Four by its rules alone": (
         (BitFour(), 16, 60),
         solve_each,
-        "use_prefetch use_near_table use_lookahead use_history use_habits use_replies",
+        "use_prefetch huge_pages use_near_table use_lookahead use_history use_habits use_replies",
     ),
     "Reversi by its rules alone": ((Reversi(), 18, 20), solve_each, "use_mobility use_hints"),
     "Othello solves": (
@@ -156,7 +156,11 @@ WORKLOADS = {
         f"{MEMORY} use_table use_hints use_finish has_bounds has_candidates has_priority",
     ),
     "Kalah solves": ((Kalah(6, 3), 3, 6), solve_each, "use_hints use_lookahead has_key has_bounds"),
-    "Connect Four to depth 12": ((ConnectFour(), 3, 20), _to_depth(12), "has_bounds has_priority"),
+    "Connect Four to depth 12": (
+        (ConnectFour(), 3, 20),
+        _to_depth(12),
+        "huge_pages has_bounds has_priority",
+    ),
     "Checkers to depth 12": (
         (Checkers(), 6, 24),
         _to_depth(12),

@@ -75,6 +75,7 @@ class Facts(Rules):
     players: int
     quickest: bool  # scores count plies
     repeats: bool
+    is_light: bool  # its state is only a few integers, so a node costs less than a read from memory
     best_result: int  # no finished game is worth more; 0 if unknown
     lanes: int  # a bit for each question that can be put in lanes
 

@@ -13,6 +13,7 @@ from outplay.errors import ArgumentError
 from outplay.kernel.sharing import BUSY_WORDS
 from outplay.kernel.table import BUCKET_WORDS, WAYS
 
+HUGE_PAGE = 2 << 20
 NEAR_BUCKETS = 16384
 FIRST_BUCKETS = 4096
 GROWTH = 8
@@ -22,19 +23,24 @@ MOST_BUCKETS = (1 << 31) - 1
 class Region:
     """Zeroed memory."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, huge: bool = False) -> None:
         size = -(-size // 8) * 8
         # It is private, so that a forked process gets its own.
         options = {} if sys.platform == "win32" else {"flags": mmap.MAP_PRIVATE}
         try:
-            block = mmap.mmap(-1, size, **options)
+            block = mmap.mmap(-1, size + huge * HUGE_PAGE, **options)
         except OSError as error:
             raise ArgumentError(
                 f"{size >> 20:,} MiB of address space cannot be had ({error.strerror}); "
                 "use a smaller table_mb, or fewer threads"
             ) from None
-        self.address = ctypes.addressof(ctypes.c_char.from_buffer(block))
-        self.bytes = memoryview(block)
+        if huge and hasattr(mmap, "MADV_HUGEPAGE"):
+            with contextlib.suppress(OSError):
+                block.madvise(mmap.MADV_HUGEPAGE)
+        start = ctypes.addressof(ctypes.c_char.from_buffer(block))
+        skip = -start % HUGE_PAGE if huge else 0
+        self.address = start + skip
+        self.bytes = memoryview(block)[skip : skip + size]
         self.words = self.bytes.cast("q")
 
 
@@ -55,7 +61,7 @@ class Table:
     wrong buckets, which loses them but misleads nobody, because each carries its own check.
     """
 
-    def __init__(self, megabytes: float, threads: int) -> None:
+    def __init__(self, megabytes: float, threads: int, huge: bool = True) -> None:
         if megabytes > 256 and megabytes * 2**20 > physical_memory():
             raise ArgumentError(
                 f"table_mb={megabytes:g} is more than this machine's memory; "
@@ -68,7 +74,7 @@ class Table:
         )  # if 0, all share bucket 0
         self.far_start = threads * self.near_buckets
         self.most_buckets = total - self.far_start
-        self.region = Region(8 * BUCKET_WORDS * total)
+        self.region = Region(8 * BUCKET_WORDS * total, huge and size >= HUGE_PAGE)
         self.shared = {"table": self.region, "busy": Region(8 * BUSY_WORDS)}  # by all the workers
         self.buckets = min(FIRST_BUCKETS, self.most_buckets)
         self.nodes = self._look_at = 0  # searched with this table

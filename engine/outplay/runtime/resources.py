@@ -41,7 +41,7 @@ class Resources:
     def clear(self) -> None:
         self.runners: dict[Any, Runner] = {}
         self.constants: tuple[catalog.Entry | None, dict[str, Any]] = None, {}  # for snapshots
-        self.table = Table(self.table_mb, self.threads)
+        self.table = Table(self.table_mb, self.threads, "huge_pages" not in self.off)
 
     def bind(
         self, game: Any, moves: list[Any], referee: Referee | None = None, is_real: bool = False

@@ -54,6 +54,7 @@ def traits_of(binding: Binding, counting: bool, off: frozenset[str]) -> dict[str
         "players": game.PLAYERS,
         "quickest": quickest,
         "repeats": bool(game.REPEATS),
+        "is_light": binding.entry is not None and not binding.entry.program.packer.others,
         "best_result": best_result,
         "lanes": binding.entry.program.lanes if binding.entry and "vectors" not in off else 0,
         "is_real": is_real,

@@ -49,7 +49,7 @@ class Settings(NamedTuple):
     threads: int = 1
     compiled: bool | None = None
     oracle: Oracle | None = None
-    off: frozenset[str] = frozenset()  # traits, or "vectors", to show their worth
+    off: frozenset[str] = frozenset()  # traits, "vectors" or "huge_pages", to show their worth
     counting: bool = False  # for a profile
 
 

@@ -64,7 +64,8 @@ class Solver(Tabled, Sharing, Repeating):
 
     @constant
     def near_below(self) -> int:
-        return NEAR_BELOW if self.use_near_table and not self.interpreted else 0
+        pays = (self.has_plies_left or self.is_light) and not self.interpreted
+        return NEAR_BELOW if self.use_near_table and pays else 0
 
     @constant
     def in_lanes(self) -> bool:
