@@ -497,11 +497,15 @@ class Interpreter(Machine):
         self._meeting = True
 
     def _note_cost(self, frame: Frame) -> None:
-        """A large function will be called from now on, so it does not make its callers large."""
+        """A large function will be called from now on, so it does not make its callers large, nor
+        the loops around it too costly to unroll."""
         depth = len(self.frames)
-        cost = self.context.costs[frame.routine] = self.work - self._began.get(depth, self.work)
+        began = self._began.get(depth, self.work)
+        cost = self.context.costs[frame.routine] = self.work - began
         if is_large(self, frame):
             self._began = {at: self._began[at] + cost * (at < depth) for at in self._began}
+            for address, (loop, start, block) in self.loops.items():
+                self.loops[address] = loop, start + cost * (start <= began), block
 
     # Exceptions
 

@@ -42,7 +42,8 @@ class Machine:
         self.heap: Heap = {}  # it is replaced, never changed, so that paths can share it
         self.where = where  # the innermost line of the user's own code
         self.work = 0  # a measure of the time that this takes, and that LLVM will
-        self.loops: dict[int, tuple[Hashable, int]] = {}  # each unrolled one's place and first work
+        # Each unrolled loop's place, and the work and the block with which it began.
+        self.loops: dict[int, tuple[Hashable, int, Block]] = {}
         self._addresses = itertools.count()
         self._before: tuple[int, list[Value], list[Value], Heap] = (0, [], [], {})
         self._history: list[Var | bool] = []  # what the current operation has emitted and decided
