@@ -21,7 +21,7 @@ from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.kinds.objects import Class, new_object, present
 from outplay.compiler.front.kinds.sequences import Sequence, Slice, Tuple
 from outplay.compiler.front.kinds.tables import keywords_of, new_dict
-from outplay.compiler.front.machine import EndOfPath, Machine, Path, Thrown
+from outplay.compiler.front.machine import EndOfPath, Machine, Path, Start, Thrown
 from outplay.compiler.front.prelude import dicts, formats, sequences, special
 from outplay.compiler.front.templates import options_of
 from outplay.compiler.front.values import NULL, Answer, Call, Ref, Value
@@ -41,7 +41,7 @@ class Interpreter(Machine):
         self._joins = Joins(self)
         self._finish: Callable[[Machine, Value], None]
         self._meeting = False  # the next operation can be reached in several ways
-        self._began: dict[int, int] = {}  # by its depth, the work done before each running call
+        self._began: dict[int, Start] = {}  # each running call, by its depth
 
     def wrap(self, constant: object) -> Value:
         return constants.wrap(self, constant)
@@ -127,7 +127,7 @@ class Interpreter(Machine):
                 function = callable_for(self, function, args)
             answer = protocol.call(self, function, [*args], {**named})
         if isinstance(answer, Paused):
-            self._began[len(self.frames)] = self.work
+            self._began[len(self.frames)] = self.here()
             self.frames.append(replace(answer, discards=discard).resume())
         elif not discard:
             self._stack.append(answer)
@@ -499,13 +499,13 @@ class Interpreter(Machine):
     def _note_cost(self, frame: Frame) -> None:
         """A large function will be called from now on, so it does not make its callers large, nor
         the loops around it too costly to unroll."""
-        depth = len(self.frames)
-        began = self._began.get(depth, self.work)
-        cost = self.context.costs[frame.routine] = self.work - began
+        began = self._began.get(depth := len(self.frames)) or self.here()
+        self.context.costs[frame.routine] = self.cost_since(began)
         if is_large(self, frame):
-            self._began = {at: self._began[at] + cost * (at < depth) for at in self._began}
-            for address, (loop, start, block) in self.loops.items():
-                self.loops[address] = loop, start + cost * (start <= began), block
+            work, before = self.work - began.work, began.work
+            callers = [start for at, start in self._began.items() if at < depth]
+            for start in *callers, *(start for _, start in self.loops.values()):
+                start.work += work * (start.work <= before)
 
     # Exceptions
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections import deque
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from outplay.compiler import ir
@@ -34,6 +35,14 @@ class Path(NamedTuple):
     came_back: bool = False  # round a loop
 
 
+@dataclass
+class Start:
+    """Where a loop or a call began."""
+
+    work: int
+    block: Block
+
+
 class Machine:
     def __init__(self, context: Context, where: Where) -> None:
         self.context, self.unit = context, context.unit
@@ -42,8 +51,7 @@ class Machine:
         self.heap: Heap = {}  # it is replaced, never changed, so that paths can share it
         self.where = where  # the innermost line of the user's own code
         self.work = 0  # a measure of the time that this takes, and that LLVM will
-        # Each unrolled loop's place, and the work and the block with which it began.
-        self.loops: dict[int, tuple[Hashable, int, Block]] = {}
+        self.loops: dict[int, tuple[Hashable, Start]] = {}  # each unrolled one, with its place
         self._addresses = itertools.count()
         self._before: tuple[int, list[Value], list[Value], Heap] = (0, [], [], {})
         self._history: list[Var | bool] = []  # what the current operation has emitted and decided
@@ -153,6 +161,13 @@ class Machine:
         frame.variables = [new if held is old else held for held in frame.variables]
 
     # Splitting
+
+    def here(self) -> Start:
+        return Start(self.work, self.block)
+
+    def cost_since(self, start: Start) -> int:
+        """Code that never branches counts for half, as it gains the most from being copied."""
+        return self.work - start.work >> (self.block is start.block)
 
     def begin_operation(self) -> None:
         frame = self.frames[-1]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 RUNNING, SPENT = Marker("running"), Marker("spent")
 MOST_ROUNDS = 9  # of a loop that is unrolled
-MOST_WORK = 2500  # for all of them. Twice that if none branches, as such code gains the most.
+MOST_WORK = 2500  # for all of them together
 
 
 class _Iterating(Value):
@@ -75,11 +75,10 @@ class Cursor(Value):
         """Whether the rounds so far show that unrolling costs too much."""
         if not self.unrolled or address not in m.loops:
             return False
-        (place, rounds), (loop, start, block) = self.unrolled, m.loops[address]
+        (place, rounds), (loop, start) = self.unrolled, m.loops[address]
         if place > rounds:  # a list that grows under its loop
             return True
-        budget = MOST_WORK * (2 if m.block is block else 1)
-        if not 0 < place < rounds or (m.work - start) * rounds <= budget * place:
+        if not 0 < place < rounds or m.cost_since(start) * rounds <= MOST_WORK * place:
             return False
         if not self.source.is_plain and self.source.must_unroll(m):
             return False
@@ -110,7 +109,7 @@ def cursor(m: Machine, source: Sequence) -> Iterator:
     is_short = isinstance(size, int) and size <= MOST_ROUNDS and loop not in m.context.rolled
     if isinstance(size, int) and (is_short or source.must_unroll(m)):
         address = m.allocate(Cursor(source, Number(0), (0, size)))
-        m.loops[address] = loop, m.work, m.block
+        m.loops[address] = loop, m.here()
         return Iterator(address)
     return Iterator(m.allocate(made.rolled(m)))
 
