@@ -14,7 +14,7 @@ from outplay.errors import (
     OutplayError,
     SlowGameWarning,
 )
-from outplay.model.game import Game
+from outplay.model.game import CHANCE, Game
 from outplay.model.pictures import Picture
 from outplay.model.results import Result, Score
 
@@ -35,6 +35,7 @@ _moved.install()
 __version__ = "0.1.0"
 
 __all__ = [
+    "CHANCE",
     "Book",
     "CompileError",
     "Engine",

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
+import math
 import time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from outplay.errors import GameError
 from outplay.guards.referee import Referee
 from outplay.guards.surroundings import surroundings
 from outplay.guards.trials import check_sharing
 from outplay.model import arguments, contract
+from outplay.model.chance import CHANCE, has_chance
 from outplay.model.moves import in_order
-from outplay.model.results import Result, Score
+from outplay.model.results import Result, Score, expectation
 from outplay.model.scores import MAX_PLY
 from outplay.model.states import child_of, clone, position
 from outplay.threads.stacks import deep_recursion
@@ -67,11 +71,63 @@ class _Minimax:
         return max(leaves, key=lambda leaf: self.rank(leaf, player))
 
 
+class _Expectimax:
+    def __init__(self, game: Game) -> None:
+        self.sorts = contract.is_maxn(game) and Referee(game).sorts
+        self.nodes = self.horizons = self.deepest = 0
+
+    def best(self, game: Game, depth: int | None, ply: int) -> tuple[list[float], list[Any]]:
+        """Every player's expected value, and the moves up to the next of chance's."""
+        self.nodes += 1
+        self.deepest = max(self.deepest, ply)
+        if ply > MAX_PLY:
+            raise contract.too_deep(game, depth is None, True)
+        moves = contract.listed(game)
+        if not moves or (depth == 0 and game.quiet()):
+            self.horizons += bool(moves)
+            return [value + 0.0 for value in contract.checked_values(game)], []
+        mover, moves = contract.mover(game), in_order(moves) if self.sorts else moves
+        if mover != CHANCE:
+            options = []
+            for move in moves:
+                values, line = self.best(child_of(game, move), depth and depth - 1, ply + 1)
+                options.append((values, [move, *line]))
+            return max(options, key=lambda option: option[0][mover])
+        sums, total = [0.0] * game.PLAYERS, 0.0
+        for move, weight in zip(moves, contract.weights(game, moves), strict=True):
+            if weight:
+                values, _ = self.best(child_of(game, move), depth, ply + 1)
+                sums = [old + weight * value for old, value in zip(sums, values, strict=True)]
+                total += weight
+        if any(map(math.isnan, sums)):
+            raise GameError(contract.UNDEFINED)
+        return [weighted / total for weighted in sums], []
+
+
 def minimax(game: Game, depth: int | None = None) -> Result:
-    """Searches every line to the end of the game, or to `depth` plies."""
+    """Searches every line to the end of the game, or to `depth` of the players' moves."""
     arguments.check_game(game)
     depth = arguments.count("depth", depth, least=0)
     check_sharing(game)
+    if not has_chance(game):
+        with contextlib.suppress(contract.ChanceMet):
+            return _without_chance(game, depth)
+    return _with_chance(game, depth)
+
+
+def _with_chance(game: Game, depth: int | None) -> Result:
+    moves = contract.listed(game)
+    player = contract.turn(game) if moves else contract.side(game)
+    started, search = time.perf_counter(), _Expectimax(game)
+    with deep_recursion(2 * MAX_PLY), surroundings(game).playing():
+        values, line = search.best(clone(game), depth, 0)
+    line, seconds = line or moves[:1], time.perf_counter() - started
+    found = expectation(values[player]), not search.horizons
+    reached, move = search.deepest if depth is None else depth, line[0] if line else None
+    return Result(move, *found, reached, search.nodes, seconds, False, (line, (*values,)))
+
+
+def _without_chance(game: Game, depth: int | None) -> Result:
     around = surroundings(game)
     started, search = time.perf_counter(), _Minimax(game)
     with deep_recursion(2 * MAX_PLY), around.playing():

@@ -66,6 +66,8 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
         self._check(state)
         history = tuple(state.history())
         game, begun = self._ours.replay(history)
+        if game.is_over():  # OpenSpiel's Pig has the winner hold
+            return int(state.legal_actions()[0])
         if not (begun and self._plan[:-1][: len(history)] == history):
             turn = self._choose_turn(game, begun, deadline - perf_counter())
             self._plan = history + turn[len(begun) :]
@@ -79,6 +81,8 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
             raise ArgumentError(f"this bot plays {self._spiel_game}, but the state is of {kind}")
         if state.is_terminal():
             raise ArgumentError("the game is over, so there is no action to choose")
+        if state.is_chance_node():
+            raise ArgumentError("chance is to move, so there is no action to choose")
         replayed = kind.new_initial_state()
         for action in state.history():
             if action not in replayed.legal_actions():

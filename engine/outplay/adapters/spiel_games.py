@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any
 
 from outplay.errors import ArgumentError, IllegalMoveError
-from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
-from outplay.model.game import Game
+from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, Pig, TicTacToe
+from outplay.model.game import CHANCE, Game
 
 Actions = tuple[int, ...]
 
@@ -20,6 +20,18 @@ def _checkers(rows: int = _SIDE, columns: int = _SIDE, **_: Any) -> Game:
     if (rows, columns) != (_SIDE, _SIDE):
         raise ArgumentError(f"the board must be 8x8, not {columns}x{rows}")
     return Checkers()
+
+
+def _pig(
+    winscore: int = 100, players: int = 2, diceoutcomes: int = 6, piglet: bool = False, **_: Any
+) -> Game:
+    if (players, diceoutcomes, piglet) != (2, 6, False):
+        raise ArgumentError("there must be two players and a die of six faces")
+    return Pig(winscore)
+
+
+def _face_from_0(game: Game, move: int) -> Actions:
+    return (move - (game.turn() == CHANCE),)
 
 
 def _same_number(game: Game, move: int) -> Actions:
@@ -47,6 +59,7 @@ _GAMES: dict[str, tuple[Callable[..., Game], Callable[[Game, int], Actions]]] = 
     "othello": (lambda **_: Othello(), _same_number),
     "mancala": (lambda **_: Kalah(), _pit),
     "checkers": (_checkers, _hops),
+    "pig": (_pig, _face_from_0),
 }
 
 

@@ -10,6 +10,7 @@ from outplay.api.engine import Engine, Progress
 from outplay.errors import GameError
 from outplay.guards.referee import Referee
 from outplay.model import contract
+from outplay.model.chance import may_have_chance
 from outplay.model.game import Game
 from outplay.model.moves import place_of
 from outplay.model.results import Score
@@ -58,7 +59,8 @@ def think(
 
 def is_duel(game: Game) -> bool:
     """Whether a move's score follows from the next player's alone."""
-    return game.PLAYERS == 2 and not contract.is_maxn(game) and not game.REPEATS
+    is_opposed = game.PLAYERS == 2 and not contract.is_maxn(game)
+    return is_opposed and not game.REPEATS and not may_have_chance(game)
 
 
 def solve_move(engine: Engine, game: Game, move: Any, **options: Any) -> Score:

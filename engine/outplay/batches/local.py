@@ -13,7 +13,7 @@ from outplay.model.results import Result, read_proven, weakened
 from outplay.model.states import attributes, clone, slot_names
 from outplay.runtime.halts import LimitReached
 from outplay.runtime.runner import Binding
-from outplay.searches.exact import EXACT
+from outplay.searches import to_the_end
 from outplay.session.answers import own_move
 from outplay.session.lines import PackedLine
 from outplay.session.queries import final_result, solve
@@ -37,7 +37,7 @@ def _solve_run(searcher: Searcher, games: list[Game], start: int, weak: bool) ->
 
     def ask(session: Session) -> list[Result]:
         states = list(_states_like(session.binding, map(games.__getitem__, places)))
-        if len(states) < 2:
+        if len(states) < 2 or session.has_chance:
             return []
         entry, timed = session.binding.entry, bool(first.QUICKEST_WIN)
         assert entry is not None
@@ -64,7 +64,9 @@ def _solve_run(searcher: Searcher, games: list[Game], start: int, weak: bool) ->
         ]
 
     try:
-        return searcher.ask(first, [], ask, EXACT, proving=True) or [solve(searcher, first, weak)]
+        return searcher.ask(first, [], ask, to_the_end, proving=True) or [
+            solve(searcher, first, weak)
+        ]
     except LimitReached:
         return [solve(searcher, game, weak, nodes=0) for game in games[start:]]
 

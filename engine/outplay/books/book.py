@@ -6,8 +6,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from outplay.errors import ArgumentError
+from outplay.errors import ArgumentError, GameError
 from outplay.model import arguments
+from outplay.model.chance import may_have_chance
 from outplay.model.game import Game
 from outplay.model.scores import MAX_PLY
 from outplay.session.searcher import EngineBase, Searcher, Settings, searcher_of
@@ -45,6 +46,8 @@ class Book:
         from outplay.books.building import Builder
 
         arguments.check_game(game)
+        if may_have_chance(game):
+            raise GameError("a book cannot hold a game with chance; outplay.tabulate(game) can")
         reach = arguments.count("plies", plies, least=0)
         if reach is None or reach > MAX_PLY:
             raise ArgumentError(f"plies must be from 0 to {MAX_PLY}, not {plies!r}")

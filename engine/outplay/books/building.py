@@ -245,7 +245,7 @@ def _analyse(searcher: Searcher, games: list[Game]) -> list[dict[Any, Outcome]]:
 
 def _ask(searcher: Searcher, game: Game, question: Callable[[Session], Any]) -> Any:
     try:
-        return searcher.ask(game, legal_moves(game), question, to_the_end(game), proving=True)
+        return searcher.ask(game, legal_moves(game), question, to_the_end, proving=True)
     except LimitReached:
         raise _stopped() from None
 

@@ -15,6 +15,7 @@ from outplay.guards.referee import Referee
 from outplay.guards.trials import check_is_over, check_revert, check_sharing
 from outplay.kernel.questions import HOOKS
 from outplay.model import arguments, contract
+from outplay.model.chance import CHANCE, has_chance
 from outplay.model.game import Game
 from outplay.model.moves import mark, place_of, same_moves
 from outplay.model.results import Score
@@ -30,6 +31,7 @@ from outplay.session.solving import solve
 # Budgets, which keep a check to seconds.
 CHILDREN = 20_000  # looked at along the games
 COMPARED_CHILDREN = 2_500  # scored both compiled and as Python
+OUTCOMES = 25  # those that a move is taken to lead to, in a game with chance
 SOLVED_NODES = {True: 2_000_000, False: 20_000}  # compiled, and not
 ENDLESS_PLIES = 200  # of a game that may repeat
 
@@ -58,8 +60,7 @@ def check(game: Game, *, games: int = 50, seed: int = 0) -> None:
         if checker.children > CHILDREN:
             break
     checker.compare_compiled([stop for stops in played for stop in stops])
-    if not contract.is_maxn(game):
-        checker.check_hooks(played)
+    checker.check_hooks(played)
 
 
 @contextlib.contextmanager
@@ -79,7 +80,11 @@ class _Checker:
         self.start, self.chance = start, chance
         self.referee = Referee(start)
         self.children = 0
-        hooks = () if contract.is_maxn(start) else HOOKS.values()
+        self.has_chance = has_chance(start)
+        self.repeats = bool(start.REPEATS or self.has_chance)
+        # Only the exact solver relies on them.
+        is_solvers = not (self.has_chance or contract.is_maxn(start))
+        hooks = [hook for hook in HOOKS.values() if is_solvers and hook != "weight"]
         self.hooks = [hook for hook in hooks if contract.has_hook(start, hook)]
         self.keys: dict[Any, dict[Any, Stop]] = {}  # the different positions that have each key
         self.hooked = Searcher(Settings(table_mb=16))
@@ -101,7 +106,7 @@ class _Checker:
                 children = self._visit(stops[-1])
             for child in children:
                 with _at(child):
-                    if position(child.game) in seen and not self.start.REPEATS:
+                    if position(child.game) in seen and not self.repeats:
                         raise GameError(
                             "this position has occurred before; set REPEATS = True"
                             if differences(stops[-1].game, child.game)
@@ -110,7 +115,9 @@ class _Checker:
             if children and len(stops) > MAX_PLY:
                 with _at(Stop(None, (*stops[-1].line[:SHOWN_MOVES], "..."))):
                     raise contract.too_deep(self.start, True)
-            if not children or (self.start.REPEATS and len(stops) > ENDLESS_PLIES):
+            if not children or (self.repeats and len(stops) > ENDLESS_PLIES):
+                with _at(Stop(None, (*stops[-1].line[:SHOWN_MOVES], "..."))):
+                    Game.roll(clone(stops[-1].game), self.chance)  # to see that chance ends
                 return stops
             stops.append(self.chance.choice(children))
 
@@ -119,14 +126,22 @@ class _Checker:
         moves = _unchanged(game, "moves", contract.listed)
         if not same_moves(moves, self.referee.moves(clone(game))):
             raise GameError("moves() gives different moves each time it is called")
-        if len(set(map(mark, moves))) < len(moves):
+        if len(set(map(mark, moves))) < len(moves) and contract.mover(game) != CHANCE:
             raise GameError(f"moves() gives a move twice: {moves}")
         check_is_over(clone(game))
-        _unchanged(game, "turn", contract.turn)
+        if _unchanged(game, "turn", contract.mover) == CHANCE:
+            self.has_chance = self.repeats = True
+            self.hooks = []
+            if moves:
+                weights = _unchanged(game, "weight", lambda g: contract.weights(g, moves))
+                moves = [move for move, weight in zip(moves, weights, strict=True) if weight]
         _unchanged(game, "quiet", contract.quiet)
         _unchanged(game, "value", contract.checked_values)
         self.referee.values(clone(game))
-        if not moves and not contract.is_maxn(game):
+        if self.has_chance and not contract.is_maxn(game):
+            arguments.value_bounds(game)
+            contract.worth(game)
+        elif not moves and not contract.is_maxn(game):
             contract.result(game)
         for hook in set(self.hooks) - {"move_priority"}:
             _unchanged(game, hook, lambda g, hook=hook: freeze(_drained(getattr(g, hook)())))
@@ -153,7 +168,7 @@ class _Checker:
             for name in differences(child.game, twin):
                 raise GameError(
                     f"perform({move!r}) leaves self.{name} different each time; "
-                    "a game cannot use chance"
+                    "a game cannot use chance of its own; have turn() return outplay.CHANCE"
                 )
             if "move_priority" in self.hooks:
                 _unchanged(twin, "move_priority", lambda g: contract.priority(g, move))
@@ -167,16 +182,19 @@ class _Checker:
 
     def compare_compiled(self, stops: list[Stop]) -> None:
         plain = Searcher(Settings(table_mb=1, compiled=False))
+        if not (stops := [stop for stop in stops if contract.mover(stop.game) != CHANCE]):
+            return
         with _at(stops[0]):
-            self.compiled = queries.best(self.hooked, self.start, depth=1).compiled
+            self.compiled = queries.best(self.hooked, stops[0].game, depth=1).compiled
+        depth = 1 + self.has_chance  # so that outcomes are weighed
         budget = COMPARED_CHILDREN
         for stop in self.chance.sample(stops, len(stops)):
             with _at(stop):
-                expected = queries.scores(plain, stop.game, 1)
-                found = queries.scores(self.hooked, stop.game, 1) if self.compiled else expected
+                expected = queries.scores(plain, stop.game, depth)
+                found = queries.scores(self.hooked, stop.game, depth) if self.compiled else expected
                 if found is not expected and not same_moves(found, expected):
                     raise GameError(f"compiled, the moves score {found}; as Python, {expected}")
-            budget -= len(expected) + 1
+            budget -= (len(expected) + 1) * (OUTCOMES if self.has_chance else 1)
             if budget < 0:
                 return
 

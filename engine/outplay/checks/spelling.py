@@ -9,10 +9,11 @@ from outplay.errors import GameError
 from outplay.guards.surroundings import reads, surroundings
 from outplay.kernel.questions import HOOKS
 from outplay.model import contract
+from outplay.model.chance import has_chance
 from outplay.model.game import Game
 from outplay.model.states import attributes
 
-_METHODS = (*HOOKS.values(), "quiet", "revert")
+_METHODS = (*(hook for hook in HOOKS.values() if hook != "weight"), "quiet", "revert")
 _PROTOCOLS = tuple(name for name in vars(Game) if name.startswith("outplay_"))
 _SETTINGS = (*contract.SETTINGS, "DEPTH", "SPECIALISE")
 
@@ -28,12 +29,13 @@ def check_spelling(game: Game) -> None:
             used |= {text for text in function.__code__.co_consts if isinstance(text, str)}
     spaces: list[tuple[str, Any]] = [(base.__name__, vars(base)) for base in classes]
     spaces.append(("self", {n: value for n, value in attributes(game).items() if n.isupper()}))
+    own_methods = (*_METHODS, *["weight"] * has_chance(game))
     for holder, space in spaces:
         for name, member in space.items():
             if name in used or name.startswith("_") or hasattr(Game, name):
                 continue
             is_setting = member is None or isinstance(member, int)
-            methods = _PROTOCOLS if name.startswith("outplay") else _METHODS
+            methods = _PROTOCOLS if name.startswith("outplay") else own_methods
             for meant in _SETTINGS if is_setting else methods if inspect.isroutine(member) else ():
                 if meant not in space and _is_slip(name, meant):
                     raise GameError(

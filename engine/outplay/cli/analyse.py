@@ -108,7 +108,8 @@ def _review(judge: Judge, entry: Entry, json: bool) -> None:
         with Progress("reviewing", total=len(games)) as progress:
             progress.hint = "(Ctrl-C shows the moves judged so far)"
             for index in reversed(range(len(games))):
-                turns.insert(0, judge.turn(index + 1, games[index], entry.moves[index]))
+                if games[index].turn() != outplay.CHANCE:
+                    turns.insert(0, judge.turn(index + 1, games[index], entry.moves[index]))
                 progress.advance()
     except KeyboardInterrupt:
         if turns:
@@ -127,8 +128,8 @@ def _print_review(entry: Entry, turns: list[Turn], verdicts: dict[int, str], jso
     say(players.draw(entry.game) + "\n")
     names = [players.name(turn.game.turn()) for turn in turns]
     words = [turn.game.format_move(turn.move) for turn in turns]
-    name_width, word_width = max(map(len, names)), max(map(len, words))
-    score_width = max(len(described(turn.score)) for turn in turns)
+    name_width, word_width = (max(map(len, texts), default=0) for texts in (names, words))
+    score_width = max((len(described(turn.score)) for turn in turns), default=0)
     for turn, name, word in zip(turns, names, words, strict=True):
         row = f"{turn.number:3}. {name:{name_width}}  {word:{word_width}}  "
         if verdict := verdicts.get(turn.number):

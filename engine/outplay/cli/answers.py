@@ -7,6 +7,7 @@ from typing import Any
 
 from outplay.cli.boards import Players
 from outplay.cli.output import one_line, paint, say, say_json
+from outplay.model import contract
 from outplay.model.game import Game
 from outplay.model.notation import line_as_text
 from outplay.model.results import Result, Score
@@ -59,7 +60,7 @@ class Printer:
     def _describe(self, game: Game, move: str | None, result: Result) -> None:
         reach = "" if result.exact or not result.depth else f", at depth {result.depth}"
         say(f"move   {'none; the game is over' if move is None else paint(move, bold=True)}")
-        say(f"score  {painted(result.score)} for {Players(game).name(game.turn())}{reach}")
+        say(f"score  {painted(result.score)} for {Players(game).name(contract.side(game))}{reach}")
         if move is not None:
             if self.line:
                 say(f"line   {' '.join(line_as_text(game, result.pv))}")

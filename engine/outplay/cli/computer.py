@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from outplay import Engine, Game
 from outplay.api.playing import Choice, think
 from outplay.cli.progress import Progress
+from outplay.model.game import drawn
+from outplay.model.states import clone
 
 
 class Level(NamedTuple):
@@ -28,6 +30,11 @@ class Computer:
         if len(moves) == 1 or self._random.random() < level.slips:
             return self._random.choice(moves)
         return self.think(game, level.depth).move
+
+    def outcome(self, game: Game) -> Any:
+        """Chance's move."""
+        Game.roll(clone(game), random.Random(0))  # raises if chance never ends
+        return drawn(game, list(game.moves()), self._random)
 
     def think(self, game: Game, depth: int | None = None) -> Choice:
         engine, seconds, seed = self._engine, self._seconds, self._random.getrandbits(32)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from outplay import Engine, Game, Score
+from outplay import CHANCE, Engine, Game, Score
 from outplay.api.engine import Progress
 from outplay.api.playing import is_duel, solve_move
 from outplay.errors import ArgumentError
@@ -68,11 +68,16 @@ class Judge:
             time = self.time * (1 - LINE_SHARE) if self.time and self.time > 0 else self.time
             scores = self.engine.analyse(game, depth=self.depth, time=time, progress=self.progress)
             if self.weak:
-                scores = {move: Score(score.outcome) for move, score in scores.items()}
+                scores = {
+                    move: Score(score.outcome) if score.outcome else score
+                    for move, score in scores.items()
+                }
         return dict(sorted(scores.items(), key=lambda pair: pair[1], reverse=True))
 
     def line(self, game: Game, move: Any) -> list[Any]:
         child = child_of(game, move)
+        if child.turn() == CHANCE:
+            return [move]
         if not self.limited:
             return [move, *self.engine.solve(child, weak=self.weak).pv]
         if self.depth == 1:
@@ -92,10 +97,10 @@ class Judge:
     def verdicts(self, turns: list[Turn]) -> dict[int, str]:
         """What was wrong with each mistake, by its move number."""
         found = {turn.number: turn.blunder for turn in turns if turn.blunder}
-        if self.limited:
+        if self.limited or any(turn.best_score.outcome is None for turn in turns):
             slips = [turn for turn in turns if not turn.blunder and turn.cost > 0]
             for turn in sorted(slips, key=lambda turn: -turn.cost)[:WORST_SLIPS]:
-                found[turn.number] = f"lost {turn.cost}"
+                found[turn.number] = f"lost {turn.cost:{'.3g' if type(turn.cost) is float else ''}}"
         return found
 
     def _solve_move(self, game: Game, move: Any) -> Score:

@@ -11,6 +11,7 @@ from outplay.cli.boards import Players
 from outplay.cli.computer import Computer, Level
 from outplay.cli.failures import closest
 from outplay.cli.output import one_line, paint, say
+from outplay.model.chance import CHANCE, may_have_chance
 from outplay.model.notation import play_written
 from outplay.model.states import child_of, position
 
@@ -56,18 +57,20 @@ class Match:
             if ending := self._ending():
                 say(paint(ending, bold=True))
                 return
-            seat = self._seats[self.game.turn()]
-            if _must_pass(self.game):
+            if self.game.turn() == CHANCE:
+                self._announce(self._computer.outcome(self.game))
+            elif _must_pass(self.game):
                 self._announce(next(iter(self.game.moves())))
-            elif seat is None:
+            elif (seat := self._seats[self.game.turn()]) is None:
                 self._ask()
             else:
                 self._announce(self._computer.move(self.game, seat))
 
     def _announce(self, move: Any) -> None:
         name, word = self._players.name(self.game.turn()), self.game.format_move(move)
+        verb = "gives" if self.game.turn() == CHANCE else "plays"
         self.push(move)
-        say(f"{name} passes" if word == "pass" else f"{name} plays {paint(word, bold=True)}")
+        say(f"{name} passes" if word == "pass" else f"{name} {verb} {paint(word, bold=True)}")
 
     def _ask(self) -> None:
         """Asks until the position changes. A legal move wins over a command that is spelt alike."""
@@ -105,7 +108,7 @@ class Match:
         """Goes back to the last choice that a person made."""
         for index in reversed(range(len(self._history) - 1)):
             game = self._history[index][0]
-            if self._seats[game.turn()] is None and not _must_pass(game):
+            if game.turn() != CHANCE and self._seats[game.turn()] is None and not _must_pass(game):
                 del self._history[index + 1 :]
                 return
         say("There is no move to undo.")
@@ -113,7 +116,8 @@ class Match:
     def _ending(self) -> str | None:
         game = self.game
         if not game.is_over():
-            return "Draw by repetition." if game.REPEATS and self._is_repeated() else None
+            is_drawn = game.REPEATS and not may_have_chance(game) and self._is_repeated()
+            return "Draw by repetition." if is_drawn else None
         values = list(game.value())
         if game.PLAYERS == 1:
             return f"Finished, with a score of {values[0]}."

@@ -26,6 +26,7 @@ from outplay.compiler.program import Blueprint, Limits, Program
 from outplay.compiler.turns import in_turn
 from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
+from outplay.model import chance
 from outplay.model.codecs.base import digest
 from outplay.model.contract import SETTINGS
 from outplay.model.states import attributes
@@ -164,6 +165,8 @@ def _applying(game: Any, loaded: list[Program], general: bool) -> Iterator[tuple
             same = program.suits(lookups.found)
             yield program if same else Program(program.blueprint, lookups.found), lookups
     for blueprint in _stored(game):
+        if type(game) in chance.met_in and not blueprint.allows_chance:
+            continue
         if (general or not blueprint.loose) and (lookups := Lookups(game)).replay(blueprint.steps):
             yield Program(blueprint, lookups.found), lookups
 
@@ -233,6 +236,14 @@ def widen(game: Any, program: Program, site: Site) -> None:
     known = _programs_of(type(game))
     known.entries = [entry for entry in known.entries if entry.program is not program]
     _keep(known, game, _make(known, game, frozenset(program.blueprint.loose), program, limits))
+
+
+@in_turn
+def allow_chance(game: Any) -> None:
+    """Gives up the programs of a class that has shown chance where none was expected."""
+    chance.met_in.add(type(game))
+    known = _programs_of(type(game))
+    known.entries = [entry for entry in known.entries if entry.program.blueprint.allows_chance]
 
 
 @in_turn

@@ -7,16 +7,9 @@ import operator
 import struct
 from collections.abc import Callable
 
-from outplay.model.scores import bits_of
+from outplay.model.scores import bits_of, float_of
 
 __all__ = ["bits_of", "float_of"]
-
-_FLOAT, _BITS = struct.Struct("<d"), struct.Struct("<q")
-
-
-def float_of(bits: int) -> float:
-    return _FLOAT.unpack(_BITS.pack(bits))[0]  # type: ignore[no-any-return]
-
 
 INSTRUCTIONS: dict[str, Callable[..., float]] = {"fadd": operator.add, "fsub": operator.sub}
 INSTRUCTIONS |= {"fmul": operator.mul, "fdiv": operator.truediv, "fneg": operator.neg}

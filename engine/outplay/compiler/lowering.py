@@ -84,6 +84,7 @@ def lower(
         limits=[*caps, room],
         best_result=best_result,
         result_tables=[[cell.offset, cell.size, cell.low < 0] for cell in tables],
+        best_worth=0 if context.real else reach_of(functions.get("worth", []), False)[0],
         is_real=context.real,
         shuffles=context.shuffles,
         assembly=text,

@@ -54,12 +54,17 @@ class Blueprint:
     limits: list[int]
     best_result: int  # or the largest entry of these parameters, if that is more
     result_tables: list[list[int]]  # the offset and the size of each, and whether it has signs
+    best_worth: int  # the same for any position of a game with chance; 0 if unknown
     is_real: bool  # its values may be floats
     shuffles: bool
     assembly: str
 
     def __post_init__(self) -> None:
         self.steps = [Step(How(how), *rest) for how, *rest in self.steps]
+
+    @property
+    def allows_chance(self) -> bool:
+        return "mover" in self.questions
 
     def to_bytes(self) -> bytes:
         return json.dumps(vars(self)).encode()
@@ -103,6 +108,7 @@ class Program:
             and -(1 << 63) <= self.move.cell.low <= self.move.cell.high < 1 << 63
         )
         self.has_plain_moves = not self.sizes.room and not forms.has_objects(self.move)
+        self.allows_chance = blueprint.allows_chance
         self.lanes = sum(1 << NUMBERS[name] for name in blueprint.lanes)  # until a lane faults
         self._kernels: dict[object, Loaded] = {}
 

@@ -23,6 +23,9 @@ def reach_of(blocks: list[Block], reads_tables: bool) -> tuple[int, list[Cell]]:
         if (value := waiting.pop()) in seen:
             continue
         seen.add(value)
+        if isinstance(value, Var) and value.op is Op.TO_FLOAT:
+            waiting += value.args
+            continue
         if reads_tables and isinstance(value, Var):
             if value.op is Op.LOAD and value.cell and value.cell.home is Home.PARAMETER:
                 tables.append(value.cell)

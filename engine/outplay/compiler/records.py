@@ -23,7 +23,10 @@ class Record:
         self.registers_size = 8 * len(fields.registers)
         self.rows_at = -(-8 * len(names) // 64) * 64
         self.size = self.rows_at + 8 * LANES * (ROWS + LANE_WORDS)
-        members = {"_fields_": [(name, ctypes.c_int64) for name in names], "__slots__": ()}
+        kinds = {
+            name: ctypes.c_double for name, note in fields.registers.items() if note == "float"
+        }
+        members = {"_fields_": [(n, kinds.get(n, ctypes.c_int64)) for n in names], "__slots__": ()}
         self.struct: Any = type(worker.__name__, (ctypes.Structure,), members)
 
 

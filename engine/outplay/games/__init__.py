@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from outplay.games.kalah import Kalah
     from outplay.games.mnk import MNK, TicTacToe
     from outplay.games.othello import Othello
+    from outplay.games.pig import Pig
 
 _HOMES = {
     "Checkers": "checkers",
@@ -17,8 +18,9 @@ _HOMES = {
     "Kalah": "kalah",
     "MNK": "mnk",
     "Othello": "othello",
+    "Pig": "pig",
     "TicTacToe": "mnk",
 }
 lazy.export(__name__, _HOMES | {home: home for home in _HOMES.values()})
 
-__all__ = ["MNK", "Checkers", "ConnectFour", "Kalah", "Othello", "TicTacToe"]
+__all__ = ["MNK", "Checkers", "ConnectFour", "Kalah", "Othello", "Pig", "TicTacToe"]

@@ -22,4 +22,5 @@ BUILT_IN = {
     "othello": BuiltIn(games.Othello, "reversi"),
     "checkers": BuiltIn(games.Checkers, "draughts"),
     "kalah": BuiltIn(games.Kalah, "mancala"),
+    "pig": BuiltIn(games.Pig),
 }

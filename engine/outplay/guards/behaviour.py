@@ -46,6 +46,6 @@ def _played(start: Any) -> str:
                 if not (moves := in_order(contract.listed(game))):
                     seen.append(contract.checked_values(game))
                     break
-                seen.append((contract.turn(game), len(moves)))
+                seen.append((contract.mover(game), len(moves)))
                 game.perform(moves[int(chance.random() * len(moves))])
     return digest(seen)

@@ -99,10 +99,11 @@ class Referee:
         return self._ask("perform", lambda: (_performed, clone(game), _spare(move)), difference)
 
     def values(self, game: Any) -> tuple[int, ...]:
-        """Every player's value. Only an estimate may be noisy."""
-        if self._watching and self.over(game):
-            return self.final(game, contract.checked_values)
-        return contract.checked_values(game)
+        return self.judged(game, contract.checked_values)
+
+    def judged(self, game: Any, question: Callable[[Any], T]) -> T:
+        """Asks for a value. Only an estimate may be noisy."""
+        return self.final(game, question) if self._watching and self.over(game) else question(game)
 
     def final(self, game: Any, question: Callable[[Any], T]) -> T:
         """Asks for the value of a finished game."""
@@ -147,12 +148,13 @@ class Referee:
         return max(most // count**2, int(count < most or count % THEN_ONE_IN == 0))
 
     def _note(self, found: str, site: Site) -> None:
-        self.chance = f"{found}; a game cannot use chance"
+        self.chance = f"{found}; a game cannot use chance of its own"
         if site.file:
             self.chance += f" ({site.file}, line {site.line})"
         if self.strict:
             raise GameError(
-                f"{self.chance}. Draw the numbers in __init__, or search to a depth or for a time"
+                f"{self.chance}. Have turn() return outplay.CHANCE and moves() give the outcomes, "
+                "or draw the numbers in __init__"
             )
 
 
@@ -174,7 +176,7 @@ def _performed(game: Any, move: Any) -> Any:
 
 def _offer(game: Any) -> tuple[int, list[Any]]:
     moves = contract.listed(game)
-    return contract.turn(game) if moves else 0, moves
+    return contract.mover(game) if moves else 0, moves
 
 
 def _other_offer(one: tuple[int, list[Any]], other: tuple[int, list[Any]]) -> str | None:

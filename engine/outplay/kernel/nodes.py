@@ -1,14 +1,20 @@
 """Arriving at a node, listing its moves and playing one."""
 
+from __future__ import annotations
+
+import math
+
 from outplay.kernel.counters import NODES, Counted, tally
 from outplay.kernel.questions import Slot
 from outplay.kernel.worker import (
     ALL_MOVES,
+    NO_WEIGHT,
     OUT_OF_STACK,
     OVER_BUDGET,
     STOPPED,
     TOO_DEEP,
     TOO_WIDE,
+    RealWords,
     Worker,
     outlined,
 )
@@ -57,6 +63,17 @@ def play(s: Worker, node: Slot, child: Slot) -> int:
     turn = s.turn(node)
     s.perform(child, node)
     return 1 if s.turn(child) == turn else -1
+
+
+def weigh_outcomes(s: Worker, node: Slot, first: int, count: int, weights: RealWords) -> float:
+    """Puts the weight of each of chance's moves at its slot's place, and returns their sum."""
+    total = 0.0
+    for slot in range(first, first + count):
+        weights[slot] = s.weight(node, s.slot(slot)) if s.has_weight else 1.0
+        total += weights[slot]
+    if not 0 < total < math.inf:
+        s.halt(NO_WEIGHT)
+    return total
 
 
 @outlined

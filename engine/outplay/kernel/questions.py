@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from outplay.model import contract
+from outplay.model.chance import may_have_chance
 
 C = TypeVar("C")
 
@@ -31,6 +32,7 @@ class Form(Generic[C]):
 
     more: type | None
     results: int
+    is_real: bool = False  # its one result is a float
 
 
 POSITION = Form[Callable[[Slot], int]](None, 1)
@@ -42,6 +44,8 @@ CHANGE = Form[Callable[[Slot, Slot], int]](Slot, 1)  # about a child and its par
 VALUES = Form[Callable[[Slot], None]](
     None, 0
 )  # leaves one for each player in the worker's `values`
+REAL = Form[Callable[[Slot], float]](None, 1, is_real=True)
+OPTION = Form[Callable[[Slot, Slot], float]](Slot, 1, is_real=True)  # about the second slot's move
 KEY = Form[Callable[[Slot], tuple[int, int]]](None, 2)  # the answer, hashed to a key and a check
 
 
@@ -53,6 +57,14 @@ def _opposed(game: Any) -> bool:
     return not contract.is_maxn(game)
 
 
+def _opposed_with_chance(game: Any) -> bool:
+    return _opposed(game) and may_have_chance(game)
+
+
+def _maxn_with_chance(game: Any) -> bool:
+    return not _opposed(game) and may_have_chance(game)
+
+
 @dataclass(eq=False, repr=False)
 class Question(Generic[C]):
     form: Form[C]
@@ -62,7 +74,7 @@ class Question(Generic[C]):
     is_hook: bool = False  # a game may leave the method out
 
     def is_for(self, game: Any) -> bool:
-        return self.suits(game) and not (self.is_hook and not contract.has_hook(game, self.method))
+        return (not self.is_hook or contract.has_hook(game, self.method)) and self.suits(game)
 
     if TYPE_CHECKING:  # a worker has a method of this name
 
@@ -88,6 +100,12 @@ class Rules:
     change = Question(CHANGE, None)  # 32 bits, mostly the same for moves that change the same
     identity = Question(KEY, None)  # the same for positions that count as a repetition
     fingerprint = Question(KEY, None)  # the same only if no rule could tell them apart
+
+    mover = Question(POSITION, contract.mover, "turn", may_have_chance)
+    worth = Question(REAL, contract.worth, "value", _opposed_with_chance)
+    worths = Question(VALUES, contract.worths, "value", _maxn_with_chance)  # as floats' bits
+    weight = Question(OPTION, contract.weight, "weight", may_have_chance, is_hook=True)
+    has_weight: bool
 
     key = _hook(KEY, contract.key, "table_key")
     has_key: bool

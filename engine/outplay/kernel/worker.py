@@ -2,8 +2,9 @@
 
 A search extends `Worker` with what it needs, and the annotations are the definition:
 
-    name: int                       a register, which is 0 at the start of each task
+    name: int                       a register, which is 0 at the start of each task; or a float
     name: Words = sized(...)        an array, which is kept from task to task
+    name: Words = lent()            an array that is given with the task
     @constant def name(s) -> int    worked out from the traits, and folded into the code
 
 Plain Python keeps them in an object, and compiled code in a struct of 64-bit words.
@@ -22,12 +23,14 @@ from outplay.model.scores import MAX_PLY
 F = TypeVar("F", bound=Callable[..., Any])
 
 Words: TypeAlias = MutableSequence[int]
+RealWords: TypeAlias = MutableSequence[float]
+HalfWords: TypeAlias = MutableSequence[int]  # of 32 bits, with no sign
 SharedWords: TypeAlias = MutableSequence[int]  # other threads write these
 Shared: TypeAlias = int  # another thread reads or writes this
 
 # Why a task ended early. Larger numbers name a place in a compiled game's code.
 STOPPED, OVER_BUDGET, OVERTAKEN, TOO_DEEP, TOO_WIDE, OUT_OF_STACK = range(1, 7)
-LANE_FAULT, FIRST_GAME_FAULT = range(7, 9)
+NO_WEIGHT, UNDEFINED, LANE_FAULT, FIRST_GAME_FAULT = range(7, 11)
 
 ALL_MOVES = -1
 NO_LIMIT = 1 << 62
@@ -69,12 +72,18 @@ def sized(words: Callable[[Any], int]) -> Any:
     return Size(words)
 
 
+def lent() -> Any:
+    """Declares an array that belongs to whoever runs the task."""
+    return sized(lambda s: 1)
+
+
 class Facts(Rules):
     """What is known of the game when its search is compiled."""
 
     players: int
     quickest: bool  # scores count plies
     repeats: bool
+    has_chance: bool
     is_light: bool  # its state is only a few integers, so a node costs less than a read from memory
     best_result: int  # no finished game is worth more; 0 if unknown
     lanes: int  # a bit for each question that can be put in lanes
@@ -124,6 +133,12 @@ class Primitives(LanePrimitives):
     def bit_length(self, number: int) -> int:
         raise NotImplementedError
 
+    def bits_of(self, number: float) -> int:
+        raise NotImplementedError
+
+    def float_of(self, bits: int) -> float:
+        raise NotImplementedError
+
     def stack_left(self) -> int:
         """The bytes of this thread's stack that the search may still use."""
         raise NotImplementedError
@@ -164,15 +179,17 @@ class Fields(NamedTuple):
 
     registers: dict[str, str]
     arrays: dict[str, Size | None]  # None if all of an engine's workers share it
+    items: dict[str, str]  # what each array holds, as `struct` writes it
     constants: dict[str, str]
 
 
 def fields_of(worker: type[Worker]) -> Fields:
-    found = Fields({}, {}, dict(TRAITS))
+    found = Fields({}, {}, {}, dict(TRAITS))
     for name, note in annotations_of(worker):
         member = getattr(worker, name, None)
         if note.endswith("Words"):
             found.arrays[name] = member
+            found.items[name] = {"RealWords": "d", "HalfWords": "I"}.get(note, "q")
         elif name in TRAITS or isinstance(member, constant):
             found.constants[name] = note
         else:

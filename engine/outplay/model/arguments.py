@@ -38,6 +38,17 @@ def function(name: str, value: Any) -> None:
         raise ArgumentError(f"{name} must be a function, not {value!r}")
 
 
+def value_bounds(game: Game) -> tuple[float, float] | None:
+    if (given := game.VALUE_BOUNDS) is None:
+        return None
+    is_pair = isinstance(given, tuple | list) and len(given) == 2
+    if not (is_pair and all(isinstance(one, numbers.Real) for one in given)) or not (
+        -math.inf < given[0] <= given[1] < math.inf
+    ):
+        raise GameError(f"VALUE_BOUNDS must be None or two finite numbers, in order, not {given!r}")
+    return float(given[0]), float(given[1])
+
+
 def check_game(game: Any) -> None:
     if not isinstance(game, Game):
         if isinstance(game, type) and issubclass(game, Game):

@@ -7,6 +7,7 @@ Python on the same position, which raises the real exception with a real traceba
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from itertools import islice
@@ -14,20 +15,36 @@ from operator import index
 from typing import Any
 
 from outplay.errors import GameError
+from outplay.model.chance import CHANCE
 from outplay.model.scores import MAX_MOVES, MAX_PLY, MAX_VALUE, bits_of, code_of, finished
 from outplay.model.states import is_numpy_scalar
 
 HISTORY_BITS = 12
 PRIORITY_LIMIT = 1 << 30
 
-SETTINGS = ("PLAYERS", "ZERO_SUM", "QUICKEST_WIN", "REPEATS", "BEST_RESULT", "BOARD_BITS")
+SETTINGS = (
+    "PLAYERS",
+    "ZERO_SUM",
+    "QUICKEST_WIN",
+    "REPEATS",
+    "BEST_RESULT",
+    "BOARD_BITS",
+    "VALUE_BOUNDS",
+)
+_CHANCE = int(CHANCE)
 
+NO_WEIGHT = "weight() gave 0 for all of chance's outcomes, or more in all than a float can hold"
+UNDEFINED = "chance can lead to values of both inf and -inf, which have no mean; use finite ones"
 
 _takes_floats = ContextVar("takes_floats", default=True)
 
 
 class FloatMet(Exception):
     """A search that scores ints as they are has met a float, and must start again."""
+
+
+class ChanceMet(GameError):
+    """A player was wanted, and chance is to move. A search then starts again, and allows for it."""
 
 
 @contextlib.contextmanager
@@ -88,13 +105,35 @@ def as_code(part: Any) -> int:
     return index(part) if isinstance(part, int) or is_numpy_scalar(part) else 0
 
 
+def mover(game: Any) -> int:
+    """The player to move, or CHANCE, which is negative."""
+    player = whole(game.turn(), "turn()")
+    if not (0 <= player < game.PLAYERS or player == _CHANCE):
+        raise _no_player(game, player)
+    return player
+
+
 def turn(game: Any) -> int:
     player = whole(game.turn(), "turn()")
     if not 0 <= player < game.PLAYERS:
-        raise GameError(
-            f"turn() returned {player}, but the players are numbered 0 to {game.PLAYERS - 1}"
-        )
+        raise _no_player(game, player)
     return player
+
+
+def side(game: Any) -> int:
+    """The player whom a position's score is for. Where chance is to move, that is the first."""
+    return max(mover(game), 0)
+
+
+def _no_player(game: Any, player: int) -> GameError:
+    if player == _CHANCE:
+        return ChanceMet(
+            "chance is to move here, so there is no move to choose; "
+            "play an outcome first, or call roll() for a random one"
+        )
+    return GameError(
+        f"turn() returned {player}, but the players are numbered 0 to {game.PLAYERS - 1}"
+    )
 
 
 def _given(found: Any) -> Any:
@@ -189,9 +228,47 @@ def estimate(game: Any) -> int:
 def result(game: Any) -> int:
     value = estimate(game)
     if game.BEST_RESULT is not None and abs(value) > scored(game.BEST_RESULT, "BEST_RESULT"):
-        worth = game.value()[turn(game)]
-        raise GameError(f"a finished game is worth {worth}, but BEST_RESULT is {game.BEST_RESULT}")
+        raise _past_best(game, game.value()[turn(game)])
     return value
+
+
+def _past_best(game: Any, value: Any) -> GameError:
+    return GameError(f"a finished game is worth {value}, but BEST_RESULT is {game.BEST_RESULT}")
+
+
+def worth(game: Any) -> float:
+    """The first player's value, in a game with chance of one player or of two opposed ones."""
+    values = _values(game)
+    if game.PLAYERS == 2:
+        _require_opposed(values)
+    value = float(_checked(values[0], "value()"))
+    if game.VALUE_BOUNDS is not None and not game.VALUE_BOUNDS[0] <= value <= game.VALUE_BOUNDS[1]:
+        raise GameError(f"value() gave {values[0]}, but VALUE_BOUNDS is {game.VALUE_BOUNDS}")
+    if game.BEST_RESULT is not None and abs(value) > game.BEST_RESULT and over(game):
+        raise _past_best(game, values[0])
+    return value
+
+
+def worths(game: Any, out: list[int]) -> None:
+    for value in _values(game):
+        out.append(bits_of(float(_checked(value, "value()"))))
+
+
+def weight(game: Any, move: Any) -> float:
+    given = game.weight(move)
+    if given is None or isinstance(given, str) or not 0 <= given < math.inf:
+        raise GameError(
+            f"weight({move!r}) gave {given!r}; a weight must be a finite number, and not negative"
+        )
+    return float(given)
+
+
+def weights(game: Any, outcomes: list[Any]) -> list[float]:
+    """Those of all of chance's outcomes."""
+    found = [weight(game, one) if has_hook(game, "weight") else 1.0 for one in outcomes]
+    if not 0 < sum(found) < math.inf:
+        raise GameError(NO_WEIGHT)
+    return found
 
 
 def _bound(game: Any, bound: Any, ply: int, side: int) -> int:
@@ -267,8 +344,18 @@ def checked_values(game: Any) -> tuple[Any, ...]:
     return values
 
 
-def too_deep(game: Any, solving: bool) -> GameError:
-    if not solving:
+def too_deep(game: Any, solving: bool, has_chance: bool = False) -> GameError:
+    if has_chance and solving:
+        advice = (
+            "if positions recur, or chance may go on for ever, outplay.tabulate(game) finds the "
+            "expected values; otherwise search to a depth"
+        )
+    elif has_chance:
+        advice = (
+            "chance never ends, or quiet() never comes true; "
+            "see that perform() hands the turn to a player"
+        )
+    elif not solving:
         advice = "quiet() must come true within that many"
     elif game.REPEATS:
         advice = "search to a depth or for a time instead"

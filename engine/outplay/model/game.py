@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
+import bisect
+import itertools
+import random
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from outplay.errors import GameError, IllegalMoveError, NotationError
+from outplay.errors import ArgumentError, GameError, IllegalMoveError, NotationError
 from outplay.model import contract, pictures
+from outplay.model.chance import CHANCE
 from outplay.model.moves import as_key, place_of
 from outplay.model.notation import choices, replay
 from outplay.model.states import clone
 
+__all__ = ["CHANCE", "Game"]
+
+MOST_ROLLS = 100_000  # in a row
+
 
 class Game:
     """The rules of a turn-based game. Write `turn`, `moves`, `perform` and `value`.
+
+    Where `turn` gives CHANCE, the moves are outcomes, and an optional `weight(move)` says how
+    likely each is.
 
     The optional speed hooks are `table_key`, `score_bounds`, `candidate_moves`, `move_priority`,
     `plies_left` and `banked_value`. They change how long an answer takes, never the answer.
@@ -29,11 +40,19 @@ class Game:
     QUICKEST_WIN: bool = True
     REPEATS: bool = False
     BEST_RESULT: int | None = None  # no finished game is worth more than this to either player
+    VALUE_BOUNDS: tuple[float, float] | None = None  # with chance: of the first player's value
     BOARD_BITS: int | None = None  # the widest integer in the state, if its constants don't show it
     SPECIALISE: bool = False  # compile anew for every set of constant attributes, however many
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        """`roll` is a common name, so it gives way to any base class that comes after `Game`."""
+        super().__init_subclass__(**options)
+        owners = [base for base in cls.__mro__ if "roll" in vars(base)]
+        if owners[0] is Game and len(owners) > 1:
+            cls.roll = vars(owners[1])["roll"]  # type: ignore[method-assign]
+
     def turn(self) -> int:
-        """The index of the player to move."""
+        """The index of the player to move, or CHANCE."""
         if self.PLAYERS == 1:
             return 0
         raise GameError(f"{type(self).__name__} must define turn()")
@@ -46,8 +65,8 @@ class Game:
         """Plays a legal move, in place."""
         raise GameError(f"{type(self).__name__} must define perform(move)")
 
-    def value(self) -> Sequence[int]:
-        """One int for each player: the result if the game is over, otherwise an estimate."""
+    def value(self) -> Sequence[float]:
+        """One number for each player: the result if the game is over, otherwise an estimate."""
         raise GameError(f"{type(self).__name__} must define value()")
 
     def quiet(self) -> bool:
@@ -91,6 +110,22 @@ class Game:
             raise IllegalMoveError(f"{move!r} is not legal here; {choices(legal, repr)}")
         self.perform(legal[place])
 
+    def roll(self, rng: Any = None) -> list[Any]:
+        """Plays outcomes at random until a player is to move or the game is over. Returns them.
+
+        `rng` is a generator with a `random()` method, such as Python's or NumPy's.
+        """
+        played: list[Any] = []
+        while contract.mover(self) == CHANCE and (outcomes := contract.listed(self)):
+            if len(played) == MOST_ROLLS:
+                raise GameError(
+                    f"chance never ends: it is still to move after {MOST_ROLLS:,} outcomes; "
+                    "see that perform() hands the turn to a player"
+                )
+            played.append(drawn(self, outcomes, rng))
+            self.perform(played[-1])
+        return played
+
     def after(self, text: str) -> Self:
         """A new game, after the moves written in `text`. A forced pass may be left out."""
         return replay(self, text)[0]  # type: ignore[no-any-return]
@@ -128,6 +163,15 @@ class Game:
         if picture := pictures.picture_of(self):
             return pictures.as_svg(picture, pictures.caption(self, picture))
         return getattr(super(), "_repr_svg_", lambda: None)()
+
+
+def drawn(game: Game, outcomes: list[Any], rng: Any) -> Any:
+    """One of chance's outcomes, as likely as its weight says."""
+    if not (rng is None or callable(getattr(rng, "random", None))):
+        raise ArgumentError(f"rng must be a generator such as random.Random(0), not {rng!r}")
+    sums = [*itertools.accumulate(contract.weights(game, outcomes))]
+    point = (random if rng is None else rng).random() * sums[-1]
+    return outcomes[min(bisect.bisect_right(sums, point), sums.index(sums[-1]))]
 
 
 def _plain(text: str) -> str:

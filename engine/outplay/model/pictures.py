@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from outplay.errors import GameError
+from outplay.model.chance import CHANCE
 
 _CELL, _MARGIN = 40, 24
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
@@ -52,6 +53,8 @@ def _texts(items: Sequence[object]) -> list[str]:
 
 def player_name(picture: Picture, player: int, symbols: Sequence[str] = ()) -> str:
     """`symbols` stand in for the players' own marks."""
+    if player == CHANCE:
+        return "chance"
     symbols = symbols or [own[0] if own else "" for own in picture.marks]
     name = picture.names[player] if player in range(len(picture.names)) else None
     symbol = symbols[player] if player in range(len(symbols)) else None

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from outplay.model.scores import FINISHED, float_of_code, plies_of, value_of
+from outplay.model.scores import FINISHED, float_of, float_of_code, plies_of, value_of
 
 Outcome = Literal["win", "draw", "loss"]
 Line = tuple[list[Any], tuple[Any, ...]]
@@ -40,6 +40,8 @@ class Score:
 
     def __str__(self) -> str:
         if self.outcome is None:
+            if type(self.value) is float:
+                return f"{float(f'{self.value:.8g}'):+}"
             return "unknown" if self.value is None else f"{self.value:+}"
         if self.plies is not None:
             return f"{self.outcome} in {self.plies}"
@@ -58,6 +60,16 @@ def read_proven(raw: int, exact: bool, timed: bool) -> Score:
     if not raw:
         return Score("draw" if exact else None, 0)
     return Score("win" if raw > 0 else "loss", value_of(raw), plies_of(raw) if timed else None)
+
+
+def read_expected(raw: int, exact: bool, timed: bool) -> Score:
+    """The score of a search with chance, which is `ordered`."""
+    return expectation(-float_of(-raw) if raw < 0 else float_of(raw))
+
+
+def expectation(value: float) -> Score:
+    """A score in a game with chance."""
+    return Score(None, value + 0.0)
 
 
 def with_float(score: Score) -> Score:

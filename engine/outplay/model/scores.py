@@ -60,6 +60,15 @@ def bits_of(number: float) -> int:
     return struct.unpack("<q", struct.pack("<d", number))[0]  # type: ignore[no-any-return]
 
 
+def float_of(bits: int) -> float:
+    return struct.unpack("<d", struct.pack("<q", bits))[0]  # type: ignore[no-any-return]
+
+
+def ordered(bits: int) -> int:
+    """A float's bits as an integer of the same sign and order, which loses nothing."""
+    return -(bits & (1 << 63) - 1) if bits < 0 else bits
+
+
 def code_of(bits: int) -> int:
     size = bits & (1 << 63) - 1
     outer = max(min(size, _LOW) - _TINY, 0) + max(size - _HIGH, 0)
@@ -75,7 +84,7 @@ def float_of_code(code: int) -> float:
     scaled, below, middle = abs(code) << _DROPPED, _LOW - _TINY >> 3, _HIGH - _LOW
     inner = max(min(scaled - below, middle), 0)
     bits = _TINY + inner + (scaled - inner << 3)
-    size = min(struct.unpack("<d", struct.pack("<q", bits))[0], sys.float_info.max)
+    size = min(float_of(bits), sys.float_info.max)
     digits = range(8 if 0 < inner < middle else 3)  # elsewhere, more could stray too far
     shorter = (float(f"{size:.{places}e}") for places in digits)
     return math.copysign(next((x for x in shorter if code_of(bits_of(x)) == abs(code)), size), code)

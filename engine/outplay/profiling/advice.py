@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from outplay.model import contract
+from outplay.model.chance import may_have_chance
 from outplay.model.game import Game
 from outplay.profiling.figures import Data
 from outplay.profiling.sampling import SEARCH, TABLE
@@ -28,7 +29,8 @@ class Case(NamedTuple):
 
     @property
     def solved_by_pruning(self) -> bool:
-        return self.data["kind"] == "solve" and not contract.is_maxn(self.game)
+        is_solvers = not (contract.is_maxn(self.game) or may_have_chance(self.game))
+        return self.data["kind"] == "solve" and is_solvers
 
 
 def _compile(case: Case) -> str | None:
@@ -43,6 +45,8 @@ def _compile(case: Case) -> str | None:
 def _ordering(case: Case) -> str | None:
     totals = case.data["totals"]
     if totals["cutoffs"] < ENOUGH_EVENTS or totals["first_move_rate"] >= GOOD_FIRST_MOVE_RATE:
+        return None
+    if may_have_chance(case.game):  # whose search asks for no priority
         return None
     verb = "improve" if contract.has_hook(case.game, "move_priority") else "add"
     return (
@@ -100,6 +104,18 @@ def _best_result(case: Case) -> str | None:
     )
 
 
+def _value_bounds(case: Case) -> str | None:
+    game, totals = case.game, case.data["totals"]
+    if game.PLAYERS != 2 or contract.is_maxn(game) or not may_have_chance(game):
+        return None
+    if game.VALUE_BOUNDS or totals["expanded"] < ENOUGH_EVENTS:
+        return None
+    return (
+        "If the first player's value() always lies between two numbers, set VALUE_BOUNDS to them, "
+        "and some of chance's outcomes need not be searched."
+    )
+
+
 def _zero_sum(case: Case) -> str | None:
     if case.game.PLAYERS != 2 or case.game.ZERO_SUM or sum(case.values) != 0:
         return None
@@ -129,6 +145,7 @@ _RULES: dict[str, Callable[[Case], str | None]] = {
     "zero_sum": _zero_sum,
     "ordering": _ordering,
     "best_result": _best_result,
+    "value_bounds": _value_bounds,
     "table_size": _table_size,
     "transpositions": _transpositions,
     "quiet": _quiet,

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import math
 import os
 import threading
 from collections.abc import Callable, Iterator
@@ -13,8 +15,9 @@ from outplay import naive
 from outplay.api.engine import checked_settings
 from outplay.errors import ArgumentError, CompileError, GameError
 from outplay.model import arguments, contract
+from outplay.model.chance import may_have_chance
 from outplay.model.game import Game
-from outplay.model.results import Result
+from outplay.model.results import Result, Score
 from outplay.profiling.comparison import Comparison
 from outplay.session import queries
 from outplay.session.searcher import Searcher
@@ -54,6 +57,7 @@ def compare(
     threads = arguments.count("threads", threads, least=1) or min(_cores(), USUAL_THREADS)
     if game.is_over():
         raise ArgumentError("the game is over, so there is no search to compare")
+    contract.turn(game)  # nor is there where chance is to move
 
     plain = checked_settings(table_mb, 1, False)
     engines = {
@@ -63,9 +67,7 @@ def compare(
         "threads": Searcher(checked_settings(table_mb, threads, True)),
     }
     skipped = {}
-    if contract.is_maxn(game):
-        skipped["threads"] = "max-n runs on one thread"
-    elif threads == 1:
+    if threads == 1:
         skipped["threads"] = "there is only one thread"
 
     started = perf_counter()
@@ -177,7 +179,11 @@ def _quickest(run: Callable[..., _Run], *args: Any) -> _Run:
 def _check_agreement(game: Game, runs: dict[str, _Run]) -> bool | None:
     """True if the scores agree, and None if fewer than two can be held to that."""
     scores = {name: run.result.score for name, run in runs.items() if run.result}
-    if len(set(scores.values())) > 1 and game.REPEATS:
+    if may_have_chance(game):  # shuffled outcomes are added up in another order
+        first = next(iter(scores.values()), Score())
+        near = functools.partial(math.isclose, first.value or 0, rel_tol=1e-9, abs_tol=1e-9)
+        scores = {name: first if near(one.value or 0) else one for name, one in scores.items()}
+    elif len(set(scores.values())) > 1 and game.REPEATS:
         # What a repetition hides from an estimate depends on the order of the search.
         scores = {name: score for name, score in scores.items() if score.outcome}
     if len(set(scores.values())) > 1:

@@ -108,9 +108,10 @@ class Recorder:
         return kept
 
     def _offered(self, solving: bool, game: Game, ply: int) -> list[Any]:
-        search = to_the_end(game) if solving else to_a_depth(game)
+        choose = to_the_end if solving else to_a_depth
 
         def ask(session: Session) -> list[Any]:
+            search = choose(game, session.has_chance)
             moves, traits = session.moves, session.call.resources.traits(session.binding)
             narrowed = ply and "candidates" in search.questions and traits["has_candidates"]
             if session.binding.entry:
@@ -120,7 +121,7 @@ class Recorder:
                 moves = contract.listed(game, contract.candidates) or moves
             return in_order(moves) if self._shuffles else moves
 
-        return self._searcher.ask(game, contract.listed(game), ask, search, proving=solving)
+        return self._searcher.ask(game, contract.listed(game), ask, choose, proving=solving)
 
     def _run(self, game: Game, depth: int | None, time: float | None) -> Recording:
         searcher, self._recording = self._searcher, Recording()

@@ -6,6 +6,7 @@ import functools
 import threading
 from collections.abc import Callable
 from time import perf_counter
+from typing import Any
 
 from outplay.kernel.search import Search, Task
 from outplay.kernel.worker import NO_LIMIT, STOPPED
@@ -66,7 +67,7 @@ class Call:
     def total_nodes(self) -> int:
         return self.nodes + sum(runner.s.nodes for runner in self.running)
 
-    def run(self, binding: Binding, search: Search, task: Task, given: dict[str, int]) -> Runner:
+    def run(self, binding: Binding, search: Search, task: Task, given: dict[str, Any]) -> Runner:
         """Runs a task, and returns the worker that finished it."""
         resources = self.resources
         finished: list[tuple[Runner, int]] = []
@@ -156,7 +157,7 @@ class Call:
     def _gather(
         self,
         binding: Binding,
-        given: dict[str, int],
+        given: dict[str, Any],
         due: float,
         finished: list[tuple[Runner, int]],
     ) -> None:

@@ -7,7 +7,15 @@ from typing import NoReturn
 from outplay.compiler import catalog
 from outplay.compiler.ir import Fault
 from outplay.errors import CompileError, GameError, OutplayError
-from outplay.kernel.worker import FIRST_GAME_FAULT, LANE_FAULT, OUT_OF_STACK, TOO_DEEP, TOO_WIDE
+from outplay.kernel.worker import (
+    FIRST_GAME_FAULT,
+    LANE_FAULT,
+    NO_WEIGHT,
+    OUT_OF_STACK,
+    TOO_DEEP,
+    TOO_WIDE,
+    UNDEFINED,
+)
 from outplay.model import contract
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.resources import Resources
@@ -26,7 +34,9 @@ class StartAgain(Exception):
 def raise_halt(resources: Resources, runner: Runner, binding: Binding, halted: int) -> NoReturn:
     game, s = binding.game, runner.s
     if halted == TOO_DEEP:
-        raise contract.too_deep(game, solving=getattr(s, "depth", -1) < 0)
+        raise contract.too_deep(game, getattr(s, "depth", -1) < 0, binding.has_chance)
+    if halted in (NO_WEIGHT, UNDEFINED):
+        raise GameError(contract.NO_WEIGHT if halted == NO_WEIGHT else contract.UNDEFINED)
     if halted == TOO_WIDE:
         raise GameError(f"one line of play offered more than {s.capacity:,} moves in all")
     if halted == OUT_OF_STACK:

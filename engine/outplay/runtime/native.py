@@ -12,7 +12,7 @@ from outplay.compiler.program import Program
 from outplay.compiler.records import record_of
 from outplay.kernel.lanes import LANES
 from outplay.kernel.nodes import list_moves
-from outplay.kernel.questions import AT_PLY, LISTING, MOVE, PLAY, QUESTIONS, VALUES
+from outplay.kernel.questions import AT_PLY, LISTING, MOVE, OPTION, PLAY, QUESTIONS, VALUES
 from outplay.kernel.search import Search
 from outplay.model import contract
 from outplay.model.scores import MAX_MOVES
@@ -96,6 +96,9 @@ class NativeRunner(Runner):
         for offset, content in binding.parameters.items():
             self._rules_words[offset // 8] = self._lend(offset, content)
 
+    def _array(self, name: str, region: Region) -> int:
+        return region.address
+
     def root_move(self, place: int) -> Any:
         slot = (1 + place) * self._stride
         if self.program.has_word_moves:
@@ -154,9 +157,8 @@ class NativeRunner(Runner):
         state = content(other if question.form is PLAY else slot)[self.program.sizes.state_at :]
         try:
             args: list[Any] = [self.program.packer.unpack(template, state)]
-            move = question.form in (PLAY, MOVE) and self._move_at(
-                slot - self._slots.address, state
-            )
+            holder = {PLAY: slot, MOVE: slot, OPTION: other}.get(question.form)
+            move = holder and self._move_at(holder - self._slots.address, state)
         except (
             LookupError,
             ValueError,
@@ -166,7 +168,7 @@ class NativeRunner(Runner):
             return
         if question.form in (LISTING, VALUES):
             args.append([])
-        elif question.form in (PLAY, MOVE):
+        elif holder:
             args.append(move)
         elif question.form is AT_PLY:
             args.append(0)

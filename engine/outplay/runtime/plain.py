@@ -11,14 +11,25 @@ from typing import Any
 
 from outplay.guards.referee import Referee
 from outplay.kernel import counters
-from outplay.kernel.questions import AT_PLY, KEY, LISTING, MOVE, POSITION, QUESTIONS, Form, Slot
+from outplay.kernel.questions import (
+    AT_PLY,
+    KEY,
+    LISTING,
+    MOVE,
+    OPTION,
+    POSITION,
+    QUESTIONS,
+    REAL,
+    Form,
+    Slot,
+)
 from outplay.kernel.search import Search
 from outplay.kernel.worker import STOPPED, Halt
 from outplay.model import contract
 from outplay.model.moves import in_order, paired
-from outplay.model.scores import MAX_MOVES, MAX_PLY
+from outplay.model.scores import MAX_MOVES, MAX_PLY, bits_of, float_of
 from outplay.model.states import clone, exact_position, freeze, position
-from outplay.runtime.memory import Table
+from outplay.runtime.memory import Region, Table
 from outplay.runtime.runner import MOST_SLOTS, Binding, Runner
 from outplay.threads.stacks import deep_recursion
 
@@ -112,6 +123,13 @@ class _Plain:
         for player, value in enumerate(self.referee.values(node.game)):
             self.values[player] = contract.scored(value, "value()")
 
+    def worth(self, node: _Slot) -> float:
+        return self.referee.judged(node.game, contract.worth)
+
+    def worths(self, node: _Slot) -> None:
+        for player, value in enumerate(self.referee.values(node.game)):
+            self.values[player] = bits_of(float(value))
+
     def fingerprint(self, node: _Slot) -> tuple[int, int]:
         return _hashed(exact_position(node.game))
 
@@ -126,6 +144,12 @@ class _Plain:
 
     def bit_length(self, number: int) -> int:
         return number.bit_length()
+
+    def bits_of(self, number: float) -> int:
+        return bits_of(number)
+
+    def float_of(self, bits: int) -> float:
+        return float_of(bits)
 
     def stack_left(self) -> int:
         return 0  # Python keeps its frames on the heap
@@ -142,6 +166,8 @@ class _Plain:
 # How a question of each form is put to a slot's game.
 _ASKING: dict[Form[Any], Callable[[Any], Callable[..., Any]]] = {
     POSITION: lambda ask: lambda s, node: ask(node.game),
+    REAL: lambda ask: lambda s, node: ask(node.game),
+    OPTION: lambda ask: lambda s, node, child: ask(node.game, child.move),
     MOVE: lambda ask: lambda s, node: ask(node.game, node.move),
     AT_PLY: lambda ask: lambda s, node, ply: ask(node.game, ply),
     LISTING: lambda ask: lambda s, node, to: s.fill(node, to, contract.listed(node.game, ask)),
@@ -186,7 +212,7 @@ class PlainRunner(Runner):
     def __init__(self, search: Search, traits: dict[str, int], table: Table) -> None:
         super().__init__(search, traits, table, 0, MOST_SLOTS)
         self.s = _plain_class(search, bool(traits["counting"]))()
-        arrays = {name: region.words for name, region in self.arrays.items()}
+        arrays = {name: self._array(name, region) for name, region in self.arrays.items()}
         vars(self.s).update(self.blank | search.constants(traits) | arrays)
 
     def _reset(self, binding: Binding) -> None:
@@ -195,6 +221,9 @@ class PlainRunner(Runner):
         s.slots, s.referee, s.root_moves = [_Slot(0), _Slot(1)], binding.referee, binding.moves
         s.codes = {}
         s.slots[0].game = clone(binding.game)
+
+    def _array(self, name: str, region: Region) -> Any:
+        return region.bytes.cast(self.items[name])  # type: ignore[call-overload]
 
     def root_move(self, place: int) -> Any:
         return self.s.root_moves[place]

@@ -13,6 +13,7 @@ from outplay.guards.referee import Referee
 from outplay.guards.trials import chance_in
 from outplay.kernel.search import Search
 from outplay.model import contract
+from outplay.model.chance import has_chance
 from outplay.model.moves import in_order
 from outplay.runtime.memory import Table
 from outplay.runtime.native import NativeRunner
@@ -44,7 +45,12 @@ class Resources:
         self.table = Table(self.table_mb, self.threads, "huge_pages" not in self.off)
 
     def bind(
-        self, game: Any, moves: list[Any], referee: Referee | None = None, is_real: bool = False
+        self,
+        game: Any,
+        moves: list[Any],
+        referee: Referee | None = None,
+        is_real: bool = False,
+        met_chance: bool = False,
     ) -> Binding:
         """Rules that run as Python are taken to give ints, until a float has been seen."""
         if self.compiled is not False:
@@ -58,12 +64,15 @@ class Resources:
                 program = entry.program
                 salt = salt_from(program.name, parameters) if parameters else program.salt
                 is_real, reach = program.blueprint.is_real, program.best_result(parameters)
-                return Binding(game, moves, entry, None, state, parameters, salt, is_real, reach)
+                chance = program.allows_chance and (met_chance or has_chance(game))
+                kind = is_real, chance, reach
+                return Binding(game, moves, entry, None, state, parameters, salt, *kind)
         referee = referee or Referee(game)
         if referee.sorts or (self.counting and referee.shuffles):
             moves = in_order(moves)
         # Python's rules can change in ways that nothing shows, so each call has its own entries.
-        return Binding(game, moves, None, referee, b"", {}, salt_from(self.table.calls), is_real)
+        salt, chance = salt_from(self.table.calls), met_chance or has_chance(game)
+        return Binding(game, moves, None, referee, b"", {}, salt, is_real, chance)
 
     def fall_back(self, game: Any, error: CompileError) -> None:
         if self.compiled:
@@ -90,7 +99,14 @@ class Resources:
     def runner(self, binding: Binding, search: Search, thread: int = 0) -> Runner:
         entry = binding.entry
         if entry:
-            key = search, entry.program, thread, binding.reach, entry.program.lanes
+            key = (
+                search,
+                entry.program,
+                thread,
+                binding.reach,
+                binding.has_chance,
+                entry.program.lanes,
+            )
         else:
             key = search, *self.traits(binding).values()  # type: ignore[assignment]
         runner = self.runners.pop(key, None) or self._new_runner(binding, search, thread)

@@ -29,6 +29,7 @@ class Binding(NamedTuple):
     parameters: dict[int, bytes]
     salt: int
     is_real: bool  # its values may be floats, and its scores hold their codes
+    has_chance: bool
     reach: int = 0  # the best result, if the compiler has inferred one
 
 
@@ -54,6 +55,7 @@ def traits_of(binding: Binding, counting: bool, off: frozenset[str]) -> dict[str
         "players": game.PLAYERS,
         "quickest": quickest,
         "repeats": bool(game.REPEATS),
+        "has_chance": binding.has_chance,
         "is_light": binding.entry is not None and not binding.entry.program.packer.others,
         "best_result": best_result,
         "lanes": binding.entry.program.lanes if binding.entry and "vectors" not in off else 0,
@@ -80,6 +82,7 @@ class Runner:
             name: Region(8 * sizes[name]) if name in sizes else table.shared[name]
             for name in fields.arrays
         }
+        self.items = fields.items
         self._salt = salt_from(search.name)
         # The registers at the start of every task.
         self.blank = dict.fromkeys(fields.registers, 0)
@@ -87,13 +90,13 @@ class Runner:
         if self.is_tabled:
             self.blank |= table.parts(thread)
 
-    def load(self, binding: Binding, task: Task, given: dict[str, int]) -> None:
-        """Makes ready for a task, with the `given` registers set."""
+    def load(self, binding: Binding, task: Task, given: dict[str, Any]) -> None:
+        """Makes ready for a task, with the `given` registers set and arrays lent."""
         self.task = task
         self._reset(binding)
         s, table = self.s, self._table
         for name, value in given.items():
-            setattr(s, name, value)
+            setattr(s, name, self._array(name, value) if type(value) is Region else value)
         if self.is_tabled:
             table.tasks += 1
             s.age, s.epoch, s.salt = table.calls, table.tasks << 20, binding.salt ^ self._salt
@@ -103,6 +106,10 @@ class Runner:
 
     def _reset(self, binding: Binding) -> None:
         """Blanks the registers, and puts the position in slot 0."""
+        raise NotImplementedError
+
+    def _array(self, name: str, region: Region) -> Any:
+        """What the worker holds for an array."""
         raise NotImplementedError
 
     def root_move(self, place: int) -> Any:

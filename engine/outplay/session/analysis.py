@@ -6,7 +6,7 @@ import contextlib
 from time import perf_counter
 
 from outplay.model import contract
-from outplay.model.results import Score, ending
+from outplay.model.results import Score, ending, expectation
 from outplay.runtime.halts import LimitReached
 from outplay.session.answers import Answer
 from outplay.session.deepening import at_depth, depths
@@ -45,7 +45,7 @@ def _solve_each(session: Session, answers: list[Answer]) -> None:
 
 
 def _deepen_each(session: Session, depth: int | None, answers: list[Answer]) -> None:
-    for reach in depths(depth):
+    for reach in depths(session, depth):
         answers[:] = [
             answers[place]
             if answers and answers[place].exact
@@ -65,4 +65,4 @@ def _glance(session: Session, place: int) -> Answer:
     values = referee.values(child) if referee else contract.checked_values(child)
     value, over = values[contract.turn(game)], bool(contract.over(child))
     score = ending(value, 1, bool(game.QUICKEST_WIN)) if over else Score(None, value)
-    return Answer(place, 0, score, over, 1)
+    return Answer(place, 0, expectation(value) if session.has_chance else score, over, 1)

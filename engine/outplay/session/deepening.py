@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 
 from outplay.kernel.worker import ALL_MOVES
@@ -24,10 +25,12 @@ from outplay.session.ties import break_tie
 
 BEYOND_ALL = finished(MAX_VALUE + 1, MAX_PLY // 2)  # better than any game's result
 LEAP = 3  # depths
+DEEPEST_WITH_CHANCE = MAX_PLY // 10  # unless a depth is named. Outcomes take plies too.
 
 
-def depths(last: int | None, skipped: int = 0) -> Iterator[int]:
-    last = MAX_PLY if last is None else min(last, MAX_PLY)
+def depths(session: Session, last: int | None, skipped: int = 0) -> Iterator[int]:
+    deepest = DEEPEST_WITH_CHANCE if session.has_chance else MAX_PLY
+    last = deepest if last is None else min(last, MAX_PLY)
     depth = 1
     while depth < last - skipped:
         yield depth
@@ -37,12 +40,14 @@ def depths(last: int | None, skipped: int = 0) -> Iterator[int]:
 
 def deepen(session: Session, depth: int | None) -> Answer:
     """As Python, the depths just short of the last cost more than the order that they bring. So
-    they are left out, unless a limit or a report may want their answers."""
+    they are left out, unless a limit or a report may want their answers. With chance, all do."""
     answer, call = None, session.call
     unwatched = call.deadline is None and call.node_limit is None and not session.report
     skipped = max(min(LEAP, depth - 2), 0) if depth and unwatched and session.binding.referee else 0
+    if depth and unwatched and session.has_chance:
+        skipped = depth
     try:
-        for reach in depths(depth, skipped):
+        for reach in depths(session, depth, skipped):
             last = reach == depth
             answer = at_depth(session, reach, last=last, skipped=skipped * last)
             if session.seed is not None:  # now, because a limit would leave no time for it later
@@ -63,8 +68,12 @@ def at_depth(
     totals = session.call.totals
     horizons = totals.get("horizons", 0)
     runner = tasks.to_a_depth(session, depth, -INFINITY, INFINITY, only, skipped=skipped)
-    answer, complete = session.answer(runner, depth, False), totals["horizons"] == horizons
-    raw = answer.raw
+    answer = session.answer(runner, depth, False)
+    if session.has_chance:
+        with contextlib.suppress(LimitReached):
+            answer = answer._replace(exact=not tasks.reaches_horizon(session, depth, only))
+        return answer
+    raw, complete = answer.raw, totals["horizons"] == horizons
     if answer.values is not None:  # max-n prunes nothing
         exact = complete
     elif abs(raw) > FINISHED and abs(value_of(raw)) == runner.traits["best_result"]:

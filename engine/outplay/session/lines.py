@@ -11,6 +11,7 @@ from outplay.errors import GameError, OutplayError
 from outplay.guards.behaviour import Conduct, conduct
 from outplay.guards.surroundings import Surroundings
 from outplay.model import contract
+from outplay.model.chance import CHANCE, may_have_chance
 from outplay.model.game import Game
 from outplay.model.results import Line, Result, line_finder_of, read_proven
 from outplay.model.scores import MAX_PLY
@@ -118,15 +119,17 @@ class LineFinder:
     def _walk(self) -> Line:
         searcher = self.origin.searcher() if self.origin else Searcher(Settings())
         game, line, depth = clone(self.game), [self.move], self.answer.depth
-        seen = {position(game)}
+        seen, repeats = {position(game)}, game.REPEATS and not may_have_chance(game)
         while self.answer.depth != 0:
             game.perform(line[-1])
             depth = depth and depth - 1
-            if game.REPEATS and position(game) in seen:
+            if repeats and position(game) in seen:
                 return line, (0,) * game.PLAYERS
             if contract.over(game) or (depth == 0 and game.quiet()) or len(line) >= MAX_PLY:
                 break
-            if game.REPEATS:
+            if contract.mover(game) == CHANCE:  # nothing can be expected from here on
+                break
+            if repeats:
                 seen.add(position(game))
             line.append(self._next_move(searcher, game, depth))
         return line, contract.checked_values(game)
@@ -144,7 +147,7 @@ class LineFinder:
                 answer = break_tie(session, answer, weak)
             return session.moves[answer.place]
 
-        search = to_the_end(game) if depth is None else to_a_depth(game)
+        search = to_the_end if depth is None else to_a_depth
         try:
             return searcher.ask(game, moves, ask, search, proving=depth is None)
         except LimitReached:

@@ -8,8 +8,9 @@ from typing import Any
 
 from outplay.guards.referee import Referee
 from outplay.model import arguments, contract
+from outplay.model.chance import CHANCE, has_chance
 from outplay.model.game import Game
-from outplay.model.results import Line, Result, Score, ending, weakened
+from outplay.model.results import Line, Result, Score, ending, expectation, weakened
 from outplay.model.states import clone
 from outplay.searches import to_a_depth, to_the_end
 from outplay.session.analysis import analyse
@@ -31,7 +32,7 @@ def legal_moves(game: Game) -> list[Any]:
 
 def prepare(searcher: Searcher, game: Game) -> None:
     moves = legal_moves(game)
-    searcher.ask(game, moves, lambda _: None, to_the_end(game), to_a_depth(game), proving=True)
+    searcher.ask(game, moves, lambda _: None, to_the_end, to_a_depth, proving=True)
 
 
 def solve(searcher: Searcher, game: Game, weak: bool = False, nodes: int | None = None) -> Result:
@@ -57,6 +58,7 @@ def best(
         nodes = arguments.count("nodes", nodes, least=0)
     if not (moves := legal_moves(game)):
         return _finished(searcher, game, solving, weak)
+    contract.turn(game)  # chance has no move to choose
 
     oracle = searcher.oracle if depth is None else None  # a depth must score as minimax does
     if oracle and (known := known_result(searcher, game, moves, weak, seed)):
@@ -78,8 +80,8 @@ def best(
         return result
 
     if solving and time is None and nodes is None:
-        return searcher.ask(game, moves, ask, to_the_end(game), proving=True)
-    searches = [to_the_end(game)] * solving + [to_a_depth(game)]
+        return searcher.ask(game, moves, ask, to_the_end, proving=True)
+    searches = [to_the_end] * solving + [to_a_depth]
     return searcher.ask(game, moves, ask, *searches, proving=solving, time=time, nodes=nodes)
 
 
@@ -97,6 +99,7 @@ def scores(
     arguments.function("progress", progress)
     if not (moves := legal_moves(game)):
         return []
+    contract.turn(game)
     oracle = searcher.oracle if depth is None else None
     if oracle and (answers := oracle.answers(game, moves)):
         return [(moves[answer.place], answer.score) for answer in answers]
@@ -108,7 +111,7 @@ def scores(
         answers = analyse(session, depth, limited)
         return [(session.moves[answer.place], session.told(answer).score) for answer in answers]
 
-    search = to_a_depth(game) if limited else to_the_end(game)
+    search = to_a_depth if limited else to_the_end
     return searcher.ask(game, moves, ask, search, proving=not limited, time=time)
 
 
@@ -127,7 +130,10 @@ def known_result(
 
 def final_result(game: Game, weak: bool) -> Result:
     values = contract.checked_values(game)
-    score = ending(values[contract.turn(game)], 0, bool(game.QUICKEST_WIN))
+    if contract.mover(game) == CHANCE or has_chance(game):
+        score, weak = expectation(values[contract.side(game)]), False
+    else:
+        score = ending(values[contract.turn(game)], 0, bool(game.QUICKEST_WIN))
     return Result(None, weakened(score) if weak else score, True, 0, 0, 0.0, False, ([], values))
 
 

@@ -9,11 +9,12 @@ from contextlib import AbstractContextManager
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from outplay.compiler import catalog
 from outplay.errors import OutplayError
 from outplay.guards.surroundings import Surroundings
 from outplay.guards.trials import vet
 from outplay.kernel.search import Search
-from outplay.model.contract import FloatMet
+from outplay.model.contract import ChanceMet, FloatMet
 from outplay.runtime.call import Call
 from outplay.runtime.halts import StartAgain
 from outplay.runtime.resources import Resources
@@ -76,7 +77,7 @@ class Searcher:
         game: Any,
         moves: list[Any],
         question: Callable[[Session], T],
-        *searches: Search,
+        *searches: Search | Callable[[Any, bool], Search],
         proving: bool,
         time: float | None = None,
         nodes: int | None = None,
@@ -84,9 +85,10 @@ class Searcher:
         """Puts a question about a position, with the engine to itself.
 
         The clock starts once the `searches` are ready, and again if the game has to be compiled
-        anew. Rules that use chance are an error when `proving`, and otherwise a warning.
+        anew. A search may be given as a function of the game and of whether it has chance. Rules
+        that draw their own random numbers are an error when `proving`, and otherwise a warning.
         """
-        resources, stopped, real_since = self.resources, False, None
+        resources, stopped, real_since, met_chance = self.resources, False, None, False
         with self._lock:
             self._refuse_if_busy()
             resources.crew.dismiss()  # in case Ctrl-C cut that short
@@ -95,11 +97,12 @@ class Searcher:
                 try:
                     self.call = call
                     resources.table.calls += 1
-                    binding = resources.bind(game, moves, is_real=real_since is not None)
+                    binding = resources.bind(game, moves, None, real_since is not None, met_chance)
                     referee = binding.referee
                     vet(game, referee.surroundings if referee else None)
                     for search in searches:
-                        resources.prepare(binding, search)
+                        chosen = search(game, binding.has_chance) if callable(search) else search
+                        resources.prepare(binding, chosen)
                     call.started, call.node_limit = real_since or perf_counter(), nodes
                     call.deadline = None if time is None else call.started + time
                     call.stopped |= stopped
@@ -115,6 +118,11 @@ class Searcher:
                     stopped = call.stopped
                 except FloatMet:
                     stopped, real_since = call.stopped, call.started
+                except ChanceMet:
+                    if met_chance:
+                        raise
+                    stopped, met_chance = call.stopped, True
+                    catalog.allow_chance(game)
                 finally:
                     self.call = None
                     if call.running:

@@ -11,8 +11,8 @@ from outplay.kernel.search import Search, Task
 from outplay.kernel.worker import ALL_MOVES
 from outplay.model import contract
 from outplay.model.moves import paired
-from outplay.model.results import Score, weakened, with_float
-from outplay.model.scores import float_of_code, value_of
+from outplay.model.results import Score, expectation, weakened, with_float
+from outplay.model.scores import bits_of, float_of_code, ordered, value_of
 from outplay.model.states import child_of
 from outplay.runtime.call import Call
 from outplay.runtime.runner import Binding, Runner
@@ -40,9 +40,10 @@ class Session:
         self.seed: int | None = None
         self.report: Callable[[Answer], object] | None = None
         self.guide: Guide | None = None
+        self.has_chance = binding.has_chance
         self._places: list[int] | None = None
 
-    def run(self, search: Search, task: Task, only: int = ALL_MOVES, **given: int) -> Runner:
+    def run(self, search: Search, task: Task, only: int = ALL_MOVES, **given: Any) -> Runner:
         """Runs a task on all the moves, or only on the one at a place, with the `given` registers.
 
         Raises `LimitReached` if the call's limits end it.
@@ -96,7 +97,10 @@ class Session:
         if vectors:
             codes = map(value_of, vectors.words[: self.game.PLAYERS])
             values = tuple(map(float_of_code if self.binding.is_real else int, codes))
-        if self.binding.is_real:
+        if self.has_chance:
+            means, weak = runner.arrays.get("means"), False
+            values = (*means.bytes.cast("d")[: self.game.PLAYERS],) if means else None
+        elif self.binding.is_real:
             score = with_float(score)
         place = self.best_place(runner, depth)
         return Answer(place, raw, weakened(score) if weak else score, exact, depth, values)
@@ -105,6 +109,8 @@ class Session:
         """What can be said without any search."""
         values = contract.checked_values(self.game)
         value = values[contract.turn(self.game)]
+        if self.has_chance:
+            return Answer(place, ordered(bits_of(value)), expectation(value), False, 0, values)
         return Answer(
             place, value if type(value) is int else 0, Score(None, value), False, 0, values
         )

@@ -50,7 +50,7 @@ def _proven(session: Session) -> Answer:
     """What an unfinished solve has shown."""
     if session.guide and session.guide.is_under_way():
         return session.guess()
-    search = searches.to_the_end(session.game)
+    search = searches.to_the_end(session.game, session.has_chance)
     runner = session.call.resources.runner(session.binding, search)
     s = runner.s
     won, lost = (s.low > 0, s.high < 0) if search is EXACT and s.nodes else (False, False)

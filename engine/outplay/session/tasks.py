@@ -1,10 +1,17 @@
-"""The task that answers each plain question, for a game of opposed players or of max-n."""
+"""The task that answers each plain question, for a game of opposed players or of max-n, with
+chance or without."""
 
 from __future__ import annotations
 
+from outplay import searches
 from outplay.kernel.worker import ALL_MOVES
-from outplay.model import contract
+from outplay.model import arguments, contract
+from outplay.model.scores import MAX_VALUE
 from outplay.runtime.runner import Runner
+from outplay.searches.chance import EXPECTIMAXN, EXPECTIMINIMAX
+from outplay.searches.chance.events import look_for_horizon
+from outplay.searches.chance.many import forecast
+from outplay.searches.chance.opposed import ENDLESS, average_root
 from outplay.searches.depth import DEPTH, search_root
 from outplay.searches.exact import EXACT
 from outplay.searches.exact.root import solve, try_root
@@ -13,6 +20,8 @@ from outplay.session.session import Session
 
 
 def to_the_end(session: Session, weak: bool = False, only: int = ALL_MOVES) -> Runner:
+    if session.has_chance:
+        return _with_chance(session, TO_THE_END, only)
     if contract.is_maxn(session.game):
         return session.run(MAXN, maximise, only, depth=TO_THE_END)
     return session.run(EXACT, solve, only, weak=weak)
@@ -21,6 +30,8 @@ def to_the_end(session: Session, weak: bool = False, only: int = ALL_MOVES) -> R
 def to_a_depth(
     session: Session, depth: int, alpha: int, beta: int, only: int, **more: int
 ) -> Runner:
+    if session.has_chance:
+        return _with_chance(session, depth, only)
     if contract.is_maxn(session.game):
         return session.run(MAXN, maximise, only, depth=depth)
     try:
@@ -28,6 +39,31 @@ def to_a_depth(
     finally:
         if session.call.totals.get("draws") and session.binding.entry:
             session.call.resources.table.drawn.add(session.binding.salt)
+
+
+def _with_chance(session: Session, depth: int, only: int) -> Runner:
+    if contract.is_maxn(session.game):
+        return session.run(EXPECTIMAXN, forecast, only, depth=depth)
+    floor, ceiling = bounds_of(session, depth == TO_THE_END)
+    return session.run(
+        EXPECTIMINIMAX, average_root, only, depth=depth, floor=floor, ceiling=ceiling
+    )
+
+
+def bounds_of(session: Session, solving: bool) -> tuple[float, float]:
+    """Of the first player's value in a game with chance, as declared or as inferred."""
+    game, entry = session.game, session.binding.entry
+    floor, ceiling = arguments.value_bounds(game) or (-ENDLESS, ENDLESS)
+    inferred = entry.program.blueprint.best_worth if entry else 0
+    for most in inferred if inferred <= MAX_VALUE else 0, solving and game.BEST_RESULT:
+        floor, ceiling = (max(floor, -most), min(ceiling, most)) if most else (floor, ceiling)
+    return floor, ceiling
+
+
+def reaches_horizon(session: Session, depth: int, only: int) -> bool:
+    """Whether some line of a game with chance is unfinished at this depth."""
+    search = searches.to_a_depth(session.game, True)
+    return bool(session.run(search, look_for_horizon, only, depth=depth).s.score)
 
 
 def has_met_draws(session: Session) -> bool:
@@ -40,6 +76,6 @@ def try_goal(session: Session, depth: int | None, goal: int, only: int) -> Runne
     """Finds out no more than whether a move's score reaches the goal."""
     if depth is not None:
         return to_a_depth(session, depth, goal - 1, goal, only)
-    if contract.is_maxn(session.game):
+    if session.has_chance or contract.is_maxn(session.game):
         return to_the_end(session, only=only)
     return session.run(EXACT, try_root, only, alpha=goal - 1)

@@ -18,7 +18,7 @@ def break_tie(session: Session, answer: Answer, weak: bool) -> Answer:
     if answer.depth == 0:
         return answer
     places, goal = _order(session, answer.depth is None), answer.raw
-    if weak and answer.depth is None:
+    if weak and answer.depth is None and not session.has_chance:
         goal = -INFINITY + 1 if goal < 0 else min(goal, 1)
     try:
         for place in places[: places.index(answer.place)]:
@@ -36,7 +36,9 @@ def _order(session: Session, solved: bool) -> list[int]:
     places = list(range(len(moves)))
     if session.seed is not None:  # it shuffles an order that is the same in every call
         if referee is None:
-            search = (searches.to_the_end if solved else searches.to_a_depth)(session.game)
+            search = (searches.to_the_end if solved else searches.to_a_depth)(
+                session.game, session.has_chance
+            )
             places.sort(key=session.search_places(search).__getitem__)
         elif referee.shuffles:
             places = [place or 0 for place in paired(in_order(moves), moves)]

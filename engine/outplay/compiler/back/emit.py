@@ -25,7 +25,7 @@ from outplay.compiler.layout import Sizes
 from outplay.compiler.loops import loops_of
 from outplay.compiler.ranges import span
 from outplay.compiler.widths import is_computed, width
-from outplay.kernel.questions import KEY, LISTING, QUESTIONS
+from outplay.kernel.questions import KEY, LISTING, OPTION, QUESTIONS
 from outplay.kernel.worker import FIRST_GAME_FAULT, STOPPED
 
 LOOP_LIMIT = 1 << 24
@@ -186,7 +186,7 @@ class Function(HeapAssembly):
         elif cell.home is Home.STATE:
             base = self.offset(slot, shared.sizes.state_at + cell.offset)
         elif cell.home is Home.MOVE:
-            base = self.offset("%other" if self.form is LISTING else slot, cell.offset)
+            base = self.offset("%other" if self.form in (LISTING, OPTION) else slot, cell.offset)
             step = shared.sizes.state_at + shared.sizes.state_size
         elif cell.home is Home.VALUES:
             base, step = "%values", 8

@@ -136,6 +136,13 @@ class Glue:
         out.answer([out.do(f"sub i64 64, {out.intrinsic('ctlz', 64, 'i64 %n', 'i1 false')}")])
         return ", i64 %n"
 
+    def _bits_of(self, out: VectorAssembly) -> str:
+        """A float is passed as its bits in any case."""
+        out.answer(["%n"])
+        return ", i64 %n"
+
+    _float_of = _bits_of
+
     def _stack_left(self, out: VectorAssembly) -> str:
         here = out.do(f"ptrtoint ptr {out.do('call ptr @llvm.frameaddress.p0(i32 0)')} to i64")
         floor = out.do(f"load i64, ptr {self._field(out, 'stack_floor')}")

@@ -16,7 +16,7 @@ from outplay.compiler.forms import PoolForm
 from outplay.compiler.ir import STORES, Cell, Fault, Functions, Home, Op, Site, Var, Where
 from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, is_moving
 from outplay.compiler.ranges import span
-from outplay.kernel.questions import KEY, LISTING, MOVE, PLAY, QUESTIONS
+from outplay.kernel.questions import KEY, LISTING, MOVE, OPTION, PLAY, QUESTIONS
 
 _ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.SLIDE, Op.COPY}
 _MOST_COMPARED = 1024  # bytes of a cell, to see what a move has changed
@@ -106,8 +106,9 @@ class _Question(Function):
             self.set("top", self._move_at + self._sizes.room)
             if self._has_image:
                 self._transfer(None, self._image("%other" if form is PLAY else "%slot"), image_at)
-            if self._moves and form in (PLAY, MOVE):
-                self._transfer(None, self._image("%slot", of_move=True), self._move_at)
+            if self._moves and form in (PLAY, MOVE, OPTION):
+                holder = "%other" if form is OPTION else "%slot"
+                self._transfer(None, self._image(holder, of_move=True), self._move_at)
         answer = self.call_function(f"{self.name}.body")
         if lists:
             self._compact_moves(self.do(f"extractvalue {ANSWER} {answer}, 1"))

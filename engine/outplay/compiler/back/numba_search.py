@@ -35,7 +35,7 @@ from outplay.kernel.questions import QUESTIONS, Slot
 from outplay.kernel.search import Search
 from outplay.kernel.worker import PRIMITIVES, Worker, annotations_of, fields_of, type_name
 
-WORD, POINTER = ll.IntType(64), cgutils.voidptr_t
+WORD, HALF, POINTER = ll.IntType(64), ll.IntType(32), cgutils.voidptr_t
 ANSWER = ll.LiteralStructType([WORD] * 4)
 
 
@@ -44,11 +44,12 @@ class Address(types.Type):
 
 
 WORKER, SLOT = Address("Worker"), Address("Slot")
-WORDS, SHARED_WORDS = Address("Words"), Address("SharedWords")
+ARRAYS = [Address(f"{kind}Words") for kind in ("", "Shared", "Real", "Half")]
+WORDS, SHARED_WORDS, REAL_WORDS, HALF_WORDS = ARRAYS
 register_model(Address)(models.OpaqueModel)
 
 _TYPES = {"int": types.int64, "Shared": types.int64, "bool": types.boolean, "None": types.none}
-_TYPES |= {kind.name: kind for kind in (WORKER, SLOT, WORDS, SHARED_WORDS)}
+_TYPES |= {"float": types.float64} | {kind.name: kind for kind in (WORKER, SLOT, *ARRAYS)}
 _TYPES |= {f"tuple[{', '.join(['int'] * n)}]": UniTuple(types.int64, n) for n in (2, 3)}
 
 # Every kind of worker has one type here, so a name means the same in all the searches.
@@ -78,6 +79,7 @@ def _method_signatures() -> dict[str, Any]:
     for name, question in QUESTIONS.items():
         more, results = question.form.more, question.form.results
         returned = UniTuple(types.int64, 2) if results == 2 else (types.none, types.int64)[results]
+        returned = types.float64 if question.form.is_real else returned
         args = [_TYPES[more.__name__]] if more else []
         found[name] = typing.signature(returned, WORKER, SLOT, *args)
     return found
@@ -85,12 +87,16 @@ def _method_signatures() -> dict[str, Any]:
 
 def _to_word(builder: Any, kind: Any, value: Any) -> Any:
     """A tuple or an address stays as it is."""
+    if kind == types.float64:
+        return builder.bitcast(value, WORD)
     return builder.zext(value, WORD) if kind == types.boolean else value
 
 
 def _from_word(builder: Any, kind: Any, word: Any) -> Any:
     if isinstance(kind, Address):
         return builder.inttoptr(word, POINTER)
+    if kind == types.float64:
+        return builder.bitcast(word, ll.DoubleType())
     return builder.icmp_signed("!=", word, WORD(0)) if kind == types.boolean else word
 
 
@@ -113,7 +119,7 @@ def _call(
     if catches:
         return fault
     with cgutils.if_unlikely(builder, builder.icmp_signed("!=", fault, WORD(0))):
-        builder.ret(builder.trunc(fault, ll.IntType(32)))
+        builder.ret(builder.trunc(fault, HALF))
     returned = signature.return_type
     if returned == types.none:
         return context.get_dummy_value()
@@ -123,8 +129,8 @@ def _call(
     return _from_word(builder, returned, builder.extract_value(answer, 1))
 
 
-def _word_at(builder: Any, base: Any, index: Any) -> Any:
-    return builder.gep(builder.bitcast(base, WORD.as_pointer()), [index], inbounds=True)
+def _word_at(builder: Any, base: Any, index: Any, word: Any = WORD) -> Any:
+    return builder.gep(builder.bitcast(base, word.as_pointer()), [index], inbounds=True)
 
 
 def _linked(builder: Any, symbol: str) -> Any:
@@ -202,26 +208,38 @@ def _declare_method(name: str, full: Any) -> Any:
     return type(name, (typing.templates.AbstractTemplate,), members)
 
 
-def _declare_operations() -> None:
-    def arrays_only(result: Any, *rest: Any) -> Callable[[Any], Any]:
+def _declare_array(kind: Address) -> None:
+    item, word = (
+        _TYPES["float" if kind == REAL_WORDS else "int"],
+        HALF if kind == HALF_WORDS else WORD,
+    )
+
+    def typed(result: Any, *rest: Any) -> Callable[[Any], Any]:
         def typer(array: Any, index: Any, item: Any = None) -> Any:
-            known = array in (WORDS, SHARED_WORDS)
-            return typing.signature(result, array, types.int64, *rest) if known else None
+            return typing.signature(result, array, types.int64, *rest) if array == kind else None
 
         return lambda context: typer
 
-    type_callable(operator.getitem)(arrays_only(types.int64))
-    type_callable(operator.setitem)(arrays_only(types.none, types.int64))
+    type_callable(operator.getitem)(typed(item))
+    type_callable(operator.setitem)(typed(types.none, item))
 
-    @lower_builtin(operator.getitem, Address, types.int64)  # type: ignore[untyped-decorator]
+    @lower_builtin(operator.getitem, kind, types.int64)  # type: ignore[untyped-decorator]
     def get(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = signature.args[0]
-        return _load(builder, _word_at(builder, *args), kind.name, kind == SHARED_WORDS)
+        found = _load(
+            builder, _word_at(builder, args[0], args[1], word), kind.name, kind == SHARED_WORDS
+        )
+        return _from_word(builder, item, builder.zext(found, WORD))
 
-    @lower_builtin(operator.setitem, Address, types.int64, types.int64)  # type: ignore[untyped-decorator]
+    @lower_builtin(operator.setitem, kind, types.int64, item)  # type: ignore[untyped-decorator]
     def put(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = signature.args[0]
-        _store(builder, _word_at(builder, *args[:2]), args[2], kind.name, kind == SHARED_WORDS)
+        given = builder.trunc(_to_word(builder, item, args[2]), word)
+        _store(
+            builder,
+            _word_at(builder, args[0], args[1], word),
+            given,
+            kind.name,
+            kind == SHARED_WORDS,
+        )
         return context.get_dummy_value()
 
 
@@ -259,7 +277,8 @@ def _compile(function: Callable[..., Any]) -> bytes:
     )
     context = result.target_context
     module = context.create_module("wrapper")
-    words = [WORD if a == types.boolean else context.get_value_type(a) for a in signature.args]
+    scalars = types.boolean, types.float64
+    words = [WORD if a in scalars else context.get_value_type(a) for a in signature.args]
     wrapper = ll.Function(
         module, ll.FunctionType(_answer_of(signature), words), symbol_of(function)
     )
@@ -301,7 +320,8 @@ def reachable(tasks: tuple[Callable[..., Any], ...]) -> list[Callable[..., Any]]
 
 
 _declare_records()
-_declare_operations()
+for _array in ARRAYS:
+    _declare_array(_array)
 
 
 def compile_search(search: Search) -> bytes:

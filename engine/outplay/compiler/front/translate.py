@@ -29,7 +29,17 @@ from outplay.compiler.front.templates import leaves_of
 from outplay.compiler.front.values import Call, Value
 from outplay.compiler.ir import Block, End, Fault, Functions, Int, Op, Refusal, Site, Var, Where
 from outplay.compiler.lookups import How, Lookups
-from outplay.kernel.questions import AT_PLY, HOOKS, KEY, LISTING, MOVE, PLAY, QUESTIONS, VALUES
+from outplay.kernel.questions import (
+    AT_PLY,
+    HOOKS,
+    KEY,
+    LISTING,
+    MOVE,
+    OPTION,
+    PLAY,
+    QUESTIONS,
+    VALUES,
+)
 from outplay.model import contract
 
 for _package in (kinds, prelude):  # to import a module registers its stand-ins
@@ -154,7 +164,7 @@ def _start(question: str, m: Machine) -> tuple[Call, Callable[[Machine, Value], 
         args.append(
             Output(m.allocate(Number(0)), context.values if form is VALUES else context.moves)
         )
-    elif form in (PLAY, MOVE):
+    elif form in (PLAY, MOVE, OPTION):
         args.append(memory.load(m, context.moves, [0]))
     elif form is AT_PLY:
         args.append(Number(m.emit(Op.PLY)))

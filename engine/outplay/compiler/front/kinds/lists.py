@@ -289,7 +289,7 @@ def _is_few(m: Machine, count: Number) -> Value:
 def _shuffle(m: Machine, items: Value) -> Value:
     """It is left in one of the orders that it might have. `Vector.at` limits what may follow."""
     if not isinstance(items, List | Vector) or items.base is not list:
-        raise Refusal(f"{items} is shuffled; a game cannot use chance")
+        raise Refusal(f"{items} is shuffled; a game cannot use chance of its own")
     m.context.shuffles = True
     m.spill(items).pool.find().learn("is_shuffled")  # type: ignore[attr-defined]
     return NONE

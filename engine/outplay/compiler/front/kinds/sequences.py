@@ -42,7 +42,7 @@ LIST: Types = frozenset({list})
 
 IN_REGISTERS = 16  # a longer sequence goes into memory
 _FLEETING = frozenset({FunctionType, MethodType, GeneratorType})
-_SHUFFLED = "this depends on the order of a shuffled list; a game cannot use chance"
+_SHUFFLED = "this depends on the order of a shuffled list; a game cannot use chance of its own"
 
 
 class Sequence(Value):

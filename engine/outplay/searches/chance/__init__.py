@@ -1,0 +1,26 @@
+"""The searches for games with chance, whose scores are expected values. Start at `opposed`."""
+
+from outplay.kernel.search import Search
+from outplay.model.results import read_expected
+from outplay.searches.chance.events import look_for_horizon
+from outplay.searches.chance.many import Forecaster, forecast
+from outplay.searches.chance.opposed import Averager, average_root
+
+_ASKED = "moves", "perform", "mover", "over", "quiet", "weight", "fingerprint"
+
+EXPECTIMINIMAX = Search(
+    "expectiminimax",
+    Averager,
+    tasks=(average_root, look_for_horizon),
+    questions=(*_ASKED, "worth", "turn", "move_code", "change"),
+    read_score=read_expected,
+    threaded=(average_root,),
+)
+EXPECTIMAXN = Search(
+    "expectimaxn",
+    Forecaster,
+    tasks=(forecast, look_for_horizon),
+    questions=(*_ASKED, "worths"),
+    read_score=read_expected,
+    threaded=(forecast,),
+)
