@@ -37,6 +37,26 @@ def test_tic_tac_toe_is_never_lost_to_any_sequence_of_replies(seat):
     assert results(game.new_initial_state()) == {0, 1}
 
 
+def test_pig_has_openspiels_rules_and_the_bot_wins_most_games():
+    game, chance, wins = pyspiel.load_game("pig(winscore=30)"), random.Random(0), 0
+    bot, ours = Bot(game, time=0.003), Translation(game)
+    for seat in [0, 1] * 10:
+        state = game.new_initial_state()
+        while not (position := ours.replay(tuple(state.history()))[0]).is_over():
+            assert position.turn() == (
+                outplay.CHANCE if state.is_chance_node() else state.current_player()
+            )
+            assert [ours.actions(position, m)[0] for m in position.moves()] == state.legal_actions()
+            is_ours = state.current_player() == seat
+            state.apply_action(bot.step(state) if is_ours else chance.choice(state.legal_actions()))
+        state.apply_action(bot.step(state))
+        assert state.is_terminal() and [*position.value()] == state.returns()
+        wins += state.returns()[seat] > 0
+    assert wins >= 14
+    with pytest.raises(outplay.OutplayError, match="chance is to move"):
+        bot.step(game.new_initial_state().child(0))
+
+
 def test_the_bot_can_take_over_in_the_middle_of_a_multiple_jump():
     game, rng, taken_over = pyspiel.load_game("checkers"), random.Random(1), 0
     bot = Bot(game, time=0.005)

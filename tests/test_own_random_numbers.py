@@ -112,7 +112,9 @@ def test_every_way_to_a_proof_refuses(kind, tmp_path):
         lambda game: outplay.solve_many([game, game]),
         lambda game: Book(tmp_path / "book").build(game, plies=1),
     ):
-        with pytest.raises(GameError, match=r"chance of its own \(.*test_own_random_numbers.py, line \d+\)"):
+        with pytest.raises(
+            GameError, match=r"chance of its own \(.*test_own_random_numbers.py, line \d+\)"
+        ):
             call(kind())
     assert not list(tmp_path.iterdir())
 

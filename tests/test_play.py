@@ -26,6 +26,13 @@ def moves(out):
     return re.search("^Moves: (.*)", out, re.M)[1]
 
 
+def test_dice_are_rolled_undone_and_kept_for_resuming(play):
+    out = play(f"pig {PEOPLE} --seed 3", "hold roll undo roll quit")
+    assert out.count("chance gives") == 2
+    assert re.fullmatch("hold roll [1-6]", moves(out))
+    assert re.search(r"player \d wins", play("pig --set goal=9 --players easy,hard --seed 1"))
+
+
 def test_two_people_play_with_their_own_symbols(play):
     out = play(f"tictactoe {PEOPLE} --symbols [,@", "1 4 2 5 3")
     assert out.endswith("[ [ [\n@ @ 6\n7 8 9\ngame over\n[ wins.\nMoves: 1 4 2 5 3\n")

@@ -15,7 +15,7 @@ SIGNATURE = {
     "mnk": 18,
     "mnk, three players": 123353,
     "connect4": 72967,
-    "connect4 by depth": 42951,
+    "connect4 by depth": 42958,
     "othello": 359,
     "othello by depth": 12854,
     "checkers": 24474,

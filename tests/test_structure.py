@@ -17,6 +17,7 @@ LAYERS = [
     "session",
     "batches checks",
     "books",
+    "tablebases",
     "api",
     "profiling adapters",
     "cli",
@@ -105,5 +106,7 @@ def test_importing_the_package_pays_for_nothing_else():
     code = "import sys, outplay, outplay.games, outplay.adapters; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = "numba numpy llvmlite typer rich matplotlib dask sqlite3 pyspiel pettingzoo".split()
-    heavy += [f"outplay.{part}" for part in "batches books checks naive profiling".split()]
+    heavy += [
+        f"outplay.{part}" for part in "batches books checks naive profiling tablebases".split()
+    ]
     assert set(heavy).isdisjoint(loaded)

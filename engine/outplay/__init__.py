@@ -23,12 +23,14 @@ if _typing.TYPE_CHECKING:
     from outplay.books import Book
     from outplay.checks.check import check
     from outplay.profiling import Profile, compare, profile
+    from outplay.tablebases import Tablebase, tabulate
 
 _lazy.export(
     __name__,
     {"naive": "naive", "Book": "books", "check": "checks.check"}
     | {name: name for name in ("books", "batches")}
-    | dict.fromkeys(("Profile", "compare", "profile"), "profiling"),
+    | dict.fromkeys(("Profile", "compare", "profile"), "profiling")
+    | dict.fromkeys(("Tablebase", "tabulate"), "tablebases"),
 )
 _moved.install()
 
@@ -49,6 +51,7 @@ __all__ = [
     "Result",
     "Score",
     "SlowGameWarning",
+    "Tablebase",
     "analyse",
     "check",
     "compare",
@@ -58,4 +61,5 @@ __all__ = [
     "search",
     "solve",
     "solve_many",
+    "tabulate",
 ]

@@ -23,7 +23,7 @@ def public_surface(*modules):
         for name in module.__all__:
             member, path = getattr(module, name), f"{module.__name__}.{name}"
             opaque = inspect.ismodule(member) or re.search("Error|Warning|Result|Profile", name)
-            yield path if opaque else _written(path, member)
+            yield path if opaque or not callable(member) else _written(path, member)
             for inner in vars(member) if inspect.isclass(member) else ():
                 if not inner.startswith("_"):
                     found = getattr(member, inner)

@@ -17,22 +17,30 @@ from outplay.session.searcher import EngineBase, Searcher, Settings
 
 if TYPE_CHECKING:
     from outplay.books import Book
+    from outplay.tablebases import Tablebase
 
 __all__ = ["Engine", "Progress", "checked_settings"]
-
-MOST_THREADS = 256
 
 
 def checked_settings(table_mb: float, threads: int, compiled: bool | None) -> Settings:
     megabytes = arguments.amount("table_mb", table_mb, "MiB")
     if not megabytes:
         raise ArgumentError(f"table_mb must be a positive number of MiB, not {table_mb!r}")
-    count = arguments.count("threads", threads, least=1)
-    if count is None or count > MOST_THREADS:
-        raise ArgumentError(f"threads must be from 1 to {MOST_THREADS}, not {threads!r}")
+    count = arguments.threads(threads)
     if compiled not in (None, True, False):
         raise ArgumentError(f"compiled must be True, False or None, not {compiled!r}")
     return Settings(megabytes, count, compiled)
+
+
+def _oracle(book: Book | Tablebase | str | os.PathLike[str]) -> Any:
+    from outplay.books.consulting import Consultant  # these are slow to import
+    from outplay.tablebases import Tablebase
+    from outplay.tablebases.consulting import TableConsultant
+    from outplay.tablebases.storage import is_tablebase
+
+    if isinstance(book, str | os.PathLike) and is_tablebase(book):
+        book = Tablebase.load(book)
+    return TableConsultant(book) if isinstance(book, Tablebase) else Consultant(book)
 
 
 class Engine(EngineBase):
@@ -47,16 +55,11 @@ class Engine(EngineBase):
         table_mb: float = 64,
         threads: int = 1,
         compiled: bool | None = None,
-        book: Book | str | os.PathLike[str] | None = None,
+        book: Book | Tablebase | str | os.PathLike[str] | None = None,
     ) -> None:
         settings = checked_settings(table_mb, threads, compiled)
-        oracle = None
-        if book is not None:
-            from outplay.books.consulting import Consultant  # sqlite3 is slow to import
-
-            oracle = Consultant(book)
-            book = oracle.book
-        self._settings = table_mb, threads, compiled, book
+        oracle = None if book is None else _oracle(book)
+        self._settings = table_mb, threads, compiled, oracle and oracle.book
         self._searcher = Searcher(settings._replace(oracle=oracle))
 
     def __getstate__(self) -> dict[str, Any]:

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator
 from itertools import repeat
 from time import perf_counter
 from typing import Any
 
-from outplay.kernel.worker import STOPPED
 from outplay.runtime.call import Call
-from outplay.runtime.halts import raise_halt
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.runner import Binding, Runner
 from outplay.searches.exact import EXACT
@@ -32,36 +29,25 @@ def solve_states(call: Call, binding: Binding, states: list[bytes], weak: bool) 
     size = BATCH if threads == 1 else max(min(len(states) // (32 * threads), BATCH), 1)
     starts: Iterator[int] = iter(range(0, len(states), size))
     solved: list[Solved] = [(0, 0, 0, 0, 0, 0.0)] * len(states)
-    halts: list[tuple[Runner, int]] = []
 
-    def work(runner: Runner) -> None:
+    def work(runner: Runner) -> int:
         assert isinstance(runner, NativeRunner)
         for start in starts:
             chunk, began, before = states[start : start + size], perf_counter(), runner.s.nodes
             runner.set_batch(chunk)
             runner.s.batch_size = len(chunk)
             if halted := call.work(runner):
-                halts.append((runner, halted))
-                call.recall()
-                return
+                return halted
             each = (perf_counter() - began) / max(runner.s.nodes - before, 1)
             words = runner.arrays["answers"].words[: ANSWER_FIELDS * len(chunk)].tolist()
             if not runner.program.has_word_moves:
                 words[4::ANSWER_FIELDS] = runner.moves_chosen(chunk, words[1::ANSWER_FIELDS])
             fields = [iter(words)] * ANSWER_FIELDS
             solved[start : start + size] = zip(*fields, repeat(each))
+        return 0
 
     runners = [resources.runner(binding, EXACT, thread) for thread in range(threads)]
     for runner in runners:
         runner.load(binding, solve_batch, {"weak": weak})
-    try:
-        call.begin(runners)
-        resources.crew.start([functools.partial(work, one) for one in runners[1:]], call.recall)
-        work(runners[0])
-        resources.crew.wait()
-    finally:
-        call.end()
-    if halts:
-        runner, halted = max(halts, key=lambda halt: halt[1] != STOPPED)
-        raise_halt(resources, runner, binding, halted)
+    call.run_each(binding, runners, work)
     return solved

@@ -9,6 +9,7 @@ from typing import Any
 
 from outplay.books import outcomes, rules
 from outplay.books.book import Book, reader_of
+from outplay.books.indexing import informed
 from outplay.books.outcomes import Outcome
 from outplay.books.reading import Edition, changed_rules
 from outplay.kernel.worker import ALL_MOVES
@@ -16,6 +17,7 @@ from outplay.model import contract
 from outplay.model.game import Game
 from outplay.model.moves import in_order
 from outplay.runtime.halts import LimitReached
+from outplay.runtime.runner import Binding
 from outplay.session import tasks
 from outplay.session.answers import Answer
 from outplay.session.searcher import Verdict
@@ -24,6 +26,7 @@ from outplay.session.solving import solve_unaided
 
 SCOUT_AFTER_NODES = 1000  # an easier solve is over before a way into the book could be found
 SCOUTED_POSITIONS = 500
+INDEX_AFTER_NODES = 1000  # for each row
 
 
 class Consultant:
@@ -50,6 +53,10 @@ class Consultant:
             random.Random(seed).shuffle(answers)
         answer = max(answers, key=lambda answer: answer.raw)
         return Verdict(moves[answer.place], answer, edition.surroundings)
+
+    def inform(self, binding: Binding) -> Binding:
+        """A book is indexed for the solver only once a solve has proved long."""
+        return binding
 
     def guide(self, session: Session) -> Guide | None:
         edition = self._reader.edition(session.game)
@@ -93,22 +100,35 @@ class _Approach:
             self._ways = self._scout(len(self.moves))
             if not self._ways:
                 self._ways = None
-                if answer := self._try_briefly(weak, only):
+                if answer := self._try_for(SCOUT_AFTER_NODES, weak, only):
                     return answer
                 self._ways = self._scout(SCOUTED_POSITIONS)
+        if not self._ways and (answer := self._try_before_indexing(weak, only)):
+            return answer
         if not self._ways or (only != ALL_MOVES and self._names[only] not in self._ways):
             return solve_unaided(self.session, weak, only)
         place, outcome = self._choose(weak) if only == ALL_MOVES else (only, self._outcome(only))
         return outcome.answer(self.game, place).weak_if(weak)
 
-    def _try_briefly(self, weak: bool, only: int) -> Answer | None:
+    def _try_before_indexing(self, weak: bool, only: int) -> Answer | None:
+        """Where no way into the book is near, the solver looks for its positions, once it has spent
+        as long as it takes to index them. That may compile, for which a time limit has no room."""
+        session = self.session
+        if not session.binding.entry or session.binding.known or session.call.deadline:
+            return None
+        nodes = 0 if self._edition.indexes else INDEX_AFTER_NODES * self._edition.store.count()
+        if not (answer := self._try_for(nodes, weak, only)):
+            session.binding = informed(session, self._edition)
+        return answer
+
+    def _try_for(self, nodes: int, weak: bool, only: int) -> Answer | None:
         call, limit = self.session.call, self.session.call.node_limit
-        brief = call.nodes + SCOUT_AFTER_NODES
+        brief = call.nodes + nodes
         call.node_limit = brief if limit is None else min(limit, brief)
         try:
             return solve_unaided(self.session, weak, only)
         except LimitReached:
-            if limit is not None and limit <= brief:
+            if (limit is not None and limit <= brief) or call.is_over(perf_counter()):
                 raise
             return None
         finally:

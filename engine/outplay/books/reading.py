@@ -36,6 +36,7 @@ class Edition:
         self._start = attributes(self.root)
         self._keys: dict[int, int] | None = None  # stands in for a stale index
         self._admitted: set[str] = set()
+        self.indexes: dict[Any, dict[str, Any]] = {}  # for the solver
 
     @functools.cached_property
     def changing(self) -> set[str]:
@@ -182,8 +183,8 @@ def behaves(root: Game, about: dict[str, Any]) -> bool:
 
 def changed_rules(store: Store, game: Game) -> BookError:
     about = store.about()
-    theirs = _described(about["game"], about["parameters"])
-    ours = _described(type(game).__name__, sketches.parameters(game))
+    theirs = sketches.described(about["game"], about["parameters"])
+    ours = sketches.described(type(game).__name__, sketches.parameters(game))
     if about["game"] != type(game).__name__:
         return store.error(f"the book is for another game: {theirs}, not {ours}")
     which = f"this {ours}" if ours == theirs else f"the book is for {theirs}, and this {ours}"
@@ -199,7 +200,3 @@ def key_of(identity: int) -> int:
 
 def _identity(changes: Changes) -> int:
     return int.from_bytes(hashlib.blake2b(repr(changes).encode(), digest_size=16).digest())
-
-
-def _described(name: str, parameters: dict[str, Any]) -> str:
-    return f"{name}({', '.join(f'{key}={value!r}' for key, value in parameters.items())})"

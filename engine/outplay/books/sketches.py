@@ -78,23 +78,32 @@ def digest(game: Game) -> str:
     return hashlib.sha256(repr(position(game)).encode()).hexdigest()
 
 
+def described(name: str, parameters: dict[str, Any]) -> str:
+    return f"{name}({', '.join(f'{key}={value!r}' for key, value in parameters.items())})"
+
+
 def sketch(root: Game) -> dict[str, Any]:
-    own, names, state = attributes(root), sorted(changing(root)), {}
+    return {"digest": digest(root)} | drawn(root, sorted(changing(root)))
+
+
+def drawn(root: Game, names: list[str]) -> dict[str, Any]:
+    """Those of these attributes that JSON can hold."""
+    own, state = attributes(root), {}
     for name in names:
         with contextlib.suppress(KeyError, TypeError, RecursionError):
             state[name] = written(own[name])
     absent = [name for name in names if name not in own]
-    return {"digest": digest(root), "state": state, "absent": absent}
+    return {"state": state, "absent": absent}
 
 
-def rewound(game: Game, drawn: dict[str, Any]) -> Game:
+def rewound(game: Game, sketched: dict[str, Any]) -> Game:
     """A game with this one's parameters and the sketch's position."""
     root = clone(game)
     own = attributes(root)
-    for name, data in drawn["state"].items():
+    for name, data in sketched["state"].items():
         if name in own:
             object.__setattr__(root, name, read(data, own[name]))
-    for name in drawn["absent"]:
+    for name in sketched["absent"]:
         if name in own:
             object.__delattr__(root, name)
     return root

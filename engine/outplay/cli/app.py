@@ -29,6 +29,7 @@ from outplay.cli import (
     profile,
     search,
     solve,
+    tabulate,
 )
 
 app = typer.Typer(
@@ -57,6 +58,7 @@ _register(perft.perft, perft.EXAMPLES)
 _register(profile.profile, profile.EXAMPLES)
 _register(bench.bench, bench.EXAMPLES)
 _register(book.book, book.EXAMPLES)
+_register(tabulate.tabulate, tabulate.EXAMPLES)
 
 
 def _show_version(wanted: bool) -> None:

@@ -29,10 +29,7 @@ def book(
     plies: Annotated[
         int, typer.Option("--plies", metavar="N", help="Hold every position this near the root.")
     ],
-    position: Annotated[
-        str | None,
-        typer.Option("--from", metavar="POSITION", help="The book's root. The start if left out."),
-    ] = None,
+    position: options.Root = None,
     settings: options.Settings = None,
     scheduler: options.Scheduler = None,
     threads: options.Threads = 1,

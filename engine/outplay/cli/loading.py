@@ -42,12 +42,12 @@ def make_engine(
     table_mb: float = 64, threads: int = 1, book: Path | None = None, plain: bool = False
 ) -> outplay.Engine:
     if book is not None and not book.is_file():
-        raise ArgumentError(f"{book}: no such book; `outplay book` builds one")
+        raise ArgumentError(f"{book}: no such book; `outplay book` or `outplay tabulate` makes one")
     return outplay.Engine(
         table_mb=table_mb,
         threads=threads,
         compiled=False if plain else None,
-        book=None if book is None else outplay.Book(book),
+        book=book,
     )
 
 

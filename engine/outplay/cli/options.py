@@ -23,6 +23,10 @@ Position = Annotated[
         help="The moves so far, or a board such as an OBF line or a FEN. The start if left out.",
     ),
 ]
+Root = Annotated[
+    str | None,
+    Option("--from", metavar="POSITION", help="The position to begin at. The start if left out."),
+]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Pass an argument to the game. May be repeated."),
@@ -48,7 +52,8 @@ Seed = Annotated[
     int | None, Option("--seed", metavar="N", help="Pick among equal moves, repeatably.")
 ]
 BookPath = Annotated[
-    Path | None, Option("--book", metavar="PATH", help="Look positions up in this book first.")
+    Path | None,
+    Option("--book", metavar="PATH", help="Look positions up in a book or a tablebase."),
 ]
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Send the work to a Dask cluster.")

@@ -18,7 +18,8 @@ from outplay.model.states import is_array, is_numpy_scalar
 ITEMS = "[]"  # a vector's one field
 HASH_MASK, HASH_FACTOR = 0xFFFF, 251
 DICTS, SETS = (dict, defaultdict, OrderedDict, Counter), (set, frozenset)
-_RECORDS = (*DICTS, *SETS, deque, SimpleNamespace, object)
+CONTAINERS = (*DICTS, *SETS, deque)
+_RECORDS = (*CONTAINERS, SimpleNamespace, object)
 
 
 def built_in_base(kind: type) -> type:

@@ -16,7 +16,7 @@ from outplay.compiler.forms import Form, Misfit, Places, PoolForm, Reference, Wh
 from outplay.compiler.ir import Cell, Home
 from outplay.compiler.layout import HEADER_BYTES, Sizes
 from outplay.model.codecs import views
-from outplay.model.states import ATOMS, MISSING, attributes, clone, is_array
+from outplay.model.states import MISSING, attributes, clone, is_array, own_value
 
 
 def to_bytes(cell: Cell, data: Sequence[int]) -> bytes:
@@ -46,14 +46,6 @@ def _word_packer(words: dict[str, Whole], size: int) -> Callable[[object], bytes
         source, {"pack": struct.Struct(f"{pattern}{size - end}x").pack}
     )
     return packer
-
-
-def root_value(game: object, name: str) -> Any:
-    """An attribute of the game. A plain default on its class counts as its own."""
-    if (value := attributes(game).get(name, MISSING)) is MISSING:
-        default = getattr(type(game), name, MISSING)
-        return default if type(default) in ATOMS else MISSING
-    return value
 
 
 class Packed(NamedTuple):
@@ -132,7 +124,7 @@ class Packing:
     def run(self) -> None:
         for name, form in self.packer.others.items():
             given = self.packer.given
-            form.write(self, [given[name] if name in given else root_value(self.game, name)], [0])
+            form.write(self, [given[name] if name in given else own_value(self.game, name)], [0])
         self.drain()
 
     def drain(self) -> None:

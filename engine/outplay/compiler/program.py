@@ -6,7 +6,7 @@ import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.compiler import cache, forms
 from outplay.compiler.back.loading import ENTRY, IS_LINKED_HERE, Loaded, cpu
@@ -21,6 +21,9 @@ from outplay.kernel.lanes import NUMBERS
 from outplay.kernel.search import Search
 from outplay.model.codecs.base import digest
 from outplay.model.scores import MAX_VALUE
+
+if TYPE_CHECKING:
+    from outplay.model.labels import Labelling
 
 # Called with True before any compiling and False after, so that a terminal can say so.
 observers: list[Callable[[bool], None]] = []
@@ -132,28 +135,34 @@ class Program:
     def refusals(self) -> list[Site]:
         return [_site(*site) for site in self.blueprint.refusals]
 
-    def kernel(self, search: Search, traits: dict[str, int], vectorise: bool = True) -> Loaded:
+    def kernel(
+        self, search: Search, traits: dict[str, int], vectorise: bool, labelling: Labelling | None
+    ) -> Loaded:
         """The machine code for one search of this game."""
-        key = search, *traits.values(), vectorise
+        key = search, *traits.values(), vectorise, labelling
         if key not in self._kernels:  # otherwise there is no wait for another game's compiling
-            self._kernels[key] = self._load(search, traits, vectorise)
+            self._kernels[key] = self._load(search, traits, vectorise, labelling)
         return self._kernels[key]
 
     @in_turn
-    def _load(self, search: Search, traits: dict[str, int], vectorise: bool) -> Loaded:
+    def _load(
+        self, search: Search, traits: dict[str, int], vectorise: bool, labelling: Labelling | None
+    ) -> Loaded:
         plan, sizes = self.blueprint, self.sizes
 
         def build() -> bytes:
             from outplay.compiler.back import machine_code
             from outplay.compiler.back.glue import Glue
+            from outplay.compiler.back.labels import write_labels
 
             lanes = traits["lanes"] if machine_code.has_wide_vectors() else 0
             constants = search.constants(traits | {"lanes": lanes})
-            glue = Glue(search, constants, sizes.state_at, sizes.state_size).text(plan.questions)
-            parts = _search_bitcode(search), [plan.assembly, glue]
-            return machine_code.build(*parts, vectorise, ENTRY, IS_LINKED_HERE)
+            texts = [plan.assembly, Glue(search, constants, sizes).text(plan.questions)]
+            texts += [write_labels(self.packer, labelling)] if labelling else []
+            bitcode = _search_bitcode(search)
+            return machine_code.build(bitcode, texts, vectorise, ENTRY, IS_LINKED_HERE)
 
-        code = plan.assembly, sizes.state_at, sizes.state_size
+        code = plan.assembly, sizes.state_at, sizes.state_size, labelling and (self.name, labelling)
         name = digest(cache.version_of(search), cpu(), code, traits, vectorise)
         return Loaded(cached(f"kernel-{name}.outplay", build))
 

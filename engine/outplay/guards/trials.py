@@ -46,7 +46,7 @@ def chance_in(game: Game) -> str | None:
     """How chance decides more than the order of the moves in some seeded games, if it does."""
     referee = Referee(game, strict=False)
     with referee.surroundings.playing():
-        for trial in itertools.islice(_trials(game), TRIAL_PLIES):
+        for trial in itertools.islice(trial_games(game), TRIAL_PLIES):
             referee.moves(trial)
     return referee.chance
 
@@ -54,7 +54,7 @@ def chance_in(game: Game) -> str | None:
 def _try_playing(game: Game) -> None:
     """Lets the surroundings see whether the rules write to them, as a generator would."""
     with contextlib.suppress(Exception):
-        for trial in itertools.islice(_trials(game), BRIEF_PLIES):
+        for trial in itertools.islice(trial_games(game), BRIEF_PLIES):
             trial.value()
 
 
@@ -62,7 +62,7 @@ def _try_own_methods(game: Game) -> None:
     check_sharing(game)
     if hasattr(game, "revert"):
         check_revert(game)
-    for trial in _trials(game) if type(game).is_over is not Game.is_over else ():
+    for trial in trial_games(game) if type(game).is_over is not Game.is_over else ():
         check_is_over(trial)
 
 
@@ -85,7 +85,7 @@ def _has(own: dict[str, Any], parameters: dict[str, Any]) -> bool:
     )
 
 
-def _trials(game: Game) -> Iterator[Game]:
+def trial_games(game: Game) -> Iterator[Game]:
     """Positions of seeded games, each on a copy. A slow game gets fewer."""
     chance, due = random.Random(0), perf_counter() + TRIAL_SECONDS
     for _ in range(TRIAL_GAMES):
@@ -167,7 +167,7 @@ def _trial_changes(game: Any) -> bool:
 
     with contextlib.suppress(Exception):
         before = says()
-        for _ in _trials(game):
+        for _ in trial_games(game):
             for part in [part for part, now in enumerate(says()) if now != before[part]]:
                 if len({says()[part] for _ in range(STEADY_ASKINGS)}) == 1:  # else it is noise
                     return True

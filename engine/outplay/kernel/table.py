@@ -34,6 +34,7 @@ LOWER, UPPER, EXACT = 1, 2, 3
 NO_MOVE = 511
 AGE_SHIFT, WORK_SHIFT, MOVE_SHIFT, SCORE_SHIFT = 2, 6, 12, 21
 KEY_MASK = (1 << 32) - 1
+VARIANT_STEP = 0x2545F491  # unlike the hash's own factor, or a counter and a depth would cancel out
 
 
 class Tabled(Counted):
@@ -72,7 +73,7 @@ def is_near(s: Tabled, node: Slot) -> bool:
 
 
 def bucket_of(s: Tabled, node: Slot, variant: int) -> int:
-    key = (node.key + (variant & KEY_MASK) * 0x61C88647) & KEY_MASK
+    key = (node.key + (variant & KEY_MASK) * VARIANT_STEP) & KEY_MASK
     if is_near(s, node):
         return s.near_start * BUCKET_WORDS + 2 * (key * s.near_buckets * WAYS >> 32)
     return (s.far_start + (key * s.buckets >> 32)) * BUCKET_WORDS

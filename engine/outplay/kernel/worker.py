@@ -30,7 +30,7 @@ Shared: TypeAlias = int  # another thread reads or writes this
 
 # Why a task ended early. Larger numbers name a place in a compiled game's code.
 STOPPED, OVER_BUDGET, OVERTAKEN, TOO_DEEP, TOO_WIDE, OUT_OF_STACK = range(1, 7)
-NO_WEIGHT, UNDEFINED, LANE_FAULT, FIRST_GAME_FAULT = range(7, 11)
+NO_WEIGHT, UNDEFINED, NO_LABEL, LANE_FAULT, FIRST_GAME_FAULT = range(7, 12)
 
 ALL_MOVES = -1
 NO_LIMIT = 1 << 62
@@ -84,6 +84,9 @@ class Facts(Rules):
     quickest: bool  # scores count plies
     repeats: bool
     has_chance: bool
+    is_opposed: bool  # it has one player, or two whose values sum to zero
+    is_real: bool  # its values may be floats, and a score without chance holds their codes
+    has_labels: bool  # its positions are wanted in a tablebase
     is_light: bool  # its state is only a few integers, so a node costs less than a read from memory
     best_result: int  # no finished game is worth more; 0 if unknown
     lanes: int  # a bit for each question that can be put in lanes
@@ -128,6 +131,26 @@ class Primitives(LanePrimitives):
 
     def prefetch(self, array: SharedWords, index: int) -> None:
         """Starts to bring a word into the CPU's cache."""
+        raise NotImplementedError
+
+    def label(self, node: Slot) -> tuple[int, int]:
+        """By its attributes, as `model.labels` defines it. The key is 0 if it has none."""
+        raise NotImplementedError
+
+    def key_label(self, node: Slot) -> tuple[int, int]:
+        """The same, by its `table_key()`."""
+        raise NotImplementedError
+
+    def keep(self, node: Slot, array: Words, at: int) -> None:
+        """Writes a number of words, and then that many which stand for the slot's state."""
+        raise NotImplementedError
+
+    def restore(self, node: Slot, array: Words, at: int) -> None:
+        """Gives a slot a state that was kept. That can be done only once."""
+        raise NotImplementedError
+
+    def discard(self, array: Words, at: int) -> None:
+        """Says that a kept state will not be restored."""
         raise NotImplementedError
 
     def bit_length(self, number: int) -> int:

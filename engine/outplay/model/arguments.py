@@ -11,7 +11,7 @@ from outplay.errors import ArgumentError, GameError
 from outplay.model.game import Game
 from outplay.model.scores import MAX_VALUE
 
-MOST_PLAYERS = 64
+MOST_PLAYERS, MOST_THREADS = 64, 256
 _METHODS = frozenset({"turn", "moves", "perform", "value", "quiet"})
 
 
@@ -23,6 +23,13 @@ def count(name: str, value: Any, least: int) -> int | None:
     if isinstance(value, bool) or not hasattr(value, "__index__") or index(value) < least:
         raise ArgumentError(f"{name} must be a whole number, at least {least}, not {value!r}")
     return index(value)
+
+
+def threads(value: Any) -> int:
+    found = count("threads", value, least=1)
+    if found is None or found > MOST_THREADS:
+        raise ArgumentError(f"threads must be from 1 to {MOST_THREADS}, not {value!r}")
+    return found
 
 
 def amount(name: str, value: Any, unit: str) -> float | None:

@@ -93,6 +93,14 @@ def shallow_clone(game: T, replaced: dict[str, Any]) -> T:
     return twin
 
 
+def own_value(game: object, name: str) -> Any:
+    """An attribute of the game, or MISSING. A plain default on its class counts as its own."""
+    if (value := attributes(game).get(name, MISSING)) is MISSING:
+        default = getattr(type(game), name, MISSING)
+        return default if type(default) in ATOMS else MISSING
+    return value
+
+
 def position(game: object) -> tuple[tuple[str, Any], ...]:
     """What makes two games the same position: every attribute that differs from the class's."""
     kind, parents = type(game), (id(game),)

@@ -90,6 +90,32 @@ class Call:
             raise_halt(resources, first, binding, halted)
         return first
 
+    def run_each(
+        self, binding: Binding, runners: list[Runner], job: Callable[[Runner], int]
+    ) -> None:
+        """Gives each loaded worker a thread and a job, which returns 0 or the reason for a halt."""
+        crew, halts = self.resources.crew, list[tuple[Runner, int]]()
+        untouched = dict.fromkeys(runners)
+
+        def do(runner: Runner) -> None:
+            del untouched[runner]
+            if halted := job(runner):
+                halts.append((runner, halted))
+                self.recall()
+
+        try:
+            self.begin(runners)
+            crew.start([functools.partial(do, one) for one in runners[1:]], self.recall)
+            do(runners[0])
+            crew.wait()
+            for runner in [*untouched] if not halts else ():  # its thread had not yet woken
+                do(runner)
+        finally:
+            self.end()
+        if halts:
+            runner, halted = max(halts, key=lambda halt: halt[1] != STOPPED)
+            raise_halt(self.resources, runner, binding, halted)
+
     def look(self, binding: Binding, search: Search, task: Task) -> Runner:
         """Runs a task that only asks about the position, and so is bound by no limit."""
         return Call(self.resources).run(binding, search, task, {})

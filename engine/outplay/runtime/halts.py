@@ -10,6 +10,7 @@ from outplay.errors import CompileError, GameError, OutplayError
 from outplay.kernel.worker import (
     FIRST_GAME_FAULT,
     LANE_FAULT,
+    NO_LABEL,
     NO_WEIGHT,
     OUT_OF_STACK,
     TOO_DEEP,
@@ -37,6 +38,10 @@ def raise_halt(resources: Resources, runner: Runner, binding: Binding, halted: i
         raise contract.too_deep(game, getattr(s, "depth", -1) < 0, binding.has_chance)
     if halted in (NO_WEIGHT, UNDEFINED):
         raise GameError(contract.NO_WEIGHT if halted == NO_WEIGHT else contract.UNDEFINED)
+    if halted == NO_LABEL:
+        from outplay.model.labels import Unlabelled
+
+        raise Unlabelled
     if halted == TOO_WIDE:
         raise GameError(f"one line of play offered more than {s.capacity:,} moves in all")
     if halted == OUT_OF_STACK:

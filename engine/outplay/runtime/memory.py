@@ -18,30 +18,41 @@ NEAR_BUCKETS = 16384
 FIRST_BUCKETS = 4096
 GROWTH = 8
 MOST_BUCKETS = (1 << 31) - 1
+_NO_RESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 
 
 class Region:
-    """Zeroed memory."""
+    """Zeroed memory. A `sparse` one may never be touched far, and has huge pages past its start."""
 
-    def __init__(self, size: int, huge: bool = False) -> None:
+    def __init__(self, size: int, huge: bool = False, sparse: bool = False) -> None:
         size = -(-size // 8) * 8
         # It is private, so that a forked process gets its own.
         options = {} if sys.platform == "win32" else {"flags": mmap.MAP_PRIVATE}
+        if sparse and sys.platform == "linux":
+            options["flags"] |= _NO_RESERVE
         try:
             block = mmap.mmap(-1, size + huge * HUGE_PAGE, **options)
         except OSError as error:
             raise ArgumentError(
                 f"{size >> 20:,} MiB of address space cannot be had ({error.strerror}); "
-                "use a smaller table_mb, or fewer threads"
+                "use a smaller table_mb or memory_mb, or fewer threads"
             ) from None
-        if huge and hasattr(mmap, "MADV_HUGEPAGE"):
-            with contextlib.suppress(OSError):
-                block.madvise(mmap.MADV_HUGEPAGE)
+        if (huge or sparse) and hasattr(mmap, "MADV_HUGEPAGE"):
+            with contextlib.suppress(OSError, ValueError):
+                block.madvise(mmap.MADV_HUGEPAGE, sparse * HUGE_PAGE // 4)
         start = ctypes.addressof(ctypes.c_char.from_buffer(block))
         skip = -start % HUGE_PAGE if huge else 0
         self.address = start + skip
         self.bytes = memoryview(block)[skip : skip + size]
         self.words = self.bytes.cast("q")
+        self._block, self._skip = block, skip
+
+    def release(self, start: int) -> None:
+        """Gives back the memory from this byte on, which must not be used again."""
+        start += self._skip
+        if hasattr(mmap, "MADV_DONTNEED"):
+            with contextlib.suppress(OSError, ValueError):
+                self._block.madvise(mmap.MADV_DONTNEED, start + -start % mmap.PAGESIZE)
 
 
 def physical_memory() -> int:
@@ -50,6 +61,15 @@ def physical_memory() -> int:
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
     with contextlib.suppress(OSError, ValueError):  # a container's own limit
         limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(limits)
+
+
+def free_memory() -> int:
+    limits = [physical_memory()]
+    with contextlib.suppress(OSError, IndexError, ValueError):
+        limits.append(
+            int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]) << 10
+        )
     return min(limits)
 
 

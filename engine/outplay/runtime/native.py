@@ -8,7 +8,6 @@ from typing import Any
 
 from outplay.compiler.layout import OVERREAD, SLOT_HEADER
 from outplay.compiler.packing import read_move
-from outplay.compiler.program import Program
 from outplay.compiler.records import record_of
 from outplay.kernel.lanes import LANES
 from outplay.kernel.nodes import list_moves
@@ -55,16 +54,18 @@ class NativeRunner(Runner):
         traits: dict[str, int],
         table: Table,
         thread: int,
-        program: Program,
+        binding: Binding,
         vectorise: bool,
     ) -> None:
+        assert binding.entry is not None
+        program = binding.entry.program
         sizes = program.sizes
         self._stride = sizes.state_at + sizes.state_size
         capacity = min(MOST_SLOTS, max(SLOTS_BYTES // self._stride, 2 * MAX_MOVES))
         super().__init__(search, traits, table, thread, capacity)
         self.program = program
         self._moves: dict[bytes, Any] = {}  # of those that are no more than their cells
-        self.kernel = program.kernel(search, traits, vectorise)
+        self.kernel = program.kernel(search, traits, vectorise, binding.labelling)
         self._numbers = {task: number for number, task in enumerate(search.entries)}
         record = record_of(search.worker)
         self._memory = Region(record.size + sizes.memory_size + len(sizes.shared))

@@ -69,6 +69,9 @@ class _Plain:
     counting: bool
     values: Any
     codes: dict[Any, int]
+    labelling: Any
+    start: Any  # the game, if positions are being listed from it
+    kept: dict[int, Any]  # by id
 
     def fill(self, node: _Slot, first: _Slot, moves: list[Any]) -> int:
         if node.ply == 0:  # a place must mean the same move in every pass, whatever their order
@@ -142,6 +145,25 @@ class _Plain:
     def prefetch(self, array: Any, index: int) -> None:
         """Python has no use for it."""
 
+    def label(self, node: _Slot) -> tuple[int, int]:
+        if self.start is not None:
+            self.labelling.require_rest_as_in(self.start, node.game)
+        elif self.labelling.differences(node.game):
+            return 0, 0
+        return self.labelling.label(node.game)  # type: ignore[no-any-return]
+
+    key_label = label
+
+    def keep(self, node: _Slot, array: Any, at: int) -> None:
+        array[at], array[at + 1] = 1, id(node.game)
+        self.kept[id(node.game)] = node.game
+
+    def restore(self, node: _Slot, array: Any, at: int) -> None:
+        node.game, node.ply, node.turn = self.kept.pop(array[at + 1]), 1, None
+
+    def discard(self, array: Any, at: int) -> None:
+        del self.kept[array[at + 1]]
+
     def bit_length(self, number: int) -> int:
         return number.bit_length()
 
@@ -213,13 +235,14 @@ class PlainRunner(Runner):
         super().__init__(search, traits, table, 0, MOST_SLOTS)
         self.s = _plain_class(search, bool(traits["counting"]))()
         arrays = {name: self._array(name, region) for name, region in self.arrays.items()}
-        vars(self.s).update(self.blank | search.constants(traits) | arrays)
+        vars(self.s).update(self.blank | search.constants(traits) | arrays, kept={})
 
     def _reset(self, binding: Binding) -> None:
         s = self.s
         vars(s).update(self.blank)
         s.slots, s.referee, s.root_moves = [_Slot(0), _Slot(1)], binding.referee, binding.moves
-        s.codes = {}
+        s.codes, s.labelling = {}, binding.labelling
+        s.start = None if binding.known else binding.game
         s.slots[0].game = clone(binding.game)
 
     def _array(self, name: str, region: Region) -> Any:

@@ -11,6 +11,7 @@ from outplay.compiler import catalog
 from outplay.errors import CompileError, SlowGameWarning
 from outplay.guards.referee import Referee
 from outplay.guards.trials import chance_in
+from outplay.kernel.index import Indexed
 from outplay.kernel.search import Search
 from outplay.model import contract
 from outplay.model.chance import has_chance
@@ -97,18 +98,12 @@ class Resources:
             self.crew.hire(self.threads - 1)
 
     def runner(self, binding: Binding, search: Search, thread: int = 0) -> Runner:
-        entry = binding.entry
-        if entry:
-            key = (
-                search,
-                entry.program,
-                thread,
-                binding.reach,
-                binding.has_chance,
-                entry.program.lanes,
-            )
+        key: tuple[Any, ...]
+        if entry := binding.entry:
+            facts = binding.reach, binding.has_chance, binding.labelling, entry.program.lanes
+            key = search, entry.program, thread, facts
         else:
-            key = search, *self.traits(binding).values()  # type: ignore[assignment]
+            key = search, *self.traits(binding).values()
         runner = self.runners.pop(key, None) or self._new_runner(binding, search, thread)
         if len(self.runners) >= KEPT_RUNNERS * self.threads:
             del self.runners[next(iter(self.runners))]
@@ -119,10 +114,12 @@ class Resources:
         return traits_of(binding, self.counting, self.off)
 
     def _new_runner(self, binding: Binding, search: Search, thread: int) -> Runner:
+        if not issubclass(search.worker, Indexed):
+            binding = binding._replace(labelling=None)
         made_of = search, self.traits(binding), self.table
         if binding.entry is None:
             return PlainRunner(*made_of)
-        return NativeRunner(*made_of, thread, binding.entry.program, "vectors" not in self.off)
+        return NativeRunner(*made_of, thread, binding, "vectors" not in self.off)
 
 
 def vet_shuffling(game: Any, entry: catalog.Entry) -> None:

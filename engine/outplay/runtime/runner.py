@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.compiler.catalog import Entry
 from outplay.guards.referee import Referee
@@ -14,6 +14,9 @@ from outplay.kernel.worker import ALL_MOVES, NO_LIMIT, TECHNIQUES, fields_of
 from outplay.model import contract
 from outplay.model.codecs.base import digest
 from outplay.runtime.memory import Region, Table
+
+if TYPE_CHECKING:
+    from outplay.model.labels import Labelling
 
 MOST_SLOTS = 1 << 21  # for the moves along one line of play
 
@@ -31,6 +34,8 @@ class Binding(NamedTuple):
     is_real: bool  # its values may be floats, and its scores hold their codes
     has_chance: bool
     reach: int = 0  # the best result, if the compiler has inferred one
+    labelling: Labelling | None = None  # of a tablebase that is being made or consulted
+    known: dict[str, Any] | None = None  # the registers and arrays that hold the latter
 
 
 def salt_from(*parts: object) -> int:
@@ -56,6 +61,8 @@ def traits_of(binding: Binding, counting: bool, off: frozenset[str]) -> dict[str
         "quickest": quickest,
         "repeats": bool(game.REPEATS),
         "has_chance": binding.has_chance,
+        "is_opposed": not contract.is_maxn(game),
+        "has_labels": binding.labelling is not None,
         "is_light": binding.entry is not None and not binding.entry.program.packer.others,
         "best_result": best_result,
         "lanes": binding.entry.program.lanes if binding.entry and "vectors" not in off else 0,
@@ -82,6 +89,7 @@ class Runner:
             name: Region(8 * sizes[name]) if name in sizes else table.shared[name]
             for name in fields.arrays
         }
+        self._consults = traits["has_labels"]
         self.items = fields.items
         self._salt = salt_from(search.name)
         # The registers at the start of every task.
@@ -95,7 +103,9 @@ class Runner:
         self.task = task
         self._reset(binding)
         s, table = self.s, self._table
-        for name, value in given.items():
+        for name, value in (
+            given | binding.known if binding.known and self._consults else given
+        ).items():
             setattr(s, name, self._array(name, value) if type(value) is Region else value)
         if self.is_tabled:
             table.tasks += 1

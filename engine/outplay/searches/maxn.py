@@ -15,6 +15,7 @@ from outplay.kernel.counters import (
     tally,
     tally_moves,
 )
+from outplay.kernel.index import ABSENT, Indexed, row_of, scored_at
 from outplay.kernel.nodes import generate, visit
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import NO_PLY, Repeating, close_subtree, open_subtree, repeats_line
@@ -23,14 +24,14 @@ from outplay.kernel.sharing import Sharing, is_busy, mark
 from outplay.kernel.table import EXACT, LOWER, Tabled, locate, make_entry, probe, score_in, store
 from outplay.kernel.worker import PLIES, Words, outlined, sized
 from outplay.model.results import read_mixed
-from outplay.model.scores import INFINITY, PLY_BITS, finished
+from outplay.model.scores import INFINITY, MAX_PLY, PLY_BITS, finished
 
 TO_THE_END = -1  # a depth that never runs out
 SHARED_FROM, SHARED_PLIES = 3, 7  # threads divide the nodes of such a depth, this near the root
 ESTIMATED = LOWER  # in place of EXACT, marks a subtree that reached the horizon
 
 
-class Maximiser(Tabled, Sharing, Repeating):
+class Maximiser(Tabled, Sharing, Repeating, Indexed):
     depth: int
     horizons: int  # lines that ended in an estimate
     vectors: Words = sized(lambda s: s.players * PLIES)  # per ply: every player's score
@@ -60,6 +61,8 @@ def maxn(s: Maximiser, node: Slot, free: int, ply: int, depth: int) -> None:
     first, count = generate(s, node, free, ply)
     if count == 0:
         score_leaf(s, node, ply, True)
+        return
+    if s.has_labels and depth == TO_THE_END and ply > 0 and consult(s, node, ply):
         return
     tabled = s.use_table and ply > 0 and (depth == TO_THE_END or depth >= 2)
     if tabled and recall(s, node, ply, depth):
@@ -118,6 +121,17 @@ def score_leaf(s: Maximiser, node: Slot, ply: int, over: bool) -> None:
         s.vectors[ply * s.players + player] = score
 
 
+def consult(s: Maximiser, node: Slot, ply: int) -> bool:
+    """Takes the node's scores from a tablebase, if that has them."""
+    row = row_of(s, node)
+    if row == ABSENT or ply + s.rows[row] > MAX_PLY:
+        return False
+    for player in range(s.players):
+        plies = ply + s.rows[row] if s.quickest else 0
+        s.vectors[ply * s.players + player] = finished(scored_at(s, row + 1 + player), plies)
+    return True
+
+
 def variant_for(player: int, depth: int) -> int:
     return player << PLY_BITS | max(depth, 0)
 
@@ -144,6 +158,7 @@ MAXN = Search(
         "moves",
         "perform",
         "turn",
+        "mover",
         "over",
         "quiet",
         "all_values",

@@ -122,7 +122,7 @@ def known_result(
     started, oracle = perf_counter(), searcher.oracle
     if not (oracle and moves and (verdict := oracle.verdict(game, moves, seed))):
         return None
-    move, answer = verdict.move, verdict.answer.weak_if(weak)
+    move, answer = verdict.move, verdict.answer.weak_if(weak and bool(verdict.answer.score.outcome))
     line = LineFinder(searcher.origin, clone(game), move, answer, weak, verdict.rules)
     depth, seconds = answer.score.plies or 0, perf_counter() - started
     return Result(move, answer.score, True, depth, 0, seconds, False, line)

@@ -18,6 +18,7 @@ from outplay.model.contract import ChanceMet, FloatMet
 from outplay.runtime.call import Call
 from outplay.runtime.halts import StartAgain
 from outplay.runtime.resources import Resources
+from outplay.runtime.runner import Binding
 from outplay.session.answers import Answer
 from outplay.session.session import Guide, Session
 from outplay.threads import forks
@@ -40,6 +41,9 @@ class Oracle(Protocol):
         """Every move's answer, or none if the position is unknown."""
 
     def verdict(self, game: Any, moves: list[Any], seed: int | None) -> Verdict | None: ...
+
+    def inform(self, binding: Binding) -> Binding:
+        """With whatever a solve can look up for itself."""
 
     def guide(self, session: Session) -> Guide | None:
         """For a position that it does not know, but whose lines may reach one that it does."""
@@ -98,6 +102,8 @@ class Searcher:
                     self.call = call
                     resources.table.calls += 1
                     binding = resources.bind(game, moves, None, real_since is not None, met_chance)
+                    if self.oracle and proving:
+                        binding = self.oracle.inform(binding)
                     referee = binding.referee
                     vet(game, referee.surroundings if referee else None)
                     for search in searches:

@@ -59,6 +59,23 @@ def judge(source):
     if found != expected:
         wrong = {m: (found.get(m), value) for m, value in expected.items() if found.get(m) != value}
         return Outcome(Verdict.MISMATCH, f"compiled and in Python: {wrong}")
+    return _tabulated(kind, expected)
+
+
+def _tabulated(kind, expected):
+    """A tablebase is labelled by compiled code, and each look in it by Python."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("error", outplay.SlowGameWarning)
+        try:
+            table = outplay.tabulate(kind())
+            found = {move: table.score(kind().after(str(move))).value for move in expected}
+        except outplay.SlowGameWarning:
+            return Outcome(Verdict.REFUSED, "it has no compiled label")
+        except Exception:
+            return Outcome(Verdict.CRASH, traceback.format_exc())
+    if found != expected:
+        return Outcome(Verdict.MISMATCH, f"tabulated {found}, and in Python {expected}")
     return Outcome(Verdict.AGREED)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from outplay.compiler import floats, ir
 from outplay.compiler.back.assembly import ANSWER, Number, constant
 from outplay.compiler.back.division import small_quotient, truncated_quotient
-from outplay.compiler.back.hashing import hash_words, packed_words
+from outplay.compiler.back.hashing import LabelAssembly, hash_words, packed_words
 from outplay.compiler.back.support import NO_TEXT
 from outplay.compiler.back.walks import HeapAssembly, Purpose
 from outplay.compiler.ir import (
@@ -68,7 +68,7 @@ class Shared:
         return self.node(kind, kind, "i64 0")
 
 
-class Function(HeapAssembly):
+class Function(LabelAssembly, HeapAssembly):
     def __init__(self, shared: Shared, name: str, is_body: bool = False) -> None:
         super().__init__(shared.declarations)
         self.shared, self.name, self._is_body = shared, name, is_body
@@ -86,6 +86,8 @@ class Function(HeapAssembly):
                 self.values[param] = Number(self.fresh(), width(param), param.low < 0)
         self.start("entry")
         self.line("%fuel = alloca i32")
+        if self.form is KEY:
+            self.line("%sums = alloca [2 x i64]")
         self.line(f"store i32 {LOOP_LIMIT}, ptr %fuel")
         self.line("br label %b0")
         self._brief, long = loops_of(blocks)
@@ -479,6 +481,11 @@ class Function(HeapAssembly):
             self.line(f"br {targets[0]}")
         elif self.form is KEY:
             parts = [(self._get(arg), span(arg)) for arg in block.args]
+            with self.only_if(self.do("icmp ne i64 %ply, 0"), ends=True):  # a label is wanted
+                self.set_sums(("0", "0"))
+                for number, _ in parts:
+                    self.add_whole(number)
+                self.answer(self.end_label())
             self.answer(hash_words(self, packed_words(self, parts)))
         else:
             self.answer([self._as(arg, 64) for arg in block.args])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from outplay.compiler.back.assembly import ANSWER
 from outplay.compiler.back.loading import ENTRY
 from outplay.compiler.back.vectors import VectorAssembly
-from outplay.compiler.layout import SLOT_HEADER
+from outplay.compiler.layout import SLOT_HEADER, Sizes
 from outplay.compiler.records import record_of
 from outplay.kernel.counters import FIRST_RULE, IDLE, IN_SEARCH
 from outplay.kernel.lanes import ASKED, NUMBERS
@@ -29,12 +29,10 @@ def symbol_of(function: Callable[..., object]) -> str:
 
 
 class Glue:
-    def __init__(
-        self, search: Search, constants: dict[str, int], state_at: int, state_size: int
-    ) -> None:
+    def __init__(self, search: Search, constants: dict[str, int], sizes: Sizes) -> None:
         self._search, self._constants, self._record = search, constants, record_of(search.worker)
-        self._state_at, self._state_size = state_at, state_size
-        self._stride = state_at + state_size
+        self._sizes, self._state_at, self._state_size = sizes, sizes.state_at, sizes.state_size
+        self._stride = sizes.state_at + sizes.state_size
         self._declarations = {
             "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)",
             "declare void @llvm.prefetch.p0(ptr, i32, i32, i32)",
@@ -129,6 +127,49 @@ class Glue:
     def _prefetch(self, out: VectorAssembly) -> str:
         address = out.offset("%array", out.do("mul i64 %n, 8"))
         out.line(f"call void @llvm.prefetch.p0(ptr {address}, i32 0, i32 3, i32 1)")
+        out.answer([])
+        return ", ptr %array, i64 %n"
+
+    def _label(self, out: VectorAssembly) -> str:
+        return self._labelled(out, "label", "ptr {}, ptr %slot", self._constants["has_labels"])
+
+    def _key_label(self, out: VectorAssembly) -> str:
+        args = "ptr %s, ptr {}, ptr null, ptr %slot, ptr null, i64 1"
+        is_wanted = self._constants["has_labels"] and self._constants["has_key"]
+        return self._labelled(out, "key", args, is_wanted)
+
+    def _labelled(self, out: VectorAssembly, name: str, args: str, is_wanted: int) -> str:
+        if is_wanted:
+            kinds = ", ".join(arg.split()[0] for arg in args.split(","))
+            self._declarations.add(f"declare {ANSWER} @rules.{name}({kinds})")
+            given = args.format(out.offset("%s", self._record.size))
+            out.line(f"ret {ANSWER} {out.do(f'call {ANSWER} @rules.{name}({given})')}")
+        else:
+            out.answer([])
+        return ", ptr %slot"
+
+    def _keep(self, out: VectorAssembly) -> str:
+        """Of an image, only the part that is in use."""
+        state, size = out.offset("%slot", self._state_at), str(self._sizes.flat_size)
+        if self._sizes.room:
+            size = out.do(f"add i64 {out.do(f'load i64, ptr {out.offset(state, size)}')}, {size}")
+            size = out.do(f"add i64 {size}, 8")
+        kept = out.offset("%array", out.do("mul i64 %n, 8"))
+        out.line(f"store i64 {out.do(f'lshr i64 {size}, 3')}, ptr {kept}")
+        return self._copy(out, out.offset(kept, 8), state, size)
+
+    def _restore(self, out: VectorAssembly) -> str:
+        kept, size = out.offset("%array", out.do("mul i64 %n, 8")), str(self._sizes.flat_size)
+        if self._sizes.room:
+            size = out.do(f"shl i64 {out.do(f'load i64, ptr {kept}')}, 3")
+        return self._copy(out, out.offset("%slot", self._state_at), out.offset(kept, 8), size)
+
+    def _copy(self, out: VectorAssembly, to: str, source: str, size: str) -> str:
+        out.line(f"call void @llvm.memcpy.p0.p0.i64(ptr {to}, ptr {source}, i64 {size}, i1 false)")
+        out.answer([])
+        return ", ptr %slot, ptr %array, i64 %n"
+
+    def _discard(self, out: VectorAssembly) -> str:
         out.answer([])
         return ", ptr %array, i64 %n"
 

@@ -13,8 +13,7 @@ from outplay.compiler.front.templates import field_of, filled, leaves_as, pools_
 from outplay.compiler.front.values import NULL, Value
 from outplay.compiler.ir import HEAP_BYTES, Fault, Int, Op
 from outplay.compiler.lookups import How
-from outplay.compiler.packing import root_value
-from outplay.model.states import MISSING
+from outplay.model.states import MISSING, own_value
 
 if TYPE_CHECKING:
     from outplay.compiler.front.facts import Context
@@ -34,7 +33,7 @@ def held_by(context: Context, pool: Pool, resident: Any, key: str) -> Sequence[A
     """What a resident has in a field now: one value, or a vector's items."""
     if pool is context.root:
         step = context.given.get(key)
-        return [root_value(resident, key) if step is None else context.lookups.found[step]]
+        return [own_value(resident, key) if step is None else context.lookups.found[step]]
     if key == ITEMS:
         return context.once("items", lambda: contents.items_of(resident), resident)  # type: ignore[no-any-return]
     if context.lookups.knows(resident):  # so that a change to it is noticed

@@ -15,6 +15,7 @@ from outplay.kernel.counters import (
     enter_phase,
     tally,
 )
+from outplay.kernel.index import ABSENT, Indexed, row_of
 from outplay.kernel.nodes import generate, visit, weigh_outcomes
 from outplay.kernel.questions import Slot
 from outplay.kernel.sharing import Sharing
@@ -26,7 +27,7 @@ RECORD_WORDS = 4
 ENDED = 1 << 30  # a variant, for nodes whose every line ends within their depth
 
 
-class Weigher(Tabled, Sharing):
+class Weigher(Tabled, Sharing, Indexed):
     depth: int  # of players' moves; if negative, it never runs out
     recorded: float  # what `find_record` last found
     weights: RealWords = sized(lambda s: s.capacity)  # per slot
@@ -44,6 +45,11 @@ def is_tabled(s: Weigher, depth: int, mover: int) -> bool:
 
 def variant_for(player: int, depth: int) -> int:
     return player << PLY_BITS | depth + 1
+
+
+def known_row(s: Weigher, node: Slot, ply: int, depth: int) -> int:
+    """Where a tablebase has the node's values, which only a solve may use."""
+    return row_of(s, node) if depth < 0 and ply > 0 else ABSENT
 
 
 def mean(s: Weigher, weighted: float, total: float) -> float:

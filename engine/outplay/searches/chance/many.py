@@ -15,6 +15,7 @@ from outplay.kernel.counters import (
     tally,
     tally_moves,
 )
+from outplay.kernel.index import ABSENT
 from outplay.kernel.nodes import generate, visit, weigh_outcomes
 from outplay.kernel.questions import Slot
 from outplay.kernel.sharing import is_busy, mark
@@ -26,6 +27,7 @@ from outplay.searches.chance.events import (
     find_record,
     is_tabled,
     keep_record,
+    known_row,
     mean,
     set_score,
     variant_for,
@@ -56,6 +58,11 @@ def expect_all(s: Forecaster, node: Slot, free: int, ply: int, depth: int) -> No
         s.worths(node)
         for player in range(s.players):
             s.means[row + player] = s.float_of(s.values[player])
+        return
+    known = known_row(s, node, ply, depth)
+    if known != ABSENT:
+        for player in range(s.players):
+            s.means[row + player] = s.float_of(s.rows[known + 1 + player])
         return
     mover, nodes = s.mover(node), s.nodes
     tabled = is_tabled(s, depth, mover) and ply > 0

@@ -19,6 +19,7 @@ from outplay.kernel.counters import (
     tally_cutoff,
     tally_moves,
 )
+from outplay.kernel.index import ABSENT
 from outplay.kernel.nodes import generate, visit, weigh_outcomes
 from outplay.kernel.ordering import enqueue, learn, move_of, take_best
 from outplay.kernel.questions import Slot
@@ -31,6 +32,7 @@ from outplay.searches.chance.events import (
     find_record,
     is_tabled,
     keep_record,
+    known_row,
     mean,
     set_score,
     variant_for,
@@ -89,6 +91,9 @@ def expand(
     first, count = generate(s, node, free, ply)
     if count == 0:
         return worth_to(s, node, player)
+    row = known_row(s, node, ply, depth)
+    if row != ABSENT:
+        return s.float_of(s.rows[row + 1]) * (-1 if player and s.mover(node) < 0 else 1)
     mover, variant, hint = s.mover(node), variant_for(player, depth), NO_MOVE
     tabled = is_tabled(s, depth, mover) and (ply > 0 or s.only < 0)
     if tabled:

@@ -11,7 +11,7 @@ EXACT = Search(
     tasks=(solve, try_root, solve_batch, list_candidates),
     questions=(
         *("moves", "perform", "turn", "over", "result", "move_code", "identity", "fingerprint"),
-        *("key", "bounds", "candidates", "priority", "plies_left", "banked", "change"),
+        *("key", "bounds", "candidates", "priority", "plies_left", "banked", "change", "mover"),
     ),
     read_score=read_proven,
     threaded=(solve, try_root),

@@ -14,6 +14,7 @@ from outplay.searches.exact.solver import (
     NO_CODE,
     Solver,
     alpha_for,
+    consult,
     ended,
     identify,
     is_tabled,
@@ -45,11 +46,14 @@ def prove(s: Solver, node: Slot, free: int, ply: int, alpha: int) -> int:
     if s.repeats and repeats_line(s, node, ply):
         return 0
 
-    # 1. The game may be over, or alpha may lie beyond the best result on the very next ply.
+    # 1. The game may be over, or alpha may lie beyond the best result on the very next ply, or
+    # a tablebase may hold the position.
     first, count = worth_trying(s, node, free, ply)
     if count == 0:
         return ended(s, s.result(node), ply)
     score = too_late(s, ply + 1, alpha)
+    if s.has_labels and score == UNSETTLED:
+        score = consult(s, node, ply)
     if score != UNSETTLED:
         return score
 

@@ -10,6 +10,7 @@ them hold together. Otherwise the solver passes again, knowing more wins than be
 from __future__ import annotations
 
 from outplay.kernel.counters import HITS, PROBES, tally
+from outplay.kernel.index import ABSENT, Indexed, row_of, scored_at
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import Repeating, close_subtree
 from outplay.kernel.sharing import Sharing
@@ -35,7 +36,7 @@ NO_CODE = -1
 BATCH, ANSWER_FIELDS = 256, 5
 
 
-class Solver(Tabled, Sharing, Repeating):
+class Solver(Tabled, Sharing, Repeating, Indexed):
     weak: bool  # only who wins is wanted
     alpha: int  # for `try_root`
     low: int  # what has been proven of the root's score so far
@@ -150,6 +151,17 @@ def recall(s: Solver, node: Slot, ply: int, alpha: int) -> tuple[int, int]:
             s.leans_on = -1
             return score, NO_MOVE
     return UNSETTLED, move_in(entry)
+
+
+def consult(s: Solver, node: Slot, ply: int) -> int:
+    """The node's score in a tablebase, or UNSETTLED."""
+    row = row_of(s, node) if ply > 0 else ABSENT
+    if row == ABSENT or (s.quickest and ply + s.rows[row] > MAX_PLY):
+        return UNSETTLED
+    value = scored_at(s, row + 1)
+    if s.merges and s.has_banked:
+        value += s.banked(node) - scored_at(s, row + 2)
+    return ended(s, value, ply + s.rows[row])
 
 
 def attacker_wins(score: int, alpha: int) -> bool:

@@ -1,0 +1,117 @@
+"""Which parts of a compiled game go into its labels: all that its rules can change."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+
+from outplay.compiler import contents, forms
+from outplay.compiler.contents import ITEMS
+from outplay.compiler.forms import Form, PoolForm, Reference
+from outplay.compiler.ir import Home
+from outplay.compiler.packing import Packer
+from outplay.model.labels import Part
+
+# A container's own fields, of which the first three hold its items.
+CONTENTS = "_keys", "_values", "_items", "_hashes", "maxlen"
+
+
+def is_container(pool: PoolForm) -> bool:
+    return ITEMS not in pool.fields and contents.built_in_base(pool.kind) in contents.CONTAINERS
+
+
+def holds_objects(pool: PoolForm) -> bool:
+    """Whether the rules may see more of its objects than their contents, such as a dict's order."""
+    return ITEMS not in pool.fields and (pool.is_changed or pool.is_open)
+
+
+def attributes_in(pool: PoolForm) -> dict[str, Form]:
+    own = CONTENTS if is_container(pool) else (ITEMS,)
+    return {n: f for n, f in pool.fields.items() if n not in own and type(f) is not forms.Ignored}
+
+
+def _options(form: Form | None) -> list[Form]:
+    return getattr(form, "options", [form] if form else [])
+
+
+def _references(form: Form) -> list[Reference]:
+    return [
+        f for f in (getattr(one, "elements", one) for one in _options(form)) if type(f) is Reference
+    ]
+
+
+class _Finder:
+    def __init__(self, packer: Packer) -> None:
+        self.pools = packer.pools
+        self.fields = {n: f for n, f in attributes_in(self.pools[0]).items() if self.changes(f)}
+        self.reached = [*self.within(self.fields.values())]
+        references = [form for form in self.reached if type(form) is Reference]
+        moving = {one.pool for one in references if one.cell.home is not Home.CONSTANT}
+        self.shared = {
+            one.pool
+            for one in references
+            if (one.pool in moving and not self.pools[one.pool].is_value) or self.is_circular(one)
+        }
+
+    def within(self, outer: Iterable[Form | None]) -> Iterator[Form]:
+        """These forms, and all that they lead to."""
+        found = dict.fromkeys(filter(None, outer))
+        for form in (waiting := [*found]):
+            inner = [*getattr(form, "parts", ()), *getattr(form, "options", ())]
+            if isinstance(form, forms.Grid):
+                inner = [form.elements, *form.sizes]
+            elif isinstance(form, Reference):
+                inner = [*self.pools[form.pool].fields.values()]
+            waiting += (new := [one for one in inner if one and one not in found])
+            found |= dict.fromkeys(new)
+        return iter(found)
+
+    def changes(self, form: Form) -> bool:
+        cells = (getattr(one, "cell", None) for one in self.within([form]))
+        return any(cell and cell.home is Home.STATE for cell in cells)
+
+    def is_circular(self, form: Reference) -> bool:
+        inner = self.within(self.pools[form.pool].fields.values())
+        return any(getattr(one, "pool", None) == form.pool for one in inner)
+
+    def items_in(self, form: Form) -> list[Form]:
+        found = [part for one in _options(form) for part in getattr(one, "parts", ())]
+        for pool in (self.pools[one.pool] for one in _references(form)):
+            lists = [
+                pool.fields[n] for n in CONTENTS[:3] if n in pool.fields and is_container(pool)
+            ]
+            found += [item for one in lists for item in self.items_in(one)]
+            found += [pool.fields[ITEMS]] if pool.fields.get(ITEMS) else []
+        return found
+
+    def parts(self) -> tuple[Part, ...]:
+        """One for each set of forms that may stand at one place."""
+        places: list[frozenset[Form]] = []
+
+        def number(held: Iterable[Form]) -> int:
+            place = frozenset(one for one in held if self.items_in(one) or _references(one))
+            places.extend([place] * (place not in places))
+            return 1 + places.index(place)
+
+        root = [(name, number([form])) for name, form in sorted(self.fields.items())]
+        parts = [Part((*root,), 0, False)]
+        for place in places:
+            pools = {one.pool for form in place for one in _references(form)}
+            records = [attributes_in(self.pools[pool]) for pool in pools]
+            names = sorted({name for record in records for name in record})
+            fields = [(n, number(one[n] for one in records if n in one)) for n in names]
+            items = number(item for form in place for item in self.items_in(form))
+            parts.append(Part((*fields,), items, not pools.isdisjoint(self.shared)))
+        return (*parts,)
+
+
+def changing_fields(packer: Packer) -> Collection[str]:
+    return _Finder(packer).fields
+
+
+def parts_of(packer: Packer) -> tuple[Part, ...] | None:
+    """None if the rules may know a constant object by its identity, which no label can hold."""
+    finder = _Finder(packer)
+    held = {form.pool for form in finder.reached if type(form) is Reference}
+    if any(pool in held and not packer.pools[pool].is_value for pool, _ in packer.known):
+        return None
+    return finder.parts()

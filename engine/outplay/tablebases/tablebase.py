@@ -1,0 +1,193 @@
+"""The public face of a tablebase."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from outplay.books import sketches
+from outplay.errors import ArgumentError, CompileError, GameError, SlowGameWarning
+from outplay.kernel.index import length_for
+from outplay.model import arguments, contract
+from outplay.model.game import Game
+from outplay.model.results import Score
+from outplay.model.states import clone
+from outplay.runtime.memory import free_memory, physical_memory
+from outplay.session.queries import legal_moves
+from outplay.session.searcher import Searcher, Settings
+from outplay.session.session import REPORT_SECONDS, Session
+from outplay.tablebases import storage
+from outplay.tablebases.contents import About, Contents, Found, Section
+from outplay.tablebases.errors import NotInTablebase
+from outplay.tablebases.listing import Graph, Report, list_positions
+from outplay.tablebases.recognising import Recogniser, first_fault
+from outplay.tablebases.solving import solve_graph
+
+Progress = Callable[[int, int | None], object]
+
+
+class Tablebase:
+    """The result of every position that can be reached from one. `tabulate` makes it."""
+
+    def __init__(self, recogniser: Recogniser, path: Path | None = None) -> None:
+        self._recogniser, self._path = recogniser, path
+        self._contents = recogniser.contents
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Tablebase:
+        """Opens a file that `save` wrote. A large one is read only as it is needed."""
+        file = _checked_path(path)
+        contents, sketch = storage.read_file(file)
+        recogniser = Recogniser(contents, None, sketch, f"the tablebase {file}")
+        return Tablebase(recogniser, file.absolute())
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        storage.write(
+            _checked_path(path), storage.pieces(self._contents, self._recogniser.sketch())
+        )
+
+    def __len__(self) -> int:
+        return self._contents.about.positions
+
+    @property
+    def counts(self) -> dict[str, int] | None:
+        """The positions that are won, drawn and lost for the player to move. None with chance."""
+        about = self._contents.about
+        draws = about.positions - about.wins - about.losses
+        return (
+            None if about.has_chance else {"win": about.wins, "draw": draws, "loss": about.losses}
+        )
+
+    @property
+    def longest(self) -> int | None:
+        """The plies of the longest win. None with chance."""
+        return None if self._contents.about.has_chance else self._contents.about.longest
+
+    def __contains__(self, game: Game) -> bool:
+        return self._find(game) is not None
+
+    def score(self, game: Game) -> Score:
+        """For the player to move. Where chance is to move, it is for the first player."""
+        return self._contents.score(game, self._require(game))
+
+    def best_move(self, game: Game) -> Any:
+        """The first move that keeps the score and leads towards it, or None if the game is over."""
+        self._require(game)
+        if not (moves := contract.listed(game)):
+            return None
+        contract.turn(game)
+        return moves[self._contents.best(game, self._recogniser.after(game, moves))[0]]
+
+    def _find(self, game: Game) -> Found | None:
+        arguments.check_game(game)
+        return self._recogniser.find(game)
+
+    def _require(self, game: Game) -> Found:
+        if (found := self._find(game)) is None:
+            raise NotInTablebase(
+                "this position is not in the tablebase: it cannot be reached from the one that "
+                "was tabulated"
+            )
+        return found
+
+    def __repr__(self) -> str:
+        about = self._contents.about
+        game = sketches.described(about.game, about.parameters)
+        return f"<Tablebase of {game}: {len(self):,} positions>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._path:
+            return Tablebase.load, (self._path,)
+        return _from_bytes, (b"".join(storage.pieces(self._contents, self._recogniser.sketch())),)
+
+
+def recogniser_of(table: Tablebase) -> Recogniser:
+    return table._recogniser
+
+
+def _from_bytes(content: bytes) -> Tablebase:
+    contents, sketch = storage.read("the pickle", content)
+    return Tablebase(Recogniser(contents, None, sketch, "the tablebase"))
+
+
+def _checked_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise ArgumentError(f"a tablebase needs the path of a file, not {path!r}")
+    return Path(path).expanduser()
+
+
+def tabulate(
+    game: Game,
+    *,
+    merge: bool = False,
+    memory_mb: float | None = None,
+    threads: int = 1,
+    progress: Progress | None = None,
+) -> Tablebase:
+    """Solves every position that can be reached from this one. Endless play is a draw.
+
+    `merge` keeps one position for each `table_key()`. `progress` receives the number of positions
+    found and None, and then the number solved and the total.
+    """
+    moves, settings = legal_moves(game), Settings(0.01, arguments.threads(threads))
+    arguments.function("progress", progress)
+    megabytes = arguments.amount("memory_mb", memory_mb, "MiB")
+    if megabytes == 0:
+        raise ArgumentError("memory_mb must be a positive number of MiB, not 0")
+    budget = free_memory() // 2 if memory_mb is None else physical_memory()
+    budget = budget if megabytes is None else min(budget, int(megabytes * 2**20))
+    report = _now_and_then(progress)
+
+    def ask(session: Session) -> Graph:
+        return list_positions(session, bool(merge), budget, report)
+
+    try:
+        graph = (searcher := Searcher(settings)).ask(game, moves, ask, proving=True)
+    except CompileError as error:
+        message = f"{error}\nIt is tabulated as plain Python, which is far slower."
+        warnings.warn(message, SlowGameWarning, stacklevel=2)
+        graph = Searcher(settings._replace(compiled=False)).ask(game, moves, ask, proving=True)
+    contents = _contents(graph, game, solve_graph(searcher, graph, game, report))
+    if graph.is_loose and (fault := first_fault(contents, clone(game))):
+        alike = "with the same table_key()" if merge else "whose attributes are equal"
+        raise GameError(
+            f"the rules tell apart positions {alike}, which a tablebase cannot: {fault}"
+        )
+    if progress:
+        progress(contents.about.positions, contents.about.positions)
+    return Tablebase(Recogniser(contents, clone(game), None, "the tablebase"))
+
+
+def _now_and_then(progress: Progress | None) -> Report:
+    due = perf_counter() + REPORT_SECONDS
+
+    def report(done: int, total: int | None) -> None:
+        nonlocal due
+        if progress and perf_counter() >= due:
+            progress(done, total)
+            due = perf_counter() + REPORT_SECONDS
+
+    return report
+
+
+def _contents(graph: Graph, game: Game, outcomes: dict[str, int]) -> Contents:
+    positions, homes, labelling = graph.counts["positions"], graph.counts["homes"], graph.labelling
+    about = About(
+        game=type(game).__name__,
+        parameters=sketches.parameters(game),
+        players=game.PLAYERS,
+        is_maxn=graph.is_maxn,
+        has_chance=bool(graph.chances),
+        is_whole=not (graph.is_real or graph.has_chance),
+        is_banked=graph.is_banked,
+        positions=positions,
+        homes=homes,
+        labelling=labelling,
+        **outcomes,
+    )
+    index = Section(graph.arrays["index"], 2 * length_for(homes, positions))
+    return Contents(about, index, Section(graph.arrays["rows"], positions * graph.row_words))
