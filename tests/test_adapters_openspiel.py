@@ -87,7 +87,7 @@ def test_the_policy_is_the_winning_move():
 @pytest.mark.parametrize(
     ("name", "message"),
     [
-        ("chess", "tic_tac_toe, mnk, connect_four, othello, mancala, checkers, not 'chess'"),
+        ("chess", "tic_tac_toe, mnk, connect_four, othello, mancala, checkers, .*not 'chess'"),
         ("misere(game=tic_tac_toe())", "not 'misere'"),
         ("checkers(rows=6,columns=6)", "must be 8x8"),
         ("mnk(m=19,n=19)", "from 1 to 15"),

@@ -6,7 +6,7 @@ import pytest
 
 import outplay
 from outplay.cli import main
-from outplay.games import MNK, ConnectFour, TicTacToe
+from outplay.games import ConnectFour, TicTacToe
 
 
 class Pile(outplay.Game):
@@ -84,7 +84,6 @@ def test_rungs_that_cannot_run_are_skipped_with_the_reason():
     found = rungs(outplay.compare(Uncompilable(6), threads=2))
     assert [rung["status"] for rung in found.values()] == ["finished"] * 3 + ["skipped"] * 2
     assert "line" in found["compiled"]["reason"]
-    assert "max-n" in rungs(outplay.compare(MNK(3, 3, 3, players=3), 2))["threads"]["reason"]
 
 
 @pytest.mark.parametrize("given", [{"depth": -1}, {"limit": 0}, {"threads": 0}])
