@@ -49,8 +49,8 @@ def einstein_worth(state):
     return (min([far for at, (_, far) in DISTANCES.items() if text[at] == "w"]) - first) / 5
 
 
-# OpenSpiel's name; our class, and how it takes on a state; our evaluation, of OpenSpiel's state; the
-# actions before each position; and the first depth at which OpenSpiel takes a second for each.
+# OpenSpiel's name; our class, and how it takes on a state; our evaluation, of OpenSpiel's state;
+# the actions before each position; and the first depth at which OpenSpiel takes a second.
 GAMES = {
     "Pig": ("pig", Pig, as_pig, pig_worth, 20, 7),
     "2048": ("2048", Game2048, as_2048, worth_2048, 100, 5),

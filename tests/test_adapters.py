@@ -14,7 +14,7 @@ import pytest
 import outplay
 from outplay.adapters import connectx, pettingzoo
 from outplay.api.playing import choose
-from outplay.games import ConnectFour, Kalah
+from outplay.games import ConnectFour
 
 
 def python(code):
@@ -103,8 +103,8 @@ def test_connectx_takes_attributes_as_well_as_keys():
 
 
 def test_connectx_answers_in_plain_python_while_the_compiler_is_busy(monkeypatch):
-    monkeypatch.setattr(connectx, "_preparations", {ConnectFour().grid: Future()})
-    monkeypatch.setattr(connectx, "shared_engine", None)
+    monkeypatch.setattr(connectx, "_preparations", {(7, 6, 4): Future()})
+    monkeypatch.setattr(connectx, "shared_player", None)
     assert ask(TOP + ".....OO ....XXX", 2, reserve=0, actTimeout=0) == 3
 
 
@@ -124,7 +124,7 @@ def test_connectx_compiles_off_the_thread_that_must_answer(monkeypatch):
 )
 def test_connectx_asks_for_less_time_than_either_limit_leaves(monkeypatch, settings, limit):
     asked = []
-    monkeypatch.setattr(connectx, "choose", lambda engine, game, time: asked.append(time) or 0)
+    monkeypatch.setattr(connectx, "_column", lambda player, game, time: asked.append(time) or 0)
     ask(TOP + "....... .......", 1, **settings)
     assert 0 < asked[0] < 0.8 * limit
 
@@ -195,21 +195,3 @@ def test_pettingzoo_says_what_is_wrong_with_an_environment():
 
 def test_with_no_time_left_a_win_in_one_is_still_taken():
     assert choose(outplay.Engine(), ConnectFour().after("616162"), 0) == 5
-
-
-class OneProof(outplay.Engine):
-    """Looks two plies ahead, and has time to finish only its first proof."""
-
-    proofs = 0
-
-    def search(self, game, **options):
-        return super().search(game, depth=2)
-
-    def solve(self, game, **options):
-        self.proofs += 1
-        return super().solve(game, weak=True, nodes=None if self.proofs == 1 else 0)
-
-
-def test_a_player_who_is_behind_keeps_the_margin_small_when_the_proofs_run_out():
-    game = Kalah.from_pits([2, 0, 3, 1, 0, 2], [1, 2, 0, 3, 1, 2], stores=(5, 26))
-    assert choose(OneProof(), game, 60) == outplay.Engine().search(game, depth=2).move

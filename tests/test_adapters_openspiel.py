@@ -13,7 +13,8 @@ Bot = pytest.importorskip("outplay.adapters.openspiel").Bot
 
 @pytest.mark.parametrize("seat", [0, 1])
 @pytest.mark.parametrize(
-    "name", ["connect_four", "mnk(m=6,n=5,k=4)", "othello", "mancala", "checkers"]
+    "name",
+    ["connect_four", "mnk(m=6,n=5,k=4)", "othello", "mancala", "checkers", "hex(board_size=5)"],
 )
 def test_the_bot_beats_a_random_one_in_openspiels_match_runner(name, seat):
     game = pyspiel.load_game(name)
@@ -115,3 +116,27 @@ def test_a_state_that_the_bot_cannot_play_is_refused():
             bot.step(state)
     with pytest.raises(outplay.OutplayError, match="load_game"):
         Bot("connect_four")
+
+
+def test_the_bots_checkers_are_drawn_when_openspiels_are():
+    game, rng, draws = pyspiel.load_game("checkers"), random.Random(0), 0
+    for _ in range(12):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            state.apply_action(rng.choice(state.legal_actions()))
+        ours, begun = Translation(game).replay(tuple(state.history()))
+        assert ours.is_over() and not begun and [*ours.value()] == state.returns()
+        draws += not any(state.returns())
+    assert draws
+
+
+@pytest.mark.parametrize("name", ["hex(board_size=4,swap=true)", "hex(board_size=2)", "hex"])
+def test_hex_has_openspiels_rules(name):
+    game, rng = pyspiel.load_game(name), random.Random(0)
+    for _ in range(40):
+        state, ours = game.new_initial_state(), Translation(game).start
+        while not state.is_terminal():
+            assert [*ours.moves()] == state.legal_actions()
+            state.apply_action(move := rng.choice(state.legal_actions()))
+            ours.perform(move)
+        assert ours.is_over() and [*ours.value()] == state.returns()

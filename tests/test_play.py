@@ -4,8 +4,7 @@ import re
 
 import pytest
 
-from outplay import Engine, naive
-from outplay.cli.computer import LEVELS, Computer
+from outplay import Player, naive
 from outplay.games import TicTacToe
 from tests.test_cli import NIM, OTHELLO_START, run  # noqa: F401 (a fixture)
 
@@ -82,21 +81,21 @@ def test_computers_at_full_strength_draw_by_different_routes(play):
 
 @pytest.mark.parametrize("seat", [0, 1])
 def test_full_strength_never_loses_at_tic_tac_toe(seat):
-    computer = Computer(Engine(1), 60, seed=seat)
+    computer = Player(60, table_mb=1, seed=seat)
 
     def worst(game):
         if game.is_over():
             return game.value()[seat]
         own = game.turn() == seat
-        choices = [computer.move(game, LEVELS["full"])] if own else game.moves()
+        choices = [computer.choose(game).move] if own else game.moves()
         return min(worst(game.after(str(move + 1))) for move in choices)
 
     assert worst(TicTacToe()) == 0
 
 
 def test_the_easy_level_makes_mistakes():
-    game, computer = TicTacToe().after("1425"), Computer(Engine(1), 60, seed=1)
-    chosen = [computer.move(game, LEVELS["easy"]) for _ in range(40)]
+    game, computer = TicTacToe().after("1425"), Player(60, level="easy", table_mb=1, seed=1)
+    chosen = [computer.choose(game).move for _ in range(40)]
     assert 20 < chosen.count(naive.minimax(game).move) < 40
 
 

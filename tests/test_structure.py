@@ -15,11 +15,11 @@ LAYERS = [
     "searches compiler guards games",
     "runtime naive",
     "session",
-    "batches checks",
+    "batches checks players",
     "books",
     "tablebases",
     "api",
-    "profiling adapters",
+    "profiling adapters matches",
     "cli",
     "__main__",
 ]

@@ -20,14 +20,17 @@ from outplay.model.results import Result, Score
 
 if _typing.TYPE_CHECKING:
     from outplay import naive
+    from outplay.api.player import Player
     from outplay.books import Book
     from outplay.checks.check import check
+    from outplay.matches import Standings, match
     from outplay.profiling import Profile, compare, profile
     from outplay.tablebases import Tablebase, tabulate
 
 _lazy.export(
     __name__,
-    {"naive": "naive", "Book": "books", "check": "checks.check"}
+    {"naive": "naive", "Book": "books", "check": "checks.check", "Player": "api.player"}
+    | dict.fromkeys(("Standings", "match"), "matches")
     | {name: name for name in ("books", "batches")}
     | dict.fromkeys(("Profile", "compare", "profile"), "profiling")
     | dict.fromkeys(("Tablebase", "tabulate"), "tablebases"),
@@ -47,14 +50,17 @@ __all__ = [
     "NotationError",
     "OutplayError",
     "Picture",
+    "Player",
     "Profile",
     "Result",
     "Score",
     "SlowGameWarning",
+    "Standings",
     "Tablebase",
     "analyse",
     "check",
     "compare",
+    "match",
     "naive",
     "perft",
     "profile",

@@ -9,16 +9,17 @@ from time import perf_counter
 from typing import Any
 
 from outplay.adapters.grid_games import connect_position
-from outplay.adapters.shared import shared_engine
-from outplay.api.engine import Engine
-from outplay.api.playing import choose
+from outplay.adapters.shared import shared_player
+from outplay.api.player import Player
 from outplay.errors import ArgumentError
+from outplay.games import ConnectFour
 from outplay.model.game import Game
 
 __all__ = ["agent"]
 
 _SHARE = 0.75  # of each limit. The rest is the margin for a busy machine.
 _LEAST_SECONDS = 0.02  # for a move, if the reserve can pay for it
+_HASTY_SECONDS = 0.002
 
 _preparations: dict[object, futures.Future[None]] = {}  # by the board's size
 
@@ -39,11 +40,18 @@ def agent(observation: Any, configuration: Any) -> int:
 
     reserve = max(_field(observation, "remainingOverageTime", 0), 0)
     seconds = _allowance(configuration, reserve, len(board))
-    ready = _prepare(game, (width, height, connect), (seconds + reserve) / 2)
+    ready = _prepare((width, height, connect), (seconds + reserve) / 2)
     left = seconds - (perf_counter() - started)
     if not ready:  # plain Python shares the interpreter with the compiler, so it gets more margin
-        return int(choose(Engine(table_mb=1, compiled=False), game, left / 2))
-    return int(choose(shared_engine(), game, max(left, min(seconds, reserve) / 4)))
+        return _column(Player(method="alphabeta", table_mb=1, compiled=False), game, left / 2)
+    return _column(shared_player(), game, max(left, min(seconds, reserve) / 4))
+
+
+def _column(player: Player, game: Game, seconds: float) -> int:
+    """With no time at all, a search would not even see a threat to win at once."""
+    if seconds < _HASTY_SECONDS:
+        return int(Player(depth=2, table_mb=1, compiled=False).choose(game).move)
+    return int(player.choose(game, time=seconds).move)
 
 
 def _field(values: Any, name: str, default: float | None = None) -> Any:
@@ -60,10 +68,10 @@ def _allowance(configuration: Any, reserve: float, cells: int) -> float:
     return float(_SHARE * min(limit, _field(configuration, "runTimeout", 1200) / cells))
 
 
-def _prepare(game: Game, size: object, patience: float) -> bool:
+def _prepare(size: tuple[int, int, int], patience: float) -> bool:
     """Whether the board's code is ready in time. If not, compiling goes on in the background."""
     if size not in _preparations:
-        _preparations[size] = _compiler().submit(_compile, game.copy())
+        _preparations[size] = _compiler().submit(_compile, ConnectFour(*size))
     try:
         _preparations[size].result(patience)
     except TimeoutError:
@@ -72,9 +80,7 @@ def _prepare(game: Game, size: object, patience: float) -> bool:
 
 
 def _compile(game: Game) -> None:
-    """On its own engine first, which leaves the shared one free for the boards that are ready."""
-    Engine(table_mb=1).prepare(game)
-    shared_engine().prepare(game)
+    shared_player().prepare(game)
 
 
 @functools.cache

@@ -7,10 +7,11 @@ from typing import Any
 
 from outplay.adapters.shared import checked_time
 from outplay.adapters.spiel_games import Actions, Translation
-from outplay.api.engine import Engine
-from outplay.api.playing import choose
+from outplay.api.player import Player
 from outplay.errors import ArgumentError, OutplayError
 from outplay.model.game import Game
+from outplay.model.results import Score
+from outplay.model.states import child_of
 
 __all__ = ["Bot"]
 
@@ -38,8 +39,8 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
         self._spiel_game, self._ours = game, Translation(game)
         self._seconds = checked_time(time)
         self._plan: Actions = ()  # the history, up to the end of the last turn that we chose
-        self._engine = Engine()
-        self._engine.prepare(self._ours.start)
+        self._player = Player(self._seconds)
+        self._player.prepare(self._ours.start)
 
     def restart(self) -> None:
         self._plan = ()
@@ -97,7 +98,12 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
     def _choose_turn(self, game: Game, begun: Actions, seconds: float) -> Actions:
         actions = self._ours.actions
         if not begun:
-            return actions(game, choose(self._engine, game, seconds))
-        scores = self._engine.analyse(game, time=max(seconds, 0))
-        fitting = (move for move in scores if actions(game, move)[: len(begun)] == begun)
-        return actions(game, max(fitting, key=scores.__getitem__))
+            return actions(game, self._player.choose(game, time=max(seconds, 0)).move)
+        fitting = [move for move in game.moves() if actions(game, move)[: len(begun)] == begun]
+
+        def harm(move: int) -> Score:
+            return self._player.choose(
+                child_of(game, move), time=max(seconds, 0) / len(fitting)
+            ).score
+
+        return actions(game, min(fitting, key=harm))

@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from outplay.adapters.grid_games import PETTINGZOO_POSITIONS
-from outplay.adapters.shared import checked_time, shared_engine
-from outplay.api.playing import choose
+from outplay.adapters.shared import checked_time, shared_player
 from outplay.errors import ArgumentError
 
 __all__ = ["act"]
@@ -34,4 +33,4 @@ def act(env: Any, time: float = 1.0) -> int | None:
     planes = env.unwrapped.observe(agent)["observation"]  # wrappers may have reshaped it
     rows = [[int(own + 2 * other) for own, other in row] for row in planes]
     game = PETTINGZOO_POSITIONS[name](rows)
-    return int(choose(shared_engine(), game, seconds))
+    return int(shared_player().choose(game, time=seconds).move)

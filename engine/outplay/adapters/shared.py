@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import functools
 
-from outplay.api.engine import Engine
+from outplay.api.player import Player
 from outplay.errors import ArgumentError
 from outplay.model import arguments
 
 
 @functools.cache
-def shared_engine() -> Engine:
+def shared_player() -> Player:
     """For adapters that are plain functions, so that each move builds on the last one's table."""
-    return Engine()
+    return Player()
 
 
 def checked_time(time: object) -> float:

@@ -3,23 +3,51 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from outplay.errors import ArgumentError, IllegalMoveError
-from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, Pig, TicTacToe
+from outplay.games import MNK, Checkers, ConnectFour, Hex, Kalah, Othello, Pig, TicTacToe
 from outplay.model.game import CHANCE, Game
 
 Actions = tuple[int, ...]
 
 _SIDE = 8  # of a checkers board
 _DIRECTIONS = ((-1, -1), (-1, 1), (1, 1), (1, -1))  # rows and columns, in OpenSpiel's order
+_DRAWING_PLIES = 40  # of checkers, with no capture
+
+
+class DrawnCheckers(Checkers):
+    """By OpenSpiel's rule for a draw. It has none for repetition, and no position can recur."""
+
+    REPEATS = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.since_capture = 0
+
+    def moves(self) -> Iterator[int]:
+        if self.since_capture < _DRAWING_PLIES:
+            yield from super().moves()
+
+    def perform(self, move: int) -> None:
+        self.since_capture = self.since_capture + 1 if super().quiet() else 0
+        super().perform(move)
+
+    def value(self) -> tuple[int, int]:
+        return super().value() if self.since_capture < _DRAWING_PLIES else (0, 0)
+
+
+def _hex(num_rows: int = 11, num_cols: int = 11, swap: bool = False, **_: Any) -> Game:
+    if num_rows != num_cols:
+        raise ArgumentError(f"the board must be a rhombus, not {num_cols}x{num_rows}")
+    return Hex(num_rows, swap)
 
 
 def _checkers(rows: int = _SIDE, columns: int = _SIDE, **_: Any) -> Game:
     if (rows, columns) != (_SIDE, _SIDE):
         raise ArgumentError(f"the board must be 8x8, not {columns}x{rows}")
-    return Checkers()
+    return DrawnCheckers()
 
 
 def _pig(
@@ -59,6 +87,7 @@ _GAMES: dict[str, tuple[Callable[..., Game], Callable[[Game, int], Actions]]] = 
     "othello": (lambda **_: Othello(), _same_number),
     "mancala": (lambda **_: Kalah(), _pit),
     "checkers": (_checkers, _hops),
+    "hex": (_hex, _same_number),
     "pig": (_pig, _face_from_0),
 }
 

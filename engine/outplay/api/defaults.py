@@ -35,10 +35,13 @@ def solve(
     nodes: int | None = None,
     progress: Progress | None = None,
     seed: int | None = None,
+    history: Iterable[Game] = (),
 ) -> Result:
     """`Engine.solve` on a default engine."""
     engine = default_engine()
-    return engine.solve(game, weak=weak, time=time, nodes=nodes, progress=progress, seed=seed)
+    return engine.solve(
+        game, weak=weak, time=time, nodes=nodes, progress=progress, seed=seed, history=history
+    )
 
 
 def search(
@@ -49,10 +52,13 @@ def search(
     nodes: int | None = None,
     progress: Progress | None = None,
     seed: int | None = None,
+    history: Iterable[Game] = (),
 ) -> Result:
     """`Engine.search` on a default engine."""
     engine = default_engine()
-    return engine.search(game, depth=depth, time=time, nodes=nodes, progress=progress, seed=seed)
+    return engine.search(
+        game, depth=depth, time=time, nodes=nodes, progress=progress, seed=seed, history=history
+    )
 
 
 def analyse(
@@ -61,9 +67,12 @@ def analyse(
     depth: int | None = None,
     time: float | None = None,
     progress: Progress | None = None,
+    history: Iterable[Game] = (),
 ) -> dict[Any, Score]:
     """`Engine.analyse` on a default engine."""
-    return default_engine().analyse(game, depth=depth, time=time, progress=progress)
+    return default_engine().analyse(
+        game, depth=depth, time=time, progress=progress, history=history
+    )
 
 
 def solve_many(games: Iterable[Game], *, weak: bool = False, executor: Any = None) -> list[Result]:

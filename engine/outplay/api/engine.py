@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from outplay.books import Book
     from outplay.tablebases import Tablebase
 
-__all__ = ["Engine", "Progress", "checked_settings"]
+__all__ = ["Engine", "Progress", "checked_settings", "oracle_for"]
 
 
 def checked_settings(table_mb: float, threads: int, compiled: bool | None) -> Settings:
@@ -32,7 +32,7 @@ def checked_settings(table_mb: float, threads: int, compiled: bool | None) -> Se
     return Settings(megabytes, count, compiled)
 
 
-def _oracle(book: Book | Tablebase | str | os.PathLike[str]) -> Any:
+def oracle_for(book: Book | Tablebase | str | os.PathLike[str]) -> Any:
     from outplay.books.consulting import Consultant  # these are slow to import
     from outplay.tablebases import Tablebase
     from outplay.tablebases.consulting import TableConsultant
@@ -58,7 +58,7 @@ class Engine(EngineBase):
         book: Book | Tablebase | str | os.PathLike[str] | None = None,
     ) -> None:
         settings = checked_settings(table_mb, threads, compiled)
-        oracle = None if book is None else _oracle(book)
+        oracle = None if book is None else oracle_for(book)
         self._settings = table_mb, threads, compiled, oracle and oracle.book
         self._searcher = Searcher(settings._replace(oracle=oracle))
 
@@ -78,10 +78,11 @@ class Engine(EngineBase):
         nodes: int | None = None,
         progress: Progress | None = None,
         seed: int | None = None,
+        history: Iterable[Game] = (),
     ) -> Result:
         """Searches to the end of the game. `weak` finds only win, draw or loss."""
         return queries.best(
-            self._searcher, game, None, True, bool(weak), time, nodes, progress, seed
+            self._searcher, game, None, True, bool(weak), time, nodes, progress, seed, history
         )
 
     def search(
@@ -93,6 +94,7 @@ class Engine(EngineBase):
         nodes: int | None = None,
         progress: Progress | None = None,
         seed: int | None = None,
+        history: Iterable[Game] = (),
     ) -> Result:
         """Searches deeper and deeper until a limit. With none, that is the game's `DEPTH`."""
         unlimited = depth is None and time is None and nodes is None
@@ -101,7 +103,7 @@ class Engine(EngineBase):
         depth = arguments.count("depth", depth, least=0)
         solving = unlimited and depth is None
         return queries.best(
-            self._searcher, game, depth, solving, False, time, nodes, progress, seed
+            self._searcher, game, depth, solving, False, time, nodes, progress, seed, history
         )
 
     def analyse(
@@ -111,9 +113,10 @@ class Engine(EngineBase):
         depth: int | None = None,
         time: float | None = None,
         progress: Progress | None = None,
+        history: Iterable[Game] = (),
     ) -> dict[Any, Score]:
         """Every legal move's score, for the player who makes it. With no limit, they are exact."""
-        scores = queries.scores(self._searcher, game, depth, time, progress)
+        scores = queries.scores(self._searcher, game, depth, time, progress, history)
         return {as_key(move): score for move, score in scores}
 
     def solve_many(

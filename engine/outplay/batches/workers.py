@@ -22,6 +22,14 @@ Job = Callable[[Searcher, list[Game]], list[Any]]
 _local = threading.local()
 
 
+def dumps(value: object) -> bytes:
+    try:  # it sends a class from `__main__` or a notebook whole, where pickle sends its name
+        pickler = importlib.import_module("cloudpickle")
+    except ImportError:
+        pickler = pickle
+    return bytes(pickler.dumps(value))
+
+
 class Parcel(NamedTuple):
     """Classes go apart from states, so that a worker can see that it has them already."""
 
@@ -42,10 +50,6 @@ class Packer:
         self._places: dict[type, int] = {}
         self._classes = b""
         self._conducts: list[Any] = []
-        try:  # it sends a class from `__main__` or a notebook whole, where pickle sends its name
-            self._dumps = importlib.import_module("cloudpickle").dumps
-        except ImportError:
-            self._dumps = pickle.dumps
 
     def pack(self, games: list[Game]) -> Parcel:
         places, known = self._places, len(self._places)
@@ -54,8 +58,8 @@ class Packer:
             if len(places) > known or not self._classes:
                 examples = {type(game): game for game in games}
                 self._conducts += [conduct(examples[kind]) for kind in [*places][known:]]
-                self._classes = self._dumps(self._conducts)
-            parcel = Parcel(self._classes, self._dumps(states))
+                self._classes = dumps(self._conducts)
+            parcel = Parcel(self._classes, dumps(states))
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             names = ", ".join(kind.__name__ for kind in places)
             raise ArgumentError(f"{names} cannot be sent to a worker: {error}") from None

@@ -9,11 +9,12 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from outplay.checks.playing import check_playing_hooks
 from outplay.checks.spelling import check_spelling
 from outplay.errors import GameError, SlowGameWarning
 from outplay.guards.referee import Referee
 from outplay.guards.trials import check_is_over, check_revert, check_sharing
-from outplay.kernel.questions import HOOKS
+from outplay.kernel.questions import HOOKS, SPEED_HOOKS
 from outplay.model import arguments, contract
 from outplay.model.chance import CHANCE, has_chance
 from outplay.model.game import Game
@@ -84,7 +85,7 @@ class _Checker:
         self.repeats = bool(start.REPEATS or self.has_chance)
         # Only the exact solver relies on them.
         is_solvers = not (self.has_chance or contract.is_maxn(start))
-        hooks = [hook for hook in HOOKS.values() if is_solvers and hook != "weight"]
+        hooks = [*SPEED_HOOKS] if is_solvers else []
         self.hooks = [hook for hook in hooks if contract.has_hook(start, hook)]
         self.keys: dict[Any, dict[Any, Stop]] = {}  # the different positions that have each key
         self.hooked = Searcher(Settings(table_mb=16))
@@ -149,6 +150,8 @@ class _Checker:
             for move in contract.listed(game, contract.candidates):
                 if place_of(move, moves) is None:
                     raise GameError(f"candidate_moves() gives {move!r}, which is not a legal move")
+        if moves and contract.mover(game) != CHANCE:
+            check_playing_hooks(game, moves, self.chance)
         if hasattr(game, "revert"):
             check_revert(game)
         self.children += len(moves)

@@ -7,14 +7,14 @@ from typing import Any
 
 from outplay.errors import GameError
 from outplay.guards.surroundings import reads, surroundings
-from outplay.kernel.questions import HOOKS
+from outplay.kernel.questions import PLAYING_HOOKS, SPEED_HOOKS
 from outplay.model import contract
 from outplay.model.chance import has_chance
 from outplay.model.game import Game
 from outplay.model.states import attributes
 
-_METHODS = (*(hook for hook in HOOKS.values() if hook != "weight"), "quiet", "revert")
-_PROTOCOLS = tuple(name for name in vars(Game) if name.startswith("outplay_"))
+_METHODS = (*SPEED_HOOKS, "quiet", "revert")
+_PROTOCOLS = (*(name for name in vars(Game) if name.startswith("outplay_")), *PLAYING_HOOKS)
 _SETTINGS = (*contract.SETTINGS, "DEPTH", "SPECIALISE")
 
 

@@ -59,6 +59,8 @@ class Printer:
 
     def _describe(self, game: Game, move: str | None, result: Result) -> None:
         reach = "" if result.exact or not result.depth else f", at depth {result.depth}"
+        if move is not None and not (result.exact or result.depth):
+            reach = ", with no move searched"
         say(f"move   {'none; the game is over' if move is None else paint(move, bold=True)}")
         say(f"score  {painted(result.score)} for {Players(game).name(contract.side(game))}{reach}")
         if move is not None:

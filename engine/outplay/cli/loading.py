@@ -19,6 +19,7 @@ from outplay.model.game import Game
 from outplay.model.position_text import split_position
 
 _WORDS = {"true": True, "false": False, "none": None}
+_PLAYER_SETTINGS = "time", "depth", "nodes", "threads", "table_mb", "book", "seed", "compiled"
 
 
 def load_game(name: str, settings: Sequence[str] | None = None) -> Game:
@@ -38,17 +39,41 @@ def load_position(start: Game, text: str | None) -> Game:
     return board.after(moves)
 
 
+def engine_settings(
+    table_mb: float = 64, threads: int = 1, book: Path | None = None, plain: bool = False
+) -> dict[str, Any]:
+    if book is not None and not book.is_file():
+        raise ArgumentError(f"{book}: no such book; `outplay book` or `outplay tabulate` makes one")
+    compiled = False if plain else None
+    return {"table_mb": table_mb, "threads": threads, "compiled": compiled, "book": book}
+
+
 def make_engine(
     table_mb: float = 64, threads: int = 1, book: Path | None = None, plain: bool = False
 ) -> outplay.Engine:
-    if book is not None and not book.is_file():
-        raise ArgumentError(f"{book}: no such book; `outplay book` or `outplay tabulate` makes one")
-    return outplay.Engine(
-        table_mb=table_mb,
-        threads=threads,
-        compiled=False if plain else None,
-        book=book,
-    )
+    return outplay.Engine(**engine_settings(table_mb, threads, book, plain))
+
+
+def make_player(text: str, time: float | None, **settings: Any) -> outplay.Player:
+    """From words such as `mcts:time=0.1` or `hard`. `time` is for one that names no limit."""
+    from outplay.players.plans import LEVELS, METHODS
+
+    given: dict[str, Any] = {}
+    for word in text.split(":"):
+        if "=" in word:
+            name, value = _setting(word)
+            if name not in _PLAYER_SETTINGS:
+                hint = suggestion(name, _PLAYER_SETTINGS, "settings")
+                raise ArgumentError(f"a player has no setting {name!r}; {hint}")
+            given[name] = value
+        elif (word := word.strip().lower()) in (*METHODS, *LEVELS):
+            given["method" if word in METHODS else "level"] = word
+        else:
+            hint = suggestion(word, (*METHODS, *LEVELS), "kinds")
+            raise ArgumentError(f"no player is called {word!r}; {hint}")
+    if given.keys().isdisjoint(("time", "depth", "nodes")):
+        given["time"] = time
+    return outplay.Player(**settings | given)
 
 
 def _users_class(name: str) -> type[Game]:

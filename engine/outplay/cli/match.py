@@ -1,149 +1,96 @@
-"""A game in progress between people and computers."""
+"""`outplay match`."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Sequence
-from typing import Any
+import contextlib
+import re
+from concurrent import futures
+from pathlib import Path
+from typing import Annotated, Any
 
-from outplay import Game, IllegalMoveError, NotationError
-from outplay.cli.boards import Players
-from outplay.cli.computer import Computer, Level
-from outplay.cli.failures import closest
-from outplay.cli.output import one_line, paint, say
-from outplay.model.chance import CHANCE, may_have_chance
-from outplay.model.notation import play_written
-from outplay.model.states import child_of, position
+import typer
 
-HELP = "Type a move, or: moves, hint, undo, help, quit."
-DRAWING_OCCURRENCES = 3
+import outplay
+from outplay.cli import modules, options
+from outplay.cli.loading import load_game, load_position, make_player
+from outplay.cli.output import one_line, say, say_json
+from outplay.cli.progress import Progress
+from outplay.errors import ArgumentError
+from outplay.model import arguments, paths
+from outplay.model.notation import line_as_text
+from outplay.model.position_text import split_position
 
-Seat = Level | None  # None is a person
-
-
-class Left(Exception):
-    """A person left before the game's end."""
-
-
-class Match:
-    def __init__(
-        self, start: Game, seats: Sequence[Seat], players: Players, computer: Computer
-    ) -> None:
-        self._seats, self._players, self._computer = seats, players, computer
-        # Each position with the move that led to it, in one list so that Ctrl-C cannot part them.
-        self._history: list[tuple[Game, str]] = [(start, "")]
-
-    @property
-    def game(self) -> Game:
-        return self._history[-1][0]
-
-    @property
-    def words(self) -> list[str]:
-        """The moves so far, as `Game.after` reads them."""
-        return [word for _, word in self._history[1:]]
-
-    def push(self, move: Any) -> None:
-        word = self.game.format_move(move)
-        if type(self.game).parse_move is Game.parse_move:  # which ignores the spaces in a move
-            word = "".join(word.split())
-        self._history.append((child_of(self.game, move), word))
-
-    def run(self) -> None:
-        """Plays to the end, or raises `Left`."""
-        if None in self._seats:
-            say(HELP)
-        while True:
-            say("\n" + self._players.draw(self.game))
-            if ending := self._ending():
-                say(paint(ending, bold=True))
-                return
-            if self.game.turn() == CHANCE:
-                self._announce(self._computer.outcome(self.game))
-            elif _must_pass(self.game):
-                self._announce(next(iter(self.game.moves())))
-            elif (seat := self._seats[self.game.turn()]) is None:
-                self._ask()
-            else:
-                self._announce(self._computer.move(self.game, seat))
-
-    def _announce(self, move: Any) -> None:
-        name, word = self._players.name(self.game.turn()), self.game.format_move(move)
-        verb = "gives" if self.game.turn() == CHANCE else "plays"
-        self.push(move)
-        say(f"{name} passes" if word == "pass" else f"{name} {verb} {paint(word, bold=True)}")
-
-    def _ask(self) -> None:
-        """Asks until the position changes. A legal move wins over a command that is spelt alike."""
-        game = self.game
-        while game is self.game:
-            typed = _read(f"{self._players.name(game.turn())}> ")
-            if not typed:
-                continue
-            try:
-                moves = play_written(game.copy(), typed)
-            except (IllegalMoveError, NotationError) as error:
-                self._obey(typed.lower(), error)
-            else:
-                self.push(moves[0])
-
-    def _obey(self, command: str, error: Exception) -> None:
-        game = self.game
-        match command:
-            case "quit" | "q" | "exit":
-                raise Left
-            case "undo" | "u":
-                self._undo()
-            case "hint" | "h":
-                result = self._computer.think(game)
-                say(f"Hint: {game.format_move(result.move)} ({result.score})")
-            case "moves" | "m":
-                say(f"Legal moves: {' '.join(map(game.format_move, list(game.moves())))}")
-            case "help" | "?":
-                say(HELP)
-            case _:
-                close = closest(command, ("moves", "hint", "undo", "help", "quit"))
-                say(f"Try again: {f'did you mean {close}?' if close else one_line(str(error))}")
-
-    def _undo(self) -> None:
-        """Goes back to the last choice that a person made."""
-        for index in reversed(range(len(self._history) - 1)):
-            game = self._history[index][0]
-            if game.turn() != CHANCE and self._seats[game.turn()] is None and not _must_pass(game):
-                del self._history[index + 1 :]
-                return
-        say("There is no move to undo.")
-
-    def _ending(self) -> str | None:
-        game = self.game
-        if not game.is_over():
-            is_drawn = game.REPEATS and not may_have_chance(game) and self._is_repeated()
-            return "Draw by repetition." if is_drawn else None
-        values = list(game.value())
-        if game.PLAYERS == 1:
-            return f"Finished, with a score of {values[0]}."
-        leaders = [self._players.name(n) for n, value in enumerate(values) if value == max(values)]
-        if len(leaders) == game.PLAYERS:
-            return "Draw."
-        if len(leaders) > 1:
-            return f"{' and '.join(leaders)} share the win."
-        by_margin = game.PLAYERS == 2 and game.ZERO_SUM and not game.QUICKEST_WIN
-        return f"{leaders[0]} wins by {max(values)}." if by_margin else f"{leaders[0]} wins."
-
-    def _is_repeated(self) -> bool:
-        now = position(self.game)
-        return sum(position(game) == now for game, _ in self._history) >= DRAWING_OCCURRENCES
+EXAMPLES = [
+    "outplay match connect4 --players alphabeta,mcts --time 0.02",
+    "outplay match hex --set size=7 --players auto:time=0.04,auto --games 40 --save games.txt",
+    "outplay match nim.py:Nim --players hard,bot.py:choose --jobs 4",
+]
 
 
-def _must_pass(game: Game) -> bool:
-    moves = list(game.moves())
-    return len(moves) == 1 and game.format_move(moves[0]) == "pass"
+def match(
+    game: options.GameName,
+    position: options.Position = None,
+    *,
+    settings: options.Settings = None,
+    players: Annotated[
+        str,
+        typer.Option(
+            "--players",
+            "-p",
+            metavar="A,B",
+            help="Each is a method, a level or file.py:function. Add :time=0.1 or :depth=6.",
+        ),
+    ],
+    games: Annotated[int, typer.Option("--games", "-n", metavar="N", help="How many.")] = 100,
+    opening: Annotated[
+        int, typer.Option("--opening", metavar="PLIES", help="Random moves before each game.")
+    ] = 2,
+    time: Annotated[
+        float,
+        typer.Option("--time", "-t", metavar="SECONDS", help="A move, for those with no limit."),
+    ] = 0.05,
+    seed: Annotated[int, typer.Option("--seed", metavar="N", help="For openings and dice.")] = 0,
+    limit: Annotated[
+        int, typer.Option("--limit", metavar="PLIES", help="A game this long is a draw.")
+    ] = 2000,
+    jobs: Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Games at once.")] = 1,
+    scheduler: options.Scheduler = None,
+    save: Annotated[
+        Path | None, typer.Option("--save", metavar="PATH", help="Keep the games, for --file.")
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Play many games between computer players, and say how sure the result is."""
+    from outplay.batches import connect
+    from outplay.matches.standings import as_lines
+
+    first = load_game(game, settings)
+    start, file = load_position(first, position), save and paths.destination(save)
+    entrants = [_player(word.strip(), time) for word in players.split(",")]
+    pool: Any = contextlib.nullcontext() if scheduler is None else connect(scheduler)
+    if arguments.needed("--jobs", jobs, 1) > 1 and scheduler is None:
+        pool = futures.ThreadPoolExecutor(jobs)
+    with pool as executor, Progress("playing", games) as progress:
+        given = {"games": games, "opening": opening, "seed": seed, "limit": limit}
+        found = outplay.match(start, entrants, executor=executor, progress=progress.update, **given)
+    found.names = [word.strip() for word in players.split(",")]
+    if file:
+        is_bare = (
+            ";" not in (position or "") and split_position(first, position or "")[0] is not first
+        )
+        paths.write(file, as_lines(found, (position or "") + ";" * is_bare).encode())
+    if json:
+        played = [one._asdict() | {"moves": line_as_text(start, one.moves)} for one in found.games]
+        shares = {"points": found.points, "intervals": found.intervals, "by_seat": found.by_seat}
+        say_json({"players": found.names} | shares | {"cut": found.cut, "games": played})
+    else:
+        say(str(found) + (f"\n{one_line(f'saved in {file}')}" if file else ""))
 
 
-def _read(prompt: str) -> str:
-    say(prompt, end="")
-    line = sys.stdin.readline()
-    if not (sys.stdin.isatty() and line.endswith("\n")):  # nothing has echoed the line's end
-        say("" if sys.stdin.isatty() else one_line(line))
-    if not line:
-        raise Left
-    return line.strip()
+def _player(text: str, time: float) -> Any:
+    if not (named := re.fullmatch(r"(.+\.py):(.*)", text, re.S)):
+        return make_player(text, time)
+    function = getattr(modules.load(Path(named[1]).expanduser()), named[2], None)
+    if function is None:
+        raise ArgumentError(f"{named[1]} has no function or Player called {named[2]!r}")
+    return function

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import math
+import random
 import shlex
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import outplay
 from outplay.cli import options
 from outplay.cli.boards import Players
-from outplay.cli.computer import LEVELS, Computer, Level
 from outplay.cli.failures import suggestion
-from outplay.cli.loading import load_game, make_engine
-from outplay.cli.match import Left, Match, Seat
+from outplay.cli.loading import engine_settings, load_game
 from outplay.cli.output import say
+from outplay.cli.sitting import Left, Sitting
 from outplay.errors import ArgumentError
 from outplay.model.notation import replay
 from outplay.model.position_text import split_position
+from outplay.players.plans import LEVELS
 
 EXAMPLES = [
     "outplay play connect4 --level easy",
@@ -81,9 +83,17 @@ def play(
         raise ArgumentError(f"no level is called {level!r}; {suggestion(level, LEVELS, 'levels')}")
     first = load_game(game, settings)
     start, written = split_position(first, position or "")
-    seats = _seats(players, start.PLAYERS, LEVELS[level.lower()] if depth is None else Level(depth))
-    computer = Computer(make_engine(table_mb, threads, book, plain), time, seed)
-    match = Match(start, seats, Players(start, symbols), computer)
+    luck, given = random.Random(seed), engine_settings(table_mb, threads, book, plain)
+
+    def computer(kind: str) -> outplay.Player:
+        is_deep = kind == "computer" and depth is not None
+        reach: Any = (
+            {"depth": depth} if is_deep else {"level": kind if kind in LEVELS else level.lower()}
+        )
+        return outplay.Player(time, seed=luck.getrandbits(32), **reach, **given)
+
+    seats = [None if kind == "human" else computer(kind) for kind in _seats(players, start.PLAYERS)]
+    match = Sitting(start, seats, Players(start, symbols), computer("full"), luck)
     for move in replay(start, written)[1]:
         match.push(move)
     board = "" if start is first else f"{(position or '').partition(';')[0].strip()}; "
@@ -102,17 +112,17 @@ def play(
             say(f"Resume with: {_command(context, game, (board + moves).strip('; '))}")
 
 
-def _seats(text: str | None, count: int, level: Level) -> list[Seat]:
+def _seats(text: str | None, count: int) -> list[str]:
     if text is None:
-        return [None, *[level] * (count - 1)]
-    kinds: dict[str, Seat] = {"human": None, "computer": level, **LEVELS}
+        return ["human", *["computer"] * (count - 1)]
+    kinds = "human", "computer", *LEVELS
     words = text.lower().replace(",", " ").split()
     for word in words:
         if word not in kinds:
             raise ArgumentError(f"no player is called {word!r}; {suggestion(word, kinds, 'kinds')}")
     if len(words) != count:
         raise ArgumentError(f"this game seats {count}, but --players names {len(words)}")
-    return [kinds[word] for word in words]
+    return words
 
 
 def _command(context: typer.Context, game: str, position: str) -> str:

@@ -9,13 +9,14 @@ import typer
 
 import outplay
 from outplay.cli import options
-from outplay.cli.loading import load_game, load_position
+from outplay.cli.loading import load_game, load_position, make_player
 from outplay.cli.output import complain, say, say_json
 from outplay.cli.progress import Progress
 
 EXAMPLES = [
     "outplay profile connect4 --depth 12",
     "outplay profile connect4 44444 --output report.html",
+    "outplay profile hex --player mcts --time 0.5",
     "outplay profile nim.py:Nim --time 2 --json",
 ]
 
@@ -30,6 +31,10 @@ def profile(
         Path | None,
         typer.Option("--output", "--html", "-o", metavar="PATH", help="Also save an HTML report."),
     ] = None,
+    player: Annotated[
+        str | None,
+        typer.Option("--player", metavar="KIND", help="Profile a player's move: auto, mcts, ..."),
+    ] = None,
     table_mb: options.TableMb = 64,
     plain: options.Plain = False,
     perf_map: Annotated[
@@ -39,15 +44,17 @@ def profile(
     json: options.Json = False,
 ) -> None:
     """Show where a search's nodes and time go. With no limit, the search is a solve."""
-    from outplay.profiling import saving
+    from outplay.model import paths
+    from outplay.profiling import plotting
 
     board = load_position(load_game(game, settings), position)
     if output is not None:
-        saving.destination(output)
+        paths.destination(output)
     compiled = False if plain else None
+    who = None if player is None else make_player(player, time, table_mb=table_mb)
     with Progress("profiling"):
         found = outplay.profile(
-            board, depth, time, table_mb=table_mb, compiled=compiled, perf_map=perf_map
+            board, depth, time, table_mb=table_mb, compiled=compiled, perf_map=perf_map, player=who
         )
     if json:
         data = found.to_dict()
@@ -58,5 +65,5 @@ def profile(
         say(str(found))
     if output is not None:
         found.save(output)
-        if output.suffix.lower() != ".json" and not saving.can_plot():
-            complain(f"warning: the report has tables only; {saving.NEEDS_PLOT}")
+        if output.suffix.lower() != ".json" and not plotting.can_plot():
+            complain(f"warning: the report has tables only; {plotting.NEEDS_PLOT}")

@@ -14,7 +14,7 @@ from outplay.cli.boards import Players
 from outplay.cli.loading import load_game, load_position
 from outplay.cli.output import one_line, say, say_json
 from outplay.cli.progress import Progress
-from outplay.model import contract
+from outplay.model import contract, paths
 
 EXAMPLES = [
     "outplay tabulate tictactoe",
@@ -41,10 +41,8 @@ def tabulate(
     json: options.Json = False,
 ) -> None:
     """Solve every position that can be reached, working back from the ends."""
-    from outplay.profiling.saving import destination
-
     root = load_position(load_game(game, settings), position)
-    file = path and destination(path)
+    file = path and paths.destination(path)
     with Progress("tabulating") as progress:
         table = outplay.tabulate(
             root, merge=merge, memory_mb=memory_mb, threads=threads, progress=progress.update

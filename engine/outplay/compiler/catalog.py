@@ -7,6 +7,7 @@ so that the class is not compiled once for every instance.
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 import linecache
@@ -88,6 +89,14 @@ def find(game: Any) -> tuple[Entry, Packed]:
             return entry, packed
     _require_known_python()
     return in_turn(lambda: _keep(known, game, _find_slowly(known, game)))()
+
+
+def packed_for(entry: Entry, game: Any) -> Packed | None:
+    """Another position as this program holds it, or None if the program could not reach it."""
+    if entry.watch.admits(game, attributes(game)) or Lookups(game).replay(entry.program.steps):
+        with contextlib.suppress(Misfit):
+            return entry.program.packer.pack(game)
+    return None
 
 
 class UnknownPython(CompileError):

@@ -7,6 +7,7 @@ from outplay import lazy
 if TYPE_CHECKING:
     from outplay.games.checkers import Checkers
     from outplay.games.connect_four import ConnectFour
+    from outplay.games.hex import Hex
     from outplay.games.kalah import Kalah
     from outplay.games.mnk import MNK, TicTacToe
     from outplay.games.othello import Othello
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Checkers": "checkers",
     "ConnectFour": "connect_four",
+    "Hex": "hex",
     "Kalah": "kalah",
     "MNK": "mnk",
     "Othello": "othello",
@@ -23,4 +25,4 @@ _HOMES = {
 }
 lazy.export(__name__, _HOMES | {home: home for home in _HOMES.values()})
 
-__all__ = ["MNK", "Checkers", "ConnectFour", "Kalah", "Othello", "Pig", "TicTacToe"]
+__all__ = ["MNK", "Checkers", "ConnectFour", "Hex", "Kalah", "Othello", "Pig", "TicTacToe"]

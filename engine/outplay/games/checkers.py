@@ -98,6 +98,9 @@ class Checkers(Game):
     def quiet(self) -> bool:
         return not self._jumpers()
 
+    def outplay_proof_in_reach(self, seconds: float) -> bool:
+        return False  # kings wander, and a search by depth finds a forced win sooner
+
     def _empty(self) -> int:
         return BOARD & ~(self.own | self.other)
 

@@ -22,5 +22,6 @@ BUILT_IN = {
     "othello": BuiltIn(games.Othello, "reversi"),
     "checkers": BuiltIn(games.Checkers, "draughts"),
     "kalah": BuiltIn(games.Kalah, "mancala"),
+    "hex": BuiltIn(games.Hex),
     "pig": BuiltIn(games.Pig),
 }

@@ -71,7 +71,11 @@ def log_move(s: Counted, ply: int, move: int, score: int, nodes: int, cut: bool)
         s.counters[row + TRIED] += 1
         s.counters[row + WASTED] += s.counters[row + TRIED_HERE] * int(cut)
         s.counters[row + TRIED_HERE] += 1
-    # The deepest plies give way first when the log runs short.
+    log_row(s, ply, move, score, nodes, cut)
+
+
+def log_row(s: Counted, ply: int, move: int, score: int, nodes: int, cut: bool) -> None:
+    """The deepest plies give way first when the log runs short."""
     if s.counting and ply < LOGGED_PLIES and s.logged < LOG_SIZE >> ply:
         at = s.logged * LOG_FIELDS
         s.log[at] = ply

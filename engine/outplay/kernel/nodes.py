@@ -20,6 +20,8 @@ from outplay.kernel.worker import (
 )
 from outplay.model.scores import MAX_MOVES, MAX_PLY
 
+FEWEST_SLOTS = 3 * MAX_MOVES + 256  # that any worker has
+
 
 def visit(s: Counted, ply: int) -> None:
     """Counts a node, and halts the search if it has reached a limit."""
@@ -74,6 +76,14 @@ def weigh_outcomes(s: Worker, node: Slot, first: int, count: int, weights: RealW
     if not 0 < total < math.inf:
         s.halt(NO_WEIGHT)
     return total
+
+
+def extend_trace(s: Worker, at: int, move: int) -> int:
+    """Adds a move to the traced line, from those listed after this slot. Returns its own slot."""
+    s.perform(s.slot(at + 1 + move), s.slot(at))
+    s.trace[s.traced] = at + 1 + move
+    s.traced += 1
+    return at + 1 + move
 
 
 @outlined

@@ -120,9 +120,18 @@ class Rules:
     banked = _hook(POSITION, contract.banked, "banked_value")
     has_banked: bool
 
+    noisy = _hook(LISTING, contract.noisy, "outplay_noisy_moves")
+    has_noisy: bool
+    null = _hook(PLAY, contract.null, "outplay_null_move")  # the child's own move is ignored
+    has_null: bool
+    stay_legal = Question(POSITION, contract.stay_legal, "outplay_moves_stay_legal", is_hook=True)
+    has_stay_legal: bool
+
 
 QUESTIONS: dict[str, Question[Any]] = {
     name: member for name, member in vars(Rules).items() if isinstance(member, Question)
 }
 # The method of each hook, by the name of its fact.
 HOOKS = {f"has_{name}": str(one.method) for name, one in QUESTIONS.items() if one.is_hook}
+PLAYING_HOOKS = tuple(hook for hook in HOOKS.values() if hook.startswith("outplay_"))
+SPEED_HOOKS = tuple(hook for hook in HOOKS.values() if hook not in ("weight", *PLAYING_HOOKS))

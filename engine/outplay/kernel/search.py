@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from outplay.kernel.nodes import list_moves
+from outplay.kernel.repetitions import identify_root
 from outplay.kernel.worker import Worker, fields_of
 from outplay.model.results import Score
 
@@ -23,10 +24,11 @@ class Search:
     # Tasks that every thread may run at once, on the one table. The first to finish answers.
     threaded: tuple[Task, ...] = ()
     totals: tuple[str, ...] = ()  # registers that a call adds up over its tasks and threads
+    is_exact: bool = True  # its entries of the table hold only for one history
 
     @property
     def entries(self) -> tuple[Task, ...]:
-        return list_moves, *self.tasks
+        return list_moves, *self.tasks, *[identify_root] * ("identity" in self.questions)
 
     def constants(self, traits: dict[str, int]) -> dict[str, int]:
         s = self._bare(traits)

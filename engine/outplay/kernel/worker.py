@@ -35,6 +35,7 @@ NO_WEIGHT, UNDEFINED, NO_LABEL, LANE_FAULT, FIRST_GAME_FAULT = range(7, 12)
 ALL_MOVES = -1
 NO_LIMIT = 1 << 62
 PLIES = MAX_PLY + 2  # entries in an array that has one for each ply
+TRACED_PLIES = 32
 
 constant = functools.cached_property
 
@@ -83,6 +84,7 @@ class Facts(Rules):
     players: int
     quickest: bool  # scores count plies
     repeats: bool
+    has_past: bool  # positions from before the root count as repetitions
     has_chance: bool
     is_opposed: bool  # it has one player, or two whose values sum to zero
     is_real: bool  # its values may be floats, and a score without chance holds their codes
@@ -189,6 +191,8 @@ class Worker(Facts, Switches, Primitives):
     score: int
     best: int  # the root move, by its place in the slots from 1 on
     values: Words = sized(lambda s: s.players)  # what `all_values` found
+    traced: int  # plies of a line that a task has left in the slots, for the caller to read
+    trace: Words = sized(lambda s: TRACED_PLIES)  # the slot of each
 
 
 # Compiled code holds only the branches that these leave.

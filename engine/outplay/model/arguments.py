@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import numbers
+import reprlib
+from collections.abc import Iterable
 from operator import index
 from typing import Any
 
@@ -25,6 +27,13 @@ def count(name: str, value: Any, least: int) -> int | None:
     return index(value)
 
 
+def needed(name: str, value: Any, least: int) -> int:
+    """A count that cannot be None."""
+    if (found := count(name, value, least)) is None:
+        raise ArgumentError(f"{name} must be a whole number, at least {least}, not None")
+    return found
+
+
 def threads(value: Any) -> int:
     found = count("threads", value, least=1)
     if found is None or found > MOST_THREADS:
@@ -43,6 +52,22 @@ def amount(name: str, value: Any, unit: str) -> float | None:
 def function(name: str, value: Any) -> None:
     if value is not None and not callable(value):
         raise ArgumentError(f"{name} must be a function, not {value!r}")
+
+
+def history(game: Game, given: Any) -> list[Game]:
+    """The positions before this one, or none if coming back to them would mean nothing."""
+    if given is None:
+        return []
+    wanted = f"history must list the {type(game).__name__} positions before this one"
+    if not isinstance(given, Iterable):
+        raise ArgumentError(f"{wanted}, not be {type(given).__name__}")
+    positions = [*given]
+    for position in positions:
+        if type(position) is not type(game):
+            raise ArgumentError(f"{wanted}, and {reprlib.repr(position)} is not one")
+        if position is game and game.REPEATS:
+            raise ArgumentError(f"{wanted}, not the game itself; keep game.copy() before each move")
+    return positions if game.REPEATS else []
 
 
 def value_bounds(game: Game) -> tuple[float, float] | None:

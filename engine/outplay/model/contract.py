@@ -158,6 +158,18 @@ def candidates(game: Any, out: list[Any]) -> int:
     return _collect(game.candidate_moves(), out)
 
 
+def noisy(game: Any, out: list[Any]) -> int:
+    return _collect(game.outplay_noisy_moves(), out)
+
+
+def null(game: Any, move: Any) -> None:
+    game.outplay_null_move()
+
+
+def stay_legal(game: Any) -> int:
+    return 1 if game.outplay_moves_stay_legal() else 0
+
+
 def perform(game: Any, move: Any) -> None:
     game.perform(move)
 
@@ -322,9 +334,11 @@ def move_code(game: Any, move: Any) -> int:
 
 
 def listed(game: Any, question: Callable[[Any, list[Any]], int] = moves) -> list[Any]:
-    """The legal moves, or the candidates."""
-    given = _given(game.moves() if question is moves else game.candidate_moves())
-    found = [*islice(given, MAX_MOVES + 1)]
+    """The legal moves, or those that a hook gives."""
+    if question is not moves:
+        question(game, found := list[Any]())
+        return found
+    found = [*islice(_given(game.moves()), MAX_MOVES + 1)]
     if len(found) > MAX_MOVES:
         _collect(found, [])  # raises
     return found

@@ -19,6 +19,7 @@ from outplay.model.states import clone
 __all__ = ["CHANCE", "Game"]
 
 MOST_ROLLS = 100_000  # in a row
+DRAWING_OCCURRENCES = 3  # of one position, in a game that is played out
 
 
 class Game:
@@ -30,8 +31,9 @@ class Game:
     The optional speed hooks are `table_key`, `score_bounds`, `candidate_moves`, `move_priority`,
     `plies_left` and `banked_value`. They change how long an answer takes, never the answer.
 
-    The `outplay_` methods are optional too. They serve the command and notebooks, and their prefix
-    keeps them clear of a game's own names.
+    The `outplay_` methods are optional too, and their prefix keeps them clear of a game's own
+    names. Those here serve the command and notebooks. A `Player` also looks for
+    `outplay_noisy_moves`, `outplay_null_move` and `outplay_moves_stay_legal`.
     """
 
     PLAYERS: int = 2
@@ -94,11 +96,11 @@ class Game:
         found = re.findall(rf"\([^()]*\)|[^\s;{'' if commas else ','}]+", text)
         return [word.rstrip(",") for word in found if word != ","]
 
-    def best_move(self) -> Any:
+    def best_move(self, *, history: Iterable[Game] = ()) -> Any:
         """The best move within `DEPTH`, or None if there is no move."""
         from outplay.api.defaults import search
 
-        return search(self).move
+        return search(self, history=history).move
 
     def play(self, move: Any) -> None:
         """`perform`, after checking that the move is legal."""

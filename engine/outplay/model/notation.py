@@ -9,6 +9,7 @@ from outplay.errors import IllegalMoveError, NotationError
 from outplay.model.moves import place_of
 
 _LISTED_MOVES = 16
+_GAME = "outplay.model.game"
 
 
 def printable(text: str, most: int | None = None) -> str:
@@ -28,6 +29,21 @@ def line_as_text(game: Any, moves: Iterable[Any]) -> list[str]:
         words.append(str(game.format_move(move)))
         game.perform(move)
     return words
+
+
+def word_for(game: Any, move: Any) -> str:
+    """A move as one word of a line. `Game.parse_move` ignores spaces; a game's own may not."""
+    word = str(game.format_move(move))
+    return "".join(word.split()) if type(game).parse_move.__module__ == _GAME else word
+
+
+def written(game: Any, moves: Iterable[Any]) -> str:
+    """A line of moves, as `Game.after` reads it."""
+    game, words = game.copy(), []
+    for move in moves:
+        words.append(word_for(game, move))
+        game.perform(move[:] if type(move) is list else move)
+    return " ".join(words)
 
 
 def choices(legal: list[Any], write: Any) -> str:

@@ -77,14 +77,19 @@ def code_of(bits: int) -> int:
     return -code if bits < 0 else code
 
 
+def bits_of_code(code: int) -> int:
+    """For a positive code, the bits of a float that has it."""
+    scaled = code << _DROPPED
+    inner = max(min(scaled - (_LOW - _TINY >> 3), _HIGH - _LOW), 0)
+    return _TINY + inner + (scaled - inner << 3)
+
+
 def float_of_code(code: int) -> float:
     """The float with the fewest digits that has this code."""
     if not code or abs(code) == code_of(_ENDLESS):
         return math.copysign(math.inf, code) if code else 0.0
-    scaled, below, middle = abs(code) << _DROPPED, _LOW - _TINY >> 3, _HIGH - _LOW
-    inner = max(min(scaled - below, middle), 0)
-    bits = _TINY + inner + (scaled - inner << 3)
+    bits = bits_of_code(abs(code))
     size = min(float_of(bits), sys.float_info.max)
-    digits = range(8 if 0 < inner < middle else 3)  # elsewhere, more could stray too far
+    digits = range(8 if _LOW < bits < _HIGH else 3)  # elsewhere, more could stray too far
     shorter = (float(f"{size:.{places}e}") for places in digits)
     return math.copysign(next((x for x in shorter if code_of(bits_of(x)) == abs(code)), size), code)

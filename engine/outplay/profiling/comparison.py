@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from outplay.errors import ArgumentError
-from outplay.profiling import layout, page, saving
+from outplay.model import paths
+from outplay.profiling import layout, page, plotting
 
 _PICTURES = (".png", ".svg", ".pdf")
 _FORMATS = (*_PICTURES, ".html", ".json")
@@ -17,11 +18,11 @@ _FORMATS = (*_PICTURES, ".html", ".json")
 
 def destination(path: str | os.PathLike[str]) -> Path:
     """The path, if a comparison can be saved there."""
-    file = saving.destination(path)
+    file = paths.destination(path)
     if file.suffix.lower() not in _FORMATS:
         raise ArgumentError(f"cannot write {file}: its name must end in {', '.join(_FORMATS)}")
-    if file.suffix.lower() in _PICTURES and not saving.can_plot():
-        raise ArgumentError(saving.NEEDS_PLOT)
+    if file.suffix.lower() in _PICTURES and not plotting.can_plot():
+        raise ArgumentError(plotting.NEEDS_PLOT)
     return file
 
 
@@ -47,7 +48,7 @@ class Comparison:
             content = page.document(self._headline(), self._repr_html_()).encode()
         else:
             content = f"{json.dumps(self._data, indent=2)}\n".encode()
-        saving.write(file, content)
+        paths.write(file, content)
 
     def __str__(self) -> str:
         return layout.as_text(self._headline(), [self._section()])
@@ -56,7 +57,7 @@ class Comparison:
 
     def _repr_html_(self) -> str:
         pictures = {}
-        if saving.can_plot():
+        if plotting.can_plot():
             from outplay.profiling import charts
 
             pictures = charts.of_ladder(self._data)

@@ -23,6 +23,7 @@ def figures(game: Game, recording: Recording, solving: bool, table_mb: float) ->
     return {
         "game": type(game).__name__,
         "kind": "solve" if solving else "search",
+        "searches": [*dict.fromkeys(task.search.name for task in recording.tasks)],
         "result": _answer(game, result) | {"exact": result.exact, "compiled": result.compiled},
         "totals": _ply(totals),
         "plies": [{"ply": ply} | _ply(row) for ply, row in enumerate(counts)],

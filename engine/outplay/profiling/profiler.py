@@ -7,12 +7,13 @@ import json
 import os
 from typing import Any
 
+from outplay.api.player import Player, plan_of
 from outplay.errors import ArgumentError
-from outplay.model import arguments
+from outplay.model import arguments, paths
 from outplay.model.game import Game
 from outplay.model.notation import printable
 from outplay.model.results import Result
-from outplay.profiling import layout, page, saving, summary
+from outplay.profiling import layout, page, plotting, summary
 from outplay.profiling.advice import Case, advise
 from outplay.profiling.figures import figures
 from outplay.profiling.recording import Recorder, Recording
@@ -37,12 +38,12 @@ class Profile:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the report as one HTML file, or the figures if the name ends in `.json`."""
-        file = saving.destination(path)
+        file = paths.destination(path)
         if file.suffix.lower() == ".json":
             text = json.dumps(self._data, indent=2) + "\n"
         else:
             text = page.document(f"Profile of {self._data['game']}", self._repr_html_())
-        saving.write(file, text.encode())
+        paths.write(file, text.encode())
 
     def __str__(self) -> str:
         sections = summary.sections(self._data)
@@ -53,14 +54,14 @@ class Profile:
 
     def _repr_html_(self) -> str:
         sections, pictures = summary.sections(self._data), {}
-        if saving.can_plot():
+        if plotting.can_plot():
             from outplay.profiling import charts
 
             pictures = charts.of_profile(self._data)
             if "tree" in pictures:
                 sections["tree"] = layout.Section("Top of the tree", notes=[_TREE_NOTE])
         else:
-            sections["charts"] = layout.Section("Charts", notes=[f"The {saving.NEEDS_PLOT}"])
+            sections["charts"] = layout.Section("Charts", notes=[f"The {plotting.NEEDS_PLOT}"])
         return page.fragment(summary.headline(self._data), sections, pictures)
 
 
@@ -72,26 +73,39 @@ def profile(
     table_mb: float = 64,
     compiled: bool | None = None,
     perf_map: bool = False,
+    player: Player | None = None,
 ) -> Profile:
     """Counts and times the search that a new `Engine` makes. With no limit, that is a solve.
 
+    With a `player`, it is the searches of that player's move, on one thread and with no book.
     `perf_map` writes the names of the compiled functions where Linux's `perf` finds them.
     """
     arguments.check_game(game)
     depth = arguments.count("depth", depth, least=0)
     time = arguments.amount("time", time, "seconds")
+    plan = None
+    if player is not None:
+        if not isinstance(player, Player):
+            raise ArgumentError(f"player must be an outplay.Player, not {player!r}")
+        plan, settings = plan_of(player)
+        table_mb, compiled = (
+            settings["table_mb"],
+            settings["compiled"] if compiled is None else compiled,
+        )
+        if depth is not None or time is not None:
+            plan = plan._replace(depth=arguments.count("depth", depth, least=1), time=time)
     if perf_map:
         from outplay.profiling import perf
 
         perf.require_linux()
         if compiled is False:
             raise ArgumentError("a map for perf names compiled code, and compiling is turned off")
-    recording = Recorder(table_mb, compiled).record(game, depth, time)
+    recording = Recorder(table_mb, compiled, plan).record(game, depth, time)
     if perf_map:
         for runner in recording.runners:
             if isinstance(runner, NativeRunner):
                 perf.write_map(type(game).__name__, runner)
-    data = figures(game, recording, depth is None and time is None, float(table_mb))
+    data = figures(game, recording, depth is None and time is None and not plan, float(table_mb))
     data["advice"] = advise(Case(game, data, _best_result(recording), recording.result.values))
     return Profile(recording.result, data)
 

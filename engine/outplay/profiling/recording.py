@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import random
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -15,16 +16,20 @@ from outplay.api.engine import checked_settings
 from outplay.compiler import program
 from outplay.kernel import counters
 from outplay.kernel.nodes import list_moves
+from outplay.kernel.search import Search
 from outplay.kernel.table import BUCKET_WORDS, WAYS
 from outplay.model import contract
 from outplay.model.game import Game
 from outplay.model.moves import in_order
 from outplay.model.results import Result
+from outplay.players.evaluating import evaluated
+from outplay.players.plans import Plan
+from outplay.players.thinker import Thinker
 from outplay.profiling.sampling import sampling
 from outplay.runtime.memory import Table
 from outplay.runtime.runner import Runner
 from outplay.searches import to_a_depth, to_the_end
-from outplay.searches.exact.root import list_candidates
+from outplay.searches.montecarlo import MONTE_CARLO
 from outplay.session import queries
 from outplay.session.answers import own_move
 from outplay.session.searcher import Searcher
@@ -41,6 +46,7 @@ _CHUNK_WORDS = BUCKET_WORDS << 14
 class Task(NamedTuple):
     """One question put to the kernel."""
 
+    search: Search
     log: bytes
     first_move: int  # the place among the kernel's moves from which the log counts the root's moves
 
@@ -68,7 +74,10 @@ class Recording:
     def on_task(self, runner: Runner) -> None:
         s = runner.s
         log = runner.arrays["log"].bytes[: 8 * counters.LOG_FIELDS * s.logged]
-        self.tasks.append(Task(bytes(log), max(s.only, 0)))
+        if runner.search is MONTE_CARLO:  # its log is of the whole tree so far
+            self.tasks = [task for task in self.tasks if task.search is not MONTE_CARLO]
+            self._reported_tasks = len(self.tasks)
+        self.tasks.append(Task(runner.search, bytes(log), max(s.only, 0)))
         self.runners.add(runner)
 
     def on_iteration(self, result: Result) -> None:
@@ -80,9 +89,10 @@ class Recording:
 
 
 class Recorder:
-    """Goes through the same steps as an engine, and takes notes."""
+    """Goes through the same steps as an engine, or as a player with a plan, and takes notes."""
 
-    def __init__(self, table_mb: float, compiled: bool | None) -> None:
+    def __init__(self, table_mb: float, compiled: bool | None, plan: Plan | None = None) -> None:
+        self._plan = plan
         self._searcher = Searcher(checked_settings(table_mb, 1, compiled)._replace(counting=True))
         self._recording = Recording()
         self._shuffles = False
@@ -91,7 +101,9 @@ class Recorder:
 
     def record(self, game: Game, depth: int | None, time: float | None) -> Recording:
         kept = self._run(game, depth, time)
-        kept.offered = functools.partial(self._offered, depth is None and time is None)
+        kept.offered = functools.partial(
+            self._offered, kept.deciding_task, depth is None and time is None
+        )
         kept.counts = _counts(kept.runners)
         table = self._searcher.resources.table
         kept.entries, kept.capacity = _entries(table), (table.far_start + table.most_buckets) * WAYS
@@ -99,7 +111,8 @@ class Recorder:
             _ = result.pv  # found while the table is warm, and after the counters are read
 
         due = perf_counter() + REPEAT_SECONDS - kept.result.seconds
-        while time is None and kept.tasks and kept.runs < MOST_RUNS and perf_counter() < due:
+        is_timed = time is not None or (self._plan is not None and self._plan.time is not None)
+        while not is_timed and kept.tasks and kept.runs < MOST_RUNS and perf_counter() < due:
             if kept.samples.total() >= ENOUGH_SAMPLES:
                 break
             self._searcher.clear()
@@ -107,21 +120,24 @@ class Recorder:
             kept.runs += 1
         return kept
 
-    def _offered(self, solving: bool, game: Game, ply: int) -> list[Any]:
-        choose = to_the_end if solving else to_a_depth
+    def _offered(self, task: Task | None, solving: bool, game: Game, ply: int) -> list[Any]:
+        choose: Any = (lambda *_: task.search) if task else to_the_end if solving else to_a_depth
 
         def ask(session: Session) -> list[Any]:
             search = choose(game, session.has_chance)
             moves, traits = session.moves, session.call.resources.traits(session.binding)
-            narrowed = ply and "candidates" in search.questions and traits["has_candidates"]
+            narrowing = [one for one in search.tasks if one.__name__ == "list_candidates"]
+            narrowed = ply and narrowing and traits["has_candidates"]
             if session.binding.entry:
-                found = session.offered(search, list_candidates if narrowed else list_moves)
+                found = session.offered(search, narrowing[0] if narrowed else list_moves)
                 return [moves[own_move(game, move, moves)] for move in found]
             if narrowed:
                 moves = contract.listed(game, contract.candidates) or moves
             return in_order(moves) if self._shuffles else moves
 
-        return self._searcher.ask(game, contract.listed(game), ask, choose, proving=solving)
+        asked = evaluated(game, self._plan and self._plan.evaluation)
+        proving = solving and not self._plan
+        return self._searcher.ask(asked, contract.listed(game), ask, choose, proving=proving)
 
     def _run(self, game: Game, depth: int | None, time: float | None) -> Recording:
         searcher, self._recording = self._searcher, Recording()
@@ -129,7 +145,13 @@ class Recorder:
         program.observers.append(self._on_compile)
         searcher.watcher = self._watch
         try:
-            if depth is None and time is None:
+            if plan := self._plan:
+                thinker, luck, report = Thinker(searcher), random.Random(0), self._on_iteration
+                searcher.watcher = None
+                thinker.prepare(game, plan)
+                searcher.watcher = self._watch
+                result = thinker.choose(game, plan, (), luck, report, perf_counter())
+            elif depth is None and time is None:
                 self._on_iteration(result := queries.solve(searcher, game))
             else:
                 result = queries.best(searcher, game, depth, time=time, progress=self._on_iteration)
@@ -152,7 +174,7 @@ class Recorder:
         call, referee = session.call, session.binding.referee
         self._recording = recording = Recording()
         recording.compile_seconds = self._compiled_at - self._called
-        recording.load_seconds = call.started - self._compiled_at
+        recording.load_seconds = max(call.started - self._compiled_at, 0)
         self._shuffles = bool(referee and referee.shuffles)
         call.on_task = recording.on_task
         with sampling(call, recording.samples):

@@ -116,9 +116,9 @@ class Call:
             runner, halted = max(halts, key=lambda halt: halt[1] != STOPPED)
             raise_halt(self.resources, runner, binding, halted)
 
-    def look(self, binding: Binding, search: Search, task: Task) -> Runner:
+    def look(self, binding: Binding, search: Search, task: Task, **given: Any) -> Runner:
         """Runs a task that only asks about the position, and so is bound by no limit."""
-        return Call(self.resources).run(binding, search, task, {})
+        return Call(self.resources).run(binding, search, task, given)
 
     def begin(self, runners: list[Runner]) -> None:
         self.running, self._recalled = runners, False

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable, Generator
+from itertools import pairwise
 from typing import Any
 
 from outplay.compiler.layout import OVERREAD, SLOT_HEADER
 from outplay.compiler.packing import read_move
 from outplay.compiler.records import record_of
 from outplay.kernel.lanes import LANES
-from outplay.kernel.nodes import list_moves
+from outplay.kernel.nodes import FEWEST_SLOTS, list_moves
 from outplay.kernel.questions import AT_PLY, LISTING, MOVE, OPTION, PLAY, QUESTIONS, VALUES
 from outplay.kernel.search import Search
 from outplay.model import contract
@@ -61,7 +62,7 @@ class NativeRunner(Runner):
         program = binding.entry.program
         sizes = program.sizes
         self._stride = sizes.state_at + sizes.state_size
-        capacity = min(MOST_SLOTS, max(SLOTS_BYTES // self._stride, 2 * MAX_MOVES))
+        capacity = min(MOST_SLOTS, max(SLOTS_BYTES // self._stride, FEWEST_SLOTS))
         super().__init__(search, traits, table, thread, capacity)
         self.program = program
         self._moves: dict[bytes, Any] = {}  # of those that are no more than their cells
@@ -105,6 +106,14 @@ class NativeRunner(Runner):
         if self.program.has_word_moves:
             return self._slots.words[(slot + SLOT_HEADER) >> 3]
         return self._move_at(slot, self._root.tobytes())
+
+    def line(self) -> list[Any]:
+        starts = [0, *(at * self._stride for at in self.arrays["trace"].words[: self.s.traced])]
+        state_at, slots = self.program.sizes.state_at, self._slots.bytes
+        return [
+            self._move_at(child, slots[parent + state_at : parent + self._stride].tobytes())
+            for parent, child in pairwise(starts)
+        ]
 
     def moves_chosen(self, states: list[bytes], places: list[int]) -> list[Any]:
         """The move at each place, in the positions of the last batch. None where there is none."""

@@ -93,6 +93,10 @@ class _Plain:
         child.game, child.ply = self.referee.child(parent.game, child.move), parent.ply + 1
         child.turn = None
 
+    def null(self, child: _Slot, parent: _Slot) -> None:
+        child.game, child.ply, child.turn = clone(parent.game), parent.ply + 1, None
+        contract.null(child.game, None)
+
     def turn(self, node: _Slot) -> int:
         if node.turn is None:
             if perf_counter() >= self.due and not self.poll():
@@ -251,6 +255,9 @@ class PlainRunner(Runner):
     def root_move(self, place: int) -> Any:
         return self.s.root_moves[place]
 
+    def line(self) -> list[Any]:
+        return self._line
+
     def run(self, poll: Callable[[], bool]) -> int:
         s = self.s
         s.on_poll, s.due, s.phase = poll, perf_counter() + POLL_SECONDS, counters.IN_SEARCH
@@ -260,6 +267,7 @@ class PlainRunner(Runner):
                 contract.scoring(bool(self.traits["is_real"])),
             ):
                 self.task(s)
+            self._line = [s.slots[s.trace[ply]].move for ply in range(s.traced)]
         except Halt as halt:
             return int(halt.args[0])
         finally:

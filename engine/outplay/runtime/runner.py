@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from outplay.compiler.catalog import Entry
 from outplay.guards.referee import Referee
 from outplay.kernel.questions import QUESTIONS
+from outplay.kernel.repetitions import Repeating, identify_root, place_in_past
 from outplay.kernel.search import Search, Task
 from outplay.kernel.table import Tabled
 from outplay.kernel.worker import ALL_MOVES, NO_LIMIT, TECHNIQUES, fields_of
@@ -19,6 +20,15 @@ if TYPE_CHECKING:
     from outplay.model.labels import Labelling
 
 MOST_SLOTS = 1 << 21  # for the moves along one line of play
+
+
+class Past:
+    """The positions before the root that a line could come back to, each with its packed state."""
+
+    def __init__(self, positions: list[tuple[Any, bytes]]) -> None:
+        self.positions = positions
+        self.registers: dict[str, Any] = {}  # the first runner works out these two
+        self.salt = 0
 
 
 class Binding(NamedTuple):
@@ -36,6 +46,7 @@ class Binding(NamedTuple):
     reach: int = 0  # the best result, if the compiler has inferred one
     labelling: Labelling | None = None  # of a tablebase that is being made or consulted
     known: dict[str, Any] | None = None  # the registers and arrays that hold the latter
+    past: Past | None = None
 
 
 def salt_from(*parts: object) -> int:
@@ -54,12 +65,15 @@ def traits_of(binding: Binding, counting: bool, off: frozenset[str]) -> dict[str
     if (quickest or is_real) and contract.has_hook(game, "banked_value"):
         # The key leaves out what is banked, and these scores cannot be shifted.
         hooks["has_key"] = hooks["has_banked"] = False
+    if binding.past:  # what these say of a position may rest on a line that is now a draw
+        hooks["has_key"] = hooks["has_bounds"] = hooks["has_candidates"] = False
     with contract.scoring(is_real):
         best_result = contract.scored(game.BEST_RESULT or 0, "BEST_RESULT") or binding.reach
     return {
         "players": game.PLAYERS,
         "quickest": quickest,
         "repeats": bool(game.REPEATS),
+        "has_past": binding.past is not None,
         "has_chance": binding.has_chance,
         "is_opposed": not contract.is_maxn(game),
         "has_labels": binding.labelling is not None,
@@ -100,6 +114,8 @@ class Runner:
 
     def load(self, binding: Binding, task: Task, given: dict[str, Any]) -> None:
         """Makes ready for a task, with the `given` registers set and arrays lent."""
+        if past := binding.past if issubclass(self.search.worker, Repeating) else None:
+            given = given | (past.registers or self._note(past, binding))
         self.task = task
         self._reset(binding)
         s, table = self.s, self._table
@@ -113,6 +129,24 @@ class Runner:
             if "only" in given and self.traits["repeats"]:
                 # A stored win may lead back through the root, which for one of its moves is a draw.
                 s.salt ^= salt_from(binding.state)
+            if past and self.search.is_exact:
+                s.salt ^= past.salt
+
+    def _note(self, past: Past, binding: Binding) -> dict[str, Any]:
+        mask = (2 << len(past.positions).bit_length()) - 1
+        region, checks, self.task = Region(8 * mask + 8), [], identify_root
+        for game, state in [(binding.game, binding.state), *past.positions]:
+            self._reset(binding._replace(game=game, state=state))
+            self.run(lambda: True)
+            checks.append(self.s.score)
+        root, *checks = checks
+        words: Any = region.words
+        for check in checks:
+            words[place_in_past(words, mask, check)] = check | 1
+        # A root that has occurred before gets an entry, which would be false for any other root.
+        past.salt = salt_from(sorted({*checks}), root * (root in checks))
+        past.registers = {"past": region, "past_mask": mask}
+        return past.registers
 
     def _reset(self, binding: Binding) -> None:
         """Blanks the registers, and puts the position in slot 0."""
@@ -124,6 +158,10 @@ class Runner:
 
     def root_move(self, place: int) -> Any:
         """The move that the last task had at this place of the root, if it listed them."""
+        raise NotImplementedError
+
+    def line(self) -> list[Any]:
+        """The moves that the last task has traced."""
         raise NotImplementedError
 
     def run(self, poll: Callable[[], bool]) -> int:

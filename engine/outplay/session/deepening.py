@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import random
 from collections.abc import Iterator
 
 from outplay.kernel.worker import ALL_MOVES
@@ -20,6 +21,7 @@ from outplay.model.scores import (
 from outplay.runtime.halts import LimitReached
 from outplay.session import tasks
 from outplay.session.answers import Answer
+from outplay.session.glancing import best_at_a_glance
 from outplay.session.session import Session
 from outplay.session.ties import break_tie
 
@@ -58,7 +60,7 @@ def deepen(session: Session, depth: int | None) -> Answer:
                 break
     except LimitReached:
         pass
-    return answer or session.guess()
+    return answer or session.guess(best_at_a_glance(session, random.Random(session.seed or 0)))
 
 
 def at_depth(

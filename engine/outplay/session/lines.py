@@ -67,7 +67,7 @@ class LineFinder:
     """Works out a result's line, by searching each position along it. The table makes that
     quick, for as long as the engine exists."""
 
-    __slots__ = ("answer", "game", "line", "move", "origin", "rules", "weak")
+    __slots__ = ("answer", "game", "line", "move", "origin", "past", "rules", "weak")
 
     def __init__(
         self,
@@ -77,16 +77,17 @@ class LineFinder:
         answer: Answer,
         weak: bool,
         rules: Rules = None,
+        past: list[Game] | None = None,
     ) -> None:
         self.origin, self.game, self.move, self.answer, self.weak = origin, game, move, answer, weak
-        self.rules = rules
+        self.rules, self.past = rules, past
         self.line: Line | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         rules = self.rules
         if isinstance(rules, Entry | Surroundings):
             rules = self._obstacle() or (CUT_APART if has_views(self.game) else conduct(self.game))
-        return LineFinder, (None, self.game, self.move, self.answer, self.weak, rules)
+        return LineFinder, (None, self.game, self.move, self.answer, self.weak, rules, self.past)
 
     def __call__(self, with_moves: bool) -> Line:
         values, value = self.answer.values, self.answer.score.value
@@ -119,7 +120,8 @@ class LineFinder:
     def _walk(self) -> Line:
         searcher = self.origin.searcher() if self.origin else Searcher(Settings())
         game, line, depth = clone(self.game), [self.move], self.answer.depth
-        seen, repeats = {position(game)}, game.REPEATS and not may_have_chance(game)
+        seen = {*map(position, [game, *(self.past or ())])}
+        repeats = game.REPEATS and not may_have_chance(game)
         while self.answer.depth != 0:
             game.perform(line[-1])
             depth = depth and depth - 1
@@ -135,7 +137,8 @@ class LineFinder:
         return line, contract.checked_values(game)
 
     def _next_move(self, searcher: Searcher, game: Game, depth: int | None) -> Any:
-        moves, oracle = contract.listed(game), searcher.oracle if depth is None else None
+        moves = contract.listed(game)
+        oracle = searcher.oracle if depth is None and not self.past else None
         if oracle and (verdict := oracle.verdict(game, moves, None)):
             return verdict.move
         weak = self.weak and not game.REPEATS
@@ -149,7 +152,7 @@ class LineFinder:
 
         search = to_the_end if depth is None else to_a_depth
         try:
-            return searcher.ask(game, moves, ask, search, proving=depth is None)
+            return searcher.ask(game, moves, ask, search, proving=depth is None, history=self.past)
         except LimitReached:
             raise OutplayError("the engine was stopped while it worked out this line") from None
 

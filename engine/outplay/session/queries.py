@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import Any
 
@@ -49,6 +49,7 @@ def best(
     nodes: int | None = None,
     progress: Progress | None = None,
     seed: int | None = None,
+    history: Iterable[Game] | None = None,
 ) -> Result:
     """The best move, by a solve or by depth."""
     arguments.function("progress", progress)
@@ -60,7 +61,9 @@ def best(
         return _finished(searcher, game, solving, weak)
     contract.turn(game)  # chance has no move to choose
 
-    oracle = searcher.oracle if depth is None else None  # a depth must score as minimax does
+    past = _past(game, history)
+    # A depth must score as minimax does, and a book knows no history.
+    oracle = searcher.oracle if depth is None and not past else None
     if oracle and (known := known_result(searcher, game, moves, weak, seed)):
         if progress:
             progress(known)
@@ -80,9 +83,16 @@ def best(
         return result
 
     if solving and time is None and nodes is None:
-        return searcher.ask(game, moves, ask, to_the_end, proving=True)
+        return searcher.ask(game, moves, ask, to_the_end, proving=True, history=past)
     searches = [to_the_end] * solving + [to_a_depth]
-    return searcher.ask(game, moves, ask, *searches, proving=solving, time=time, nodes=nodes)
+    return searcher.ask(
+        game, moves, ask, *searches, proving=solving, time=time, nodes=nodes, history=past
+    )
+
+
+def _past(game: Game, history: Iterable[Game] | None) -> list[Game] | None:
+    """Copies, because a result's line is worked out later."""
+    return [*map(clone, arguments.history(game, history))] or None
 
 
 def scores(
@@ -91,6 +101,7 @@ def scores(
     depth: int | None,
     time: float | None = None,
     progress: Progress | None = None,
+    history: Iterable[Game] | None = None,
 ) -> list[tuple[Any, Score]]:
     """Each move with its score."""
     depth = arguments.count("depth", depth, least=1)
@@ -100,7 +111,8 @@ def scores(
     if not (moves := legal_moves(game)):
         return []
     contract.turn(game)
-    oracle = searcher.oracle if depth is None else None
+    past = _past(game, history)
+    oracle = searcher.oracle if depth is None and not past else None
     if oracle and (answers := oracle.answers(game, moves)):
         return [(moves[answer.place], answer.score) for answer in answers]
 
@@ -112,7 +124,7 @@ def scores(
         return [(session.moves[answer.place], session.told(answer).score) for answer in answers]
 
     search = to_a_depth if limited else to_the_end
-    return searcher.ask(game, moves, ask, search, proving=not limited, time=time)
+    return searcher.ask(game, moves, ask, search, proving=not limited, time=time, history=past)
 
 
 def known_result(
@@ -152,7 +164,8 @@ def _result(searcher: Searcher, session: Session, answer: Answer, weak: bool) ->
     call, binding, move = session.call, session.binding, session.moves[answer.place]
     game, referee = snapshot(call.resources, binding), binding.referee
     rules = referee.surroundings if referee else binding.entry
-    line: Line | LineFinder = LineFinder(searcher.origin, game, move, answer, weak, rules)
+    past = [position for position, _ in binding.past.positions] if binding.past else None
+    line: Line | LineFinder = LineFinder(searcher.origin, game, move, answer, weak, rules, past)
     if referee and referee.chance:  # no line can be expected
         answer, mover = session.told(answer), contract.turn(game)
         values = answer.values or contract.opposed_values(game, mover, answer.score.value or 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -85,6 +85,7 @@ class Searcher:
         proving: bool,
         time: float | None = None,
         nodes: int | None = None,
+        history: Sequence[Any] | None = None,
     ) -> T:
         """Puts a question about a position, with the engine to itself.
 
@@ -102,7 +103,9 @@ class Searcher:
                     self.call = call
                     resources.table.calls += 1
                     binding = resources.bind(game, moves, None, real_since is not None, met_chance)
-                    if self.oracle and proving:
+                    if history is not None and not binding.has_chance:
+                        binding = resources.with_past(binding, history)
+                    elif self.oracle and proving:
                         binding = self.oracle.inform(binding)
                     referee = binding.referee
                     vet(game, referee.surroundings if referee else None)

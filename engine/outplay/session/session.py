@@ -55,10 +55,9 @@ class Session:
     def after(self, place: int) -> Session:
         """A session for the position after a move, within the same call."""
         game, resources = self.child(self.game, self.moves[place]), self.call.resources
-        return Session(
-            self.call,
-            resources.bind(game, contract.listed(game), self.binding.referee, self.binding.is_real),
-        )
+        old = self.binding
+        binding = resources.bind(game, contract.listed(game), old.referee, old.is_real)
+        return Session(self.call, binding._replace(past=old.past))
 
     def child(self, game: Any, move: Any) -> Any:
         referee = self.binding.referee

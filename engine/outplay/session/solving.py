@@ -19,7 +19,7 @@ def solve(session: Session, weak: bool = False, only: int = ALL_MOVES) -> Answer
     return session.guide.solve(weak, only) if session.guide else solve_unaided(session, weak, only)
 
 
-def solve_unaided(session: Session, weak: bool, only: int) -> Answer:
+def solve_unaided(session: Session, weak: bool = False, only: int = ALL_MOVES) -> Answer:
     return session.answer(tasks.to_the_end(session, weak, only), None, True, weak)
 
 

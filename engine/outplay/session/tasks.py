@@ -19,6 +19,11 @@ from outplay.searches.maxn import MAXN, TO_THE_END, maximise
 from outplay.session.session import Session
 
 
+def is_duel(session: Session) -> bool:
+    """Whether two players are opposed, with no chance."""
+    return session.game.PLAYERS == 2 and not (contract.is_maxn(session.game) or session.has_chance)
+
+
 def to_the_end(session: Session, weak: bool = False, only: int = ALL_MOVES) -> Runner:
     if session.has_chance:
         return _with_chance(session, TO_THE_END, only)

@@ -117,7 +117,7 @@ def _translate(context: Context) -> Translation:
     ]
     context.listed_at = definition(game, "moves")
     for unit in questions:
-        unit.lists_moves = QUESTIONS[unit.name].method in ("moves", "candidate_moves")
+        unit.lists_moves = QUESTIONS[unit.name].form is LISTING or unit.name == "over"
         unit.gives_values = QUESTIONS[unit.name].method == "value"
     try:
         # Most is learnt from these two, so the others wait until they have settled.

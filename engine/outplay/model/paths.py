@@ -1,18 +1,11 @@
-"""Writing a report to the file that a user names."""
+"""Writing to the file that a user names."""
 
 from __future__ import annotations
 
-import importlib.util
 import os
 from pathlib import Path
 
 from outplay.errors import ArgumentError
-
-NEEDS_PLOT = "charts need Matplotlib: pip install 'outplay[plot]'"
-
-
-def can_plot() -> bool:
-    return importlib.util.find_spec("matplotlib") is not None
 
 
 def destination(path: str | os.PathLike[str]) -> Path:

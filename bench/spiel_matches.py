@@ -1,0 +1,87 @@
+"""Games against OpenSpiel's MCTS, each played on its state and on our class side by side."""
+
+import random
+import re
+
+import pyspiel
+
+from bench.list_games import BareEinStein, ListHex, Ultimate
+from bench.plain_games import Breakthrough, ListFour
+from outplay import CHANCE
+
+CUBE = re.compile(r"\|(..)\|")
+
+
+def cubes_in(state):
+    rows = map(CUBE.findall, str(state).splitlines())
+    return [[int(cube.translate({98: "", 119: "-", 95: "0"})) for cube in row] for row in rows]
+
+
+def pawn_step(state, game, move):
+    start, end = move
+    direction = 3 * game.player + end % 8 - start % 8 + 1
+    return ((6 * start + direction) * 2 + (game.cells[end] != 0),)
+
+
+def cube_step(state, game, move):
+    if game.turn() == CHANCE:
+        return (move - 1,)
+    (child := game.copy()).perform(move)
+    return (next(a for a in state.legal_actions() if cubes_in(state.child(a)) == child.board),)
+
+
+def set_up(state, luck):
+    """OpenSpiel places the cubes by two events of chance, and then lets either player begin."""
+    for _ in range(2):
+        state.apply_action(luck.choice(state.legal_actions()))
+    game = BareEinStein()
+    game.board, game.player = cubes_in(state), state.child(0).current_player()
+    return game
+
+
+# OpenSpiel's name, our game from its first state, and the actions that make up one of our moves.
+ON_LISTS = {
+    "Hex 7x7": ("hex(board_size=7)", lambda *_: ListHex(), lambda _, g, m: (7 * m[0] + m[1],)),
+    "Breakthrough": ("breakthrough", lambda *_: Breakthrough(8, 8), pawn_step),
+    "Connect Four": ("connect_four", lambda *_: ListFour(), lambda _, game, move: (move,)),
+    "Ultimate tic-tac-toe": (
+        "ultimate_tic_tac_toe",
+        lambda *_: Ultimate(),
+        lambda _, game, move: move[game.sent_to >= 0 :],
+    ),
+    "EinStein würfelt nicht": ("einstein_wurfelt_nicht", set_up, cube_step),
+}
+
+
+def mcts(game, seed, seconds, simulations=10**9):
+    """OpenSpiel's C++ bot, with the settings of its own examples."""
+    rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
+    return pyspiel.MCTSBot(
+        game, rollouts, 2.0, simulations, 1000, True, seed, False, max_wall_clock_time=seconds
+    )
+
+
+def play(title, choose, number, seconds):
+    """Our share of one game. Each opening of two random moves serves two, with the same dice.
+    Where OpenSpiel takes two actions for a move, it has its time for each."""
+    name, start, actions_for = ON_LISTS[title]
+    state, luck = pyspiel.load_game(name).new_initial_state(), random.Random(number // 2)
+    game, bot, opening = start(state, luck), mcts(state.get_game(), number, seconds), 2
+    while moves := list(game.moves()):
+        assert not state.is_terminal()
+        if opening or game.turn() == CHANCE:
+            move, opening = luck.choice(moves), opening - (game.turn() != CHANCE)
+        elif game.turn() == number % 2:
+            move = choose(game)
+        else:
+            turns, begun, ahead = {actions_for(state, game, m): m for m in moves}, (), state.clone()
+            while begun not in turns:
+                begun += (bot.step(ahead),)
+                ahead.apply_action(begun[-1])
+            move = turns[begun]
+        for action in actions_for(state, game, move):
+            assert action in state.legal_actions()
+            state.apply_action(action)
+        game.perform(move)
+    assert state.returns() == [*game.value()]
+    return (1 + state.returns()[number % 2]) / 2

@@ -1,0 +1,35 @@
+"""Random numbers and floats, for the searches that promise only strength."""
+
+from __future__ import annotations
+
+from outplay.kernel.worker import Worker
+from outplay.model.scores import bits_of, bits_of_code, code_of
+
+HALF_MASK = (1 << 32) - 1
+MULTIPLIER = 2083801278  # of a multiply-with-carry generator, whose state stays within 63 bits
+LARGEST = 1e18  # a value counts as no more, so that sums and differences stay finite
+LARGEST_CODE, ONE = code_of(bits_of(LARGEST)), bits_of(1.0)
+PER_DOUBLING = 2.0**-52
+
+
+class Drawing(Worker):
+    luck: int  # the generator's state, from 1 to 2**62
+
+
+def below(s: Drawing, bound: int) -> int:
+    """A random number from 0 up to a bound of at most 2**31."""
+    s.luck = MULTIPLIER * (s.luck & HALF_MASK) + (s.luck >> 32)
+    return (s.luck & HALF_MASK) * bound >> 32
+
+
+def real_of(s: Worker, value: int) -> float:
+    """A value as a float, from the form in which a search without chance knows it."""
+    if not s.is_real or value == 0:
+        return float(value)
+    size = s.float_of(bits_of_code(min(abs(value), LARGEST_CODE)))
+    return size if value > 0 else -size
+
+
+def rough_log(s: Worker, number: float) -> float:
+    """To base 2, and straight between the powers of 2."""
+    return (s.bits_of(number) - ONE) * PER_DOUBLING

@@ -1,0 +1,89 @@
+"""One game of a match."""
+
+from __future__ import annotations
+
+import copy
+import random
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from outplay.api.player import Player, reseeded
+from outplay.errors import GameError, IllegalMoveError
+from outplay.model import contract
+from outplay.model.chance import has_chance
+from outplay.model.game import DRAWING_OCCURRENCES, Game
+from outplay.model.moves import as_key, place_of
+from outplay.model.notation import choices, printable, written
+from outplay.model.states import clone, position
+
+Entrant = Player | Callable[[Any], Any]
+
+
+class Played(NamedTuple):
+    seats: tuple[int, ...]  # who sat in each, by their place among the match's players
+    moves: list[Any]  # from the match's start, with the opening and chance's outcomes
+    values: tuple[float, ...]  # by seat
+
+
+class Fixture(NamedTuple):
+    seats: tuple[int, ...]
+    opening: list[Any]
+    dice: int  # the seed for chance, which is the same for all the games of one opening
+    seed: int  # for the players
+
+
+def name_of(player: Entrant) -> str:
+    return printable(getattr(player, "__name__", None) or repr(player), 60)
+
+
+def play(
+    start: Game, players: Sequence[Entrant], fixture: Fixture, limit: int
+) -> tuple[Played, bool]:
+    """The game, and whether it was cut short. Each `Player` is a fresh copy."""
+    game, moves, dice = clone(start), list[Any](), random.Random(fixture.dice)
+    seated = [players[number] for number in fixture.seats]
+    for seat, player in enumerate(seated):
+        if isinstance(player, Player):
+            seated[seat] = reseeded(player, fixture.seed + seat)
+    repeats = game.REPEATS and not has_chance(game)
+    history, seen, drawn = list[Game](), Counter[Any](), (0,) * game.PLAYERS
+    prepared: set[int] = set()
+
+    def blamed(seat: int, fault: str) -> str:
+        name = f"player {fixture.seats[seat] + 1}, {name_of(seated[seat])},"
+        return f"{name} {fault}; the game so far: {written(start, moves) or 'no moves'}"
+
+    def choice(legal: list[Any]) -> Any:
+        player = seated[seat := contract.turn(game)]
+        try:
+            if isinstance(player, Player):
+                if seat not in prepared:
+                    prepared.add(seat)
+                    player.prepare(start)
+                move = player.choose(game, history=history).move
+            else:
+                move = player(clone(game))
+        except Exception as error:
+            raise GameError(blamed(seat, f"raised {error!r}")) from error
+        if (place := place_of(as_key(move), [*map(as_key, legal)])) is None:
+            fault = f"played {printable(repr(move), 60)}, but {choices(legal, repr)}"
+            raise IllegalMoveError(blamed(seat, fault))
+        return legal[place]
+
+    plies = 0
+    while True:
+        moves += Game.roll(game, dice) if len(moves) >= len(fixture.opening) else []
+        if not (legal := contract.listed(game)):
+            return Played(fixture.seats, moves, contract.checked_values(game)), False
+        seen.update([now := position(game) if repeats else None])
+        is_repeated = repeats and seen[now] >= DRAWING_OCCURRENCES
+        if is_repeated or plies >= limit:
+            return Played(fixture.seats, moves, drawn), not is_repeated
+        is_open = len(moves) >= len(fixture.opening)
+        moves.append(choice(legal) if is_open else fixture.opening[len(moves)])
+        history += [clone(game)] if repeats else []
+        game.perform(
+            copy.copy(moves[-1]) if type(moves[-1]) is list else moves[-1]
+        )  # it may be used up
+        plies += is_open

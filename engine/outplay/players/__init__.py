@@ -1,0 +1,1 @@
+"""Choosing a move for strength alone. Start at `thinker`."""

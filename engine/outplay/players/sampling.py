@@ -1,0 +1,159 @@
+"""Choosing by Monte Carlo tree search."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterator
+from time import perf_counter
+from typing import Any
+
+from outplay.kernel.worker import NO_LIMIT
+from outplay.model import contract
+from outplay.model.results import Score
+from outplay.model.scores import MAX_MOVES
+from outplay.players.styles import Style
+from outplay.players.turn import Finding, Turn
+from outplay.runtime.halts import LimitReached
+from outplay.runtime.memory import HUGE_PAGE, Region
+from outplay.runtime.runner import Runner
+from outplay.searches.montecarlo import MONTE_CARLO, tree
+from outplay.searches.montecarlo.reading import log_visits, trace_most_visited
+from outplay.searches.montecarlo.sampling import sample
+from outplay.session import tasks
+from outplay.session.session import REPORT_SECONDS
+
+REPLANTING_SHARE = 1 / 4  # of the time. A tree that takes longer to cut back is dropped.
+
+
+class Tree:
+    """One thread's, as Python reads it."""
+
+    def __init__(self, megabytes: float, players: int) -> None:
+        self._head = tree.REWARDS + players
+        # Whatever the limit, the root must fit.
+        size = max(int(megabytes * 2**20), 8 * (MAX_MOVES + 2) * (self._head + tree.COLUMNS))
+        region = Region(size, huge=size >= 4 * HUGE_PAGE)
+        self.floats: Any
+        self.words, self.floats = region.words, region.bytes.cast("d")
+        self.lent: dict[str, Any] = {"tree": region, "tallies": region, "room": size // 8}
+
+    def is_settled(self) -> bool:
+        return bool(self.words[tree.USED] and self.words[tree.ROOT + tree.SETTLED])
+
+    def at(self, column: int, move: int) -> int:
+        return tree.ROOT + self._head + column * self.words[tree.ROOT + tree.COUNT] + move
+
+    def playouts(self) -> int:
+        return self.words[tree.USED] and self.words[tree.ROOT + tree.PLAYOUTS]
+
+    @contextlib.contextmanager
+    def counting_in(self, others: list[Tree]) -> Iterator[None]:
+        """Inside the block, the counts for the root's moves include those of the other trees."""
+        start = self.at(tree.VISITS, 0)
+        end = self.at(tree.SUM + 1, 0) if others else start
+        own = self.floats[start:end].tobytes()
+        for at in range(start, end):
+            self.floats[at] += sum(other.floats[at] for other in others)
+        try:
+            yield
+        finally:
+            self.floats[start:end] = memoryview(own).cast("d") if own else self.floats[start:end]
+
+
+class Forest:
+    """The trees that last from one move to the next."""
+
+    def __init__(self) -> None:
+        self._trees: list[Tree] = []
+        self._grown_for: object = None
+        self._players = 0
+
+    def plant(self, turn: Turn, style: Style) -> list[Tree]:
+        """Proofs about repetitions belong to one line, and Python's rules may change unseen."""
+        resources, binding, game = turn.call.resources, turn.session.binding, turn.game
+        count = resources.threads if binding.entry else 1
+        wanted = binding.salt, binding.has_chance, style
+        if binding.referee:
+            binding.referee.sorts |= binding.referee.shuffles  # a place must always mean one move
+        if len(self._trees) != count or self._players != game.PLAYERS:
+            self._trees = [Tree(resources.table_mb / count, game.PLAYERS) for _ in range(count)]
+        is_kept = self._grown_for == wanted and not game.REPEATS
+        self._grown_for, self._players = wanted, game.PLAYERS
+        for own in self._trees:
+            own.words[tree.USED] *= is_kept
+            if own.words[tree.USED]:
+                with contextlib.suppress(LimitReached), turn.share(REPLANTING_SHARE):
+                    turn.session.run(MONTE_CARLO, tree.replant, **own.lent)
+        return self._trees
+
+
+class Sampling:
+    """Each `go_on` runs until a limit. It gives None if there has been no time for a playout."""
+
+    def __init__(self, turn: Turn, forest: Forest, style: Style, playouts: int | None) -> None:
+        self._turn, self._trees = turn, forest.plant(turn, style)
+        each = playouts and -(-playouts // len(self._trees))
+        self._given = style._asdict() | _enough(turn) | {"playouts": each or NO_LIMIT}
+
+    def go_on(self) -> Finding | None:
+        turn, call, binding = self._turn, self._turn.call, self._turn.session.binding
+        runners = [call.resources.runner(binding, MONTE_CARLO, n) for n in range(len(self._trees))]
+        deadline, found = call.deadline, None
+        while True:
+            if turn.progress:
+                call.deadline = min(deadline or math.inf, perf_counter() + REPORT_SECONDS)
+            for runner, own in zip(runners, self._trees, strict=True):
+                runner.load(binding, sample, self._given | own.lent | {"luck": turn.seed()})
+            try:
+                call.run_each(binding, runners, self._grow)
+                is_done = True
+            except LimitReached:
+                is_done = False
+            finally:
+                call.deadline = deadline
+            is_done = is_done or turn.is_over() or any(map(Tree.is_settled, self._trees))
+            if found := self._finding(runners[0], is_done) or found:
+                turn.report(found)
+            if is_done:
+                return found
+
+    def _grow(self, runner: Runner) -> int:
+        halted = self._turn.call.work(runner)
+        if any(map(Tree.is_settled, self._trees)):
+            self._turn.call.recall()
+        return halted
+
+    def _finding(self, runner: Runner, is_last: bool) -> Finding | None:
+        turn, game, binding = self._turn, self._turn.game, self._turn.session.binding
+        own = max(self._trees, key=lambda one: (one.is_settled(), one.playouts()))
+        if not (own.is_settled() or own.playouts()):
+            return None
+        sums = runner.arrays["reward_sums"].bytes.cast("d")[: game.PLAYERS]
+        values = [total / max(runner.s.nodes, 1) for total in sums]
+        others = [one for one in self._trees if one is not own and is_last and one.playouts()]
+        with own.counting_in(others):
+            runner = turn.call.look(binding, MONTE_CARLO, trace_most_visited, **own.lent)
+            mover, move, depth = contract.turn(game), runner.s.best, max(turn.call.deepest, 1)
+            if own.is_settled():
+                values = own.floats[tree.ROOT + tree.REWARDS :][: game.PLAYERS].tolist()
+            elif visits := own.floats[own.at(tree.VISITS, move)]:
+                values[mover] = own.floats[own.at(tree.SUM, move)] / visits
+        line, value = runner.line(), values[mover]
+        if turn.call.on_task:
+            turn.call.on_task(turn.call.look(binding, MONTE_CARLO, log_visits, **own.lent))
+        if own.is_settled() and tasks.is_duel(turn.session):
+            score = Score("win") if value > 0 else Score("loss") if value < 0 else Score("draw", 0)
+            return Finding(line, score, depth, exact=True)
+        score = Score(None, value if binding.has_chance else max(-1.0, min(value, 1.0)))
+        return Finding(line, score, depth, values=(*values,) if contract.is_maxn(game) else None)
+
+
+def _enough(turn: Turn) -> dict[str, float]:
+    """The rewards past which a player looks no further."""
+    floor, ceiling = -math.inf, math.inf
+    if tasks.is_duel(turn.session):
+        floor, ceiling = -0.5, 0.5
+    elif turn.session.has_chance and not contract.is_maxn(turn.game):
+        floor, ceiling = tasks.bounds_of(turn.session, True)
+    return {"floor": floor, "ceiling": ceiling}

@@ -1,0 +1,106 @@
+"""Choosing by alpha-beta, deeper and deeper."""
+
+from __future__ import annotations
+
+from outplay import searches
+from outplay.kernel.search import Search
+from outplay.model.results import Score, with_float
+from outplay.model.scores import FINISHED, INFINITY, UNSETTLED, plies_of, value_of
+from outplay.players.turn import Finding, Turn
+from outplay.runtime.halts import LimitReached
+from outplay.searches.depth import DEPTH
+from outplay.searches.selective import SELECTIVE
+from outplay.searches.selective.scouting import scout_root, trace_best
+from outplay.searches.selective.selector import DEEPEST
+from outplay.session.deepening import at_depth, depths
+from outplay.session.ties import break_tie
+
+NARROWED_FROM = 5  # depths
+KNOBS = dict(k0=10, k1=8, k2=5, k3=3, k4=2)
+
+
+def search_for(game: object, has_chance: bool) -> Search:
+    """With chance, and in max-n, there is only the exact search."""
+    search = searches.to_a_depth(game, has_chance)
+    return SELECTIVE if search is DEPTH else search
+
+
+class Selection:
+    """Each `go_on` runs until a limit. It gives None if no move has yet had a score."""
+
+    def __init__(self, turn: Turn, depth: int | None, prunes: bool) -> None:
+        self._turn, self._last, self._prunes = turn, min(depth or DEEPEST, DEEPEST), prunes
+        self._scores: list[int] = []  # of each finished depth
+        self._best, self._raw = -1, UNSETTLED
+
+    def go_on(self) -> Finding | None:
+        turn, scores = self._turn, self._scores
+        runner = turn.call.resources.runner(turn.session.binding, SELECTIVE)
+        while len(scores) < self._last and not self._is_decided(runner.traits):
+            given = {"depth": len(scores) + 1, "prunes": self._prunes, "favourite": self._best}
+            given |= _window(scores) | {"luck": turn.seed()} | KNOBS
+            try:
+                s = turn.session.run(SELECTIVE, scout_root, **given).s
+            except LimitReached:
+                if runner.s.leading != UNSETTLED:
+                    self._best, self._raw = runner.s.best, runner.s.leading
+                break
+            self._best, self._raw = s.best, s.score
+            scores.append(s.score)
+            if turn.progress:
+                turn.report(self._finding())
+        return self._finding() if self._best >= 0 else None
+
+    def _is_decided(self, traits: dict[str, int]) -> bool:
+        raw = self._scores[-1] if self._scores else 0
+        is_final = traits["quickest"] or abs(value_of(raw)) == traits["best_result"]
+        return abs(raw) > FINISHED and bool(is_final) and plies_of(raw) <= len(self._scores)
+
+    def _finding(self) -> Finding:
+        binding, raw, scores = self._turn.session.binding, self._raw, self._scores
+        line = self._turn.call.look(binding, SELECTIVE, trace_best, favourite=self._best).line()
+        if raw < FINISHED and (not scores or raw < -FINISHED):  # a better move may be yet to come
+            raw = scores[-1] if scores else UNSETTLED
+        score = Score(None, value_of(raw))
+        # The table may hold a win by way of a position that has since been played.
+        if abs(raw) > FINISHED and not (binding.past and binding.past.positions):
+            score = Score("win" if raw > 0 else "loss")
+        elif binding.is_real and raw != UNSETTLED:
+            score = with_float(score)
+        return Finding(line, Score() if raw == UNSETTLED else score, len(scores))
+
+
+def _window(scores: list[int]) -> dict[str, int]:
+    """Scores often swing with who has the last move, so like is compared with like."""
+    if len(scores) + 1 < NARROWED_FROM or max(map(abs, scores[-4:])) > FINISHED:
+        return {"guess": 0, "width": INFINITY}
+    first, second, third, last = scores[-4:]
+    swing = abs(last - second) + abs(third - first)
+    return {"guess": third + (last - second) // 2, "width": 2 + swing}
+
+
+class Deepening:
+    """The same, by the exact search."""
+
+    def __init__(self, turn: Turn, depth: int | None) -> None:
+        self._turn, self._depths = turn, [*depths(turn.session, depth)]
+        self._found: Finding | None = None
+        turn.session.seed = turn.seed()
+
+    def go_on(self) -> Finding | None:
+        session = self._turn.session
+        while self._depths and not (self._found and self._found.exact):
+            try:
+                answer = break_tie(session, at_depth(session, self._depths[0]), False)
+            except LimitReached:
+                break
+            score = answer.score if answer.exact else Score(None, answer.score.value)
+            line, depth = [session.moves[answer.place]], self._depths.pop(0)
+            self._found = Finding(line, score, depth, answer.exact, answer.values)
+            self._turn.report(self._found)
+        return self._found
+
+
+def by_depth(turn: Turn, depth: int | None, prunes: bool) -> Selection | Deepening:
+    is_selective = search_for(turn.game, turn.session.has_chance) is SELECTIVE
+    return Selection(turn, depth, prunes) if is_selective else Deepening(turn, depth)

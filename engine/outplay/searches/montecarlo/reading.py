@@ -1,0 +1,67 @@
+"""What the tree has found."""
+
+from __future__ import annotations
+
+import math
+
+from outplay.kernel.counters import LOGGED_PLIES, log_row
+from outplay.kernel.nodes import extend_trace, require_room
+from outplay.kernel.worker import TRACED_PLIES, outlined
+from outplay.searches.montecarlo.rewards import settled_child, worth_to
+from outplay.searches.montecarlo.tree import (
+    CHILD,
+    COUNT,
+    MOVER,
+    ROOT,
+    SETTLED,
+    SUM,
+    VISITS,
+    Sampler,
+    column,
+)
+
+
+def chosen_in(s: Sampler, block: int) -> int:
+    """The most visited of the open moves, unless a settled one is as good."""
+    count, mover = s.tree[block + COUNT], s.tree[block + MOVER]
+    visits, sums = column(s, block, VISITS), column(s, block, SUM)
+    likeliest, surest, worth, tried = -1, -1, -math.inf, -1.0
+    for move in range(count):
+        child = settled_child(s, block, move)
+        if child and worth_to(s, child, mover) > worth:
+            surest, worth = move, worth_to(s, child, mover)
+        if not child and s.tallies[visits + move] > tried:
+            likeliest, tried = move, s.tallies[visits + move]
+    if s.tree[block + SETTLED] or likeliest < 0:
+        return surest
+    if surest < 0 or (s.is_duel and worth < 0):
+        return likeliest
+    return surest if worth * tried >= s.tallies[sums + likeliest] else likeliest
+
+
+def trace_most_visited(s: Sampler) -> None:
+    block, at, s.best = ROOT, 0, chosen_in(s, ROOT)
+    while block and s.traced < TRACED_PLIES and s.tree[block + MOVER] >= 0:
+        require_room(s, at + 1)
+        count = s.tree[block + COUNT]
+        if not count or s.moves(s.slot(at), s.slot(at + 1)) != count:
+            return
+        move = chosen_in(s, block)
+        at, block = extend_trace(s, at, move), s.tree[column(s, block, CHILD) + move]
+
+
+def log_visits(s: Sampler) -> None:
+    """For a profile."""
+    if s.counting:
+        log_block(s, ROOT, 0)
+
+
+@outlined
+def log_block(s: Sampler, block: int, ply: int) -> None:
+    for move in range(s.tree[block + COUNT]):
+        child = s.tree[column(s, block, CHILD) + move]
+        visits = int(s.tallies[column(s, block, VISITS) + move])
+        if visits:
+            if child and ply + 1 < LOGGED_PLIES:
+                log_block(s, child, ply + 1)
+            log_row(s, ply, move, 0, visits, False)

@@ -1,0 +1,114 @@
+"""The tree, which lies in one array and outlasts the call.
+
+After a few words about the whole come the *blocks*, each later than its parent. A block is a
+position: a head, every player's reward if that is settled, and columns with a word for each move.
+Each thread has a tree of its own.
+"""
+
+from __future__ import annotations
+
+from outplay.kernel.counters import Counted
+from outplay.kernel.nodes import check_limits
+from outplay.kernel.numbers import Drawing
+from outplay.kernel.questions import Slot
+from outplay.kernel.repetitions import Repeating
+from outplay.kernel.worker import PLIES, RealWords, Words, constant, lent, sized
+from outplay.model.contract import HISTORY_BITS
+
+# The whole: the words in use, and running means of the root player's reward, of its square and of
+# the size of an estimate.
+USED, AVERAGE, SQUARE, SCALE, ROOT = range(5)
+
+# A block's head. PLAYOUTS have passed through it. SETTLED is 0 until its result is known, and then
+# one more than the plies to the end. LINK serves `replant`.
+COUNT, MOVER, CHECK, PLAYOUTS, SETTLED, LINK, REWARDS = range(7)
+
+# Its columns. A move's promise is MEAN plus a multiple of DOUBT. SEEN counts the playouts in which
+# the player made the same move at any later time. For chance, it holds the outcome's weight.
+MEAN, DOUBT, VISITS, SUM, SEEN, SEEN_SUM, CODE, CHILD, COLUMNS = range(9)
+
+REPLIES = 1 << 15
+
+
+class Sampler(Counted, Repeating, Drawing):
+    tree: Words = lent()
+    tallies: RealWords = lent()  # the same memory
+    room: int  # its words
+
+    # The style of search
+    boldness: float  # how much doubt counts for, in standard deviations of the reward
+    kinship: float  # the most visits that a move's record at later times may count for
+    reach: int  # plies of a playout, after which the estimate is taken
+    greed: int  # the percentage of a playout's moves that are chosen by their records
+    habit: float  # how much a move's record anywhere counts, beside its record as a reply
+
+    playouts: int  # it stops once the root has had so many
+    floor: float  # the first player wants no less than this reward, and no more than `ceiling`
+    ceiling: float
+
+    rewards: RealWords = sized(lambda s: s.players)  # of the last playout
+    reward_sums: RealWords = sized(lambda s: s.players)  # of this task's playouts
+    blocks: Words = sized(lambda s: PLIES)  # per ply of the descent
+    turnings: Words = sized(lambda s: PLIES)  # the move that was taken there
+    weights: RealWords = sized(lambda s: s.capacity)  # per slot
+    queue: Words = sized(lambda s: s.capacity)
+    # By player and move: when it was last made, and by how much the reward then beats the usual.
+    made_at: Words = sized(lambda s: s.players << HISTORY_BITS)
+    merits: RealWords = sized(lambda s: s.players << HISTORY_BITS)
+    replies: RealWords = sized(lambda s: REPLIES)  # the same, by what the move before changed too
+    usual: RealWords = sized(lambda s: s.players)
+    context: int  # what the last move changed
+    made: Words = sized(lambda s: 2 * PLIES)  # the last playout's moves
+    contexts: Words = sized(lambda s: 2 * PLIES)  # and the context of each
+    made_count: int
+    clock: Words = sized(lambda s: 1)
+
+    @constant
+    def is_duel(self) -> bool:
+        return self.is_opposed and self.players == 2 and not self.has_chance
+
+
+def mover_at(s: Sampler, node: Slot) -> int:
+    """Negative for chance."""
+    return s.mover(node) if s.has_chance else s.turn(node)
+
+
+def size_for(s: Sampler, count: int) -> int:
+    return REWARDS + s.players + COLUMNS * count
+
+
+def column(s: Sampler, block: int, which: int) -> int:
+    return block + REWARDS + s.players + which * s.tree[block + COUNT]
+
+
+def start_block(s: Sampler, block: int, count: int, mover: int, check: int) -> None:
+    s.tree[block + COUNT], s.tree[block + MOVER], s.tree[block + CHECK] = count, mover, check
+    s.tree[block + PLAYOUTS] = s.tree[block + SETTLED] = s.tree[block + LINK] = 0
+
+
+def heed_limits(s: Sampler) -> None:
+    """Nodes count playouts, and a limit may come in the middle of one."""
+    if s.alarm == 0:
+        check_limits(s, 0)
+
+
+def replant(s: Sampler) -> None:
+    """Keeps only what lies under the position in slot 0, and slides that to the front."""
+    wanted, end = s.fingerprint(s.slot(0))[1], s.tree[USED]
+    block, to, s.tree[USED] = ROOT, ROOT, 0  # a halt leaves no tree
+    while block < end:
+        heed_limits(s)
+        count, link = s.tree[block + COUNT], s.tree[block + LINK]
+        size = size_for(s, count)
+        if link or (to == ROOT and count and s.tree[block + CHECK] == wanted):
+            for word in range(size):
+                s.tree[to + word] = s.tree[block + word]
+            if link:
+                s.tree[link], s.tree[to + LINK] = to, 0
+            children = column(s, to, CHILD)
+            for at in range(children, children + count):
+                if s.tree[at]:
+                    s.tree[s.tree[at] + LINK] = at
+            to += size
+        block += size
+    s.tree[USED] = to if to > ROOT else 0

@@ -1,0 +1,44 @@
+"""Giving up a node whose estimate is far from the window, in a game whose scale nobody has told us.
+
+How far is far enough is learnt, for each depth and each side of the window. Nodes that nearly reach
+the margin are searched, as is a sample of those beyond it. The margin grows when one of those turns
+out otherwise than its estimate said, and shrinks when one does not, until surprises are rare.
+"""
+
+from __future__ import annotations
+
+from outplay.kernel.numbers import below, real_of
+from outplay.model.scores import FINISHED
+from outplay.searches.selective.selector import Selector
+
+LESSONS = 64.0  # before a margin is trusted
+SAMPLED = 32  # one in so many is searched all the same
+STEP = 0.04
+
+
+def gap_of(s: Selector, estimate: int, alpha: int, beta: int) -> float:
+    """How far the estimate lies above a null window, or below it."""
+    if beta > alpha + 1 or abs(alpha) >= FINISHED - 1:
+        return 0.0
+    return real_of(s, estimate) - real_of(s, beta if estimate > alpha else alpha)
+
+
+def margin_at(depth: int, gap: float) -> int:
+    """The place of a margin, which the count of its lessons follows."""
+    return 4 * depth + 2 * int(gap > 0)
+
+
+def is_clear(s: Selector, depth: int, gap: float) -> bool:
+    at = margin_at(depth, gap)
+    return abs(gap) > s.margins[at] and s.margins[at + 1] >= LESSONS and below(s, SAMPLED) > 0
+
+
+def adjust(s: Selector, depth: int, gap: float, is_surprise: bool) -> None:
+    at, size = margin_at(depth, gap), abs(gap)
+    margin = s.margins[at]
+    if s.margins[at + 1] < LESSONS:
+        s.margins[at + 1] += 1.0
+        s.margins[at] = max(margin, size)
+    elif size > 0.7 * margin:
+        rate = s.k0 * 0.01
+        s.margins[at] = margin * (1 + STEP if is_surprise else 1 - STEP * rate)

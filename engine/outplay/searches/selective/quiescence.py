@@ -1,0 +1,66 @@
+"""Past the depth: following the moves that would upset an estimate, until none is left."""
+
+from __future__ import annotations
+
+from outplay.kernel.counters import EXTENDED, tally
+from outplay.kernel.nodes import play, require_room, visit
+from outplay.kernel.ordering import move_of, rank, take_best
+from outplay.kernel.questions import Slot
+from outplay.kernel.table import NO_MOVE
+from outplay.kernel.worker import outlined
+from outplay.model.scores import INFINITY, UNSETTLED
+from outplay.searches.selective.selector import Selector, ended, foresee
+
+FORCED_MOVES = 6  # a position that is not quiet, and has no more, is taken to force one of them
+FORCED_PLIES, LONGEST = 12, 24  # past the depth
+
+
+def settle(s: Selector, node: Slot, free: int, ply: int, past: int, alpha: int, beta: int) -> int:
+    """The score of a node that lies `past` plies beyond the depth."""
+    if s.over(node):
+        return ended(s, s.result(node), ply)
+    if s.has_bounds and s.k3 & 1:
+        score = foresee(s, node, ply, alpha, beta)
+        if score != UNSETTLED:
+            return score
+    is_quiet = s.quiet(node) != 0
+    if past == LONGEST or (is_quiet and not s.has_noisy):
+        return s.estimate(node)
+    return quiesce(s, node, free, ply, past, alpha, beta, is_quiet)
+
+
+@outlined
+def quiesce(
+    s: Selector, node: Slot, free: int, ply: int, past: int, alpha: int, beta: int, is_quiet: bool
+) -> int:
+    """Unless a move is forced, the player may stand pat, and keep the estimate. With no hook to
+    name the noisy moves, they are those that raise it by at least half as much as the best does."""
+    require_room(s, free)
+    count = 0 if is_quiet else s.moves(node, s.slot(free))
+    is_forced = 0 < count <= FORCED_MOVES and past < FORCED_PLIES
+    best = -INFINITY if is_forced else s.estimate(node)
+    if best >= beta:
+        return best
+    if s.has_noisy and not is_forced:
+        count = s.noisy(node, s.slot(free))
+    tally(s, ply, EXTENDED, int(count > 0))
+    top = best
+    for move in range(count):
+        child = s.slot(free + move)
+        child.sign = play(s, node, child)
+        child.size = child.sign * s.estimate(child) if count > 1 or not is_forced else 0
+        top = max(top, child.size)
+        s.queue[free + move] = rank(s, child.size, 0, move, NO_MOVE + count)
+    worth_trying = -INFINITY if is_forced or s.has_noisy else (best + top) // 2 + 1
+    for tried in range(count):
+        child = s.slot(free + move_of(take_best(s, free, count - tried, tried)))
+        if child.size < worth_trying or (child.size <= alpha and not (is_forced or s.has_noisy)):
+            break
+        visit(s, ply + 1)
+        low, high = max(alpha, best), beta
+        if child.sign < 0:
+            low, high = -high, -low
+        best = max(best, child.sign * settle(s, child, free + count, ply + 1, past + 1, low, high))
+        if best >= beta:
+            break
+    return best

@@ -1,0 +1,271 @@
+"""Alpha-beta that spends its nodes where they are likely to matter.
+
+Its score is no minimax's: entries serve any shallower depth, late moves are searched less deeply,
+and hopeless nodes not at all. But no shortcut ever gives a finished game's score, so a win or a
+loss that it finds is real, though perhaps not the quickest.
+"""
+
+from __future__ import annotations
+
+from outplay.kernel.counters import (
+    HITS,
+    PROBES,
+    TABLE_CUTOFFS,
+    log_move,
+    tally,
+    tally_cutoff,
+    tally_moves,
+)
+from outplay.kernel.nodes import extend_trace, play, require_room, visit
+from outplay.kernel.numbers import below
+from outplay.kernel.ordering import learn, learnt_of, move_of, rank, take_best
+from outplay.kernel.questions import Slot
+from outplay.kernel.repetitions import repeats_line
+from outplay.kernel.sharing import SHARED_PLIES, mark, puts_off
+from outplay.kernel.table import (
+    NO_MOVE,
+    bound_for,
+    make_entry,
+    move_in,
+    probe,
+    score_in,
+    settles,
+    store,
+)
+from outplay.kernel.worker import TRACED_PLIES, outlined
+from outplay.model.scores import FINISHED, INFINITY, MAX_MOVES, UNSETTLED
+from outplay.searches.selective.margins import adjust, gap_of, is_clear
+from outplay.searches.selective.quiescence import settle
+from outplay.searches.selective.selector import (
+    Selector,
+    as_work,
+    depth_in,
+    ended,
+    foresee,
+    identify,
+)
+
+NO_HINT = MAX_MOVES
+TABLED_FROM, SHARED_FROM, NULL_FROM, REDUCED_FROM = 2, 4, 3, 3  # depths
+
+
+def scout_root(s: Selector) -> None:
+    """Searches a narrow window round the guess, and widens it if the score lies outside."""
+    root, s.leading, s.best = s.slot(0), UNSETTLED, s.favourite
+    identify(s, root)
+    alpha, beta = max(s.guess - s.width, -INFINITY), min(s.guess + s.width, INFINITY)
+    while True:
+        s.score = scout(s, root, 1, 0, s.depth, alpha, beta)
+        s.width = INFINITY if abs(s.score) > FINISHED else min(4 * s.width, INFINITY)
+        if s.score <= alpha:
+            alpha = max(s.score - s.width, -INFINITY) if s.width < INFINITY else -INFINITY
+        elif s.score >= beta:
+            beta = min(s.score + s.width, INFINITY) if s.width < INFINITY else INFINITY
+        else:
+            return
+
+
+def scout(s: Selector, node: Slot, free: int, ply: int, depth: int, alpha: int, beta: int) -> int:
+    """Scores a node for its player, using the slots from `free` on."""
+    visit(s, ply)
+    if s.repeats and repeats_line(s, node, ply):
+        return 0
+    if depth <= 0:
+        return settle(s, node, free, ply, 0, alpha, beta)
+    return expand(s, node, free, ply, depth, alpha, beta)
+
+
+@outlined
+def expand(s: Selector, node: Slot, free: int, ply: int, depth: int, alpha: int, beta: int) -> int:
+    # 1. The game may be over, or its end may be near enough to settle the window.
+    count = worth_trying(s, node, free, ply)
+    if count == 0:
+        return ended(s, s.result(node), ply)
+    score = foresee(s, node, ply, alpha, beta) if ply > 0 else UNSETTLED
+    if score != UNSETTLED:
+        return score
+
+    # 2. The table may hold the answer from this depth or a greater one, or at least a good move.
+    tabled, entry = s.use_table and depth >= TABLED_FROM, 0
+    if tabled:
+        entry = probe(s, node, 0)
+        tally(s, ply, PROBES, 1)
+        tally(s, ply, HITS, int(entry != 0))
+        score = score_in(s, ply, entry)
+        is_deep = depth_in(entry) >= depth and ply > 0 and beta == alpha + 1
+        if is_deep and settles(entry, score, alpha, beta):
+            tally(s, ply, TABLE_CUTOFFS, 1)
+            return score
+    hint = move_in(entry) if move_in(entry) < min(count, NO_MOVE) else NO_HINT
+    if ply == 0:
+        hint = s.best if s.best >= 0 else NO_HINT
+
+    # 3. The estimate may be too far from the window, or so good that even passing would do.
+    gap = 0.0
+    if s.prunes and ply > 0 and count > 1 and beta == alpha + 1 and s.quiet(node):
+        estimate = s.estimate(node)
+        gap = gap_of(s, estimate, alpha, beta) if depth <= s.k1 else 0.0
+        if gap != 0 and is_clear(s, depth, gap):
+            return beta if gap > 0 else alpha
+        if s.has_null and estimate >= beta and can_pass(s, node, free, count, ply, depth, beta):
+            return beta
+
+    # 4. Search the moves, and remember what was found.
+    best, move = try_moves(s, node, free, count, ply, depth, alpha, beta, hint)
+    if gap != 0:
+        adjust(s, depth, gap, (best > alpha) != (gap > 0))
+    if tabled:
+        move = move if best > alpha else hint
+        store(
+            s,
+            node,
+            0,
+            ply,
+            make_entry(s, ply, best, bound_for(best, alpha, beta), move, as_work(depth)),
+        )
+    return best
+
+
+def worth_trying(s: Selector, node: Slot, free: int, ply: int) -> int:
+    require_room(s, free)
+    count = s.candidates(node, s.slot(free)) if s.has_candidates and ply > 0 else 0
+    return count if count else s.moves(node, s.slot(free))
+
+
+def can_pass(
+    s: Selector, node: Slot, free: int, count: int, ply: int, depth: int, beta: int
+) -> bool:
+    """Whether the player would reach beta even without moving."""
+    if s.players == 1 or depth < NULL_FROM or s.nulled == ply or abs(beta) >= FINISHED:
+        return False
+    child, outer = s.slot(free), s.nulled
+    s.null(child, node)
+    if s.turn(child) == s.turn(node):
+        return False
+    identify(s, child)
+    s.nulled = ply + 1
+    score = -scout(s, child, free + count, ply + 1, depth - 3 - depth // 4, -beta, 1 - beta)
+    s.nulled = outer
+    return score >= beta
+
+
+def try_moves(
+    s: Selector,
+    node: Slot,
+    first: int,
+    count: int,
+    ply: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+    hint: int,
+) -> tuple[int, int]:
+    """The best score and move. The others are ranked only if the hinted one does not suffice."""
+    tally_moves(s, ply, count)
+    surveyed = count > 1 and (ply == 0 or depth >= s.k4 + 3 * s.interpreted)
+    # A move that is forced costs no depth, as long as the line is not yet twice as long.
+    left = depth - int(count > 1 or ply >= 2 * s.depth or not s.prunes or ply == 0)
+    shared = s.parallel and s.use_table and depth >= SHARED_FROM and ply < SHARED_PLIES
+    best, best_move, tried, is_ranked = -INFINITY, 0, 0, False
+    while tried < count:
+        move, ranked = hint, 0
+        if tried or hint == NO_HINT:
+            if not is_ranked:
+                survey(s, node, first, count, ply, left, hint, surveyed)
+            ranked, is_ranked = take_best(s, first, count - tried, tried), True
+            move = move_of(ranked)
+        child, nodes, is_made = s.slot(first + move), s.nodes, surveyed and is_ranked
+        if not is_made:
+            make_child(s, node, child, left)
+        if shared:
+            if tried and puts_off(s, child, ranked, first + count - tried - 1):
+                continue
+            mark(s, child, True)
+        score = search_child(s, child, first + count, ply, left, max(alpha, best), beta, tried)
+        if shared:
+            mark(s, child, False)
+        if score != 0:
+            learn(s, node, child, score > max(alpha, best), is_made)
+        log_move(s, ply, move, score, s.nodes - nodes, score >= beta)
+        tried += 1
+        if ply == 0 and score > max(alpha, best):
+            s.best, s.leading = move, score
+        if score >= beta:
+            tally_cutoff(s, ply, tried)
+            return score, move
+        if score > best:
+            best, best_move = score, move
+    return best, best_move
+
+
+def survey(
+    s: Selector, node: Slot, first: int, count: int, ply: int, depth: int, hint: int, makes: bool
+) -> None:
+    """Queues all the moves but the hinted one. At the root, equal ones fall in a random order."""
+    queued = first
+    for move in range(count):
+        if move != hint:
+            child, promise = s.slot(first + move), 0
+            if makes:
+                make_child(s, node, child, depth)
+                promise = (
+                    s.priority(child)
+                    if s.has_priority and s.k3 & 2
+                    else child.sign * s.estimate(child)
+                )
+            learnt = learnt_of(s, node, child, makes)
+            s.queue[queued] = rank(s, promise, learnt if ply else below(s, 1024), move, NO_HINT)
+            queued += 1
+
+
+def make_child(s: Selector, node: Slot, child: Slot, depth: int) -> None:
+    child.sign = play(s, node, child)
+    if depth >= TABLED_FROM:
+        identify(s, child)
+
+
+def search_child(
+    s: Selector, child: Slot, free: int, ply: int, depth: int, alpha: int, beta: int, tried: int
+) -> int:
+    """Later moves must prove themselves with a null window, and late ones first at less depth."""
+    low, high, less = alpha, beta, 0
+    if tried and depth:
+        high = alpha + 1
+        if s.prunes and depth + 1 >= REDUCED_FROM and s.k2:
+            less = min((s.bit_length(depth) * s.bit_length(tried)) // s.k2, depth - 1)
+            less = (less + (s.k3 >> 4 & 1)) & -2 if s.k3 & 8 else less
+            less = min(less, depth)
+            less = less if s.k3 & 4 or s.quiet(child) else 0
+    while True:
+        sign = child.sign
+        score = sign * scout(
+            s,
+            child,
+            free,
+            ply + 1,
+            depth - less,
+            low if sign > 0 else -high,
+            high if sign > 0 else -low,
+        )
+        if score <= alpha or not (less or (high < beta and score < beta)):
+            return score
+        high, less = high if less else beta, 0
+
+
+def trace_best(s: Selector) -> None:
+    """Traces the favourite, and then the table's moves."""
+    at, move = 0, s.favourite
+    while s.traced < TRACED_PLIES and not (s.repeats and repeats_line(s, s.slot(at), s.traced)):
+        if move >= worth_trying(s, s.slot(at), at + 1, s.traced):
+            return
+        at = extend_trace(s, at, move)
+        identify(s, s.slot(at))
+        move = move_in(probe(s, s.slot(at), 0))
+        if move == NO_MOVE:
+            return
+
+
+def list_candidates(s: Selector) -> None:
+    """For a profile: lists the moves that would be searched if the root stood deeper."""
+    if s.counting:
+        s.score = worth_trying(s, s.slot(0), 1, 1)
