@@ -61,7 +61,7 @@ def mcts(game, seed, seconds, simulations=10**9):
     )
 
 
-def play(title, choose, number, seconds):
+def play(title, player, number, seconds):
     """Our share of one game. Each opening of two random moves serves two, with the same dice.
     Where OpenSpiel takes two actions for a move, it has its time for each."""
     name, start, actions_for = ON_LISTS[title]
@@ -72,7 +72,7 @@ def play(title, choose, number, seconds):
         if opening or game.turn() == CHANCE:
             move, opening = luck.choice(moves), opening - (game.turn() != CHANCE)
         elif game.turn() == number % 2:
-            move = choose(game)
+            move = player.choose(game).move
         else:
             turns, begun, ahead = {actions_for(state, game, m): m for m in moves}, (), state.clone()
             while begun not in turns:

@@ -10,18 +10,17 @@ import pytest
 
 import outplay
 from outplay.adapters.spiel_games import Translation
-from outplay.api.playing import choose
 from outplay.games import ConnectFour
 from tests.shared_data import connect_four_set
 
 pytestmark = pytest.mark.slow
 
-GAMES = 40
-OUR_SECONDS, THEIR_SECONDS = 0.05, 0.5
-OPENING_PLIES = {"connect_four": 2, "mancala": 4, "othello": 8}
+GAMES = 100
+OUR_SECONDS, THEIR_SECONDS = 0.02, 0.2
+OPENING_PLIES = {"connect_four": 4, "mancala": 4, "othello": 8}
 EVEN_DEPTH = 8
 EVEN_SCORE = {"connect_four": 40, "mancala": 16, "othello": 8}  # a threat; two seeds; two moves
-PROOF_SECONDS = 0.015  # well inside ours, so that the bot can find the same proof
+PROOF_SECONDS = 0.004  # well inside ours, so that the bot can find the same proof
 MOVE_SECONDS = 0.1
 POSITIONS = {"L3_R1": 1000, "L2_R1": 1000, "L2_R2": 1000, "L1_R1": 1000, "L1_R2": 150, "L1_R3": 60}
 
@@ -30,34 +29,25 @@ def position_of(state):
     return Translation(state.get_game()).replay(tuple(state.history()))[0]
 
 
-def openings(game, plies, even):
+def openings(game, plies):
     """Different ones, at random. A few random moves can give away ten seeds at mancala, and then a
-    match measures the openings more than the players. So `even` keeps those that look level."""
+    match measures the openings more than the players. So those are kept that look level."""
     rng, seen = random.Random(0), set()
-    for _ in range(1000):
+    for _ in range(5000):
         state = game.new_initial_state()
         for _ in range(plies):
             state.apply_action(rng.choice(state.legal_actions()))
         if str(state) not in seen:
             seen.add(str(state))
             score = outplay.search(position_of(state), depth=EVEN_DEPTH).score
-            if not even or abs(score.value) <= EVEN_SCORE[game.get_type().short_name]:
+            if abs(score.value) <= EVEN_SCORE[game.get_type().short_name]:
                 yield state
-
-
-def mcts(game, seed, seconds):
-    """OpenSpiel's C++ bot, with the settings of its own examples, limited by the clock alone."""
-    import pyspiel
-
-    rollouts = pyspiel.RandomRolloutEvaluator(1, seed)
-    return pyspiel.MCTSBot(
-        game, rollouts, 2.0, 10**9, 1000, True, seed, False, max_wall_clock_time=seconds
-    )
 
 
 def play(state, seat, seed):
     """Our result. Once a position is a proven win for us, no reply can change that, so the
     opponent hurries. The game still goes to its end, and a wrong proof would fail here."""
+    from bench.spiel_matches import mcts
     from outplay.adapters.openspiel import Bot
 
     game = state.get_game()
@@ -76,36 +66,36 @@ def play(state, seat, seed):
     return state.returns()[seat]
 
 
-@pytest.mark.parametrize("kind", ["even", "unsifted"])
 @pytest.mark.parametrize("name", OPENING_PLIES)
-def test_points_against_mcts_with_ten_times_as_long(figures, name, kind):
+def test_points_against_mcts_with_ten_times_as_long(figures, target, name):
     game, results = pytest.importorskip("pyspiel").load_game(name), []
 
     def points():
         return (results.count(1) + results.count(0) / 2) / GAMES
 
     def measure():
-        starts = itertools.islice(openings(game, OPENING_PLIES[name], kind == "even"), GAMES // 2)
+        starts = itertools.islice(openings(game, OPENING_PLIES[name]), GAMES // 2)
         for seed, (state, seat) in enumerate(itertools.product(starts, (0, 1))):
             results.append(play(state.clone(), seat, seed))
         tally = "-".join(str(results.count(result)) for result in (1, 0, -1))
         return {"won-drawn-lost": tally, "points": f"{points():.1%}"}
 
-    figures(f"{name}, {kind} openings: 50 ms a move against OpenSpiel's MCTS at 500 ms", measure)
+    figures(f"Player: {name}, 20 ms against OpenSpiel's MCTS at 200 ms", measure)
     assert len(results) == GAMES
+    target("90%", points() >= 0.9)
 
 
 @pytest.mark.parametrize("name", POSITIONS)
 def test_share_of_connect_four_moves_that_keep_the_true_result(figures, name):
     """A lost position has no result to throw away, so only wins and draws are counted."""
     positions = [pair for pair in connect_four_set(f"Test_{name}", POSITIONS[name]) if pair[1] >= 0]
-    player, referee, kept = outplay.Engine(), outplay.Engine(table_mb=256), []
+    player, referee, kept = outplay.Player(MOVE_SECONDS), outplay.Engine(table_mb=256), []
     player.prepare(ConnectFour())
 
     def measure():
         for moves, score in positions:
             game = ConnectFour().after(moves)
-            game.play(choose(player, game, MOVE_SECONDS))
+            game.play(player.choose(game).move)
             reply = referee.solve(game, weak=True).score.outcome
             assert score > 0 or reply != "loss"  # no move does better than the published score
             kept.append(reply == ("loss" if score else "draw"))

@@ -16,7 +16,6 @@ from outplay.session.deepening import at_depth, depths
 from outplay.session.ties import break_tie
 
 NARROWED_FROM = 5  # depths
-KNOBS = dict(k0=10, k1=8, k2=5, k3=3, k4=2)
 
 
 def search_for(game: object, has_chance: bool) -> Search:
@@ -38,7 +37,7 @@ class Selection:
         runner = turn.call.resources.runner(turn.session.binding, SELECTIVE)
         while len(scores) < self._last and not self._is_decided(runner.traits):
             given = {"depth": len(scores) + 1, "prunes": self._prunes, "favourite": self._best}
-            given |= _window(scores) | {"luck": turn.seed()} | KNOBS
+            given |= _window(scores) | {"luck": turn.seed()}
             try:
                 s = turn.session.run(SELECTIVE, scout_root, **given).s
             except LimitReached:

@@ -14,6 +14,7 @@ from outplay.searches.selective.selector import Selector
 LESSONS = 64.0  # before a margin is trusted
 SAMPLED = 32  # one in so many is searched all the same
 STEP = 0.04
+SURPRISES = 0.04  # the share of nodes at the margin that may turn out otherwise
 
 
 def gap_of(s: Selector, estimate: int, alpha: int, beta: int) -> float:
@@ -40,5 +41,4 @@ def adjust(s: Selector, depth: int, gap: float, is_surprise: bool) -> None:
         s.margins[at + 1] += 1.0
         s.margins[at] = max(margin, size)
     elif size > 0.7 * margin:
-        rate = s.k0 * 0.01
-        s.margins[at] = margin * (1 + STEP if is_surprise else 1 - STEP * rate)
+        s.margins[at] = margin * (1 + STEP if is_surprise else 1 - STEP * SURPRISES)

@@ -19,7 +19,7 @@ def settle(s: Selector, node: Slot, free: int, ply: int, past: int, alpha: int, 
     """The score of a node that lies `past` plies beyond the depth."""
     if s.over(node):
         return ended(s, s.result(node), ply)
-    if s.has_bounds and s.k3 & 1:
+    if s.has_bounds:
         score = foresee(s, node, ply, alpha, beta)
         if score != UNSETTLED:
             return score

@@ -47,6 +47,8 @@ from outplay.searches.selective.selector import (
 
 NO_HINT = MAX_MOVES
 TABLED_FROM, SHARED_FROM, NULL_FROM, REDUCED_FROM = 2, 4, 3, 3  # depths
+SURVEYED_FROM, MARGINS_TO = 2, 8
+GENTLENESS = 5  # divides a reduction
 
 
 def scout_root(s: Selector) -> None:
@@ -104,7 +106,7 @@ def expand(s: Selector, node: Slot, free: int, ply: int, depth: int, alpha: int,
     gap = 0.0
     if s.prunes and ply > 0 and count > 1 and beta == alpha + 1 and s.quiet(node):
         estimate = s.estimate(node)
-        gap = gap_of(s, estimate, alpha, beta) if depth <= s.k1 else 0.0
+        gap = gap_of(s, estimate, alpha, beta) if depth <= MARGINS_TO else 0.0
         if gap != 0 and is_clear(s, depth, gap):
             return beta if gap > 0 else alpha
         if s.has_null and estimate >= beta and can_pass(s, node, free, count, ply, depth, beta):
@@ -162,7 +164,7 @@ def try_moves(
 ) -> tuple[int, int]:
     """The best score and move. The others are ranked only if the hinted one does not suffice."""
     tally_moves(s, ply, count)
-    surveyed = count > 1 and (ply == 0 or depth >= s.k4 + 3 * s.interpreted)
+    surveyed = count > 1 and (ply == 0 or depth >= SURVEYED_FROM + 3 * s.interpreted)
     # A move that is forced costs no depth, as long as the line is not yet twice as long.
     left = depth - int(count > 1 or ply >= 2 * s.depth or not s.prunes or ply == 0)
     shared = s.parallel and s.use_table and depth >= SHARED_FROM and ply < SHARED_PLIES
@@ -208,11 +210,7 @@ def survey(
             child, promise = s.slot(first + move), 0
             if makes:
                 make_child(s, node, child, depth)
-                promise = (
-                    s.priority(child)
-                    if s.has_priority and s.k3 & 2
-                    else child.sign * s.estimate(child)
-                )
+                promise = s.priority(child) if s.has_priority else child.sign * s.estimate(child)
             learnt = learnt_of(s, node, child, makes)
             s.queue[queued] = rank(s, promise, learnt if ply else below(s, 1024), move, NO_HINT)
             queued += 1
@@ -231,11 +229,8 @@ def search_child(
     low, high, less = alpha, beta, 0
     if tried and depth:
         high = alpha + 1
-        if s.prunes and depth + 1 >= REDUCED_FROM and s.k2:
-            less = min((s.bit_length(depth) * s.bit_length(tried)) // s.k2, depth - 1)
-            less = (less + (s.k3 >> 4 & 1)) & -2 if s.k3 & 8 else less
-            less = min(less, depth)
-            less = less if s.k3 & 4 or s.quiet(child) else 0
+        if s.prunes and depth + 1 >= REDUCED_FROM and s.quiet(child):
+            less = min(s.bit_length(depth) * s.bit_length(tried) // GENTLENESS, depth - 1)
     while True:
         sign = child.sign
         score = sign * scout(

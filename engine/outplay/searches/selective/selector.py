@@ -22,11 +22,6 @@ class Selector(Tabled, Sharing, Repeating, Drawing):
     leading: int  # the score of `best`, as soon as there is one; until then UNSETTLED
     nulled: int  # the ply that follows the line's last null move
     margins: RealWords = sized(lambda s: 4 * DEEPEST + 4)
-    k0: int
-    k1: int
-    k2: int
-    k3: int
-    k4: int
 
 
 def ended(s: Selector, value: int, ply: int) -> int:

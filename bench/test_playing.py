@@ -1,0 +1,122 @@
+"""How well a `Player` plays. Each match is a test, so that processes can share them out."""
+
+import random
+import time
+
+import pytest
+
+import outplay
+from outplay import Player
+from outplay.games import Checkers, ConnectFour, Hex, Othello
+
+pyspiel = pytest.importorskip("pyspiel")
+spiel_matches = pytest.importorskip("bench.spiel_matches")
+
+GAMES, SECONDS = 100, 0.02
+SHORT_OF_85 = ("EinStein würfelt nicht",)
+
+
+def start_of(title):
+    name, start, _ = spiel_matches.ON_LISTS[title]
+    return start(pyspiel.load_game(name).new_initial_state(), random.Random(0))
+
+
+def written(standings):
+    low, high = standings.intervals[0]
+    return f"{standings.points[0]:.1%} ({low:.0%} to {high:.0%})"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("title", spiel_matches.ON_LISTS)
+def test_rules_alone_against_openspiels_mcts(figures, target, title):
+    shares = []
+
+    def measure():
+        for number in range(GAMES):
+            (player := Player(SECONDS, seed=number)).prepare(start_of(title))
+            shares.append(spiel_matches.play(title, player, number, SECONDS))
+        return {"points": f"{sum(shares) / GAMES:.1%}"}
+
+    figures(f"Player: {title} on lists, 20 ms against OpenSpiel's MCTS at 20 ms", measure)
+    target("85%", sum(shares) >= 0.85 * GAMES, xfail=title in SHORT_OF_85)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("title", spiel_matches.ON_LISTS)
+def test_auto_against_the_better_of_its_methods(figures, target, title):
+    game, found = start_of(title), []
+
+    def measure():
+        methods = [Player(SECONDS, method=method) for method in ("mcts", "alphabeta")]
+        first = outplay.match(game, methods, games=20, seed=1)
+        better = methods[first.points[0] < 0.5]
+        found.append(outplay.match(game, [Player(SECONDS), better], games=GAMES))
+        return {"MCTS against alpha-beta, in 20": written(first), "points": written(found[0])}
+
+    figures(f"Player: {title} on lists, auto against its better method", measure)
+    target("45%", found[0].points[0] >= 0.45)
+
+
+@pytest.mark.parametrize(
+    ("game", "name"), [(ConnectFour(), "connect_four"), (Hex(), "hex"), (Othello(), "othello")]
+)
+def test_playouts_against_openspiels(figures, target, game, name):
+    """Each from the start with a new tree, and ours in the style that it would play in."""
+    state, rates = pyspiel.load_game(name).new_initial_state(), {"outplay": 0, "OpenSpiel": 0}
+
+    def timed(who, search):
+        started = time.perf_counter()
+        rates[who] = max(rates[who], search() / (time.perf_counter() - started))
+
+    def measure():
+        for seed in range(7):
+            (player := Player(0.1, method="mcts")).prepare(game)
+            timed("outplay", lambda: player.choose(game).nodes)
+            bot = spiel_matches.mcts(state.get_game(), seed, 0.1)
+            timed("OpenSpiel", lambda: bot.mcts_search(state).explore_count)  # noqa: B023
+        shown = {who: f"{rate:,.0f}" for who, rate in rates.items()}
+        return shown | {"ratio": f"{rates['outplay'] / rates['OpenSpiel']:.1f}"}
+
+    figures(f"Player: playouts a second in {type(game).__name__}", measure)
+    target("10 times", rates["outplay"] >= 10 * rates["OpenSpiel"])
+
+
+class Exact(Player):
+    """The exact depth search, as a player that `match` tells the history."""
+
+    def prepare(self, game):
+        self.engine = outplay.Engine()
+        self.engine.search(game, depth=1, history=[game.copy()])
+
+    def choose(self, game, history):
+        return self.engine.search(game, time=SECONDS, history=history)
+
+    def __getstate__(self):
+        return {name: value for name, value in super().__getstate__().items() if name != "engine"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", [Checkers(), Othello()], ids=lambda game: type(game).__name__)
+def test_selective_against_exact(figures, target, game):
+    players, found = [Player(SECONDS, method="alphabeta"), Exact()], []
+
+    def measure():
+        found.append(outplay.match(game, players, games=GAMES, opening=4, limit=200))
+        return {"points": written(found[0])}
+
+    figures(f"Player: {type(game).__name__}, selective against exact at 20 ms", measure)
+    target("70%", found[0].points[0] >= 0.7)
+
+
+@pytest.mark.slow
+def test_three_kings_against_one(figures, target):
+    start, won = Checkers.from_fen("B:WK32:BK1,K5,K2"), []
+
+    def measure():
+        players = [Player(level="hard")] * 2
+        played = outplay.match(start, players, games=20, opening=0).games
+        won.extend(game for game in played if game.values[0] > 0)
+        return {"won": f"{len(won)} of 20", "longest": f"{max(len(g.moves) for g in played)} plies"}
+
+    figures("Player: three kings against one, both at hard", measure)
+    target("20 of 20", len(won) == 20)
