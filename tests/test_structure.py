@@ -12,7 +12,7 @@ LAYERS = [
     "threads",
     "model",
     "kernel files",
-    "searches compiler guards games",
+    "searches compiler guards games networks",
     "runtime naive",
     "session",
     "batches checks players",
@@ -20,6 +20,7 @@ LAYERS = [
     "tablebases",
     "api",
     "profiling adapters matches",
+    "learning",
     "cli",
     "__main__",
 ]

@@ -23,13 +23,16 @@ if _typing.TYPE_CHECKING:
     from outplay.api.player import Player
     from outplay.books import Book
     from outplay.checks.check import check
+    from outplay.learning import learn
     from outplay.matches import Standings, match
+    from outplay.networks.model import Model
     from outplay.profiling import Profile, compare, profile
     from outplay.tablebases import Tablebase, tabulate
 
 _lazy.export(
     __name__,
     {"naive": "naive", "Book": "books", "check": "checks.check", "Player": "api.player"}
+    | {"learn": "learning", "Model": "networks.model"}
     | dict.fromkeys(("Standings", "match"), "matches")
     | {name: name for name in ("books", "batches")}
     | dict.fromkeys(("Profile", "compare", "profile"), "profiling")
@@ -47,6 +50,7 @@ __all__ = [
     "Game",
     "GameError",
     "IllegalMoveError",
+    "Model",
     "NotationError",
     "OutplayError",
     "Picture",
@@ -60,6 +64,7 @@ __all__ = [
     "analyse",
     "check",
     "compare",
+    "learn",
     "match",
     "naive",
     "perft",

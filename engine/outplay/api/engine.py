@@ -17,6 +17,7 @@ from outplay.session.searcher import EngineBase, Searcher, Settings
 
 if TYPE_CHECKING:
     from outplay.books import Book
+    from outplay.networks.model import Model
     from outplay.tablebases import Tablebase
 
 __all__ = ["Engine", "Progress", "checked_settings", "oracle_for"]
@@ -43,6 +44,14 @@ def oracle_for(book: Book | Tablebase | str | os.PathLike[str]) -> Any:
     return TableConsultant(book) if isinstance(book, Tablebase) else Consultant(book)
 
 
+def _network(model: Model) -> Any:
+    from outplay.networks.model import Model, network_of
+
+    if not isinstance(model, Model):
+        raise ArgumentError(f"model must be an outplay.Model, not {model!r}")
+    return network_of(model)
+
+
 class Engine(EngineBase):
     """A search, with a table that it keeps between calls.
 
@@ -56,11 +65,13 @@ class Engine(EngineBase):
         threads: int = 1,
         compiled: bool | None = None,
         book: Book | Tablebase | str | os.PathLike[str] | None = None,
+        model: Model | None = None,
     ) -> None:
         settings = checked_settings(table_mb, threads, compiled)
         oracle = None if book is None else oracle_for(book)
-        self._settings = table_mb, threads, compiled, oracle and oracle.book
-        self._searcher = Searcher(settings._replace(oracle=oracle))
+        self._settings = table_mb, threads, compiled, oracle and oracle.book, model
+        network = None if model is None else _network(model)
+        self._searcher = Searcher(settings._replace(oracle=oracle, network=network))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_searcher"}

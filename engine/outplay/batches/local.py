@@ -23,6 +23,9 @@ from outplay.session.session import Session
 
 def solve_group(searcher: Searcher, games: list[Game], weak: bool) -> list[Result]:
     results: list[Result] = []
+    if searcher.settings.network:  # the games of one run must be of the class that is compiled
+        loans = zip(games, map(searcher.loan_for, games), strict=True)
+        games = [loan.plan.twin(game, False) if loan else game for game, loan in loans]
     while len(results) < len(games):
         results += _solve_run(searcher, games, len(results), weak)
     return results

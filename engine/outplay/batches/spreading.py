@@ -37,7 +37,8 @@ class Spreader:
                 f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}"
             )
         self._job, self._executor = job, executor
-        self._settings = Settings(searcher.settings.table_mb, compiled=searcher.settings.compiled)
+        own = searcher.settings
+        self._settings = Settings(own.table_mb, compiled=own.compiled, network=own.network)
         self._packer = None if isinstance(executor, ThreadPoolExecutor) else Packer()
         self._landed = threading.Event()
         self._workers, self._recount = 1, 0.0

@@ -14,7 +14,11 @@ from outplay.model.game import Game
 from outplay.model.states import attributes
 
 _METHODS = (*SPEED_HOOKS, "quiet", "revert")
-_PROTOCOLS = (*(name for name in vars(Game) if name.startswith("outplay_")), *PLAYING_HOOKS)
+_PROTOCOLS = (
+    *(name for name in vars(Game) if name.startswith("outplay_")),
+    *PLAYING_HOOKS,
+    "outplay_features",
+)
 _SETTINGS = (*contract.SETTINGS, "DEPTH", "SPECIALISE")
 
 

@@ -31,6 +31,12 @@ def visit(s: Counted, ply: int) -> None:
     tally(s, ply, NODES, 1)
 
 
+def heed_limits(s: Worker) -> None:
+    """For long work between nodes."""
+    if s.alarm == 0:
+        check_limits(s, 0)
+
+
 @outlined
 def check_limits(s: Worker, ply: int) -> None:
     if ply > MAX_PLY:

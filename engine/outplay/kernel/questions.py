@@ -41,9 +41,7 @@ AT_PLY = Form[Callable[[Slot, int], tuple[int, int]]](int, 2)
 LISTING = Form[Callable[[Slot, Slot], int]](Slot, 1)  # fills slots from the second on, and counts
 PLAY = Form[Callable[[Slot, Slot], None]](Slot, 0)  # gives a child its parent's state, and its move
 CHANGE = Form[Callable[[Slot, Slot], int]](Slot, 1)  # about a child and its parent
-VALUES = Form[Callable[[Slot], None]](
-    None, 0
-)  # leaves one for each player in the worker's `values`
+VALUES = Form[Callable[[Slot], None]](None, 0)  # leaves its numbers in the worker's `values`
 REAL = Form[Callable[[Slot], float]](None, 1, is_real=True)
 OPTION = Form[Callable[[Slot, Slot], float]](Slot, 1, is_real=True)  # about the second slot's move
 KEY = Form[Callable[[Slot], tuple[int, int]]](None, 2)  # the answer, hashed to a key and a check
@@ -126,6 +124,8 @@ class Rules:
     has_null: bool
     stay_legal = Question(POSITION, contract.stay_legal, "outplay_moves_stay_legal", is_hook=True)
     has_stay_legal: bool
+    readings = Question(VALUES, contract.readings, "outplay_readings", is_hook=True)  # by a network
+    has_readings: bool
 
 
 QUESTIONS: dict[str, Question[Any]] = {

@@ -18,6 +18,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from outplay.kernel.lanes import NUMBERS, LanePrimitives
 from outplay.kernel.questions import HOOKS, Rules, Slot
+from outplay.kernel.rows import COMPARED, RowPrimitives
 from outplay.model.scores import MAX_PLY
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -36,6 +37,7 @@ ALL_MOVES = -1
 NO_LIMIT = 1 << 62
 PLIES = MAX_PLY + 2  # entries in an array that has one for each ply
 TRACED_PLIES = 32
+MOST_READINGS = 1024  # of one position, by a network
 
 constant = functools.cached_property
 
@@ -89,6 +91,7 @@ class Facts(Rules):
     is_opposed: bool  # it has one player, or two whose values sum to zero
     is_real: bool  # its values may be floats, and a score without chance holds their codes
     has_labels: bool  # its positions are wanted in a tablebase
+    has_model: bool  # a network stands in for the estimate. With only `has_readings`, it may order.
     is_light: bool  # its state is only a few integers, so a node costs less than a read from memory
     best_result: int  # no finished game is worth more; 0 if unknown
     lanes: int  # a bit for each question that can be put in lanes
@@ -117,7 +120,7 @@ class Switches:
     use_probes: bool
 
 
-class Primitives(LanePrimitives):
+class Primitives(LanePrimitives, RowPrimitives):
     """What plain Python and machine code must each do in their own way."""
 
     def slot(self, index: int) -> Slot:
@@ -190,7 +193,8 @@ class Worker(Facts, Switches, Primitives):
     only: int  # the one root move to search, or ALL_MOVES
     score: int
     best: int  # the root move, by its place in the slots from 1 on
-    values: Words = sized(lambda s: s.players)  # what `all_values` found
+    # What `all_values` or `readings` found.
+    values: Words = sized(lambda s: MOST_READINGS + COMPARED if s.has_readings else s.players)
     traced: int  # plies of a line that a task has left in the slots, for the caller to read
     trace: Words = sized(lambda s: TRACED_PLIES)  # the slot of each
 

@@ -33,6 +33,12 @@ class Fixture(NamedTuple):
     seed: int  # for the players
 
 
+def shares_of(game: Played) -> list[float]:
+    """By seat. Those with the highest value share the point."""
+    top = max(game.values)
+    return [(value == top) / game.values.count(top) for value in game.values]
+
+
 def name_of(player: Entrant) -> str:
     return printable(getattr(player, "__name__", None) or repr(player), 60)
 

@@ -5,17 +5,11 @@ from __future__ import annotations
 import os
 from statistics import fmean
 
-from outplay.matches.games import Played
+from outplay.matches.games import Played, shares_of
 from outplay.matches.statistics import elo, interval
 from outplay.model import paths
 from outplay.model.game import Game
 from outplay.model.notation import written
-
-
-def _shares(game: Played) -> list[float]:
-    """By seat. Those with the highest value share the point."""
-    top = max(game.values)
-    return [(value == top) / game.values.count(top) for value in game.values]
 
 
 class Standings:
@@ -24,7 +18,7 @@ class Standings:
 
     def __init__(self, start: Game, names: list[str], games: list[Played], cut: list[int]) -> None:
         self._start, self.names, self.games, self.cut = start, names, games, cut
-        size, by_seat = len(names), [*map(_shares, games)]
+        size, by_seat = len(names), [*map(shares_of, games)]
         self._shares = [
             [shares[game.seats.index(player)] for game, shares in zip(games, by_seat, strict=True)]
             for player in range(size)

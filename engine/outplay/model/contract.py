@@ -170,6 +170,10 @@ def stay_legal(game: Any) -> int:
     return 1 if game.outplay_moves_stay_legal() else 0
 
 
+def readings(game: Any, out: list[int]) -> None:
+    game.outplay_readings(out)
+
+
 def perform(game: Any, move: Any) -> None:
     game.perform(move)
 

@@ -154,6 +154,10 @@ class Game:
         """Whether a player with this long for the move should try to solve the position."""
         return True
 
+    def outplay_model(self) -> Any:
+        """A `Model`, or the path of one, for a `Player` at full strength that is given no other."""
+        return None
+
     # Without a picture, these two give way to any base class that comes after `Game`.
 
     def __str__(self) -> str:

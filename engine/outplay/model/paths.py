@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import threading
+from collections.abc import Iterable
 from pathlib import Path
 
 from outplay.errors import ArgumentError
@@ -25,3 +28,20 @@ def write(file: Path, content: bytes) -> None:
         file.write_bytes(content)
     except OSError as error:
         raise ArgumentError(f"cannot write {file}: {error.strerror}") from None
+
+
+def write_whole(path: Path, content: Iterable[bytes | memoryview]) -> None:
+    """The file appears whole or not at all, at the far end of any symbolic links."""
+    target = Path(os.path.realpath(path))
+    draft = Path(f"{target}.{os.getpid()}.{threading.get_ident()}.new")
+    try:
+        with draft.open("wb") as file:
+            file.writelines(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise ArgumentError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()

@@ -67,6 +67,18 @@ def copy_of(value: T) -> T:
     return copied(value, {})  # type: ignore[no-any-return]
 
 
+def recast(game: T, kind: type) -> T:
+    """The game if it is of this class, and otherwise a copy that is."""
+    if type(game) is not kind:
+        object.__setattr__(game := clone(game), "__class__", kind)
+    return game
+
+
+def unread(game: T) -> T:
+    """A game in the user's own class, if it is in the one that a network reads it by."""
+    return recast(game, getattr(type(game), "outplay_unread", type(game)))
+
+
 def has_views(game: object) -> bool:
     """Whether its state holds arrays that share memory."""
     memo: dict[int, Any] = {}

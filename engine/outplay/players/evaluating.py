@@ -1,13 +1,17 @@
-"""A game whose estimate is another function's. It is compiled like any game that wraps one."""
+"""A game whose estimate is not its own. With a function, it is compiled like any game that wraps
+one. With a model, the search itself runs the network."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
 from outplay.errors import GameError
 from outplay.model import contract
 from outplay.model.game import Game
+from outplay.networks.model import Model, network_of
+from outplay.runtime.networks import Loan, kept_loan
 
 Evaluation = Callable[[Any], Any]
 
@@ -99,9 +103,26 @@ class _Hooks:
         return self.game.outplay_proof_in_reach(seconds)
 
 
-def evaluated(game: Game, evaluation: Evaluation | None) -> Game:
+def as_evaluated(
+    game: Game, past: list[Game], evaluation: Evaluation | None
+) -> tuple[Game, list[Game], Loan | None]:
     if evaluation is None:
-        return game
+        return game, past, None
+    if isinstance(evaluation, Model):
+        (network := network_of(evaluation)).plan.require_for(game)
+        return game, past, kept_loan(network, True)
+    return _wrapped(game, evaluation), [_wrapped(one, evaluation) for one in past], None
+
+
+def own_model(game: Game) -> Model | None:
+    found = game.outplay_model()
+    return found if found is None or isinstance(found, Model) else _loaded(found)
+
+
+_loaded = functools.lru_cache(maxsize=KEPT)(Model.load)
+
+
+def _wrapped(game: Game, evaluation: Evaluation) -> Game:
     kind, settings = type(game), {name: getattr(game, name) for name in _SETTINGS}
     key = kind, id(evaluation), *settings.values()  # the class keeps the evaluation alive
     if (found := _classes.get(key)) is None:

@@ -14,7 +14,7 @@ from outplay.model.game import Game
 from outplay.model.moves import in_order
 from outplay.model.results import Result, Score
 from outplay.players import calibrating, proving, selecting
-from outplay.players.evaluating import evaluated
+from outplay.players.evaluating import as_evaluated, own_model
 from outplay.players.plans import Plan
 from outplay.players.sampling import Forest, Sampling
 from outplay.players.styles import ALPHA_BETA, STYLES
@@ -57,6 +57,7 @@ class Thinker:
 
     def prepare(self, game: Game, plan: Plan) -> None:
         if plan.method != "random" and queries.legal_moves(game):
+            plan = with_own_model(game, plan)
             self._ask(game, plan, [], lambda session: self._meet(session.binding, game, plan))
 
     def _meet(self, binding: Binding, game: Game, plan: Plan) -> None:
@@ -100,6 +101,8 @@ class Thinker:
                     known.score, known.exact = Score(None, known.score.value), False
                 return known
 
+        plan = with_own_model(game, plan)
+
         def think(session: Session) -> Result:
             call, binding, due = session.call, session.binding, math.inf
             call.started, waited = started, perf_counter() - started
@@ -122,7 +125,7 @@ class Thinker:
         return self._ask(game, plan, past, think)
 
     def _ask(self, game: Game, plan: Plan, past: list[Game], question: Callable[[Session], T]) -> T:
-        game, past = evaluated(game, plan.evaluation), [evaluated(g, plan.evaluation) for g in past]
+        game, past, loan = as_evaluated(game, past, plan.evaluation)
         wanted: list[Any] = [searches.to_the_end] * plan.proves
         wanted += [selecting.search_for] * (plan.method != "mcts")
         wanted += [MONTE_CARLO] * (
@@ -130,7 +133,14 @@ class Thinker:
         )
         history, moves = past if game.REPEATS else None, contract.listed(game)
         return self.searcher.ask(
-            game, moves, question, *wanted, proving=False, nodes=plan.nodes, history=history
+            game,
+            moves,
+            question,
+            *wanted,
+            proving=False,
+            nodes=plan.nodes,
+            history=history,
+            loan=loan,
         )
 
     def _decide(self, turn: Turn, plan: Plan, way: str) -> Finding:
@@ -157,3 +167,9 @@ class Thinker:
         if found is None:
             return Finding([session.moves[best_at_a_glance(session, turn.luck)]], Score(), 0)
         return proving.perfected(turn, found, found) if plan.proves and is_duel else found
+
+
+def with_own_model(game: Game, plan: Plan) -> Plan:
+    return (
+        plan._replace(evaluation=own_model(game)) if plan.proves and not plan.evaluation else plan
+    )

@@ -22,9 +22,9 @@ from outplay.model import contract
 from outplay.model.game import Game
 from outplay.model.moves import in_order
 from outplay.model.results import Result
-from outplay.players.evaluating import evaluated
+from outplay.players.evaluating import as_evaluated
 from outplay.players.plans import Plan
-from outplay.players.thinker import Thinker
+from outplay.players.thinker import Thinker, with_own_model
 from outplay.profiling.sampling import sampling
 from outplay.runtime.memory import Table
 from outplay.runtime.runner import Runner
@@ -135,9 +135,12 @@ class Recorder:
                 moves = contract.listed(game, contract.candidates) or moves
             return in_order(moves) if self._shuffles else moves
 
-        asked = evaluated(game, self._plan and self._plan.evaluation)
-        proving = solving and not self._plan
-        return self._searcher.ask(asked, contract.listed(game), ask, choose, proving=proving)
+        plan = self._plan and with_own_model(game, self._plan)
+        asked, _, loan = as_evaluated(game, [], plan and plan.evaluation)
+        moves = contract.listed(game)
+        return self._searcher.ask(
+            asked, moves, ask, choose, proving=solving and not plan, loan=loan
+        )
 
     def _run(self, game: Game, depth: int | None, time: float | None) -> Recording:
         searcher, self._recording = self._searcher, Recording()

@@ -30,6 +30,7 @@ from outplay.model.moves import in_order, paired
 from outplay.model.scores import MAX_MOVES, MAX_PLY, bits_of, float_of
 from outplay.model.states import clone, exact_position, freeze, position
 from outplay.runtime.memory import Region, Table
+from outplay.runtime.plain_rows import PlainRows
 from outplay.runtime.runner import MOST_SLOTS, Binding, Runner
 from outplay.threads.stacks import deep_recursion
 
@@ -130,6 +131,11 @@ class _Plain:
         for player, value in enumerate(self.referee.values(node.game)):
             self.values[player] = contract.scored(value, "value()")
 
+    def readings(self, node: _Slot) -> None:
+        contract.readings(node.game, found := list[int]())
+        for place, reading in enumerate(found):
+            self.values[place] = reading
+
     def worth(self, node: _Slot) -> float:
         return self.referee.judged(node.game, contract.worth)
 
@@ -229,7 +235,7 @@ def _plain_class(search: Search, counting: bool) -> type:
         rule = vars(_Plain).get(name) or _ASKING[question.form](question.ask)
         rule = rule if name in _MOSTLY_KNOWN else _timed(rule)
         members[name] = _marked(rule, phase) if counting else rule
-    return type(search.name, (_Plain, search.worker), members)
+    return type(search.name, (_Plain, PlainRows, search.worker), members)
 
 
 class PlainRunner(Runner):

@@ -109,7 +109,7 @@ class Resources:
         key: tuple[Any, ...]
         if entry := binding.entry:
             facts = binding.reach, binding.has_chance, binding.labelling, entry.program.lanes
-            key = search, entry.program, thread, facts, not binding.past
+            key = search, entry.program, thread, facts, not binding.past, not binding.loan
         else:
             key = search, *self.traits(binding).values()
         runner = self.runners.pop(key, None) or self._new_runner(binding, search, thread)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.compiler.catalog import Entry
 from outplay.guards.referee import Referee
+from outplay.kernel.network import Networked
 from outplay.kernel.questions import QUESTIONS
 from outplay.kernel.repetitions import Repeating, identify_root, place_in_past
 from outplay.kernel.search import Search, Task
@@ -18,6 +19,7 @@ from outplay.runtime.memory import Region, Table
 
 if TYPE_CHECKING:
     from outplay.model.labels import Labelling
+    from outplay.runtime.networks import Loan
 
 MOST_SLOTS = 1 << 21  # for the moves along one line of play
 
@@ -47,10 +49,17 @@ class Binding(NamedTuple):
     labelling: Labelling | None = None  # of a tablebase that is being made or consulted
     known: dict[str, Any] | None = None  # the registers and arrays that hold the latter
     past: Past | None = None
+    loan: Loan | None = None  # of a network, whose readings the game gives
 
 
 def salt_from(*parts: object) -> int:
     return int(digest(*parts)[:15], 16)
+
+
+def with_loan(binding: Binding, loan: Loan | None) -> Binding:
+    if loan is None:
+        return binding
+    return binding._replace(loan=loan, salt=binding.salt ^ loan.salt)
 
 
 def traits_of(binding: Binding, counting: bool, off: frozenset[str]) -> dict[str, int]:
@@ -67,6 +76,8 @@ def traits_of(binding: Binding, counting: bool, off: frozenset[str]) -> dict[str
         hooks["has_key"] = hooks["has_banked"] = False
     if binding.past:  # what these say of a position may rest on a line that is now a draw
         hooks["has_key"] = hooks["has_bounds"] = hooks["has_candidates"] = False
+    judges = binding.loan is not None and binding.loan.judges
+    hooks["has_readings"] = judges or bool(binding.loan and binding.entry)
     with contract.scoring(is_real):
         best_result = contract.scored(game.BEST_RESULT or 0, "BEST_RESULT") or binding.reach
     return {
@@ -77,6 +88,7 @@ def traits_of(binding: Binding, counting: bool, off: frozenset[str]) -> dict[str
         "has_chance": binding.has_chance,
         "is_opposed": not contract.is_maxn(game),
         "has_labels": binding.labelling is not None,
+        "has_model": judges,
         "is_light": binding.entry is not None and not binding.entry.program.packer.others,
         "best_result": best_result,
         "lanes": binding.entry.program.lanes if binding.entry and "vectors" not in off else 0,
@@ -116,6 +128,8 @@ class Runner:
         """Makes ready for a task, with the `given` registers set and arrays lent."""
         if past := binding.past if issubclass(self.search.worker, Repeating) else None:
             given = given | (past.registers or self._note(past, binding))
+        if binding.loan and issubclass(self.search.worker, Networked):
+            given = binding.loan.registers | given
         self.task = task
         self._reset(binding)
         s, table = self.s, self._table

@@ -16,6 +16,7 @@ from outplay.kernel.counters import (
     tally_moves,
 )
 from outplay.kernel.index import ABSENT, Indexed, row_of, scored_at
+from outplay.kernel.network import Networked, consider, foreseen_code
 from outplay.kernel.nodes import generate, visit
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import NO_PLY, Repeating, close_subtree, open_subtree, repeats_line
@@ -31,7 +32,7 @@ SHARED_FROM, SHARED_PLIES = 3, 7  # threads divide the nodes of such a depth, th
 ESTIMATED = LOWER  # in place of EXACT, marks a subtree that reached the horizon
 
 
-class Maximiser(Tabled, Sharing, Repeating, Indexed):
+class Maximiser(Tabled, Sharing, Repeating, Indexed, Networked):
     depth: int
     horizons: int  # lines that ended in an estimate
     vectors: Words = sized(lambda s: s.players * PLIES)  # per ply: every player's score
@@ -113,8 +114,13 @@ def try_moves(s: Maximiser, node: Slot, first: int, count: int, ply: int, depth:
 
 
 def score_leaf(s: Maximiser, node: Slot, ply: int, over: bool) -> None:
-    s.all_values(node)
     s.horizons += int(not over)
+    if s.has_model and not over:
+        consider(s, node)
+        for player in range(s.players):
+            s.vectors[ply * s.players + player] = foreseen_code(s, node, player)
+        return
+    s.all_values(node)
     for player in range(s.players):
         value = s.values[player]
         score = finished(value, ply if s.quickest else 0) if over else value
@@ -164,6 +170,7 @@ MAXN = Search(
         "all_values",
         "identity",
         "fingerprint",
+        *("readings", "worth", "estimate"),
     ),
     read_score=read_mixed,
     threaded=(maximise,),

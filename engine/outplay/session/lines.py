@@ -23,6 +23,7 @@ from outplay.model.states import (
     is_immutable,
     position,
     shallow_clone,
+    unread,
 )
 from outplay.runtime.halts import LimitReached
 from outplay.runtime.resources import Resources
@@ -84,10 +85,10 @@ class LineFinder:
         self.line: Line | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        rules = self.rules
+        rules, game, past = self.rules, unread(self.game), self.past and [*map(unread, self.past)]
         if isinstance(rules, Entry | Surroundings):
-            rules = self._obstacle() or (CUT_APART if has_views(self.game) else conduct(self.game))
-        return LineFinder, (None, self.game, self.move, self.answer, self.weak, rules, self.past)
+            rules = self._obstacle() or (CUT_APART if has_views(game) else conduct(game))
+        return LineFinder, (None, game, self.move, self.answer, self.weak, rules, past)
 
     def __call__(self, with_moves: bool) -> Line:
         values, value = self.answer.values, self.answer.score.value

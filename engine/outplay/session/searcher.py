@@ -7,21 +7,26 @@ import weakref
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from time import perf_counter
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from outplay.compiler import catalog
 from outplay.errors import OutplayError
 from outplay.guards.surroundings import Surroundings
 from outplay.guards.trials import vet
 from outplay.kernel.search import Search
-from outplay.model.contract import ChanceMet, FloatMet
+from outplay.model.chance import may_have_chance
+from outplay.model.contract import ChanceMet, FloatMet, has_hook
 from outplay.runtime.call import Call
 from outplay.runtime.halts import StartAgain
 from outplay.runtime.resources import Resources
-from outplay.runtime.runner import Binding
+from outplay.runtime.runner import Binding, with_loan
 from outplay.session.answers import Answer
 from outplay.session.session import Guide, Session
 from outplay.threads import forks
+
+if TYPE_CHECKING:
+    from outplay.networks.network import Network
+    from outplay.runtime.networks import Loan
 
 T = TypeVar("T")
 
@@ -56,12 +61,13 @@ class Settings(NamedTuple):
     oracle: Oracle | None = None
     off: frozenset[str] = frozenset()  # traits, "vectors" or "huge_pages", to show their worth
     counting: bool = False  # for a profile
+    network: Network | None = None  # to order a solve's moves
 
 
 class Searcher:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        table_mb, threads, compiled, self.oracle, off, counting = settings
+        table_mb, threads, compiled, self.oracle, off, counting, _ = settings
         self.resources = Resources(table_mb, threads, compiled, off, counting)
         self.origin = Origin(self)
         # If set, each question is asked inside the block that this makes.
@@ -86,6 +92,7 @@ class Searcher:
         time: float | None = None,
         nodes: int | None = None,
         history: Sequence[Any] | None = None,
+        loan: Loan | None = None,
     ) -> T:
         """Puts a question about a position, with the engine to itself.
 
@@ -94,6 +101,9 @@ class Searcher:
         that draw their own random numbers are an error when `proving`, and otherwise a warning.
         """
         resources, stopped, real_since, met_chance = self.resources, False, None, False
+        if loan := loan or (self.loan_for(game) if proving and self.settings.network else None):
+            game = loan.plan.twin(game, loan.judges)
+            history = history and [loan.plan.twin(one, loan.judges) for one in history]
         with self._lock:
             self._refuse_if_busy()
             resources.crew.dismiss()  # in case Ctrl-C cut that short
@@ -103,6 +113,7 @@ class Searcher:
                     self.call = call
                     resources.table.calls += 1
                     binding = resources.bind(game, moves, None, real_since is not None, met_chance)
+                    binding = with_loan(binding, loan)
                     if history is not None and not binding.has_chance:
                         binding = resources.with_past(binding, history)
                     elif self.oracle and proving:
@@ -136,6 +147,18 @@ class Searcher:
                     self.call = None
                     if call.running:
                         call.end()
+
+    def loan_for(self, game: Any) -> Loan | None:
+        """The engine's network, where it may order a solve's moves better than they would be."""
+        if (network := self.settings.network) is None:
+            return None
+        from outplay.runtime.networks import kept_loan
+
+        network.plan.require_for(game)
+        is_solvers = network.plan.is_opposed and not may_have_chance(game)
+        is_guided = self.oracle or has_hook(game, "move_priority")
+        pays = is_solvers and not is_guided and self.settings.compiled is not False
+        return kept_loan(network, False) if pays else None
 
     def _put(self, question: Callable[[Session], T], session: Session) -> T:
         if (referee := session.binding.referee) is None:

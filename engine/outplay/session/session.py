@@ -15,7 +15,7 @@ from outplay.model.results import Score, expectation, weakened, with_float
 from outplay.model.scores import bits_of, float_of_code, ordered, value_of
 from outplay.model.states import child_of
 from outplay.runtime.call import Call
-from outplay.runtime.runner import Binding, Runner
+from outplay.runtime.runner import Binding, Runner, with_loan
 from outplay.session.answers import Answer, own_move
 
 REPORT_SECONDS = 0.1
@@ -57,7 +57,7 @@ class Session:
         game, resources = self.child(self.game, self.moves[place]), self.call.resources
         old = self.binding
         binding = resources.bind(game, contract.listed(game), old.referee, old.is_real)
-        return Session(self.call, binding._replace(past=old.past))
+        return Session(self.call, with_loan(binding._replace(past=old.past), old.loan))
 
     def child(self, game: Any, move: Any) -> Any:
         referee = self.binding.referee

@@ -7,14 +7,15 @@ import json
 import mmap
 import os
 import struct
-import threading
 import zlib
 from collections.abc import Iterator
 from operator import index
 from pathlib import Path
 from typing import Any
 
+from outplay.errors import ArgumentError
 from outplay.kernel.index import length_for
+from outplay.model import paths
 from outplay.model.labels import EVERYTHING, Labelling, Part
 from outplay.runtime.memory import Region
 from outplay.tablebases.contents import About, Contents, Section
@@ -55,20 +56,10 @@ def pieces(contents: Contents, sketch: Any) -> Iterator[bytes | memoryview]:
 
 
 def write(path: Path, content: Iterator[bytes | memoryview]) -> None:
-    """The file appears whole or not at all, at the far end of any symbolic links."""
-    target = Path(os.path.realpath(path))
-    draft = Path(f"{target}.{os.getpid()}.{threading.get_ident()}.new")
     try:
-        with draft.open("wb") as file:
-            file.writelines(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    except OSError as error:
-        raise TablebaseError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+        paths.write_whole(path, content)
+    except ArgumentError as error:
+        raise TablebaseError(str(error)) from None
 
 
 class _Source:

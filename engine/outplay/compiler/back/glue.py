@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
+from outplay.compiler.back import rows
 from outplay.compiler.back.assembly import ANSWER
 from outplay.compiler.back.loading import ENTRY
 from outplay.compiler.back.vectors import VectorAssembly
@@ -45,7 +46,8 @@ class Glue:
         parts += [f"@place.{name} = constant i64 {n}" for name, n in self._record.places.items()]
         for name in self._search.questions:
             parts.append(self._define(name, self._question, name, name in answered))
-        parts += [self._define(name, getattr(self, f"_{name}")) for name in (*PRIMITIVES, "alarm")]
+        for name in (*PRIMITIVES, "alarm"):
+            parts.append(self._define(name, rows.WRITERS.get(name) or getattr(self, f"_{name}")))
         return "\n".join(
             [*parts, self._entry(), _CALL_BACK, *sorted(self._declarations), "!0 = !{}"]
         )
@@ -54,8 +56,8 @@ class Glue:
         """`write` writes the body, and returns the parameters after the worker."""
         out = VectorAssembly(self._declarations)
         head = f"define {ANSWER} @worker.{name}(ptr %s{write(out, *args)}) alwaysinline nounwind {{"
-        rows = f"%rows = getelementptr inbounds i8, ptr %s, i64 {self._record.rows_at}"
-        return "\n".join([head, rows, *out.lines, "}"])
+        lanes = f"%rows = getelementptr inbounds i8, ptr %s, i64 {self._record.rows_at}"
+        return "\n".join([head, lanes, *out.lines, "}"])
 
     def _field(self, out: VectorAssembly, name: str) -> str:
         return out.offset("%s", 8 * self._record.places[name])

@@ -7,12 +7,13 @@ from outplay.searches.chance.many import Forecaster, forecast
 from outplay.searches.chance.opposed import Averager, average_root
 
 _ASKED = "moves", "perform", "mover", "over", "quiet", "weight", "fingerprint"
+_FOR_A_MODEL = "readings", "turn", "worth", "estimate"
 
 EXPECTIMINIMAX = Search(
     "expectiminimax",
     Averager,
     tasks=(average_root, look_for_horizon),
-    questions=(*_ASKED, "worth", "turn", "move_code", "change"),
+    questions=(*_ASKED, *_FOR_A_MODEL, "move_code", "change"),
     read_score=read_expected,
     threaded=(average_root,),
 )
@@ -20,7 +21,7 @@ EXPECTIMAXN = Search(
     "expectimaxn",
     Forecaster,
     tasks=(forecast, look_for_horizon),
-    questions=(*_ASKED, "worths"),
+    questions=(*_ASKED, *_FOR_A_MODEL, "worths"),
     read_score=read_expected,
     threaded=(forecast,),
 )

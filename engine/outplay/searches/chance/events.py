@@ -16,6 +16,7 @@ from outplay.kernel.counters import (
     tally,
 )
 from outplay.kernel.index import ABSENT, Indexed, row_of
+from outplay.kernel.network import Networked
 from outplay.kernel.nodes import generate, visit, weigh_outcomes
 from outplay.kernel.questions import Slot
 from outplay.kernel.sharing import Sharing
@@ -27,7 +28,7 @@ RECORD_WORDS = 4
 ENDED = 1 << 30  # a variant, for nodes whose every line ends within their depth
 
 
-class Weigher(Tabled, Sharing, Indexed):
+class Weigher(Tabled, Sharing, Indexed, Networked):
     depth: int  # of players' moves; if negative, it never runs out
     recorded: float  # what `find_record` last found
     weights: RealWords = sized(lambda s: s.capacity)  # per slot

@@ -16,6 +16,7 @@ from outplay.kernel.counters import (
     tally_moves,
 )
 from outplay.kernel.index import ABSENT
+from outplay.kernel.network import consider, foreseen
 from outplay.kernel.nodes import generate, visit, weigh_outcomes
 from outplay.kernel.questions import Slot
 from outplay.kernel.sharing import is_busy, mark
@@ -54,6 +55,11 @@ def expect_all(s: Forecaster, node: Slot, free: int, ply: int, depth: int) -> No
     if depth != 0 or not s.quiet(node):
         tally(s, ply, EXTENDED, int(depth == 0))
         first, count = generate(s, node, free, ply)
+    if s.has_model and count == 0 and not s.over(node):
+        consider(s, node)
+        for player in range(s.players):
+            s.means[row + player] = foreseen(s, node, player)
+        return
     if count == 0:
         s.worths(node)
         for player in range(s.players):

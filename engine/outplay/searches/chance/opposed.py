@@ -20,6 +20,7 @@ from outplay.kernel.counters import (
     tally_moves,
 )
 from outplay.kernel.index import ABSENT
+from outplay.kernel.network import consider, foreseen
 from outplay.kernel.nodes import generate, visit, weigh_outcomes
 from outplay.kernel.ordering import enqueue, learn, move_of, take_best
 from outplay.kernel.questions import Slot
@@ -71,12 +72,19 @@ def expected(
     visit(s, ply)
     if depth == 0:
         if s.quiet(node):
-            return worth_to(s, node, player)
+            return at_horizon(s, node, player)
         tally(s, ply, EXTENDED, 1)
     sign = 1.0
     if s.players == 2 and s.mover(node) == 1 - player:
         sign, player, alpha, beta = -1.0, 1 - player, -beta, -alpha
     return sign * expand(s, node, free, ply, depth, player, alpha, beta)
+
+
+def at_horizon(s: Averager, node: Slot, player: int) -> float:
+    if not s.has_model or s.over(node):
+        return worth_to(s, node, player)
+    consider(s, node)
+    return max(s.floor, min(foreseen(s, node, 0), s.ceiling)) * (1 - 2 * player)
 
 
 def worth_to(s: Averager, node: Slot, player: int) -> float:

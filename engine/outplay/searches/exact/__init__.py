@@ -12,6 +12,7 @@ EXACT = Search(
     questions=(
         *("moves", "perform", "turn", "over", "result", "move_code", "identity", "fingerprint"),
         *("key", "bounds", "candidates", "priority", "plies_left", "banked", "change", "mover"),
+        "readings",
     ),
     read_score=read_proven,
     threaded=(solve, try_root),

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 from outplay.kernel.counters import HITS, PROBES, tally
 from outplay.kernel.index import ABSENT, Indexed, row_of, scored_at
+from outplay.kernel.network import Networked
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import Repeating, close_subtree
 from outplay.kernel.sharing import Sharing
@@ -36,7 +37,7 @@ NO_CODE = -1
 BATCH, ANSWER_FIELDS = 256, 5
 
 
-class Solver(Tabled, Sharing, Repeating, Indexed):
+class Solver(Tabled, Sharing, Repeating, Indexed, Networked):
     weak: bool  # only who wins is wanted
     alpha: int  # for `try_root`
     low: int  # what has been proven of the root's score so far

@@ -4,6 +4,7 @@ Most of this is for a game with no hooks, whose order has to be learnt.
 """
 
 from outplay.kernel.counters import log_move
+from outplay.kernel.network import consider, head_for
 from outplay.kernel.nodes import require_room
 from outplay.kernel.ordering import HISTORY_LIMIT, HISTORY_SHIFT, learnt_of, move_of
 from outplay.kernel.questions import Slot
@@ -24,6 +25,7 @@ from outplay.searches.exact.solver import (
 LOOK_AHEAD_FROM = 9  # a node's size
 # Beside a child's history: the worth of each move that it has, and of being the last good reply.
 MOVE_WORTH, REPLY_WORTH = HISTORY_LIMIT // 2, 8 * HISTORY_LIMIT
+OUTPUT_WORTH, MOST_OUTPUT = 8 * HISTORY_LIMIT, 64.0
 PATIENCE = 32  # surveys that may count the children's moves in vain
 
 
@@ -53,9 +55,18 @@ def weigh(s: Solver, node: Slot, first: int, waiting: int, free: int) -> None:
         child = s.slot(first + move_of(s.queue[place]))
         moves = child.sign * s.moves(child, s.slot(free)) if counts else 0
         s.queue[place] += learnt_of(s, node, child, True) + MOVE_WORTH * moves << HISTORY_SHIFT
+        if s.has_readings and is_large:
+            s.queue[place] += opinion_of(s, node, child) << HISTORY_SHIFT
         last, changes = moves, changes + int(moves != last)
     if is_large:
         s.sameness = 0 if changes > 1 else s.sameness + 1
+
+
+def opinion_of(s: Solver, node: Slot, child: Slot) -> int:
+    """A network's, in the units of the history."""
+    consider(s, child)
+    output = s.fire(s.hidden, 0, s.network, head_for(s, child)) * (1 - 2 * s.turn(node))
+    return int(max(-MOST_OUTPUT, min(output, MOST_OUTPUT)) * OUTPUT_WORTH)
 
 
 def promote(s: Solver, first: int, waiting: int, code: int) -> None:

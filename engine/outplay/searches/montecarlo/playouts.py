@@ -4,25 +4,15 @@ from __future__ import annotations
 
 import math
 
-from outplay.kernel.nodes import FEWEST_SLOTS, require_room, weigh_outcomes
+from outplay.kernel.nodes import heed_limits
 from outplay.kernel.numbers import below
 from outplay.kernel.questions import Slot
+from outplay.kernel.walking import mover_at, next_free, roll
 from outplay.model.contract import HISTORY_BITS
 from outplay.searches.montecarlo.rewards import foresee, judge
-from outplay.searches.montecarlo.tree import REPLIES, Sampler, heed_limits, mover_at
+from outplay.searches.montecarlo.tree import REPLIES, Sampler
 
-STRETCH = FEWEST_SLOTS // 3 - 1
 LONGEST = 1000
-FINE = 1 << 30
-
-
-def next_free(s: Sampler, first: int, count: int) -> int:
-    """Where to list the moves that follow those from `first`. Only the last three lists are
-    needed, so compiled code goes round three stretches, whose starts stay in the CPU's cache."""
-    if s.interpreted:
-        require_room(s, first + count)
-        return first + count
-    return first + STRETCH if first <= 2 * STRETCH else 1
 
 
 def code_for(s: Sampler, mover: int, child: Slot) -> int:
@@ -56,7 +46,7 @@ def play_out(s: Sampler, node: Slot, first: int) -> None:
             return
         mover = mover_at(s, node)
         if mover < 0:
-            child = s.slot(first + roll(s, node, first, count))
+            child = s.slot(first + roll(s, node, first, count, s.weights))
         elif s.has_stay_legal and not s.greed and s.reach >= LONGEST and s.stay_legal(node):
             fill_in(s, node, first, count)
             return
@@ -68,17 +58,6 @@ def play_out(s: Sampler, node: Slot, first: int) -> None:
         step(s, node, child)
         node, first = child, next_free(s, first, count)
     judge(s, node, s.over(node) != 0)
-
-
-def roll(s: Sampler, node: Slot, first: int, count: int) -> int:
-    if not s.has_weight:
-        return below(s, count)
-    left = weigh_outcomes(s, node, first, count, s.weights) * (below(s, FINE) + 0.5) / FINE
-    move = 0
-    while left > s.weights[first + move] and move < count - 1:
-        left -= s.weights[first + move]
-        move += 1
-    return move
 
 
 def best_known(s: Sampler, first: int, count: int, mover: int) -> int:

@@ -6,6 +6,7 @@ squeezed to within 1 of 0, and a result lies a little beyond, the further the la
 
 from __future__ import annotations
 
+from outplay.kernel.network import consider, foreseen
 from outplay.kernel.numbers import LARGEST, real_of, rough_log
 from outplay.kernel.questions import Slot
 from outplay.kernel.worker import outlined
@@ -30,7 +31,15 @@ HOPELESS = -1e30  # the mean of a move that is never to be tried again
 
 def judge(s: Sampler, node: Slot, is_over: bool) -> None:
     """Leaves the position's rewards in `rewards`."""
-    if s.is_opposed and s.has_chance:
+    if s.has_model and not is_over:
+        consider(s, node)
+        for player in range(s.outputs):
+            value = foreseen(s, node, player)
+            most = abs(s.middle) + s.spread + abs(value) * int(s.players == 1)
+            s.rewards[player] = value if s.has_chance else value / most
+        if s.is_opposed:
+            oppose(s, 0, s.rewards[0])
+    elif s.is_opposed and s.has_chance:
         oppose(s, 0, within_bounds(s.worth(node)))
     elif s.is_opposed:
         value = s.result(node) if is_over else s.estimate(node)

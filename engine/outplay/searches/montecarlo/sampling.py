@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 
 from outplay.kernel.counters import tally_moves
-from outplay.kernel.nodes import visit, weigh_outcomes
+from outplay.kernel.nodes import heed_limits, visit, weigh_outcomes
 from outplay.kernel.numbers import below, rough_log
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import repeats_line
+from outplay.kernel.walking import mover_at, next_free
 from outplay.kernel.worker import outlined
 from outplay.model.contract import HISTORY_BITS
-from outplay.searches.montecarlo.playouts import code_for, next_free, note, play_out, step
+from outplay.searches.montecarlo.playouts import code_for, note, play_out, step
 from outplay.searches.montecarlo.rewards import (
     foresee,
     judge,
@@ -41,8 +42,6 @@ from outplay.searches.montecarlo.tree import (
     VISITS,
     Sampler,
     column,
-    heed_limits,
-    mover_at,
     size_for,
     start_block,
 )

@@ -8,9 +8,9 @@ Each thread has a tree of its own.
 from __future__ import annotations
 
 from outplay.kernel.counters import Counted
-from outplay.kernel.nodes import check_limits
+from outplay.kernel.network import Networked
+from outplay.kernel.nodes import heed_limits
 from outplay.kernel.numbers import Drawing
-from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import Repeating
 from outplay.kernel.worker import PLIES, RealWords, Words, constant, lent, sized
 from outplay.model.contract import HISTORY_BITS
@@ -30,7 +30,7 @@ MEAN, DOUBT, VISITS, SUM, SEEN, SEEN_SUM, CODE, CHILD, COLUMNS = range(9)
 REPLIES = 1 << 15
 
 
-class Sampler(Counted, Repeating, Drawing):
+class Sampler(Counted, Repeating, Drawing, Networked):
     tree: Words = lent()
     tallies: RealWords = lent()  # the same memory
     room: int  # its words
@@ -68,11 +68,6 @@ class Sampler(Counted, Repeating, Drawing):
         return self.is_opposed and self.players == 2 and not self.has_chance
 
 
-def mover_at(s: Sampler, node: Slot) -> int:
-    """Negative for chance."""
-    return s.mover(node) if s.has_chance else s.turn(node)
-
-
 def size_for(s: Sampler, count: int) -> int:
     return REWARDS + s.players + COLUMNS * count
 
@@ -84,12 +79,6 @@ def column(s: Sampler, block: int, which: int) -> int:
 def start_block(s: Sampler, block: int, count: int, mover: int, check: int) -> None:
     s.tree[block + COUNT], s.tree[block + MOVER], s.tree[block + CHECK] = count, mover, check
     s.tree[block + PLAYOUTS] = s.tree[block + SETTLED] = s.tree[block + LINK] = 0
-
-
-def heed_limits(s: Sampler) -> None:
-    """Nodes count playouts, and a limit may come in the middle of one."""
-    if s.alarm == 0:
-        check_limits(s, 0)
 
 
 def replant(s: Sampler) -> None:

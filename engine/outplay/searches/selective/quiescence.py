@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from outplay.kernel.counters import EXTENDED, tally
+from outplay.kernel.network import appraise
 from outplay.kernel.nodes import play, require_room, visit
 from outplay.kernel.ordering import move_of, rank, take_best
 from outplay.kernel.questions import Slot
@@ -25,7 +26,7 @@ def settle(s: Selector, node: Slot, free: int, ply: int, past: int, alpha: int, 
             return score
     is_quiet = s.quiet(node) != 0
     if past == LONGEST or (is_quiet and not s.has_noisy):
-        return s.estimate(node)
+        return appraise(s, node)
     return quiesce(s, node, free, ply, past, alpha, beta, is_quiet)
 
 
@@ -38,7 +39,7 @@ def quiesce(
     require_room(s, free)
     count = 0 if is_quiet else s.moves(node, s.slot(free))
     is_forced = 0 < count <= FORCED_MOVES and past < FORCED_PLIES
-    best = -INFINITY if is_forced else s.estimate(node)
+    best = -INFINITY if is_forced else appraise(s, node)
     if best >= beta:
         return best
     if s.has_noisy and not is_forced:
@@ -48,7 +49,7 @@ def quiesce(
     for move in range(count):
         child = s.slot(free + move)
         child.sign = play(s, node, child)
-        child.size = child.sign * s.estimate(child) if count > 1 or not is_forced else 0
+        child.size = child.sign * appraise(s, child) if count > 1 or not is_forced else 0
         top = max(top, child.size)
         s.queue[free + move] = rank(s, child.size, 0, move, NO_MOVE + count)
     worth_trying = -INFINITY if is_forced or s.has_noisy else (best + top) // 2 + 1

@@ -16,6 +16,7 @@ from outplay.kernel.counters import (
     tally_cutoff,
     tally_moves,
 )
+from outplay.kernel.network import appraise
 from outplay.kernel.nodes import extend_trace, play, require_room, visit
 from outplay.kernel.numbers import below
 from outplay.kernel.ordering import learn, learnt_of, move_of, rank, take_best
@@ -105,7 +106,7 @@ def expand(s: Selector, node: Slot, free: int, ply: int, depth: int, alpha: int,
     # 3. The estimate may be too far from the window, or so good that even passing would do.
     gap = 0.0
     if s.prunes and ply > 0 and count > 1 and beta == alpha + 1 and s.quiet(node):
-        estimate = s.estimate(node)
+        estimate = appraise(s, node)
         gap = gap_of(s, estimate, alpha, beta) if depth <= MARGINS_TO else 0.0
         if gap != 0 and is_clear(s, depth, gap):
             return beta if gap > 0 else alpha
@@ -210,7 +211,11 @@ def survey(
             child, promise = s.slot(first + move), 0
             if makes:
                 make_child(s, node, child, depth)
-                promise = s.priority(child) if s.has_priority else child.sign * s.estimate(child)
+                promise = (
+                    s.priority(child)
+                    if s.has_priority and not s.has_model
+                    else child.sign * appraise(s, child)
+                )
             learnt = learnt_of(s, node, child, makes)
             s.queue[queued] = rank(s, promise, learnt if ply else below(s, 1024), move, NO_HINT)
             queued += 1

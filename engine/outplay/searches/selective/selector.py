@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from outplay.kernel.network import Networked
 from outplay.kernel.numbers import Drawing
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import Repeating
@@ -13,7 +14,7 @@ from outplay.model.scores import UNSETTLED, finished
 DEEPEST = 62  # an entry holds its depth in place of its work
 
 
-class Selector(Tabled, Sharing, Repeating, Drawing):
+class Selector(Tabled, Sharing, Repeating, Drawing, Networked):
     depth: int
     prunes: bool  # otherwise every line is searched to the depth
     guess: int  # the score that is expected, give or take `width`

@@ -1,0 +1,43 @@
+"""Arithmetic on a network's rows, each of HIDDEN float32s, which machine code does in vectors."""
+
+from __future__ import annotations
+
+from collections.abc import MutableSequence
+from typing import TypeAlias
+
+Words: TypeAlias = MutableSequence[int]
+
+HIDDEN = 256
+ROW_WORDS = HIDDEN // 2
+COMPARED = 16  # words
+
+
+class RowPrimitives:
+    """Each row is given by an array and its number there."""
+
+    def copy_row(self, to: Words, at: int, source: Words, row: int) -> None:
+        raise NotImplementedError
+
+    def add_row(self, to: Words, at: int, source: Words, row: int, factor: float) -> None:
+        raise NotImplementedError
+
+    def fire(self, sums: Words, at: int, weights: Words, row: int) -> float:
+        """The product of the weights with those of the sums that are positive."""
+        raise NotImplementedError
+
+    def changes(self, one: Words, other: Words, start: int) -> int:
+        """A bit for each of the next COMPARED words that differs."""
+        raise NotImplementedError
+
+    # Only machine code has the rest, as only it learns.
+
+    def add_gated(
+        self, to: Words, at: int, source: Words, row: int, factor: float, gate: Words
+    ) -> None:
+        """Adds only where the first row of the gate is positive."""
+        raise NotImplementedError
+
+    def descend_row(self, weights: Words, row: int, slopes: Words, rate: float) -> None:
+        """Takes one step of Kingma and Ba's Adam. For each row of weights, `slopes` has three: the
+        gradient, which is then cleared, and the running means of it and of its square."""
+        raise NotImplementedError

@@ -1,0 +1,57 @@
+"""The network that a game is to have, before it has learnt anything."""
+
+from __future__ import annotations
+
+import math
+from statistics import fmean
+
+import numpy
+
+from outplay.errors import GameError
+from outplay.kernel.network import BIAS, BLANK, FIRST_HEAD
+from outplay.kernel.rows import HIDDEN
+from outplay.model import contract
+from outplay.model.game import Game
+from outplay.model.states import is_immutable, own_value
+from outplay.networks import storage
+from outplay.networks.network import Network, Plan
+from outplay.networks.surveying import Survey, shape_of
+from outplay.runtime.labelling import labelling_for
+from outplay.runtime.runner import Binding
+
+ROOM = 1.5  # good play wins by more than random play does, where there are margins
+
+
+def plan_for(game: Game, binding: Binding, seen: Survey) -> Plan:
+    shape, name = shape_of(seen), type(game).__name__
+    advice = "give it an outplay_features() that returns the numbers that matter"
+    if not shape:
+        raise GameError(f"nothing that a model can read varies in {name}; {advice}")
+    if excess := storage.excess(shape):
+        raise GameError(f"a position of {name} has {excess}, which is the limit; {advice}")
+    constants = labelling_for(binding, False).settings
+    settings = (*((n, label) for n, label in constants if is_immutable(own_value(game, n))),)
+    kind = name, game.PLAYERS, not contract.is_maxn(game)
+    by_hook = contract.has_hook(game, "outplay_features")
+    return Plan(*kind, settings, by_hook, shape, *_range(game, seen))
+
+
+def _range(game: Game, seen: Survey) -> tuple[float, float]:
+    """The middle and the spread."""
+    if game.PLAYERS == 1:
+        start = contract.checked_values(game)[0]
+        gains = [abs(final - start) for (final,) in seen.finals if math.isfinite(final - start)]
+        return 0.0, fmean(gains or [0]) or 1.0
+    ended = (final for line, final in zip(*seen, strict=True) if contract.over(line[-1]))
+    values = {float(value) for final in ended for value in final if math.isfinite(value)}
+    most = float(game.BEST_RESULT or math.inf)
+    low, high = (min(values), max(values)) if len(values) > 1 else (-1.0, 1.0)
+    spread = (high - low) / 2 * (ROOM if len(values) > 3 else 1)
+    return (low + high) / 2, spread if contract.is_maxn(game) else min(spread, most)
+
+
+def untrained(plan: Plan, seed: int) -> Network:
+    weights = numpy.random.default_rng(seed).normal(0, 0.05, (plan.rows, HIDDEN))
+    weights[BLANK], weights[BIAS] = 0, 0.1
+    weights[FIRST_HEAD : plan.first_input] /= 4
+    return Network(plan, weights.astype(numpy.float32).tobytes())

@@ -1,0 +1,105 @@
+"""A network as a search takes it: a plan, and rows of weights.
+
+Its inputs feed one layer of HIDDEN units, with ReLU. Each *head* is a row whose product with that
+layer gives one player's value, for one player to move.
+"""
+
+from __future__ import annotations
+
+import array
+import functools
+from typing import Any, NamedTuple
+
+from outplay.errors import GameError
+from outplay.kernel.network import BLANK, CODING_FIELDS, FIRST_HEAD
+from outplay.model import contract
+from outplay.model.game import Game
+from outplay.model.labels import Label, label_of
+from outplay.model.notation import printable
+from outplay.model.states import MISSING, is_array, own_value
+from outplay.networks import shapes
+from outplay.networks.shapes import Shape
+
+
+class Plan(NamedTuple):
+    game: str  # the name of its class
+    players: int
+    is_opposed: bool
+    settings: tuple[tuple[str, Label], ...]  # the attributes that the rules read and never change
+    by_hook: bool  # the shape is of `outplay_features()`, and not of the game
+    shape: Shape
+    middle: float  # of the values that it can give
+    spread: float
+
+    @property
+    def outputs(self) -> int:
+        return 1 if self.is_opposed else self.players
+
+    @property
+    def first_input(self) -> int:
+        """Chance has heads too, before the first player's."""
+        return FIRST_HEAD + (self.players + 1) * self.outputs
+
+    @property
+    def rows(self) -> int:
+        return self.first_input + sum(map(shapes.inputs_of, shapes.columns(self.shape)))
+
+    def twin(self, game: Game, judges: bool) -> Game:
+        from outplay.networks import reading
+
+        return reading.twin(game, reading.reader(self.shape, self.by_hook, judges))  # type: ignore[no-any-return]
+
+    def difference(self, game: Game) -> str | None:
+        """Why the game is not the one that was learnt."""
+        if self.game not in (kind.__name__ for kind in type(game).__mro__):
+            return f"it is for {printable(self.game, 60)}"
+        if (self.players, self.is_opposed) != (game.PLAYERS, not contract.is_maxn(game)):
+            return "it is for another PLAYERS or ZERO_SUM"
+        for name, label in self.settings:
+            if (value := own_value(game, name)) is MISSING or label_of(value, game) != label:
+                return f"it is for another self.{printable(name, 60)}"
+        if not self.by_hook:
+            return _misfit(self.shape, game, "self")
+        if not contract.has_hook(game, "outplay_features"):
+            return "it reads outplay_features(), which this class lacks"
+        return _misfit(self.shape, game.outplay_features(), "outplay_features()")  # type: ignore[attr-defined]
+
+    def require_for(self, game: Game) -> None:
+        if reason := self.difference(game):
+            raise GameError(f"the model does not fit this {type(game).__name__}: {reason}")
+
+
+def _misfit(shape: Shape, value: Any, path: str) -> str | None:
+    for part in shape if len(shape) == 1 else ():
+        if isinstance(part, shapes.Fields):
+            for name, inner in part.fields:
+                own = getattr(value, name, None)
+                if reason := _misfit(inner, own, f"{path}.{printable(name, 60)}"):
+                    return reason
+        elif isinstance(part, shapes.Items) and part.is_fixed:
+            if not (hasattr(value, "__len__") and len(value) == part.length):
+                return f"it is for a {path} of {part.length} items"
+            if isinstance(value, list | tuple) or is_array(value):
+                return _misfit(part.shape, value[0], f"{path}[0]")
+    return None
+
+
+@functools.lru_cache(maxsize=64)
+def coding(plan: Plan) -> array.array[int]:
+    """Which rows each reading switches on, as `kernel.network` reads it."""
+    columns, row = [*shapes.columns(plan.shape)], plan.first_input
+    heads, tables = array.array("q"), array.array("q")
+    for column in columns:
+        if isinstance(column, shapes.Bits):
+            heads.extend([0, row])
+        else:
+            heads.extend([count := len(column.levels), CODING_FIELDS * len(columns) + len(tables)])
+            rows = [*range(row, row + count - 1)]
+            tables.extend([*column.levels, *rows[: column.usual], BLANK, *rows[column.usual :]])
+        row += shapes.inputs_of(column)
+    return heads + tables
+
+
+class Network(NamedTuple):
+    plan: Plan
+    weights: bytes  # float32, row by row
