@@ -23,6 +23,7 @@ from outplay.cli import (
     book,
     check,
     failures,
+    learn,
     match,
     output,
     perft,
@@ -55,6 +56,7 @@ _register(search.search, search.EXAMPLES)
 _register(analyse.analyse, analyse.EXAMPLES)
 _register(play.play, play.EXAMPLES)
 _register(match.match, match.EXAMPLES)
+_register(learn.learn, learn.EXAMPLES)
 _register(check.check, check.EXAMPLES)
 _register(perft.perft, perft.EXAMPLES)
 _register(profile.profile, profile.EXAMPLES)

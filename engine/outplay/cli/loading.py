@@ -19,7 +19,17 @@ from outplay.model.game import Game
 from outplay.model.position_text import split_position
 
 _WORDS = {"true": True, "false": False, "none": None}
-_PLAYER_SETTINGS = "time", "depth", "nodes", "threads", "table_mb", "book", "seed", "compiled"
+_PLAYER_SETTINGS = (
+    "time",
+    "depth",
+    "nodes",
+    "threads",
+    "table_mb",
+    "book",
+    "seed",
+    "compiled",
+    "model",
+)
 
 
 def load_game(name: str, settings: Sequence[str] | None = None) -> Game:
@@ -49,9 +59,19 @@ def engine_settings(
 
 
 def make_engine(
-    table_mb: float = 64, threads: int = 1, book: Path | None = None, plain: bool = False
+    table_mb: float = 64,
+    threads: int = 1,
+    book: Path | None = None,
+    plain: bool = False,
+    model: Path | None = None,
 ) -> outplay.Engine:
-    return outplay.Engine(**engine_settings(table_mb, threads, book, plain))
+    return outplay.Engine(
+        **engine_settings(table_mb, threads, book, plain), model=load_model(model)
+    )
+
+
+def load_model(path: Path | str | None) -> outplay.Model | None:
+    return None if path is None else outplay.Model.load(path)
 
 
 def make_player(text: str, time: float | None, **settings: Any) -> outplay.Player:
@@ -65,7 +85,8 @@ def make_player(text: str, time: float | None, **settings: Any) -> outplay.Playe
             if name not in _PLAYER_SETTINGS:
                 hint = suggestion(name, _PLAYER_SETTINGS, "settings")
                 raise ArgumentError(f"a player has no setting {name!r}; {hint}")
-            given[name] = value
+            is_model, path = name == "model", word.partition("=")[2].strip()
+            given |= {"evaluation": load_model(path)} if is_model else {name: value}
         elif (word := word.strip().lower()) in (*METHODS, *LEVELS):
             given["method" if word in METHODS else "level"] = word
         else:

@@ -12,7 +12,7 @@ import typer
 
 import outplay
 from outplay.cli import modules, options
-from outplay.cli.loading import load_game, load_position, make_player
+from outplay.cli.loading import load_game, load_model, load_position, make_player
 from outplay.cli.output import one_line, say, say_json
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
@@ -54,6 +54,9 @@ def match(
         int, typer.Option("--limit", metavar="PLIES", help="A game this long is a draw.")
     ] = 2000,
     jobs: Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Games at once.")] = 1,
+    model: Annotated[
+        Path | None, typer.Option("--model", metavar="PATH", help="The first player's evaluation.")
+    ] = None,
     scheduler: options.Scheduler = None,
     save: Annotated[
         Path | None, typer.Option("--save", metavar="PATH", help="Keep the games, for --file.")
@@ -66,14 +69,15 @@ def match(
 
     first = load_game(game, settings)
     start, file = load_position(first, position), save and paths.destination(save)
-    entrants = [_player(word.strip(), time) for word in players.split(",")]
+    words = [word.strip() for word in players.split(",")]
+    entrants = [_player(word, time, None if n else model) for n, word in enumerate(words)]
     pool: Any = contextlib.nullcontext() if scheduler is None else connect(scheduler)
     if arguments.needed("--jobs", jobs, 1) > 1 and scheduler is None:
         pool = futures.ThreadPoolExecutor(jobs)
     with pool as executor, Progress("playing", games) as progress:
         given = {"games": games, "opening": opening, "seed": seed, "limit": limit}
         found = outplay.match(start, entrants, executor=executor, progress=progress.update, **given)
-    found.names = [word.strip() for word in players.split(",")]
+    found.names = [words[0] + f":model={model}" * bool(model), *words[1:]]
     if file:
         is_bare = (
             ";" not in (position or "") and split_position(first, position or "")[0] is not first
@@ -87,9 +91,11 @@ def match(
         say(str(found) + (f"\n{one_line(f'saved in {file}')}" if file else ""))
 
 
-def _player(text: str, time: float) -> Any:
+def _player(text: str, time: float, model: Path | None) -> Any:
     if not (named := re.fullmatch(r"(.+\.py):(.*)", text, re.S)):
-        return make_player(text, time)
+        return make_player(text, time, evaluation=load_model(model))
+    if model:
+        raise ArgumentError(f"--model is for the first player, and {text} cannot take one")
     function = getattr(modules.load(Path(named[1]).expanduser()), named[2], None)
     if function is None:
         raise ArgumentError(f"{named[1]} has no function or Player called {named[2]!r}")

@@ -55,6 +55,9 @@ BookPath = Annotated[
     Path | None,
     Option("--book", metavar="PATH", help="Look positions up in a book or a tablebase."),
 ]
+ModelPath = Annotated[
+    Path | None, Option("--model", metavar="PATH", help="Use a model from `outplay learn`.")
+]
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Send the work to a Dask cluster.")
 ]

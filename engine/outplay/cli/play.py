@@ -14,7 +14,7 @@ import outplay
 from outplay.cli import options
 from outplay.cli.boards import Players
 from outplay.cli.failures import suggestion
-from outplay.cli.loading import engine_settings, load_game
+from outplay.cli.loading import engine_settings, load_game, load_model
 from outplay.cli.output import say
 from outplay.cli.sitting import Left, Sitting
 from outplay.errors import ArgumentError
@@ -68,6 +68,7 @@ def play(
     threads: options.Threads = 1,
     table_mb: options.TableMb = 64,
     book: options.BookPath = None,
+    model: options.ModelPath = None,
     plain: options.Plain = False,
 ) -> None:
     """Play a game, between any mix of people and computers.
@@ -84,6 +85,7 @@ def play(
     first = load_game(game, settings)
     start, written = split_position(first, position or "")
     luck, given = random.Random(seed), engine_settings(table_mb, threads, book, plain)
+    given["evaluation"] = load_model(model)
 
     def computer(kind: str) -> outplay.Player:
         is_deep = kind == "computer" and depth is not None

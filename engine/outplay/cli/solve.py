@@ -35,6 +35,7 @@ def solve(
     table_mb: options.TableMb = 64,
     book: options.BookPath = None,
     scheduler: options.Scheduler = None,
+    model: options.ModelPath = None,
     plain: options.Plain = False,
 ) -> None:
     """Find the best move and the result of perfect play.
@@ -47,7 +48,7 @@ def solve(
         raise ArgumentError("--scheduler shares out the positions of --file; give that too")
     if scheduler is not None and (limited or seed is not None):
         raise ArgumentError("--scheduler cannot be used with --time, --nodes or --seed")
-    engine = make_engine(table_mb, threads, book, plain)
+    engine = make_engine(table_mb, threads, book, plain, model)
     if line is None:  # the rest of the line would not keep to a limit, nor stay in a book
         line = not (inputs.many or limited or book)
     printer = Printer(json, inputs.many, line)

@@ -37,7 +37,10 @@ class RowPrimitives:
         """Adds only where the first row of the gate is positive."""
         raise NotImplementedError
 
-    def descend_row(self, weights: Words, row: int, slopes: Words, rate: float) -> None:
+    def descend_row(
+        self, weights: Words, row: int, slopes: Words, rate: float, kept: float
+    ) -> None:
         """Takes one step of Kingma and Ba's Adam. For each row of weights, `slopes` has three: the
-        gradient, which is then cleared, and the running means of it and of its square."""
+        gradient, which is then cleared, and the running means of it and of its square. The weights
+        are first multiplied by `kept`."""
         raise NotImplementedError

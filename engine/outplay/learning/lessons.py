@@ -133,6 +133,7 @@ class _Course:
             "opening": min(self._length // 2, 14) * (not session.has_chance),
             "slips": (0 if is_alone else 30) if session.has_chance else 100,
             "patience": 0.7,
+            "decay": 0.15,
             "discount": 0.99 if is_alone else 0.995 if game.REPEATS else 1.0,
             "longest": LONGEST if is_alone else min(max(4 * self._length, 200), 600),
         } | KNOBS

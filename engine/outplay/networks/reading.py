@@ -135,7 +135,9 @@ def reader(shape: Shape, by_hook: bool, judges: bool = False) -> Callable[[Any, 
             source.line("float_met()")
     source.read(shape, "game.outplay_features()" if by_hook else "game")
     helpers: Any = _number, _bits, _text, _member, _class, contract.takes_floats, contract.float_met
-    space: dict[str, Any] = source.constants | {one.__name__: one for one in helpers} | {"__name__": __name__}
+    space: dict[str, Any] = (
+        source.constants | {one.__name__: one for one in helpers} | {"__name__": __name__}
+    )
     text = "\n".join(["def outplay_readings(game, out):", *source.lines])
     exec(compile(text, "the model's inputs", "exec"), space)
     read: Callable[[Any, list[int]], None] = space["outplay_readings"]

@@ -65,6 +65,7 @@ def changes(out: Assembly) -> str:
 
 def descend_row(out: Assembly) -> str:
     first, rate = out.do("mul i64 %row, 3"), _spread(out, "%rate")
+    kept = _spread(out, "%kept")
     rows = [("%slopes", out.do(f"add i64 {first}, {n}")) for n in range(3)]
     root = f"{FLOATS} @llvm.sqrt.v{WIDTH}f32"
     out.declarations.add(f"declare {root}({FLOATS})")
@@ -74,10 +75,10 @@ def descend_row(out: Assembly) -> str:
         square = _follow(out, squares, _do(out, "fmul", slope, slope), MEMORY)
         size = out.do(f"call afn {root}({FLOATS} {square})")
         step = _do(out, "fdiv arcp afn", _do(out, "fmul", mean, rate), size)
-        _store(out, weights, _do(out, "fsub", _load(out, weights), step))
+        _store(out, weights, _do(out, "fsub", _do(out, "fmul", _load(out, weights), kept), step))
         _store(out, slopes, "zeroinitializer")
     out.answer([])
-    return ", ptr %weights, i64 %row, ptr %slopes, i64 %rate"
+    return ", ptr %weights, i64 %row, ptr %slopes, i64 %rate, i64 %kept"
 
 
 # Each writes the primitive of its name, and returns the parameters.

@@ -111,6 +111,10 @@ def note_work(s: Solver, ply: int, work: int) -> None:
         s.sizes[ply] = NEAR_BELOW - 1
 
 
+def usual_work(s: Solver, ply: int) -> int:
+    return MUCH_WORK - (s.shortfalls[ply] >> 8)
+
+
 def is_tabled(s: Solver, node: Slot) -> bool:
     """Near the leaves, searching a node again is cheaper than fetching it from memory."""
     return s.use_table and node.size >= TABLED_FROM

@@ -20,12 +20,14 @@ from outplay.searches.exact.solver import (
     alpha_for,
     is_tabled,
     settled_by,
+    usual_work,
 )
 
 LOOK_AHEAD_FROM = 9  # a node's size
 # Beside a child's history: the worth of each move that it has, and of being the last good reply.
 MOVE_WORTH, REPLY_WORTH = HISTORY_LIMIT // 2, 8 * HISTORY_LIMIT
-OUTPUT_WORTH, MOST_OUTPUT = 8 * HISTORY_LIMIT, 64.0
+OUTPUT_WORTH, MOST_OUTPUT = 10 * HISTORY_LIMIT, 64.0  # of a network
+ASKED_FROM = 48  # nodes of work. Below that, a network costs more than it saves.
 PATIENCE = 32  # surveys that may count the children's moves in vain
 
 
@@ -38,24 +40,25 @@ def survey(
     else:
         waiting, best, move = queue_one_by_one(s, node, first, count, ply, alpha, hint)
     if s.learns and waiting > 1:
-        weigh(s, node, first, waiting, first + count)
+        weigh(s, node, first, waiting, first + count, ply)
     if s.use_lookahead and not s.interpreted and waiting > 1 and node.size >= LOOK_AHEAD_FROM:
         return look_ahead(s, first, waiting, ply, alpha, best, move)
     return waiting, best, move
 
 
-def weigh(s: Solver, node: Slot, first: int, waiting: int, free: int) -> None:
+def weigh(s: Solver, node: Slot, first: int, waiting: int, free: int, ply: int) -> None:
     """Orders the children of a game that has no priority: by their history, and by leaving the
     opponent few moves. Those are counted only at a large node, and seldom if they never differ."""
     is_large = node.size >= NEAR_BELOW
     counts = s.use_mobility and is_large and (s.sameness < PATIENCE or s.sameness % PATIENCE == 0)
+    asks = s.has_readings and is_large and usual_work(s, ply) >= ASKED_FROM
     require_room(s, free)
     last, changes = 0, 0
     for place in range(first, first + waiting):
         child = s.slot(first + move_of(s.queue[place]))
         moves = child.sign * s.moves(child, s.slot(free)) if counts else 0
         s.queue[place] += learnt_of(s, node, child, True) + MOVE_WORTH * moves << HISTORY_SHIFT
-        if s.has_readings and is_large:
+        if asks:
             s.queue[place] += opinion_of(s, node, child) << HISTORY_SHIFT
         last, changes = moves, changes + int(moves != last)
     if is_large:

@@ -26,6 +26,7 @@ class Learner(Counted, Drawing, Networked):
     slopes: Words = lent()
 
     rate: float
+    decay: float
     discount: float
     patience: float  # the lambda of Sutton's TD
     opening: int  # random plies, at most

@@ -23,7 +23,7 @@ from outplay.kernel.worker import outlined
 from outplay.searches.selfplay.learner import ACTIVE, BATCH, HEAD, INPUTS, OWED, WRITTEN, Learner
 from outplay.searches.selfplay.training import train
 
-REPLAYS, CHILDREN_A_REPLAY = 2, 3  # for each position, and more the longer it took to play
+CHILDREN_A_REPLAY = 3  # a position earns one replay, and more the longer it took to play
 AFTER_CHANCE = 4  # one in so many such positions is kept, as searches seldom stop at them
 
 
@@ -132,7 +132,7 @@ def record(s: Learner, node: Slot) -> int:
     for output in range(s.outputs):
         s.targets[place * s.outputs + output] = estimated(s, node, output) - base_of(s, node)
     s.ledger[WRITTEN] += 1
-    s.ledger[OWED] += REPLAYS
+    s.ledger[OWED] += 1
     return place
 
 

@@ -23,7 +23,7 @@ def train(s: Learner) -> None:
     for _ in range(BATCH):
         study(s, below(s, min(s.ledger[WRITTEN], s.record_count)))
     for place in range(s.ledger[TOUCHED]):
-        s.descend_row(s.network, s.touched[place], s.slopes, s.rate)
+        s.descend_row(s.network, s.touched[place], s.slopes, s.rate, 1 - s.rate * s.decay)
         s.is_touched[s.touched[place]] = 0
     s.ledger[TOUCHED] = 0
     s.lessons += BATCH
