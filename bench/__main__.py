@@ -47,6 +47,8 @@ def main():
     saved.write_text(json.dumps(merged, indent=1) + "\n", encoding="utf-8")
     (options.out / "results.md").write_text(report.markdown(merged), encoding="utf-8")
     report.chart(merged, options.out / "results.svg")
+    if report.GROWTH in merged["figures"]:
+        report.growth_chart(merged, options.out / "learning.svg")
 
     slower = list(report.regressions(earlier, run)) if earlier else []
     for line in slower:

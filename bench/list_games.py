@@ -1,9 +1,6 @@
-"""Games too large to solve, with only the four methods, on lists, and by OpenSpiel's rules.
+"""Games too large to solve, with only the four methods, on lists, and by OpenSpiel's rules."""
 
-`action(move)` is no part of a game: it gives OpenSpiel's number for a move.
-"""
-
-from bench.plain_games import Breakthrough, Contest
+from bench.plain_games import Contest
 from tests.dice_games import EinStein
 
 TRIPLES = (0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)
@@ -74,7 +71,3 @@ class BareEinStein(EinStein):
     def value(self):
         winner = self.winner()
         return (0, 0) if winner is None else (-1, 1) if winner else (1, -1)
-
-
-def breakthrough():
-    return Breakthrough(8, 8)

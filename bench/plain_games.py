@@ -193,19 +193,20 @@ class Hex(Contest):
 
 
 class Reversi(Contest):
-    """On six by six. A move of (-1, -1) passes, and the game is worth its margin."""
+    """A move of (-1, -1) passes, and the game is worth its margin."""
 
     QUICKEST_WIN = False
 
-    def __init__(self) -> None:
-        self.board = [[0] * 6 for _ in range(6)]
-        self.board[2][3] = self.board[3][2] = 1
-        self.board[2][2] = self.board[3][3] = -1
+    def __init__(self, size: int = 6) -> None:
+        self.size, low, high = size, size // 2 - 1, size // 2
+        self.board = [[0] * size for _ in range(size)]
+        self.board[low][high] = self.board[high][low] = 1
+        self.board[low][low] = self.board[high][high] = -1
         self.player = self.passes = 0
 
     def turned(self, row: int, column: int, down: int, right: int) -> int:
         own, count, row, column = 1 - 2 * self.player, 0, row + down, column + right
-        while 0 <= row < 6 and 0 <= column < 6 and self.board[row][column]:
+        while 0 <= row < self.size and 0 <= column < self.size and self.board[row][column]:
             if self.board[row][column] == own:
                 return count
             count, row, column = count + 1, row + down, column + right
@@ -213,8 +214,8 @@ class Reversi(Contest):
 
     def moves(self) -> Iterator[Cell]:
         stuck = self.passes < 2
-        for row in range(6):
-            for column in range(6):
+        for row in range(self.size):
+            for column in range(self.size):
                 if not self.board[row][column] and any(
                     self.turned(row, column, down, right) for down, right in AROUND
                 ):

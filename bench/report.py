@@ -11,6 +11,7 @@ PEERS = {
     "BitBully": "bitbully",
     "rust-reversi": "rust-reversi",
 }
+GROWTH = "Learning: Connect Four on lists, against our MCTS at 10 ms, by the time to learn"
 REGRESSION = 1.2  # a ratio must fall by more than this noisy machine's spread to count
 
 
@@ -82,7 +83,6 @@ def markdown(run):
 
 
 def chart(run, path):
-    import matplotlib
     from matplotlib.figure import Figure
 
     rows = [row for row in ratios(run) if row[2].startswith(tuple(PEERS))]
@@ -99,7 +99,28 @@ def chart(run, path):
     axes.set(xscale="log", xlabel="outplay's speed, as a multiple of the peer's")
     axes.set_xlim(min([1, *speeds]) / 2, max([1, *speeds]) * 5)
     axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
+    _save(figure, path)
+
+
+def growth_chart(run, path):
+    from matplotlib.figure import Figure
+
+    shares = {
+        int(time.split()[0]): float(text[:-1]) for time, text in run["figures"][GROWTH].items()
+    }
+    figure = Figure(figsize=(5, 3), layout="constrained")
+    axes = figure.subplots()
+    axes.plot([*shares], [*shares.values()], marker="o", color="#2a6fbb")
+    axes.axhline(50, color="black", linewidth=0.8)
+    axes.set(xscale="log", ylim=(0, 100), xlabel="seconds of learning", ylabel="points, %")
+    axes.set_xticks([*shares], map(str, shares))
+    _save(figure, path)
+
+
+def _save(figure, path):
+    import matplotlib
+
+    figure.axes[0].spines[["top", "right"]].set_visible(False)
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "outplay"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})
 

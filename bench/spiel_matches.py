@@ -6,8 +6,8 @@ import re
 import pyspiel
 
 from bench.list_games import BareEinStein, ListHex, Ultimate
-from bench.plain_games import Breakthrough, ListFour
-from outplay import CHANCE
+from bench.plain_games import Breakthrough, ListFour, Reversi
+from outplay import CHANCE, Player
 
 CUBE = re.compile(r"\|(..)\|")
 
@@ -44,6 +44,11 @@ ON_LISTS = {
     "Hex 7x7": ("hex(board_size=7)", lambda *_: ListHex(), lambda _, g, m: (7 * m[0] + m[1],)),
     "Breakthrough": ("breakthrough", lambda *_: Breakthrough(8, 8), pawn_step),
     "Connect Four": ("connect_four", lambda *_: ListFour(), lambda _, game, move: (move,)),
+    "Othello": (
+        "othello",
+        lambda *_: Reversi(8),
+        lambda _, g, m: (8 * m[0] + m[1] if m[0] >= 0 else 64,),
+    ),
     "Ultimate tic-tac-toe": (
         "ultimate_tic_tac_toe",
         lambda *_: Ultimate(),
@@ -51,6 +56,20 @@ ON_LISTS = {
     ),
     "EinStein würfelt nicht": ("einstein_wurfelt_nicht", set_up, cube_step),
 }
+
+
+def start_of(title):
+    name, start, _ = ON_LISTS[title]
+    return start(pyspiel.load_game(name).new_initial_state(), random.Random(0))
+
+
+def points(title, games, seconds, their_seconds, **settings):
+    """Each game has a new player."""
+    total = 0
+    for number in range(games):
+        (player := Player(seconds, seed=number, **settings)).prepare(start_of(title))
+        total += play(title, player, number, their_seconds)
+    return total / games
 
 
 def mcts(game, seed, seconds, simulations=10**9):
@@ -67,8 +86,8 @@ def play(title, player, number, seconds):
     name, start, actions_for = ON_LISTS[title]
     state, luck = pyspiel.load_game(name).new_initial_state(), random.Random(number // 2)
     game, bot, opening = start(state, luck), mcts(state.get_game(), number, seconds), 2
-    while moves := list(game.moves()):
-        assert not state.is_terminal()
+    while not state.is_terminal():
+        moves = list(game.moves())
         if opening or game.turn() == CHANCE:
             move, opening = luck.choice(moves), opening - (game.turn() != CHANCE)
         elif game.turn() == number % 2:
@@ -83,5 +102,5 @@ def play(title, player, number, seconds):
             assert action in state.legal_actions()
             state.apply_action(action)
         game.perform(move)
-    assert state.returns() == [*game.value()]
+    assert state.returns() == [(value > 0) - (value < 0) for value in game.value()]
     return (1 + state.returns()[number % 2]) / 2

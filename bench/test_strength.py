@@ -22,7 +22,7 @@ EVEN_DEPTH = 8
 EVEN_SCORE = {"connect_four": 40, "mancala": 16, "othello": 8}  # a threat; two seeds; two moves
 PROOF_SECONDS = 0.004  # well inside ours, so that the bot can find the same proof
 MOVE_SECONDS = 0.1
-POSITIONS = {"L3_R1": 1000, "L2_R1": 1000, "L2_R2": 1000, "L1_R1": 1000, "L1_R2": 150, "L1_R3": 60}
+POSITIONS = {"L3_R1": 1000, "L2_R1": 1000, "L2_R2": 1000, "L1_R1": 1000, "L1_R2": 150, "L1_R3": 100}
 
 
 def position_of(state):
@@ -86,7 +86,7 @@ def test_points_against_mcts_with_ten_times_as_long(figures, target, name):
 
 
 @pytest.mark.parametrize("name", POSITIONS)
-def test_share_of_connect_four_moves_that_keep_the_true_result(figures, name):
+def test_share_of_connect_four_moves_that_keep_the_true_result(figures, target, name):
     """A lost position has no result to throw away, so only wins and draws are counted."""
     positions = [pair for pair in connect_four_set(f"Test_{name}", POSITIONS[name]) if pair[1] >= 0]
     player, referee, kept = outplay.Player(MOVE_SECONDS), outplay.Engine(table_mb=256), []
@@ -103,3 +103,5 @@ def test_share_of_connect_four_moves_that_keep_the_true_result(figures, name):
 
     figures(f"Connect Four at 100 ms a move: Test_{name}", measure)
     assert sum(kept) > len(kept) / 2
+    if name == "L1_R3":
+        target("95%", sum(kept) >= 0.95 * len(kept))

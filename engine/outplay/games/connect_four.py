@@ -14,17 +14,43 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from outplay.errors import ArgumentError, IllegalMoveError, NotationError
 from outplay.games import drawing, notation
 from outplay.games.bitboards import completions, indices, line_cells, line_starts, occupied_lines
+from outplay.games.models import MODELS
 from outplay.model.game import Game
 from outplay.model.pictures import Picture
 
 Bound = tuple[int, int]
 
 MIRRORED_PLIES = 14  # later, a position and its mirror image seldom both occur
+
+
+class Weights(NamedTuple):
+    """Of the estimate, in which 32 multiplies the odds of winning by about e. `bench.fit` fits
+    them to the results of middle games on 7x6."""
+
+    outfollowed: int = -206
+    pair: int = 5
+    low_line: int = 7
+    early_line: int = 10
+    early_threat: int = 40
+    leading: int = -62
+    early_chance: int = 6
+    late_chance: int = -6
+    follower_on_bottom: int = -9
+    moving: int = 21
+    playable_chance: int = 10
+    stacked_threats: int = 44
+    chance_by_threat: int = 7
+    centre: int = 7
+    low_threat: int = -10  # these are soon blocked
+
+
+WEIGHTS = Weights()
 
 
 class Grid(NamedTuple):
@@ -144,8 +170,7 @@ class ConnectFour(Game):
             playable = 0 if forced & forced - 1 else forced
         return playable & ~(self.other_wins >> 1)
 
-    # The estimate. Its weights were fitted to the exact results of middle games on 7x6, and 32
-    # multiplies the odds of winning by about e.
+    # The estimate
 
     def _estimate(self) -> int:
         if self.own_wins & self._playable():
@@ -155,7 +180,7 @@ class ConnectFour(Game):
         leads = not self.empties & 1  # on 7x6, the first player leads and the second follows
         lead = self._worth(self.own, self.own_wins, self.other_wins, leads, True)
         lead -= self._worth(self.other, self.other_wins, self.own_wins, not leads, False)
-        return lead - 206 if self._best_against_follow_up()[0] < 0 else lead
+        return lead + WEIGHTS.outfollowed if self._best_against_follow_up()[0] < 0 else lead
 
     def _worth(self, stones: int, wins: int, stops: int, leads: bool, to_move: bool) -> int:
         grid, empty, playable = self.grid, self._empty(), self._playable()
@@ -165,25 +190,26 @@ class ConnectFour(Game):
             once, twice = occupied_lines(stones, step, grid.connect)
             pairs = twice & line_starts(stones | reach, step, grid.connect)
             low = line_starts(stones | reach & grid.low_rows, step, grid.connect)
-            worth += 5 * pairs.bit_count() + 7 * low.bit_count()
+            worth += WEIGHTS.pair * pairs.bit_count() + WEIGHTS.low_line * low.bit_count()
             if leads:  # lines that need none of the cells that a follower takes
                 early = line_starts(stones | reach & ~grid.late_rows, step, grid.connect)
-                worth += 10 * (early & once).bit_count()
+                worth += WEIGHTS.early_line * (early & once).bit_count()
             chances |= line_cells(pairs, step, grid.connect) & empty
         if leads:
-            worth += 40 * (threats & ~grid.late_rows != 0) - 62
-            worth += 6 * (chances & ~playable & ~grid.late_rows).bit_count()
-            worth -= 6 * (chances & ~playable & grid.late_rows).bit_count()
+            worth += WEIGHTS.early_threat * (threats & ~grid.late_rows != 0) + WEIGHTS.leading
+            worth += WEIGHTS.early_chance * (chances & ~playable & ~grid.late_rows).bit_count()
+            worth += WEIGHTS.late_chance * (chances & ~playable & grid.late_rows).bit_count()
         else:
-            worth -= 9 * (stones & grid.bottom).bit_count()
+            worth += WEIGHTS.follower_on_bottom * (stones & grid.bottom).bit_count()
         if to_move:
-            worth += 21 + 10 * (chances & playable).bit_count()
+            worth += WEIGHTS.moving + WEIGHTS.playable_chance * (chances & playable).bit_count()
+        beside = (wins & empty) << 1 | (wins & empty) >> 1
         return (
             worth
-            + 44 * (threats & threats << 1).bit_count()
-            + 7 * (chances & ((wins & empty) << 1 | (wins & empty) >> 1)).bit_count()
-            + 7 * (stones & grid.centre).bit_count()
-            - 10 * (wins & reach & grid.lower_half).bit_count()  # these are soon blocked
+            + WEIGHTS.stacked_threats * (threats & threats << 1).bit_count()
+            + WEIGHTS.chance_by_threat * (chances & beside).bit_count()
+            + WEIGHTS.centre * (stones & grid.centre).bit_count()
+            + WEIGHTS.low_threat * (wins & reach & grid.lower_half).bit_count()
         )
 
     # Speed hooks
@@ -256,6 +282,22 @@ class ConnectFour(Game):
 
     def outplay_proof_in_reach(self, seconds: float) -> bool:
         return self.empties <= 39 + math.log2(seconds)
+
+    def outplay_features(self) -> dict[str, int]:
+        empty = self._empty()
+        return {
+            "own": self.own,
+            "other": self.other,
+            "own threats": self.own_wins & empty,
+            "other threats": self.other_wins & empty,
+            "safe": self._safe(),
+            "follow-up": self._best_against_follow_up()[0],
+            "lost": self.lost,
+        }
+
+    def outplay_model(self) -> Path | None:
+        is_usual = type(self) is ConnectFour and self.grid[:3] == (7, 6, 4)
+        return MODELS / "connect4.model" if is_usual else None
 
     # Notation and drawing
 

@@ -17,6 +17,27 @@ from outplay.model.game import Game
 from outplay.model.pictures import Picture
 
 
+class Weights(NamedTuple):
+    """Of the estimate, in eighths of a seed. `bench.fit` fits them to deep searches of Kalah(6, 4).
+    In a pair, the first is for the player who waits and the second for the one who moves."""
+
+    banked: int = 8
+    moving: int = -4
+    near: tuple[int, int] = 7, -5  # a pit whose seeds give the opponent nothing
+    near_seed: tuple[int, int] = 5, 7
+    near_distance: tuple[int, int] = 0, 3
+    again: tuple[int, int] = -9, 4
+    far: tuple[int, int] = -20, -26
+    far_distance: tuple[int, int] = 2, 6
+    returning: tuple[int, int] = 10, 11
+    capture: tuple[int, int] = 2, 6
+    few_choices: tuple[int, int] = 10, 22
+    few_seeds: int = 11
+
+
+WEIGHTS = Weights()
+
+
 class Board(NamedTuple):
     pits: int
     empty_capture: bool
@@ -50,15 +71,13 @@ def _board(pits: int, total: int, empty_capture: bool) -> Board:
     return Board(pits, empty_capture, bits, *masks, ones, lap, sowings, worths)
 
 
-def _one_pit(pits: int, to_store: int, seeds: int) -> tuple[int, int]:
-    """In eighths of a seed. The estimate's weights were fitted to deep searches of Kalah(6, 4)."""
-    if seeds == 0:
-        return 0, 0
-    if seeds <= to_store:  # sowing these gives the opponent nothing
-        again = seeds == to_store
-        return 7 + 5 * seeds - 9 * again, 7 * seeds + 3 * to_store - 5 + 4 * again
-    returning = min(max(seeds - to_store - pits + 1, 0), pits + 1)
-    return 2 * to_store + 10 * returning - 20, 6 * to_store + 11 * returning - 26
+def _one_pit(pits: int, to_store: int, seeds: int) -> tuple[int, ...]:
+    w, returning = WEIGHTS, min(max(seeds - to_store - pits + 1, 0), pits + 1)
+    terms = [(w.far, 1), (w.far_distance, to_store), (w.returning, returning)]
+    if seeds <= to_store:
+        terms = [(w.near, 1), (w.near_seed, seeds), (w.near_distance, to_store)]
+        terms.append((w.again, seeds == to_store))
+    return (*(sum(pair[side] * n for pair, n in terms if seeds) for side in (0, 1)),)
 
 
 class Kalah(Game):
@@ -115,7 +134,8 @@ class Kalah(Game):
 
     def value(self) -> tuple[int, int]:
         if self.own and self.other:
-            lead = 8 * self.banked_value() - 4 + self._worth(self.own, self.other, True)
+            lead = WEIGHTS.banked * self.banked_value() + WEIGHTS.moving
+            lead += self._worth(self.own, self.other, True)
             lead -= self._worth(self.other, self.own, False)
         else:
             lead = self.banked_value() + self._total(self.own) - self._total(self.other)
@@ -148,8 +168,9 @@ class Kalah(Game):
             if seeds and last < board.pits and (last == pit or not self._seeds(side, last)):
                 capture = max(capture, self._seeds(facing, board.pits - 1 - last))
         # A side that runs out leaves the opponent every seed on the other.
-        hunger = (22 if to_move else 10) * max(3 - choices, 0) + 11 * max(4 - self._total(side), 0)
-        return worth + (6 if to_move else 2) * capture - (hunger * self._total(facing) >> 4)
+        hunger = WEIGHTS.few_choices[to_move] * max(3 - choices, 0)
+        hunger += WEIGHTS.few_seeds * max(4 - self._total(side), 0)
+        return worth + WEIGHTS.capture[to_move] * capture - (hunger * self._total(facing) >> 4)
 
     # Speed hooks
 

@@ -1,7 +1,8 @@
 """A learnt evaluation inside a search.
 
-The hidden sums follow the search from one position to the next that is judged, most often a parent,
-a child or a sibling. Only the rows of the readings that differ are added and taken away.
+The hidden sums follow the search from one position to the next that is judged, most often a sibling
+or a grandchild. Only the rows of the readings that differ are added and taken away. Each player to
+move has sums of their own, because many games swap the players' boards at every turn.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from outplay.model.scores import code_of
 
 BLANK, BIAS, FIRST_HEAD = range(3)  # rows. The inputs' follow the heads.
 CODING_FIELDS = 2
+KEPT_READINGS = MOST_READINGS + COMPARED
 NO_READING = -1 << 63
 
 
@@ -27,11 +29,17 @@ class Networked(Worker):
     reading_count: int
     middle: float
     spread: float
+    has_margins: bool
 
+    side: int  # whose sums are in use: 0 for chance, and then the players
     is_summed: bool
-    hidden: Words = sized(lambda s: ROW_WORDS)
-    last_read: Words = sized(lambda s: MOST_READINGS + COMPARED if s.has_readings else 1)
-    last_rows: Words = sized(lambda s: MOST_READINGS if s.has_readings else 1)
+    hidden: Words = sized(lambda s: ROW_WORDS * s.sides)
+    last_read: Words = sized(lambda s: KEPT_READINGS * s.sides)
+    last_rows: Words = sized(lambda s: KEPT_READINGS * s.sides)
+
+    @constant
+    def sides(self) -> int:
+        return self.players + 1 if self.has_readings else 1
 
     @constant
     def outputs(self) -> int:
@@ -42,39 +50,47 @@ class Networked(Worker):
 def consider(s: Networked, node: Slot) -> None:
     """Brings the hidden sums to this position."""
     s.readings(node)
+    s.side = 1 + (max(s.mover(node), -1) if s.has_chance else s.turn(node))
     if not s.is_summed:
         start_sums(s)
     for start in range(0, s.reading_count, COMPARED):
-        changed = s.changes(s.values, s.last_read, start)
+        changed = s.changes(s.values, start, s.last_read, kept_at(s, start))
         changed &= (1 << min(s.reading_count - start, COMPARED)) - 1
         while changed:
             take_in(s, start + s.bit_length(changed & -changed) - 1)
             changed &= changed - 1
 
 
+def kept_at(s: Networked, reading: int) -> int:
+    return KEPT_READINGS * s.side + reading
+
+
 def start_sums(s: Networked) -> None:
-    s.copy_row(s.hidden, 0, s.network, BIAS)
-    for at in range(s.reading_count):
-        s.last_read[at] = NO_READING if s.coding[CODING_FIELDS * at] else 0
-        s.last_rows[at] = BLANK
+    for side in range(s.sides):
+        s.copy_row(s.hidden, side, s.network, BIAS)
+        for at in range(s.reading_count):
+            s.last_read[KEPT_READINGS * side + at] = (
+                NO_READING if s.coding[CODING_FIELDS * at] else 0
+            )
+            s.last_rows[KEPT_READINGS * side + at] = BLANK
     s.is_summed = True
 
 
-def take_in(s: Networked, at: int) -> None:
-    reading, count = s.values[at], s.coding[CODING_FIELDS * at]
-    first, flipped = s.coding[CODING_FIELDS * at + 1], reading ^ s.last_read[at]
+def take_in(s: Networked, place: int) -> None:
+    reading, count, at = s.values[place], s.coding[CODING_FIELDS * place], kept_at(s, place)
+    first, flipped = s.coding[CODING_FIELDS * place + 1], reading ^ s.last_read[at]
     s.last_read[at] = reading
     if count:
         row = s.coding[level_of(s, first, count, reading) + count]
         if s.last_rows[at] != BLANK:
-            s.add_row(s.hidden, 0, s.network, s.last_rows[at], -1.0)
+            s.add_row(s.hidden, s.side, s.network, s.last_rows[at], -1.0)
         if row != BLANK:
-            s.add_row(s.hidden, 0, s.network, row, 1.0)
+            s.add_row(s.hidden, s.side, s.network, row, 1.0)
         s.last_rows[at] = row
         return
     while flipped:
         bit = s.bit_length(flipped & -flipped) - 1
-        s.add_row(s.hidden, 0, s.network, first + bit, 2.0 * (reading >> bit & 1) - 1.0)
+        s.add_row(s.hidden, s.side, s.network, first + bit, 2.0 * (reading >> bit & 1) - 1.0)
         flipped &= flipped - 1
 
 
@@ -87,14 +103,17 @@ def level_of(s: Networked, first: int, count: int, reading: int) -> int:
     return first
 
 
-def head_for(s: Networked, node: Slot) -> int:
-    """The first of the rows for whoever is to move."""
-    mover = max(s.mover(node), -1) if s.has_chance else s.turn(node)
-    return FIRST_HEAD + (mover + 1) * s.outputs
+def first_head(s: Networked) -> int:
+    return FIRST_HEAD + s.side * s.outputs
+
+
+def output_of(s: Networked, output: int) -> float:
+    """In the position that was last considered."""
+    return s.fire(s.hidden, s.side, s.network, first_head(s) + output)
 
 
 def squeezed(s: Networked, output: float) -> float:
-    """A lone player's score has no bound. Any other lies between -1 and 1."""
+    """What is learnt. Among players it lies between -1 and 1, so that who wins counts for most."""
     return output if s.players == 1 else output / math.sqrt(1 + output * output)
 
 
@@ -107,8 +126,8 @@ def own_value(s: Networked, node: Slot) -> float:
 
 def foreseen(s: Networked, node: Slot, player: int) -> float:
     """A player's value in the position that was last considered."""
-    head = head_for(s, node) + (0 if s.is_opposed else player)
-    value = own_value(s, node) + s.spread * squeezed(s, s.fire(s.hidden, 0, s.network, head))
+    output = output_of(s, 0 if s.is_opposed else player)
+    value = own_value(s, node) + s.spread * (output if s.has_margins else squeezed(s, output))
     return -value if s.is_opposed and player else value
 
 

@@ -6,6 +6,7 @@ from collections.abc import MutableSequence
 from typing import TypeAlias
 
 Words: TypeAlias = MutableSequence[int]
+HalfWords: TypeAlias = MutableSequence[int]
 
 HIDDEN = 256
 ROW_WORDS = HIDDEN // 2
@@ -25,11 +26,19 @@ class RowPrimitives:
         """The product of the weights with those of the sums that are positive."""
         raise NotImplementedError
 
-    def changes(self, one: Words, other: Words, start: int) -> int:
+    def changes(self, one: Words, at: int, other: Words, start: int) -> int:
         """A bit for each of the next COMPARED words that differs."""
         raise NotImplementedError
 
     # Only machine code has the rest, as only it learns.
+
+    def gather_rows(self, to: Words, source: Words, rows: HalfWords, first: int, end: int) -> None:
+        """Adds the listed rows to the first row of `to`."""
+        raise NotImplementedError
+
+    def scatter_row(self, slopes: Words, row: Words, rows: HalfWords, first: int, end: int) -> None:
+        """Adds a row to the gradient of each listed one."""
+        raise NotImplementedError
 
     def add_gated(
         self, to: Words, at: int, source: Words, row: int, factor: float, gate: Words

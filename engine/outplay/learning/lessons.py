@@ -31,7 +31,6 @@ FIRST_RATE, RESUMED_RATE, LAST_RATE = 0.003, 0.001, 0.0001
 STEPS, REPORTS = 100, 10  # the rate falls in so many steps
 SPARRING_SHARE = 1 / 20  # of the time, if there is someone to tell
 MOST_RECORDS, RECORDS_BYTES, MOST_ACTIVE = 1 << 18, 64 << 20, 512
-KNOBS: dict[str, Any] = {}
 
 
 class Lesson(NamedTuple):
@@ -131,12 +130,11 @@ class _Course:
         game, is_alone = session.game, session.game.PLAYERS == 1
         return {
             "opening": min(self._length // 2, 14) * (not session.has_chance),
-            "slips": (0 if is_alone else 30) if session.has_chance else 100,
+            "slips": (0 if is_alone else 30) if session.has_chance else 60,
             "patience": 0.7,
-            "decay": 0.15,
             "discount": 0.99 if is_alone else 0.995 if game.REPEATS else 1.0,
             "longest": LONGEST if is_alone else min(max(4 * self._length, 200), 600),
-        } | KNOBS
+        }
 
     def _memory(self) -> dict[str, Any]:
         plan = self._loan.plan

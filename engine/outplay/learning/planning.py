@@ -19,7 +19,8 @@ from outplay.networks.surveying import Survey, shape_of
 from outplay.runtime.labelling import labelling_for
 from outplay.runtime.runner import Binding
 
-ROOM = 1.5  # good play wins by more than random play does, where there are margins
+FEW_RESULTS = 3  # a game with more has margins
+NARROW = 0.4  # of the usual margin in random play: a win by so much is most of a win
 
 
 def plan_for(game: Game, binding: Binding, seen: Survey) -> Plan:
@@ -36,18 +37,20 @@ def plan_for(game: Game, binding: Binding, seen: Survey) -> Plan:
     return Plan(*kind, settings, by_hook, shape, *_range(game, seen))
 
 
-def _range(game: Game, seen: Survey) -> tuple[float, float]:
-    """The middle and the spread."""
+def _range(game: Game, seen: Survey) -> tuple[float, float, bool]:
+    """The middle, the spread, and whether the game has margins."""
     if game.PLAYERS == 1:
         start = contract.checked_values(game)[0]
         gains = [abs(final - start) for (final,) in seen.finals if math.isfinite(final - start)]
-        return 0.0, fmean(gains or [0]) or 1.0
+        return 0.0, fmean(gains or [0]) or 1.0, True
     ended = (final for line, final in zip(*seen, strict=True) if contract.over(line[-1]))
-    values = {float(value) for final in ended for value in final if math.isfinite(value)}
-    most = float(game.BEST_RESULT or math.inf)
-    low, high = (min(values), max(values)) if len(values) > 1 else (-1.0, 1.0)
-    spread = (high - low) / 2 * (ROOM if len(values) > 3 else 1)
-    return (low + high) / 2, spread if contract.is_maxn(game) else min(spread, most)
+    values = [float(value) for final in ended for value in final if math.isfinite(value)]
+    if len({*values}) > FEW_RESULTS:
+        middle = fmean(values) if contract.is_maxn(game) else 0.0
+        return middle, NARROW * fmean(abs(value - middle) for value in values), True
+    most = float(game.BEST_RESULT or 1)
+    low, high = (min(values), max(values)) if len({*values}) > 1 else (-most, most)
+    return (low + high) / 2, (high - low) / 2, False
 
 
 def untrained(plan: Plan, seed: int) -> Network:

@@ -48,7 +48,8 @@ class Model:
         outputs = (weights[first : first + plan.outputs] @ hidden).tolist()
         if plan.players == 1:
             return (contract.checked_values(game)[0] + plan.spread * outputs[0],)
-        values = [plan.middle + plan.spread * y / math.sqrt(1 + y * y) for y in outputs]
+        outputs = outputs if plan.has_margins else [y / math.sqrt(1 + y * y) for y in outputs]
+        values = [plan.middle + plan.spread * y for y in outputs]
         return (values[0], -values[0]) if plan.is_opposed else (*values,)
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -28,8 +28,10 @@ class Plan(NamedTuple):
     settings: tuple[tuple[str, Label], ...]  # the attributes that the rules read and never change
     by_hook: bool  # the shape is of `outplay_features()`, and not of the game
     shape: Shape
-    middle: float  # of the values that it can give
+    # A value is `middle` and some `spread`s: fewer than one, unless the game has margins.
+    middle: float
     spread: float
+    has_margins: bool
 
     @property
     def outputs(self) -> int:

@@ -96,10 +96,16 @@ class _Source:
                 self.line(f"out.append({function}({value}, {self.named(names)}))")
             case shapes.Items():
                 self._items(part, value)
-            case shapes.Entries(keys, inner):
+            case shapes.Entries("dict", keys, inner):
                 with self.block(f"for k{value} in {self.named(keys)}"):
                     self.read(
                         inner, f"{value}.get(k{value}) if isinstance({value}, dict) else None"
+                    )
+            case shapes.Entries(_, keys, inner):
+                for key in keys:
+                    test = f"isinstance({value}, {self.named(_KINDS['sequence'])})"
+                    self.read(
+                        inner, f"{value}[{key:d}] if {test} and len({value}) > {key:d} else None"
                     )
             case shapes.Members(keys):
                 with self.block(f"for k{value} in {self.named(keys)}"):

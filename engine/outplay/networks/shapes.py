@@ -44,6 +44,7 @@ class Items(NamedTuple):
 
 
 class Entries(NamedTuple):
+    of: str  # a "dict", or a "sequence" whose items are not alike
     keys: tuple[Any, ...]
     shape: Shape
 
@@ -74,7 +75,7 @@ def columns(shape: Shape) -> Iterator[Column]:
                 yield Number(1, (ABSENT, *range(1, len(names) + 1)), usual)
             case Items(_, length, _, inner):
                 yield from (one for _ in range(length) for one in columns(inner))
-            case Entries(keys, inner):
+            case Entries(_, keys, inner):
                 yield from (one for _ in keys for one in columns(inner))
             case Members(keys):
                 yield from (Bits(1) for _ in keys)
@@ -122,8 +123,9 @@ def _part(data: Any, depth: int) -> Part:
         case {"kind": "items", "of": "sequence" | "letters" | "values", "length": int(length)}:
             _require(0 < length <= MOST_INPUTS)
             return Items(data["of"], length, bool(data["is_fixed"]), _inner(data["shape"], depth))
-        case {"kind": "entries", "keys": list(keys)}:
-            return Entries(_keys(keys), _inner(data["shape"], depth))
+        case {"kind": "entries", "of": "dict" | "sequence", "keys": list(keys)}:
+            _require(data["of"] == "dict" or all(type(key) is int and key >= 0 for key in keys))
+            return Entries(data["of"], _keys(keys), _inner(data["shape"], depth))
         case {"kind": "members", "keys": list(keys)}:
             return Members(_keys(keys))
         case {"kind": "fields", "fields": dict(fields)} if fields:

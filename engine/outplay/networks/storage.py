@@ -85,7 +85,7 @@ def _plan(fields: dict[str, Any]) -> Plan:
     fields |= {"settings": (*settings,), "shape": shapes.from_json(fields["shape"])}
     plan = Plan(**fields)
     kinds = [*map(type, plan)]
-    if kinds != [str, int, bool, tuple, bool, tuple, float, float] or excess(plan.shape):
+    if kinds != [str, int, bool, tuple, bool, tuple, float, float, bool] or excess(plan.shape):
         raise ValueError
     if not (0 < plan.players <= MOST_PLAYERS and math.isfinite(plan.middle + plan.spread)):
         raise ValueError

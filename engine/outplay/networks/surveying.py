@@ -8,7 +8,7 @@ import itertools
 import math
 import random
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from outplay.model import contract
@@ -34,6 +34,7 @@ from outplay.networks.shapes import (
 
 POSITIONS, LONGEST_GAME, MOST_GAMES = 1500, 300, 200
 MOST_LEVELS, MOST_NAMES, MOST_KEYS = 128, 24, 256
+MOST_APART = 16
 MOST_ITEMS = 64  # of a list that changes its length
 COUNTER_FROM = 8  # different values, for a number that may well go further than was seen
 FLOAT_SCALE = 1024
@@ -159,8 +160,22 @@ def _items(
     length = longest if is_fixed else min(longest, MOST_ITEMS)
     rows = [[*one, *[None] * (length - len(one))][:length] for one in values]
     rows += [[None] * length] * bool(absent)
+    if of == "sequence" and is_fixed and (apart := _apart(of, range(length), rows, above, depth)):
+        return apart
     shape = _pooled(rows, above, depth)
     return [Items(of, length, is_fixed, shape)] if shape else []
+
+
+def _apart(
+    of: str, keys: Sequence[Any], rows: list[list[Any]], above: frozenset[int], depth: int
+) -> list[Part]:
+    """A shape for each of a few places, if one would not suit them all."""
+    if len(keys) > MOST_APART or depth > 1:
+        return []
+    found = [_pooled([[row[place]] for row in rows], above, depth) for place in range(len(keys))]
+    if len({(*map(type, shape),) for shape in found if shape}) < 2:
+        return []
+    return [Entries(of, (key,), shape) for key, shape in zip(keys, found, strict=True) if shape]
 
 
 def _pooled(rows: list[list[Any]], above: frozenset[int], depth: int) -> Shape:
@@ -191,8 +206,10 @@ def _commonest(collections: list[Any]) -> list[Any] | None:
 def _dicts(values: list[Any], absent: int, above: frozenset[int], depth: int) -> list[Part]:
     if (keys := _commonest(values)) is None:
         return _items("values", [[*one.values()] for one in values], absent, above, depth)
-    shape = _pooled([[*map(one.get, keys)] for one in values], above, depth)
-    return [Entries((*keys,), shape)] if shape else []
+    rows = [[*map(one.get, keys)] for one in values]
+    if apart := _apart("dict", keys, rows, above, depth):
+        return apart
+    return [Entries("dict", (*keys,), shape)] if (shape := _pooled(rows, above, depth)) else []
 
 
 def _sets(values: list[Any], *_: Any) -> list[Part]:

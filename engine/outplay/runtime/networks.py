@@ -21,7 +21,7 @@ class Loan(NamedTuple):
 def loan(network: Network, judges: bool) -> Loan:
     plan, table = network.plan, coding(network.plan).tobytes()
     registers: dict[str, Any] = {"network": _holding(network.weights), "coding": _holding(table)}
-    registers |= {"middle": plan.middle, "spread": plan.spread}
+    registers |= {"middle": plan.middle, "spread": plan.spread, "has_margins": plan.has_margins}
     registers["reading_count"] = sum(1 for _ in columns(plan.shape))
     return Loan(plan, judges, int(digest(repr(plan), network.weights)[:15], 16) * judges, registers)
 

@@ -17,8 +17,8 @@ class PlainRows:
     def fire(self, sums: Any, at: int, weights: Any, row: int) -> float:
         return float(_row(sums, at).clip(0) @ _row(weights, row))
 
-    def changes(self, one: Any, other: Any, start: int) -> int:
-        return sum((one[start + at] != other[start + at]) << at for at in range(COMPARED))
+    def changes(self, one: Any, at: int, other: Any, start: int) -> int:
+        return sum((one[at + n] != other[start + n]) << n for n in range(COMPARED))
 
 
 def _row(words: Any, number: int) -> Any:

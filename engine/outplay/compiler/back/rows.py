@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 
 from outplay.compiler.back.assembly import Assembly
@@ -14,8 +15,7 @@ _PARTS = range(0, 4 * HIDDEN, 4 * WIDTH)
 
 
 def copy_row(out: Assembly) -> str:
-    for to, source in _each(out, ("%to", "%at"), ("%source", "%row")):
-        _store(out, to, _load(out, source))
+    _copy(out, ("%to", "%at"), ("%source", "%row"))
     out.answer([])
     return ", ptr %to, i64 %at, ptr %source, i64 %row"
 
@@ -26,6 +26,28 @@ def add_row(out: Assembly) -> str:
         _store(out, to, _add_product(out, _load(out, to), _load(out, source), factor))
     out.answer([])
     return ", ptr %to, i64 %at, ptr %source, i64 %row, i64 %factor"
+
+
+def gather_rows(out: Assembly) -> str:
+    """The totals are its own, so that they stay in registers."""
+    out.line(f"%totals = alloca [{HIDDEN} x float], align 64")
+    _copy(out, ("%totals", "0"), ("%to", "0"))
+    with _listed(out) as row:
+        for total, source in _each(out, ("%totals", "0"), ("%source", row)):
+            _store(out, total, _do(out, "fadd", _load(out, total), _load(out, source)))
+    _copy(out, ("%to", "0"), ("%totals", "0"))
+    out.answer([])
+    return ", ptr %to, ptr %source, ptr %listed, i64 %first, i64 %end"
+
+
+def scatter_row(out: Assembly) -> str:
+    parts = [_load(out, part) for (part,) in _each(out, ("%row", "0"))]
+    with _listed(out) as row:
+        slopes = _each(out, ("%slopes", out.do(f"mul i64 {row}, 3")))
+        for (to,), part in zip(slopes, parts, strict=True):
+            _store(out, to, _do(out, "fadd", _load(out, to), part))
+    out.answer([])
+    return ", ptr %slopes, ptr %row, ptr %listed, i64 %first, i64 %end"
 
 
 def add_gated(out: Assembly) -> str:
@@ -54,13 +76,13 @@ def fire(out: Assembly) -> str:
 def changes(out: Assembly) -> str:
     words = f"<{COMPARED} x i64>"
     one, other = (
-        out.do(f"load {words}, ptr {out.offset(name, out.do('mul i64 %start, 8'))}, align 8")
-        for name in ("%one", "%other")
+        out.do(f"load {words}, ptr {out.offset(name, out.do(f'mul i64 {start}, 8'))}, align 8")
+        for name, start in (("%one", "%at"), ("%other", "%start"))
     )
     differ = out.do(f"icmp ne {words} {one}, {other}")
     bits = out.do(f"bitcast <{COMPARED} x i1> {differ} to i{COMPARED}")
     out.answer([out.do(f"zext i{COMPARED} {bits} to i64")])
-    return ", ptr %one, ptr %other, i64 %start"
+    return ", ptr %one, i64 %at, ptr %other, i64 %start"
 
 
 def descend_row(out: Assembly) -> str:
@@ -82,7 +104,22 @@ def descend_row(out: Assembly) -> str:
 
 
 # Each writes the primitive of its name, and returns the parameters.
-WRITERS = {one.__name__: one for one in (copy_row, add_row, add_gated, fire, changes, descend_row)}
+_ALL = copy_row, add_row, gather_rows, scatter_row, add_gated, fire, changes, descend_row
+WRITERS = {one.__name__: one for one in _ALL}
+
+
+@contextlib.contextmanager
+def _listed(out: Assembly) -> Iterator[str]:
+    out.line("br label %listing")
+    out.start("listing")
+    with out.repeated(out.do("sub i64 %end, %first")) as place:
+        at = out.do(f"getelementptr i32, ptr %listed, i64 {out.do(f'add i64 %first, {place}')}")
+        yield out.do(f"zext i32 {out.do(f'load i32, ptr {at}')} to i64")
+
+
+def _copy(out: Assembly, to: tuple[str, str], source: tuple[str, str]) -> None:
+    for one, other in _each(out, to, source):
+        _store(out, one, _load(out, other))
 
 
 def _each(out: Assembly, *rows: tuple[str, str]) -> Iterator[list[str]]:

@@ -4,7 +4,7 @@ Most of this is for a game with no hooks, whose order has to be learnt.
 """
 
 from outplay.kernel.counters import log_move
-from outplay.kernel.network import consider, head_for
+from outplay.kernel.network import consider, output_of
 from outplay.kernel.nodes import require_room
 from outplay.kernel.ordering import HISTORY_LIMIT, HISTORY_SHIFT, learnt_of, move_of
 from outplay.kernel.questions import Slot
@@ -68,7 +68,7 @@ def weigh(s: Solver, node: Slot, first: int, waiting: int, free: int, ply: int) 
 def opinion_of(s: Solver, node: Slot, child: Slot) -> int:
     """A network's, in the units of the history."""
     consider(s, child)
-    output = s.fire(s.hidden, 0, s.network, head_for(s, child)) * (1 - 2 * s.turn(node))
+    output = output_of(s, 0) * (1 - 2 * s.turn(node))
     return int(max(-MOST_OUTPUT, min(output, MOST_OUTPUT)) * OUTPUT_WORTH)
 
 

@@ -35,7 +35,7 @@ def judge(s: Sampler, node: Slot, is_over: bool) -> None:
         consider(s, node)
         for player in range(s.outputs):
             value = foreseen(s, node, player)
-            most = abs(s.middle) + s.spread + abs(value) * int(s.players == 1)
+            most = abs(s.middle) + s.spread + abs(value) * int(s.has_margins)
             s.rewards[player] = value if s.has_chance else value / most
         if s.is_opposed:
             oppose(s, 0, s.rewards[0])

@@ -15,7 +15,7 @@ MOST_ROWS = 1 << 15
 # A record is a position: its head, the number of its inputs that are on, and their rows.
 HEAD, ACTIVE, INPUTS = range(3)
 # The ledger lasts from task to task.
-WRITTEN, OWED, TOUCHED = range(3)
+WRITTEN, OWED, TOUCHED, STEPS = range(4)
 
 
 class Learner(Counted, Drawing, Networked):
@@ -26,7 +26,6 @@ class Learner(Counted, Drawing, Networked):
     slopes: Words = lent()
 
     rate: float
-    decay: float
     discount: float
     patience: float  # the lambda of Sutton's TD
     opening: int  # random plies, at most
@@ -34,7 +33,7 @@ class Learner(Counted, Drawing, Networked):
     longest: int
     lessons: int  # positions that have been trained on
 
-    ledger: Words = sized(lambda s: 3)
+    ledger: Words = sized(lambda s: 4)
     is_touched: Words = sized(lambda s: MOST_ROWS)
     touched: Words = sized(lambda s: MOST_ROWS)  # the rows that have a gradient
     errors: Words = sized(lambda s: ROW_WORDS)  # of the hidden sums

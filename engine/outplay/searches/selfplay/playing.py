@@ -11,12 +11,14 @@ from outplay.kernel.network import (
     BLANK,
     CODING_FIELDS,
     consider,
-    head_for,
+    first_head,
+    kept_at,
+    output_of,
     own_value,
     squeezed,
 )
 from outplay.kernel.nodes import visit
-from outplay.kernel.numbers import below, real_of
+from outplay.kernel.numbers import LARGEST, below, real_of
 from outplay.kernel.questions import Slot
 from outplay.kernel.walking import mover_at, next_free, roll
 from outplay.kernel.worker import outlined
@@ -88,8 +90,7 @@ def base_of(s: Learner, node: Slot) -> float:
 
 
 def estimated(s: Learner, node: Slot, output: int) -> float:
-    fired = s.fire(s.hidden, 0, s.network, head_for(s, node) + output)
-    return base_of(s, node) + squeezed(s, fired)
+    return base_of(s, node) + squeezed(s, output_of(s, output))
 
 
 def finish(s: Learner, node: Slot, is_over: bool) -> None:
@@ -110,7 +111,9 @@ def finish(s: Learner, node: Slot, is_over: bool) -> None:
         if not s.is_opposed:
             own = s.values[output]
             s.returns[output] = s.float_of(own) if s.has_chance else real_of(s, own)
-        s.returns[output] = max(-1.0, min((s.returns[output] - s.middle) / s.spread, 1.0))
+        own_units = max(-LARGEST, min((s.returns[output] - s.middle) / s.spread, LARGEST))
+        bounded = squeezed(s, own_units) if s.has_margins else own_units
+        s.returns[output] = max(-1.0, min(bounded, 1.0))
 
 
 def record(s: Learner, node: Slot) -> int:
@@ -121,14 +124,14 @@ def record(s: Learner, node: Slot) -> int:
     at = start + INPUTS
     for reading in range(s.reading_count):
         if s.coding[CODING_FIELDS * reading]:
-            s.records[at] = s.last_rows[reading]
-            at += int(s.last_rows[reading] != BLANK and at + 1 < end)
+            s.records[at] = s.last_rows[kept_at(s, reading)]
+            at += int(s.last_rows[kept_at(s, reading)] != BLANK and at + 1 < end)
             continue
-        bits = s.last_read[reading]
+        bits = s.values[reading]
         while bits and at + 1 < end:
             s.records[at] = s.coding[CODING_FIELDS * reading + 1] + s.bit_length(bits & -bits) - 1
             at, bits = at + 1, bits & bits - 1
-    s.records[start + HEAD], s.records[start + ACTIVE] = head_for(s, node), at - start - INPUTS
+    s.records[start + HEAD], s.records[start + ACTIVE] = first_head(s), at - start - INPUTS
     for output in range(s.outputs):
         s.targets[place * s.outputs + output] = estimated(s, node, output) - base_of(s, node)
     s.ledger[WRITTEN] += 1

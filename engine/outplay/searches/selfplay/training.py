@@ -11,10 +11,14 @@ from outplay.searches.selfplay.learner import (
     BATCH,
     HEAD,
     INPUTS,
+    STEPS,
     TOUCHED,
     WRITTEN,
     Learner,
 )
+
+WARMING = 2000  # steps. Large ones at the start would switch most hidden units off for good.
+DECAY = 0.08  # of the weights, beside the rate
 
 
 @outlined
@@ -22,8 +26,10 @@ def train(s: Learner) -> None:
     heed_limits(s)
     for _ in range(BATCH):
         study(s, below(s, min(s.ledger[WRITTEN], s.record_count)))
+    s.ledger[STEPS] += 1
+    rate = s.rate * min(s.ledger[STEPS] / WARMING, 1.0)
     for place in range(s.ledger[TOUCHED]):
-        s.descend_row(s.network, s.touched[place], s.slopes, s.rate, 1 - s.rate * s.decay)
+        s.descend_row(s.network, s.touched[place], s.slopes, rate, 1 - rate * DECAY)
         s.is_touched[s.touched[place]] = 0
     s.ledger[TOUCHED] = 0
     s.lessons += BATCH
@@ -34,8 +40,7 @@ def study(s: Learner, place: int) -> None:
     start = place * s.record_size
     first, end = start + INPUTS, start + INPUTS + s.records[start + ACTIVE]
     s.copy_row(s.hidden, 0, s.network, BIAS)
-    for at in range(first, end):
-        s.add_row(s.hidden, 0, s.network, s.records[at], 1.0)
+    s.gather_rows(s.hidden, s.network, s.records, first, end)
     s.copy_row(s.errors, 0, s.network, BLANK)
     for output in range(s.outputs):
         head = s.records[start + HEAD] + output
@@ -45,11 +50,13 @@ def study(s: Learner, place: int) -> None:
         s.add_gated(s.slopes, slope_of(s, head), s.hidden, 0, error, s.hidden)
     s.add_row(s.slopes, slope_of(s, BIAS), s.errors, 0, 1.0)
     for at in range(first, end):
-        s.add_row(s.slopes, slope_of(s, s.records[at]), s.errors, 0, 1.0)
+        slope_of(s, s.records[at])
+    s.scatter_row(s.slopes, s.errors, s.records, first, end)
 
 
 def slope_of(s: Learner, row: int) -> int:
-    s.touched[s.ledger[TOUCHED]] = row
-    s.ledger[TOUCHED] += 1 - s.is_touched[row]
-    s.is_touched[row] = 1
+    """Notes that the row has a gradient, and says where."""
+    if not s.is_touched[row]:
+        s.is_touched[row], s.touched[s.ledger[TOUCHED]] = 1, row
+        s.ledger[TOUCHED] += 1
     return 3 * row

@@ -1,0 +1,92 @@
+"""What a minute of self-play is worth, in games that have only the four methods, on lists."""
+
+import functools
+import random
+
+import pytest
+
+import outplay
+from bench.plain_games import ListFour
+from bench.report import GROWTH
+from outplay import Player
+from tests.dice_games import Game2048
+from tests.shared_data import connect_four_set
+
+spiel_matches = pytest.importorskip("bench.spiel_matches")
+pytestmark = pytest.mark.slow
+
+GAMES, SECONDS = 100, 0.01
+TITLES = "Breakthrough", "Hex 7x7", "Othello", "Connect Four"
+
+
+@functools.cache
+def learnt(title, seconds):
+    return outplay.learn(spiel_matches.start_of(title), time=seconds, seed=0)
+
+
+def against_our_mcts(title, model):
+    players = [Player(SECONDS, evaluation=model), Player(SECONDS, method="mcts")]
+    return outplay.match(spiel_matches.start_of(title), players, games=GAMES).points[0]
+
+
+@pytest.mark.parametrize("title", TITLES)
+def test_a_model_against_both_mcts(figures, target, title):
+    found = {}
+
+    def measure():
+        found["ours"] = against_our_mcts(title, model := learnt(title, 60))
+        found["theirs"] = spiel_matches.points(
+            title, GAMES, SECONDS, 10 * SECONDS, evaluation=model
+        )
+        return {
+            "against our MCTS at 10 ms": f"{found['ours']:.1%}",
+            "against OpenSpiel's at 100 ms": f"{found['theirs']:.1%}",
+        }
+
+    figures(f"Learning: {title} on lists, after 60 s, at 10 ms a move", measure)
+    target("75% against ours", found["ours"] >= 0.75)
+    target("85% against OpenSpiel's", found["theirs"] >= 0.85)
+
+
+def test_a_model_orders_a_connect_four_solve(race, target):
+    lines = [" ".join(str(int(c) - 1) for c in m) for m, _ in connect_four_set("Test_L2_R2", 100)]
+    games = [*map(ListFour().after, lines)]
+
+    def solver(model):
+        def ready():
+            (engine := outplay.Engine(model=model)).prepare(games[0])
+            return lambda: [engine.solve(game).score for game in games]
+
+        return ready
+
+    contenders = {"outplay": solver(learnt("Connect Four", 60)), "no model": solver(None)}
+    answers = race("Learning: Connect Four on lists, Test_L2_R2", contenders, each=len(games))
+    assert answers["outplay"][0] == answers["no model"][0]
+    target("1.5 times the speed", race.speed("no model") >= 1.5)
+
+
+def test_the_tile_of_2048(figures, target):
+    reached = []
+
+    def measure():
+        player = Player(0.002, evaluation=outplay.learn(Game2048(), time=300, seed=0))
+        player.prepare(Game2048())
+        for luck in map(random.Random, range(GAMES)):
+            (game := Game2048()).roll(luck)
+            while (tile := max(map(max, game.board))) < 2048 and game.moves():
+                game.perform(player.choose(game).move)
+                game.roll(luck)
+            reached.append(tile == 2048)
+        return {"games with the 2048 tile": f"{sum(reached)} of {GAMES}"}
+
+    figures("Learning: 2048 on lists, after 300 s, at 2 ms a move", measure)
+    target("90%", sum(reached) >= 0.9 * GAMES)
+
+
+def test_growth_with_the_time_to_learn(figures):
+    def measure():
+        models = ((seconds, learnt("Connect Four", seconds)) for seconds in (6, 20, 60, 600))
+        return {f"{n} s": f"{against_our_mcts('Connect Four', one):.1%}" for n, one in models}
+
+    shares = [float(text[:-1]) for text in figures(GROWTH, measure).values()]
+    assert shares[-1] > shares[0]
