@@ -22,7 +22,7 @@ def flat(weights):
 
 
 def shaped(kind, numbers):
-    rest = iter(int(round(number)) for number in numbers)
+    rest = iter(round(number) for number in numbers)
     return kind(*((next(rest), next(rest)) if type(n) is tuple else next(rest) for n in kind()))
 
 
