@@ -27,6 +27,7 @@ def after_random_play(name, plies, seed):
     return game
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", DEPTHS)
 def test_each_game_compiles_and_agrees_with_minimax(name):
     engine = outplay.Engine(table_mb=1, compiled=True)

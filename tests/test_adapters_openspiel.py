@@ -11,6 +11,7 @@ pyspiel = pytest.importorskip("pyspiel")
 Bot = pytest.importorskip("outplay.adapters.openspiel").Bot
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seat", [0, 1])
 @pytest.mark.parametrize(
     "name",

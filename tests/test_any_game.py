@@ -53,7 +53,13 @@ def kept_engine(table_mb, compiled):
     return outplay.Engine(table_mb=table_mb, compiled=compiled)
 
 
-@pytest.mark.parametrize("kind", GRAPHS)
+@pytest.mark.parametrize(
+    "kind",
+    [
+        pytest.param(kind, marks=[pytest.mark.thorough] * (n % 4 > 0))
+        for n, kind in enumerate(GRAPHS)
+    ],
+)
 @settings(max_examples=60)
 @given(seed=st.integers(0, 1 << 30), table_mb=st.sampled_from([1e-4, 1]), compiled=st.booleans())
 def test_random_graphs_agree_with_minimax_on_a_reused_table(kind, seed, table_mb, compiled):

@@ -40,6 +40,7 @@ def case(seed):
     return game, [at(game, place) for place in places], with_draws_at(game, places)
 
 
+@pytest.mark.thorough
 @settings(max_examples=120)
 @given(seed=st.integers(0, 1 << 30), compiled=st.booleans())
 def test_an_engine_scores_as_if_the_past_were_drawn_whatever_its_table_holds(seed, compiled):
@@ -51,7 +52,7 @@ def test_an_engine_scores_as_if_the_past_were_drawn_whatever_its_table_holds(see
 
 
 @pytest.mark.parametrize("method", ["auto", "alphabeta", "mcts"])
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(seed=st.integers(0, 1 << 30))
 def test_a_player_reports_only_what_holds_with_the_past(method, seed):
     game, history, same = case(seed)

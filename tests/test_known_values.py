@@ -135,6 +135,7 @@ def test_a_built_in_game_agrees_with_minimax(name):
             assert_agrees(engine, late)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_built_in_game_passes_check(name):
     assert outplay.check(BUILT_IN[name][0], games=8) is None

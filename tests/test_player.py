@@ -115,7 +115,10 @@ def test_a_seed_and_a_node_limit_repeat_a_game(method):
             game.play(played[-1])
         return played
 
-    assert moves(1) == moves(1) and len({(*moves(seed),) for seed in range(6)}) > 1
+    assert moves(1) == moves(1)
+    assert (
+        method == "auto" or len({(*moves(seed),) for seed in range(6)}) > 1
+    )  # a model has no ties
 
 
 @pytest.mark.parametrize("method", SEARCHING)

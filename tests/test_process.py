@@ -136,6 +136,7 @@ def test_limits_hold_where_no_thread_can_be_started(monkeypatch):
     assert not Engine().solve(ConnectFour(8, 7), time=0.02).exact
 
 
+@pytest.mark.thorough
 @LINUX
 def test_ctrl_c_at_any_moment_is_raised_and_leaves_the_engine_sound():
     run("""

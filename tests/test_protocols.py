@@ -4,6 +4,7 @@ import json
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
@@ -13,6 +14,7 @@ from outplay import Picture
 from outplay.cli.boards import Players
 from outplay.files import length, read_records
 from outplay.games import Othello
+from outplay.players import proving, thinker
 from tests import strip_game
 from tests.newcomer_games import Nim
 from tests.strip_game import Strip
@@ -188,16 +190,12 @@ def test_a_wrong_answer_names_the_method(tmp_path, method):
 def test_play_tries_a_proof_only_within_the_games_reach(
     command, monkeypatch, reach, seconds, tried
 ):
-    """The search by depth gets a third of the time if a proof is to follow, and otherwise all."""
-    times, search = [], outplay.Engine.search
-
-    def watched(engine, game, **limits):
-        times.append(limits["time"])
-        return search(engine, game, **limits)
-
-    monkeypatch.setattr(outplay.Engine, "search", watched)
+    proofs, solve = [], proving.solve_unaided
+    monkeypatch.setattr(proving, "solve_unaided", lambda *given: proofs.append(1) or solve(*given))
+    monkeypatch.setattr(proving, "perfected", lambda turn, found, searched: found)
+    monkeypatch.setattr(thinker.Thinker, "_search", lambda *_: SimpleNamespace(go_on=lambda: None))
     command("play", f"--players computer,human --set reach={reach} --time {seconds}")
-    assert times == [seconds / 3 if tried else seconds]
+    assert bool(proofs) == tried
 
 
 def test_a_games_own_names_are_left_alone(tmp_path):

@@ -28,6 +28,7 @@ def test_the_node_count_signature_is_unchanged():
     assert signature() == SIGNATURE
 
 
+@pytest.mark.thorough
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names an x86 CPU")
 def test_a_cpu_without_vector_instructions_searches_the_same_nodes():
     output = subprocess.check_output(

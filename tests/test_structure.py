@@ -2,9 +2,11 @@
 
 import ast
 import graphlib
+import importlib
 import subprocess
 import sys
 
+from outplay.kernel.worker import Worker, annotations_of
 from tests.sources import MODULES, imported
 
 LAYERS = [
@@ -55,6 +57,20 @@ def test_imports_form_no_circle():
 def test_the_runtime_and_the_compiler_know_no_search():
     users = {folder(name) for name, other in IMPORTS if other.startswith("outplay.searches")}
     assert users.isdisjoint({"kernel", "runtime", "compiler"})
+
+
+def test_a_workers_field_is_the_same_kind_in_every_search():
+    """Numba knows all the workers as one type."""
+
+    def family(kind):
+        return [kind, *(one for heir in kind.__subclasses__() for one in family(heir))]
+
+    for name in MODULES:
+        if name.startswith("outplay.searches"):
+            importlib.import_module(name)
+    ours = [kind for kind in family(Worker) if kind.__module__.startswith("outplay")]
+    fields = {pair for kind in ours for pair in dict(annotations_of(kind)).items()}
+    assert len(fields) == len(dict(fields))
 
 
 def private_names(nodes, used):

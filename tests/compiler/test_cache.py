@@ -104,6 +104,7 @@ def test_a_damaged_file_is_rebuilt(project, damage):
     assert run(project) == ("win in 11", [])
 
 
+@pytest.mark.thorough
 def test_a_folder_that_cannot_be_made_costs_only_time(project):
     assert run(project, OUTPLAY_CACHE="game.py/cache")[0] == "win in 11"
 

@@ -106,6 +106,7 @@ def hold(seed):
     return has_lanes(game, "bounds") and has_lanes(game, "priority")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("first", [0, 4])
 def test_random_rules_give_minimax_and_the_same_nodes_in_lanes(first):
     assert sum(map(hold, range(first, first + 4))) >= 3

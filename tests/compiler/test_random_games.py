@@ -9,6 +9,7 @@ from tests.compiler.random_games.source import source
 from tests.compiler.random_games.trial import Verdict, judge
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(len(OPTIONAL)))
 def test_a_random_class_compiles_to_what_it_gives_in_python(seed):
     verdict, detail = judge(source(seed))

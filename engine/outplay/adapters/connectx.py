@@ -12,7 +12,6 @@ from outplay.adapters.grid_games import connect_position
 from outplay.adapters.shared import shared_player
 from outplay.api.player import Player
 from outplay.errors import ArgumentError
-from outplay.games import ConnectFour
 from outplay.model.game import Game
 
 __all__ = ["agent"]
@@ -71,7 +70,9 @@ def _allowance(configuration: Any, reserve: float, cells: int) -> float:
 def _prepare(size: tuple[int, int, int], patience: float) -> bool:
     """Whether the board's code is ready in time. If not, compiling goes on in the background."""
     if size not in _preparations:
-        _preparations[size] = _compiler().submit(_compile, ConnectFour(*size))
+        width, height, connect = size
+        start = connect_position([[0] * width] * height, 1, connect)
+        _preparations[size] = _compiler().submit(_compile, start)
     try:
         _preparations[size].result(patience)
     except TimeoutError:

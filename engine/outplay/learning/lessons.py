@@ -142,7 +142,7 @@ class _Course:
         size = INPUTS + min(sum(widths), MOST_ACTIVE) + 1
         count = min(MOST_RECORDS, 1 << (RECORDS_BYTES // (4 * size)).bit_length() - 1)
         return {
-            "records": Region(4 * size * count, huge=True),
+            "examples": Region(4 * size * count, huge=True),
             "targets": Region(8 * plan.outputs * count, huge=True),
             "slopes": Region(3 * 4 * HIDDEN * plan.rows),
             "record_count": count,

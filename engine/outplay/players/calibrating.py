@@ -59,8 +59,7 @@ def calibrate(binding: Binding, plan: Plan, game: Game, mover: Callable[[str], M
     best = way_for(binding, plan, math.inf)
     if not (name := _name(binding, plan)) or _recalled(name) or (name, binding.state) in _endings:
         return
-    is_told = plan.evaluation is not None or _estimates(binding, math.inf)
-    ways = [way for way in STYLES if is_told or way != ESTIMATING]
+    ways = [way for way in STYLES if way != ESTIMATING or _estimates(binding, math.inf)]
     contest, first = _Contest(game), best
     with contextlib.suppress(Stopped):
         for way in ways + [ALPHA_BETA] * (plan.method == "auto"):
@@ -78,7 +77,7 @@ def calibrate(binding: Binding, plan: Plan, game: Game, mover: Callable[[str], M
 def _name(binding: Binding, plan: Plan) -> str | None:
     """None where a contest has no place. Without a clock, a seed must always give the same move."""
     is_open = plan.method in ("auto", "mcts") and not (plan.way or plan.reach or plan.nodes)
-    if is_open and plan.time and binding.entry and binding.game.PLAYERS > 1:
+    if is_open and not plan.evaluation and plan.time and binding.entry and binding.game.PLAYERS > 1:
         return f"way-{digest(binding.entry.program.name, plan.method)}.outplay"
     return None
 

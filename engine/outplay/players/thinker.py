@@ -64,7 +64,7 @@ class Thinker:
         def mover(way: str) -> calibrating.Mover:
             rival, luck = Thinker(Searcher(Settings(CONTEST_MB))), random.Random(0)
             method = "alphabeta" if way == ALPHA_BETA else "mcts"
-            hurried = Plan(method, calibrating.MOVE_SECONDS, evaluation=plan.evaluation, way=way)
+            hurried = Plan(method, calibrating.MOVE_SECONDS, way=way)
             rival.searcher.resources.warned = self.searcher.resources.warned
 
             def move(position: Game) -> Any:
@@ -143,13 +143,13 @@ class Thinker:
             loan=loan,
         )
 
+    def _search(self, turn: Turn, plan: Plan, way: str) -> Any:
+        if way == ALPHA_BETA:
+            return selecting.by_depth(turn, plan.reach, plan.method != "auto" or not plan.reach)
+        return Sampling(turn, self._forest, STYLES[way], plan.playouts)
+
     def _decide(self, turn: Turn, plan: Plan, way: str) -> Finding:
-        session, game = turn.session, turn.game
-        search = (
-            selecting.by_depth(turn, plan.reach, plan.method != "auto" or not plan.reach)
-            if way == ALPHA_BETA
-            else Sampling(turn, self._forest, STYLES[way], plan.playouts)
-        )
+        session, game, search = turn.session, turn.game, self._search(turn, plan, way)
         found, is_duel = None, tasks.is_duel(session)
         if plan.proves and game.outplay_proof_in_reach(max(plan.time or 1, 1e-4)):
             is_told = type(game).outplay_proof_in_reach is not Game.outplay_proof_in_reach

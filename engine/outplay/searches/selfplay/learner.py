@@ -19,7 +19,7 @@ WRITTEN, OWED, TOUCHED, STEPS = range(4)
 
 
 class Learner(Counted, Drawing, Networked):
-    records: HalfWords = lent()  # a ring
+    examples: HalfWords = lent()  # a ring of records
     targets: RealWords = lent()  # for each record, what each of its outputs should be
     record_count: int  # a power of 2
     record_size: int

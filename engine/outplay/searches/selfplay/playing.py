@@ -124,14 +124,14 @@ def record(s: Learner, node: Slot) -> int:
     at = start + INPUTS
     for reading in range(s.reading_count):
         if s.coding[CODING_FIELDS * reading]:
-            s.records[at] = s.last_rows[kept_at(s, reading)]
+            s.examples[at] = s.last_rows[kept_at(s, reading)]
             at += int(s.last_rows[kept_at(s, reading)] != BLANK and at + 1 < end)
             continue
         bits = s.values[reading]
         while bits and at + 1 < end:
-            s.records[at] = s.coding[CODING_FIELDS * reading + 1] + s.bit_length(bits & -bits) - 1
+            s.examples[at] = s.coding[CODING_FIELDS * reading + 1] + s.bit_length(bits & -bits) - 1
             at, bits = at + 1, bits & bits - 1
-    s.records[start + HEAD], s.records[start + ACTIVE] = first_head(s), at - start - INPUTS
+    s.examples[start + HEAD], s.examples[start + ACTIVE] = first_head(s), at - start - INPUTS
     for output in range(s.outputs):
         s.targets[place * s.outputs + output] = estimated(s, node, output) - base_of(s, node)
     s.ledger[WRITTEN] += 1

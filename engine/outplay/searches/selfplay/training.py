@@ -38,20 +38,20 @@ def train(s: Learner) -> None:
 def study(s: Learner, place: int) -> None:
     """Adds one position to the gradient. As with cross-entropy, the squeeze's slope is left out."""
     start = place * s.record_size
-    first, end = start + INPUTS, start + INPUTS + s.records[start + ACTIVE]
+    first, end = start + INPUTS, start + INPUTS + s.examples[start + ACTIVE]
     s.copy_row(s.hidden, 0, s.network, BIAS)
-    s.gather_rows(s.hidden, s.network, s.records, first, end)
+    s.gather_rows(s.hidden, s.network, s.examples, first, end)
     s.copy_row(s.errors, 0, s.network, BLANK)
     for output in range(s.outputs):
-        head = s.records[start + HEAD] + output
+        head = s.examples[start + HEAD] + output
         error = squeezed(s, s.fire(s.hidden, 0, s.network, head))
         error = max(-2.0, min(error - s.targets[place * s.outputs + output], 2.0))
         s.add_gated(s.errors, 0, s.network, head, error, s.hidden)
         s.add_gated(s.slopes, slope_of(s, head), s.hidden, 0, error, s.hidden)
     s.add_row(s.slopes, slope_of(s, BIAS), s.errors, 0, 1.0)
     for at in range(first, end):
-        slope_of(s, s.records[at])
-    s.scatter_row(s.slopes, s.errors, s.records, first, end)
+        slope_of(s, s.examples[at])
+    s.scatter_row(s.slopes, s.errors, s.examples, first, end)
 
 
 def slope_of(s: Learner, row: int) -> int:
