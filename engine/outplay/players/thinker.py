@@ -128,9 +128,8 @@ class Thinker:
         game, past, loan = as_evaluated(game, past, plan.evaluation)
         wanted: list[Any] = [searches.to_the_end] * plan.proves
         wanted += [selecting.search_for] * (plan.method != "mcts")
-        wanted += [MONTE_CARLO] * (
-            plan.method == "mcts" or (plan.method == "auto" and not plan.depth)
-        )
+        may_sample = plan.method == "auto" and not (plan.depth or plan.evaluation)
+        wanted += [MONTE_CARLO] * (plan.method == "mcts" or may_sample)
         history, moves = past if game.REPEATS else None, contract.listed(game)
         return self.searcher.ask(
             game,
