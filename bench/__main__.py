@@ -38,11 +38,8 @@ def main():
     run, missed = report.summary(measured), report.missed(measured)
     print(report.markdown(run))
 
-    # Rows that this run left out are kept, if they come from the same machine and versions.
     saved = options.out / "results.json"
-    kept = report.load(saved) if saved.exists() else run
-    same = all(kept[key] == run[key] for key in ("machine", "versions"))
-    merged = run | {part: kept[part] | run[part] for part in ("races", "figures") if same}
+    merged = report.merged(report.load(saved), run) if saved.exists() else run
     options.out.mkdir(parents=True, exist_ok=True)
     saved.write_text(json.dumps(merged, indent=1) + "\n", encoding="utf-8")
     (options.out / "results.md").write_text(report.markdown(merged), encoding="utf-8")

@@ -33,6 +33,18 @@ def summary(raw):
     }
 
 
+def machines(run):
+    """Where each row was measured."""
+    titles = [*run["races"], *run["figures"]]
+    return dict.fromkeys(titles, run["machine"]) | run.get("machines", {})
+
+
+def merged(kept, run):
+    """Rows that the new run left out stay, and so does the name of their machine."""
+    parts = {part: kept[part] | run[part] for part in ("races", "figures")}
+    return run | parts | {"machines": machines(kept) | machines(run)}
+
+
 def missed(raw: dict[str, Any]) -> list[str]:
     """The targets that a run did not meet, from pytest-benchmark's JSON."""
     return [line for test in raw["benchmarks"] for line in test["extra_info"].get("missed", ())]
@@ -66,19 +78,23 @@ def markdown(run):
         "# Benchmark results",
         "",
         "Written by `python -m bench`; [performance.md](performance.md) gives the method.",
-        f"Machine: {run['machine']}. Versions: {versions}.",
+        f"Versions: {versions}.",
         "",
         "![Speed against the peers](results.svg)",
-        "",
-        "| Race | outplay | Against | Its time | outplay's speed, times |",
-        "|---|--:|---|--:|--:|",
     ]
-    for title, ours, name, theirs in ratios(run):
-        verdict = _times(theirs / ours) + (" (slower)" if theirs < ours else "")
-        lines.append(f"| {title} | {_time(ours)} | {name} | {_time(theirs)} | {verdict} |")
-    lines += ["", "| Measurement | Figures |", "|---|---|"]
-    for title, values in sorted(run["figures"].items()):
-        lines.append(f"| {title} | {'; '.join(f'{k}: {v}' for k, v in values.items())} |")
+    places = machines(run)
+    for machine in sorted({*places.values()}):
+        lines += ["", f"## {machine}", ""]
+        lines += ["| Race | outplay | Against | Its time | outplay's speed, times |"]
+        lines += ["|---|--:|---|--:|--:|"]
+        for title, ours, name, theirs in ratios(run):
+            verdict = _times(theirs / ours) + (" (slower)" if theirs < ours else "")
+            row = f"| {title} | {_time(ours)} | {name} | {_time(theirs)} | {verdict} |"
+            lines += [row] * (places[title] == machine)
+        lines += ["", "| Measurement | Figures |", "|---|---|"]
+        for title, values in sorted(run["figures"].items()):
+            row = f"| {title} | {'; '.join(f'{k}: {v}' for k, v in values.items())} |"
+            lines += [row] * (places[title] == machine)
     return "\n".join(lines) + "\n"
 
 
