@@ -150,7 +150,9 @@ class Thinker:
     def _decide(self, turn: Turn, plan: Plan, way: str) -> Finding:
         session, game, search = turn.session, turn.game, self._search(turn, plan, way)
         found, is_duel = None, tasks.is_duel(session)
-        if plan.proves and game.outplay_proof_in_reach(max(plan.time or 1, 1e-4)):
+        # With chance, a search by depth finds out for itself when it has seen every line end.
+        proves = plan.proves and not (session.has_chance and way == ALPHA_BETA)
+        if proves and game.outplay_proof_in_reach(max(plan.time or 1, 1e-4)):
             is_told = type(game).outplay_proof_in_reach is not Game.outplay_proof_in_reach
             first, second = HOPEFUL if is_told else DOUBTFUL
             with turn.share(first):
