@@ -15,6 +15,7 @@ from outplay.cli.boards import Players
 from outplay.files import length, read_records
 from outplay.games import Othello
 from outplay.players import proving, thinker
+from outplay.players.turn import Finding
 from tests import strip_game
 from tests.newcomer_games import Nim
 from tests.strip_game import Strip
@@ -193,7 +194,8 @@ def test_play_tries_a_proof_only_within_the_games_reach(
     proofs, solve = [], proving.solve_unaided
     monkeypatch.setattr(proving, "solve_unaided", lambda *given: proofs.append(1) or solve(*given))
     monkeypatch.setattr(proving, "perfected", lambda turn, found, searched: found)
-    monkeypatch.setattr(thinker.Thinker, "_search", lambda *_: SimpleNamespace(go_on=lambda: None))
+    guessing = SimpleNamespace(go_on=lambda: Finding([0], outplay.Score(None, 0), 1))
+    monkeypatch.setattr(thinker.Thinker, "_search", lambda *_: guessing)
     command("play", f"--players computer,human --set reach={reach} --time {seconds}")
     assert bool(proofs) == tried
 

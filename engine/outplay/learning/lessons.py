@@ -28,6 +28,7 @@ from outplay.session.searcher import Searcher, Settings
 from outplay.session.session import Session
 
 FIRST_RATE, RESUMED_RATE, LAST_RATE = 0.003, 0.001, 0.0001
+ALONE_SHARE = 1 / 3  # of those rates, as a lone player's moves differ by little beside its score
 STEPS, REPORTS = 100, 10  # the rate falls in so many steps
 SPARRING_SHARE = 1 / 20  # of the time, if there is someone to tell
 MOST_RECORDS, RECORDS_BYTES, MOST_ACTIVE = 1 << 18, 64 << 20, 512
@@ -114,6 +115,7 @@ class _Course:
         )
         while self._step < STEPS:
             rate = self._first_rate * (LAST_RATE / self._first_rate) ** (self._step / STEPS)
+            rate *= ALONE_SHARE if session.game.PLAYERS == 1 else 1
             call.deadline = started + self._seconds * (self._step + 1) / STEPS
             for runner, memory in zip(runners, self._memories, strict=True):
                 own = {"rate": rate, "luck": 1 + self._luck.getrandbits(60)}
@@ -132,7 +134,7 @@ class _Course:
             "opening": min(self._length // 2, 14) * (not session.has_chance),
             "slips": (0 if is_alone else 30) if session.has_chance else 60,
             "patience": 0.7,
-            "discount": 0.99 if is_alone else 0.995 if game.REPEATS else 1.0,
+            "discount": 0.995 if is_alone or game.REPEATS else 1.0,
             "longest": LONGEST if is_alone else min(max(4 * self._length, 200), 600),
         }
 

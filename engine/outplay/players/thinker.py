@@ -157,12 +157,13 @@ class Thinker:
             first, second = HOPEFUL if is_told else DOUBTFUL
             with turn.share(first):
                 found = search.go_on()
-            if found and is_told and is_duel and not found.score.outcome:
-                return proving.perfected(turn, proving.first_sound_move(turn, found), found)
-            with turn.share(second):
-                proven = None if found and found.score.outcome else proving.solved(turn)
-            if proven:
-                return proving.perfected(turn, proven, found) if is_duel else proven
+            if found and not found.score.outcome:  # with no move in hand, no time can be spared
+                if is_told and is_duel:
+                    return proving.perfected(turn, proving.first_sound_move(turn, found), found)
+                with turn.share(second):
+                    proven = proving.solved(turn)
+                if proven:
+                    return proving.perfected(turn, proven, found) if is_duel else proven
         if not (found and found.score.outcome):
             found = search.go_on() or found
         if found is None:
