@@ -69,8 +69,9 @@ def test_a_workers_field_is_the_same_kind_in_every_search():
         if name.startswith("outplay.searches"):
             importlib.import_module(name)
     ours = [kind for kind in family(Worker) if kind.__module__.startswith("outplay")]
+    ours = [kind for kind in ours if kind.__module__ != "outplay.runtime.plain"]  # never compiled
     fields = {pair for kind in ours for pair in dict(annotations_of(kind)).items()}
-    assert len(fields) == len(dict(fields))
+    assert fields == set(dict(fields).items())
 
 
 def private_names(nodes, used):
