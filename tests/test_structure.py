@@ -21,7 +21,7 @@ LAYERS = [
     "books",
     "tablebases",
     "api",
-    "profiling adapters matches",
+    "profiling adapters matches uci",
     "learning",
     "cli",
     "__main__",

@@ -16,7 +16,7 @@ from outplay.model.chance import CHANCE, has_chance
 from outplay.model.moves import in_order
 from outplay.model.results import Result, Score, expectation
 from outplay.model.scores import MAX_PLY
-from outplay.model.states import child_of, clone, position
+from outplay.model.states import child_of, clone
 from outplay.threads.stacks import deep_recursion
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class _Minimax:
         if len(line) > MAX_PLY:
             raise contract.too_deep(game, depth is None)
         if game.REPEATS:
-            here = position(game)
+            here = contract.identity(game)
             if here in seen:
                 self.draws += 1
                 return _Leaf((0,) * game.PLAYERS, True, line)

@@ -14,7 +14,7 @@ from outplay.checks.spelling import check_spelling
 from outplay.errors import GameError, SlowGameWarning
 from outplay.guards.referee import Referee
 from outplay.guards.trials import check_is_over, check_revert, check_sharing
-from outplay.kernel.questions import HOOKS, SPEED_HOOKS
+from outplay.kernel.questions import HOOKS, RULE_HOOKS, SPEED_HOOKS
 from outplay.model import arguments, contract
 from outplay.model.chance import CHANCE, has_chance
 from outplay.model.game import Game
@@ -95,7 +95,8 @@ class _Checker:
     @functools.cached_property
     def bare(self) -> Searcher:
         """It ignores the hooks."""
-        return Searcher(Settings(16, compiled=self.compiled and None, off=frozenset(HOOKS)))
+        off = frozenset(fact for fact, hook in HOOKS.items() if hook not in RULE_HOOKS)
+        return Searcher(Settings(16, compiled=self.compiled and None, off=off))
 
     # The rules
 

@@ -32,6 +32,7 @@ from outplay.cli import (
     search,
     solve,
     tabulate,
+    uci,
 )
 
 app = typer.Typer(
@@ -63,6 +64,7 @@ _register(profile.profile, profile.EXAMPLES)
 _register(bench.bench, bench.EXAMPLES)
 _register(book.book, book.EXAMPLES)
 _register(tabulate.tabulate, tabulate.EXAMPLES)
+_register(uci.uci, uci.EXAMPLES)
 
 
 def _show_version(wanted: bool) -> None:

@@ -11,6 +11,7 @@ from outplay.cli import options
 from outplay.cli.loading import load_game, load_position
 from outplay.cli.output import say, say_json
 from outplay.cli.progress import Progress
+from outplay.model import contract
 from outplay.model.states import child_of
 
 EXAMPLES = ["outplay perft othello --depth 8", "outplay perft checkers 11-15 --depth 6 --divide"]
@@ -34,7 +35,7 @@ def perft(
     counts = {}
     with Progress("counting"):
         if divide and depth > 0:
-            for move in list(board.moves()):
+            for move in contract.possible_moves(board):
                 counts[board.format_move(move)] = outplay.perft(child_of(board, move), depth - 1)
         total = sum(counts.values()) if counts else outplay.perft(board, depth)
     if json:

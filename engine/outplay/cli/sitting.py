@@ -12,10 +12,11 @@ from outplay.cli.boards import Players
 from outplay.cli.failures import closest
 from outplay.cli.output import one_line, paint, say
 from outplay.cli.progress import Progress
+from outplay.model import contract
 from outplay.model.chance import CHANCE, may_have_chance
 from outplay.model.game import DRAWING_OCCURRENCES, drawn
 from outplay.model.notation import play_written, word_for
-from outplay.model.states import child_of, clone, position
+from outplay.model.states import child_of, clone
 
 if TYPE_CHECKING:
     from outplay import Player
@@ -146,8 +147,10 @@ class Sitting:
         return f"{leaders[0]} wins by {max(values)}." if by_margin else f"{leaders[0]} wins."
 
     def _is_repeated(self) -> bool:
-        now = position(self.game)
-        return sum(position(game) == now for game, _ in self._history) >= DRAWING_OCCURRENCES
+        now = contract.identity(self.game)
+        return (
+            sum(contract.identity(game) == now for game, _ in self._history) >= DRAWING_OCCURRENCES
+        )
 
 
 def _must_pass(game: Game) -> bool:

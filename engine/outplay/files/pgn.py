@@ -52,6 +52,7 @@ class PgnReader(ABC):
 
     RESULT: re.Pattern[str]
     POSITION: re.Pattern[str]  # how a line that holds a bare position begins
+    ONLY_MOVES, LIKE_A_MOVE = _ONLY_MOVES, _LIKE_A_MOVE  # after a `;`, which is then no remark's
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -173,10 +174,10 @@ class PgnReader(ABC):
     def _moves_follow(self, text: str) -> bool:
         """Whether the `;` before this text stands between moves, and begins no remark."""
         draft = self._draft
-        if _ONLY_MOVES.match(text):
-            return not (draft and draft.bare) or bool(_LIKE_A_MOVE.match(text) or draft.words)
+        if self.ONLY_MOVES.match(text):
+            return not (draft and draft.bare) or bool(self.LIKE_A_MOVE.match(text) or draft.words)
         in_game = self._variations or (draft and draft.runs_on())
-        return bool(_LIKE_A_MOVE.match(text)) and not (in_game and _PROSE.match(text))
+        return bool(self.LIKE_A_MOVE.match(text)) and not (in_game and _PROSE.match(text))
 
     def _read_setup(self, number: int, board: str) -> Iterator[Record]:
         """No move leads to the new position, so it begins a record of its own."""

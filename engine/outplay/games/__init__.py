@@ -6,6 +6,7 @@ from outplay import lazy
 
 if TYPE_CHECKING:
     from outplay.games.checkers import Checkers
+    from outplay.games.chess import Chess
     from outplay.games.connect_four import ConnectFour
     from outplay.games.hex import Hex
     from outplay.games.kalah import Kalah
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Checkers": "checkers",
+    "Chess": "chess",
     "ConnectFour": "connect_four",
     "Hex": "hex",
     "Kalah": "kalah",
@@ -25,4 +27,4 @@ _HOMES = {
 }
 lazy.export(__name__, _HOMES | {home: home for home in _HOMES.values()})
 
-__all__ = ["MNK", "Checkers", "ConnectFour", "Hex", "Kalah", "Othello", "Pig", "TicTacToe"]
+__all__ = ["MNK", "Checkers", "Chess", "ConnectFour", "Hex", "Kalah", "Othello", "Pig", "TicTacToe"]

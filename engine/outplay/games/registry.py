@@ -21,6 +21,7 @@ BUILT_IN = {
     "connect4": BuiltIn(games.ConnectFour),
     "othello": BuiltIn(games.Othello, "reversi"),
     "checkers": BuiltIn(games.Checkers, "draughts"),
+    "chess": BuiltIn(games.Chess),
     "kalah": BuiltIn(games.Kalah, "mancala"),
     "hex": BuiltIn(games.Hex),
     "pig": BuiltIn(games.Pig),

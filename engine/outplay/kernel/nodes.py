@@ -62,7 +62,7 @@ def generate(s: Worker, node: Slot, free: int, ply: int) -> tuple[int, int]:
 
 
 def require_room(s: Worker, free: int) -> None:
-    if free + MAX_MOVES > s.capacity:
+    if free + MAX_MOVES >= s.capacity:  # the last slot is spare
         s.halt(TOO_WIDE)
 
 

@@ -41,8 +41,14 @@ class Ordering(Worker):
 def enqueue(s: Ordering, node: Slot, first: int, count: int, hint: int) -> None:
     """Queues the moves without playing them."""
     for move in range(count):
-        learnt = s.history[history_index(s, node, s.slot(first + move))] if s.learns else 0
-        s.queue[first + move] = rank(s, 0, learnt, move, hint)
+        child = s.slot(first + move)
+        learnt = s.history[history_index(s, node, child)] if s.learns else 0
+        s.queue[first + move] = rank(s, promised(s, node, child), learnt, move, hint)
+
+
+def promised(s: Ordering, node: Slot, child: Slot) -> int:
+    """What the game says of a move before it is played."""
+    return int(s.promise(node, child)) if s.has_promise else 0
 
 
 def rank(s: Ordering, priority: int, learnt: int, move: int, hint: int) -> int:

@@ -118,6 +118,17 @@ class Rules:
     banked = _hook(POSITION, contract.banked, "banked_value")
     has_banked: bool
 
+    reset = Question(PLAY, contract.reset, "outplay_reset_clocks", contract.has_clocks, True)
+    has_reset: bool
+    to_draw = Question(
+        POSITION, contract.to_draw, "outplay_plies_to_draw", contract.has_clocks, True
+    )
+    has_to_draw: bool
+    possible = Question(LISTING, contract.possible, "outplay_possible_moves", is_hook=True)
+    has_possible: bool
+
+    promise = _hook(OPTION, contract.promise, "outplay_move_promise")  # a whole number
+    has_promise: bool
     noisy = _hook(LISTING, contract.noisy, "outplay_noisy_moves")
     has_noisy: bool
     null = _hook(PLAY, contract.null, "outplay_null_move")  # the child's own move is ignored
@@ -133,5 +144,7 @@ QUESTIONS: dict[str, Question[Any]] = {
 }
 # The method of each hook, by the name of its fact.
 HOOKS = {f"has_{name}": str(one.method) for name, one in QUESTIONS.items() if one.is_hook}
-PLAYING_HOOKS = tuple(hook for hook in HOOKS.values() if hook.startswith("outplay_"))
-SPEED_HOOKS = tuple(hook for hook in HOOKS.values() if hook not in ("weight", *PLAYING_HOOKS))
+RULE_HOOKS = "weight", "outplay_reset_clocks", "outplay_plies_to_draw", "outplay_possible_moves"
+_OPTIONAL = [hook for hook in HOOKS.values() if hook not in RULE_HOOKS]  # no answer rests on these
+PLAYING_HOOKS = tuple(hook for hook in _OPTIONAL if hook.startswith("outplay_"))
+SPEED_HOOKS = tuple(hook for hook in _OPTIONAL if hook not in PLAYING_HOOKS)

@@ -7,35 +7,44 @@ every line, like a finished game.
 
 from __future__ import annotations
 
+from outplay.kernel.clocks import rewound
 from outplay.kernel.questions import Slot
 from outplay.kernel.worker import PLIES, Words, Worker, lent, sized
 from outplay.model.scores import MAX_PLY
 
 NO_PLY = MAX_PLY + 1
+CHAINS = 512
 
 
 class Repeating(Worker):
     leans_on: int  # the shallowest ply that the current subtree has repeated
     line: Words = sized(lambda s: 2 * PLIES)  # per ply: the position's identity
+    # Plies with like keys are chained, each as 1 + its number. The line's length ends `latest`.
+    latest: Words = sized(lambda s: CHAINS + 1)
+    before: Words = sized(lambda s: PLIES)
     repeated: Words = sized(lambda s: PLIES)  # per ply: whether a line below has come back to it
     past: Words = lent()  # a hash set of the checks of the positions before the root
     past_mask: int
+    past_salt: int  # differs from one past to another
 
 
 def repeats_line(s: Repeating, node: Slot, ply: int) -> bool:
-    """Whether the node stands in the line that leads to it, or in the past. If not, it is added."""
-    key, check = s.identity(node)
-    for earlier in range(ply):
-        if s.line[2 * earlier] == check and s.line[2 * earlier + 1] == key:
-            s.leans_on = min(s.leans_on, earlier)
-            s.repeated[earlier] = 1
+    """Whether the node stands in the line that leads to it, or in the past. It is added."""
+    key, check = s.identity(rewound(s, node))
+    top = s.latest[CHAINS]
+    while top > ply:  # these belong to a line that has been left
+        top -= 1
+        s.latest[s.line[2 * top + 1] & CHAINS - 1] = s.before[top]
+    earlier = s.before[ply] = s.latest[key & CHAINS - 1]
+    s.latest[key & CHAINS - 1] = s.latest[CHAINS] = ply + 1
+    s.line[2 * ply], s.line[2 * ply + 1], s.repeated[ply] = check, key, 0
+    while earlier:
+        if s.line[2 * earlier - 2] == check and s.line[2 * earlier - 1] == key:
+            s.leans_on = min(s.leans_on, earlier - 1)
+            s.repeated[earlier - 1] = 1
             return True
-    if s.has_past and ply > 0 and s.past[place_in_past(s.past, s.past_mask, check)]:
-        return True
-    s.line[2 * ply] = check
-    s.line[2 * ply + 1] = key
-    s.repeated[ply] = 0
-    return False
+        earlier = s.before[earlier - 1]
+    return s.has_past and ply > 0 and s.past[place_in_past(s.past, s.past_mask, check)] != 0
 
 
 def place_in_past(past: Words, mask: int, check: int) -> int:
@@ -48,7 +57,7 @@ def place_in_past(past: Words, mask: int, check: int) -> int:
 
 def identify_root(s: Worker) -> None:
     """A task, by which the runtime learns the checks of the past."""
-    s.score = s.identity(s.slot(0))[1]
+    s.score = s.identity(rewound(s, s.slot(0)))[1]
 
 
 def open_subtree(s: Repeating) -> int:

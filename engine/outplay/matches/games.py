@@ -15,7 +15,7 @@ from outplay.model.chance import has_chance
 from outplay.model.game import DRAWING_OCCURRENCES, Game
 from outplay.model.moves import as_key, place_of
 from outplay.model.notation import choices, printable, written
-from outplay.model.states import clone, position
+from outplay.model.states import clone
 
 Entrant = Player | Callable[[Any], Any]
 
@@ -82,7 +82,7 @@ def play(
         moves += Game.roll(game, dice) if len(moves) >= len(fixture.opening) else []
         if not (legal := contract.listed(game)):
             return Played(fixture.seats, moves, contract.checked_values(game)), False
-        seen.update([now := position(game) if repeats else None])
+        seen.update([now := contract.identity(game) if repeats else None])
         is_repeated = repeats and seen[now] >= DRAWING_OCCURRENCES
         if is_repeated or plies >= limit:
             return Played(fixture.seats, moves, drawn), not is_repeated

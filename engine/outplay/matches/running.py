@@ -17,7 +17,7 @@ from outplay.matches.standings import Standings
 from outplay.model import arguments, contract
 from outplay.model.game import Game
 from outplay.model.moves import in_order
-from outplay.model.states import clone, position
+from outplay.model.states import clone
 
 TRIES = 200  # for an opening that is new, and leaves the game unfinished
 
@@ -95,7 +95,7 @@ def _openings(start: Game, count: int, plies: int, luck: random.Random) -> Itera
                     moves.append(luck.choice(legal))
                     game.perform(moves[-1][:] if type(moves[-1]) is list else moves[-1])
             if contract.listed(game):
-                found, mark = moves, position(game)
+                found, mark = moves, contract.identity(game)
                 if mark not in seen:
                     break
         else:

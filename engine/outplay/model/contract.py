@@ -17,10 +17,10 @@ from typing import Any
 from outplay.errors import GameError
 from outplay.model.chance import CHANCE
 from outplay.model.scores import MAX_MOVES, MAX_PLY, MAX_VALUE, bits_of, code_of, finished
-from outplay.model.states import is_numpy_scalar
+from outplay.model.states import clone, is_numpy_scalar, position
 
 HISTORY_BITS = 12
-PRIORITY_LIMIT = 1 << 30
+PRIORITY_LIMIT, PROMISE_LIMIT = 1 << 30, 1 << 24
 
 SETTINGS = (
     "PLAYERS",
@@ -68,6 +68,22 @@ def is_timed(game: Any) -> bool:
 
 def has_hook(game: Any, name: str | None) -> bool:
     return callable(getattr(type(game), name or "", None))
+
+
+def has_clocks(game: Any) -> bool:
+    return bool(game.REPEATS) and has_hook(game, "outplay_reset_clocks")
+
+
+def rewound(game: Any) -> Any:
+    """A copy with its clocks reset, or the game itself if it has none."""
+    if has_clocks(game):
+        reset(game := clone(game), None)
+    return game
+
+
+def identity(game: Any) -> object:
+    """The same for positions that count as a repetition."""
+    return position(rewound(game))
 
 
 def whole(number: Any, source: str) -> int:
@@ -164,6 +180,23 @@ def noisy(game: Any, out: list[Any]) -> int:
 
 def null(game: Any, move: Any) -> None:
     game.outplay_null_move()
+
+
+def promise(game: Any, move: Any) -> float:
+    rank = whole(game.outplay_move_promise(move), "outplay_move_promise()")
+    return float(max(-PROMISE_LIMIT, min(rank, PROMISE_LIMIT)))
+
+
+def possible(game: Any, out: list[Any]) -> int:
+    return _collect(game.outplay_possible_moves(), out)
+
+
+def reset(game: Any, move: Any) -> None:
+    game.outplay_reset_clocks()
+
+
+def to_draw(game: Any) -> int:
+    return max(0, min(whole(game.outplay_plies_to_draw(), "outplay_plies_to_draw()"), MAX_VALUE))
 
 
 def stay_legal(game: Any) -> int:
@@ -346,6 +379,11 @@ def listed(game: Any, question: Callable[[Any, list[Any]], int] = moves) -> list
     if len(found) > MAX_MOVES:
         _collect(found, [])  # raises
     return found
+
+
+def possible_moves(game: Any) -> list[Any]:
+    """The moves that a written game may go on with, even where this one is drawn."""
+    return listed(game, possible if has_hook(game, "outplay_possible_moves") else moves)
 
 
 def opposed_values(game: Any, player: int, value: Any) -> tuple[Any, ...]:

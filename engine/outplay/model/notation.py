@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from outplay.errors import IllegalMoveError, NotationError
+from outplay.model import contract
 from outplay.model.moves import place_of
 
 _LISTED_MOVES = 16
@@ -73,7 +74,7 @@ def play_numbered(game: Any, word: str, place: int) -> list[Any]:
 
 def play_written(game: Any, word: str) -> list[Any]:
     """Plays one written move, after a forced pass if that was left out. Returns what it played."""
-    legal, played = list(game.moves()), []
+    legal, played = contract.possible_moves(game), []
     if (
         len(legal) == 1
         and game.format_move(legal[0]) == "pass"

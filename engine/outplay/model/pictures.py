@@ -25,6 +25,7 @@ class Picture(NamedTuple):
     board_colours: Sequence[str] = ("#e3c283",)  # in SVG; two make a chequered board
     disc_colours: Mapping[str, str] | None = None  # in SVG, by mark; other marks are written
     terminal_rows: Sequence[Sequence[str]] = ()  # for the command, in place of rows and labels
+    figures: Mapping[str, str] | None = None  # in SVG, by mark: a character that fills the cell
 
 
 def picture_of(game: Any) -> Picture | None:
@@ -92,7 +93,14 @@ def as_svg(picture: Picture, caption: str) -> str:
     for row, cells in enumerate(picture.rows):
         for column, mark in enumerate(cells):
             x, y = _MARGIN + _CELL * column + slant * row, _CELL * row
-            shapes += _cell(x, y, mark, colours[(row + column) % len(colours)], discs)
+            figure, colour = (
+                (picture.figures or {}).get(mark),
+                colours[(row + column) % len(colours)],
+            )
+            shapes += _cell(x, y, "." if figure else mark, colour, discs)
+            if figure:
+                text = _text(x + _CELL / 2, y + _CELL / 2, figure, "#111")
+                shapes.append(f'<g font-size="{_CELL - 6}">{text}</g>')
     for row, label in enumerate(picture.row_labels):
         shapes.append(_text(_MARGIN / 2 + slant * row, _CELL * (row + 0.5), label))
     for column, label in enumerate(picture.column_labels):

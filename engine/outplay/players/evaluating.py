@@ -90,6 +90,15 @@ class _Hooks:
     def banked_value(self) -> Any:
         return self.game.banked_value()
 
+    def outplay_reset_clocks(self) -> None:
+        self.game.outplay_reset_clocks()
+
+    def outplay_plies_to_draw(self) -> Any:
+        return self.game.outplay_plies_to_draw()
+
+    def outplay_move_promise(self, move: Any) -> Any:
+        return self.game.outplay_move_promise(move)
+
     def outplay_noisy_moves(self) -> Any:
         return self.game.outplay_noisy_moves()
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from typing import Any
+
 from outplay import searches
 from outplay.kernel.search import Search
 from outplay.model.results import Score, with_float
-from outplay.model.scores import FINISHED, INFINITY, UNSETTLED, plies_of, value_of
+from outplay.model.scores import FINISHED, INFINITY, MAX_MOVES, UNSETTLED, plies_of, value_of
 from outplay.players.turn import Finding, Turn
 from outplay.runtime.halts import LimitReached
+from outplay.runtime.memory import Region
 from outplay.searches.depth import DEPTH
 from outplay.searches.selective import SELECTIVE
 from outplay.searches.selective.scouting import scout_root, trace_best
@@ -29,44 +33,57 @@ class Selection:
 
     def __init__(self, turn: Turn, depth: int | None, prunes: bool) -> None:
         self._turn, self._last, self._prunes = turn, min(depth or DEEPEST, DEEPEST), prunes
+        self._runner = turn.call.resources.runner(turn.session.binding, SELECTIVE)
         self._scores: list[int] = []  # of each finished depth
-        self._best, self._raw = -1, UNSETTLED
+        self.best, self._raw = -1, UNSETTLED  # the move by its place in the search's own order
 
     def go_on(self) -> Finding | None:
+        while not self.is_done() and self.deepen():
+            if self._turn.progress:
+                self._turn.report(self.finding())
+        return self.finding() if self.best >= 0 else None
+
+    def deepen(self, skipped: Collection[int] = ()) -> bool:
+        """Searches one ply further, without the root's `skipped` moves. False if a limit came."""
         turn, scores = self._turn, self._scores
-        runner = turn.call.resources.runner(turn.session.binding, SELECTIVE)
-        while len(scores) < self._last and not self._is_decided(runner.traits):
-            given = {"depth": len(scores) + 1, "prunes": self._prunes, "favourite": self._best}
-            given |= _window(scores) | {"luck": turn.seed()}
-            try:
-                s = turn.session.run(SELECTIVE, scout_root, **given).s
-            except LimitReached:
-                if runner.s.leading != UNSETTLED:
-                    self._best, self._raw = runner.s.best, runner.s.leading
-                break
-            self._best, self._raw = s.best, s.score
-            scores.append(s.score)
-            if turn.progress:
-                turn.report(self._finding())
-        return self._finding() if self._best >= 0 else None
+        given: dict[str, Any] = {"depth": len(scores) + 1, "prunes": self._prunes}
+        given |= _window(scores) | {"luck": turn.seed(), "favourite": self.best}
+        if skipped:
+            given |= {"skips": True, "skipped": Region(8 * MAX_MOVES)}
+            for place in skipped:
+                given["skipped"].words[place] = 1
+        try:
+            s = turn.session.run(SELECTIVE, scout_root, **given).s
+        except LimitReached:
+            if (s := self._runner.s).leading != UNSETTLED:
+                self.best, self._raw = s.best, s.leading
+            return False
+        self.best, self._raw = s.best, s.score
+        scores.append(s.score)
+        return True
 
-    def _is_decided(self, traits: dict[str, int]) -> bool:
-        raw = self._scores[-1] if self._scores else 0
+    def is_done(self) -> bool:
+        raw, traits = self._scores[-1] if self._scores else 0, self._runner.traits
         is_final = traits["quickest"] or abs(value_of(raw)) == traits["best_result"]
-        return abs(raw) > FINISHED and bool(is_final) and plies_of(raw) <= len(self._scores)
+        is_decided = abs(raw) > FINISHED and is_final and plies_of(raw) <= len(self._scores)
+        return bool(is_decided) or len(self._scores) >= self._last
 
-    def _finding(self) -> Finding:
-        binding, raw, scores = self._turn.session.binding, self._raw, self._scores
-        line = self._turn.call.look(binding, SELECTIVE, trace_best, favourite=self._best).line()
-        if raw < FINISHED and (not scores or raw < -FINISHED):  # a better move may be yet to come
-            raw = scores[-1] if scores else UNSETTLED
+    @property
+    def raw(self) -> int:
+        """The score to tell. In an unfinished depth, a better move may be yet to come."""
+        if self._raw < FINISHED and (not self._scores or self._raw < -FINISHED):
+            return self._scores[-1] if self._scores else UNSETTLED
+        return self._raw
+
+    def finding(self) -> Finding:
+        binding, raw = self._turn.session.binding, self.raw
+        line = self._turn.call.look(binding, SELECTIVE, trace_best, favourite=self.best).line()
         score = Score(None, value_of(raw))
-        # The table may hold a win by way of a position that has since been played.
-        if abs(raw) > FINISHED and not (binding.past and binding.past.positions):
+        if abs(raw) > FINISHED:
             score = Score("win" if raw > 0 else "loss")
         elif binding.is_real and raw != UNSETTLED:
             score = with_float(score)
-        return Finding(line, Score() if raw == UNSETTLED else score, len(scores))
+        return Finding(line, Score() if raw == UNSETTLED else score, len(self._scores))
 
 
 def _window(scores: list[int]) -> dict[str, int]:

@@ -9,6 +9,7 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from outplay import searches
+from outplay.kernel.questions import QUESTIONS
 from outplay.model import arguments, contract
 from outplay.model.game import Game
 from outplay.model.moves import in_order
@@ -57,7 +58,7 @@ class Thinker:
 
     def prepare(self, game: Game, plan: Plan) -> None:
         if plan.method != "random" and queries.legal_moves(game):
-            plan = with_own_model(game, plan)
+            plan = suited_to(game, plan)
             self._ask(game, plan, [], lambda session: self._meet(session.binding, game, plan))
 
     def _meet(self, binding: Binding, game: Game, plan: Plan) -> None:
@@ -101,7 +102,7 @@ class Thinker:
                     known.score, known.exact = Score(None, known.score.value), False
                 return known
 
-        plan = with_own_model(game, plan)
+        plan = suited_to(game, plan)
 
         def think(session: Session) -> Result:
             call, binding, due = session.call, session.binding, math.inf
@@ -128,7 +129,7 @@ class Thinker:
         game, past, loan = as_evaluated(game, past, plan.evaluation)
         wanted: list[Any] = [searches.to_the_end] * plan.proves
         wanted += [selecting.search_for] * (plan.method != "mcts")
-        may_sample = plan.method == "auto" and not (plan.depth or plan.evaluation)
+        may_sample = plan.method == "auto" and not (plan.depth or plan.evaluation or plan.way)
         wanted += [MONTE_CARLO] * (plan.method == "mcts" or may_sample)
         history, moves = past if game.REPEATS else None, contract.listed(game)
         return self.searcher.ask(
@@ -153,7 +154,7 @@ class Thinker:
         # With chance, a search by depth finds out for itself when it has seen every line end.
         proves = plan.proves and not (session.has_chance and way == ALPHA_BETA)
         if proves and game.outplay_proof_in_reach(max(plan.time or 1, 1e-4)):
-            is_told = type(game).outplay_proof_in_reach is not Game.outplay_proof_in_reach
+            is_told = _tells_of_proofs(game)
             first, second = HOPEFUL if is_told else DOUBTFUL
             with turn.share(first):
                 found = search.go_on()
@@ -171,7 +172,17 @@ class Thinker:
         return proving.perfected(turn, found, found) if plan.proves and is_duel else found
 
 
-def with_own_model(game: Game, plan: Plan) -> Plan:
-    return (
-        plan._replace(evaluation=own_model(game)) if plan.proves and not plan.evaluation else plan
-    )
+def _tells_of_proofs(game: Game) -> bool:
+    return type(game).outplay_proof_in_reach is not Game.outplay_proof_in_reach
+
+
+def suited_to(game: Game, plan: Plan) -> Plan:
+    """What "auto" takes from the game. One that ranks its moves has been written for alpha-beta,
+    and if it also needs a clock to end it, its lines are too long to prove."""
+    if not plan.proves:
+        return plan
+    plan = plan if plan.evaluation else plan._replace(evaluation=own_model(game))
+    if not QUESTIONS["promise"].is_for(game):
+        return plan
+    is_endless = QUESTIONS["to_draw"].is_for(game) and not _tells_of_proofs(game)
+    return plan._replace(method="alphabeta") if is_endless else plan._replace(way=ALPHA_BETA)

@@ -24,7 +24,7 @@ from outplay.model.moves import in_order
 from outplay.model.results import Result
 from outplay.players.evaluating import as_evaluated
 from outplay.players.plans import Plan
-from outplay.players.thinker import Thinker, with_own_model
+from outplay.players.thinker import Thinker, suited_to
 from outplay.profiling.sampling import sampling
 from outplay.runtime.memory import Table
 from outplay.runtime.runner import Runner
@@ -135,7 +135,7 @@ class Recorder:
                 moves = contract.listed(game, contract.candidates) or moves
             return in_order(moves) if self._shuffles else moves
 
-        plan = self._plan and with_own_model(game, self._plan)
+        plan = self._plan and suited_to(game, self._plan)
         asked, _, loan = as_evaluated(game, [], plan and plan.evaluation)
         moves = contract.listed(game)
         return self._searcher.ask(

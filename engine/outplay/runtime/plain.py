@@ -98,6 +98,9 @@ class _Plain:
         child.game, child.ply, child.turn = clone(parent.game), parent.ply + 1, None
         contract.null(child.game, None)
 
+    def reset(self, child: _Slot, parent: _Slot) -> None:
+        child.game, child.ply, child.turn = contract.rewound(parent.game), parent.ply, None
+
     def turn(self, node: _Slot) -> int:
         if node.turn is None:
             if perf_counter() >= self.due and not self.poll():
@@ -150,7 +153,7 @@ class _Plain:
         return _hashed(position(node.game))
 
     def slot(self, index: int) -> Slot:
-        return self.slots[index]
+        return self.slots[index] if index >= 0 else _Slot(index)
 
     def prefetch(self, array: Any, index: int) -> None:
         """Python has no use for it."""

@@ -159,7 +159,7 @@ class Runner:
             words[place_in_past(words, mask, check)] = check | 1
         # A root that has occurred before gets an entry, which would be false for any other root.
         past.salt = salt_from(sorted({*checks}), root * (root in checks))
-        past.registers = {"past": region, "past_mask": mask}
+        past.registers = {"past": region, "past_mask": mask, "past_salt": past.salt}
         return past.registers
 
     def _reset(self, binding: Binding) -> None:

@@ -6,6 +6,7 @@ the depth that it was stored for, and the one from a ply less gives only a move 
 
 from __future__ import annotations
 
+from outplay.kernel.clocks import key_within
 from outplay.kernel.counters import (
     EXTENDED,
     HITS,
@@ -42,6 +43,7 @@ from outplay.model.scores import FINISHED, INFINITY, UNSETTLED, finished
 
 # A node is worth each of these from this depth on.
 TABLED_FROM, SHARED_FROM = 2, 3
+OVERRUN = 12  # plies past the depth. A score that rests on a longer line may rest on a clock.
 ASSUMING_SALT = 0x1B873593CC9E2D51  # scores that rest on `assumed` have entries of their own
 
 
@@ -87,6 +89,8 @@ def negamax(s: Deepener, node: Slot, free: int, ply: int, depth: int, alpha: int
         if s.quiet(node):
             return leaf_score(s, node, ply, alpha, beta)
         tally(s, ply, EXTENDED, 1)
+        if s.has_to_draw and ply >= s.depth + OVERRUN:
+            s.leans_on = -1
     return expand(s, node, free, ply, depth, alpha, beta)
 
 
@@ -140,7 +144,7 @@ def try_moves(
 ) -> tuple[int, int]:
     """The best score and move, trying the most promising first until one reaches beta."""
     tally_moves(s, ply, count)
-    surveyed = depth >= s.surveyed_from
+    surveyed = depth >= s.surveyed_from and not s.has_promise
     depth = max(depth - 1, 0)
     shared = s.parallel and s.use_table and depth >= SHARED_FROM and ply < SHARED_PLIES
     if surveyed:
@@ -279,7 +283,7 @@ def is_tabled(s: Deepener, depth: int) -> bool:
 
 
 def identify(s: Deepener, node: Slot, depth: int) -> None:
-    locate(s, node, s.fingerprint(node))
+    locate(s, node, key_within(s, node, depth + OVERRUN))
     fetch(s, node, depth)
     fetch(s, node, depth - 1)
 
@@ -301,7 +305,7 @@ DEPTH = Search(
     tasks=(search_root,),
     questions=(
         *("moves", "perform", "turn", "over", "quiet", "estimate", "result", "move_code"),
-        *("identity", "fingerprint", "bounds", "priority", "change"),
+        *("identity", "fingerprint", "reset", "to_draw", "bounds", "priority", "promise", "change"),
     ),
     read_score=read_mixed,
     threaded=(search_root,),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from outplay.kernel.counters import Counted
-from outplay.kernel.nodes import generate, visit
+from outplay.kernel.nodes import require_room, visit
 from outplay.kernel.questions import Slot
 from outplay.kernel.search import Search
 from outplay.kernel.worker import outlined
@@ -20,15 +20,16 @@ def count_lines(s: Counter) -> None:
 @outlined
 def perft(s: Counter, node: Slot, free: int, ply: int, depth: int) -> int:
     visit(s, ply)
-    first, count = generate(s, node, free, ply)
+    require_room(s, free)
+    count = s.possible(node, s.slot(free)) if s.has_possible else s.moves(node, s.slot(free))
     if depth == 1:
         return count
     total = 0
     for move in range(count):
-        child = s.slot(first + move)
+        child = s.slot(free + move)
         s.perform(child, node)
-        total += perft(s, child, first + count, ply + 1, depth - 1)
+        total += perft(s, child, free + count, ply + 1, depth - 1)
     return total
 
 
-PERFT = Search("perft", Counter, (count_lines,), ("moves", "perform"), read_score=None)
+PERFT = Search("perft", Counter, (count_lines,), ("moves", "possible", "perform"), read_score=None)

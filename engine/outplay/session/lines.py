@@ -21,7 +21,6 @@ from outplay.model.states import (
     copy_of,
     has_views,
     is_immutable,
-    position,
     shallow_clone,
     unread,
 )
@@ -121,19 +120,19 @@ class LineFinder:
     def _walk(self) -> Line:
         searcher = self.origin.searcher() if self.origin else Searcher(Settings())
         game, line, depth = clone(self.game), [self.move], self.answer.depth
-        seen = {*map(position, [game, *(self.past or ())])}
+        seen = {*map(contract.identity, [game, *(self.past or ())])}
         repeats = game.REPEATS and not may_have_chance(game)
         while self.answer.depth != 0:
             game.perform(line[-1])
             depth = depth and depth - 1
-            if repeats and position(game) in seen:
+            if repeats and contract.identity(game) in seen:
                 return line, (0,) * game.PLAYERS
             if contract.over(game) or (depth == 0 and game.quiet()) or len(line) >= MAX_PLY:
                 break
             if contract.mover(game) == CHANCE:  # nothing can be expected from here on
                 break
             if repeats:
-                seen.add(position(game))
+                seen.add(contract.identity(game))
             line.append(self._next_move(searcher, game, depth))
         return line, contract.checked_values(game)
 

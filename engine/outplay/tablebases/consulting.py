@@ -7,6 +7,7 @@ from typing import Any
 
 from outplay.compiler.parts import changing_fields
 from outplay.guards.surroundings import surroundings
+from outplay.kernel.questions import QUESTIONS
 from outplay.model import contract
 from outplay.model.chance import has_chance
 from outplay.model.game import Game
@@ -26,7 +27,18 @@ class TableConsultant:
         self._contents = self._recogniser.contents
 
     def _after(self, game: Game, moves: list[Any]) -> list[Found]:
-        return self._recogniser.after(game, moves) if self._recogniser.find(game) else []
+        if not self._recogniser.find(game) or self._is_misled(game):
+            return []
+        found = self._recogniser.after(game, moves)
+        if QUESTIONS["to_draw"].is_for(game):
+            longest = max((one.plies for one in found if any(one.values)), default=0)
+            return found if longest < contract.to_draw(game) else []
+        return found
+
+    def _is_misled(self, game: Game) -> bool:
+        """A tablebase ignores clocks, and only in a duel do its distances say if they matter."""
+        about = self._contents.about
+        return QUESTIONS["to_draw"].is_for(game) and (about.is_maxn or about.has_chance)
 
     def _answer(self, game: Game, place: int, found: Found) -> Answer:
         score = self._contents.score(game, found, has_chance(game))
@@ -51,7 +63,7 @@ class TableConsultant:
             if binding.entry is None and not about.has_chance:
                 raise contract.FloatMet
             return binding
-        if about.has_chance and not binding.has_chance:
+        if (about.has_chance and not binding.has_chance) or self._is_misled(binding.game):
             return binding
         differing, labelling = self._recogniser.admit(binding.game), about.labelling
         if binding.entry:  # whose code compares only the settings that it can change

@@ -68,7 +68,7 @@ class Contents(NamedTuple):
     rows: Section
 
     def find(self, game: Any, outcomes: int = 0) -> Found | None:
-        about = self.about
+        about, game = self.about, contract.rewound(game)
         number = number_in(self.index_words, about.homes, about.labelling.label(game))
         if number == ABSENT:
             is_implied = about.labelling.keys and contract.mover(game) == CHANCE

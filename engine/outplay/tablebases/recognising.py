@@ -113,7 +113,7 @@ def _changes(game: Game, name: str) -> bool:
 
 def first_fault(contents: Contents, start: Game) -> str | None:
     """Goes down one seeded line after another. A small game is seen whole."""
-    chance = random.Random(0)
+    chance, start = random.Random(0), contract.rewound(start)
     waiting: list[tuple[Game, tuple[str, ...]]] = [(start, ())]
     seen, budget, place = {repr(exact_position(start))}, CHILDREN, 0
     while waiting and budget > 0:
@@ -125,7 +125,9 @@ def first_fault(contents: Contents, start: Game) -> str | None:
         if moves and contract.mover(game) == CHANCE:
             moves = [m for m, w in zip(moves, contract.weights(game, moves), strict=True) if w]
         for move in moves:
-            if (mark := repr(exact_position(child := child_of(game, move)))) not in seen:
+            if (
+                mark := repr(exact_position(child := contract.rewound(child_of(game, move))))
+            ) not in seen:
                 seen.add(mark)
                 waiting.append((child, (*line, str(game.format_move(move)))))
         budget -= len(moves)

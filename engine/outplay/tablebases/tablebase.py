@@ -77,7 +77,7 @@ class Tablebase:
     def best_move(self, game: Game) -> Any:
         """The first move that keeps the score and leads towards it, or None if the game is over."""
         self._require(game)
-        if not (moves := contract.listed(game)):
+        if not (moves := contract.listed(game := contract.rewound(game))):
             return None
         contract.turn(game)
         return moves[self._contents.best(game, self._recogniser.after(game, moves))[0]]
@@ -133,7 +133,11 @@ def tabulate(
     `merge` keeps one position for each `table_key()`. `progress` receives the number of positions
     found and None, and then the number solved and the total.
     """
-    moves, settings = legal_moves(game), Settings(0.01, arguments.threads(threads))
+    arguments.check_game(game)
+    moves, settings = (
+        legal_moves(game := contract.rewound(game)),
+        Settings(0.01, arguments.threads(threads)),
+    )
     arguments.function("progress", progress)
     megabytes = arguments.amount("memory_mb", memory_mb, "MiB")
     if megabytes == 0:

@@ -265,6 +265,7 @@ def _compile(function: Callable[..., Any]) -> bytes:
     target, signature = registry.cpu_target, _signature(function)
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.no_rewrites = True  # they serve arrays and `print`, and take a tenth of the time
     flags.nrt, flags.forceinline, flags.error_model = False, True, "numpy"
     result = compiler.compile_extra(
         target.typing_context,
@@ -297,6 +298,8 @@ def _compile(function: Callable[..., Any]) -> bytes:
         results = cgutils.unpack_tuple(builder, value)
     else:
         results = [] if returned == types.none else [_to_word(builder, returned, value)]
+    if isinstance(returned, Address):
+        results = [builder.ptrtoint(value, WORD)]
     answer = _answer_of(signature)(None)
     for place, word in enumerate([fault, *results]):
         answer = builder.insert_value(answer, word, place)

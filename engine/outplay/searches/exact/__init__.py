@@ -12,7 +12,7 @@ EXACT = Search(
     questions=(
         *("moves", "perform", "turn", "over", "result", "move_code", "identity", "fingerprint"),
         *("key", "bounds", "candidates", "priority", "plies_left", "banked", "change", "mover"),
-        "readings",
+        *("reset", "to_draw", "readings"),
     ),
     read_score=read_proven,
     threaded=(solve, try_root),

@@ -35,7 +35,7 @@ def too_late(s: Solver, ply: int, alpha: int) -> int:
 def prepare(s: Solver, child: Slot, ply: int) -> None:
     child.size = size_of(s, child, ply + 1)
     if is_tabled(s, child) and not s.interpreted:  # which gains nothing from an early fetch
-        identify(s, child)
+        identify(s, child, ply + 1)
 
 
 def queue_one_by_one(

@@ -62,7 +62,7 @@ def prove(s: Solver, node: Slot, free: int, ply: int, alpha: int) -> int:
     hint = NO_MOVE
     if tabled:
         if s.interpreted:
-            identify(s, node)
+            identify(s, node, ply)
         score, hint = recall(s, node, ply, alpha)
         if score != UNSETTLED and ply > 0:
             tally(s, ply, TABLE_CUTOFFS, 1)

@@ -17,6 +17,7 @@ from outplay.searches.exact.solver import (
     ANSWER_FIELDS,
     Solver,
     attacker_wins,
+    deadline_for,
     ended,
     identify,
     size_of,
@@ -112,7 +113,8 @@ def prove_root(s: Solver, alpha: int) -> int:
     root = s.slot(0)
     s.root_move, s.leans_on = max(s.only, 0), NO_PLY
     root.size = size_of(s, root, 0)
-    identify(s, root)
+    s.deadline = deadline_for(s, alpha)
+    identify(s, root, 0)
     # If another thread settles the root first, this one starts again, to find the move.
     if s.parallel and not s.repeats and s.only == ALL_MOVES:
         s.path[0], s.path[1] = 1, alpha

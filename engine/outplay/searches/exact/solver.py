@@ -9,6 +9,7 @@ them hold together. Otherwise the solver passes again, knowing more wins than be
 
 from __future__ import annotations
 
+from outplay.kernel.clocks import key_within, rewound, time_left
 from outplay.kernel.counters import HITS, PROBES, tally
 from outplay.kernel.index import ABSENT, Indexed, row_of, scored_at
 from outplay.kernel.network import Networked
@@ -29,7 +30,7 @@ from outplay.kernel.table import (
     store,
 )
 from outplay.kernel.worker import PLIES, Words, constant, sized
-from outplay.model.scores import MAX_PLY, PLY_BITS, UNSETTLED, finished
+from outplay.model.scores import MAX_PLY, PLY_BITS, UNSETTLED, finished, plies_of, value_of
 
 TABLED_FROM, NEAR_BELOW = 7, 12  # sizes of nodes
 LARGE_WORK, MUCH_WORK = 16, 4096  # nodes
@@ -43,6 +44,7 @@ class Solver(Tabled, Sharing, Repeating, Indexed, Networked):
     low: int  # what has been proven of the root's score so far
     high: int
     root_move: int
+    deadline: int  # see `deadline_for`
     provisional: bool
     refuted: bool
 
@@ -120,8 +122,14 @@ def is_tabled(s: Solver, node: Slot) -> bool:
     return s.use_table and node.size >= TABLED_FROM
 
 
-def identify(s: Solver, node: Slot) -> None:
-    locate(s, node, s.key(node) if s.has_key else s.fingerprint(node))
+def deadline_for(s: Solver, alpha: int) -> int:
+    """The ply by which `too_late` has ended every line of a window."""
+    is_race = s.has_to_draw and s.best_result and abs(value_of(alpha)) == s.best_result
+    return plies_of(alpha) + 2 if is_race else MAX_PLY
+
+
+def identify(s: Solver, node: Slot, ply: int) -> None:
+    locate(s, node, s.key(node) if s.has_key else key_within(s, node, s.deadline - ply))
     fetch(s, node, 0)
 
 
@@ -138,7 +146,11 @@ def banked(s: Solver, node: Slot) -> int:
 def settled_by(s: Solver, node: Slot, ply: int, entry: int, alpha: int) -> int:
     """The entry's score if it shows which side of alpha the node is on, otherwise UNSETTLED."""
     score = score_in(s, ply, entry) + banked(s, node)
-    return score if settles(entry, score, alpha, alpha + 1) else UNSETTLED
+    if not settles(entry, score, alpha, alpha + 1):
+        return UNSETTLED
+    if s.has_to_draw and not attacker_wins(score, alpha):  # a clock may save him from a loss
+        return max(score, 0) if alpha >= 0 else min(score, 0)
+    return score
 
 
 def recall(s: Solver, node: Slot, ply: int, alpha: int) -> tuple[int, int]:
@@ -160,10 +172,12 @@ def recall(s: Solver, node: Slot, ply: int, alpha: int) -> tuple[int, int]:
 
 def consult(s: Solver, node: Slot, ply: int) -> int:
     """The node's score in a tablebase, or UNSETTLED."""
-    row = row_of(s, node) if ply > 0 else ABSENT
+    row = row_of(s, rewound(s, node)) if ply > 0 else ABSENT
     if row == ABSENT or (s.quickest and ply + s.rows[row] > MAX_PLY):
         return UNSETTLED
     value = scored_at(s, row + 1)
+    if value and s.rows[row] >= time_left(s, node):  # a tablebase ignores the clocks
+        return UNSETTLED
     if s.merges and s.has_banked:
         value += s.banked(node) - scored_at(s, row + 2)
     return ended(s, value, ply + s.rows[row])

@@ -12,7 +12,7 @@ MONTE_CARLO = Search(
     questions=(
         *("moves", "perform", "turn", "mover", "over", "quiet", "move_code", "weight", "change"),
         *("estimate", "result", "all_values", "worth", "worths"),
-        *("identity", "fingerprint", "bounds", "candidates", "stay_legal", "readings"),
+        *("identity", "fingerprint", "reset", "bounds", "candidates", "stay_legal", "readings"),
     ),
     read_score=None,
     threaded=(sample,),

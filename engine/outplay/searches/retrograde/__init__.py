@@ -14,7 +14,7 @@ LIST = Search(
     Lister,
     tasks=(begin, explore, expand, admit, tighten),
     questions=(
-        *("moves", "perform", "turn", "mover", "weight", "banked"),
+        *("moves", "perform", "turn", "mover", "weight", "banked", "reset"),
         *("result", "all_values", "worth", "worths"),
     ),
     read_score=None,

@@ -113,6 +113,8 @@ def start_row(s: Lister, node: Slot, number: int, mover: int, is_over: bool) -> 
 
 def record(s: Lister, child: Slot, side: int, weight: float, used: int) -> int:
     """Adds a child to the batch. Returns the words of states that it then has."""
+    if s.has_reset:
+        s.reset(child, child)
     at, (key, check) = RECORD * s.children, label_for(s, child)
     if not key:
         s.halt(NO_LABEL)

@@ -12,7 +12,7 @@ SELECTIVE = Search(
     questions=(
         *("moves", "perform", "turn", "over", "quiet", "estimate", "result", "move_code", "change"),
         *("identity", "fingerprint", "bounds", "candidates", "priority", "noisy", "null"),
-        *("readings", "mover", "worth"),
+        *("reset", "to_draw", "promise", "readings", "mover", "worth"),
     ),
     read_score=read_mixed,
     threaded=(scout_root,),

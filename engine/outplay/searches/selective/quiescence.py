@@ -5,7 +5,7 @@ from __future__ import annotations
 from outplay.kernel.counters import EXTENDED, tally
 from outplay.kernel.network import appraise
 from outplay.kernel.nodes import play, require_room, visit
-from outplay.kernel.ordering import move_of, rank, take_best
+from outplay.kernel.ordering import move_of, promised, rank, take_best
 from outplay.kernel.questions import Slot
 from outplay.kernel.table import NO_MOVE
 from outplay.kernel.worker import outlined
@@ -35,7 +35,8 @@ def quiesce(
     s: Selector, node: Slot, free: int, ply: int, past: int, alpha: int, beta: int, is_quiet: bool
 ) -> int:
     """Unless a move is forced, the player may stand pat, and keep the estimate. With no hook to
-    name the noisy moves, they are those that raise it by at least half as much as the best does."""
+    name the noisy moves, they are those that promise something, or else those that raise the
+    estimate by at least half as much as the best does. One that promises a loss is left out."""
     require_room(s, free)
     count = 0 if is_quiet else s.moves(node, s.slot(free))
     is_forced = 0 < count <= FORCED_MOVES and past < FORCED_PLIES
@@ -48,15 +49,22 @@ def quiesce(
     top = best
     for move in range(count):
         child = s.slot(free + move)
-        child.sign = play(s, node, child)
-        child.size = child.sign * appraise(s, child) if count > 1 or not is_forced else 0
+        if s.has_promise:
+            child.size = promised(s, node, child)
+        else:
+            child.sign = play(s, node, child)
+            child.size = child.sign * appraise(s, child) if count > 1 or not is_forced else 0
         top = max(top, child.size)
         s.queue[free + move] = rank(s, child.size, 0, move, NO_MOVE + count)
-    worth_trying = -INFINITY if is_forced or s.has_noisy else (best + top) // 2 + 1
+    worth_trying = max((best + top) // 2, alpha) + 1
+    if is_forced or s.has_noisy or s.has_promise:
+        worth_trying = int(not s.has_noisy) if s.has_promise and not is_forced else -INFINITY
     for tried in range(count):
         child = s.slot(free + move_of(take_best(s, free, count - tried, tried)))
-        if child.size < worth_trying or (child.size <= alpha and not (is_forced or s.has_noisy)):
+        if child.size < worth_trying:
             break
+        if s.has_promise:
+            child.sign = play(s, node, child)
         visit(s, ply + 1)
         low, high = max(alpha, best), beta
         if child.sign < 0:

@@ -19,35 +19,43 @@ from outplay.kernel.counters import (
 from outplay.kernel.network import appraise
 from outplay.kernel.nodes import extend_trace, play, require_room, visit
 from outplay.kernel.numbers import below
-from outplay.kernel.ordering import learn, learnt_of, move_of, rank, take_best
+from outplay.kernel.ordering import (
+    history_index,
+    learn,
+    learnt_of,
+    move_of,
+    promised,
+    rank,
+    take_best,
+)
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import repeats_line
 from outplay.kernel.sharing import SHARED_PLIES, mark, puts_off
 from outplay.kernel.table import (
     NO_MOVE,
     bound_for,
-    make_entry,
     move_in,
     probe,
     score_in,
     settles,
-    store,
 )
 from outplay.kernel.worker import TRACED_PLIES, outlined
 from outplay.model.scores import FINISHED, INFINITY, MAX_MOVES, UNSETTLED
 from outplay.searches.selective.margins import adjust, gap_of, is_clear
-from outplay.searches.selective.quiescence import settle
+from outplay.searches.selective.picking import line_up, patience_at, priority_in, reduction, reward
+from outplay.searches.selective.quiescence import FORCED_MOVES, settle
 from outplay.searches.selective.selector import (
+    NO_HINT,
     Selector,
-    as_work,
     depth_in,
     ended,
     foresee,
     identify,
+    recall,
+    remember,
 )
 
-NO_HINT = MAX_MOVES
-TABLED_FROM, SHARED_FROM, NULL_FROM, REDUCED_FROM = 2, 4, 3, 3  # depths
+SHARED_FROM, NULL_FROM, REDUCED_FROM, UNHINTED_FROM = 4, 3, 3, 4  # depths
 SURVEYED_FROM, MARGINS_TO = 2, 8
 GENTLENESS = 5  # divides a reduction
 
@@ -89,14 +97,13 @@ def expand(s: Selector, node: Slot, free: int, ply: int, depth: int, alpha: int,
         return score
 
     # 2. The table may hold the answer from this depth or a greater one, or at least a good move.
-    tabled, entry = s.use_table and depth >= TABLED_FROM, 0
+    tabled, entry, is_aside = s.use_table and depth >= s.tabled_from, 0, beta == alpha + 1
     if tabled:
-        entry = probe(s, node, 0)
+        entry = recall(s, node, ply)
         tally(s, ply, PROBES, 1)
         tally(s, ply, HITS, int(entry != 0))
         score = score_in(s, ply, entry)
-        is_deep = depth_in(entry) >= depth and ply > 0 and beta == alpha + 1
-        if is_deep and settles(entry, score, alpha, beta):
+        if depth_in(entry) >= depth and ply > 0 and is_aside and settles(entry, score, alpha, beta):
             tally(s, ply, TABLE_CUTOFFS, 1)
             return score
     hint = move_in(entry) if move_in(entry) < min(count, NO_MOVE) else NO_HINT
@@ -104,28 +111,28 @@ def expand(s: Selector, node: Slot, free: int, ply: int, depth: int, alpha: int,
         hint = s.best if s.best >= 0 else NO_HINT
 
     # 3. The estimate may be too far from the window, or so good that even passing would do.
-    gap = 0.0
-    if s.prunes and ply > 0 and count > 1 and beta == alpha + 1 and s.quiet(node):
-        estimate = appraise(s, node)
+    may_prune = s.prunes and ply > 0 and count > 1 and (is_aside or s.has_promise) and s.quiet(node)
+    estimate, gap, patience = appraise(s, node) if may_prune else -INFINITY, 0.0, MAX_MOVES
+    if s.has_promise:
+        s.estimates[ply], s.killers[2 * ply + 2], s.killers[2 * ply + 3] = estimate, 0, 0
+        patience = patience_at(s, ply, depth) if may_prune else patience
+        depth -= int(s.prunes and ply > 0 and hint == NO_HINT and depth >= UNHINTED_FROM)
+    if may_prune and is_aside:
         gap = gap_of(s, estimate, alpha, beta) if depth <= MARGINS_TO else 0.0
         if gap != 0 and is_clear(s, depth, gap):
-            return beta if gap > 0 else alpha
+            if gap > 0 or not s.has_promise:
+                return beta if gap > 0 else alpha
+            gap, patience = 0.0, 0
         if s.has_null and estimate >= beta and can_pass(s, node, free, count, ply, depth, beta):
             return beta
 
     # 4. Search the moves, and remember what was found.
-    best, move = try_moves(s, node, free, count, ply, depth, alpha, beta, hint)
-    if gap != 0:
+    best, move = try_moves(s, node, free, count, ply, depth, alpha, beta, hint, patience)
+    if gap != 0 and (gap > 0 or best <= alpha or promised(s, node, s.slot(free + move)) <= 0):
         adjust(s, depth, gap, (best > alpha) != (gap > 0))
-    if tabled:
-        move = move if best > alpha else hint
-        store(
-            s,
-            node,
-            0,
-            ply,
-            make_entry(s, ply, best, bound_for(best, alpha, beta), move, as_work(depth)),
-        )
+    if tabled and not (s.skips and ply == 0):
+        bound = bound_for(best, alpha, beta)
+        remember(s, node, ply, best, bound, move if best > alpha else hint, depth)
     return best
 
 
@@ -146,7 +153,7 @@ def can_pass(
     if s.turn(child) == s.turn(node):
         return False
     identify(s, child)
-    s.nulled = ply + 1
+    s.nulled, s.trail[ply + 2] = ply + 1, 0
     score = -scout(s, child, free + count, ply + 1, depth - 3 - depth // 4, -beta, 1 - beta)
     s.nulled = outer
     return score >= beta
@@ -162,43 +169,63 @@ def try_moves(
     alpha: int,
     beta: int,
     hint: int,
+    patience: int,
 ) -> tuple[int, int]:
-    """The best score and move. The others are ranked only if the hinted one does not suffice."""
+    """The best score and move. The others are ranked only if the hinted one does not suffice.
+    After `patience` moves, those that promise nothing are given up, unless all so far have lost."""
     tally_moves(s, ply, count)
     surveyed = count > 1 and (ply == 0 or depth >= SURVEYED_FROM + 3 * s.interpreted)
-    # A move that is forced costs no depth, as long as the line is not yet twice as long.
-    left = depth - int(count > 1 or ply >= 2 * s.depth or not s.prunes or ply == 0)
+    left = depth - int(not is_forced(s, node, count, ply))
     shared = s.parallel and s.use_table and depth >= SHARED_FROM and ply < SHARED_PLIES
     best, best_move, tried, is_ranked = -INFINITY, 0, 0, False
     while tried < count:
-        move, ranked = hint, 0
+        ranked = rank(s, 0, 0, hint, NO_HINT)
         if tried or hint == NO_HINT:
-            if not is_ranked:
+            if not is_ranked and s.has_promise:
+                line_up(s, node, first, count, ply, hint)
+            elif not is_ranked:
                 survey(s, node, first, count, ply, left, hint, surveyed)
             ranked, is_ranked = take_best(s, first, count - tried, tried), True
-            move = move_of(ranked)
-        child, nodes, is_made = s.slot(first + move), s.nodes, surveyed and is_ranked
+        move, is_made = move_of(ranked), surveyed and is_ranked and not s.has_promise
+        child, nodes = s.slot(first + move), s.nodes
+        if s.has_promise:
+            if tried >= patience and priority_in(ranked) <= 0 and best > -FINISHED:
+                break
+            s.queue[first + count - tried - 1] = ranked
+            s.trail[ply + 2] = history_index(s, node, child)
+        if ply == 0 and s.skips and s.skipped[move]:
+            tried += 1
+            continue
         if not is_made:
             make_child(s, node, child, left)
         if shared:
             if tried and puts_off(s, child, ranked, first + count - tried - 1):
                 continue
             mark(s, child, True)
-        score = search_child(s, child, first + count, ply, left, max(alpha, best), beta, tried)
+        low, less = max(alpha, best), cut_for(s, child, ply, left, tried, ranked, beta > alpha + 1)
+        score = search_child(s, child, first + count, ply, left, low, beta, best > -INFINITY, less)
         if shared:
             mark(s, child, False)
-        if score != 0:
-            learn(s, node, child, score > max(alpha, best), is_made)
+        if score != 0 and not s.has_promise:
+            learn(s, node, child, score > low, is_made)
         log_move(s, ply, move, score, s.nodes - nodes, score >= beta)
         tried += 1
-        if ply == 0 and score > max(alpha, best):
+        if ply == 0 and score > low:
             s.best, s.leading = move, score
         if score >= beta:
             tally_cutoff(s, ply, tried)
+            if s.has_promise:
+                reward(s, node, first, count, tried, ply, depth)
             return score, move
         if score > best:
             best, best_move = score, move
     return best, best_move
+
+
+def is_forced(s: Selector, node: Slot, count: int, ply: int) -> bool:
+    """Such a move costs no depth, as long as the line is not yet twice as long."""
+    is_pressed = s.has_promise and count <= FORCED_MOVES and not s.quiet(node)
+    return s.prunes and 0 < ply < 2 * s.depth and (count == 1 or is_pressed)
 
 
 def survey(
@@ -223,19 +250,34 @@ def survey(
 
 def make_child(s: Selector, node: Slot, child: Slot, depth: int) -> None:
     child.sign = play(s, node, child)
-    if depth >= TABLED_FROM:
+    if depth >= s.tabled_from:
         identify(s, child)
 
 
-def search_child(
-    s: Selector, child: Slot, free: int, ply: int, depth: int, alpha: int, beta: int, tried: int
+def cut_for(
+    s: Selector, child: Slot, ply: int, depth: int, tried: int, ranked: int, is_main: bool
 ) -> int:
-    """Later moves must prove themselves with a null window, and late ones first at less depth."""
-    low, high, less = alpha, beta, 0
-    if tried and depth:
-        high = alpha + 1
-        if s.prunes and depth + 1 >= REDUCED_FROM and s.quiet(child):
-            less = min(s.bit_length(depth) * s.bit_length(tried) // GENTLENESS, depth - 1)
+    """The plies that a late move is spared, unless it then looks good."""
+    if not (tried and s.prunes and depth + 1 >= REDUCED_FROM and s.quiet(child)):
+        return 0
+    if s.has_promise:
+        return min(reduction(s, ply, depth, tried, ranked, is_main), depth - 1)
+    return min(s.bit_length(depth) * s.bit_length(tried) // GENTLENESS, depth - 1)
+
+
+def search_child(
+    s: Selector,
+    child: Slot,
+    free: int,
+    ply: int,
+    depth: int,
+    alpha: int,
+    beta: int,
+    is_later: bool,
+    less: int,
+) -> int:
+    """Later moves must prove themselves with a null window, and first at `less` depth."""
+    low, high = alpha, alpha + 1 if is_later and depth else beta
     while True:
         sign = child.sign
         score = sign * scout(

@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
+from outplay.kernel.clocks import key_within, time_left
 from outplay.kernel.network import Networked
 from outplay.kernel.numbers import Drawing
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import Repeating
 from outplay.kernel.sharing import Sharing
-from outplay.kernel.table import WORK_SHIFT, Tabled, fetch, locate
-from outplay.kernel.worker import RealWords, sized
-from outplay.model.scores import UNSETTLED, finished
+from outplay.kernel.table import (
+    EXACT,
+    WORK_SHIFT,
+    Tabled,
+    fetch,
+    locate,
+    make_entry,
+    probe,
+    score_in,
+    store,
+)
+from outplay.kernel.worker import PLIES, RealWords, Words, constant, lent, sized
+from outplay.model.scores import FINISHED, MAX_MOVES, UNSETTLED, finished, plies_of
 
 DEEPEST = 62  # an entry holds its depth in place of its work
+NO_HINT = MAX_MOVES
+FORESIGHT = 20  # plies. A clock that is further from its end is taken not to matter.
 
 
 class Selector(Tabled, Sharing, Repeating, Drawing, Networked):
@@ -22,7 +35,19 @@ class Selector(Tabled, Sharing, Repeating, Drawing, Networked):
     favourite: int  # the root move to try first
     leading: int  # the score of `best`, as soon as there is one; until then UNSETTLED
     nulled: int  # the ply that follows the line's last null move
+    skipped: Words = lent()  # per root move: whether to leave it out
+    skips: bool
     margins: RealWords = sized(lambda s: 4 * DEEPEST + 4)
+
+    # For `picking`, per ply
+    trail: Words = sized(lambda s: PLIES + 2)  # the move made, from two plies before the root
+    killers: Words = sized(lambda s: 2 * PLIES + 2)
+    estimates: Words = sized(lambda s: PLIES)  # -INFINITY if it is not quiet
+
+    @constant
+    def tabled_from(self) -> int:
+        """A depth."""
+        return 1 if self.has_promise and not self.interpreted else 2
 
 
 def ended(s: Selector, value: int, ply: int) -> int:
@@ -47,8 +72,29 @@ def foresee(s: Selector, node: Slot, ply: int, alpha: int, beta: int) -> int:
 
 
 def identify(s: Selector, node: Slot) -> None:
-    locate(s, node, s.fingerprint(node))
+    locate(s, node, key_within(s, node, FORESIGHT))
     fetch(s, node, 0)
+
+
+def recall(s: Selector, node: Slot, ply: int) -> int:
+    """The node's entry. An end counts only if no clock comes first, and if it was found with
+    today's past, for its line may lead through a position that has since been played."""
+    entry = probe(s, node, 0)
+    score = score_in(s, ply, entry)
+    if s.repeats and abs(score) > FINISHED:
+        is_stale = s.has_past and probe(s, node, s.past_salt) != entry
+        if is_stale or plies_of(score) - ply >= time_left(s, node):
+            return entry & ~EXACT
+    return entry
+
+
+def remember(
+    s: Selector, node: Slot, ply: int, score: int, bound: int, move: int, depth: int
+) -> None:
+    entry = make_entry(s, ply, score, bound, move, as_work(depth))
+    store(s, node, 0, ply, entry)
+    if s.has_past and abs(score) > FINISHED:
+        store(s, node, s.past_salt, ply, entry)
 
 
 def depth_in(entry: int) -> int:

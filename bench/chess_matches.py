@@ -1,0 +1,87 @@
+"""Matches between UCI engines, with python-chess as the interface and the referee."""
+
+import contextlib
+import random
+import shutil
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import chess
+import chess.engine
+
+from outplay.matches.statistics import interval
+
+OURS = [sys.executable, "-m", "outplay", "uci"]
+OPENING = 4  # random plies, which capture nothing and leave nothing to be captured
+GRACE = 0.05  # seconds by which a move may pass its fixed time
+
+
+def installed(name):
+    folders = None, str(Path(sys.executable).parent), "/usr/games"  # Debian's is not on the PATH
+    return next(filter(None, (shutil.which(name, path=folder) for folder in folders)), None)
+
+
+@contextlib.contextmanager
+def started(command, options=None, **more):
+    with chess.engine.SimpleEngine.popen_uci(command, timeout=120, **more) as engine:
+        engine.configure(options or {})
+        engine.ping()
+        yield engine
+
+
+@dataclass
+class Tally:
+    """Of the first engine. An illegal move of either raises python-chess's EngineError."""
+
+    points: list = field(default_factory=list)
+    forfeits: int = 0  # on time. The other engine is never held to its own.
+    slowest: float = 0
+
+    @property
+    def share(self):
+        return sum(self.points) / len(self.points)
+
+    def __str__(self):
+        pairs = zip(self.points[::2], self.points[1::2], strict=True)
+        low, high = interval([sum(pair) / 2 for pair in pairs], 2)
+        counts = "+{} ={} -{}".format(*map(self.points.count, (1, 0.5, 0)))
+        return f"{self.share:.0%} ({low:.0%} to {high:.0%}; {counts})"
+
+
+def opening(luck):
+    board = chess.Board()
+    while board.ply() < OPENING:
+        board.push(luck.choice([*board.legal_moves]))
+        if board.is_check() or any(board.generate_legal_captures()):
+            board.reset()
+    return board
+
+
+def match(ours, theirs, games, seconds, increment=None, seed=0):
+    """`seconds` is for each move; or with an increment, for the whole game."""
+    tally = Tally()
+    for number in range(games):
+        board, side = opening(random.Random(f"{seed} {number // 2}")), bool(number % 2)
+        tally.points.append(play(board, {side: ours, not side: theirs}, side, seconds, increment, tally))
+    return tally
+
+
+def play(board, engines, side, seconds, increment, tally):
+    clocks, game = dict.fromkeys(engines, seconds), object()
+    while not (board.is_game_over() or board.is_repetition() or board.is_fifty_moves()):
+        limit = chess.engine.Limit(time=seconds)
+        if increment is not None:
+            white, black = clocks[chess.WHITE], clocks[chess.BLACK]
+            limit = chess.engine.Limit(None, None, None, None, white, black, increment, increment)
+        mover, began = board.turn, time.perf_counter()
+        board.push(engines[mover].play(board, limit, game=game).move)
+        taken = time.perf_counter() - began
+        if mover == side:
+            tally.slowest = max(tally.slowest, taken)
+            if taken > (seconds + GRACE if increment is None else clocks[mover]):
+                tally.forfeits += 1
+                return 0
+        clocks[mover] = max(clocks[mover] - taken, 0) + (increment or 0)
+    return float(board.turn != side) if board.is_checkmate() else 0.5
