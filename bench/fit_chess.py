@@ -1,10 +1,10 @@
 """Fits the weights of chess's estimate to the library's games against itself.
 
-python -m bench.fit_chess play FILE MINUTES [SEED]    adds labelled positions to the file
+python -m bench.fit_chess play FILE MINUTES [SEED]    adds games to the file, a line for each
 python -m bench.fit_chess fit FILE...                 prints the fields of `Weights`
 
-A position's label is a blend of its search's score and its game's result. Each weight is drawn
-slightly towards the one in use, so that rare terms stay sane. Play and fit in turn to go further.
+A position's label is a blend of the scores that follow it in its game, as in TD(lambda). Each weight
+is drawn slightly towards the one in use, so that rare terms stay sane. Play and fit in turn.
 """
 
 import random
@@ -22,15 +22,15 @@ from outplay.games.chess import estimate
 from outplay.games.chess.weights import Weights
 from outplay.model.contract import identity
 
-NODES, OPENING, LONGEST, DECIDED = 5000, (6, 14), 300, 900
+NODES, OPENING, LONGEST, DECIDED = 2000, (6, 14), 250, 800
 SCALE = 170  # hundredths of a pawn for each factor of e in the odds of winning
-RESULT_SHARE, PULL, STEPS = 0.35, 1.5e-3, 6
+LAMBDA, PULL, STEPS = 0.9, 4e-3, 4
 FIELD = 16  # bits for each term's count
 
 
 def one_game(player, luck):
-    """White's result, and the quiet positions with White's scores."""
-    game, history, met, rows = Chess(), [], set(), []
+    """White's score at each ply and at the end, with the position if it is a quiet one."""
+    game, history, met = Chess(), [], set()
     for _ in range(luck.randrange(*OPENING)):
         sound = [move for move in game.moves() if game.outplay_move_promise(move) >= 0]
         if sound:
@@ -40,23 +40,33 @@ def one_game(player, luck):
         found, sign = player.choose(game, history=history), 1 - 2 * game.player
         score = {"win": DECIDED, "loss": -DECIDED}.get(found.score.outcome, found.score.value or 0)
         if abs(score) >= DECIDED:
-            return numpy.sign(sign * score), rows
-        if game.quiet() and game.outplay_move_promise(found.move) <= 0:
-            rows.append((game.fen(), sign * score))
+            yield "", sign * numpy.sign(score) * DECIDED
+            return
+        is_quiet = game.quiet() and game.outplay_move_promise(found.move) <= 0
+        yield game.fen() if is_quiet else "", sign * score
         history.append(game.copy())
         game.perform(found.move)
         history = history if game.clock else []
-    return game.value()[0] * game.is_over(), rows
+    yield "", DECIDED * game.value()[0] * game.is_over()
 
 
 def play(path, minutes, seed="0"):
     luck, end = random.Random(seed), time.monotonic() + 60 * float(minutes)
-    player = outplay.Player(nodes=NODES, method="alphabeta", table_mb=4, seed=luck.getrandbits(32))
+    player = outplay.Player(nodes=NODES, method="alphabeta", table_mb=1, seed=luck.getrandbits(32))
     with Path(path).open("a") as out:
         while time.monotonic() < end:
-            result, rows = one_game(player, luck)
-            out.writelines(f"{fen};{score};{result}\n" for fen, score in rows)
-            out.flush()
+            print(*(f"{fen},{score}" for fen, score in one_game(player, luck)), sep=";", file=out)
+
+
+def labelled(paths):
+    """Each quiet position, with White's chance as the scores from there on tell it."""
+    for line in (line for path in paths for line in Path(path).read_text().splitlines()):
+        truth = None
+        for fen, score in (ply.split(",") for ply in reversed(line.split(";"))):
+            now = chance(float(score))
+            truth = now if truth is None else LAMBDA * truth + (1 - LAMBDA) * now
+            if fen:
+                yield Chess.from_fen(fen), float(score), truth
 
 
 def shaped(items):
@@ -85,10 +95,8 @@ def chance(scores):
 
 def fit(*paths):
     used = numpy.concatenate([numpy.reshape(weight, (-1, 2)) for weight in Weights()]).astype(float)
-    rows = [line.split(";") for path in paths for line in Path(path).read_text().splitlines()]
-    games = [Chess.from_fen(row[0]) for row in rows]
-    scores, results = numpy.array([row[1:] for row in rows], float).T
-    truth = (1 - RESULT_SHARE) * chance(scores) + RESULT_SHARE * (results + 1) / 2
+    games, scores, truth = zip(*labelled(paths), strict=True)
+    truth = numpy.array(truth)
     early = numpy.array([estimate.phase_of(game.pieces) for game in games]) / estimate.OPENING_PHASE
     scales = [
         estimate.scale_of(game.pieces, *sides(game)[:: 1 if score > 0 else -1])

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from outplay.checks.clocks import check_clocks
 from outplay.checks.playing import check_playing_hooks
 from outplay.checks.spelling import check_spelling
 from outplay.errors import GameError, SlowGameWarning
@@ -153,6 +154,7 @@ class _Checker:
                     raise GameError(f"candidate_moves() gives {move!r}, which is not a legal move")
         if moves and contract.mover(game) != CHANCE:
             check_playing_hooks(game, moves, self.chance)
+        check_clocks(game, moves, self.chance)
         if hasattr(game, "revert"):
             check_revert(game)
         self.children += len(moves)

@@ -16,6 +16,8 @@ def check_playing_hooks(game: Any, moves: list[Any], luck: random.Random) -> Non
         for move in contract.listed(clone(game), contract.noisy):
             if place_of(move, moves) is None:
                 raise GameError(f"outplay_noisy_moves() gives {move!r}, which is not a legal move")
+    if contract.has_hook(game, "outplay_move_promise"):
+        contract.promise(clone(game), luck.choice(moves))
     if contract.has_hook(game, "outplay_moves_stay_legal") and contract.stay_legal(clone(game)):
         left = [*moves]
         move = left.pop(luck.randrange(len(left)))

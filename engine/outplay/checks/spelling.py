@@ -7,7 +7,7 @@ from typing import Any
 
 from outplay.errors import GameError
 from outplay.guards.surroundings import reads, surroundings
-from outplay.kernel.questions import PLAYING_HOOKS, SPEED_HOOKS
+from outplay.kernel.questions import PLAYING_HOOKS, RULE_HOOKS, SPEED_HOOKS
 from outplay.model import contract
 from outplay.model.chance import has_chance
 from outplay.model.game import Game
@@ -17,6 +17,7 @@ _METHODS = (*SPEED_HOOKS, "quiet", "revert")
 _PROTOCOLS = (
     *(name for name in vars(Game) if name.startswith("outplay_")),
     *PLAYING_HOOKS,
+    *RULE_HOOKS,
     "outplay_features",
 )
 _SETTINGS = (*contract.SETTINGS, "DEPTH", "SPECIALISE")

@@ -33,7 +33,9 @@ class Game:
 
     The `outplay_` methods are optional too, and their prefix keeps them clear of a game's own
     names. Those here serve the command and notebooks. A `Player` also looks for
-    `outplay_noisy_moves`, `outplay_null_move` and `outplay_moves_stay_legal`.
+    `outplay_noisy_moves`, `outplay_null_move`, `outplay_move_promise` and
+    `outplay_moves_stay_legal`. A game with a move clock has `outplay_reset_clocks`,
+    `outplay_plies_to_draw` and `outplay_possible_moves`.
     """
 
     PLAYERS: int = 2

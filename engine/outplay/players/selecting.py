@@ -43,15 +43,15 @@ class Selection:
                 self._turn.report(self.finding())
         return self.finding() if self.best >= 0 else None
 
-    def deepen(self, skipped: Collection[int] = ()) -> bool:
-        """Searches one ply further, without the root's `skipped` moves. False if a limit came."""
+    def deepen(self, barred: Collection[int] = ()) -> bool:
+        """Searches one ply further, without the root's `barred` moves. False if a limit came."""
         turn, scores = self._turn, self._scores
         given: dict[str, Any] = {"depth": len(scores) + 1, "prunes": self._prunes}
         given |= _window(scores) | {"luck": turn.seed(), "favourite": self.best}
-        if skipped:
-            given |= {"skips": True, "skipped": Region(8 * MAX_MOVES)}
-            for place in skipped:
-                given["skipped"].words[place] = 1
+        if barred:
+            given |= {"bars": True, "barred": Region(8 * MAX_MOVES)}
+            for place in barred:
+                given["barred"].words[place] = 1
         try:
             s = turn.session.run(SELECTIVE, scout_root, **given).s
         except LimitReached:

@@ -130,7 +130,7 @@ def expand(s: Selector, node: Slot, free: int, ply: int, depth: int, alpha: int,
     best, move = try_moves(s, node, free, count, ply, depth, alpha, beta, hint, patience)
     if gap != 0 and (gap > 0 or best <= alpha or promised(s, node, s.slot(free + move)) <= 0):
         adjust(s, depth, gap, (best > alpha) != (gap > 0))
-    if tabled and not (s.skips and ply == 0):
+    if tabled and not (s.bars and ply == 0):
         bound = bound_for(best, alpha, beta)
         remember(s, node, ply, best, bound, move if best > alpha else hint, depth)
     return best
@@ -193,7 +193,7 @@ def try_moves(
                 break
             s.queue[first + count - tried - 1] = ranked
             s.trail[ply + 2] = history_index(s, node, child)
-        if ply == 0 and s.skips and s.skipped[move]:
+        if ply == 0 and s.bars and s.barred[move]:
             tried += 1
             continue
         if not is_made:

@@ -35,8 +35,8 @@ class Selector(Tabled, Sharing, Repeating, Drawing, Networked):
     favourite: int  # the root move to try first
     leading: int  # the score of `best`, as soon as there is one; until then UNSETTLED
     nulled: int  # the ply that follows the line's last null move
-    skipped: Words = lent()  # per root move: whether to leave it out
-    skips: bool
+    barred: Words = lent()  # per root move: whether to leave it out
+    bars: bool
     margins: RealWords = sized(lambda s: 4 * DEEPEST + 4)
 
     # For `picking`, per ply
