@@ -64,7 +64,9 @@ def match(ours, theirs, games, seconds, increment=None, seed=0):
     tally = Tally()
     for number in range(games):
         board, side = opening(random.Random(f"{seed} {number // 2}")), bool(number % 2)
-        tally.points.append(play(board, {side: ours, not side: theirs}, side, seconds, increment, tally))
+        tally.points.append(
+            play(board, {side: ours, not side: theirs}, side, seconds, increment, tally)
+        )
     return tally
 
 

@@ -8,16 +8,18 @@ from collections.abc import Iterator
 from outplay.errors import NotationError
 from outplay.files.foreign import ForeignFilter
 from outplay.files.records import Record, Source, plain
-from outplay.files.rows import entries
+from outplay.files.rows import HEADINGS, entries
 from outplay.model.notation import quoted
 from outplay.model.position_text import split_position
 
 SCORE = r"([+-]?[0-9]{1,9})(?:\.0+)?"
 
 
-def read_list(source: Source, tidy: bool = False) -> Iterator[Record]:
+def read_list(
+    source: Source, tidy: bool = False, wanted: tuple[str, ...] = HEADINGS
+) -> Iterator[Record]:
     """`tidy` undoes what office programs do to text. It suits moves of plain letters and digits."""
-    for entry in entries(ForeignFilter(source).lines(), source, plain if tidy else str):
+    for entry in entries(ForeignFilter(source).lines(), source, plain if tidy else str, wanted):
         if isinstance(entry, Record):
             yield entry
             continue

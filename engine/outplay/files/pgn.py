@@ -65,6 +65,10 @@ class PgnReader(ABC):
     def set_up(self, text: str) -> Game:
         """The position in a FEN tag, or on a line of its own."""
 
+    def bare(self, text: str) -> str:
+        """A line without its remark, and the marks that a spreadsheet puts round it."""
+        return plain(uncommented(text)).strip('",; \t')
+
     def scored_position(self, number: int, text: str) -> Record | None:
         """The record of a line that has a bare position and its scores."""
         return None
@@ -109,7 +113,7 @@ class PgnReader(ABC):
         if self.in_comment() and match_tag(text, 0, loose=False):
             yield from self._finish()  # a bracket left open must not swallow the next game
         if not self.in_comment():
-            bare = plain(uncommented(text)).strip('",; \t')
+            bare = self.bare(text)
             if not bare:
                 return
             if self.POSITION.match(bare):

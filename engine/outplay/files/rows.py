@@ -11,7 +11,7 @@ from outplay.files.records import Record, Source, uncommented
 from outplay.files.text import TOO_LONG, Line
 
 SEPARATORS = " \t,;|"
-_MOVES_HEADINGS = ("moves", "position", "positions", "sequence")
+HEADINGS = ("moves", "position", "positions", "sequence")
 _NUMBERED = re.compile(r"#[\t;|,]")  # the heading of a column of row numbers
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])(?:[\t,;]|$)")
 _OPEN_CELL = re.compile(r'(?:^|[\t;|,])"(?:[^"]|"")*+$')
@@ -35,9 +35,13 @@ class Entry(NamedTuple):
 
 
 def entries(
-    lines: Iterator[Line | Record], source: Source, tidy: Callable[[str], str]
+    lines: Iterator[Line | Record],
+    source: Source,
+    tidy: Callable[[str], str],
+    wanted: tuple[str, ...] = HEADINGS,
 ) -> Iterator[Entry | Record]:
-    """Passes over remarks, and the quotes, empty rows and headings that spreadsheets add."""
+    """Passes over remarks, and the quotes, empty rows and headings that spreadsheets add.
+    The positions are in the first column whose heading is `wanted`."""
     table: _Table | None = None
 
     def in_table() -> bool:
@@ -52,11 +56,11 @@ def entries(
             yield source.bad_record(number, TOO_LONG)
             continue
         line = tidy(line)
-        kept = line if _starts_with_cell(line, table) else uncommented(line)
+        kept = line if _starts_with_cell(line, table, wanted) else uncommented(line)
         text = kept.replace('"', "").rstrip(SEPARATORS)
         if not text or text.startswith("sep="):
             continue
-        if headings := _headings(kept):
+        if headings := _headings(kept, wanted):
             table = headings
         elif table and table.delimiter:
             yield _row(source, number, line, table)
@@ -66,21 +70,23 @@ def entries(
             yield Entry(number, text, None)
 
 
-def _starts_with_cell(line: str, table: _Table | None) -> bool:
+def _starts_with_cell(line: str, table: _Table | None, wanted: tuple[str, ...]) -> bool:
     """Whether a first `#` or `;` is the spreadsheet's own, and begins no remark."""
     if table and table.delimiter == ";" and re.match(r";\S", line):
         return len(_cells(line, ";")) == table.columns
-    return bool(_SPREADSHEET_ERROR.match(line) or (_NUMBERED.match(line) and _headings(line)))
+    return bool(
+        _SPREADSHEET_ERROR.match(line) or (_NUMBERED.match(line) and _headings(line, wanted))
+    )
 
 
-def _headings(line: str) -> _Table | None:
+def _headings(line: str, wanted: tuple[str, ...]) -> _Table | None:
     text = line.replace('"', "")
     delimiter = next((mark for mark in "\t;|," if mark in text.rstrip(SEPARATORS)), "")
     cells = _cells(line, delimiter) if delimiter else []
     if len(cells) < 2:  # spaces part them, or the whole line is in quotes
         cells = text.rstrip(SEPARATORS).split(delimiter or None)
     names = [name.strip(f'{SEPARATORS}"').lower() for name in cells]
-    moves = next((at for at, name in enumerate(names) if name in _MOVES_HEADINGS), None)
+    moves = next((at for at, name in enumerate(names) if name in wanted), None)
     if moves is None:
         return None
     return _Table(delimiter, len(names), moves, names.index("score") if "score" in names else None)

@@ -7,18 +7,28 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 from outplay.errors import NotationError
+from outplay.files.lists import read_list
 from outplay.files.pgn import PgnReader
-from outplay.files.records import Record, Source
+from outplay.files.records import Record, Source, plain
+from outplay.files.rows import HEADINGS
 from outplay.games.chess import fen
 from outplay.model.notation import quoted
 
 _STANDARD = re.compile(r"(?i)(standard|normal|chess|classical|from ?position|\?)?")
+_TO_REMARK = re.compile(r'(?:"[^"]*+"|(?!\s(?:#|%|//)).)*+')
 _OPERATION = re.compile(r'[\s,|;]*+(\w++)((?:"[^"]*+"|[^;"])*+)(?:;|$)')
 # Where a FEN's counters are followed by a word, only a known name tells an operation from a move.
 _OPCODE = re.compile(r"[\s,|;]*(?:[abdps]m|ac[dns]|c[0-9e]|id|pv|eco|hmvc|fmvn|D[0-9]+|noop)\s")
 
 
 def read_chess(source: Source) -> Iterator[Record]:
+    """A file that starts with headings is a table."""
+    first = re.sub(
+        r"(?m)^(?:#\s|sep=).*", "", source.head.decode(source.stream.encoding, "replace")
+    )
+    names = re.split(r'[\s,;|"]+', re.split("[\r\n]", first.lstrip().lower(), maxsplit=1)[0])
+    if {*names} & {"fen", *HEADINGS} and not re.search(r"[/\[{.]", "".join(names)):
+        return read_list(source, True, ("fen",) if "fen" in names else HEADINGS)
     return _ChessReader(source).read()
 
 
@@ -26,12 +36,17 @@ class _ChessReader(PgnReader):
     """Games, and lines that hold a position with EPD's operations or with moves."""
 
     RESULT = re.compile(r"\*|1-0|0-1|1/2(?:-1/2)?")
-    POSITION = re.compile(r'(?i)(?:FEN[\s:"]*+)?[0-9A-Z]*+(?:/[0-9A-Z]*+){3}')
+    POSITION = re.compile(r'(?i)(?:(?:position\s+)?FEN[\s:"]*+)?[0-9A-Z]*+(?:/[0-9A-Z]*+){3}')
     ONLY_MOVES = re.compile(r"\s*+$")
     LIKE_A_MOVE = re.compile(r"(?!)")  # a `;` in a game always begins a remark
 
     def set_up(self, text: str) -> Any:
         return cast(Any, self.source.start).from_fen(text)
+
+    def bare(self, text: str) -> str:
+        """EPD's operands in quotes may hold any mark."""
+        found = self.POSITION.match(text) and _TO_REMARK.match(plain(text))
+        return found[0].rstrip(",; \t") if found else super().bare(text)
 
     def scored_position(self, number: int, text: str) -> Record | None:
         board, rest = fen.split_off(text) or (text, "")
