@@ -76,7 +76,9 @@ def play(board, engines, side, seconds, increment, tally):
         limit = chess.engine.Limit(time=seconds)
         if increment is not None:
             white, black = clocks[chess.WHITE], clocks[chess.BLACK]
-            limit = chess.engine.Limit(None, None, None, None, white, black, increment, increment)
+            limit = chess.engine.Limit(
+                white_clock=white, black_clock=black, white_inc=increment, black_inc=increment
+            )
         mover, began = board.turn, time.perf_counter()
         board.push(engines[mover].play(board, limit, game=game).move)
         taken = time.perf_counter() - began

@@ -44,7 +44,7 @@ def priority_in(ranked: int) -> int:
 
 def after(s: Selector, ply: int, back: int, code: int) -> int:
     """The place of a move's history as the follower of one that was made `back` plies earlier."""
-    return (s.trail[ply + 2 - back] * 0x2F6B + back * 0x1357 ^ code * 5) & HABITS - 1
+    return (s.played[ply + 2 - back] * 0x2F6B + back * 0x1357 ^ code * 5) & HABITS - 1
 
 
 def repute(s: Selector, ply: int, code: int) -> int:
@@ -84,7 +84,7 @@ def reduction(s: Selector, ply: int, depth: int, tried: int, ranked: int, is_mai
         return 0
     eighths = 6 + quarter_log(s, depth + 1) * quarter_log(s, tried + 1) // 9
     eighths -= 8 * int(priority > 0) + 8 * int(is_main) + 6 * int(is_improving(s, ply)) - 3
-    eighths -= repute(s, ply, s.trail[ply + 2]) // (HISTORY_LIMIT // 8)
+    eighths -= repute(s, ply, s.played[ply + 2]) // (HISTORY_LIMIT // 8)
     return max(eighths >> 3, 0)
 
 

@@ -153,7 +153,7 @@ def can_pass(
     if s.turn(child) == s.turn(node):
         return False
     identify(s, child)
-    s.nulled, s.trail[ply + 2] = ply + 1, 0
+    s.nulled, s.played[ply + 2] = ply + 1, 0
     score = -scout(s, child, free + count, ply + 1, depth - 3 - depth // 4, -beta, 1 - beta)
     s.nulled = outer
     return score >= beta
@@ -192,7 +192,7 @@ def try_moves(
             if tried >= patience and priority_in(ranked) <= 0 and best > -FINISHED:
                 break
             s.queue[first + count - tried - 1] = ranked
-            s.trail[ply + 2] = history_index(s, node, child)
+            s.played[ply + 2] = history_index(s, node, child)
         if ply == 0 and s.bars and s.barred[move]:
             tried += 1
             continue

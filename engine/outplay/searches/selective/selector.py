@@ -40,7 +40,7 @@ class Selector(Tabled, Sharing, Repeating, Drawing, Networked):
     margins: RealWords = sized(lambda s: 4 * DEEPEST + 4)
 
     # For `picking`, per ply
-    trail: Words = sized(lambda s: PLIES + 2)  # the move made, from two plies before the root
+    played: Words = sized(lambda s: PLIES + 2)  # the move, from two plies before the root
     killers: Words = sized(lambda s: 2 * PLIES + 2)
     estimates: Words = sized(lambda s: PLIES)  # -INFINITY if it is not quiet
 
