@@ -82,7 +82,7 @@ def reduction(s: Selector, ply: int, depth: int, tried: int, ranked: int, is_mai
     priority = priority_in(ranked)
     if priority > KILLER + 1:
         return 0
-    eighths = 6 + quarter_log(s, depth + 1) * quarter_log(s, tried + 1) // 9
+    eighths = 0 + quarter_log(s, depth + 1) * quarter_log(s, tried + 1) // 9
     eighths -= 8 * int(priority > 0) + 8 * int(is_main) + 6 * int(is_improving(s, ply)) - 3
     eighths -= repute(s, ply, s.played[ply + 2]) // (HISTORY_LIMIT // 8)
     return max(eighths >> 3, 0)
@@ -98,6 +98,7 @@ def is_improving(s: Selector, ply: int) -> bool:
     return ply < 2 or s.estimates[ply] > s.estimates[ply - 2]
 
 
-def patience_at(s: Selector, ply: int, depth: int) -> int:
-    """The number of moves after which the calm ones are given up."""
-    return 3 + depth * depth >> int(not is_improving(s, ply))
+def patience_at(s: Selector, ply: int, depth: int, alpha: int) -> int:
+    """The number of moves after which the calm ones are given up. If the estimate would do, and yet
+    the first moves fail, there is a threat, and any of the others may be the one that meets it."""
+    return (4 + depth * depth) * (1 if s.estimates[ply] <= alpha else 4)

@@ -115,7 +115,7 @@ def expand(s: Selector, node: Slot, free: int, ply: int, depth: int, alpha: int,
     estimate, gap, patience = appraise(s, node) if may_prune else -INFINITY, 0.0, MAX_MOVES
     if s.has_promise:
         s.estimates[ply], s.killers[2 * ply + 2], s.killers[2 * ply + 3] = estimate, 0, 0
-        patience = patience_at(s, ply, depth) if may_prune else patience
+        patience = patience_at(s, ply, depth, alpha) if may_prune else patience
         depth -= int(s.prunes and ply > 0 and hint == NO_HINT and depth >= UNHINTED_FROM)
     if may_prune and is_aside:
         gap = gap_of(s, estimate, alpha, beta) if depth <= MARGINS_TO else 0.0
