@@ -24,7 +24,7 @@ from outplay.model.contract import identity
 
 NODES, OPENING, LONGEST, DECIDED = 2000, (6, 14), 250, 800
 SCALE = 170  # hundredths of a pawn for each factor of e in the odds of winning
-LAMBDA, PULL, STEPS = 0.9, 4e-3, 4
+LAMBDA, PULL, STEPS = 0.7, 3e-3, 3
 FIELD = 16  # bits for each term's count
 
 

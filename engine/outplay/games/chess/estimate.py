@@ -33,6 +33,8 @@ HALF = 16
 OPENING_PHASE, FULL_SCALE = 24, 16
 FEW_SQUARES = 0, 3, 4, 4, 6  # by kind: a piece with fewer to go to is cramped
 OUTPOSTS = RANKS[3] | RANKS[4] | RANKS[5], RANKS[2] | RANKS[3] | RANKS[4]
+CENTRE = 0x0000001818000000
+HEARTLAND = 0x000000003C3C3C00, 0x003C3C3C00000000
 MATING_LEAD = 300
 
 # The squares that a player attacks: at all, by each kind from knight to queen, and twice.
@@ -128,9 +130,9 @@ def of_place(kind: int, square: int, player: int) -> Any:
 
 def of_pieces(pieces: list[int], own: int, other: int, player: int) -> tuple[Any, Reach]:
     w, pawns, rivals = WEIGHTS, pieces[PAWN] & own, pieces[PAWN] & other
-    king, zone = lowest(pieces[KING] & own), KING_REACH[lowest(pieces[KING] & other)]
+    king, rival_king = lowest(pieces[KING] & own), lowest(pieces[KING] & other)
     guarded, unsafe = pawn_reach(pawns, player), pawn_reach(rivals, 1 - player)
-    zone = (zone | ahead(zone, 1 - player)) & ~unsafe | zone
+    zone = KING_REACH[rival_king] | ahead(KING_REACH[rival_king], 1 - player) & ~unsafe
     roomy = BOARD & ~(unsafe | pawns & ahead(own | other, 1 - player) | 1 << king)
     posts = OUTPOSTS[player] & guarded & ~(unsafe | beyond(unsafe, 1 - player))
     seen = [guarded | KING_REACH[king], 0, 0, 0, 0, guarded & KING_REACH[king]]
@@ -148,6 +150,9 @@ def of_pieces(pieces: list[int], own: int, other: int, player: int) -> tuple[Any
             total += w.mobility[kind - 1] * room
             total += w.cramp[kind - 1] * max(FEW_SQUARES[kind] - room, 0)
             total += w.pressure[kind - 1] * (ends & zone).bit_count()
+            total += w.from_home[kind - 1] * distance(square, king)
+            total += w.from_foe[kind - 1] * distance(square, rival_king)
+            total += w.with_pawns[kind - 1] * (pawns.bit_count() - 5)
             besiegers += ends & zone != 0
             if kind == BISHOP:
                 total += (
@@ -158,7 +163,11 @@ def of_pieces(pieces: list[int], own: int, other: int, player: int) -> tuple[Any
     total += w.outpost[0] * (posts & own & pieces[KNIGHT]).bit_count()
     total += w.outpost[1] * (posts & own & pieces[BISHOP]).bit_count()
     total += w.bishop_pair * ((pieces[BISHOP] & own).bit_count() > 1)
+    minors = own & (pieces[KNIGHT] | pieces[BISHOP])
+    total += w.screened * (ahead(minors, player) & pieces[PAWN]).bit_count()
+    total += w.space * (HEARTLAND[player] & beyond(pawns, 1 - player) & ~unsafe).bit_count()
     if besiegers and pieces[QUEEN] & own:
+        total += w.assault * besiegers * (KING_REACH[rival_king] & seen[ANY]).bit_count()
         total += w.siege[min(besiegers, 4) - 1 & 3]
     return total, tuple(seen)
 
@@ -174,6 +183,8 @@ def of_pawns(pieces: list[int], own: int, other: int, player: int, attacked: int
         + w.isolated * (pawns & ~beside(files)).bit_count()
         + w.exposed * (backward & ~opposed).bit_count()
         + w.guarded * (pawns & guarded).bit_count()
+        + w.central * (pawns & CENTRE).bit_count()
+        + w.stuck * (ahead(pawns, player) & (own | other)).bit_count()
     )
     for square in indices(pawns):
         total += w.material[PAWN] + of_place(PAWN, square, player)
@@ -185,6 +196,7 @@ def of_pawns(pieces: list[int], own: int, other: int, player: int, attacked: int
         total += w.passed[steps] + urgency * (
             w.blocked * ((own | other) >> stop & 1)
             + w.free_path * (not path & (other | attacked))
+            + w.backed * ((guarded | beside(pawns)) >> square & 1)
             + w.escort * distance(king, stop)
             + w.pursuit * distance(rival_king, stop)
         )
@@ -213,7 +225,7 @@ def of_attacks(
     w, king, occupied = WEIGHTS, lowest(pieces[KING] & other), own | other
     pawns, officers = pieces[PAWN] & own, other & ~(pieces[PAWN] | pieces[KING])
     by_minors, majors = seen[KNIGHT] | seen[BISHOP], pieces[ROOK] | pieces[QUEEN]
-    loose = other & seen[ANY] & ~held[ANY]
+    loose, walled = other & seen[ANY] & ~held[ANY], pawn_reach(other & pieces[PAWN], 1 - player)
     pushes = ahead(pawns, player) & ~occupied & (seen[ANY] | ~held[ANY])
     total = (
         w.threat[0] * (pawn_reach(pawns, player) & officers).bit_count()
@@ -223,6 +235,9 @@ def of_attacks(
         + w.push_threat * (pawn_reach(pushes, player) & officers).bit_count()
         + w.hanging[0] * (loose & pieces[PAWN]).bit_count()
         + w.hanging[1] * (loose & officers).bit_count()
+        + w.king_threat * (loose & KING_REACH[lowest(pieces[KING] & own)]).bit_count()
+        + w.outnumbered * (other & seen[TWICE] & ~(held[TWICE] | walled)).bit_count()
+        + w.contested * (seen[ANY] & held[ANY] & ~(held[TWICE] | walled)).bit_count()
     )
     weak = KING_REACH[king] & seen[ANY] & ~held[TWICE]  # only the king guards these
     safe = ~own & (~held[ANY] | weak & seen[TWICE])
