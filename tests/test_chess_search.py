@@ -9,7 +9,7 @@ from outplay.games import Chess
 chess = pytest.importorskip("chess")
 pytestmark = pytest.mark.thorough
 
-# Well-known games and problems. Stockfish 15.1 gives the same distances.
+# The second is Paul Morphy's problem. Stockfish 15.1 gives the distances of the others.
 MATES = [
     ("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", 1),
     ("kbK5/pp6/1P6/8/8/8/8/R7 w - - 0 1", 2),
@@ -17,14 +17,13 @@ MATES = [
     ("r1b1kb1r/pppp1ppp/5q2/4n3/3KP3/2N3PN/PPP4P/R1BQ1B1R b kq - 0 1", 3),
     ("1k5r/pP3ppp/3p2b1/1BN1n3/1Q2P3/P1B5/KP3P1P/7q w - - 1 1", 3),
     ("1r2k1r1/pbppnp1p/1b3P2/8/Q7/B1PB1q2/P4PPP/3R2K1 w - - 0 21", 4),
-    ("r4r1k/6pp/8/6N1/2Q5/8/6PP/6K1 w - - 0 1", None),
     ("4r2k/6pp/8/6N1/2Q5/8/6PP/6K1 w - - 0 1", 4),
     ("2q1nk1r/4Rp2/1ppp1P2/6Pp/3p1B2/3P3P/PPP1Q3/6K1 w - - 0 1", 5),
     ("6r1/p3p1rk/1p1pPp1p/q3n2R/4P3/3BR2P/PPP2QP1/7K w - - 0 1", 5),
 ]
 
 
-@pytest.mark.parametrize(("fen", "moves"), [mate for mate in MATES if mate[1]])
+@pytest.mark.parametrize(("fen", "moves"), MATES)
 def test_a_mate_has_its_exact_distance(fen, moves):
     game, board = Chess.from_fen(fen), chess.Board(fen)
     result = outplay.Engine().solve(game)
@@ -63,7 +62,7 @@ def test_king_and_rook_win_in_at_most_sixteen_moves():
 @pytest.mark.parametrize(
     "fen",
     [
-        "8/8/8/4k3/8/8/8/Q3K3 w",
+        "8/8/8/4k3/8/8/8/1Q2K3 w",
         "8/8/8/4k3/8/8/8/R3K3 w",
         "8/8/8/4k3/8/8/8/2B1KB2 w",
         "8/8/8/4k3/8/8/8/1N2KB2 w",

@@ -48,6 +48,7 @@ def test_games_that_python_chess_wrote(read):
         f"{chess.STARTING_FEN} moves e2e4 e7e5 g1f3 b8c6 f1b5",
         f"position fen {RUY}",
         f"fen,score\n{RUY},12",
+        f"# Openings, by position\nid\tFEN\n1\t{RUY}",
         f"PuzzleId,FEN,Moves,Rating\n00sHx,{RUY},a7a6 b5a4,1760",
         'Opening;Moves\nRuy Lopez;"1. e4 e5 2. Nf3 Nc6 3. Bb5"',
         f'{RUY[:-4]} hmvc 3; fmvn 3; id "Ruy";',

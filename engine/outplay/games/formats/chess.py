@@ -22,12 +22,10 @@ _OPCODE = re.compile(r"[\s,|;]*(?:[abdps]m|ac[dns]|c[0-9e]|id|pv|eco|hmvc|fmvn|D
 
 
 def read_chess(source: Source) -> Iterator[Record]:
-    """A file that starts with headings is a table."""
-    first = re.sub(
-        r"(?m)^(?:#\s|sep=).*", "", source.head.decode(source.stream.encoding, "replace")
-    )
-    names = re.split(r'[\s,;|"]+', re.split("[\r\n]", first.lstrip().lower(), maxsplit=1)[0])
-    if {*names} & {"fen", *HEADINGS} and not re.search(r"[/\[{.]", "".join(names)):
+    """A file that has headings before any game or position is a table."""
+    top = re.split(r"[/\[{]|1\.", source.head.decode(source.stream.encoding, "replace"))[0]
+    names = {name.strip(' "').lower() for name in re.split("[\t\r\n,;|]", top)[:-1]}
+    if names & {"fen", *HEADINGS}:
         return read_list(source, True, ("fen",) if "fen" in names else HEADINGS)
     return _ChessReader(source).read()
 

@@ -27,6 +27,7 @@ PROVISIONAL_PASSES = 200  # a table too small to keep the wins could otherwise p
 FIRST_ALLOWANCE_BITS = 16  # the first probes get more nodes the more plies are left, up to this
 STRIDE = 4  # between the questions that find a margin
 PROOF_SHARE = 32  # the full proof gets this many times the probes' nodes
+CLOCKED_SHARE = 4  # or this many times fewer, where lines wander so far that a clock must end them
 
 
 @outlined
@@ -52,7 +53,8 @@ def solve(s: Solver) -> None:
             reach += 2 + (reach >> 4 << 1)
             probed += probe_for_end(s, reach)
         allowance = 4 * probed
-        s.budget = s.nodes + PROOF_SHARE * probed if reach < MAX_PLY else NO_LIMIT
+        turn = probed // CLOCKED_SHARE if s.has_to_draw else PROOF_SHARE * probed
+        s.budget = s.nodes + turn if reach < MAX_PLY else NO_LIMIT
         s.alarm = min(s.alarm, s.budget)
         reason = 0
         while is_open(s) and not reason:
