@@ -10,6 +10,8 @@ PEERS = {
     "OpenSpiel": "open-spiel",
     "BitBully": "bitbully",
     "rust-reversi": "rust-reversi",
+    "Stockfish": None,
+    "sunfish": "sunfish",
 }
 GROWTH = "Learning: Connect Four on lists, against our MCTS at 10 ms, by the time to learn"
 REGRESSION = 1.2  # a ratio must fall by more than this noisy machine's spread to count
