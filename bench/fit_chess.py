@@ -3,8 +3,8 @@
 python -m bench.fit_chess play FILE MINUTES [SEED]    adds games to the file, a line for each
 python -m bench.fit_chess fit FILE...                 prints the fields of `Weights`
 
-A position's label is a blend of the scores that follow it in its game, as in TD(lambda). Each weight
-is drawn slightly towards the one in use, so that rare terms stay sane. Play and fit in turn.
+A position's label is a blend of the scores that follow it in its game, as in TD(lambda). Each
+weight is drawn slightly towards the one in use, so that rare terms stay sane. Play and fit in turn.
 """
 
 import random
@@ -123,7 +123,7 @@ def fit(*paths):
             slope += x.T @ (y - p) / SCALE
         weights = weights + numpy.linalg.solve(curve, slope)
     print(
-        f"# The unseen positions' error goes from {error(used.ravel()):.4f} to {error(weights):.4f}."
+        f"# The error on unseen games goes from {error(used.ravel()):.4f} to {error(weights):.4f}."
     )
     fitted = shaped((round(first), round(second)) for first, second in weights.reshape(-1, 2))
     for name, weight in fitted._asdict().items():

@@ -79,7 +79,8 @@ def kept(kind, **options):
 @given(seed=st.integers(0, 1 << 30))
 def test_a_solver_is_right_at_every_clock_whatever_its_table_holds(compiled, seed):
     game, engine = case(seed), kept(outplay.Engine, compiled=compiled)
-    for game.clock in random.Random(seed).sample(range(game.limit), game.limit):
+    for clock in random.Random(seed).sample(range(game.limit), game.limit):
+        game.clock = clock
         value, plies = by_the_rules(game)
         found = engine.solve(game).score
         assert fields(found) == fields(minimax(game).score)
@@ -94,7 +95,8 @@ def test_a_search_claims_only_the_ends_that_the_clock_allows(kind, seed, depth):
     game = case(seed, kind)
     engine = kept(outplay.Engine, compiled=False)
     player = kept(outplay.Player, compiled=False, method="alphabeta", nodes=400)
-    for game.clock in range(game.limit):
+    for clock in range(game.limit):
+        game.clock = clock
         found, expected = engine.search(game, depth=depth).score, minimax(game, depth).score
         if {found.outcome, expected.outcome} & {"win", "loss"}:
             assert fields(found) == fields(expected)

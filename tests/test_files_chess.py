@@ -40,7 +40,7 @@ def test_games_that_python_chess_wrote(read):
         "1. e4 e5 2. Nf3 Nc6 3. Bb5",
         "e2e4 e7e5 g1f3 b8c6 f1b5",
         '[White "Ruy \\"the priest\\""]\r\n\r\n1.e4 e5 ; open\r\n2.Nf3 Nc6\r\n3.Bb5 1/2-1/2\r\n',
-        '[Variant "Standard"]\n1. e4 { [%eval 0.2] } 1... e5 2. Nf3 (2. f4 (2. d4)) Nc6 3. Bb5! ½-½',
+        '[Variant "Standard"]\n1. e4 { [%eval 0.2] } 1... e5 2. Nf3 (2. f4 (2. d4))Nc6 3. Bb5! ½-½',
         RUY,
         f'"{RUY}"',
         f"FEN: {RUY}",

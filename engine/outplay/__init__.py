@@ -4,7 +4,7 @@ import typing as _typing
 
 from outplay import lazy as _lazy
 from outplay import moved as _moved
-from outplay.api.defaults import analyse, perft, search, solve, solve_many
+from outplay.api.defaults import analyse, analyse_many, best_lines, perft, search, solve, solve_many
 from outplay.api.engine import Engine
 from outplay.errors import (
     CompileError,
@@ -21,6 +21,7 @@ from outplay.model.results import Result, Score
 if _typing.TYPE_CHECKING:
     from outplay import naive
     from outplay.api.player import Player
+    from outplay.batches.analyses import Analyses
     from outplay.books import Book
     from outplay.checks.check import check
     from outplay.learning import learn
@@ -32,7 +33,7 @@ if _typing.TYPE_CHECKING:
 _lazy.export(
     __name__,
     {"naive": "naive", "Book": "books", "check": "checks.check", "Player": "api.player"}
-    | {"learn": "learning", "Model": "networks.model"}
+    | {"learn": "learning", "Model": "networks.model", "Analyses": "batches.analyses"}
     | dict.fromkeys(("Standings", "match"), "matches")
     | {name: name for name in ("books", "batches")}
     | dict.fromkeys(("Profile", "compare", "profile"), "profiling")
@@ -44,6 +45,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "CHANCE",
+    "Analyses",
     "Book",
     "CompileError",
     "Engine",
@@ -62,6 +64,8 @@ __all__ = [
     "Standings",
     "Tablebase",
     "analyse",
+    "analyse_many",
+    "best_lines",
     "check",
     "compare",
     "learn",

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 from outplay.api.engine import Engine, Progress
 from outplay.errors import ArgumentError
@@ -16,6 +16,9 @@ from outplay.searches.perft import PERFT, count_lines
 from outplay.session.queries import legal_moves
 from outplay.session.searcher import searcher_of
 from outplay.session.session import Session
+
+if TYPE_CHECKING:
+    from outplay.batches.analyses import Analyses
 
 _defaults = threading.local()
 
@@ -73,6 +76,25 @@ def analyse(
     return default_engine().analyse(
         game, depth=depth, time=time, progress=progress, history=history
     )
+
+
+def best_lines(
+    game: Game, count: int = 3, depth: int | None = None, time: float | None = None
+) -> list[Result]:
+    """`Engine.best_lines` on a default engine."""
+    return default_engine().best_lines(game, count, depth, time)
+
+
+def analyse_many(
+    games: Iterable[Game],
+    depth: int | None = None,
+    weak: bool = False,
+    executor: Any = None,
+    *,
+    progress: Callable[[int, int | None], object] | None = None,
+) -> Analyses:
+    """`Engine.analyse_many` on a default engine."""
+    return default_engine().analyse_many(games, depth, weak, executor, progress=progress)
 
 
 def solve_many(games: Iterable[Game], *, weak: bool = False, executor: Any = None) -> list[Result]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from outplay.errors import ArgumentError
@@ -16,6 +16,7 @@ from outplay.session.queries import Progress
 from outplay.session.searcher import EngineBase, Searcher, Settings
 
 if TYPE_CHECKING:
+    from outplay.batches.analyses import Analyses
     from outplay.books import Book
     from outplay.networks.model import Model
     from outplay.tablebases import Tablebase
@@ -129,6 +130,29 @@ class Engine(EngineBase):
         """Every legal move's score, for the player who makes it. With no limit, they are exact."""
         scores = queries.scores(self._searcher, game, depth, time, progress, history)
         return {as_key(move): score for move, score in scores}
+
+    def best_lines(
+        self, game: Game, count: int = 3, depth: int | None = None, time: float | None = None
+    ) -> list[Result]:
+        """A result for each of the best moves, the best first. With no limit, they are exact."""
+        return queries.best_lines(self._searcher, game, count, depth, time)
+
+    def analyse_many(
+        self,
+        games: Iterable[Game],
+        depth: int | None = None,
+        weak: bool = False,
+        executor: Any = None,
+        *,
+        progress: Callable[[int, int | None], object] | None = None,
+    ) -> Analyses:
+        """`analyse` for each game, as NumPy arrays. `executor` is as for `solve_many`.
+
+        `progress` receives the number of games done, and the total if `games` has a length.
+        """
+        from outplay.batches.analysing import analyse_many
+
+        return analyse_many(self._searcher, games, depth, bool(weak), executor, progress)
 
     def solve_many(
         self, games: Iterable[Game], *, weak: bool = False, executor: Any = None

@@ -16,8 +16,6 @@ from outplay.players.plans import Plan
 from outplay.players.thinker import Thinker
 from outplay.session.searcher import searcher_of
 
-_OPPOSITES: dict[Any, Any] = {"win": "loss", "loss": "win"}
-
 
 class Choice(NamedTuple):
     move: Any
@@ -52,7 +50,5 @@ def solve_move(engine: Engine, game: Game, move: Any, **options: Any) -> Score:
     """One move's score in a duel, for the player who makes it. The options are `solve`'s."""
     child = Referee(game).child(game, move)
     score = engine.solve(child, **options).score
-    plies = None if score.plies is None else score.plies + 1
-    if child.turn() == game.turn():
-        return Score(score.outcome, score.value, plies)
-    return Score(_OPPOSITES.get(score.outcome, score.outcome), score.value and -score.value, plies)
+    score = Score(score.outcome, score.value, None if score.plies is None else score.plies + 1)
+    return score if child.turn() == game.turn() else -score

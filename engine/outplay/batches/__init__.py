@@ -1,4 +1,4 @@
-"""Solving many positions: in this process, in a pool, or on a Dask cluster."""
+"""Solving or analysing many positions: in this process, in a pool, or on a Dask cluster."""
 
 from outplay.batches.cluster import connect
 from outplay.batches.streams import solve_stream

@@ -1,53 +1,85 @@
-"""Solving many positions with no Python between them."""
+"""Runs of positions that share one compiled program, and need no Python between them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import repeat
-from time import perf_counter
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
-from outplay.runtime.call import Call
+from outplay.compiler.forms import Misfit
+from outplay.kernel.search import Search, Task
+from outplay.model.game import Game
+from outplay.model.states import attributes, slot_names
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.runner import Binding, Runner
-from outplay.searches.exact import EXACT
-from outplay.searches.exact.root import solve_batch
-from outplay.searches.exact.solver import ANSWER_FIELDS, BATCH
+from outplay.session.answers import own_move
+from outplay.session.searcher import Searcher
+from outplay.session.session import Session
 
-# The score, the move's place or -1 if the game is over, nodes, depth, the move, seconds for a node.
-Solved = tuple[int, int, int, int, Any, float]
+T = TypeVar("T")
 
 
-def solve_states(call: Call, binding: Binding, states: list[bytes], weak: bool) -> list[Solved]:
-    """Solves positions of one program. Each thread takes a chunk at a time.
+def as_compiled(searcher: Searcher, games: list[Game]) -> list[Game]:
+    """With a model, a solve compiles a class of its own, which the games of a run must be of."""
+    if not searcher.settings.network:
+        return games
+    loans = zip(games, map(searcher.loan_for, games), strict=True)
+    return [loan.plan.twin(game, False) if loan else game for game, loan in loans]
 
-    The clock is read once for each chunk, and its time is shared out by nodes. The solver's answer
-    has room for one word of a move, so a wider move is read after listing the position's again.
-    """
-    resources = call.resources
-    threads = min(resources.threads, len(states))
-    size = BATCH if threads == 1 else max(min(len(states) // (32 * threads), BATCH), 1)
-    starts: Iterator[int] = iter(range(0, len(states), size))
-    solved: list[Solved] = [(0, 0, 0, 0, 0, 0.0)] * len(states)
+
+def states_like(binding: Binding, games: Iterable[Game]) -> Iterator[bytes]:
+    """Up to the first game that the binding's program does not fit."""
+    if binding.entry is None:
+        return
+    kind: type = type(binding.game)
+    admits, pack = binding.entry.watch.admits, binding.entry.program.packer.pack
+    own: Callable[[Any], dict[str, Any]] = attributes if slot_names(kind) else vars
+    try:
+        for game in games:
+            if type(game) is not kind or not admits(game, own(game)):
+                return
+            state, parameters, changing = pack(game)
+            if parameters != binding.parameters:
+                return
+            if changing and binding.entry.watch.shares(own(game), changing):
+                return
+            yield state
+    except Misfit:
+        return
+
+
+def own(game: Game, move: Any) -> Any:
+    """The game's own object for a move from compiled code."""
+    moves = [*game.moves()]
+    return moves[own_move(game, move, moves)]
+
+
+def each_chunk(
+    session: Session,
+    search: Search,
+    task: Task,
+    given: Callable[[NativeRunner], dict[str, Any]],
+    states: list[bytes],
+    most: int,
+    take: Callable[[NativeRunner, int, list[bytes]], T],
+) -> list[T]:
+    """Runs a task on the states. Each thread does a chunk at a time, and `take`s its answers."""
+    call, binding = session.call, session.binding
+    threads = min(call.resources.threads, len(states))
+    size = most if threads == 1 else max(min(len(states) // (32 * threads), most), 1)
+    starts, taken = iter(range(0, len(states), size)), dict[int, T]()
 
     def work(runner: Runner) -> int:
         assert isinstance(runner, NativeRunner)
         for start in starts:
-            chunk, began, before = states[start : start + size], perf_counter(), runner.s.nodes
-            runner.set_batch(chunk)
-            runner.s.batch_size = len(chunk)
+            runner.set_batch(chunk := states[start : start + size])
             if halted := call.work(runner):
                 return halted
-            each = (perf_counter() - began) / max(runner.s.nodes - before, 1)
-            words = runner.arrays["answers"].words[: ANSWER_FIELDS * len(chunk)].tolist()
-            if not runner.program.has_word_moves:
-                words[4::ANSWER_FIELDS] = runner.moves_chosen(chunk, words[1::ANSWER_FIELDS])
-            fields = [iter(words)] * ANSWER_FIELDS
-            solved[start : start + size] = zip(*fields, repeat(each))
+            taken[start] = take(runner, start, chunk)
         return 0
 
-    runners = [resources.runner(binding, EXACT, thread) for thread in range(threads)]
+    runners = [call.resources.runner(binding, search, thread) for thread in range(threads)]
     for runner in runners:
-        runner.load(binding, solve_batch, {"weak": weak})
+        assert isinstance(runner, NativeRunner)
+        runner.load(binding, task, given(runner))
     call.run_each(binding, runners, work)
-    return solved
+    return [taken[start] for start in sorted(taken)]

@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, repeat
+from time import perf_counter
 from typing import Any
 
-from outplay.batches.compiled import solve_states
-from outplay.compiler.forms import Misfit
+from outplay.batches.compiled import as_compiled, each_chunk, own, states_like
 from outplay.model import arguments, contract
 from outplay.model.game import Game
 from outplay.model.results import Result, read_proven, weakened
-from outplay.model.states import attributes, clone, slot_names
+from outplay.model.states import clone
 from outplay.runtime.halts import LimitReached
-from outplay.runtime.runner import Binding
+from outplay.runtime.native import NativeRunner
 from outplay.searches import to_the_end
-from outplay.session.answers import own_move
+from outplay.searches.exact import EXACT
+from outplay.searches.exact.root import solve_batch
+from outplay.searches.exact.solver import ANSWER_FIELDS, BATCH
 from outplay.session.lines import PackedLine
 from outplay.session.queries import final_result, solve
 from outplay.session.searcher import Searcher
 from outplay.session.session import Session
 
+# The score, the move's place or -1 if the game is over, nodes, depth, the move, seconds for a node.
+Solved = tuple[int, int, int, int, Any, float]
+
 
 def solve_group(searcher: Searcher, games: list[Game], weak: bool) -> list[Result]:
-    results: list[Result] = []
-    if searcher.settings.network:  # the games of one run must be of the class that is compiled
-        loans = zip(games, map(searcher.loan_for, games), strict=True)
-        games = [loan.plan.twin(game, False) if loan else game for game, loan in loans]
+    games, results = as_compiled(searcher, games), list[Result]()
     while len(results) < len(games):
         results += _solve_run(searcher, games, len(results), weak)
     return results
@@ -39,18 +41,19 @@ def _solve_run(searcher: Searcher, games: list[Game], start: int, weak: bool) ->
         return [solve(searcher, first, weak)]
 
     def ask(session: Session) -> list[Result]:
-        states = list(_states_like(session.binding, map(games.__getitem__, places)))
-        if len(states) < 2 or session.has_chance:
+        if session.has_chance or session.binding.is_real:
+            return []
+        if len(states := [*states_like(session.binding, map(games.__getitem__, places))]) < 2:
             return []
         entry, timed = session.binding.entry, bool(first.QUICKEST_WIN)
         assert entry is not None
         shared = searcher.origin, entry, clone(first), timed, weak
         offered = [type(move) for move in first.moves()]
         as_words = entry.program.has_word_moves and {*offered} == {int}
-        solved = solve_states(session.call, session.binding, states, weak)
+        solved = _solve_states(session, states, weak)
         return [
             Result(
-                move := found if as_words else _own(game, found),
+                move := found if as_words else own(game, found),
                 weakened(read_proven(raw, True, timed)) if weak else read_proven(raw, True, timed),
                 True,
                 depth,
@@ -74,24 +77,19 @@ def _solve_run(searcher: Searcher, games: list[Game], start: int, weak: bool) ->
         return [solve(searcher, game, weak, nodes=0) for game in games[start:]]
 
 
-def _own(game: Game, move: Any) -> Any:
-    moves = [*game.moves()]
-    return moves[own_move(game, move, moves)]
+def _solve_states(session: Session, states: list[bytes], weak: bool) -> list[Solved]:
+    """The clock is read once for each chunk, and its time is shared out by nodes. An answer has
+    room for one word of a move, so a wider move is read after listing the position's again."""
+    began, last = perf_counter(), dict[NativeRunner, tuple[float, int]]()
 
+    def take(runner: NativeRunner, _: int, chunk: list[bytes]) -> list[Solved]:
+        since, before = last.get(runner, (began, 0))
+        each = (perf_counter() - since) / max(runner.s.nodes - before, 1)
+        words = runner.arrays["answers"].words[: ANSWER_FIELDS * len(chunk)].tolist()
+        if not runner.program.has_word_moves:
+            words[4::ANSWER_FIELDS] = runner.moves_chosen(chunk, words[1::ANSWER_FIELDS])
+        last[runner] = perf_counter(), runner.s.nodes
+        return [*zip(*[iter(words)] * ANSWER_FIELDS, repeat(each))]
 
-def _states_like(binding: Binding, games: Iterable[Game]) -> Iterator[bytes]:
-    if binding.entry is None or binding.parameters or binding.is_real:
-        return
-    kind: type = type(binding.game)
-    admits, pack = binding.entry.watch.admits, binding.entry.program.packer.pack
-    own: Callable[[Any], dict[str, Any]] = attributes if slot_names(kind) else vars
-    try:
-        for game in games:
-            if type(game) is not kind or not admits(game, own(game)):
-                return
-            state, _, changing = pack(game)
-            if changing and binding.entry.watch.shares(own(game), changing):
-                return
-            yield state
-    except Misfit:
-        return
+    chunks = each_chunk(session, EXACT, solve_batch, lambda _: {"weak": weak}, states, BATCH, take)
+    return [*chain.from_iterable(chunks)]

@@ -15,6 +15,7 @@ from outplay.batches import cluster
 from outplay.batches.chunks import Chunker
 from outplay.batches.workers import Job, Packer, work
 from outplay.errors import ArgumentError, OutplayError
+from outplay.model import arguments
 from outplay.model.game import Game
 from outplay.session.searcher import Searcher, Settings
 
@@ -97,6 +98,8 @@ class Spreader:
         if not games:
             future.set_result(([], 0.0))
             return _Flight(games, future)
+        for game in games:
+            arguments.check_game(game)
         sent = self._packer.pack(games) if self._packer else games
         options = {"pure": False} if self._dask else {}
         try:
@@ -125,7 +128,7 @@ class Spreader:
             return OutplayError(f"the executor cancelled the work: {error}")
         except Exception as error:
             return error
-        chunker.learn(len(answers) or 64, seconds)
+        chunker.learn(len(flight.games) or 64, seconds)
         return list(answers)
 
 

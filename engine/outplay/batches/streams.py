@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import pickle
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from time import perf_counter
@@ -12,14 +11,11 @@ from typing import Any
 
 from outplay.batches.chunks import LARGEST_CHUNK, Chunker
 from outplay.batches.local import solve_group
-from outplay.batches.workers import Job
-from outplay.errors import GameError
+from outplay.batches.workers import Job, found_again, named
 from outplay.guards.surroundings import Surroundings, surroundings
-from outplay.model import arguments
 from outplay.model.game import Game
-from outplay.model.moves import mark, place_of
 from outplay.model.results import Result
-from outplay.model.states import MISSING, clone
+from outplay.model.states import clone
 from outplay.session.lines import LineFinder, answer_behind
 from outplay.session.queries import final_result, known_result, legal_moves
 from outplay.session.searcher import EngineBase, Searcher, searcher_of
@@ -65,9 +61,6 @@ def solve_stream(
     known: deque[list[Result | None]] = deque()
 
     def wanted(chunk: list[Game]) -> list[Game]:
-        if remote:
-            for game in chunk:
-                arguments.check_game(game)
         if book is None:
             return chunk
         known.append([known_result(searcher, game, legal_moves(game), weak) for game in chunk])
@@ -94,37 +87,17 @@ def solve_stream(
 
 def _solve_to_send(searcher: Searcher, games: list[Game], weak: bool) -> list[Any]:
     return [
-        (_named(game, r.move), answer, r.depth, r.nodes, r.seconds, r.compiled)
+        (named(game, r.move), answer, r.depth, r.nodes, r.seconds, r.compiled)
         if (answer := answer_behind(r))
         else None
         for game, r in zip(games, solve_group(searcher, games, weak), strict=True)
     ]
 
 
-def _named(game: Game, move: Any) -> tuple[Any, object, int | None]:
-    """The move, its mark and its place. A class that was sent whole may have no way back."""
-    if type(move) is int:
-        return move, str(move), None
-    place = place_of(move, [*game.moves()])
-    try:
-        return pickle.loads(pickle.dumps(move)), mark(move), place
-    except (pickle.PicklingError, TypeError, AttributeError):
-        return MISSING, mark(move), place
-
-
 def _received(searcher: Searcher, game: Game, sent: Any, weak: bool, rules: Surroundings) -> Result:
     if sent is None:
         return final_result(game, weak)
-    (move, marked, place_there), answer, depth, nodes, seconds, compiled = sent
-    moves = [*game.moves()]
-    place = place_of(move, moves)
-    if place is None or not type(move) is type(moves[place]) is int:
-        place = next((at for at, own in enumerate(moves) if mark(own) == marked), place)
-    if place is None and not rules.may_draw:  # a bare `object()` is known only by its place
-        place = place_there
-    if place is None:
-        raise GameError(
-            f"a worker chose a move that matches none of {moves}; give the moves an __eq__"
-        )
-    line = LineFinder(searcher.origin, clone(game), moves[place], answer, weak, rules)
-    return Result(moves[place], answer.score, answer.exact, depth, nodes, seconds, compiled, line)
+    name, answer, depth, nodes, seconds, compiled = sent
+    move = found_again(game, name, rules)
+    line = LineFinder(searcher.origin, clone(game), move, answer, weak, rules)
+    return Result(move, answer.score, answer.exact, depth, nodes, seconds, compiled, line)

@@ -1,4 +1,4 @@
-"""How a chunk travels to a worker, and what the worker does with it."""
+"""How a chunk travels to a worker, what the worker does with it, and how its moves return."""
 
 from __future__ import annotations
 
@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 
 from outplay.errors import ArgumentError, GameError
 from outplay.guards.behaviour import conduct
+from outplay.guards.surroundings import Surroundings, surroundings
 from outplay.model.game import Game
-from outplay.model.states import attributes, has_views
+from outplay.model.moves import mark, place_of
+from outplay.model.states import MISSING, attributes, has_views
 from outplay.session.searcher import Searcher, Settings
 
-# One answer for each game. An answer must not hold a game, whose class would travel back with it.
+# An answer must not hold a game, whose class would travel back with it.
 Job = Callable[[Searcher, list[Game]], list[Any]]
 
 _local = threading.local()
@@ -92,3 +94,31 @@ def work(job: Job, settings: Settings, sent: Parcel | list[Game]) -> tuple[list[
     started = perf_counter()
     answers = job(_local.searcher, sent.open() if isinstance(sent, Parcel) else sent)
     return answers, perf_counter() - started
+
+
+def named(game: Game, move: Any) -> tuple[Any, object, int | None]:
+    """The move, its mark and its place. A class that was sent whole may have no way back."""
+    if type(move) is int:
+        return move, str(move), None
+    place = place_of(move, [*game.moves()])
+    try:
+        return pickle.loads(pickle.dumps(move)), mark(move), place
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return MISSING, mark(move), place
+
+
+def found_again(
+    game: Game, name: tuple[Any, object, int | None], rules: Surroundings | None = None
+) -> Any:
+    """The game's own move, for one that a worker has `named`."""
+    (move, marked, place_there), moves = name, [*game.moves()]
+    place = place_of(move, moves)
+    if place is None or not type(move) is type(moves[place]) is int:
+        place = next((at for at, own in enumerate(moves) if mark(own) == marked), place)
+    if place is None and not (rules or surroundings(game)).may_draw:
+        place = place_there  # a bare `object()` is known only by its place
+    if place is None:
+        raise GameError(
+            f"a worker chose a move that matches none of {moves}; give the moves an __eq__"
+        )
+    return moves[place]

@@ -2,27 +2,32 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import outplay
-from outplay.cli import options
+from outplay.cli import labels, options
 from outplay.cli.answers import Printer, described, painted, score_fields
 from outplay.cli.boards import Players
 from outplay.cli.inputs import Entry, Inputs
-from outplay.cli.judging import Judge, Turn
-from outplay.cli.loading import load_game, make_engine
+from outplay.cli.judging import Judge, Turn, best_first
+from outplay.cli.loading import connected, load_game, make_engine
 from outplay.cli.output import one_line, paint, say, say_json
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
 from outplay.model.notation import line_as_text
+from outplay.model.results import Score
 from outplay.model.states import child_of
 
 EXAMPLES = [
     "outplay analyse connect4 44536225",
     'outplay analyse tictactoe "5 2 1 9 7 4 3"',
     "outplay analyse othello --file games.txt --review --depth 8",
+    "outplay analyse connect4 --file positions.txt --output labels.npz",
 ]
 
 Review = Annotated[
@@ -31,6 +36,10 @@ Review = Annotated[
         "--review/--no-review",
         help="Judge the moves played, not the next one. A finished game is reviewed by default.",
     ),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="PATH", help="Write the scores to a NumPy .npz file."),
 ]
 
 
@@ -49,6 +58,8 @@ def analyse(
     table_mb: options.TableMb = 64,
     book: options.BookPath = None,
     plain: options.Plain = False,
+    output: Output = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Score every move of a position, or mark a game's mistakes.
 
@@ -62,21 +73,40 @@ def analyse(
     judge = Judge(engine, depth, time, weak, progress.on_result)
     line = not (inputs.many or book) if line is None else line
     progress.hint = "" if judge.limited else "(--time sets a limit)"
-    with progress:
-        for count, entry in enumerate(inputs):
+    if (output or scheduler) and (review or time is not None or not inputs.many):
+        raise ArgumentError("--output and --scheduler need --file, and take no --review or --time")
+    in_batches = inputs.many and time is None and bool(scheduler or not inputs.may_wait)
+
+    def is_reviewed(entry: Entry) -> bool:
+        return bool(entry.moves) and (entry.game.is_over() if review is None else review)
+
+    def answers() -> Iterator[tuple[Entry, dict[Any, Score] | None]]:
+        for burst in inputs.bursts():
+            for reviewed, run in itertools.groupby(burst, is_reviewed):
+                if in_batches and not reviewed:
+                    yield from labels.scored(judge, run, executor)
+                else:
+                    yield from ((entry, None) for entry in run)
+
+    with progress, connected(scheduler) as executor:
+        if output:
+            labels.save(judge, inputs, executor, output, progress)
+        for count, (entry, scores) in enumerate(() if output else answers()):
             if inputs.many and not json:
                 say(("\n" if count else "") + paint(one_line(entry.text), bold=True))
-            if entry.moves and (entry.game.is_over() if review is None else review):
+            if is_reviewed(entry):
                 _review(judge, entry, json)
             else:
-                _score_moves(judge, entry, json, line)
+                found = judge.scores(entry.game) if scores is None else best_first(scores)
+                _print_scores(judge, entry, found, json, line)
             progress.done = entry.line
     inputs.finish()
 
 
-def _score_moves(judge: Judge, entry: Entry, json: bool, with_line: bool) -> None:
+def _print_scores(
+    judge: Judge, entry: Entry, scores: dict[Any, Score], json: bool, with_line: bool
+) -> None:
     game = entry.game
-    scores = judge.scores(game)
     if not json:
         say(Players(game).draw(game) + "\n")
     if not scores:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import outplay
-from outplay.batches import connect
 from outplay.cli import options
 from outplay.cli.answers import score_fields
-from outplay.cli.loading import load_game, load_position, make_engine
+from outplay.cli.loading import connected, load_game, load_position, make_engine
 from outplay.cli.output import one_line, say, say_json
 from outplay.cli.progress import Progress
 
@@ -39,8 +37,7 @@ def book(
     """Build a book of solved positions, or resume building one."""
     root = load_position(load_game(game, settings), position)
     engine, made = make_engine(table_mb, threads), outplay.Book(path)
-    cluster = contextlib.nullcontext() if scheduler is None else connect(scheduler)
-    with cluster as executor, Progress("building") as progress:
+    with connected(scheduler) as executor, Progress("building") as progress:
         made.build(root, plies=plies, executor=executor, engine=engine, progress=progress.update)
     result = outplay.Engine(table_mb=1, book=made).solve(root)
     move = None if result.move is None else root.format_move(result.move)

@@ -9,7 +9,10 @@ from outplay import CHANCE, Engine, Game, Score
 from outplay.api.engine import Progress
 from outplay.api.playing import is_duel, solve_move
 from outplay.errors import ArgumentError
+from outplay.model.moves import as_key
 from outplay.model.states import child_of
+from outplay.session import queries
+from outplay.session.searcher import searcher_of
 
 LINE_SHARE = 1 / 8  # of the time for a position, kept for its best line
 WORST_SLIPS = 3
@@ -21,6 +24,10 @@ _BLUNDERS = {  # by the outcomes of the best move and the one played; None is no
     ("win", None): "missed a win",
     (None, "loss"): "allowed a forced loss",
 }
+
+
+def best_first(scores: dict[Any, Score]) -> dict[Any, Score]:
+    return dict(sorted(scores.items(), key=lambda pair: pair[1], reverse=True))
 
 
 class Turn(NamedTuple):
@@ -62,17 +69,11 @@ class Judge:
 
     def scores(self, game: Game) -> dict[Any, Score]:
         """Every move's score, the best first."""
-        if self.weak and is_duel(game):
-            scores = {move: self._solve_move(game, move) for move in list(game.moves())}
-        else:
-            time = self.time * (1 - LINE_SHARE) if self.time and self.time > 0 else self.time
-            scores = self.engine.analyse(game, depth=self.depth, time=time, progress=self.progress)
-            if self.weak:
-                scores = {
-                    move: Score(score.outcome) if score.outcome else score
-                    for move, score in scores.items()
-                }
-        return dict(sorted(scores.items(), key=lambda pair: pair[1], reverse=True))
+        time = self.time * (1 - LINE_SHARE) if self.time and self.time > 0 else self.time
+        searcher = searcher_of(self.engine)
+        found = queries.scores(searcher, game, self.depth, time, self.progress, weak=self.weak)
+        scores = {as_key(move): score for move, score in found}
+        return best_first(scores)
 
     def line(self, game: Game, move: Any) -> list[Any]:
         child = child_of(game, move)

@@ -6,6 +6,7 @@ import ast
 import inspect
 import re
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -152,3 +153,12 @@ def _check_settings(kind: type[Game], given: dict[str, Any]) -> None:
     if missing := [name for name, p in named.items() if p.default is p.empty and name not in given]:
         needed = " ".join(f"--set {name}=..." for name in missing)
         raise ArgumentError(f"{kind.__name__} needs {needed}")
+
+
+def connected(scheduler: str | None) -> AbstractContextManager[Any]:
+    """A Dask client, or None with no address."""
+    if scheduler is None:
+        return nullcontext()
+    from outplay.batches import connect
+
+    return connect(scheduler)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 from concurrent import futures
 from pathlib import Path
@@ -12,7 +11,7 @@ import typer
 
 import outplay
 from outplay.cli import modules, options
-from outplay.cli.loading import load_game, load_model, load_position, make_player
+from outplay.cli.loading import connected, load_game, load_model, load_position, make_player
 from outplay.cli.output import one_line, say, say_json
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
@@ -64,14 +63,13 @@ def match(
     json: options.Json = False,
 ) -> None:
     """Play many games between computer players, and say how sure the result is."""
-    from outplay.batches import connect
     from outplay.matches.standings import as_lines
 
     first = load_game(game, settings)
     start, file = load_position(first, position), save and paths.destination(save)
     words = [word.strip() for word in players.split(",")]
     entrants = [_player(word, time, None if n else model) for n, word in enumerate(words)]
-    pool: Any = contextlib.nullcontext() if scheduler is None else connect(scheduler)
+    pool: Any = connected(scheduler)
     if arguments.needed("--jobs", jobs, 1) > 1 and scheduler is None:
         pool = futures.ThreadPoolExecutor(jobs)
     with pool as executor, Progress("playing", games) as progress:

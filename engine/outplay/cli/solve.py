@@ -10,7 +10,7 @@ from outplay import Engine, Game, Result
 from outplay.cli import options
 from outplay.cli.answers import Printer
 from outplay.cli.inputs import Entry, Inputs
-from outplay.cli.loading import load_game, make_engine
+from outplay.cli.loading import connected, load_game, make_engine
 from outplay.errors import ArgumentError
 
 EXAMPLES = [
@@ -75,7 +75,7 @@ def solve(
 def _solve_in_batches(
     engine: Engine, inputs: Inputs, weak: bool, scheduler: str | None
 ) -> Generator[tuple[Entry, Result]]:
-    from outplay.batches import connect, solve_stream
+    from outplay.batches import solve_stream
 
     waiting: collections.deque[Entry] = collections.deque()
 
@@ -84,7 +84,7 @@ def _solve_in_batches(
             waiting.append(entry)
             yield entry.game
 
-    with contextlib.nullcontext() if scheduler is None else connect(scheduler) as executor:
+    with connected(scheduler) as executor:
         for entries in inputs.bursts():
             results = solve_stream(engine, games(entries), weak=weak, executor=executor)
             with contextlib.closing(results):

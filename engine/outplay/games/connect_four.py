@@ -312,7 +312,22 @@ class ConnectFour(Game):
                 if cell not in (0, 1, 2):
                     raise NotationError(f"a cell holds 0, 1 or 2, not {cell!r}")
                 stones[int(cell)] |= 1 << column * game.grid.stride + row
-        empty, first, second = stones
+        return game._with_stones(*stones[1:])
+
+    @classmethod
+    def from_boards(cls, boards: Any, connect: int = 4) -> list[Self]:
+        """A position for each board of a NumPy array, which holds what `from_rows` takes."""
+        from outplay.games import arrays
+
+        cells = arrays.cells_of(boards)
+        _, height, width = cells.shape
+        columns = arrays.with_spare(cells[:, ::-1].transpose(0, 2, 1))
+        return arrays.positions(
+            lambda first, second: cls(width, height, connect)._with_stones(first, second), columns
+        )
+
+    def _with_stones(self, first: int, second: int) -> Self:
+        empty = self.grid.cells & ~(first | second)
         if empty << 1 & (first | second):
             raise NotationError("a stone has an empty cell below it")
         lead = first.bit_count() - second.bit_count()
@@ -320,12 +335,12 @@ class ConnectFour(Game):
             raise NotationError(
                 "the first player must have as many stones as the second, or one more"
             )
-        game.own, game.other = (second, first) if lead else (first, second)
-        if game._has_line(game.own):
+        self.own, self.other = (second, first) if lead else (first, second)
+        self.own_wins, self.other_wins = self._wins(self.own), self._wins(self.other)
+        if self.own & self.own_wins:
             raise NotationError("the player to move already has a line")
-        game.own_wins, game.other_wins = game._wins(game.own), game._wins(game.other)
-        game.empties, game.lost = empty.bit_count(), game._has_line(game.other)
-        return game
+        self.empties, self.lost = empty.bit_count(), self.other & self.other_wins != 0
+        return self
 
     def outplay_read_file(self, source: Any) -> Iterable[Any]:
         from outplay.games.formats.connect_four import read_scored_columns

@@ -296,15 +296,31 @@ class Othello(Game):
                 f"this has {len(marks)} marks"
             )
         game = cls({17: 4, 37: 6, 65: 8}[len(marks)])
-        centre = game.own | game.other
         black, white = (sum(1 << n for n, m in enumerate(marks[:-1]) if m == side) for side in "XO")
-        if centre & ~(black | white):
+        return game._with_discs(black, white, "XO".index(marks[-1]))
+
+    @classmethod
+    def from_boards(cls, boards: Any, players: Any) -> list[Self]:
+        """A position for each board of a NumPy array, from a1: 0 is empty, 1 Black and 2 White.
+        `players` is who is to move, on each board or on all: 0 for Black, and 1 for White."""
+        from outplay.games import arrays
+
+        cells = arrays.cells_of(boards)
+        count, size, width = cells.shape
+        if size != width:
+            raise NotationError(f"a board is square, and these have {size} rows of {width}")
+        return arrays.positions(
+            lambda *sides: cls(size)._with_discs(*sides), cells, arrays.players_of(players, count)
+        )
+
+    def _with_discs(self, black: int, white: int, player: int) -> Self:
+        if (self.own | self.other) & ~(black | white):
             raise NotationError(
                 "one of the four centre squares is empty, which no game can lead to"
             )
-        game.player = "XO".index(marks[-1])
-        game.own, game.other = (white, black) if game.player else (black, white)
-        return game
+        self.player = player
+        self.own, self.other = (white, black) if player else (black, white)
+        return self
 
     def outplay_position(self, text: str) -> tuple[Self, str] | None:
         if not re.match(r"(?:[-XO*.]\s*){8}", text, re.I):

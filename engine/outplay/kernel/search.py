@@ -24,11 +24,13 @@ class Search:
     # Tasks that every thread may run at once, on the one table. The first to finish answers.
     threaded: tuple[Task, ...] = ()
     totals: tuple[str, ...] = ()  # registers that a call adds up over its tasks and threads
+    batch_task: Task | None = None  # scores every move of many positions: see `kernel.batches`
     is_exact: bool = True  # its entries of the table hold only for one history
 
     @property
     def entries(self) -> tuple[Task, ...]:
-        return list_moves, *self.tasks, *[identify_root] * ("identity" in self.questions)
+        more = self.batch_task, identify_root if "identity" in self.questions else None
+        return list_moves, *self.tasks, *filter(None, more)
 
     def constants(self, traits: dict[str, int]) -> dict[str, int]:
         s = self._bare(traits)

@@ -130,8 +130,8 @@ class Primitives(LanePrimitives, RowPrimitives):
         """Puts a position of the batch into slot 0."""
         raise NotImplementedError
 
-    def move_word(self, index: int) -> int:
-        """The first word of a slot's move, for a batch's answers."""
+    def move_word(self, index: int, word: int) -> int:
+        """A word of a slot's move, for a batch's answers."""
         raise NotImplementedError
 
     def prefetch(self, array: SharedWords, index: int) -> None:

@@ -12,6 +12,8 @@ from outplay.model.scores import FINISHED, float_of, float_of_code, plies_of, va
 Outcome = Literal["win", "draw", "loss"]
 Line = tuple[list[Any], tuple[Any, ...]]
 
+_OPPOSITES: dict[Any, Outcome | None] = {"win": "loss", "draw": "draw", "loss": "win", None: None}
+
 
 @functools.total_ordering
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,16 @@ class Score:
 
     def __hash__(self) -> int:
         return hash(self._rank())
+
+    def __neg__(self) -> Score:
+        """The opponent's view of it."""
+        return Score(_OPPOSITES[self.outcome], self.value and -self.value, self.plies)
+
+    def __float__(self) -> float:
+        """Its value. An outcome alone is 1, 0 or -1, and an unknown score is NaN."""
+        if self.value is None:
+            return float(self._rank()[0] if self.outcome else "nan")
+        return float(self.value)
 
     def __str__(self) -> str:
         if self.outcome is None:

@@ -130,17 +130,21 @@ class NativeRunner(Runner):
         content = self._slots.bytes[slot : slot + program.sizes.state_at].tobytes()
         if not program.has_plain_moves:
             return read_move(program.packer, program.move, self._game, state, content)
-        if (key := content[SLOT_HEADER:]) not in self._moves:
+        return self.plain_move(content[SLOT_HEADER:])
+
+    def plain_move(self, cells: bytes) -> Any:
+        if cells not in self._moves:
+            program, content = self.program, bytes(SLOT_HEADER) + cells
             self._moves = {} if len(self._moves) > MAX_MOVES else self._moves
-            self._moves[key] = read_move(program.packer, program.move, None, b"", content)
-        return self._moves[key]
+            self._moves[cells] = read_move(program.packer, program.move, None, b"", content)
+        return self._moves[cells]
 
     def set_batch(self, states: list[bytes]) -> None:
         size = self.program.sizes.state_size
         padded = (
             [state.ljust(size, b"\0") for state in states] if self.program.sizes.room else states
         )
-        self.s.batch = self._lend("batch", b"".join(padded))
+        self.s.batch, self.s.batch_size = self._lend("batch", b"".join(padded)), len(states)
 
     def run(self, poll: Callable[[], bool]) -> int:
         mailbox = self._doorbell.mailbox

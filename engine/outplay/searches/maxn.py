@@ -6,6 +6,7 @@ and the speed hooks do not apply. A position takes one table entry for each play
 
 from __future__ import annotations
 
+from outplay.kernel.batches import Batched, next_move, note
 from outplay.kernel.counters import (
     EXTENDED,
     HITS,
@@ -22,7 +23,7 @@ from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import NO_PLY, Repeating, close_subtree, open_subtree, repeats_line
 from outplay.kernel.search import Search
 from outplay.kernel.sharing import Sharing, is_busy, mark
-from outplay.kernel.table import EXACT, LOWER, Tabled, locate, make_entry, probe, score_in, store
+from outplay.kernel.table import EXACT, LOWER, locate, make_entry, probe, score_in, store
 from outplay.kernel.worker import PLIES, Words, outlined, sized
 from outplay.model.results import read_mixed
 from outplay.model.scores import INFINITY, MAX_PLY, PLY_BITS, finished
@@ -32,7 +33,7 @@ SHARED_FROM, SHARED_PLIES = 3, 7  # threads divide the nodes of such a depth, th
 ESTIMATED = LOWER  # in place of EXACT, marks a subtree that reached the horizon
 
 
-class Maximiser(Tabled, Sharing, Repeating, Indexed, Networked):
+class Maximiser(Batched, Sharing, Repeating, Indexed, Networked):
     depth: int
     horizons: int  # lines that ended in an estimate
     vectors: Words = sized(lambda s: s.players * PLIES)  # per ply: every player's score
@@ -43,6 +44,13 @@ def maximise(s: Maximiser) -> None:
     s.best, s.leans_on = max(s.only, 0), NO_PLY
     maxn(s, root, 1, 0, s.depth)
     s.score = s.vectors[s.turn(root)]
+
+
+def maximise_each_move(s: Maximiser) -> None:
+    while next_move(s):
+        horizons = s.horizons
+        maximise(s)
+        note(s, s.score, s.horizons == horizons)
 
 
 @outlined
@@ -174,4 +182,5 @@ MAXN = Search(
     read_score=read_mixed,
     threaded=(maximise,),
     totals=("horizons",),
+    batch_task=maximise_each_move,
 )

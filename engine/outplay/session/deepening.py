@@ -7,25 +7,17 @@ import random
 from collections.abc import Iterator
 
 from outplay.kernel.worker import ALL_MOVES
-from outplay.model import contract
 from outplay.model.results import Score
-from outplay.model.scores import (
-    FINISHED,
-    INFINITY,
-    MAX_PLY,
-    MAX_VALUE,
-    finished,
-    plies_of,
-    value_of,
-)
+from outplay.model.scores import FINISHED, INFINITY, MAX_PLY, plies_of
 from outplay.runtime.halts import LimitReached
+from outplay.searches.depth import DEPTH
+from outplay.searches.depth.confirming import confirm, is_best_result
 from outplay.session import tasks
 from outplay.session.answers import Answer
 from outplay.session.glancing import best_at_a_glance
 from outplay.session.session import Session
 from outplay.session.ties import break_tie
 
-BEYOND_ALL = finished(MAX_VALUE + 1, MAX_PLY // 2)  # better than any game's result
 LEAP = 3  # depths
 DEEPEST_WITH_CHANCE = MAX_PLY // 10  # unless a depth is named. Outcomes take plies too.
 
@@ -78,7 +70,7 @@ def at_depth(
     raw, complete = answer.raw, totals["horizons"] == horizons
     if answer.values is not None:  # max-n prunes nothing
         exact = complete
-    elif abs(raw) > FINISHED and abs(value_of(raw)) == runner.traits["best_result"]:
+    elif is_best_result(raw, runner.traits["best_result"]):
         exact = plies_of(raw) <= depth
     elif abs(raw) > FINISHED or (raw == 0 and tasks.has_met_draws(session)):
         exact = (last or complete) and _stands(session, raw, depth, only)
@@ -91,14 +83,9 @@ def at_depth(
 
 
 def _stands(session: Session, raw: int, depth: int, only: int) -> bool:
-    """Searches again, assuming the worst of every unfinished line, and then the best."""
-    best = -BEYOND_ALL if contract.turn(session.game) else BEYOND_ALL
-
-    def reaches(goal: int, assumed: int) -> bool:
-        runner = tasks.to_a_depth(session, depth, goal - 1, goal, only, assumed=assumed)
-        return bool(runner.s.score >= goal)
-
     try:
-        return (raw > 0 or reaches(raw, -best)) and (raw < 0 or not reaches(raw + 1, best))
+        return bool(session.run(DEPTH, confirm, only, depth=depth, score=raw).s.score)
     except LimitReached:
         return False
+    finally:
+        tasks.note_draws(session)

@@ -13,7 +13,7 @@ from outplay.model.game import Game
 from outplay.model.results import Line, Result, Score, ending, expectation, weakened
 from outplay.model.states import clone
 from outplay.searches import to_a_depth, to_the_end
-from outplay.session.analysis import analyse
+from outplay.session.analysis import analyse, best_few
 from outplay.session.answers import Answer
 from outplay.session.deepening import deepen
 from outplay.session.lines import LineFinder, snapshot
@@ -102,6 +102,9 @@ def scores(
     time: float | None = None,
     progress: Progress | None = None,
     history: Iterable[Game] | None = None,
+    *,
+    weak: bool = False,
+    guesses: bool = True,
 ) -> list[tuple[Any, Score]]:
     """Each move with its score."""
     depth = arguments.count("depth", depth, least=1)
@@ -114,17 +117,40 @@ def scores(
     past = _past(game, history)
     oracle = searcher.oracle if depth is None and not past else None
     if oracle and (answers := oracle.answers(game, moves)):
-        return [(moves[answer.place], answer.score) for answer in answers]
+        return [(moves[a.place], a.weak_if(weak and bool(a.score.outcome)).score) for a in answers]
 
     def ask(session: Session) -> list[tuple[Any, Score]]:
         session.guide = oracle.guide(session) if oracle else None
         if progress:
             session.report = lambda answer: progress(_result(searcher, session, answer, False))
-        answers = analyse(session, depth, limited)
+        answers = analyse(session, depth, limited, weak, guesses)
         return [(session.moves[answer.place], session.told(answer).score) for answer in answers]
 
     search = to_a_depth if limited else to_the_end
     return searcher.ask(game, moves, ask, search, proving=not limited, time=time, history=past)
+
+
+def best_lines(
+    searcher: Searcher, game: Game, count: int, depth: int | None, time: float | None
+) -> list[Result]:
+    count, depth = arguments.needed("count", count, 1), arguments.count("depth", depth, least=1)
+    limited = depth is not None or time is not None
+    time = arguments.amount("time", time, "seconds")
+    if not (moves := legal_moves(game)):
+        return []
+    contract.turn(game)
+    oracle = searcher.oracle if depth is None else None
+
+    def ask(session: Session) -> list[Result]:
+        session.guide = oracle.guide(session) if oracle else None
+        known = sorted(
+            oracle.answers(game, moves) if oracle else [], key=lambda a: a.score, reverse=True
+        )
+        answers = known[:count] or best_few(session, count, depth, limited)
+        return [_result(searcher, session, answer, False) for answer in answers]
+
+    search = to_a_depth if limited else to_the_end
+    return searcher.ask(game, moves, ask, search, proving=not limited, time=time)
 
 
 def known_result(

@@ -12,7 +12,8 @@ from outplay.searches.chance import EXPECTIMAXN, EXPECTIMINIMAX
 from outplay.searches.chance.events import look_for_horizon
 from outplay.searches.chance.many import forecast
 from outplay.searches.chance.opposed import ENDLESS, average_root
-from outplay.searches.depth import DEPTH, search_root
+from outplay.searches.depth import DEPTH
+from outplay.searches.depth.negamax import search_root
 from outplay.searches.exact import EXACT
 from outplay.searches.exact.root import solve, try_root
 from outplay.searches.maxn import MAXN, TO_THE_END, maximise
@@ -42,8 +43,13 @@ def to_a_depth(
     try:
         return session.run(DEPTH, search_root, only, depth=depth, alpha=alpha, beta=beta, **more)
     finally:
-        if session.call.totals.get("draws") and session.binding.entry:
-            session.call.resources.table.drawn.add(session.binding.salt)
+        note_draws(session)
+
+
+def note_draws(session: Session) -> None:
+    """After a search by depth, finished or not: for `has_met_draws` in later calls."""
+    if session.call.totals.get("draws") and session.binding.entry:
+        session.call.resources.table.drawn.add(session.binding.salt)
 
 
 def _with_chance(session: Session, depth: int, only: int) -> Runner:

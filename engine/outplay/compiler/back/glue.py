@@ -116,8 +116,9 @@ class Glue:
         return ", i64 %n"
 
     def _move_word(self, out: VectorAssembly) -> str:
-        out.answer([out.do(f"load i64, ptr {out.offset(self._slot_address(out), SLOT_HEADER)}")])
-        return ", i64 %n"
+        move = out.offset(self._slot_address(out), SLOT_HEADER)
+        out.answer([out.do(f"load i64, ptr {out.offset(move, out.do('mul i64 %word, 8'))}")])
+        return ", i64 %n, i64 %word"
 
     def _load_root(self, out: VectorAssembly) -> str:
         source = out.offset(self._pointer(out, "batch"), out.do(f"mul i64 %n, {self._state_size}"))

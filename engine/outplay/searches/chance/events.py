@@ -7,6 +7,7 @@ A float needs all of a word, so a record here takes the place of two of the tabl
 
 from __future__ import annotations
 
+from outplay.kernel.batches import Batched
 from outplay.kernel.counters import (
     IN_SEARCH,
     IN_TABLE,
@@ -20,7 +21,7 @@ from outplay.kernel.network import Networked
 from outplay.kernel.nodes import generate, visit, weigh_outcomes
 from outplay.kernel.questions import Slot
 from outplay.kernel.sharing import Sharing
-from outplay.kernel.table import EXACT, Tabled, bucket_of, locate, make_entry, worth
+from outplay.kernel.table import EXACT, bucket_of, locate, make_entry, worth
 from outplay.kernel.worker import UNDEFINED, RealWords, outlined, sized
 from outplay.model.scores import PLY_BITS, ordered
 
@@ -28,7 +29,7 @@ RECORD_WORDS = 4
 ENDED = 1 << 30  # a variant, for nodes whose every line ends within their depth
 
 
-class Weigher(Tabled, Sharing, Indexed, Networked):
+class Weigher(Batched, Sharing, Indexed, Networked):
     depth: int  # of players' moves; if negative, it never runs out
     recorded: float  # what `find_record` last found
     weights: RealWords = sized(lambda s: s.capacity)  # per slot

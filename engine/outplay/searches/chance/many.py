@@ -6,6 +6,7 @@ the table for each player.
 
 from __future__ import annotations
 
+from outplay.kernel.batches import next_move, note
 from outplay.kernel.counters import (
     EXTENDED,
     HITS,
@@ -41,10 +42,17 @@ class Forecaster(Weigher):
     means: RealWords = sized(lambda s: s.players * PLIES)  # per ply: every player's score
 
 
+@outlined
 def forecast(s: Forecaster) -> None:
     root, s.best = s.slot(0), max(s.only, 0)
     expect_all(s, root, 1, 0, s.depth)
     set_score(s, s.means[s.mover(root)])
+
+
+def forecast_each_move(s: Forecaster) -> None:
+    while next_move(s):
+        forecast(s)
+        note(s, s.score, False)
 
 
 @outlined

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 
+from outplay.kernel.batches import next_move, note
 from outplay.kernel.counters import (
     EXTENDED,
     HITS,
@@ -53,9 +54,16 @@ class Averager(Weigher):
         return self.use_history and self.players == 2
 
 
+@outlined
 def average_root(s: Averager) -> None:
     root, s.best = s.slot(0), max(s.only, 0)
     set_score(s, expected(s, root, 1, 0, s.depth, s.mover(root), -ENDLESS, ENDLESS))
+
+
+def average_each_move(s: Averager) -> None:
+    while next_move(s):
+        average_root(s)
+        note(s, s.score, False)
 
 
 def expected(

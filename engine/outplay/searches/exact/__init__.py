@@ -2,7 +2,13 @@
 
 from outplay.kernel.search import Search
 from outplay.model.results import read_proven
-from outplay.searches.exact.root import list_candidates, solve, solve_batch, try_root
+from outplay.searches.exact.root import (
+    list_candidates,
+    solve,
+    solve_batch,
+    solve_each_move,
+    try_root,
+)
 from outplay.searches.exact.solver import Solver
 
 EXACT = Search(
@@ -16,4 +22,5 @@ EXACT = Search(
     ),
     read_score=read_proven,
     threaded=(solve, try_root),
+    batch_task=solve_each_move,
 )

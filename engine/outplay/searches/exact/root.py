@@ -1,5 +1,6 @@
 """The solver's tasks: null windows that close on the root's score."""
 
+from outplay.kernel.batches import next_move, note
 from outplay.kernel.nodes import list_moves
 from outplay.kernel.repetitions import NO_PLY
 from outplay.kernel.worker import (
@@ -158,7 +159,13 @@ def solve_batch(s: Solver) -> None:
         s.answers[ANSWER_FIELDS * index + 1] = s.best
         s.answers[ANSWER_FIELDS * index + 2] = s.nodes - before
         s.answers[ANSWER_FIELDS * index + 3] = s.deepest
-        s.answers[ANSWER_FIELDS * index + 4] = s.move_word(1 + s.best)
+        s.answers[ANSWER_FIELDS * index + 4] = s.move_word(1 + s.best, 0)
+
+
+def solve_each_move(s: Solver) -> None:
+    while next_move(s):
+        solve(s)
+        note(s, s.score, True)
 
 
 def list_candidates(s: Solver) -> None:

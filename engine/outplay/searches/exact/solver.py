@@ -9,6 +9,7 @@ them hold together. Otherwise the solver passes again, knowing more wins than be
 
 from __future__ import annotations
 
+from outplay.kernel.batches import Batched
 from outplay.kernel.clocks import key_within, rewound, time_left
 from outplay.kernel.counters import HITS, PROBES, tally
 from outplay.kernel.index import ABSENT, Indexed, row_of, scored_at
@@ -18,7 +19,6 @@ from outplay.kernel.repetitions import Repeating, close_subtree
 from outplay.kernel.sharing import Sharing
 from outplay.kernel.table import (
     NO_MOVE,
-    Tabled,
     bound_for,
     fetch,
     locate,
@@ -38,7 +38,7 @@ NO_CODE = -1
 BATCH, ANSWER_FIELDS = 256, 5
 
 
-class Solver(Tabled, Sharing, Repeating, Indexed, Networked):
+class Solver(Batched, Sharing, Repeating, Indexed, Networked):
     weak: bool  # only who wins is wanted
     alpha: int  # for `try_root`
     low: int  # what has been proven of the root's score so far
@@ -62,7 +62,6 @@ class Solver(Tabled, Sharing, Repeating, Indexed, Networked):
     found: int  # the score of a shared node
     was_late: bool  # the last node tried more than one move
 
-    batch_size: int
     # Per position of a batch: score, the move's place, nodes, depth, the move's first word.
     answers: Words = sized(lambda s: ANSWER_FIELDS * BATCH)
 

@@ -6,6 +6,7 @@ the depth that it was stored for, and the one from a ply less gives only a move 
 
 from __future__ import annotations
 
+from outplay.kernel.batches import Batched
 from outplay.kernel.clocks import key_within
 from outplay.kernel.counters import (
     EXTENDED,
@@ -21,11 +22,9 @@ from outplay.kernel.nodes import generate, play, visit
 from outplay.kernel.ordering import enqueue, learn, learnt_of, move_of, rank, take_best
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import NO_PLY, Repeating, close_subtree, open_subtree, repeats_line
-from outplay.kernel.search import Search
 from outplay.kernel.sharing import SHARED_PLIES, Sharing, mark, puts_off
 from outplay.kernel.table import (
     NO_MOVE,
-    Tabled,
     bound_for,
     fetch,
     locate,
@@ -38,16 +37,14 @@ from outplay.kernel.table import (
 )
 from outplay.kernel.worker import constant, outlined
 from outplay.model.contract import PRIORITY_LIMIT
-from outplay.model.results import read_mixed
 from outplay.model.scores import FINISHED, INFINITY, UNSETTLED, finished
 
 # A node is worth each of these from this depth on.
 TABLED_FROM, SHARED_FROM = 2, 3
 OVERRUN = 12  # plies past the depth. A score that rests on a longer line may rest on a clock.
-ASSUMING_SALT = 0x1B873593CC9E2D51  # scores that rest on `assumed` have entries of their own
 
 
-class Deepener(Tabled, Sharing, Repeating):
+class Deepener(Batched, Sharing, Repeating):
     depth: int
     skipped: int  # depths between this one and the last that was searched
     alpha: int
@@ -62,10 +59,10 @@ class Deepener(Tabled, Sharing, Repeating):
         return (2 if self.has_priority else 3) + 3 * self.interpreted
 
 
+@outlined
 def search_root(s: Deepener) -> None:
     root = s.slot(0)
     s.best, s.leans_on = max(s.only, 0), NO_PLY
-    s.salt ^= ASSUMING_SALT * (int(s.assumed > 0) - int(s.assumed < 0))
     identify(s, root, s.depth)
     s.score = negamax(s, root, 1, 0, s.depth, s.alpha, s.beta)
 
@@ -297,17 +294,3 @@ def recall(s: Deepener, node: Slot, ply: int, depth: int, alpha: int, beta: int)
     tally(s, ply, HITS, 1)
     score = score_in(s, ply, entry)
     return score if settles(entry, score, alpha, beta) else UNSETTLED, move_in(entry)
-
-
-DEPTH = Search(
-    "depth",
-    Deepener,
-    tasks=(search_root,),
-    questions=(
-        *("moves", "perform", "turn", "over", "quiet", "estimate", "result", "move_code"),
-        *("identity", "fingerprint", "reset", "to_draw", "bounds", "priority", "promise", "change"),
-    ),
-    read_score=read_mixed,
-    threaded=(search_root,),
-    totals=("horizons", "draws"),
-)

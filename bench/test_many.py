@@ -1,0 +1,44 @@
+"""`analyse_many` against a loop over `analyse`, and its cost as the positions grow in number."""
+
+import itertools
+import time
+
+import outplay
+from bench.positions import connect_four, contender
+from outplay.games import ConnectFour
+from tests.shared_data import pons_score
+
+
+def easy_positions():
+    title, rows = connect_four("L3_R1", 1000)
+    return title, rows, [ConnectFour().after(line) for line, _ in rows]
+
+
+def test_against_a_loop(race, target):
+    title, rows, games = easy_positions()
+    contenders = {
+        "outplay": contender(games, outplay.Engine.analyse_many),
+        "a loop over analyse": contender(
+            games, lambda engine, games: [*map(engine.analyse, games)]
+        ),
+    }
+    answers = race(f"Connect Four, analyse_many, {title}", contenders, 15, len(games))
+    found, expected = (rounds[-1] for rounds in answers.values())
+    assert [*found] == expected
+    for scores, (line, published) in zip(found, rows, strict=True):
+        assert published in (None, pons_score(max(scores.values()), len(line)))
+    target("10 times", race.speed("a loop over analyse") >= 10)
+
+
+def test_up_to_a_million_positions(figures, target):
+    """The same ones over and over, so that the table leaves little but the overhead."""
+    games, engine, each = easy_positions()[2], outplay.Engine(), {}
+    once = engine.analyse_many(games).value
+    for count in (10_000, 100_000, 1_000_000) * 2:
+        started = time.perf_counter()
+        values = engine.analyse_many(itertools.islice(itertools.cycle(games), count)).value
+        each[count] = min((time.perf_counter() - started) / count, each.get(count, 1))
+        assert (values.reshape(-1, *once.shape) == once).all()
+    times = {f"of {count:,}": f"{1e6 * seconds:.1f} µs" for count, seconds in each.items()}
+    figures("Connect Four, analyse_many, for each position", lambda: times)
+    target("a million no dearer each, within a fifth", each[1_000_000] <= 1.2 * each[10_000])

@@ -1,0 +1,99 @@
+"""Every move's score for the positions of a file, in batches: to be printed, or saved as arrays."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from outplay.cli.inputs import Entry
+from outplay.cli.judging import Judge
+from outplay.cli.output import complain
+from outplay.cli.progress import Progress
+from outplay.errors import ArgumentError
+from outplay.model import contract, paths
+from outplay.model.game import Game
+from outplay.model.results import Score
+from outplay.session.searcher import searcher_of
+
+if TYPE_CHECKING:
+    from outplay.batches.analyses import Sheet
+
+
+def _sheets(
+    judge: Judge, entries: Iterable[Entry], executor: Any
+) -> Generator[tuple[list[Entry], Sheet]]:
+    from outplay.batches.analysing import analyse_stream
+
+    waiting: deque[Entry] = deque()
+
+    def games() -> Iterator[Game]:
+        for entry in entries:
+            if not contract.over(entry.game):
+                contract.turn(entry.game)  # raised here, it lets those before it be answered
+            waiting.append(entry)
+            yield entry.game
+
+    stream = analyse_stream(searcher_of(judge.engine), games(), judge.depth, judge.weak, executor)
+    with contextlib.closing(stream):
+        for sheet in stream:
+            yield [waiting.popleft() for _ in range(sheet.rows)], sheet
+
+
+def scored(
+    judge: Judge, entries: Iterable[Entry], executor: Any
+) -> Iterator[tuple[Entry, dict[Any, Score]]]:
+    from outplay.batches.analyses import Analyses
+
+    for chunk, sheet in _sheets(judge, entries, executor):
+        yield from zip(chunk, Analyses(sheet, judge.weak), strict=True)
+
+
+def save(
+    judge: Judge, entries: Iterable[Entry], executor: Any, output: Path, progress: Progress
+) -> None:
+    """Whatever ends the work early, the positions that were finished are saved."""
+    path, done = paths.destination(output), list[tuple[list[str], list[int], "Sheet"]]()
+    if path.suffix.lower() != ".npz":
+        raise ArgumentError(
+            f"--output writes NumPy's arrays, so its name ends in .npz, unlike {path}"
+        )
+    names: dict[Any, str] = {}
+    try:
+        for chunk, sheet in _sheets(judge, entries, executor):
+            for column, move in enumerate(sheet.moves):
+                if move not in names:
+                    row = sheet.cells.row[(sheet.cells.column == column).argmax()]
+                    names[move] = str(chunk[row].game.format_move(move))
+            done.append(([one.text for one in chunk], [one.line for one in chunk], sheet))
+            progress.done = chunk[-1].line
+    finally:
+        if done:
+            _write(path, done, names)
+
+
+def _write(
+    path: Path, done: list[tuple[list[str], list[int], Sheet]], names: dict[Any, str]
+) -> None:
+    import numpy
+
+    from outplay.batches.analyses import Analyses, joined
+
+    texts, lines, sheets = zip(*done, strict=True)
+    found, content = Analyses(joined(sheets), False), io.BytesIO()
+    written = numpy.array([names[move] for move in found.moves], str)
+    numpy.savez_compressed(
+        content,
+        positions=numpy.concatenate(texts),
+        lines=numpy.concatenate(lines),
+        moves=numpy.array(found.moves)
+        if {*map(type, found.moves)} == {int} and max(map(abs, found.moves)) < 1 << 63
+        else written,
+        names=written,
+        **{name: getattr(found, name) for name in ("legal", "value", "plies", "proven")},
+    )
+    paths.write_whole(path, [content.getbuffer()])
+    complain(f"saved {len(found):,} positions and {len(found.moves):,} moves to {path}")
