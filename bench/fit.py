@@ -1,6 +1,6 @@
 """Fits the weights of the built-in estimates again, and holds them against those in use.
 
-python -m bench.fit connect4|kalah [POSITIONS]
+python -m bench.fit connect4|kalah [POSITIONS]    (chess has `bench.fit_chess`)
 
 An estimate is linear in its weights, so each term is read off by setting only its weight.
 """
