@@ -80,7 +80,10 @@ def play(board, engines, side, seconds, increment, tally):
                 white_clock=white, black_clock=black, white_inc=increment, black_inc=increment
             )
         mover, began = board.turn, time.perf_counter()
-        board.push(engines[mover].play(board, limit, game=game).move)
+        move = engines[mover].play(board, limit, game=game).move
+        if move is None and mover != side:  # sunfish has none until it has finished a depth
+            move = engines[mover].play(board, chess.engine.Limit(depth=1), game=game).move
+        board.push(move)
         taken = time.perf_counter() - began
         if mover == side:
             tally.slowest = max(tally.slowest, taken)
