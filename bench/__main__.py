@@ -7,9 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import report
-
-ROOT = Path(__file__).parent.parent
+from bench import report, results
+from bench.results import ROOT
 
 
 def main():
@@ -19,7 +18,7 @@ def main():
     parser.add_argument("--out", type=Path, default=ROOT / "docs", help="folder for the results")
     parser.add_argument("--compare", type=Path, help="a saved results.json; exit 1 on a regression")
     options = parser.parse_args()
-    earlier = options.compare and report.load(options.compare)
+    earlier = options.compare and results.load(options.compare)
 
     with tempfile.TemporaryDirectory() as folder:
         raw = Path(folder, "raw.json")
@@ -34,12 +33,12 @@ def main():
         status = subprocess.run(command, cwd=ROOT).returncode
         if status:
             return status
-        measured = report.load(raw)
-    run, missed = report.summary(measured), report.missed(measured)
+        measured = results.load(raw)
+    run, missed = results.summary(measured), results.surprises(measured)
     print(report.markdown(run))
 
     saved = options.out / "results.json"
-    merged = report.merged(report.load(saved), run) if saved.exists() else run
+    merged = results.merged(results.load(saved), run) if saved.exists() else run
     options.out.mkdir(parents=True, exist_ok=True)
     saved.write_text(json.dumps(merged, indent=1) + "\n", encoding="utf-8")
     (options.out / "results.md").write_text(report.markdown(merged), encoding="utf-8")
@@ -47,7 +46,7 @@ def main():
     if report.GROWTH in merged["figures"]:
         report.growth_chart(merged, options.out / "learning.svg")
 
-    slower = list(report.regressions(earlier, run)) if earlier else []
+    slower = list(results.regressions(earlier, run)) if earlier else []
     for line in slower:
         print(f"regression: {line}")
     for line in missed:

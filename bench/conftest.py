@@ -14,7 +14,8 @@ def race(benchmark):
 
     A contender is a function that prepares, off the clock, and returns the function to time.
     The first is ours. Returns each one's answers, one for each round, for the test to check.
-    A peer that has taken `patience` seconds in all sits out the remaining rounds.
+    A peer that has taken `patience` seconds in all sits out the remaining rounds. An answer
+    with `own_seconds` comes from a program that times itself, and so leaves out its start.
     """
 
     def run(title, contenders, rounds=3, each=1, patience=math.inf):
@@ -25,7 +26,7 @@ def race(benchmark):
         def timed(name, work):
             started = time.perf_counter()
             answer = work()
-            times[name].append((time.perf_counter() - started) / each)
+            times[name].append(getattr(answer, "own_seconds", time.perf_counter() - started) / each)
             answers[name].append(answer)
 
         def peers_first():
@@ -64,9 +65,10 @@ def target(benchmark: Any) -> Callable[..., None]:
 
     def hold(wanted: str, met: bool, xfail: bool = False) -> None:
         found = benchmark.extra_info.get("figures") or benchmark.extra_info["race"]
-        found.get("values", {})[f"target of {wanted}"] = "met" if met else "missed"
+        if not met:
+            benchmark.extra_info.setdefault("short", []).append(wanted)
         if met == xfail:
             wanted += " (met, but marked as an expected failure)" * xfail
-            benchmark.extra_info.setdefault("missed", []).append(f"{found['title']}: {wanted}")
+            benchmark.extra_info.setdefault("surprises", []).append(f"{found['title']}: {wanted}")
 
     return hold

@@ -1,5 +1,11 @@
 """Other libraries, set up to answer the same questions. Each is skipped if it is not installed."""
 
+import os
+import re
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
 import pytest
 
 WON = 10**12  # above every estimate
@@ -114,5 +120,26 @@ def rust_reversi_outcomes(obf_lines):
             )
             found.append(search.get_move(board))
         return found
+
+    return lambda: solve
+
+
+class Margins(NamedTuple):
+    margins: list[int]
+    own_seconds: float
+
+
+def edax_margins(obf_file):
+    """Edax on one thread, with no book. The variable EDAX names the program."""
+    program = Path(os.environ.get("EDAX") or pytest.skip("EDAX does not name a build of Edax"))
+    options = "-n", "1", "-h", "21", "-l", "60", "-book-usage", "off", "-verbose", "1"
+
+    def solve():
+        said = subprocess.check_output(
+            [program, *options, "-solve", obf_file], cwd=program.parent, text=True
+        )
+        minutes, seconds = re.search(r"nodes in +(\d+):([\d.]+)", said).groups()
+        margins = re.findall(r"(?m)^ *\d+\| *\d+ +([-+]\d+)", said)
+        return Margins([*map(int, margins)], 60 * int(minutes) + float(seconds))
 
     return lambda: solve

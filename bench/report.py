@@ -1,68 +1,43 @@
-"""A run's results as a table and a chart, and the differences between two runs."""
+"""The results as a page of short tables, and as charts."""
 
-import importlib.metadata
-import json
-from typing import Any
+import re
 
-PEERS = {
-    "naive minimax": None,
-    "easyAI": "easyAI",
-    "OpenSpiel": "open-spiel",
-    "BitBully": "bitbully",
-    "rust-reversi": "rust-reversi",
-    "Stockfish": None,
-    "sunfish": "sunfish",
+from bench.results import rivals, speeds
+
+# A heading, and the benchmarks that stand under it. The first that fits counts.
+TOPICS = {
+    "Three rungs": "test_rungs",
+    "Connect Four, against a C++ solver": "bitbully",
+    "Othello endgames": "rust_reversi|edax|fforum",
+    "Against general searches": "naive|general|expectiminimax|list_based|median_speed",
+    "Chess": "test_chess.py.*(perft|match)",
+    "Many positions": "test_many|workers|stream|lookup",
+    "Threads": "threads",
+    "Whole games": "test_tablebases",
+    "Larger solves": "test_solvers.*(kalah|6_5_4|larger)",
+    "Playing against OpenSpiel's MCTS": "openspiels|ten_times",
+    "Playing against our own players, and the true result": "test_playing|test_strength",
+    "Learning": "test_learning",
+    "Compiling, memory and limits": "compil|start_against|memory|limits|with_the_table|with_depth",
+    "Against release 0.1": "test_release",
+    "What each technique is worth": "technique",
 }
-GROWTH = "Learning: Connect Four on lists, against our MCTS at 10 ms, by the time to learn"
-REGRESSION = 1.2  # a ratio must fall by more than this noisy machine's spread to count
-
-
-def summary(raw):
-    """What is kept of pytest-benchmark's JSON."""
-    machine, versions = raw["machine_info"], {}
-    for package in ("outplay", "numba", "llvmlite", *filter(None, PEERS.values())):
-        try:
-            versions[package] = importlib.metadata.version(package)
-        except importlib.metadata.PackageNotFoundError:
-            versions[package] = "not installed"
-    infos = [benchmark["extra_info"] for benchmark in raw["benchmarks"]]
-    return {
-        "machine": f"{machine['cpu'].get('brand_raw', machine['machine'])}, "
-        f"{machine['cpu']['count']} cores, {machine['system']}, Python {machine['python_version']}",
-        "versions": versions,
-        "races": {i["race"]["title"]: i["race"]["seconds"] for i in infos if "race" in i},
-        "figures": {i["figures"]["title"]: i["figures"]["values"] for i in infos if "figures" in i},
-    }
-
-
-def machines(run):
-    """Where each row was measured."""
-    titles = [*run["races"], *run["figures"]]
-    return dict.fromkeys(titles, run["machine"]) | run.get("machines", {})
-
-
-def merged(kept, run):
-    """Rows that the new run left out stay, and so does the name of their machine."""
-    parts = {part: kept[part] | run[part] for part in ("races", "figures")}
-    return run | parts | {"machines": machines(kept) | machines(run)}
-
-
-def missed(raw: dict[str, Any]) -> list[str]:
-    """The targets that a run did not meet, from pytest-benchmark's JSON."""
-    return [line for test in raw["benchmarks"] for line in test["extra_info"].get("missed", ())]
-
-
-def load(path):
-    return json.loads(path.read_text(encoding="utf-8"))
-
-
-def ratios(run):
-    """Each race's title, our time, a rival and its time. Of BitBully's calls, the better counts."""
-    for title, seconds in sorted(run["races"].items()):
-        (_, ours), *rivals = seconds.items()
-        calls = [rival for rival in rivals if rival[0].startswith("BitBully")]
-        for name, theirs in [min(calls, key=lambda call: call[1])] if calls else rivals:
-            yield title, ours, name, theirs
+# The peers of the chart, and on what terms each is raced.
+TERMS = {
+    "BitBully": "a C++ solver of Connect Four; no book, and 64 MiB each",
+    "Edax": "the leading Othello solver, in C; with a blank evaluation, which slows it",
+    "Stockfish": "counting moves only; both count the last ply without playing it",
+    "written by hand": "a Numba search for that one game; the very same nodes",
+    "rust-reversi": "it has no table, and finds only win, draw or loss",
+    "easyAI": "its Negamax on its own games, which we compile unchanged",
+    "easyAI, on our game": "our rules and evaluation, run as Python",
+    "OpenSpiel": "its Python search on its C++ rules, with our evaluation run as Python",
+    "OpenSpiel, evaluating nothing": "the same, with an evaluation that costs nothing",
+    "naive minimax": "the same class as Python, with no pruning",
+}
+GROWTH = "Connect Four on lists, against our MCTS at 10 ms, by the time to learn"
+BLUE, RED = "#2a6fbb", "#c8402f"
+MOST_BARS = 11  # for one peer; of more, the chart has the worst, the median and the best
 
 
 def _time(seconds):
@@ -70,53 +45,91 @@ def _time(seconds):
     return f"{seconds * scale:.3g} {unit}"
 
 
-def _times(ratio):
-    return f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.2f}" if ratio < 10 else f"{ratio:.1f}"
+def _speed(ratio):
+    times = max(ratio, 1 / ratio)
+    number = f"{times:,.0f}" if times >= 100 else f"{times:.2f}" if times < 2 else f"{times:.1f}"
+    return f"{number}\u00d7 {'faster' if ratio >= 1 else 'slower'}"
+
+
+def _row(run, title, main_machine):
+    source = run["sources"][title]
+    if title in run["races"]:
+        ours, theirs = rivals(run["races"][title])
+        ratios = (f"{_speed(time / ours)} than {name}" for name, time in theirs.items())
+        cells = [_time(ours), *(f"**{one}**" if " slower " in one else one for one in ratios)]
+    else:
+        cells = [f"{label}: {value}" for label, value in run["figures"][title].items()]
+    cells += [f"**misses its target of {wanted}**" for wanted in source["missed"]]
+    cells += [f"on {source['machine']}"] * (source["machine"] != main_machine)
+    return f"| {title} | {'; '.join(cells)} |"
+
+
+def topic_of(test):
+    """None for one that another row sums up, or that only checks an answer."""
+    return next((topic for topic, pattern in TOPICS.items() if re.search(pattern, test)), None)
 
 
 def markdown(run):
-    versions = ", ".join(f"{name} {version}" for name, version in run["versions"].items())
+    sources, versions = run["sources"], ", ".join(map(" ".join, run["versions"].items()))
+    machines = [source["machine"] for source in sources.values()]
+    machine = max(machines, key=machines.count)
     lines = [
         "# Benchmark results",
         "",
-        "Written by `python -m bench`; [performance.md](performance.md) gives the method.",
-        f"Versions: {versions}.",
+        f"Every row is of commit `{run['commit']}`, on {machine}, with {versions}.",
+        "`python -m bench` writes this page, and [Performance](performance.md) gives the method.",
+        "A race gives our time, and our speed against each rival's in the same run.",
         "",
         "![Speed against the peers](results.svg)",
     ]
-    places = machines(run)
-    for machine in sorted({*places.values()}):
-        lines += ["", f"## {machine}", ""]
-        lines += ["| Race | outplay | Against | Its time | outplay's speed, times |"]
-        lines += ["|---|--:|---|--:|--:|"]
-        for title, ours, name, theirs in ratios(run):
-            verdict = _times(theirs / ours) + (" (slower)" if theirs < ours else "")
-            row = f"| {title} | {_time(ours)} | {name} | {_time(theirs)} | {verdict} |"
-            lines += [row] * (places[title] == machine)
-        lines += ["", "| Measurement | Figures |", "|---|---|"]
-        for title, values in sorted(run["figures"].items()):
-            row = f"| {title} | {'; '.join(f'{k}: {v}' for k, v in values.items())} |"
-            lines += [row] * (places[title] == machine)
+    in_order = sorted(sources, key=lambda title: sources[title]["test"].partition("[")[0])
+    for topic in TOPICS:
+        if titles := [title for title in in_order if topic_of(sources[title]["test"]) == topic]:
+            lines += ["", f"## {topic}", "", "| Measurement | Result |", "|---|---|"]
+            lines += [_row(run, title, machine) for title in titles]
+            raced = {name for title, name in speeds(run) if title in titles}
+            terms = [f"- {name}: {text}." for name, text in TERMS.items() if name in raced]
+            lines += ["", *terms] * bool(terms)
     return "\n".join(lines) + "\n"
+
+
+def _bars(run, peer):
+    bars = sorted((speed, title) for (title, name), speed in speeds(run).items() if name == peer)
+    if len(bars) <= MOST_BARS:
+        return bars
+    picks = {"worst": 0, "median": len(bars) // 2, "best": -1}
+    return [(bars[at][0], f"{word} of {len(bars)}: {bars[at][1]}") for word, at in picks.items()]
 
 
 def chart(run, path):
     from matplotlib.figure import Figure
 
-    rows = [row for row in ratios(run) if row[2].startswith(tuple(PEERS))]
-    speeds = [theirs / ours for _, ours, _, theirs in rows]
-    figure = Figure(figsize=(9, 1 + 0.3 * len(rows)), layout="constrained")
+    rows = []
+    for peer, terms in TERMS.items():
+        if bars := _bars(run, peer):
+            rows += [(None, f"{peer}: {terms}"), *bars]
+    figure = Figure(figsize=(9, 0.8 + 0.21 * len(rows)), layout="constrained")
     axes = figure.subplots()
-    labels = [
-        f"{title}: {next(p for p in PEERS if name.startswith(p))}" for title, _, name, _ in rows
-    ]
-    colours = ["#2a6fbb" if speed >= 1 else "#c8402f" for speed in speeds]
-    bars = axes.barh(labels, [speed - 1 for speed in speeds], left=1, color=colours)
-    axes.bar_label(bars, [f"{_times(speed)}\u00d7" for speed in speeds], padding=3)
+    for place, (speed, label) in enumerate(rows):
+        if speed is None:
+            where = {"xycoords": ("figure fraction", "data"), "annotation_clip": False}
+            backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+            heading = axes.annotate(
+                label, (0.01, place), va="center", size=9, weight="bold", bbox=backing, **where
+            )
+            heading.set_in_layout(False)
+        else:
+            colour = BLUE if speed >= 1 else RED
+            bar = axes.barh(place, speed - 1, left=1, color=colour)
+            axes.bar_label(bar, [_speed(speed)], padding=3, size=8, color=colour)
+    shown = [1, *(speed for speed, _ in rows if speed)]
+    axes.set_yticks(range(len(rows)), [label if speed else "" for speed, label in rows], size=8)
+    axes.tick_params(left=False)
     axes.axvline(1, color="black", linewidth=0.8)
     axes.set(xscale="log", xlabel="outplay's speed, as a multiple of the peer's")
-    axes.set_xlim(min([1, *speeds]) / 2, max([1, *speeds]) * 5)
-    axes.invert_yaxis()
+    axes.set(xlim=(min(shown) / 15, max(shown) * 30), ylim=(len(rows), -1))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.spines["left"].set_visible(False)
     _save(figure, path)
 
 
@@ -128,7 +141,7 @@ def growth_chart(run, path):
     }
     figure = Figure(figsize=(5, 3), layout="constrained")
     axes = figure.subplots()
-    axes.plot([*shares], [*shares.values()], marker="o", color="#2a6fbb")
+    axes.plot([*shares], [*shares.values()], marker="o", color=BLUE)
     axes.axhline(50, color="black", linewidth=0.8)
     axes.set(xscale="log", ylim=(0, 100), xlabel="seconds of learning", ylabel="points, %")
     axes.set_xticks([*shares], map(str, shares))
@@ -141,16 +154,3 @@ def _save(figure, path):
     figure.axes[0].spines[["top", "right"]].set_visible(False)
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "outplay"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})
-
-
-def regressions(old, new):
-    """Ratios are compared, not times, so that the machine's mood cancels out."""
-    before = {(title, name.split()[0]): t / ours for title, ours, name, t in ratios(old)}
-    for title, ours, name, theirs in ratios(new):
-        was = before.get((title, name.split()[0]))
-        if (
-            was
-            and was > REGRESSION * theirs / ours
-            and not title.startswith(("Techniques", "Table"))
-        ):
-            yield f"{title}, against {name}: {_times(was)} times, now {_times(theirs / ours)}"

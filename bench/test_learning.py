@@ -43,7 +43,7 @@ def test_a_model_against_both_mcts(figures, target, title):
             "against OpenSpiel's at 100 ms": f"{found['theirs']:.1%}",
         }
 
-    figures(f"Learning: {title} on lists, after 60 s, at 10 ms a move", measure)
+    figures(f"{title} on lists, after 60 s, at 10 ms a move", measure)
     target("75% against ours", found["ours"] >= 0.75)
     target("85% against OpenSpiel's", found["theirs"] >= 0.85, xfail=title == "Connect Four")
 
@@ -60,7 +60,9 @@ def test_a_model_orders_a_connect_four_solve(race, target):
         return ready
 
     contenders = {"outplay": solver(learnt("Connect Four", 60)), "no model": solver(None)}
-    answers = race("Learning: Connect Four on lists, Test_L2_R2", contenders, each=len(games))
+    answers = race(
+        "A model in a solve: Connect Four on lists, Test_L2_R2", contenders, each=len(games)
+    )
     assert answers["outplay"][0] == answers["no model"][0]
     target("1.5 times the speed", race.speed("no model") >= 1.5, xfail=True)
 
@@ -79,7 +81,7 @@ def test_the_tile_of_2048(figures, target):
             reached.append(tile == 2048)
         return {"games with the 2048 tile": f"{sum(reached)} of {GAMES}"}
 
-    figures("Learning: 2048 on lists, after 300 s, at 2 ms a move", measure)
+    figures("2048 on lists, after 300 s, at 2 ms a move", measure)
     target("90%", sum(reached) >= 0.9 * GAMES)
 
 

@@ -30,7 +30,7 @@ def test_rules_alone_against_openspiels_mcts(figures, target, title):
         shares.append(spiel_matches.points(title, GAMES, SECONDS, SECONDS))
         return {"points": f"{shares[0]:.1%}"}
 
-    figures(f"Player: {title} on lists, 20 ms against OpenSpiel's MCTS at 20 ms", measure)
+    figures(f"{title} on lists, 20 ms against OpenSpiel's MCTS at 20 ms", measure)
     target("85%", shares[0] >= 0.85, xfail=title in SHORT_OF_85)
 
 
@@ -46,7 +46,7 @@ def test_auto_against_the_better_of_its_methods(figures, target, title):
         found.append(outplay.match(game, [Player(SECONDS), better], games=GAMES))
         return {"MCTS against alpha-beta, in 20": written(first), "points": written(found[0])}
 
-    figures(f"Player: {title} on lists, auto against its better method", measure)
+    figures(f"{title} on lists, auto against its better method", measure)
     target("45%", found[0].points[0] >= 0.45)
 
 
@@ -70,7 +70,7 @@ def test_playouts_against_openspiels(figures, target, game, name):
         shown = {who: f"{rate:,.0f}" for who, rate in rates.items()}
         return shown | {"ratio": f"{rates['outplay'] / rates['OpenSpiel']:.1f}"}
 
-    figures(f"Player: playouts a second in {type(game).__name__}", measure)
+    figures(f"Playouts a second in {type(game).__name__}", measure)
     target("10 times", rates["outplay"] >= 10 * rates["OpenSpiel"])
 
 
@@ -97,7 +97,7 @@ def test_selective_against_exact(figures, target, game):
         found.append(outplay.match(game, players, games=GAMES, opening=4, limit=200))
         return {"points": written(found[0])}
 
-    figures(f"Player: {type(game).__name__}, selective against exact at 20 ms", measure)
+    figures(f"{type(game).__name__}, selective against exact at 20 ms", measure)
     target("70%", found[0].points[0] >= 0.7)
 
 
@@ -111,5 +111,5 @@ def test_three_kings_against_one(figures, target):
         won.extend(game for game in played if game.values[0] > 0)
         return {"won": f"{len(won)} of 20", "longest": f"{max(len(g.moves) for g in played)} plies"}
 
-    figures("Player: three kings against one, both at hard", measure)
+    figures("Checkers, three kings against one, both at hard", measure)
     target("20 of 20", len(won) == 20)

@@ -40,9 +40,9 @@ def local_cluster(workers):
     )
 
 
-@pytest.mark.parametrize("count", [40, pytest.param(1000, marks=pytest.mark.slow)])
-def test_two_workers_against_one(race, count):
-    name, cases = positions(count)
+@pytest.mark.slow
+def test_two_workers_against_one(race):
+    name, cases = positions(count := 1000)
     games = [game for game, _, _ in cases]
     with local_cluster(2) as two, local_cluster(1) as one:
 
@@ -56,7 +56,7 @@ def test_two_workers_against_one(race, count):
 
         contenders = {"two Dask workers": contender(two), "one Dask worker": contender(one)}
         # One round only: in a second, the workers' tables would hold the answers.
-        answers = race(f"{count} positions of {name}", contenders, rounds=1)
+        answers = race(f"Two Dask workers, {count} positions of {name}", contenders, rounds=1)
         for cluster in (one, two):
             cluster.get_client().close()
     for (results,) in answers.values():

@@ -37,10 +37,10 @@ def test_against_the_general_libraries(race, name, start, plies, depth):
     game, line = random_line(start, plies, random.Random(1))
     contenders = {
         "outplay": contender([game], to_depth(depth)),
-        "easyAI": peers.easyai_search(game, depth),
+        "easyAI, on our game": peers.easyai_search(game, depth),
         "OpenSpiel": peers.openspiel_search(name, game, line, depth),
     }
-    answers = race(f"{type(game).__name__}, depth {depth}", contenders, rounds=1)
+    answers = race(f"{name.replace('_', ' ').title()}, depth {depth}", contenders, rounds=1)
     value = answers.pop("outplay")[0].value
     assert all(theirs == value for rounds in answers.values() for theirs in rounds)
 

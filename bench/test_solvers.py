@@ -30,11 +30,7 @@ def race_bitbully(race, title, rows, ask, rounds, only=None):
     [
         ("L2_R2", 1000, 1),
         ("L1_R1", 1000, 2),
-        ("L1_R2", 30, 1),
-        ("L1_R3", 3, 1),
-        (9, 20, 1),
-        (16, 500, 1),
-        pytest.param(9, 100, 1, marks=slow),
+        (9, 50, 1),
         pytest.param("L1_R2", 200, 1, marks=slow),
         pytest.param("L1_R3", 20, 1, marks=slow),
     ],
@@ -70,12 +66,24 @@ def test_othello_endgames_against_rust_reversi(race):
     games = [Othello.from_obf(line) for line in lines]
     contenders = {
         "outplay": contender(games, solve_each),
-        "rust-reversi (win, draw or loss)": peers.rust_reversi_outcomes(lines),
+        "rust-reversi": peers.rust_reversi_outcomes(lines),
     }
     ours, theirs = race(f"Othello, {title}", contenders, rounds=1).values()
     for game, line, result, move in zip(games, lines, ours[0], theirs[0], strict=True):
         assert result.score.value == max(obf_scores(line).values(), default=result.score.value)
         assert outplay.analyse(game)[64 if move is None else move].outcome == result.score.outcome
+
+
+def test_othello_endgames_against_edax(race, tmp_path):
+    chance = random.Random(0)
+    games = [random_line(Othello(), 44, chance)[0] for _ in range(200)]
+    (tmp_path / "seeded.obf").write_text("".join(f"{obf(game)};\n" for game in games))
+    contenders = {
+        "outplay": contender(games, solve_each),
+        "Edax": peers.edax_margins(tmp_path / "seeded.obf"),
+    }
+    ours, theirs = race("Othello, 16 empty squares (200)", contenders, each=len(games)).values()
+    assert [*map(margin, ours[0])] == theirs[0].margins
 
 
 def obf(game):

@@ -80,7 +80,7 @@ def test_points_against_mcts_with_ten_times_as_long(figures, target, name):
         tally = "-".join(str(results.count(result)) for result in (1, 0, -1))
         return {"won-drawn-lost": tally, "points": f"{points():.1%}"}
 
-    figures(f"Player: {name}, 20 ms against OpenSpiel's MCTS at 200 ms", measure)
+    figures(f"The built-in {name}, 20 ms against OpenSpiel's MCTS at 200 ms", measure)
     assert len(results) == GAMES
     target("90%", points() >= 0.9, xfail=name == "mancala")
 

@@ -1,4 +1,4 @@
-"""Random games, limits, interrupts, tables and threads, checked against naive minimax.
+"""Every search on random games, limits, interrupts, tables and threads, against naive minimax.
 
 python -m tests.soak MINUTES [SEED]
 """
@@ -14,11 +14,14 @@ from collections import Counter
 from pathlib import Path
 
 import outplay
-from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
+from outplay.games import MNK, Checkers, Chess, ConnectFour, Kalah, Othello, TicTacToe
+from outplay.naive import minimax
 from outplay.session.searcher import searcher_of
-from tests import newcomer_games
+from tests import chance_oracle, newcomer_games
 from tests.compiler.random_games.campaign import campaign
 from tests.oracle import GRAPHS, assert_agrees, random_graph, random_position
+from tests.test_many import by_minimax, every_root
+from tests.test_player import hold_to_minimax
 
 # A start, and the plies of random play after which minimax can usually reach the end.
 BUILT_IN = [
@@ -33,6 +36,7 @@ BUILT_IN = [
     (Kalah(3, 3), 6),
     (Kalah(4, 3, True), 14),
     (Checkers(), 40),
+    (Chess(), 120),
 ]
 LONG = [(ConnectFour(), 14), (Othello(), 45), (Kalah(4, 4), 3)]  # long enough for threads to join
 
@@ -48,8 +52,68 @@ def small_case(chance):
         return random_position(start, chance.randint(1, 4), chance), depth
     start, plies = chance.choice(BUILT_IN)
     game = random_position(start, chance.randint(0, plies) if depth else plies, chance)
+    if isinstance(game, Chess):  # whose minimax is slow
+        return game, min(depth or 1, 2)
     endless = game.REPEATS or outplay.perft(game, 7) > 5000 or outplay.perft(game, 14) > 0
     return game, (min(depth or 3, 3) if depth or endless else None)
+
+
+def passing(kind, chance):
+    """Now and then a class of its own, which is dropped with its game."""
+    return type(f"Passing{chance.getrandbits(32)}", (kind,), {}) if chance.random() < 0.3 else kind
+
+
+def any_graph(chance):
+    if chance.random() < 0.3:
+        return chance_oracle.random_graph(
+            passing(chance.choice(chance_oracle.KINDS), chance), chance, 12
+        )
+    return random_graph(passing(chance.choice(GRAPHS), chance), chance)
+
+
+def check_batches(engine, chance):
+    games = every_root(any_graph(chance))
+    depth = None if games[0].REPEATS else chance.choice([None, 1, 3])
+    expected = [by_minimax(game, depth) for game in games]
+    assert [*engine.analyse_many(games, depth)] == expected
+    lines = engine.best_lines(games[0], 2, depth)
+    assert [line.score for line in lines] == sorted(expected[0].values(), reverse=True)[:2]
+    assert [found.score for found in engine.solve_many(games)] == [minimax(g).score for g in games]
+
+
+def check_a_tablebase(engine, chance):
+    game = any_graph(chance)
+    if not (game.REPEATS and game.PLAYERS > 2):
+        found = outplay.tabulate(game, threads=chance.randint(1, 2)).score(game)
+        assert abs(float(found) - float(minimax(game).score)) < 1e-5
+
+
+def check_a_player(engine, chance):
+    table_mb, threads, compiled, *_ = searcher_of(engine).settings
+    method, nodes = chance.choice(["auto", "alphabeta", "mcts"]), chance.choice([1, 30, 5000])
+    options = {"table_mb": max(table_mb, 0.01), "threads": threads, "compiled": compiled}
+    player = outplay.Player(nodes=nodes, method=method, seed=chance.getrandbits(32), **options)
+    hold_to_minimax(player, any_graph(chance), False)
+
+
+def check_a_model(engine, chance):
+    """However poor it is, it changes no solve, and a player proves nothing false by it."""
+    start = ConnectFour(4, 4, 3)
+    model = outplay.learn(
+        start, time=0.05, threads=chance.randint(1, 2), seed=chance.getrandbits(32)
+    )
+    game = random_position(start, 9, chance)
+    assert_agrees(outplay.Engine(1, model=model), game)
+    hold_to_minimax(outplay.Player(nodes=500, evaluation=model, table_mb=1), game, False)
+
+
+def check_the_textbook(engine, chance):
+    game = random_graph(passing(GRAPHS[0], chance), chance)
+    found = outplay.profile(game, textbook=True, compiled=chance.random() < 0.5).result
+    assert found.score.value == minimax(game).score.value
+
+
+CHECKS = check_batches, check_a_tablebase, check_a_player, check_a_model, check_the_textbook
 
 
 def disturb(engine, game, chance):
@@ -85,6 +149,9 @@ def soak(seconds, seed):
             game, depth = small_case(chance)
             assert_agrees(engine, game, depth)
             done["checked against minimax"] += 1
+        for check in CHECKS:
+            check(engine, chance)
+            done[check.__name__.replace("_", " ")] += 1
         game = random_position(*chance.choice(LONG), chance)
         engine.prepare(game)
         before = vars(game).copy()

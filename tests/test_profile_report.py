@@ -24,7 +24,7 @@ onload = () => {
     active: all("img, script, b").length,
     heading: all("h1")[0].textContent,
     cells: all(".root_moves td").map((cell) => cell.textContent),
-    labels: all(".tree svg text").map((label) => label.textContent),
+    labels: all(".tree strong, .tree span").map((label) => label.textContent),
     sizes: all("svg").map((svg) => svg.getBoundingClientRect().height),
     overflow: frames[0].document.documentElement.scrollWidth > 1000,
   });
@@ -34,6 +34,9 @@ onload = () => {
 class Rude(TicTacToe):
     def format_move(self, move):
         return HOSTILE[move] if move < len(HOSTILE) else str(move)
+
+    def outplay_picture(self):
+        return super().outplay_picture()._replace(board_colours=['"/></svg><img src=x>'])
 
 
 Rude.__name__ = "<b>Rude</b>"
@@ -61,7 +64,7 @@ def test_the_report_needs_no_other_file(found, tmp_path):
 def test_without_matplotlib_the_tables_remain(found, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     page = found._repr_html_()
-    assert "<svg" not in page
+    assert page.count("<svg") == page.count("<svg viewBox") > 9  # only the game's pictures
     assert "outplay[plot]" in page
     assert "&lt;img src=x&gt;" in page
 
@@ -93,7 +96,7 @@ def test_a_browser_draws_the_charts_and_shows_names_as_text(found, tmp_path):
         shown = move.replace("\x1b", "\\x1b")
         assert shown in seen["cells"]
         assert any(label.startswith(shown) for label in seen["labels"])
-    assert any("(pruned)" in label for label in seen["labels"])
+    assert any("pruned: " in label for label in seen["labels"])
     assert len(seen["sizes"]) >= 3
     assert min(seen["sizes"]) > 50
     assert not seen["overflow"]

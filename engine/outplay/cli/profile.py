@@ -16,6 +16,7 @@ from outplay.cli.progress import Progress
 EXAMPLES = [
     "outplay profile connect4 --depth 12",
     "outplay profile connect4 44444 --output report.html",
+    "outplay profile tictactoe 5193 --textbook --output tree.html",
     "outplay profile hex --player mcts --time 0.5",
     "outplay profile nim.py:Nim --time 2 --json",
 ]
@@ -29,12 +30,25 @@ def profile(
     time: options.Time = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "--html", "-o", metavar="PATH", help="Also save an HTML report."),
+        typer.Option(
+            "--output",
+            "--html",
+            "-o",
+            metavar="PATH",
+            help="Save the report, or a .png of the tree.",
+        ),
     ] = None,
     player: Annotated[
         str | None,
         typer.Option("--player", metavar="KIND", help="Profile a player's move: auto, mcts, ..."),
     ] = None,
+    tree_depth: Annotated[
+        int | None,
+        typer.Option("--tree-depth", metavar="PLIES", help="Show the tree in full, this far down."),
+    ] = None,
+    textbook: Annotated[
+        bool, typer.Option("--textbook", help="Trace plain alpha-beta: no table, no ordering.")
+    ] = False,
     table_mb: options.TableMb = 64,
     plain: options.Plain = False,
     perf_map: Annotated[
@@ -49,12 +63,20 @@ def profile(
 
     board = load_position(load_game(game, settings), position)
     if output is not None:
-        paths.destination(output)
+        plotting.is_picture(paths.destination(output))
     compiled = False if plain else None
     who = None if player is None else make_player(player, time, table_mb=table_mb)
     with Progress("profiling"):
         found = outplay.profile(
-            board, depth, time, table_mb=table_mb, compiled=compiled, perf_map=perf_map, player=who
+            board,
+            depth,
+            time,
+            table_mb=table_mb,
+            compiled=compiled,
+            perf_map=perf_map,
+            player=who,
+            tree_depth=tree_depth,
+            textbook=textbook,
         )
     if json:
         data = found.to_dict()
@@ -66,4 +88,4 @@ def profile(
     if output is not None:
         found.save(output)
         if output.suffix.lower() != ".json" and not plotting.can_plot():
-            complain(f"warning: the report has tables only; {plotting.NEEDS_PLOT}")
+            complain(f"warning: the report has no charts; {plotting.NEEDS_PLOT}")

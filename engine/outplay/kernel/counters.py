@@ -12,6 +12,7 @@ from outplay.kernel.worker import PLIES, Shared, Words, Worker, sized
     TRIED,  # those of them that got a score
     WASTED,  # those scored before another move of the same node cut off
     TRIED_HERE,  # by the node that is open at this ply
+    FATE,  # of that node, as flags
     CUTOFFS,
     FIRST_CUTOFFS,
     EXTENDED,  # nodes past the depth, searched because `quiet()` was false
@@ -21,21 +22,22 @@ from outplay.kernel.worker import PLIES, Shared, Words, Worker, sized
     STORES,
     OVERWRITES,
     KINDS,
-) = range(15)
+) = range(16)
 
 # Values of `phase`. Those from FIRST_RULE on are the questions, in order.
 IDLE, IN_SEARCH, IN_TABLE, FIRST_RULE = range(4)
 
-# The log holds (ply, move, score, nodes, cut off) for each move searched at the top of the tree.
-LOGGED_PLIES = 3
-LOG_FIELDS = 5
-LOG_SIZE = 1 << 18
-NEW_PASS = -1  # in place of a ply: the root starts again, and any unfinished move is abandoned
+# The log holds (ply, move, score, nodes, flags, alpha, beta) for each move searched at the top of
+# the tree. With chance, the scores are the bits of floats.
+LOG_FIELDS, LOG_SIZE = 7, 1 << 18
+CUT, IS_FIRST = 1, 2  # flags of the move: it ended its node; it began it
+OPENED, FROM_TABLE = 4, 8  # and of the node that it leads to
 
 
 class Counted(Worker):
     phase: Shared  # what is running, for the profiler's samples
     logged: int
+    logged_plies: int
     counters: Words = sized(lambda s: KINDS * PLIES if s.counting else 1)
     log: Words = sized(lambda s: LOG_FIELDS * LOG_SIZE if s.counting else 1)
 
@@ -45,9 +47,11 @@ def tally(s: Counted, ply: int, kind: int, amount: int) -> None:
         s.counters[ply * KINDS + kind] += amount
         if kind == EXPANDED:
             s.counters[ply * KINDS + TRIED_HERE] = 0
-            if ply == 0 and s.logged < LOG_SIZE:
-                s.log[s.logged * LOG_FIELDS] = NEW_PASS
-                s.logged += 1
+            s.counters[ply * KINDS + FATE] = OPENED
+        elif kind == TABLE_CUTOFFS:
+            s.counters[ply * KINDS + FATE] = FROM_TABLE
+        elif kind == NODES:
+            s.counters[ply * KINDS + FATE] = 0
 
 
 def tally_moves(s: Counted, ply: int, count: int) -> None:
@@ -65,22 +69,44 @@ def enter_phase(s: Counted, phase: int) -> None:
         s.phase = phase
 
 
-def log_move(s: Counted, ply: int, move: int, score: int, nodes: int, cut: bool) -> None:
+def log_move(
+    s: Counted, ply: int, move: int, score: int, nodes: int, alpha: int, beta: int
+) -> None:
+    if s.counting:
+        fate = s.counters[(ply + 1) * KINDS + FATE] if nodes else 0
+        log_flagged(s, ply, move, score, nodes, fate | CUT * int(score >= beta), alpha, beta)
+
+
+def log_reals(
+    s: Counted, ply: int, move: int, value: float, nodes: int, alpha: float, beta: float, cut: bool
+) -> None:
+    if s.counting:
+        flags = s.counters[(ply + 1) * KINDS + FATE] | CUT * int(cut)
+        log_flagged(s, ply, move, s.bits_of(value), nodes, flags, s.bits_of(alpha), s.bits_of(beta))
+
+
+def log_flagged(
+    s: Counted, ply: int, move: int, score: int, nodes: int, flags: int, alpha: int, beta: int
+) -> None:
     if s.counting:
         row = ply * KINDS
+        flags |= IS_FIRST * int(s.counters[row + TRIED_HERE] == 0)
         s.counters[row + TRIED] += 1
-        s.counters[row + WASTED] += s.counters[row + TRIED_HERE] * int(cut)
+        s.counters[row + WASTED] += s.counters[row + TRIED_HERE] * (flags & CUT)
         s.counters[row + TRIED_HERE] += 1
-    log_row(s, ply, move, score, nodes, cut)
+        log_row(s, ply, move, score, nodes, flags, alpha, beta)
 
 
-def log_row(s: Counted, ply: int, move: int, score: int, nodes: int, cut: bool) -> None:
-    """The deepest plies give way first when the log runs short."""
-    if s.counting and ply < LOGGED_PLIES and s.logged < LOG_SIZE >> ply:
+def log_row(
+    s: Counted, ply: int, move: int, score: int, nodes: int, flags: int, alpha: int, beta: int
+) -> None:
+    if ply < s.logged_plies and s.logged < room_at(ply, s.logged_plies):
         at = s.logged * LOG_FIELDS
-        s.log[at] = ply
-        s.log[at + 1] = move
-        s.log[at + 2] = score
-        s.log[at + 3] = nodes
-        s.log[at + 4] = int(cut)
+        s.log[at], s.log[at + 1], s.log[at + 2], s.log[at + 3] = ply, move, score, nodes
+        s.log[at + 4], s.log[at + 5], s.log[at + 6] = flags, alpha, beta
         s.logged += 1
+
+
+def room_at(ply: int, plies: int) -> int:
+    """The deepest plies give way first when the log runs short."""
+    return LOG_SIZE - ply * (LOG_SIZE // max(plies, 1))

@@ -9,6 +9,7 @@ from outplay.errors import GameError
 from outplay.model.chance import CHANCE
 
 _CELL, _MARGIN = 40, 24
+_FONT = 'font-family="sans-serif" font-size="14"'
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 
 
@@ -85,11 +86,22 @@ def as_text(picture: Picture, caption: str, width: Callable[[str], int] = len) -
     return "\n".join([*map(str.rstrip, lines), caption])
 
 
-def as_svg(picture: Picture, caption: str) -> str:
-    slant, rows = _CELL // 2 if picture.slanted else 0, len(picture.rows)
-    width, height = _CELL * max(map(len, picture.rows), default=6) + slant * rows, _CELL * rows
-    colours, discs = picture.board_colours, picture.disc_colours or {}
-    shapes = []
+def as_thumbnail(picture: Picture) -> str:
+    """SVG of the board alone, to be drawn at any size."""
+    discs = picture.disc_colours or {}
+    marks = {mark for row in picture.rows for mark in row if len(mark) == 1} - {".", " "}
+    written = {mark: mark for mark in marks if mark not in discs and mark.lower() not in discs}
+    shapes, width, height = _board(picture._replace(figures=written | {**(picture.figures or {})}))
+    return f'<svg viewBox="{_MARGIN} 0 {width} {height}" {_FONT}>{"".join(shapes)}</svg>'
+
+
+def _slant(picture: Picture) -> int:
+    return _CELL // 2 if picture.slanted else 0
+
+
+def _board(picture: Picture) -> tuple[list[str], int, int]:
+    """Its shapes, its width and its height."""
+    slant, rows, colours, shapes = _slant(picture), len(picture.rows), picture.board_colours, []
     for row, cells in enumerate(picture.rows):
         for column, mark in enumerate(cells):
             x, y = _MARGIN + _CELL * column + slant * row, _CELL * row
@@ -97,29 +109,34 @@ def as_svg(picture: Picture, caption: str) -> str:
                 (picture.figures or {}).get(mark),
                 colours[(row + column) % len(colours)],
             )
-            shapes += _cell(x, y, "." if figure else mark, colour, discs)
+            shapes += _cell(x, y, "." if figure else mark, colour, picture.disc_colours or {})
             if figure:
                 text = _text(x + _CELL / 2, y + _CELL / 2, figure, "#111")
                 shapes.append(f'<g font-size="{_CELL - 6}">{text}</g>')
+    return shapes, _CELL * max(map(len, picture.rows), default=6) + slant * rows, _CELL * rows
+
+
+def as_svg(picture: Picture, caption: str) -> str:
+    (shapes, width, height), slant, rows = _board(picture), _slant(picture), len(picture.rows)
     for row, label in enumerate(picture.row_labels):
         shapes.append(_text(_MARGIN / 2 + slant * row, _CELL * (row + 0.5), label))
     for column, label in enumerate(picture.column_labels):
         shapes.append(_text(_MARGIN + _CELL * (column + 0.5) + slant * rows, height + 12, label))
     shapes.append(_text(_MARGIN + width / 2, height + 34, caption))
     size = f'width="{width + 2 * _MARGIN}" height="{height + 2 * _MARGIN}"'
-    font = 'font-family="sans-serif" font-size="14"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>{"".join(shapes)}</svg>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {_FONT}>{"".join(shapes)}</svg>'
 
 
 def _cell(x: int, y: int, mark: str, board: str, discs: Mapping[str, str]) -> list[str]:
     """The capital of a disc's letter is that disc with a crown."""
-    fill = "#f0e4cc" if mark == " " else board
+    fill = "#f0e4cc" if mark == " " else str(board).translate(_ESCAPES)
     shapes = [
         f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" fill="{fill}" stroke="#0003"/>'
     ]
     x, y = x + _CELL // 2, y + _CELL // 2
     colour = discs.get(mark) or discs.get(mark.lower())
     if colour:
+        colour = str(colour).translate(_ESCAPES)
         shapes.append(f'<circle cx="{x}" cy="{y}" r="16" fill="{colour}" stroke="#0006"/>')
     if mark not in discs and mark not in ". ":
         shapes.append(_text(x, y, "K" if colour else mark, "#c90" if colour else "#222"))

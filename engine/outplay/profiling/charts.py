@@ -16,7 +16,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
+from outplay.errors import ArgumentError
 from outplay.model.notation import printable
+from outplay.profiling import drawing
 from outplay.profiling.figures import Data
 from outplay.profiling.layout import duration, percent
 from outplay.profiling.sampling import SEARCH, TABLE
@@ -24,7 +26,7 @@ from outplay.profiling.summary import costliest_moves
 
 BLUE, ORANGE, GREY, INK = "#2f6db5", "#d9730d", "#9aa3af", "#1c2430"
 INCHES = 9.5
-DRAWN_SIBLINGS = (12, 7, 5)  # at each ply of the tree; the rest share a row
+MOST_LEAVES = 1000  # in a picture of the tree
 
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays text
@@ -68,7 +70,6 @@ def of_profile(data: Data) -> dict[str, str]:
         "time": (_time, data["time"]["parts"]),
         "plies": (_plies, data["plies"]),
         "root_moves": (_root_moves, data["tree"]),
-        "tree": (_tree, data["tree"]),
     }
     return {name: _inline(draw, data) for name, (draw, content) in wanted.items() if content}
 
@@ -79,6 +80,10 @@ def of_ladder(data: Data) -> dict[str, str]:
 
 def ladder_picture(data: Data, kind: str) -> bytes:
     return _render(_ladder, data, kind)
+
+
+def tree_picture(data: Data, kind: str) -> bytes:
+    return _render(_tree, data, kind)
 
 
 def _plain_numbers(axis: Any, write: Callable[[float], str]) -> None:
@@ -137,60 +142,55 @@ def _plies(data: Data) -> Figure:
     return figure
 
 
-def _folded(rows: list[Data], most: int) -> list[Data]:
-    """The siblings that matter most, then a row each for the other searched and pruned ones."""
-    ranked = sorted(rows, key=lambda r: (not r["best"], r["pruned"], -r["nodes"]))
-    kept, rest = ranked[:most], ranked[most:]
-    for pruned in (False, True):
-        group = [row for row in rest if row["pruned"] == pruned]
-        if len(group) > 1:
-            nodes = sum(row["nodes"] for row in group)
-            whole: Data = {"move": f"{len(group)} more", "nodes": nodes}
-            group = [group[0] | whole | {"cutoff": False, "children": []}]
-        kept += group
-    return sorted(kept, key=lambda row: row["pruned"])
-
-
-def _label(row: Data) -> str:
-    cost = "pruned" if row["pruned"] else f"{row['nodes']:,}"
-    return f"{printable(row['move'], 14)}  ({cost}{', cut-off' if row['cutoff'] else ''})"
-
-
 def _stroke(row: Data) -> dict[str, Any]:
     colour = ORANGE if row["best"] else GREY if row["pruned"] else BLUE
     return {"color": colour, "lw": 2.5 if row["best"] else 1, "ls": "--" if row["pruned"] else "-"}
 
 
-def _draw_children(axes: Axes, rows: list[Data], ply: int, lines: Iterator[int]) -> float:
+def _widths(rows: list[Data]) -> list[int]:
+    """Of each ply's labels, in characters."""
+    below = (_widths(row["children"]) for row in rows if row["children"])
+    own = max((len(drawing.label(row)) for _, row in drawing.grouped(rows)), default=0)
+    return [own + 6, *map(max, itertools.zip_longest(*below, fillvalue=0))]
+
+
+def _leaves(rows: list[Data]) -> int:
+    return sum(_leaves(row["children"]) or 1 for _, row in drawing.grouped(rows))
+
+
+def _draw_children(axes: Axes, rows: list[Data], edges: list[int], lines: Iterator[int]) -> float:
     """Draws siblings, each leaf on a line of its own, and returns the height for their parent."""
-    rows, heights = _folded(rows, DRAWN_SIBLINGS[ply]), []
+    rows, heights, (left, right) = [row for _, row in drawing.grouped(rows)], [], edges[:2]
     for row in rows:
         below = row["children"]
-        heights.append(_draw_children(axes, below, ply + 1, lines) if below else next(lines))
+        heights.append(_draw_children(axes, below, edges[1:], lines) if below else next(lines))
     middle = (heights[0] + heights[-1]) / 2
     for row, height in zip(rows, heights, strict=True):
-        stroke, end = _stroke(row), ply + (1 if row["children"] else 0.3)
+        stroke, end = _stroke(row), right if row["children"] else left + 5
         layer = 2 if row["best"] else 1 if row["pruned"] else 1.5
-        axes.plot([ply, ply + 0.25, end], [middle, height, height], zorder=layer, **stroke)
+        axes.plot([left, left + 4, end], [middle, height, height], zorder=layer, **stroke)
         axes.text(
-            ply + 0.3,
+            left + 5,
             height,
-            _label(row),
+            drawing.label(row),
             va="center",
             color="#6b7480" if row["pruned"] else INK,
-            weight="bold" if row["best"] else "normal",
             bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
         )
     return middle
 
 
 def _tree(data: Data) -> Figure:
-    figure, lines = _figure(1), itertools.count()
+    edges, count = [0, *itertools.accumulate(_widths(data["tree"]))], _leaves(data["tree"])
+    if not 0 < count <= MOST_LEAVES:
+        raise ArgumentError(
+            f"a picture has room for 1 to {MOST_LEAVES:,} leaves, and this tree has {count:,}; "
+            "ask for another depth of tree, or save it as .html"
+        )
+    figure = Figure(figsize=(max(0.072 * edges[-1], 5), 0.6 + 0.19 * count), layout="constrained")
     axes = figure.subplots()
-    axes.plot(0, _draw_children(axes, data["tree"], 0, lines), "o", color=INK)
-    count = next(lines)
-    figure.set_figheight(0.6 + 0.19 * count)
-    axes.set(xlim=(-0.05, len(DRAWN_SIBLINGS)), ylim=(count, -1))
+    axes.plot(0, _draw_children(axes, data["tree"], edges, itertools.count()), "o", color=INK)
+    axes.set(xlim=(-1, edges[-1]), ylim=(count, -1))
     axes.set_axis_off()
     keys = {"best line": (True, False), "searched": (False, False), "pruned": (False, True)}
     handles = [

@@ -12,8 +12,7 @@ from outplay.errors import ArgumentError
 from outplay.model import paths
 from outplay.profiling import layout, page, plotting
 
-_PICTURES = (".png", ".svg", ".pdf")
-_FORMATS = (*_PICTURES, ".html", ".json")
+_FORMATS = (*plotting.PICTURES, ".html", ".json")
 
 
 def destination(path: str | os.PathLike[str]) -> Path:
@@ -21,8 +20,7 @@ def destination(path: str | os.PathLike[str]) -> Path:
     file = paths.destination(path)
     if file.suffix.lower() not in _FORMATS:
         raise ArgumentError(f"cannot write {file}: its name must end in {', '.join(_FORMATS)}")
-    if file.suffix.lower() in _PICTURES and not plotting.can_plot():
-        raise ArgumentError(plotting.NEEDS_PLOT)
+    plotting.is_picture(file)
     return file
 
 
@@ -40,7 +38,7 @@ class Comparison:
         """Writes a chart (.png, .svg, .pdf), a page (.html) or the figures (.json)."""
         file = destination(path)
         suffix = file.suffix.lower()
-        if suffix in _PICTURES:
+        if plotting.is_picture(file):
             from outplay.profiling import charts
 
             content = charts.ladder_picture(self._data, suffix[1:])

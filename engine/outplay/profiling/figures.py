@@ -9,7 +9,7 @@ from outplay.model.game import Game
 from outplay.model.moves import place_of
 from outplay.model.notation import line_as_text
 from outplay.model.results import Result
-from outplay.profiling import sampling, tree
+from outplay.profiling import branches, sampling
 from outplay.profiling.recording import Recording
 
 Data = dict[str, Any]
@@ -33,7 +33,6 @@ def figures(game: Game, recording: Recording, solving: bool, table_mb: float) ->
         "nodes_outside_root_moves": result.nodes - sum(row["nodes"] for row in root_moves),
         "table": _table(totals, recording, table_mb),
         "time": _time(recording),
-        "tree": tree.top_of_tree(game, recording),
     }
 
 
@@ -81,7 +80,7 @@ def _iterations(game: Game, results: list[Result]) -> list[Data]:
 
 
 def _root_moves(game: Game, recording: Recording) -> list[Data]:
-    nodes, result = tree.root_nodes(recording.tasks), recording.result
+    nodes, result = branches.root_nodes(recording.tasks), recording.result
     moves = [] if game.is_over() else recording.offered(game, 0)
     best = place_of(result.move, moves)
     return [

@@ -26,6 +26,7 @@ from outplay.players.evaluating import as_evaluated
 from outplay.players.plans import Plan
 from outplay.players.thinker import Thinker, suited_to
 from outplay.profiling.sampling import sampling
+from outplay.profiling.textbook import by_the_book
 from outplay.runtime.memory import Table
 from outplay.runtime.runner import Runner
 from outplay.searches import to_a_depth, to_the_end
@@ -49,12 +50,14 @@ class Task(NamedTuple):
     search: Search
     log: bytes
     first_move: int  # the place among the kernel's moves from which the log counts the root's moves
+    traits: dict[str, int]
 
 
 @dataclass
 class Recording:
     """What one call did."""
 
+    logged_plies: int
     result: Result = field(init=False)
     # The moves that the log's places stand for, in a position at some ply.
     offered: Callable[[Game, int], list[Any]] = field(init=False)
@@ -77,7 +80,7 @@ class Recording:
         if runner.search is MONTE_CARLO:  # its log is of the whole tree so far
             self.tasks = [task for task in self.tasks if task.search is not MONTE_CARLO]
             self._reported_tasks = len(self.tasks)
-        self.tasks.append(Task(runner.search, bytes(log), max(s.only, 0)))
+        self.tasks.append(Task(runner.search, bytes(log), max(s.only, 0), runner.traits))
         self.runners.add(runner)
 
     def on_iteration(self, result: Result) -> None:
@@ -91,10 +94,13 @@ class Recording:
 class Recorder:
     """Goes through the same steps as an engine, or as a player with a plan, and takes notes."""
 
-    def __init__(self, table_mb: float, compiled: bool | None, plan: Plan | None = None) -> None:
-        self._plan = plan
+    def __init__(
+        self, table_mb: float, compiled: bool | None, plan: Plan | None, textbook: bool, plies: int
+    ) -> None:
+        """`plies` is how far down the tree is logged."""
+        self._plan, self._textbook, self._plies = plan, textbook, plies
         self._searcher = Searcher(checked_settings(table_mb, 1, compiled)._replace(counting=True))
-        self._recording = Recording()
+        self._recording = Recording(self._plies)
         self._shuffles = False
         self._thread = get_ident()
         self._called = self._compiled_at = 0.0
@@ -143,7 +149,7 @@ class Recorder:
         )
 
     def _run(self, game: Game, depth: int | None, time: float | None) -> Recording:
-        searcher, self._recording = self._searcher, Recording()
+        searcher, self._recording = self._searcher, Recording(self._plies)
         self._called = self._compiled_at = perf_counter()
         program.observers.append(self._on_compile)
         searcher.watcher = self._watch
@@ -154,6 +160,8 @@ class Recorder:
                 thinker.prepare(game, plan)
                 searcher.watcher = self._watch
                 result = thinker.choose(game, plan, (), luck, report, perf_counter())
+            elif self._textbook:
+                self._on_iteration(result := by_the_book(searcher, game, depth))
             elif depth is None and time is None:
                 self._on_iteration(result := queries.solve(searcher, game))
             else:
@@ -175,11 +183,11 @@ class Recorder:
     def _watch(self, session: Session) -> Iterator[None]:
         """A game that has to be compiled anew is asked again, and only the last attempt counts."""
         call, referee = session.call, session.binding.referee
-        self._recording = recording = Recording()
+        self._recording = recording = Recording(self._plies)
         recording.compile_seconds = self._compiled_at - self._called
         recording.load_seconds = max(call.started - self._compiled_at, 0)
         self._shuffles = bool(referee and referee.shuffles)
-        call.on_task = recording.on_task
+        call.on_task, call.logged_plies = recording.on_task, self._plies
         with sampling(call, recording.samples):
             yield
 

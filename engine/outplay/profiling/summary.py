@@ -24,6 +24,8 @@ def sections(data: Data) -> dict[str, Section]:
     if not data["plies"]:
         return {}
     advice = [item["text"] for item in data["advice"]]
+    if data["searches"] == ["textbook"]:
+        return {"plies": _plies(data)}
     return {
         "advice": Section("Advice", notes=advice or ["Nothing in these figures stands out."]),
         "time": _time(data["time"]),

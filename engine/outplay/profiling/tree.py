@@ -1,98 +1,183 @@
-"""The top of the search tree, rebuilt from the kernel's log."""
+"""The top of the tree as plain data: each move's value and window, and what was pruned and why.
+
+As in a textbook, values and windows are those of the player at the root, who maximises.
+"""
 
 from __future__ import annotations
 
-import struct
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+import heapq
+import itertools
+from typing import Any, NamedTuple
 
-from outplay.kernel.counters import LOG_FIELDS, LOG_SIZE, LOGGED_PLIES, NEW_PASS
+from outplay.kernel.counters import CUT, FROM_TABLE, OPENED
+from outplay.model import contract
+from outplay.model.chance import CHANCE
 from outplay.model.game import Game
 from outplay.model.moves import paired, place_of
+from outplay.model.pictures import Picture, picture_of, player_name
+from outplay.model.results import Score, read_mixed, with_float
+from outplay.model.scores import INFINITY, float_of
 from outplay.model.states import child_of
+from outplay.profiling.branches import Branch, branches, whole_plies
 from outplay.profiling.recording import Recording, Task
+from outplay.searches.exact import EXACT
+from outplay.searches.montecarlo import MONTE_CARLO
+from outplay.searches.selective import SELECTIVE
+from outplay.searches.textbook import TEXTBOOK
 
-# Besides the best line, this many of the costliest moves are opened at each ply.
-_OPENED = (2, 1)
+Row = dict[str, Any]
+Path = tuple[int, ...]  # the place of a row among its siblings, at each ply
 
-
-@dataclass
-class _Branch:
-    """A move, over all the times that it was searched."""
-
-    nodes: int = 0
-    cut: bool = False
-    children: dict[int, _Branch] = field(default_factory=dict)
-
-
-def _merge(siblings: dict[int, _Branch], place: int, branch: _Branch) -> None:
-    known = siblings.setdefault(place, _Branch())
-    known.nodes += branch.nodes
-    known.cut |= branch.cut
-    for below, child in branch.children.items():
-        _merge(known.children, below, child)
+_UNSEARCHED: Row = dict.fromkeys(("role", "value", "bound", "window")) | {
+    "nodes": 0,
+    "best": False,
+    "pruned": True,
+    "cutoff": False,
+}
 
 
-def _entries(task: Task) -> Iterator[tuple[int, ...]]:
-    return struct.iter_unpack(f"{LOG_FIELDS}q", task.log)
+class Tree(NamedTuple):
+    rows: list[Row]
+    games: dict[Path, Game]  # the root, and where each move that was searched leads
+    plies: int  # that the log had room for
+    is_whole: bool  # no node within those plies is left unopened
 
 
-def root_nodes(tasks: list[Task]) -> Counter[int]:
-    """The nodes under each root move, by its place among the kernel's."""
-    totals = Counter[int]()
-    for task in tasks:
-        for ply, place, _, nodes, _ in _entries(task):
-            if ply == 0:
-                totals[task.first_move + place] += nodes
-    return totals
+class _Node(NamedTuple):
+    path: Path
+    line: list[Game]  # from the root to this one
+    player: int  # whose scores its moves have
+    found: dict[int, Branch]
+    best: list[Any]  # the rest of the best line, if it is on it
+    rows: list[Row]  # to be filled
 
 
-def _branches(task: Task) -> dict[int, _Branch]:
-    """A move is logged when its search ends, so its children come just before it."""
-    logged = len(task.log) // (8 * LOG_FIELDS)
-    # A ply that was dropped from a crowded log would look as if it had been pruned.
-    plies = sum(logged < LOG_SIZE >> ply for ply in range(LOGGED_PLIES))
-    waiting: list[dict[int, _Branch]] = [{} for _ in range(plies + 1)]
-    for ply, place, _, nodes, cut in _entries(task):
-        if ply == NEW_PASS:
-            waiting[1:] = [{} for _ in range(plies)]
-        elif ply < plies:
-            _merge(waiting[ply], place, _Branch(nodes, bool(cut), waiting[ply + 1]))
-            waiting[ply + 1] = {}
-    return waiting[0]
+def top_of_tree(game: Game, recording: Recording, most_rows: int) -> Tree:
+    """The best line is opened first, and then each ply in turn, its costliest moves first."""
+    if not (task := recording.deciding_task):
+        return Tree([], {}, 0, True)
+    plies, count = whole_plies(task, recording.logged_plies), 0
+    root = _Node((), [game], contract.turn(game), branches(task, plies), recording.result.pv, [])
+    teller, games = _Teller(game, recording, task), {root.path: game}
+    waiting, order = [(False, 0, 0, 0, root)] * bool(root.found), itertools.count(1)
+    while waiting and (count < most_rows or waiting[0][-1].best):
+        node = heapq.heappop(waiting)[-1]
+        for row, child in teller.moves_of(node):
+            node.rows.append(row)
+            if child:
+                games[child.path] = child.line[-1]
+            if child and child.found:
+                rank = not child.best, len(child.path), -row["nodes"], next(order)
+                heapq.heappush(waiting, (*rank, child))
+        count += len(node.rows)
+    return Tree(root.rows, games, plies, not waiting)
 
 
-def top_of_tree(game: Game, recording: Recording) -> list[Any]:
-    """Every root move, with the replies to the best and the costliest."""
+class _Teller:
+    def __init__(self, root: Game, recording: Recording, task: Task) -> None:
+        self._root, self._recording, self._search, self._traits = (
+            root,
+            recording,
+            task.search,
+            task.traits,
+        )
+        self._picture = picture_of(root) or Picture(())
+        self._has_windows = bool(task.traits["is_opposed"]) and task.search is not MONTE_CARLO
 
-    def describe(node: Any, found: dict[int, _Branch], ply: int, best: list[Any]) -> list[Any]:
-        legal = recording.offered(node, 0)
-        places = enumerate(paired(recording.offered(node, ply), legal))
-        own = {logged: place for logged, place in places if place is not None}
-        searched = {own[logged]: branch for logged, branch in found.items() if logged in own}
-        openable = [place for place in searched if searched[place].children]
-        costliest = sorted(openable, key=lambda place: -searched[place].nodes)
-        chosen = place_of(best[0], legal) if best else None
-        opened = [chosen, *costliest[: _OPENED[ply] if ply < len(_OPENED) else 0]]
-        rows = []
-        for place, move in enumerate(legal):
-            branch, on_line, children = searched.get(place, _Branch()), place == chosen, []
-            if branch.children and place in opened:
-                child = child_of(node, move)
-                children = describe(child, branch.children, ply + 1, best[1:] if on_line else [])
-            rows.append(
-                {
-                    "move": str(node.format_move(move)),
-                    "nodes": branch.nodes,
-                    "best": on_line,
-                    "pruned": place not in searched,
-                    "cutoff": branch.cut,
-                    "children": children,
-                }
+    def moves_of(self, node: _Node) -> list[tuple[Row, _Node | None]]:
+        """Those that were searched, in that order, and then the others."""
+        game, offered = node.line[-1], self._recording.offered
+        legal = offered(game, 0)
+        own = paired(offered(game, len(node.path)) if node.path else legal, legal)
+        searched = {own[at]: branch for at, branch in node.found.items() if at < len(own)}
+        chosen = place_of(node.best[0], legal) if node.best else None
+        found: list[tuple[Row, _Node | None]] = []
+        for place in dict.fromkeys([*searched, *range(len(legal))]):
+            if place is None:
+                continue
+            row: Row = (
+                {"move": str(game.format_move(legal[place]))} | _UNSEARCHED | {"children": []}
             )
-        return rows
+            row["best"], child = place == chosen, None
+            if branch := searched.get(place):
+                line = [*node.line, child_of(game, legal[place])]
+                mover, best = contract.mover(line[-1]), node.best[1:] if row["best"] else []
+                player = node.player if mover == CHANCE else mover
+                path = (*node.path, len(found))
+                child = _Node(path, line, player, branch.children, best, row["children"])
+                row |= self._scores(node, branch) | {"role": self._role(line[-1])}
+                row |= {"nodes": branch.nodes, "pruned": False, "cutoff": bool(branch.flags & CUT)}
+                row["why"] = self._why_settled(line, branch)
+                if row["why"] and (self._search is TEXTBOOK or row["why"] == "estimate"):
+                    row["bound"] = row["bound"] if self._search is SELECTIVE else "exact"
+            else:
+                row["why"] = self._why_pruned(game, [row for row, _ in found], place in own)
+            found.append((row, child))
+        return found
 
-    branches = _branches(recording.deciding_task) if recording.deciding_task else {}
-    return describe(game, branches, 0, recording.result.pv) if branches else []
+    def _role(self, game: Game) -> str | None:
+        if contract.over(game):
+            return None
+        if (mover := contract.mover(game)) == CHANCE or not self._has_windows:
+            return player_name(self._picture, mover)
+        return "MAX" if mover == self._root.turn() else "MIN"
+
+    def _scores(self, node: _Node, branch: Branch) -> Row:
+        if self._search is MONTE_CARLO:
+            return {}
+        numbers: list[float] = [branch.score, branch.alpha, branch.beta]
+        if self._traits["has_chance"]:
+            numbers = [float_of(int(bits)) for bits in numbers]
+        value, alpha, beta = numbers
+        if not self._has_windows:
+            player = player_name(self._picture, max(contract.mover(node.line[-1]), 0))
+            return {"value": f"{self._text(value)} for {player}", "bound": "exact"}
+        if node.player != self._root.turn():
+            value, alpha, beta = -value, -beta, -alpha
+        bound = "upper" if value <= alpha else "lower" if value >= beta else "exact"
+        window = [self._text(alpha), self._text(beta)]
+        return {"value": self._text(value), "bound": bound, "window": window}
+
+    def _text(self, number: float) -> str:
+        if abs(number) == (float("inf") if type(number) is float else INFINITY):
+            return "+∞" if number > 0 else "-∞"
+        if type(number) is float or not number:
+            return f"{number:+.6g}" if number else "0"
+        is_plain = self._search is TEXTBOOK
+        score = read_mixed(int(number), False, bool(self._traits["quickest"]) and not is_plain)
+        score = with_float(score) if self._traits["is_real"] else score
+        return str(Score(None, score.value) if is_plain and self._recording.result.exact else score)
+
+    def _why_settled(self, line: list[Game], branch: Branch) -> str | None:
+        """Why none of its own moves had to be searched."""
+        if branch.flags & OPENED:
+            return None
+        if branch.flags & FROM_TABLE:
+            return "from the table"
+        if contract.over(line[-1]):
+            return "game over"
+        if self._traits["repeats"] and contract.identity(line[-1]) in map(
+            contract.identity, line[:-1]
+        ):
+            return "a repetition"
+        plies = sum(contract.mover(game) != CHANCE for game in line[:-1])
+        is_solve = self._search is EXACT
+        if not is_solve and (self._search is SELECTIVE or plies >= self._recording.result.depth):
+            return "estimate"
+        return "by its bounds"
+
+    def _why_pruned(self, game: Game, earlier: list[Row], is_candidate: bool) -> str:
+        if not is_candidate:
+            return "not among candidate_moves()"
+        cut = next((row for row in earlier if row["cutoff"]), None)
+        if contract.mover(game) == CHANCE and self._search is not MONTE_CARLO:
+            return (
+                "no value here could bring the mean into the window" if cut else "it has no weight"
+            )
+        if not cut:
+            return "never sampled" if self._search is MONTE_CARLO else "given up as unpromising"
+        is_max = self._role(game) == "MAX"
+        if cut["bound"] == "exact" and self._traits["has_chance"]:
+            return f"{cut['move']} gave {cut['value']}, which nothing can beat"
+        sign, name, edge = ("≥", "β", 1) if is_max else ("≤", "\u03b1", 0)
+        return f"{cut['move']} gave {cut['value']} {sign} {name} = {cut['window'][edge]}"

@@ -29,6 +29,7 @@ class Call:
     stopped = False
     on_poll: Callable[[], None] | None = None
     on_task: Callable[[Runner], None] | None = None  # after each, finished or not
+    logged_plies = 0  # for a profile
     nodes = deepest = 0
     _recalled = False
     _stride = NO_LIMIT
@@ -73,6 +74,8 @@ class Call:
         finished: list[tuple[Runner, int]] = []
         first = resources.runner(binding, search)
         first.load(binding, task, given)
+        if self.logged_plies:
+            first.s.logged_plies = self.logged_plies
         gather = None
         if resources.threads > 1 and first.compiled and task in search.threaded:
             due = perf_counter() + HELP_AFTER_SECONDS

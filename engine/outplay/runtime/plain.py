@@ -68,6 +68,7 @@ class _Plain:
     root_moves: list[Any]
     slots: list[_Slot]
     counting: bool
+    logged_plies: int
     values: Any
     codes: dict[Any, int]
     labelling: Any
@@ -78,7 +79,7 @@ class _Plain:
         if node.ply == 0:  # a place must mean the same move in every pass, whatever their order
             pairs = zip(self.root_moves, paired(self.root_moves, moves), strict=True)
             moves = [known if place is None else moves[place] for known, place in pairs]
-        elif self.counting and node.ply < counters.LOGGED_PLIES and self.referee.shuffles:
+        elif self.counting and node.ply < self.logged_plies and self.referee.shuffles:
             moves = in_order(moves)  # and so must those in a profile's log
         slots, end = self.slots, first.index + len(moves)
         if end >= len(slots):

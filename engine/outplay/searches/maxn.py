@@ -113,7 +113,7 @@ def try_moves(s: Maximiser, node: Slot, first: int, count: int, ply: int, depth:
         if shared:
             mark(s, child, False)
         score = s.vectors[row + s.players + turn]
-        log_move(s, ply, move, score, s.nodes - before, False)
+        log_move(s, ply, move, score, s.nodes - before, -INFINITY, INFINITY)
         if score > best or (tried > count and score == best and move < best_move):
             best, best_move = score, move
             for player in range(s.players):

@@ -12,7 +12,7 @@ from outplay.kernel.counters import (
     HITS,
     PROBES,
     TABLE_CUTOFFS,
-    log_move,
+    log_reals,
     tally,
     tally_moves,
 )
@@ -140,7 +140,9 @@ def descend(
     child, nodes = s.slot(first + move), s.nodes
     s.perform(child, node)
     expect_all(s, child, free, ply + 1, depth)
-    log_move(s, ply, move, 0, s.nodes - nodes, False)
+    if s.counting:
+        value = s.means[(ply + 1) * s.players + max(s.mover(node), 0)]
+        log_reals(s, ply, move, value, s.nodes - nodes, 0.0, 0.0, False)
 
 
 def recall(s: Forecaster, node: Slot, ply: int, depth: int) -> bool:

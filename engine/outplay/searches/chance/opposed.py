@@ -15,7 +15,7 @@ from outplay.kernel.counters import (
     HITS,
     PROBES,
     TABLE_CUTOFFS,
-    log_move,
+    log_reals,
     tally,
     tally_cutoff,
     tally_moves,
@@ -175,7 +175,7 @@ def choose(
         if shared:
             mark(s, child, False)
         learn(s, node, child, value > max(alpha, best), False)
-        log_move(s, ply, move, 0, s.nodes - nodes, value >= enough)
+        log_reals(s, ply, move, value, s.nodes - nodes, max(alpha, best), beta, value >= enough)
         tried += 1
         if value > best:
             best, best_move = value, move
@@ -214,7 +214,7 @@ def average(
         value = expected(s, child, first + count, ply + 1, depth, player, low, high)
         weighted += weight * value
         is_cut = most < ENDLESS and not low < value < high
-        log_move(s, ply, move, 0, s.nodes - nodes, is_cut)
+        log_reals(s, ply, move, value, s.nodes - nodes, low, high, is_cut)
         if is_cut:
             return (weighted + (total - seen) * (most if value <= low else least)) / total
     return mean(s, weighted, total)

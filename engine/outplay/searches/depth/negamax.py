@@ -165,7 +165,7 @@ def try_moves(
             mark(s, child, False)
         if is_instructive(score, beta):
             learn(s, node, child, score >= beta, surveyed and not s.has_priority)
-        log_move(s, ply, move, score, s.nodes - nodes, score >= beta)
+        log_move(s, ply, move, score, s.nodes - nodes, max(alpha, best), beta)
         tried += 1
         if score >= beta:
             tally_cutoff(s, ply, tried)

@@ -52,7 +52,7 @@ def queue_one_by_one(
             s.queue[first + waiting] = rank(s, priority, 0, move, hint)
             waiting += 1
             continue
-        log_move(s, ply, move, score, 0, score > alpha)
+        log_move(s, ply, move, score, 0, alpha, alpha + 1)
         if score > alpha:
             return 0, score, move
         if score > best:
@@ -101,7 +101,7 @@ def sift(
     if cuts:
         lane = s.first_lane(cuts)
         score = s.in_lane(LOWS, lane) if again >> lane & 1 else -s.in_lane(HIGHS, lane)
-        log_move(s, ply, start + lane, score, 0, True)
+        log_move(s, ply, start + lane, score, 0, alpha, alpha + 1)
         return 0, score, lane
     unsettled = again & s.above(HIGHS, alpha) | turned & ~s.above(LOWS, -alpha - 1)
     best, best_lane = s.largest(LOWS, turned & ~unsettled, -1), LANES
@@ -111,6 +111,6 @@ def sift(
     while settled:
         lane, settled = s.first_lane(settled), settled & settled - 1
         score = s.in_lane(HIGHS, lane) if again >> lane & 1 else -s.in_lane(LOWS, lane)
-        log_move(s, ply, start + lane, score, 0, False)
+        log_move(s, ply, start + lane, score, 0, alpha, alpha + 1)
         best_lane = min(best_lane, lane) if score == best else best_lane
     return unsettled, best, best_lane & LANES - 1

@@ -113,7 +113,7 @@ def try_one_by_one(
         if score == UNSETTLED:
             prepare(s, child, ply)
             score = descend(s, child, first + count, ply, alpha)
-        log_move(s, ply, move, score, s.nodes - nodes, score > alpha)
+        log_move(s, ply, move, score, s.nodes - nodes, alpha, alpha + 1)
         if score > alpha:
             tally_cutoff(s, ply, move + 1)
             return score, move
@@ -141,7 +141,7 @@ def try_best_first(
         else:
             score = descend_shared(s, first + move, first + count, ply, alpha)
         learn(s, node, child, score > alpha, True)
-        log_move(s, ply, move, score, s.nodes - nodes, score > alpha)
+        log_move(s, ply, move, score, s.nodes - nodes, alpha, alpha + 1)
         waiting -= 1
         tried += 1
         if score > best:

@@ -3,7 +3,7 @@
 Most of this is for a game with no hooks, whose order has to be learnt.
 """
 
-from outplay.kernel.counters import log_move
+from outplay.kernel.counters import CUT, FROM_TABLE, log_flagged
 from outplay.kernel.network import consider, output_of
 from outplay.kernel.nodes import require_room
 from outplay.kernel.ordering import HISTORY_LIMIT, HISTORY_SHIFT, learnt_of, move_of
@@ -94,7 +94,8 @@ def look_ahead(
             kept += 1
             continue
         score *= child.sign
-        log_move(s, ply, move_of(ranked), score, 0, score > alpha)
+        flags = FROM_TABLE | CUT * int(score > alpha)
+        log_flagged(s, ply, move_of(ranked), score, 0, flags, alpha, alpha + 1)
         if score > alpha:
             return 0, score, move_of(ranked)
         if score > best:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from outplay.kernel.counters import LOGGED_PLIES, log_row
+from outplay.kernel.counters import OPENED, log_row
 from outplay.kernel.nodes import extend_trace, require_room
 from outplay.kernel.worker import TRACED_PLIES, outlined
 from outplay.searches.montecarlo.rewards import settled_child, worth_to
@@ -62,6 +62,6 @@ def log_block(s: Sampler, block: int, ply: int) -> None:
         child = s.tree[column(s, block, CHILD) + move]
         visits = int(s.tallies[column(s, block, VISITS) + move])
         if visits:
-            if child and ply + 1 < LOGGED_PLIES:
+            if child and ply + 1 < s.logged_plies:
                 log_block(s, child, ply + 1)
-            log_row(s, ply, move, 0, visits, False)
+            log_row(s, ply, move, 0, visits, OPENED, 0, 0)

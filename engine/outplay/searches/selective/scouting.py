@@ -208,7 +208,7 @@ def try_moves(
             mark(s, child, False)
         if score != 0 and not s.has_promise:
             learn(s, node, child, score > low, is_made)
-        log_move(s, ply, move, score, s.nodes - nodes, score >= beta)
+        log_move(s, ply, move, score, s.nodes - nodes, low, beta)
         tried += 1
         if ply == 0 and score > low:
             s.best, s.leading = move, score
