@@ -5,6 +5,7 @@ import random
 import pytest
 
 import outplay
+from tests.compiler.probes import assert_compiles
 
 CONSTANTS = [0, 1, 2, 3, 7, 63, 64, 255, 2**31, 2**32 - 1, 2**63, 2**64 - 1, 2**100 + 7, 2**200]
 BINARY = ["+", "-", "*", "&", "|", "^", "<", "<=", "==", "!=", ">", ">="]
@@ -134,3 +135,17 @@ def test_integers_widen_by_themselves_up_to_256_bits_and_then_raise():
     ) as caught:
         engine.solve(Tripler(300))
     assert isinstance(caught.value, outplay.GameError)
+
+
+def test_a_constant_table_of_any_width_is_read_at_the_right_place():
+    """A board of 13 by 13 takes three words, and a negative one of 256 bits five."""
+    tables = {
+        "TWO": [3**70 + n for n in range(20)],
+        "THREE": [(1 << 168 - n) + n for n in range(20)],
+        "FOUR": [5**100 - n for n in range(20)],
+        "FIVE": [n - (1 << 256) + 1 for n in range(20)],
+    }
+    assert_compiles(
+        [f"{name}[3 * n] % {PRIME}" for name in tables],
+        definitions="\n".join(f"{name} = {table}" for name, table in tables.items()),
+    )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 # What every function of a kernel returns: a fault, or 0 and up to three results.
@@ -19,6 +19,17 @@ class Number(NamedTuple):
 def constant(value: int, bits: int) -> str:
     half = 1 << bits - 1
     return str((value + half) % (2 * half) - half)
+
+
+def constant_table(name: str, numbers: Iterable[int], size: int) -> str:
+    """Defines an array of integers that lie exactly `size` bytes apart.
+
+    Wide ones are written word by word, because LLVM may pad an i192 in an array to 32 bytes.
+    """
+    bits = 8 * min(size, 8)
+    pieces = [number >> at for number in numbers for at in range(0, 8 * size, bits)]
+    items = ", ".join(f"i{bits} {constant(piece, bits)}" for piece in pieces)
+    return f"{name} = private constant [{len(pieces)} x i{bits}] [{items}], align 8"
 
 
 class Assembly:

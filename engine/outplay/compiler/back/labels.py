@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from outplay.compiler import contents, forms, texts
-from outplay.compiler.back.assembly import ANSWER, Number, constant
+from outplay.compiler.back.assembly import ANSWER, Number, constant, constant_table
 from outplay.compiler.back.hashing import LabelAssembly
 from outplay.compiler.back.walks import HeapAssembly
 from outplay.compiler.contents import ITEMS
@@ -324,7 +324,5 @@ def write_labels(packer: Packer, labelling: Labelling) -> str:
         "}",
     ]
     functions += (_Labeller(module).object(pool, part) for pool, part in module.wanted)
-    for words, name in module.tables.items():
-        items = ", ".join(f"i64 {constant(word, 64)}" for word in words)
-        functions.append(f"{name} = private constant [{len(words)} x i64] [{items}], align 8")
+    functions += (constant_table(name, words, 8) for words, name in module.tables.items())
     return "\n".join([*sorted(module.declarations), _MEET, *functions])

@@ -7,7 +7,7 @@ that uses the heap first brings in the images that it reads, and then compacts t
 from __future__ import annotations
 
 from outplay.compiler.back import support
-from outplay.compiler.back.assembly import ANSWER, constant
+from outplay.compiler.back.assembly import ANSWER, constant_table
 from outplay.compiler.back.emit import Function, Shared
 from outplay.compiler.back.hashing import hash_words, mixed, packed_words, weighted
 from outplay.compiler.back.lanes import write_lanes
@@ -247,9 +247,8 @@ def write_module(
     parts.append(support.support(sizes, shared.tag("registers")))
     for columns, name in shared.tables.items():
         size, rows = columns[0].size, zip(*(cell.data for cell in columns), strict=True)
-        kind, data = f"i{8 * size}", [*(n for row in rows for n in row), *[0] * (OVERREAD // size)]
-        items = ", ".join(f"{kind} {constant(n, 8 * size)}" for n in data)
-        parts.append(f"{name} = private constant [{len(data)} x {kind}] [{items}], align 8")
+        data = [*(n for row in rows for n in row), *[0] * (OVERREAD // size)]
+        parts.append(constant_table(name, data, size))
     parts += [f"!{number} = {text}" for text, number in shared.metadata.items()]
     text = "\n".join([*sorted(shared.declarations | support.DECLARATIONS), *parts])
     return text, shared.questions, [name for name in lanes if name in QUESTIONS], [*shared.sites]
