@@ -183,3 +183,23 @@ def test_a_lane_without_a_move_cannot_fault():
 
     assert_agrees(outplay.Engine(compiled=True), Strict())
     assert has_lanes(Strict(), "bounds")
+
+
+class Refilled(Sticks):
+    def __init__(self):
+        super().__init__()
+        self.board = self.carry = 0
+
+    def perform(self, move):
+        super().perform(move)
+        self.board = (1 << 64) - 1
+        self.carry = (self.board + 1) >> 63
+
+    def value(self):
+        lead = (1 + self.carry) * (1 if self.player else -1)
+        return lead, -lead
+
+
+def test_a_constant_that_fills_a_word_stays_positive_when_it_is_widened():
+    assert has_lanes(Refilled(), "bounds")
+    assert outplay.Engine(compiled=True).solve(Refilled()).score.value == 3

@@ -96,7 +96,10 @@ class Assembly:
 
     def resize(self, number: Number, bits: int) -> str:
         if not number.text.startswith("%"):
-            return constant(int(number.text), bits)
+            value = int(number.text)
+            if value < 0 and not number.signed:  # `constant` writes a set top bit as a sign
+                value += 1 << number.bits
+            return constant(value, bits)
         if number.bits == bits:
             return number.text
         change = "trunc" if bits < number.bits else "sext" if number.signed else "zext"
