@@ -5,6 +5,7 @@ import random
 import pytest
 
 import outplay
+from outplay.guards.referee import Referee
 from tests.newcomer_games import Dither, ListTicTacToe, Nim
 
 
@@ -145,3 +146,34 @@ def test_a_games_own_names_are_left_alone():
             pass
 
     outplay.check(Helped(), games=1)
+
+
+class Chronicle(outplay.Game):
+    """Many moves, and a long record of them."""
+
+    def __init__(self):
+        self.record = []
+
+    def turn(self):
+        return len(self.record) % 2
+
+    def moves(self):
+        return range(200 if len(self.record) < 150 else 0)
+
+    def perform(self, move):
+        self.record.append(f"{move:200}")
+
+    def value(self):
+        return 0, 0
+
+
+def test_a_large_state_gets_fewer_children_and_still_reaches_its_end(monkeypatch):
+    class Unfair(Chronicle):
+        def value(self):
+            return (0, 0) if self.moves() else (1, 1)
+
+    made, child = [], Referee.child
+    monkeypatch.setattr(Referee, "child", lambda *given: made.append(1) or child(*given))
+    with pytest.raises(outplay.GameError, match="sum"):
+        outplay.check(Unfair())
+    assert 150 < len(made) < 200 * 150 / 4

@@ -32,6 +32,7 @@ from outplay.session.solving import solve
 
 # Budgets, which keep a check to seconds.
 CHILDREN = 20_000  # looked at along the games
+LARGE = 1000  # a child counts once more for each so many characters that its state takes to write
 COMPARED_CHILDREN = 2_500  # scored both compiled and as Python
 OUTCOMES = 25  # those that a move is taken to lead to, in a game with chance
 SOLVED_NODES = {True: 2_000_000, False: 20_000}  # compiled, and not
@@ -157,7 +158,9 @@ class _Checker:
         check_clocks(game, moves, self.chance)
         if hasattr(game, "revert"):
             check_revert(game)
-        self.children += len(moves)
+        if moves and self.children > CHILDREN:  # the game in hand is still played to its end
+            moves = [self.chance.choice(moves)]
+        self.children += len(moves) * _heft(game)
         twice = self.chance.randrange(len(moves)) if moves else None
         return [self._child(stop, move, place == twice) for place, move in enumerate(moves)]
 
@@ -200,7 +203,7 @@ class _Checker:
                 found = queries.scores(self.hooked, stop.game, depth) if self.compiled else expected
                 if found is not expected and not same_moves(found, expected):
                     raise GameError(f"compiled, the moves score {found}; as Python, {expected}")
-            budget -= (len(expected) + 1) * (OUTCOMES if self.has_chance else 1)
+            budget -= (len(expected) + 1) * (OUTCOMES if self.has_chance else 1) * _heft(stop.game)
             if budget < 0:
                 return
 
@@ -290,6 +293,10 @@ class _Checker:
         if not self.bare.ask(game, moves, one_is_best, EXACT, proving=True, nodes=nodes):
             best = game.format_move(queries.solve(self.bare, game).move)
             raise GameError(f"candidate_moves() leaves out {best}, the best move ({score})")
+
+
+def _heft(game: Game) -> int:
+    return 1 + len(repr(position(game))) // LARGE
 
 
 def _drained(answer: Any) -> Any:
