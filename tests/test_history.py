@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import outplay
 from outplay.games import Checkers, TicTacToe
 from outplay.naive import minimax
+from outplay.players import thinker
 from tests.oracle import CyclicGraph, fields, random_graph
 
 
@@ -88,3 +89,29 @@ def test_what_is_not_a_list_of_positions_is_refused(history, message):
     game = Checkers()
     with pytest.raises(outplay.OutplayError, match=message):
         outplay.search(game, depth=1, history=history or [game])
+
+
+def test_a_player_in_a_hurry_reads_the_latest_positions_and_claims_no_win(monkeypatch):
+    class Sliding(outplay.Game):
+        """The first player wins by way of 4 or, more slowly, of 2."""
+
+        REPEATS, at = True, 3
+
+        def turn(self):
+            return 0
+
+        def moves(self):
+            return {3: [4, 2], 4: [0], 2: [1], 1: [0]}.get(self.at, [])
+
+        def perform(self, move):
+            self.at = move
+
+        def value(self):
+            return (0, 0) if self.moves() else (1, -1)
+
+    game, player = Sliding(), outplay.Player(5, compiled=False)
+    history = [at(game, place) for place in (2, *range(10, 30), 4)]
+    assert player.choose(game, history=history).score.outcome == "draw"
+    monkeypatch.setattr(thinker, "HISTORY_SHARE", 0)
+    found = player.choose(game, history=history)
+    assert (found.move, found.score.outcome, found.exact) == (2, None, False)

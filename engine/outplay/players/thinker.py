@@ -36,6 +36,7 @@ HOPEFUL, DOUBTFUL = (1 / 3, 1 / 2), (1 / 16, 1 / 8)
 FORCED_SHARE = 1 / 64  # where there is only one move
 HURRY_SECONDS, HURRY_SHARE = 0.003, 1 / 20  # the lesser is kept from a time limit, for returning
 PROBING_SHARE = 1 / 4  # of a first move's time, for seeing whether the game has an estimate
+HISTORY_SHARE = 1 / 4  # of a move's time, for reading the positions before it
 COMPILED_SECONDS = 0.5  # a first move that has waited so long for the compiler may calibrate too
 CONTEST_MB = 2
 
@@ -140,6 +141,7 @@ class Thinker:
             proving=False,
             nodes=plan.nodes,
             history=history,
+            history_seconds=math.inf if plan.time is None else plan.time * HISTORY_SHARE,
             loan=loan,
         )
 

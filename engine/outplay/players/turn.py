@@ -67,6 +67,8 @@ class Turn:
         line = [self.session.moves[self.place_of(finding)], *line[1:]]
         if binding.referee and binding.referee.chance:  # nothing is proven, or to be expected
             line, score, exact = line[:1], Score(None, score.value), False
+        if binding.past and not binding.past.is_whole and score.outcome != "draw":
+            score, exact = Score(None, score.value), False  # an unread position may yet draw it
         if values is None and not contract.is_maxn(game):
             side = {"win": 1, "loss": -1}.get(score.outcome or "", 0)
             value = side if score.value is None else score.value

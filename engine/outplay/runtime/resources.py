@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,7 @@ from outplay.model.moves import in_order
 from outplay.runtime.memory import Table
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.plain import PlainRunner
-from outplay.runtime.runner import Binding, Past, Runner, salt_from, traits_of
+from outplay.runtime.runner import Binding, Runner, salt_from, traits_of
 from outplay.threads.crew import Crew
 
 KEPT_RUNNERS = 8  # for each thread
@@ -76,13 +75,6 @@ class Resources:
         salt, chance = salt_from(self.table.calls), met_chance or has_chance(game)
         return Binding(game, moves, None, referee, b"", {}, salt, is_real, chance)
 
-    def with_past(self, binding: Binding, history: Sequence[Any]) -> Binding:
-        if not (entry := binding.entry):
-            return binding._replace(past=Past([(game, b"") for game in history]))
-        packed = ((game, catalog.packed_for(entry, game)) for game in history)
-        fitting = [(game, one[0]) for game, one in packed if one and one[1] == binding.parameters]
-        return binding._replace(past=Past(fitting))
-
     def fall_back(self, game: Any, error: CompileError) -> None:
         if self.compiled:
             raise error from None
@@ -99,7 +91,7 @@ class Resources:
 
     def prepare(self, binding: Binding, search: Search) -> None:
         """Does beforehand all that a task of this search would otherwise have to wait for."""
-        self.runner(binding, search)
+        self.runner(binding, search).recall(binding)
         if self.threads > 1 and binding.entry and search.threaded:
             for thread in range(1, self.threads):
                 self.runner(binding, search, thread)

@@ -16,21 +16,13 @@ from outplay.kernel.worker import ALL_MOVES, NO_LIMIT, TECHNIQUES, fields_of
 from outplay.model import contract
 from outplay.model.codecs.base import digest
 from outplay.runtime.memory import Region, Table
+from outplay.runtime.past import Past
 
 if TYPE_CHECKING:
     from outplay.model.labels import Labelling
     from outplay.runtime.networks import Loan
 
 MOST_SLOTS = 1 << 21  # for the moves along one line of play
-
-
-class Past:
-    """The positions before the root that a line could come back to, each with its packed state."""
-
-    def __init__(self, positions: list[tuple[Any, bytes]]) -> None:
-        self.positions = positions
-        self.registers: dict[str, Any] = {}  # the first runner works out these two
-        self.salt = 0
 
 
 class Binding(NamedTuple):
@@ -126,8 +118,8 @@ class Runner:
 
     def load(self, binding: Binding, task: Task, given: dict[str, Any]) -> None:
         """Makes ready for a task, with the `given` registers set and arrays lent."""
-        if past := binding.past if issubclass(self.search.worker, Repeating) else None:
-            given = given | (past.registers or self._note(past, binding))
+        if past := self.recall(binding):
+            given = given | past.registers
         if binding.loan and issubclass(self.search.worker, Networked):
             given = binding.loan.registers | given
         self.task = task
@@ -144,23 +136,33 @@ class Runner:
                 # A stored win may lead back through the root, which for one of its moves is a draw.
                 s.salt ^= salt_from(binding.state)
             if past and self.search.is_exact:
-                s.salt ^= past.salt
+                s.salt ^= past.registers["past_salt"]
 
-    def _note(self, past: Past, binding: Binding) -> dict[str, Any]:
-        mask = (2 << len(past.positions).bit_length()) - 1
-        region, checks, self.task = Region(8 * mask + 8), [], identify_root
-        for game, state in [(binding.game, binding.state), *past.positions]:
-            self._reset(binding._replace(game=game, state=state))
-            self.run(lambda: True)
-            checks.append(self.s.score)
-        root, *checks = checks
+    def recall(self, binding: Binding) -> Past | None:
+        """The past, with its checks worked out, if there is one that this search heeds."""
+        if not (binding.past and issubclass(self.search.worker, Repeating)):
+            return None
+        if not binding.past.registers:
+            binding.past.registers = self._registers_of(binding.past, binding)
+        return binding.past
+
+    def _registers_of(self, past: Past, root: Binding) -> dict[str, Any]:
+        read = past.read(type(root.game), root.entry, root.parameters)
+        checks = {self._check(root._replace(game=game, state=state)) for game, state in read}
+        mask, own = (2 << len(checks).bit_length()) - 1, self._check(root)
+        region = Region(8 * mask + 8)
         words: Any = region.words
         for check in checks:
             words[place_in_past(words, mask, check)] = check | 1
         # A root that has occurred before gets an entry, which would be false for any other root.
-        past.salt = salt_from(sorted({*checks}), root * (root in checks))
-        past.registers = {"past": region, "past_mask": mask, "past_salt": past.salt}
-        return past.registers
+        salt = salt_from(sorted(checks), own * (own in checks))
+        return {"past": region, "past_mask": mask, "past_salt": salt}
+
+    def _check(self, binding: Binding) -> int:
+        self.task = identify_root
+        self._reset(binding)
+        self.run(lambda: True)
+        return self.s.score  # type: ignore[no-any-return]
 
     def _reset(self, binding: Binding) -> None:
         """Blanks the registers, and puts the position in slot 0."""

@@ -84,7 +84,7 @@ class LineFinder:
         self.line: Line | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        rules, game, past = self.rules, unread(self.game), self.past and [*map(unread, self.past)]
+        rules, game, past = self.rules, unread(self.game), self.past
         if isinstance(rules, Entry | Surroundings):
             rules = self._obstacle() or (CUT_APART if has_views(game) else conduct(game))
         return LineFinder, (None, game, self.move, self.answer, self.weak, rules, past)

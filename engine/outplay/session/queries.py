@@ -190,7 +190,7 @@ def _result(searcher: Searcher, session: Session, answer: Answer, weak: bool) ->
     call, binding, move = session.call, session.binding, session.moves[answer.place]
     game, referee = snapshot(call.resources, binding), binding.referee
     rules = referee.surroundings if referee else binding.entry
-    past = [position for position, _ in binding.past.positions] if binding.past else None
+    past = [*binding.past.positions] if binding.past else None
     line: Line | LineFinder = LineFinder(searcher.origin, game, move, answer, weak, rules, past)
     if referee and referee.chance:  # no line can be expected
         answer, mover = session.told(answer), contract.turn(game)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import weakref
 from collections.abc import Callable, Sequence
@@ -18,6 +19,7 @@ from outplay.model.chance import may_have_chance
 from outplay.model.contract import ChanceMet, FloatMet, has_hook
 from outplay.runtime.call import Call
 from outplay.runtime.halts import StartAgain
+from outplay.runtime.past import Past
 from outplay.runtime.resources import Resources
 from outplay.runtime.runner import Binding, with_loan
 from outplay.session.answers import Answer
@@ -92,6 +94,7 @@ class Searcher:
         time: float | None = None,
         nodes: int | None = None,
         history: Sequence[Any] | None = None,
+        history_seconds: float = math.inf,
         loan: Loan | None = None,
     ) -> T:
         """Puts a question about a position, with the engine to itself.
@@ -103,7 +106,6 @@ class Searcher:
         resources, stopped, real_since, met_chance = self.resources, False, None, False
         if loan := loan or (self.loan_for(game) if proving and self.settings.network else None):
             game = loan.plan.twin(game, loan.judges)
-            history = history and [loan.plan.twin(one, loan.judges) for one in history]
         with self._lock:
             self._refuse_if_busy()
             resources.crew.dismiss()  # in case Ctrl-C cut that short
@@ -115,7 +117,7 @@ class Searcher:
                     binding = resources.bind(game, moves, None, real_since is not None, met_chance)
                     binding = with_loan(binding, loan)
                     if history is not None and not binding.has_chance:
-                        binding = resources.with_past(binding, history)
+                        binding = binding._replace(past=Past(history, history_seconds))
                     elif self.oracle and proving:
                         binding = self.oracle.inform(binding)
                     referee = binding.referee
