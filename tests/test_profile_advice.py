@@ -78,6 +78,21 @@ class RecordedHeaps(Heaps):
         self.record = 6 * self.record + move
 
 
+class LoggedHeaps(Heaps):
+    def __init__(self, heaps):
+        super().__init__(heaps)
+        self.book = Book()
+
+    def perform(self, move):
+        super().perform(move)
+        self.book.history.append(move)
+
+
+class Book:
+    def __init__(self):
+        self.history, self.players = [], ["first", "second"]
+
+
 class NervousHeaps(Heaps):
     def quiet(self):
         return sum(self.heaps) < 7
@@ -130,6 +145,7 @@ def advice(found):
         ("ordering", "add move_priority", Bidding(6), OrderedBidding(6), None),
         ("zero_sum", "ZERO_SUM = True", UnopposedBidding(5), OrderedBidding(5), 5),
         ("transpositions", "record of the moves", RecordedHeaps((9,) * 3), Heaps((9,) * 3), 7),
+        ("transpositions", "in self.book.history:", LoggedHeaps((9,) * 3), Heaps((9,) * 3), 7),
         ("quiet", "quiet()", NervousHeaps((5, 5, 5)), CalmHeaps((5, 5, 5)), 2),
         ("best_result", "BEST_RESULT", Race((4, 20, 20)), BoundedRace((4, 20, 20)), None),
     ],

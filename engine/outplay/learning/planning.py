@@ -8,6 +8,7 @@ from statistics import fmean
 import numpy
 
 from outplay.errors import GameError
+from outplay.guards.logs import logs_in
 from outplay.kernel.network import BIAS, BLANK, FIRST_HEAD
 from outplay.kernel.rows import HIDDEN
 from outplay.model import contract
@@ -29,6 +30,8 @@ def plan_for(game: Game, binding: Binding, seen: Survey) -> Plan:
     if not shape:
         raise GameError(f"nothing that a model can read varies in {name}; {advice}")
     if excess := storage.excess(shape):
+        if logs := logs_in(game):
+            advice = f"have perform() empty the record of the moves in {logs}, or {advice}"
         raise GameError(f"a position of {name} has {excess}, which is the limit; {advice}")
     constants = labelling_for(binding, False).settings
     settings = (*((n, label) for n, label in constants if is_immutable(own_value(game, n))),)

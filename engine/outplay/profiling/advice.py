@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
+from outplay.guards.logs import logs_in
 from outplay.model import contract
 from outplay.model.chance import may_have_chance
 from outplay.model.game import Game
@@ -16,7 +17,7 @@ ENOUGH_SAMPLES = 30
 GOOD_FIRST_MOVE_RATE = 0.8
 FULL = 0.9
 MANY_OVERWRITES = 0.25  # of the stores
-FEW_HITS = 0.01
+FEW_HITS, FEW_WITH_A_LOG = 0.01, 0.1  # deepening finds its own entries again
 DEEP = 6  # a shallower search meets few transpositions in any game
 DOMINANT = 0.6
 
@@ -69,13 +70,15 @@ def _transpositions(case: Case) -> str | None:
     table = case.data["table"]
     if table["probes"] < ENOUGH_EVENTS or table["fill"] >= FULL:
         return None
-    if table["cutoffs"] >= FEW_HITS * table["probes"] or case.data["result"]["depth"] < DEEP:
+    share, logs = table["cutoffs"] / table["probes"], logs_in(case.game)
+    if share >= (FEW_WITH_A_LOG if logs else FEW_HITS) or case.data["result"]["depth"] < DEEP:
         return None
     hook = ", or leave it out of a table_key()" if case.solved_by_pruning else ""
+    where = f" in {logs}" if logs else ""
     return (
-        f"The table answered {table['cutoffs'] / table['probes']:.1%} of its probes. If different "
-        "orders of moves can reach one position, something in the state tells them apart, such as "
-        f"a record of the moves: remove it{hook}."
+        f"The table answered {share:.1%} of its probes. If different orders of moves can reach one "
+        f"position, something in the state tells them apart, such as a record of the moves{where}: "
+        f"remove it{hook}."
     )
 
 
