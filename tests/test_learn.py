@@ -38,6 +38,25 @@ def test_it_learns_goes_on_from_a_model_and_never_compiles_for_new_weights(monke
     again = outplay.learn(Noughts(), time=0.01, start=taught, progress=lessons.append)
     assert share_of_sound_moves(again) > 0.9
     assert len(lessons) == 10 and all(0 <= lesson.strength <= 1 for lesson in lessons)
+    assert [bool(lesson.games) for lesson in lessons] == [True, *[False] * 8, True]
+
+
+def test_a_game_that_is_too_large_is_told_of_its_log():
+    class Logged(Noughts):
+        def __init__(self):
+            super().__init__()
+            self.log = []
+
+        def perform(self, move):
+            super().perform(move)
+            self.log.append([[move] * 20 for _ in range(20)])
+
+        def revert(self, move):
+            super().revert(move)
+            self.log.pop()
+
+    with pytest.raises(outplay.GameError, match=r"1,024 numbers.* the moves in self\.log, or"):
+        outplay.learn(Logged(), time=0)
 
 
 def test_ctrl_c_returns_what_has_been_learnt():

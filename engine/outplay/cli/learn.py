@@ -42,12 +42,13 @@ def learn(
     root, file = load_position(load_game(game, settings), position), paths.destination(path)
 
     def report(lesson: Lesson) -> None:
-        seconds, positions, strength = lesson
+        seconds, positions, strength, games = lesson
         shown = f"{strength:.0%} against MCTS" if root.PLAYERS > 1 else f"scores {strength:,.6g}"
         if json:
             say_json(lesson._asdict())
         else:
-            say(f"{seconds:5.0f} s  {positions:>12,} positions  {shown}")
+            told = f"  {shown} in {games} game" + "s" * (games > 1) if games else ""
+            say(f"{seconds:5.0f} s  {positions:>12,} positions{told}")
 
     with Progress("learning"):
         model = outplay.learn(

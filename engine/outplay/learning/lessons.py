@@ -38,6 +38,7 @@ class Lesson(NamedTuple):
     seconds: float
     positions: int  # that have been played
     strength: float  # its share of the points against a fixed opponent; or, alone, its mean value
+    games: int  # that were played to measure the strength; with none, it is the last again
 
 
 def learn(
@@ -70,7 +71,8 @@ def learn(
     lent = loan(network_of(start) if start else untrained(plan, luck.getrandbits(64)), True)
     course = _Course(lent, seconds, RESUMED_RATE if start else FIRST_RATE, seen, luck)
     if progress:
-        course.report_to(progress, Sparring(game, course.model()))
+        sparring = Sparring(game, course.model(), seconds * SPARRING_SHARE, seen.length)
+        course.report_to(progress, sparring)
     try:
         searcher.ask(game, moves, course.run, SELF_PLAY, proving=False, loan=lent)
     except KeyboardInterrupt:
@@ -97,8 +99,8 @@ class _Course:
 
     def report_to(self, progress: Callable[[Lesson], object], sparring: Sparring) -> None:
         def report() -> None:
-            strength = sparring.strength(self.model(), self._seconds * SPARRING_SHARE / REPORTS)
-            progress(Lesson(self._spent, self._positions, strength))
+            strength = sparring.strength(self.model(), self._step / STEPS)
+            progress(Lesson(self._spent, self._positions, *strength))
 
         self._report = report
 

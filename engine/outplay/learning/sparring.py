@@ -12,26 +12,38 @@ from outplay.model.game import Game
 from outplay.networks.model import Model
 
 PLAYOUTS, MOST_GAMES, LIMIT = 200, 100, 1000
+LEAST_MOVE_SECONDS = 0.005
 
 
 class Sparring:
-    """The model looks one ply ahead. Its opponents run so many playouts of MCTS for each move."""
+    """The model looks one ply ahead. Its opponents run so many playouts of MCTS for each move, or
+    fewer if one game from each seat would then take more than all the `seconds`."""
 
-    def __init__(self, game: Game, model: Model) -> None:
-        self._game = game
-        self._others = [Player(nodes=PLAYOUTS, method="mcts", table_mb=1)] * (game.PLAYERS - 1)
+    def __init__(self, game: Game, model: Model, seconds: float, plies: int) -> None:
+        self._game, self._seconds = game, seconds
+        self._spent, self._last = 0.0, 0.0
+        pace = max(seconds / (game.PLAYERS * plies), LEAST_MOVE_SECONDS)
+        self._others = [Player(pace, nodes=PLAYOUTS, method="mcts", table_mb=1)] * (
+            game.PLAYERS - 1
+        )
         for player in self._players(model):  # so that they compile before the clock starts
             player.prepare(game)
 
     def _players(self, model: Model) -> list[Player]:
         return [Player(depth=1, evaluation=model, table_mb=1), *self._others]
 
-    def strength(self, model: Model, seconds: float) -> float:
-        players, seats, due = self._players(model), self._game.PLAYERS, perf_counter() + seconds
+    def strength(self, model: Model, progress: float) -> tuple[float, int]:
+        """And the number of games played for it. If that share of the seconds is spent already, it
+        is the last figure again; but the finished model is always tried."""
+        started, left = perf_counter(), progress * self._seconds - self._spent
+        if left < 0 and progress < 1:
+            return self._last, 0
+        players, seats, due = self._players(model), self._game.PLAYERS, started + left
         found: list[float] = []
         while not found or len(found) % seats or (len(found) < MOST_GAMES and perf_counter() < due):
             order = tuple((seat + len(found)) % seats for seat in range(seats))
             seed = random.Random(len(found)).getrandbits(64)
             played, _ = play(self._game, players, Fixture(order, [], seed, seed), LIMIT)
             found.append(shares_of(played)[order.index(0)] if seats > 1 else played.values[0])
-        return fmean(found)
+        self._spent, self._last = self._spent + perf_counter() - started, fmean(found)
+        return self._last, len(found)
