@@ -19,7 +19,7 @@ from outplay.games import ConnectFour, Othello, Pig, TicTacToe
 from outplay.naive import minimax
 from outplay.session import queries
 from tests import chance_oracle
-from tests.newcomer_games import Chomp
+from tests.newcomer_games import Chomp, Nim
 from tests.oracle import GRAPHS, fields, random_graph, random_position
 from tests.test_cli import run
 
@@ -266,3 +266,17 @@ def test_the_command_answers_a_file_as_it_does_each_position(run, tmp_path, opti
     together = run(f"analyse tictactoe --file some.txt --json {options}")[1].splitlines()
     apart = [run(f"analyse tictactoe {text} --json --no-line {options}")[1] for text in texts]
     assert [*map(json.loads, together)] == [*map(json.loads, apart)]
+
+
+def test_a_generator_may_give_one_game_as_it_is_played():
+    def positions():
+        game = Nim(9)
+        while not game.is_over():
+            yield game
+            game.play(1)
+
+    engine, piles = engine_with(table_mb=1, compiled=False), range(9, 0, -1)
+    outcomes = [result.score.outcome for result in engine.solve_many(positions())]
+    assert outcomes == ["win" if stones % 4 else "loss" for stones in piles]  # by Bouton's rule
+    after_one = engine.analyse_many(positions()).value[:, 0].tolist()
+    assert after_one == [-1 if (stones - 1) % 4 else 1 for stones in piles]

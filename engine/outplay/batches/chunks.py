@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from time import perf_counter
 
 from outplay.errors import ArgumentError
 from outplay.model.game import Game
+from outplay.model.states import clone
 
 CHUNK_SECONDS = 0.1
 LARGEST_CHUNK = 4096
 
 
 class Chunker:
-    """Starts small, because nothing is known yet of how hard the positions are."""
+    """Starts small, because nothing is known yet of how hard the positions are.
+
+    A generator may go on to play in a game that it has given, so its games are copied.
+    """
 
     def __init__(self, games: Iterable[Game], least: int = 1) -> None:
         try:
@@ -22,6 +26,7 @@ class Chunker:
             kind = type(games).__name__
             raise ArgumentError(f"games must be a list or other iterable, not {kind}") from None
         self._size = self._least = least
+        self._copies = not isinstance(games, Sized)
         self._failure: Exception | None = None
 
     def take(self) -> list[Game]:
@@ -32,7 +37,7 @@ class Chunker:
         due, size = perf_counter() + CHUNK_SECONDS, self._size
         try:
             for game in self._games:
-                chunk.append(game)
+                chunk.append(clone(game) if self._copies and isinstance(game, Game) else game)
                 if len(chunk) >= size or perf_counter() > due:
                     break
         except Exception as error:
