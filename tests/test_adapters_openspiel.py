@@ -141,3 +141,11 @@ def test_hex_has_openspiels_rules(name):
             state.apply_action(move := rng.choice(state.legal_actions()))
             ours.perform(move)
         assert ours.is_over() and [*ours.value()] == state.returns()
+
+
+@pytest.mark.parametrize("other", ["mnk(m=3,n=3,k=2)", "mnk(m=3,n=4,k=3)"])
+def test_a_state_with_other_rules_is_refused_even_on_the_same_board(other):
+    bot = Bot(pyspiel.load_game("mnk(m=3,n=3,k=3)"), time=0.01)
+    assert bot.step(pyspiel.load_game("mnk(k=3,m=3,n=3)").new_initial_state()) in range(9)
+    with pytest.raises(outplay.OutplayError, match="but the state is of"):
+        bot.step(pyspiel.load_game(other).new_initial_state())

@@ -11,7 +11,7 @@ from outplay.api.player import Player
 from outplay.errors import ArgumentError, OutplayError
 from outplay.model.game import Game
 from outplay.model.results import Score
-from outplay.model.states import child_of
+from outplay.model.states import child_of, position
 
 __all__ = ["Bot"]
 
@@ -77,7 +77,7 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
     def _check(self, state: Any) -> None:
         kind = state.get_game()
         if kind.get_type().short_name != self._spiel_game.get_type().short_name or (
-            str(Translation(kind).start) != str(self._ours.start)
+            position(Translation(kind).start) != position(self._ours.start)
         ):
             raise ArgumentError(f"this bot plays {self._spiel_game}, but the state is of {kind}")
         if state.is_terminal():
