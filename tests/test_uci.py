@@ -164,3 +164,21 @@ def test_a_move_never_takes_all_of_the_clock(left, more):
     limits = orders.limits(f"wtime {left} {more}".split(), 0, 0.015)
     assert limits.most < left / 1000
     assert not limits.waits
+
+
+@thorough
+def test_a_search_for_a_short_mate_ends_whether_or_not_there_is_one(engine):
+    board = chess.Board(MATE_IN_TWO)
+    engine.analyse(board, client.Limit(depth=4))
+    found = engine.play(board, client.Limit(mate=2), info=client.INFO_ALL)
+    assert (board.san(found.move), found.info["score"].relative) == ("Ra6", client.Mate(2))
+    assert not engine.analyse(chess.Board(), client.Limit(mate=2))["score"].is_mate()
+
+
+@pytest.mark.parametrize(
+    ("words", "depth", "prunes"),
+    [("mate 3", 5, False), ("mate 3 depth 2", 2, False), ("mate 9", None, True)],
+)
+def test_a_short_mate_is_looked_for_in_every_line(words, depth, prunes):
+    limits = orders.limits(words.split(), 0, 0)
+    assert (limits.depth, limits.prunes, limits.waits) == (depth, prunes, False)

@@ -126,6 +126,8 @@ class Dialogue:
         if (board := self._board) is None:
             raise NotationError("the last position was refused")
         limits = orders.limits(words, board.game.player, self._values[OVERHEAD] / 1000)
+        if not limits.prunes:  # what a pruned search has left in the table may hide a mate
+            self._ucinewgame([])
         thought = Thought(self._ready(), self._model, board, limits, self._values[LINES])
         self._thinking = thought, threading.Thread(target=thought.run, args=[self.say])
         self._thinking[1].start()

@@ -13,6 +13,7 @@ from outplay.model.notation import play_numbered, quoted
 
 MOVES_TO_GO = 24  # that a clock is taken to have to last for, at most
 OVERTIME, MOST_OF_CLOCK = 4, 0.7  # the limits on one move: of its share, and of all that is left
+PROVEN_MATE = 4  # moves. For a longer one, a search of every line would take too long.
 
 _NUMBERS = "wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime"
 _KEYWORDS = (*_NUMBERS, "searchmoves", "ponder", "infinite")
@@ -63,6 +64,7 @@ class Limits(NamedTuple):
     moves: tuple[str, ...] = ()  # the only ones to search
     waits: bool = False  # for `stop`, before it gives its move
     ponders: bool = False  # the time counts only from `ponderhit`
+    prunes: bool = True
 
 
 def limits(words: list[str], player: int, overhead: float) -> Limits:
@@ -85,9 +87,13 @@ def limits(words: list[str], player: int, overhead: float) -> Limits:
         seconds = numbers["movetime"] / 1000
         most = min(most, seconds - min(overhead, seconds / 25))
     depth, nodes = (max(numbers[n], 1) if n in numbers else None for n in ("depth", "nodes"))
+    prunes = numbers.get("mate", math.inf) > PROVEN_MATE
+    if not prunes:
+        plies = max(2 * numbers["mate"] - 1, 1)
+        depth = min(depth or plies, plies)
     is_open = most == math.inf and not (depth or nodes or "mate" in numbers)
     moves, waits = (*given.get("searchmoves", ()),), "infinite" in given or is_open
-    return Limits(share, most, depth, nodes, moves, waits, "ponder" in given)
+    return Limits(share, most, depth, nodes, moves, waits, "ponder" in given, prunes)
 
 
 def _number(name: str, values: list[str]) -> int:

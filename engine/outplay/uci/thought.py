@@ -86,7 +86,7 @@ class Thought:
         wanted = [named[word] for word in self._limits.moves if word in named] or session.moves
         barred = [p for p, move in zip(places, session.moves, strict=True) if move not in wanted]
         count, self._best = min(self._lines, len(places) - len(barred)), wanted[:1]
-        ranks = [Selection(turn, self._limits.depth, True) for _ in range(count)]
+        ranks = [Selection(turn, self._limits.depth, self._limits.prunes) for _ in range(count)]
         is_timed, patience = self._limits.share < math.inf, WAVERING
         while not all(rank.is_done() for rank in ranks):
             favourite = ranks[0].best
