@@ -21,7 +21,7 @@ from outplay.kernel.batches import IS_EXACT, MOVE, PLACE, SCORE
 from outplay.kernel.search import Search
 from outplay.model import arguments, contract
 from outplay.model.game import Game
-from outplay.model.moves import as_key
+from outplay.model.moves import as_key, by_key
 from outplay.model.results import Score, weakened, with_float
 from outplay.model.scores import MAX_MOVES, MAX_PLY
 from outplay.runtime.halts import LimitReached
@@ -102,12 +102,11 @@ def _to_send(searcher: Searcher, games: list[Game], depth: int | None, weak: boo
     firsts = numpy.unique(sheet.cells.column, return_index=True)[1]
     examples = zip(sheet.cells.row[firsts].tolist(), sheet.moves, strict=True)
     return [
-        (sheet.cells, [(row, named(games[row], _keyed(games[row], key))) for row, key in examples])
+        (
+            sheet.cells,
+            [(row, named(games[row], by_key(games[row].moves())[key])) for row, key in examples],
+        )
     ]
-
-
-def _keyed(game: Game, key: Any) -> Any:
-    return next(move for move in game.moves() if as_key(move) == key)
 
 
 def _received(games: list[Game], cells: Cells, moves: list[tuple[int, Any]]) -> Sheet:

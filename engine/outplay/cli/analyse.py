@@ -14,7 +14,7 @@ from outplay.cli import labels, options
 from outplay.cli.answers import Printer, described, painted, score_fields
 from outplay.cli.boards import Players
 from outplay.cli.inputs import Entry, Inputs
-from outplay.cli.judging import Judge, Turn, best_first
+from outplay.cli.judging import Judge, Turn, best_first, own_moves
 from outplay.cli.loading import connected, load_game, make_engine
 from outplay.cli.output import one_line, paint, say, say_json
 from outplay.cli.progress import Progress
@@ -112,13 +112,13 @@ def _print_scores(
     if not scores:
         Printer(json, False, with_line).print(entry.text, game, judge.engine.solve(game))
         return
-    best = next(iter(scores))
-    named = {game.format_move(move): score for move, score in scores.items()}
+    best, best_score = (pairs := own_moves(game, scores))[0]
+    named = {game.format_move(move): score for move, score in pairs}
     if json:
         fields = {"position": entry.text, "move": game.format_move(best)}
         moves = [{"move": name} | score_fields(score) for name, score in named.items()]
         line = {"line": line_as_text(game, judge.line(game, best))} if with_line else {}
-        say_json(fields | score_fields(scores[best]) | {"moves": moves} | line)
+        say_json(fields | score_fields(best_score) | {"moves": moves} | line)
         return
     width = max(len("move"), *map(len, named))
     say(f"{'move':{width}}  score for {Players(game).name(game.turn())}")

@@ -9,7 +9,7 @@ from outplay import CHANCE, Engine, Game, Score
 from outplay.api.engine import Progress
 from outplay.api.playing import is_duel, solve_move
 from outplay.errors import ArgumentError
-from outplay.model.moves import as_key
+from outplay.model.moves import as_key, by_key
 from outplay.model.states import child_of
 from outplay.session import queries
 from outplay.session.searcher import searcher_of
@@ -28,6 +28,12 @@ _BLUNDERS = {  # by the outcomes of the best move and the one played; None is no
 
 def best_first(scores: dict[Any, Score]) -> dict[Any, Score]:
     return dict(sorted(scores.items(), key=lambda pair: pair[1], reverse=True))
+
+
+def own_moves(game: Game, scores: dict[Any, Score]) -> list[tuple[Any, Score]]:
+    """Each key as the move that it stands for, which may be a list, with its score."""
+    moves = by_key(game.moves())
+    return [(moves.get(key, key), score) for key, score in scores.items()]
 
 
 class Turn(NamedTuple):
@@ -89,7 +95,7 @@ class Judge:
     def turn(self, number: int, game: Game, move: Any) -> Turn:
         if self.limited or not is_duel(game):
             scores = self.scores(game)
-            score, (best, best_score) = scores[move], next(iter(scores.items()))
+            score, (best, best_score) = scores[as_key(move)], own_moves(game, scores)[0]
         else:  # two solves, where scoring every move would take one each
             score, result = self._solve_move(game, move), self.engine.solve(game, weak=self.weak)
             best, best_score = result.move, result.score

@@ -16,6 +16,7 @@ from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
 from outplay.model import contract, paths
 from outplay.model.game import Game
+from outplay.model.moves import by_key
 from outplay.model.results import Score
 from outplay.session.searcher import searcher_of
 
@@ -66,8 +67,8 @@ def save(
         for chunk, sheet in _sheets(judge, entries, executor):
             for column, move in enumerate(sheet.moves):
                 if move not in names:
-                    row = sheet.cells.row[(sheet.cells.column == column).argmax()]
-                    names[move] = str(chunk[row].game.format_move(move))
+                    game = chunk[sheet.cells.row[(sheet.cells.column == column).argmax()]].game
+                    names[move] = str(game.format_move(by_key(game.moves()).get(move, move)))
             done.append(([one.text for one in chunk], [one.line for one in chunk], sheet))
             progress.done = chunk[-1].line
     finally:

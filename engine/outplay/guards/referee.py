@@ -8,7 +8,6 @@ draws, and the rules use chance only if two answers differ.
 from __future__ import annotations
 
 import contextlib
-import copy
 import functools
 from collections import Counter
 from collections.abc import Callable
@@ -20,7 +19,7 @@ from outplay.guards.draws import Site, traced
 from outplay.guards.surroundings import surroundings
 from outplay.model import contract
 from outplay.model.moves import in_order, paired, same_moves
-from outplay.model.states import attributes, child_of, clone, differences, exactly
+from outplay.model.states import attributes, child_of, clone, differences, exactly, performed
 
 T = TypeVar("T")
 
@@ -88,15 +87,14 @@ class Referee:
     def child(self, game: Any, move: Any) -> Any:
         if not self._watching:
             return child_of(game, move)
-        spare = _spare(move)
 
         def difference(one: Any, other: Any) -> str | None:
             for name in differences(one, other):
                 if exactly(attributes(one).get(name)) != exactly(attributes(other).get(name)):
-                    return f"perform({spare!r}) leaves self.{name} different each time"
+                    return f"perform({move!r}) leaves self.{name} different each time"
             return None
 
-        return self._ask("perform", lambda: (_performed, clone(game), _spare(move)), difference)
+        return self._ask("perform", lambda: (performed, clone(game), move), difference)
 
     def values(self, game: Any) -> tuple[int, ...]:
         return self.judged(game, contract.checked_values)
@@ -162,16 +160,6 @@ def _varies(game: Any, question: Callable[[Any, list[Any]], int], listings: int)
     first = contract.listed(game, question)
     places = list(range(len(first)))
     return any(paired(first, contract.listed(game, question)) != places for _ in range(listings))
-
-
-def _spare(move: Any) -> Any:
-    """`perform` may use up a list that it is given."""
-    return copy.copy(move) if type(move) in (list, dict, set) else move
-
-
-def _performed(game: Any, move: Any) -> Any:
-    game.perform(move)
-    return game
 
 
 def _offer(game: Any) -> tuple[int, list[Any]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import random
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -15,7 +14,7 @@ from outplay.model.chance import has_chance
 from outplay.model.game import DRAWING_OCCURRENCES, Game
 from outplay.model.moves import as_key, place_of
 from outplay.model.notation import choices, printable, written
-from outplay.model.states import clone
+from outplay.model.states import clone, performed
 
 Entrant = Player | Callable[[Any], Any]
 
@@ -89,7 +88,5 @@ def play(
         is_open = len(moves) >= len(fixture.opening)
         moves.append(choice(legal) if is_open else fixture.opening[len(moves)])
         history += [clone(game)] if repeats else []
-        game.perform(
-            copy.copy(moves[-1]) if type(moves[-1]) is list else moves[-1]
-        )  # it may be used up
+        performed(game, moves[-1])
         plies += is_open

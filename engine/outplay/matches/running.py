@@ -17,7 +17,7 @@ from outplay.matches.standings import Standings
 from outplay.model import arguments, contract
 from outplay.model.game import Game
 from outplay.model.moves import in_order
-from outplay.model.states import clone
+from outplay.model.states import clone, performed
 
 TRIES = 200  # for an opening that is new, and leaves the game unfinished
 
@@ -93,7 +93,7 @@ def _openings(start: Game, count: int, plies: int, luck: random.Random) -> Itera
                 moves += Game.roll(game, luck)
                 if legal := in_order(contract.listed(game)):
                     moves.append(luck.choice(legal))
-                    game.perform(moves[-1][:] if type(moves[-1]) is list else moves[-1])
+                    performed(game, moves[-1])
             if contract.listed(game):
                 found, mark = moves, contract.identity(game)
                 if mark not in seen:

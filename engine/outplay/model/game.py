@@ -14,7 +14,7 @@ from outplay.model import contract, pictures
 from outplay.model.chance import CHANCE
 from outplay.model.moves import as_key, place_of
 from outplay.model.notation import choices, replay
-from outplay.model.states import clone
+from outplay.model.states import clone, performed
 
 __all__ = ["CHANCE", "Game"]
 
@@ -112,7 +112,7 @@ class Game:
             place = place_of(move, [as_key(own) if type(own) is list else own for own in legal])
         if place is None:
             raise IllegalMoveError(f"{move!r} is not legal here; {choices(legal, repr)}")
-        self.perform(legal[place])
+        performed(self, legal[place])
 
     def roll(self, rng: Any = None) -> list[Any]:
         """Plays outcomes at random until a player is to move or the game is over. Returns them.
@@ -127,7 +127,7 @@ class Game:
                     "see that perform() hands the turn to a player"
                 )
             played.append(drawn(self, outcomes, rng))
-            self.perform(played[-1])
+            performed(self, played[-1])
         return played
 
     def after(self, text: str) -> Self:

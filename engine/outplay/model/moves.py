@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import enum
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import is_
 from typing import Any
 
@@ -80,6 +80,11 @@ def in_order(moves: Sequence[Any]) -> list[Any]:
 
 def _rank(move: Any) -> Any:
     return freeze(move.value if isinstance(move, enum.Enum) else move)
+
+
+def by_key(moves: Iterable[Any]) -> dict[Any, Any]:
+    """The way back from `as_key`."""
+    return {as_key(move): move for move in moves}
 
 
 def as_key(move: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from outplay.errors import IllegalMoveError, NotationError
 from outplay.model import contract
 from outplay.model.moves import place_of
+from outplay.model.states import performed
 
 _LISTED_MOVES = 16
 _GAME = "outplay.model.game"
@@ -28,7 +29,7 @@ def line_as_text(game: Any, moves: Iterable[Any]) -> list[str]:
     game, words = game.copy(), []
     for move in moves:
         words.append(str(game.format_move(move)))
-        game.perform(move)
+        performed(game, move)
     return words
 
 
@@ -43,7 +44,7 @@ def written(game: Any, moves: Iterable[Any]) -> str:
     game, words = game.copy(), []
     for move in moves:
         words.append(word_for(game, move))
-        game.perform(move[:] if type(move) is list else move)
+        performed(game, move)
     return " ".join(words)
 
 
@@ -80,7 +81,7 @@ def play_written(game: Any, word: str) -> list[Any]:
         and game.format_move(legal[0]) == "pass"
         and not _names(game, word, legal[0])
     ):
-        game.perform(legal[0])
+        performed(game, legal[0])
         legal, played = list(game.moves()), legal
     if not legal:
         raise IllegalMoveError("the game is already over")
@@ -92,7 +93,7 @@ def play_written(game: Any, word: str) -> list[Any]:
         raise type(error)(f"{error}; {choices(legal, game.format_move)}") from None
     except (ValueError, LookupError, TypeError):  # from a game's own `parse_move`
         raise NotationError(f"this is not a move; {choices(legal, game.format_move)}") from None
-    game.perform(move)
+    performed(game, move)
     return [*played, move]
 
 

@@ -34,6 +34,8 @@ __all__ = [
 
 T = TypeVar("T")
 
+_PERISHABLE = frozenset({list, dict, set})
+
 
 def clone(game: T) -> T:
     """A deep copy, several times as fast as `copy.deepcopy` on the usual kinds of state."""
@@ -86,11 +88,15 @@ def has_views(game: object) -> bool:
     return bool(joined_copies(memo.get(id(memo), ())))
 
 
+def performed(game: Any, move: Any) -> Any:
+    """The same game, after the move. That stays whole, even if the rules use up their argument."""
+    game.perform(move.copy() if type(move) in _PERISHABLE else move)
+    return game
+
+
 def child_of(game: T, move: Any) -> T:
     """A copy of the game, after the move."""
-    child: Any = clone(game)
-    child.perform(move)
-    return child  # type: ignore[no-any-return]
+    return performed(clone(game), move)  # type: ignore[no-any-return]
 
 
 def shallow_clone(game: T, replaced: dict[str, Any]) -> T:

@@ -21,6 +21,7 @@ from outplay.model.states import (
     copy_of,
     has_views,
     is_immutable,
+    performed,
     shallow_clone,
     unread,
 )
@@ -123,7 +124,7 @@ class LineFinder:
         seen = {*map(contract.identity, [game, *(self.past or ())])}
         repeats = game.REPEATS and not may_have_chance(game)
         while self.answer.depth != 0:
-            game.perform(line[-1])
+            performed(game, line[-1])
             depth = depth and depth - 1
             if repeats and contract.identity(game) in seen:
                 return line, (0,) * game.PLAYERS

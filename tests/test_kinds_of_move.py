@@ -1,0 +1,45 @@
+"""Moves that are lists, records or None, in Nim. By Bouton's rule, 6 stones win by taking 2."""
+
+import json
+
+import outplay
+from outplay.naive import minimax
+from tests.newcomer_games import Nim
+from tests.test_cli import run
+
+__all__ = ["run"]
+
+
+class Spending(Nim):
+    """A move lists its stones, and `perform` empties the list."""
+
+    def moves(self):
+        return [[1] * take for take in super().moves()]
+
+    def perform(self, stones):
+        take = 0
+        while stones:
+            take += stones.pop()
+        super().perform(take)
+
+
+def answer(run, tmp_path, verb, kind, more=""):
+    (tmp_path / "nim.py").write_text(f"from {__name__} import {kind.__name__}")
+    status, out, err = run(f"{verb} nim.py:{kind.__name__} {more} --no-compile --json")
+    assert (status, err) == (0, "")
+    return json.loads(out)
+
+
+def test_a_move_that_perform_uses_up_is_handed_back_whole():
+    game = Spending(6)
+    for result in outplay.Engine(table_mb=1, compiled=False).solve(game), minimax(game, 6):
+        assert sum(map(len, result.pv)) == 6
+        assert result.move == result.pv[0] == [1, 1]
+    assert outplay.Player(depth=3, table_mb=1, compiled=False).choose(game).move == [1, 1]
+
+
+def test_the_command_gives_a_game_its_lists_as_lists(run, tmp_path):
+    found = answer(run, tmp_path, "analyse", Spending, "--set stones=6")
+    assert found["move"] == found["line"][0] == "[1, 1]"
+    found = answer(run, tmp_path, "analyse", Spending, "'[1];[1]' --set stones=2 --depth 2")
+    assert found["review"][0]["best"]["move"] == "[1, 1]"
