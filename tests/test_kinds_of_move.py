@@ -1,6 +1,9 @@
 """Moves that are lists, records or None, in Nim. By Bouton's rule, 6 stones win by taking 2."""
 
+import dataclasses
 import json
+
+import pytest
 
 import outplay
 from outplay.naive import minimax
@@ -23,6 +26,19 @@ class Spending(Nim):
         super().perform(take)
 
 
+@dataclasses.dataclass
+class Take:
+    stones: int
+
+
+class Recorded(Nim):
+    def moves(self):
+        return [Take(take) for take in super().moves()]
+
+    def perform(self, move):
+        super().perform(move.stones)
+
+
 def answer(run, tmp_path, verb, kind, more=""):
     (tmp_path / "nim.py").write_text(f"from {__name__} import {kind.__name__}")
     status, out, err = run(f"{verb} nim.py:{kind.__name__} {more} --no-compile --json")
@@ -43,3 +59,10 @@ def test_the_command_gives_a_game_its_lists_as_lists(run, tmp_path):
     assert found["move"] == found["line"][0] == "[1, 1]"
     found = answer(run, tmp_path, "analyse", Spending, "'[1];[1]' --set stones=2 --depth 2")
     assert found["review"][0]["best"]["move"] == "[1, 1]"
+
+
+def test_a_match_takes_moves_that_have_no_hash():
+    players = [lambda game: Take(game.stones % 4 or 1), lambda game: Take(1)]
+    assert outplay.match(Recorded(6), players, games=2, opening=0).points == [1, 0]
+    with pytest.raises(outplay.IllegalMoveError, match=r"played Take\(stones=4\)"):
+        outplay.match(Recorded(6), [lambda game: Take(4)] * 2, opening=0)

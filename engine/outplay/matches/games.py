@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -42,6 +43,14 @@ def name_of(player: Entrant) -> str:
     return printable(getattr(player, "__name__", None) or repr(player), 60)
 
 
+def _place_of_choice(move: Any, legal: list[Any]) -> int | None:
+    """A player may give a list as the tuple that is its key in `analyse`, or the reverse."""
+    if (place := place_of(move, legal)) is None:
+        with contextlib.suppress(GameError):  # from a move that has no key
+            return place_of(as_key(move), [*map(as_key, legal)])
+    return place
+
+
 def play(
     start: Game, players: Sequence[Entrant], fixture: Fixture, limit: int
 ) -> tuple[Played, bool]:
@@ -71,7 +80,7 @@ def play(
                 move = player(clone(game))
         except Exception as error:
             raise GameError(blamed(seat, f"raised {error!r}")) from error
-        if (place := place_of(as_key(move), [*map(as_key, legal)])) is None:
+        if (place := _place_of_choice(move, legal)) is None:
             fault = f"played {printable(repr(move), 60)}, but {choices(legal, repr)}"
             raise IllegalMoveError(blamed(seat, fault))
         return legal[place]
