@@ -39,6 +39,14 @@ class Recorded(Nim):
         super().perform(move.stones)
 
 
+class Nameless(Nim):
+    def moves(self):
+        return [None if take == 2 else take for take in super().moves()]
+
+    def perform(self, take):
+        super().perform(take or 2)
+
+
 def answer(run, tmp_path, verb, kind, more=""):
     (tmp_path / "nim.py").write_text(f"from {__name__} import {kind.__name__}")
     status, out, err = run(f"{verb} nim.py:{kind.__name__} {more} --no-compile --json")
@@ -66,3 +74,8 @@ def test_a_match_takes_moves_that_have_no_hash():
     assert outplay.match(Recorded(6), players, games=2, opening=0).points == [1, 0]
     with pytest.raises(outplay.IllegalMoveError, match=r"played Take\(stones=4\)"):
         outplay.match(Recorded(6), [lambda game: Take(4)] * 2, opening=0)
+
+
+def test_the_command_tells_a_move_of_none_from_the_end_of_the_game(run, tmp_path):
+    assert answer(run, tmp_path, "solve", Nameless, "--set stones=6")["move"] == "None"
+    assert answer(run, tmp_path, "solve", Nameless, "--set stones=0")["move"] is None

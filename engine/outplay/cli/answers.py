@@ -20,6 +20,11 @@ def score_fields(score: Score) -> dict[str, Any]:
     return fields | {"score": str(score)}
 
 
+def move_text(game: Game, result: Result) -> str | None:
+    """None if the game is over. A move may itself be None."""
+    return None if result.move is None and contract.over(game) else game.format_move(result.move)
+
+
 def described(score: Score) -> str:
     """A score's own text leaves out the value if it has a distance."""
     hidden = score.plies is not None and score.value not in (1, -1)
@@ -39,7 +44,7 @@ class Printer:
     line: bool
 
     def print(self, position: str, game: Game, result: Result) -> None:
-        move = None if result.move is None else game.format_move(result.move)
+        move = move_text(game, result)
         if self.json:
             say_json({"position": position, "move": move} | self._fields(game, result))
         elif self.many:

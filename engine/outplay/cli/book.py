@@ -9,7 +9,7 @@ import typer
 
 import outplay
 from outplay.cli import options
-from outplay.cli.answers import score_fields
+from outplay.cli.answers import move_text, score_fields
 from outplay.cli.loading import connected, load_game, load_position, make_engine
 from outplay.cli.output import one_line, say, say_json
 from outplay.cli.progress import Progress
@@ -40,7 +40,7 @@ def book(
     with connected(scheduler) as executor, Progress("building") as progress:
         made.build(root, plies=plies, executor=executor, engine=engine, progress=progress.update)
     result = outplay.Engine(table_mb=1, book=made).solve(root)
-    move = None if result.move is None else root.format_move(result.move)
+    move = move_text(root, result)
     if json:
         answer = {"position": position or "", "move": move} | score_fields(result.score)
         say_json(answer | {"book": str(path), "positions": len(made)})
