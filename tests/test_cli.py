@@ -3,6 +3,7 @@
 import inspect
 import io
 import json
+import math
 import shlex
 import sys
 import textwrap
@@ -16,6 +17,7 @@ import outplay
 from outplay.cli import main
 from outplay.cli.judging import Judge
 from outplay.cli.loading import load_game
+from outplay.cli.output import say_json
 from outplay.games import ConnectFour, Kalah, Othello, TicTacToe
 from tests.newcomer_games import Nim
 from tests.shared_data import connect_four_set, data_file
@@ -316,3 +318,9 @@ def test_an_empty_file_is_pointed_out(run, tmp_path):
     (tmp_path / "none.txt").touch()
     warning = "outplay: warning: none.txt holds no positions\n"
     assert run("solve connect4 --file none.txt") == (0, "", warning)
+
+
+def test_an_infinite_value_is_written_as_strict_json(capsys):
+    fields = {"value": -math.inf, "values": [math.inf], "position": 'a " Infinity \\'}
+    say_json(fields)
+    assert json.loads(capsys.readouterr().out, parse_constant=pytest.fail) == fields

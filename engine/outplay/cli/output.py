@@ -16,6 +16,8 @@ from outplay.model.notation import printable
 
 CLOSED_PIPE = 141  # what a shell reports for any other program whose reader has left
 
+_STRING_OR_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*+")|Infinity')
+
 
 def say(text: str = "", end: str = "\n") -> None:
     """Writes to standard output at once."""
@@ -23,7 +25,11 @@ def say(text: str = "", end: str = "\n") -> None:
 
 
 def say_json(fields: Mapping[str, Any]) -> None:
-    say(json.dumps(fields))
+    """JSON has no word for infinity, so that is written as a number too large for a float."""
+    text = json.dumps(fields)
+    if "Infinity" in text:
+        text = _STRING_OR_INFINITY.sub(lambda found: found[1] or "1e999", text)
+    say(text)
 
 
 def complain(message: str) -> None:
