@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from outplay.errors import ArgumentError, GameError
-from outplay.model import arguments
+from outplay.model import arguments, paths
 from outplay.model.chance import may_have_chance
 from outplay.model.game import Game
 from outplay.model.scores import MAX_PLY
@@ -25,9 +24,7 @@ class Book:
         from outplay.books.reading import Reader  # sqlite3 is imported only if it is needed
         from outplay.books.store import Store
 
-        if not isinstance(path, str | os.PathLike):
-            raise ArgumentError(f"a book needs the path of a file, not {path!r}")
-        self._store = Store(Path(path))
+        self._store = Store(paths.named(path, "a book"))
         self._reader = Reader(self._store)
 
     def build(

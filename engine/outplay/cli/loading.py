@@ -15,6 +15,7 @@ from outplay.cli import modules
 from outplay.cli.failures import suggestion
 from outplay.errors import ArgumentError
 from outplay.games.registry import BUILT_IN
+from outplay.model import paths
 from outplay.model.arguments import check_game
 from outplay.model.game import Game
 from outplay.model.position_text import split_position
@@ -53,7 +54,7 @@ def load_position(start: Game, text: str | None) -> Game:
 def engine_settings(
     table_mb: float = 64, threads: int = 1, book: Path | None = None, plain: bool = False
 ) -> dict[str, Any]:
-    if book is not None and not book.is_file():
+    if book is not None and not paths.named(book, "--book").is_file():
         raise ArgumentError(f"{book}: no such book; `outplay book` or `outplay tabulate` makes one")
     compiled = False if plain else None
     return {"table_mb": table_mb, "threads": threads, "compiled": compiled, "book": book}
@@ -110,7 +111,7 @@ def _users_class(name: str) -> type[Game]:
 
 
 def _class_in_file(file: str, name: str | None) -> type[Game]:
-    module = modules.load(Path(file).expanduser())
+    module = modules.load(paths.named(file, "GAME"))
     found = {
         key: value
         for key, value in vars(module).items()

@@ -94,7 +94,7 @@ def _player(text: str, time: float, model: Path | None) -> Any:
         return make_player(text, time, evaluation=load_model(model))
     if model:
         raise ArgumentError(f"--model is for the first player, and {text} cannot take one")
-    function = getattr(modules.load(Path(named[1]).expanduser()), named[2], None)
+    function = getattr(modules.load(paths.named(named[1], "a player")), named[2], None)
     if function is None:
         raise ArgumentError(f"{named[1]} has no function or Player called {named[2]!r}")
     return function

@@ -1,4 +1,4 @@
-"""Writing to the file that a user names."""
+"""The file that a user names, and writing to it."""
 
 from __future__ import annotations
 
@@ -11,11 +11,16 @@ from pathlib import Path
 from outplay.errors import ArgumentError
 
 
+def named(path: object, owner: str) -> Path:
+    """With any `~` spelt out. `owner` says what needs it."""
+    if not isinstance(path, str | os.PathLike):
+        raise ArgumentError(f"{owner} needs the path of a file, as text or a Path, not {path!r}")
+    return Path(os.path.expanduser(path))  # Path's own raises for a name such as ~draft
+
+
 def destination(path: str | os.PathLike[str]) -> Path:
     """The path, if a file can be there. A caller may ask before starting a long search."""
-    if not isinstance(path, str | os.PathLike):
-        raise ArgumentError(f"the path must be text or a Path, not {path!r}")
-    file = Path(path).expanduser()
+    file = named(path, "saving")
     if file.is_dir():
         raise ArgumentError(f"cannot write {file}: it is a folder")
     if not file.parent.is_dir():

@@ -5,7 +5,6 @@ from __future__ import annotations
 import bisect
 import math
 import os
-from pathlib import Path
 
 from outplay.errors import ArgumentError
 from outplay.kernel.network import BIAS, BLANK, CODING_FIELDS, FIRST_HEAD
@@ -61,9 +60,7 @@ class Model:
     def load(cls, path: str | os.PathLike[str]) -> Model:
         from outplay.networks import storage
 
-        if not isinstance(path, str | os.PathLike):
-            raise ArgumentError(f"the path must be text or a Path, not {path!r}")
-        file = Path(path).expanduser()
+        file = paths.named(path, "a model")
         try:
             if file.exists() and not file.is_file():
                 raise storage.ModelError(f"cannot read {file}: it is not a file")

@@ -30,8 +30,8 @@ READ_AT_ONCE = 4 << 20  # a smaller file is read, and so checked, when it is ope
 
 def is_tablebase(path: str | os.PathLike[str]) -> bool:
     with contextlib.suppress(OSError, ValueError):
-        if Path(path).is_file():
-            with open(path, "rb") as file:
+        if (path := paths.named(path, "a tablebase")).is_file():
+            with path.open("rb") as file:
                 return file.read(len(MAGIC)) == MAGIC
     return False
 

@@ -12,7 +12,7 @@ from typing import Any
 from outplay.books import sketches
 from outplay.errors import ArgumentError, CompileError, GameError, SlowGameWarning
 from outplay.kernel.index import length_for
-from outplay.model import arguments, contract
+from outplay.model import arguments, contract, paths
 from outplay.model.game import Game
 from outplay.model.results import Score
 from outplay.model.states import clone
@@ -40,15 +40,14 @@ class Tablebase:
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Tablebase:
         """Opens a file that `save` wrote. A large one is read only as it is needed."""
-        file = _checked_path(path)
+        file = paths.named(path, "a tablebase")
         contents, sketch = storage.read_file(file)
         recogniser = Recogniser(contents, None, sketch, f"the tablebase {file}")
         return Tablebase(recogniser, file.absolute())
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        storage.write(
-            _checked_path(path), storage.pieces(self._contents, self._recogniser.sketch())
-        )
+        file = paths.named(path, "a tablebase")
+        storage.write(file, storage.pieces(self._contents, self._recogniser.sketch()))
 
     def __len__(self) -> int:
         return self._contents.about.positions
@@ -112,12 +111,6 @@ def recogniser_of(table: Tablebase) -> Recogniser:
 def _from_bytes(content: bytes) -> Tablebase:
     contents, sketch = storage.read("the pickle", content)
     return Tablebase(Recogniser(contents, None, sketch, "the tablebase"))
-
-
-def _checked_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise ArgumentError(f"a tablebase needs the path of a file, not {path!r}")
-    return Path(path).expanduser()
 
 
 def tabulate(
