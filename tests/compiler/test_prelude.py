@@ -283,6 +283,7 @@ WORD = "word = WORDS[n]\n"
 TEXTS = {
     str: ["text(str() + str(n - 2) + str(n > 2) + str(n or None) + str(self.grid[0, n % 3]))"],
     enum.Enum.__str__: ["text(str(Colour.RED if n else Colour.BLUE))"],
+    enum.Enum.__format__: ["text(f'{Colour.RED if n else Colour.BLUE}')"],
     repr: ["text(repr([n, -1]) + repr((n,)) + repr(WORDS[n]))"],
     bin: ["text(bin(n - 2))"],
     hex: ["text(hex(11 * n - 22))"],

@@ -230,6 +230,9 @@ class Interpreter(Machine):
 
     def DELETE_ATTR(self, code: Code) -> None:
         holder = self._stack.pop().settled(self)
+        for name in ("__delattr__", "__setattr__"):
+            if not all(self.context.inherits(kind, name) for kind in holder.types):
+                raise Refusal(f"{holder} has its own {name}, and `del` is not compiled for it")
         self.expect(holder.attribute(self, code.arg) is not None, AttributeError)
         self._answer(attributes.put(self, holder, code.arg, NULL), discard=True)
 

@@ -42,7 +42,11 @@ def overriding(m: Machine, value: Value, name: str) -> Value | None:
         return None
     if isinstance(value, Thing):
         method = context.member(value.sole_type, name)
-        return m.wrap(method) if type(method) is FunctionType or stand_in(method) else None
+        if type(method) is FunctionType or stand_in(method):
+            return m.wrap(method)
+        if not context.inherits(value.sole_type, name):
+            raise Refusal(f"{name} of {value} is not a plain method")
+        return None
     if all(not isinstance(kind, type) or is_built_in(kind) for kind in value.types):
         return None
     found = {
@@ -60,12 +64,12 @@ def overriding(m: Machine, value: Value, name: str) -> Value | None:
 
 def _is_simple(m: Machine, value: Value) -> bool:
     """Whether it can be tested and compared with no call and no branch."""
-    if type(value) is Either or isinstance(value, Tuple):
-        return all(
-            _is_simple(m, part) for part in getattr(value, "options", value.parts())
-        ) and not overriding(m, value, "eq")
-    if isinstance(value, Number | Float | Text | Member):
-        return not overriding(m, value, "eq") and not overriding(m, value, "bool")
+    if type(value) is Either:
+        return all(_is_simple(m, option) for option in value.options)
+    if isinstance(value, Tuple) and not all(_is_simple(m, item) for item in value.items):
+        return False
+    if isinstance(value, Tuple | Number | Float | Text | Member):
+        return not any(overriding(m, value, name) for name in ("eq", "ne", "bool"))
     return value is NONE
 
 
@@ -270,6 +274,9 @@ def _methods(
             and isinstance(holder, Thing | Member)
             and (method := overriding(m, holder, "eq"))
         ):
+            kind = holder.sole_type
+            if not m.context.inherits(kind, "__eq__") and kind.__ne__ is not object.__ne__:
+                raise Refusal(f"`!=` of {holder} does not use its __eq__; give it a __ne__")
             return [Tuple((Method(m.wrap(special.negated), method), holder, other))]
         return []
 
@@ -285,8 +292,11 @@ def _methods(
         raise Refusal(f"this sorts by a method of {left}; give a key that is an int or a tuple")
     if not reflected or (left.types == right.types and not compares):
         return first + own
+    # A subclass goes first, but in arithmetic only with a method that its base does not have.
+    mirror = f"__{operator.reflection}__"
     if any(
-        r is not t and isinstance(t, type) and issubclass(r, t)
+        (r is not t and isinstance(t, type) and issubclass(r, t))
+        and (compares or m.context.member(r, mirror) is not m.context.member(t, mirror))
         for r in right.types
         for t in left.types
     ):

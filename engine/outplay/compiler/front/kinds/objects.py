@@ -259,6 +259,10 @@ class Class(Known):
 
     def item(self, m: Machine, index: Value) -> Answer:
         if not isinstance(self.constant, enum.EnumType):
+            getter = getattr(m.context.member(self.constant, "__class_getitem__"), "__func__", list)
+            is_alias = getter.__module__ in ("builtins", "types", "typing")
+            if not is_alias or hasattr(type(self.constant), "__getitem__"):
+                return super().item(m, index)
             return self  # such as `list[int]`, which is called as `list` is
         members: dict[str, object] = {**self.constant.__members__}
         named = [Tuple((m.wrap(n), m.wrap(x))) for n, x in members.items()]

@@ -43,6 +43,11 @@ def member_text(member: Any, /) -> Any:
     return type(member).__name__ + "." + member.name
 
 
+@stands_for(enum.Enum.__format__)
+def member_format(member: Any, spec: str, /) -> Any:
+    return unwritten() if spec else str(member)
+
+
 @stands_for(repr)
 def repr_(value: Any, /) -> Any:
     if is_unwritten(value):
@@ -86,8 +91,7 @@ stands_for(hex)(lambda n, /: ("-0x" if index(n) < 0 else "0x") + in_base(index(n
 def format_(value: Any, spec: str = "", /) -> Any:
     if is_unwritten(value) or not is_known(spec):
         return unwritten()
-    own = special_method(value, "format")
-    if own is not None and not isinstance(value, enum.Enum):
+    if (own := special_method(value, "format")) is not None:
         return own(value, spec)
     if not spec:
         return str(value)
