@@ -97,3 +97,16 @@ def test_the_special_method_is_the_one_that_python_chooses():
 )
 def test_a_special_method_that_cannot_be_followed_is_refused(case, reason):
     assert_refused(case, reason, definitions=SPECIAL)
+
+
+@pytest.mark.parametrize("case", ["self.one == self.other", "ONE != OTHER", "ONE in [n, OTHER]"])
+def test_objects_that_compare_their_contents_in_c_are_not_compared_by_identity(case):
+    setup = "self.one, self.other = SimpleNamespace(x=1), SimpleNamespace(x=1)"
+    definitions = "from types import SimpleNamespace\nONE, OTHER = b'ab', bytes([97, 98])"
+    assert_refused(case, "is not compiled", setup, definitions)
+
+
+def test_a_dtype_equals_what_names_it():
+    names = ["np.int8", "int", "'int8'", "self.grid.dtype", "(self.grid * 0.5).dtype"]
+    cases = [f"(self.grid.dtype == {name}) + 2 * ({name} != self.grid.dtype)" for name in names]
+    assert_compiles(cases, "self.grid = np.zeros(3, np.int8)")

@@ -15,7 +15,7 @@ from outplay.compiler.front.kinds import floats
 from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import INT, Number, boolean, fitted, is_numpy_bool
-from outplay.compiler.front.kinds.objects import Known
+from outplay.compiler.front.kinds.objects import Class, Known
 from outplay.compiler.front.kinds.sequences import LIST, Sequence, Slice, Tuple
 from outplay.compiler.front.kinds.texts import Text, text
 from outplay.compiler.front.library import native
@@ -34,6 +34,7 @@ from outplay.compiler.front.values import (
     kind,
 )
 from outplay.compiler.ir import Fault, Int, Op, Refusal
+from outplay.model.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
@@ -68,6 +69,16 @@ class Dtype(Value):
 
     def is_identical(self, m: Machine, other: Value) -> Int:
         return int(isinstance(other, Dtype) and other.dtype == self.dtype)
+
+    def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
+        other = right.constant if isinstance(right, Class) else right.known(m)
+        other = right.dtype if isinstance(right, Dtype) else other
+        if other is MISSING or operator.op not in (Op.EQ, Op.NE):
+            raise Refusal(f"`{operator.symbol}` of a dtype and {right} is not compiled")
+        return boolean(int((self.dtype == other) == (operator.op is Op.EQ)))
+
+    def reflect(self, m: Machine, operator: Operator, left: Value) -> Answer | None:
+        return self.operate(m, operator, left)
 
 
 def element(value: Value, dtype: Any) -> Value:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import abc
 import enum
 from collections.abc import Hashable
+from types import BuiltinFunctionType, FunctionType
 from typing import TYPE_CHECKING, Any
 
 from outplay.compiler import contents
@@ -33,7 +34,7 @@ from outplay.compiler.front.values import (
     kind,
 )
 from outplay.compiler.ir import Int, Op, Refusal
-from outplay.compiler.lookups import How, objects_in
+from outplay.compiler.lookups import How, in_classes, objects_in
 from outplay.model.codecs.base import is_built_in
 from outplay.model.states import MISSING, attributes
 
@@ -57,9 +58,20 @@ class Thing(Value):
 
     def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
         if operator.op in (Op.EQ, Op.NE) and right.family == "object":
+            for side in (self, right):
+                if _has_untried_equality(side):
+                    raise Refusal(f"`{operator.symbol}` of {side} is not compiled")
             same = self.is_identical(m, right) if self.types == right.types else 0
             return boolean(m.emit(Op.EQ, same, int(operator.op is Op.EQ)))
         return None
+
+
+def _has_untried_equality(value: Value) -> bool:
+    """Whether it has an `__eq__` that `protocol` has not tried, so that identity is not enough."""
+    method = in_classes(value.sole_type.__mro__, "__eq__")
+    if method is object.__eq__ or value.types == {BuiltinFunctionType}:
+        return False
+    return isinstance(value, Class) or not (type(method) is FunctionType or stand_in(method))
 
 
 def present(m: Machine, value: Value) -> Value | None:
