@@ -110,3 +110,68 @@ def test_a_dtype_equals_what_names_it():
     names = ["np.int8", "int", "'int8'", "self.grid.dtype", "(self.grid * 0.5).dtype"]
     cases = [f"(self.grid.dtype == {name}) + 2 * ({name} != self.grid.dtype)" for name in names]
     assert_compiles(cases, "self.grid = np.zeros(3, np.int8)")
+
+
+CONTAINERS = """
+    import copy
+    from collections import Counter, OrderedDict
+    from collections.abc import Mapping
+
+    class Board(Mapping):
+        def __init__(self, piece):
+            self.piece = piece
+        def __getitem__(self, square):
+            return self.piece + 5
+        def __iter__(self):
+            return iter([(0, 1), (1, 1)])
+        def __len__(self):
+            return 2
+
+    class Row(list):
+        def index(self, item):
+            return 0
+
+    class Generous(dict):
+        def get(self, key, default=None):
+            return 9
+
+    class Doubling(OrderedDict):
+        def __setitem__(self, key, value):
+            super().__setitem__(key, 2 * value)
+
+    class Logged(dict):
+        def __init__(self):
+            self._keys = [1]
+
+    class Square:
+        def __init__(self, x):
+            self.x = x
+        def __eq__(self, other):
+            return other == (self.x, 0)
+        def __hash__(self):
+            return hash((self.x, 0))
+"""
+
+
+def test_a_container_of_the_users_own_is_read_as_python_reads_it():
+    cases = [
+        "sum(dict(Board(n)).values())",
+        "sum(Counter(Board(n)).values())",
+        "row = Row([5, 6, n])\nrow.remove(6)\ndigits(row)",
+        "Square(n) in {Square(1), None}",
+    ]
+    assert_compiles(cases, definitions=CONTAINERS)
+
+
+@pytest.mark.parametrize(
+    ("case", "reason"),
+    [
+        ("copy.copy(Generous()).get(n, 1)", "give it a __copy__"),
+        ("Doubling({1: n})[1]", "its own __setitem__"),
+        ("len(Logged())", "another name"),
+        ("Square(n) in {(1, 0): 2, (2, 0): 3}", "use one kind"),
+        ("(n, 0) in {Square(1)}", "use one kind"),
+    ],
+)
+def test_a_container_that_would_behave_otherwise_is_refused(case, reason):
+    assert_refused(case, reason, definitions=CONTAINERS)

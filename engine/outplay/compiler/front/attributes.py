@@ -8,6 +8,7 @@ import inspect
 import types
 from typing import Any
 
+from outplay.compiler.contents import CONTAINERS
 from outplay.compiler.descriptions import CACHED, FieldGetter
 from outplay.compiler.front.kinds.functions import Method, Outer, Replacement
 from outplay.compiler.front.kinds.numbers import Number
@@ -57,6 +58,7 @@ def get(m: Machine, holder: Value, name: str, default: Value | None = None) -> A
         return type_of(m, holder)
     if name == "__dict__" and isinstance(holder, Thing):
         return Call(special.Namespace, (holder,))
+    _refuse_if_reserved(m, holder, name)
     found = member(m, holder, name)
     if isinstance(found, _OWN):
         if isinstance(found, enum.property) and found is not vars(enum.Enum).get(name):
@@ -77,6 +79,13 @@ def get(m: Machine, holder: Value, name: str, default: Value | None = None) -> A
 
 def _refuse(holder: Value, name: str) -> Value:
     raise Refusal(f".{name} of {holder} is not compiled")
+
+
+def _refuse_if_reserved(m: Machine, holder: Value, name: str) -> None:
+    """The prelude keeps a container's contents under these names."""
+    is_reserved = name in ("_keys", "_hashes", "_values", "_items") and m.frames[-1].is_users
+    if is_reserved and isinstance(holder, Thing) and issubclass(holder.sole_type, CONTAINERS):
+        raise Refusal(f".{name} of {holder} is not compiled; give it another name")
 
 
 def _is_looked_up_plainly(m: Machine, holder: Value) -> bool:
@@ -163,6 +172,7 @@ def put(m: Machine, holder: Value, name: str, value: Value) -> Call | None:
 
 def _put_plainly(m: Machine, holder: Value, name: str, value: Value) -> Call | None:
     if isinstance(holder, Thing) and not isinstance(holder, Class | Module):
+        _refuse_if_reserved(m, holder, name)
         found, (owner,) = member(m, holder, name), holder.types
         if name == "__dict__":
             return Call(special.replace_attributes, (holder, value))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 from time import process_time
 from typing import Any, TypeVar
@@ -27,6 +28,8 @@ _BY_CONTENTS = {
     int: ("__int__", "__index__"),
     tuple: ("__iter__", "__len__", "__getitem__", "__reversed__"),
     list: ("__iter__", "__len__", "__getitem__", "__setitem__", "__reversed__", "append", "pop"),
+    OrderedDict: ("__getitem__", "__setitem__", "__delitem__"),
+    Counter: ("__setitem__", "get"),
 }
 
 

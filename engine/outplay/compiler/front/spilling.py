@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +25,7 @@ from outplay.compiler.front.templates import leaves_of, options_of
 from outplay.compiler.front.values import NULL, Answer, Call, Moved, Ref, Value
 from outplay.compiler.ir import Op, Refusal
 from outplay.model import states
+from outplay.model.codecs.base import is_built_in
 from outplay.model.codecs.objects import Object as ObjectCodec
 
 
@@ -178,6 +180,8 @@ def _shallow_copy(m: Machine, value: Value, /) -> Answer:
         return _DeepCopy(m).of(value) if isinstance(value, Opaque | Iterator | Known) else value
     kind = value.sole_type
     if contents.built_in_base(kind) is not object and hasattr(kind, "copy"):
+        if not is_built_in(kind) and kind is not Counter:  # its `copy` gives something else
+            raise Refusal(f"copy.copy() of {value} is not compiled; give it a __copy__")
         return Call(special.call_copy, (value,))
     require_plain_copying(m, kind)
     return new_object(m, kind, **fields_of(m, value))

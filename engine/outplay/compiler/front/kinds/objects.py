@@ -311,8 +311,8 @@ def blank_object(m: Machine, made: type) -> Value:
     base = contents.built_in_base(made)
     if not is_built_in(made) and m.context.member(made, "__del__") is not MISSING:
         raise Refusal(f"{made.__name__} has a __del__, which is not compiled")
+    m.context.admit(made)
     if base is list:
-        m.context.admit(made)
         return new_list(m, [], frozenset({made}))
     if not contents.is_record(made) and not issubclass(made, BaseException):
         raise Refusal(f"making a {made.__name__} is not compiled")

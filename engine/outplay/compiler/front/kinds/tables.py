@@ -9,7 +9,7 @@ from outplay.compiler.contents import HASH_FACTOR, HASH_MASK, ITEMS
 from outplay.compiler.floats import bits_of
 from outplay.compiler.front import memory
 from outplay.compiler.front.kinds import floats
-from outplay.compiler.front.kinds.lists import few_items, new_list
+from outplay.compiler.front.kinds.lists import List, few_items, new_list
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.kinds.objects import Instance, Thing, blank_object, new_object
@@ -18,7 +18,7 @@ from outplay.compiler.front.kinds.texts import Member, Text, as_text
 from outplay.compiler.front.library import native
 from outplay.compiler.front.prelude import dicts, primitives
 from outplay.compiler.front.shapes import Either
-from outplay.compiler.front.templates import from_table, selected
+from outplay.compiler.front.templates import from_table, options_of, selected
 from outplay.compiler.front.values import Answer, Call, Value
 from outplay.compiler.ir import Int, Op, Refusal
 from outplay.model.states import MISSING
@@ -79,6 +79,23 @@ def _hashed(m: Machine, _: Value, key: Value) -> Answer:
         m.expect(isinstance(key, Sequence) and key.base is tuple, TypeError)
         return Call(dicts.hash_items, (key,))
     return Number(found)
+
+
+@native(primitives.need_comparable, settles=False)
+def _need_comparable(m: Machine, keys: Sequence, key: Value) -> Value:
+    """An object hashes as 0, so it would never meet a tuple, say, that its `__eq__` accepts."""
+    held = keys.held(m) if isinstance(keys, List) else keys
+    if isinstance(held, Vector):
+        m.context.use(field := memory.refreshed(m, held.pool, ITEMS))
+        others = [field.template or NONE]
+    else:
+        others = held.parts()
+    options = [one for value in (key, *others) for one in options_of(value) if one is not NONE]
+    plain = [one for one in options if not isinstance(one, Thing)]
+    for one in options if plain else ():
+        if isinstance(one, Thing) and not m.context.inherits(one.sole_type, "__eq__"):
+            raise Refusal(f"{one} has its own __eq__, and is a key beside {plain[0]}; use one kind")
+    return NONE
 
 
 @native(primitives.find_hash)

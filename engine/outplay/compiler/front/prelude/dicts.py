@@ -1,7 +1,7 @@
 """Dicts. See `compiler.contents` for the three lists that one is made of."""
 
 from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from outplay.compiler.contents import HASH_FACTOR, HASH_MASK
@@ -12,6 +12,7 @@ from outplay.compiler.front.prelude.primitives import (
     find_hash,
     hashed,
     is_fixed,
+    need_comparable,
     new,
     same,
     special_method,
@@ -31,6 +32,7 @@ def hash_items(key: Any) -> int:
 
 def place_of(table: Any, key: Any, code: int) -> Any:
     """In a dict or a set, or else -1."""
+    need_comparable(table._keys, key)
     hashes, place = table._hashes, -1
     while True:
         place = find_hash(hashes, code, place)
@@ -123,9 +125,17 @@ def clear(table: Any, /) -> None:
     _drop(table, 0, len(table._keys))
 
 
+def _entries(source: Any) -> Any:
+    if isinstance(source, dict):
+        return dict.items(source)
+    if special_method(source, "getitem") is not None and hasattr(source, "keys"):
+        return ((key, source[key]) for key in list(source.keys()))
+    return source
+
+
 @stands_for(*_both("update"), *_both("__init__"))
 def update(table: Any, source: Any = (), /, **named: Any) -> None:
-    for key, value in dict.items(source) if isinstance(source, dict) else source:
+    for key, value in _entries(source):
         set_item(table, key, value)
     for key, value in named.items():
         set_item(table, key, value)
@@ -330,7 +340,7 @@ def copy_default(table: Any, /) -> Any:
 
 @stands_for(Counter.__init__, Counter.update)
 def count(table: Any, source: Any = None, /) -> None:
-    if isinstance(source, dict):
+    if special_method(source, "getitem") is not None and isinstance(source, Mapping):
         for key, number in source.items():
             set_item(table, key, get(table, key, 0) + number)
     elif source is not None:

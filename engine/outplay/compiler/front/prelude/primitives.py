@@ -66,6 +66,7 @@ put_back = _primitive("put_back")  # that one, and what was taken out of it
 # Dicts and sets
 
 hashed = _primitive("hashed")  # None, key
+need_comparable = _primitive("need_comparable")  # keys, key: refuses if hashes may part equal ones
 find_hash = _primitive("find_hash")  # hashes, hash, place: the next place that may have it
 keys_of = _primitive("keys_of")  # a set's, in the order of a loop
 

@@ -210,7 +210,7 @@ def pop(items: Any, place: int = -1, /) -> Any:
 
 @stands_for(list.remove)
 def remove(items: Any, wanted: Any, /) -> None:
-    items.pop(items.index(wanted))
+    items.pop(list.index(items, wanted))
 
 
 @stands_for(list.insert)
