@@ -172,11 +172,17 @@ ITERATORS = {
     ],
     reversed: [
         "digits(reversed(range(1, n))) + digits(reversed((n, 2)))",
+        "digits(reversed(PRICES.keys())) + digits(reversed(PRICES.values()))",
+        "digits(one is Colour.RED for one in reversed(Colour))",
+        "digits(reversed({n} if n > 3 else iter([n]) if n > 1 else [n]))",
         SOME + "it = reversed(items)\nitems.append(9)\ndigits(it)",
         SOME + "it = reversed(items)\nitems.pop()\ndigits(it)",
     ],
     zip: [
         "digits(map(sum, zip(self.cells, range(n)))) + len(list(zip()))",
+        "digits(group[0] * group[-1] for group in zip(*[iter(range(12))] * n))",
+        "rows, total = [[0, 1, k] for k in range(n)], 0\nfor column in zip(*rows):\n"
+        "    rows[0][2] += 1\n    total += column[0]\ntotal",
         "it = iter(self.cells)\nlen(list(zip(it, range(n)))) + 10 * sum(it)",
         "digits(map(sum, zip(range(3), range(n), strict=True)))",
     ],

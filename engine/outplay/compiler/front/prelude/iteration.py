@@ -5,6 +5,7 @@ then starts a generator. Python's `zip`, `map`, `filter` and `enumerate` do not 
 ran out: asked again, they ask their sources again.
 """
 
+import enum
 import functools
 import itertools
 import math
@@ -14,6 +15,7 @@ from operator import index
 from typing import Any
 
 from outplay.compiler.front.library import stands_for
+from outplay.compiler.front.prelude.dicts import Values, View
 from outplay.compiler.front.prelude.primitives import (
     ABSENT,
     PAUSE,
@@ -146,9 +148,11 @@ def _numbered(iterator: Any, count: int) -> Iterator[Any]:
 def reversed_(items: Any, /) -> Iterator[Any]:
     if (own := special_method(items, "reversed")) is not None:
         return own(items)  # type: ignore[no-any-return]
-    if not is_sequence(items) and special_method(items, "getitem") is None:
-        return _backwards(listed := list(items), len(listed))  # such as the view of a dict
-    return _backwards(items, len(items))
+    if is_sequence(items) or special_method(items, "getitem") is not None:
+        return _backwards(items, len(items))
+    if is_iterator(items) or not isinstance(items, (View, Values, enum.EnumType)):
+        raise TypeError
+    return _backwards(listed := list(items), len(listed))
 
 
 def _backwards(items: Any, count: int) -> Iterator[Any]:

@@ -18,6 +18,7 @@ from outplay.compiler.front.prelude.primitives import (
     deep_copy,
     is_exactly_bool,
     is_iterator,
+    is_sequence,
     memo_of,
     new,
     plainly,
@@ -110,7 +111,7 @@ def call_with(function: Any, args: Any, /, **named: Any) -> Any:
 def call_with_many(function: Any, args: Any, /, **named: Any) -> Any:
     """For arguments whose number is not known when the game is compiled."""
     if function is zip and not named:
-        return _columns([tuple(row) for row in args])
+        return _columns([row if is_sequence(row) else iter(row) for row in args])
     if function is min or function is max:
         return function(args[0] if len(args) == 1 else args, **named)
     if len(args) == 2:
@@ -129,8 +130,20 @@ def call_with_many(function: Any, args: Any, /, **named: Any) -> Any:
 
 
 def _columns(rows: Any) -> Iterator[Any]:
-    for place in range(min([len(row) for row in rows], default=0)):
-        yield tuple([row[place] for row in rows])
+    """Each item is read only when its column is asked for. Several rows may be one iterator."""
+    place = 0
+    while rows:
+        column = []
+        for row in rows:
+            if is_sequence(row):
+                item = row[place] if place < len(row) else PAUSE
+            else:
+                item = next(row, PAUSE)
+            if item is PAUSE:
+                return
+            column.append(item)
+        yield tuple(column)
+        place += 1
 
 
 def call_partial(function: Any, first: Any, given: Any, /, *args: Any, **named: Any) -> Any:
