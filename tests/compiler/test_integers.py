@@ -149,3 +149,9 @@ def test_a_constant_table_of_any_width_is_read_at_the_right_place():
         [f"{name}[3 * n] % {PRIME}" for name in tables],
         definitions="\n".join(f"{name} = {table}" for name, table in tables.items()),
     )
+
+
+def test_floor_division_of_large_floats_breaks_ties_as_python_does():
+    """Between 2**51 and 2**52, a quotient can come out half way between two whole numbers."""
+    quotient = "int({}(1e16 + 14 * n + 2 * k) // 3.0) % 1000"
+    assert_compiles([f"digits({quotient.format(sign)} for k in range(12))" for sign in "+-"])

@@ -280,7 +280,7 @@ ARITHMETIC = {
         getattr(operator, name): [f"operator.{name}(3 * n - 7, n - 1)"]
         for name in sorted(BINARY | COMPARISONS)
     },
-    operator.truediv: ["real(operator.truediv(n - 3, n - 4))"],
+    operator.truediv: ["real(operator.truediv(n - 3, n - 4))", "real(n / 2**64)"],
     operator.getitem: ["operator.getitem(self.cells, 3 * n - 7)"],
     operator.neg: [REAL + "real(operator.neg(x))"],
     operator.not_: [REAL + "operator.not_(x)"],
@@ -697,6 +697,7 @@ REFUSED = {
         ("real(round(2.675, n - 3))", "near to a half"),
         ("digits(real(round(2.0**40 + k / 4096, 3)) for k in range(20 * n))", "near to a half"),
     ],
+    operator.truediv: [("real((n + 1) / (2**53 + 1))", "too large")],
     math.hypot: [("real(math.hypot(n, 1e200))", "this large")],
     sorted: [
         ("real(*sorted([3.0, math.nan, n / 2]))", "sets or NaN"),

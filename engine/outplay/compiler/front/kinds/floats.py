@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 FLOAT: Types = frozenset({float})
 EXACT = 1 << 53  # every int up to this is a float too
 ZERO, ONE, INFINITY = bits_of(0.0), bits_of(1.0), bits_of(math.inf)
+_TOO_LARGE = "an int is too large to be made a float here"
 _TESTS = {"lt": "olt", "le": "ole", "gt": "ogt", "ge": "oge", "eq": "oeq", "ne": "une"}
 
 
@@ -97,8 +98,16 @@ def as_bits(m: Machine, value: Value, most: int = (1 << 63) - 1) -> Int:
         m.throw(TypeError)
     if isinstance(value.raw, int) and abs(value.raw) < 1 << 1000:
         return bits_of(float(value.raw))
-    site = m.site(Fault.NEEDS_PYTHON, "an int is too large to be made a float here")
+    site = m.site(Fault.NEEDS_PYTHON, _TOO_LARGE)
     return m.emit(Op.TO_FLOAT, m.emit(Op.FIT, value.raw, -most, most, site=site))
+
+
+def _exact_bits(m: Machine, number: Any) -> Int:
+    """Python divides two ints without rounding either of them first."""
+    bits = as_bits(m, number, EXACT)
+    if isinstance(bits, int):
+        m.require(float_of(bits) == number.raw, Fault.NEEDS_PYTHON, _TOO_LARGE)
+    return bits
 
 
 def truncated(m: Machine, bits: Int) -> Int:
@@ -132,7 +141,7 @@ def binary(
     both_whole = isinstance(left, Number) and isinstance(right, Number)
     if both_whole:
         working = types or _result_types("truediv", left, right, FLOAT)
-    a, b = (as_bits(m, side, EXACT) if both_whole else as_bits(m, side) for side in (left, right))
+    a, b = (_exact_bits(m, side) if both_whole else as_bits(m, side) for side in (left, right))
     a, b = (rounded_for(m, bits, working) for bits in (a, b))
     if compares:
         for side in (left, right):
@@ -164,9 +173,10 @@ def _divided(m: Machine, a: Int, b: Int) -> tuple[Int, Int]:
     has_rest = test(m, "une", rest, ZERO)
     adjusts = m.emit(Op.AND, has_rest, opposed)
     quotient = apply(m, "fdiv", apply(m, "fsub", a, rest), b)
-    quotient = apply(
-        m, "rint", m.emit(Op.SELECT, adjusts, apply(m, "fsub", quotient, ONE), quotient)
-    )
+    quotient = m.emit(Op.SELECT, adjusts, apply(m, "fsub", quotient, ONE), quotient)
+    below = apply(m, "floor", quotient)  # it goes to the nearest whole number, and a tie goes down
+    is_nearer_above = test(m, "ogt", apply(m, "fsub", quotient, below), bits_of(0.5))
+    quotient = m.emit(Op.SELECT, is_nearer_above, apply(m, "fadd", below, ONE), below)
     quotient = apply(m, "copysign", quotient, apply(m, "fdiv", a, b))
     rest = m.emit(Op.SELECT, adjusts, apply(m, "fadd", rest, b), rest)
     return quotient, apply(m, "copysign", rest, b)
