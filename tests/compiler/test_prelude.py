@@ -299,6 +299,7 @@ TEXTS = {
     ord: ["ord(WORDS[n])"],
     str.join: ["text(WORDS[n].join(WORDS[:n]))"],
     str.find: [
+        "'abc'.find('', n << 64)",
         WORD + "digits(word.find('a', i, j) for i in range(-7, 8) for j in range(-7, 8))",
         WORD + "digits(word.find('', i) for i in range(-7, 8))",
     ],
@@ -704,7 +705,10 @@ REFUSED = {
         ("len(sorted([{1}, {n}])[0])", "sets or NaN"),
     ],
     str.lower: [("text(('A\u03a3', 'B')[n < 5].lower())", "sigma")],
-    str.format: [("text('{!a}'.format(WORDS[n]))", "not compiled")],
+    str.format: [
+        ("text('{!a}'.format(WORDS[n]))", "not compiled"),
+        ("text(f'{WORDS[n] + chr(233)!a}')", "not compiled"),
+    ],
     deque.pop: [("deque([1]).pop(n)", "these arguments")],
     "numpy.add": [("whole(np.add(self.grid[0], n, self.grid[1]))", "these arguments")],
     "numpy.reshape": [("whole(self.grid[:, :2].reshape(3, 2, 1)) + n", "may make a view")],

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from outplay.compiler import floats, ir
+from outplay.compiler import floats, ir, texts
 from outplay.compiler.back.assembly import ANSWER, Number, constant
 from outplay.compiler.back.division import small_quotient, truncated_quotient
 from outplay.compiler.back.hashing import LabelAssembly, hash_words, packed_words
@@ -313,6 +313,9 @@ class Function(LabelAssembly, HeapAssembly):
             and 0 <= span(var.args[1])[0] <= span(var.args[1])[1] < 256
         ):
             return self.load(var.cell, [var.args[1]])  # where each character is in a constant
+        if var.op is Op.TEXT_FIND and span(var.args[2])[1] >> 63:
+            fits = self._compare(Op.LE, var.args[2], texts.LONGEST)
+            args[2] = self.select(fits, 64, args[2], str(texts.LONGEST + 1))
         if var.op is Op.TEXT_JOIN and var.low >= 0:
             bits = self.do(f"shl i64 {self.call('text_length', args[0])}, 3")
             return Number(

@@ -323,7 +323,7 @@ class Interpreter(Machine):
         self._answer(Call(formats.concatenated, (Tuple((*self._pop(code.arg),)),)))
 
     def CONVERT_VALUE(self, code: Code) -> None:
-        self._answer(Call(str if code.arg == 1 else repr, (self._stack.pop(),)))
+        self._answer(Call(self.wrap((str, repr, ascii)[code.arg - 1]), (self._stack.pop(),)))
 
     def FORMAT_WITH_SPEC(self, code: Code) -> None:
         self._answer(Call(format, (*self._pop(2),)))
