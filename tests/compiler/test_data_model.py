@@ -175,3 +175,8 @@ def test_a_container_of_the_users_own_is_read_as_python_reads_it():
 )
 def test_a_container_that_would_behave_otherwise_is_refused(case, reason):
     assert_refused(case, reason, definitions=CONTAINERS)
+
+
+def test_a_slice_of_flat_is_an_array():
+    cases = ["digits(self.grid.flat[:n] * 2)", "(self.grid.T.flat[::4] + n).sum()"]
+    assert_compiles(cases, "self.grid = np.arange(9).reshape(3, 3)")

@@ -574,18 +574,21 @@ MAKING = _numpy(
         ],
         "asarray": ["np.asarray(a)[0, 0] = 9\nnp.asarray(a, np.int8)[0, 1] = 9\nwhole(a)"],
         "full": ["whole(np.full((n - 1, 2), n))"],
-        "zeros": ["whole(np.zeros(n - 1, dtype=bool))"],
+        "zeros": ["whole(np.zeros(n - 1, dtype=bool))", "np.zeros(n, None).dtype == float"],
         "empty": ["np.empty((n, 2)).size"],
-        "ones": ["real(np.ones(2)[n - 3])"],
+        "ones": ["real(np.ones(2)[n - 3])", "np.ones(n, None).dtype == float"],
         "full_like": ["whole(np.full_like(a, n + 0.5))"],
         "zeros_like": ["whole(np.zeros_like(a))"],
         "empty_like": ["np.empty_like(a).size"],
         "ones_like": ["real(np.ones_like(a, dtype=float)[0, 0] / 2)"],
         "copy": ["np.copy(a)[0, 0] = 9\nwhole(np.copy(a))"],
-        "ndarray.astype": ["whole((a * 10).astype(np.int8)) + whole((a / 2).astype(int))"],
+        "ndarray.astype": [
+            "whole((a * 10).astype(np.int8)) + whole((a / 2).astype(int))",
+            "a.astype(None).dtype == float",
+        ],
         "shape": ["digits(np.shape(a[:n]))"],
         "size": ["np.size(a[:, n:])"],
-        "arange": ["whole(np.arange(4, n - 3, -2))"],
+        "arange": ["whole(np.arange(4, n - 3, -2))", "np.arange(n, dtype=None).dtype == int"],
         "eye": ["whole(np.eye(n - 1, dtype=int))"],
         "identity": ["whole(np.identity(2) * n)"],
         "ndarray.tolist": ["digits(a.tolist()[n - 3])"],
@@ -668,7 +671,11 @@ UFUNCS = {
 }
 REDUCTIONS = _numpy(
     {
-        "where": ["whole(np.where(a > 1, a, -n))", "digits(np.where(a[0])[0])"],
+        "where": [
+            "whole(np.where(a > 1, a, -n))",
+            "digits(np.where(a[0])[0])",
+            "text(np.where(a > 1, 'xo'[n % 2], '.')[0, 0])",
+        ],
         "clip": ["whole(np.clip(a, 2, n)) + whole(np.clip(a, None, 1))"],
         "array_equal": ["np.array_equal(a[0], [2, -1, 3]) + 2 * np.array_equal(a, a[:n])"],
         "isin": ["whole(np.isin(a, [1, 3]))"],
@@ -716,6 +723,7 @@ REFUSED = {
         ("real((ROUGH * n).reshape(4, 5).T.sum())", "order in which"),
         ("real(*(ROUGH * n).reshape(10, 2).sum(axis=0))", "order in which"),
     ],
+    "numpy.where": [("len(np.where(self.grid > 3, WORDS[n], '.')[2, 2])", "string's length")],
     "numpy.power": [("real(np.power(n, 1.7))", "use math.pow")],
     "numpy.matmul": [("real(ROUGH[n:] @ ROUGH[n:])", "order in which")],
     **{

@@ -16,7 +16,7 @@ from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import INT, Number, boolean, fitted, is_numpy_bool
 from outplay.compiler.front.kinds.objects import Class, Known
-from outplay.compiler.front.kinds.sequences import LIST, Sequence, Slice, Tuple
+from outplay.compiler.front.kinds.sequences import LIST, Selection, Sequence, Slice, Tuple
 from outplay.compiler.front.kinds.texts import Text, text
 from outplay.compiler.front.library import native
 from outplay.compiler.front.prelude import arrays as prelude
@@ -305,6 +305,13 @@ class Flat(Composite, Sequence):
 
     def at(self, m: Machine, place: Int) -> Value:
         return self.array.view(m, self._offset(m, place), [])
+
+    def item(self, m: Machine, index: Value) -> Answer:
+        if not isinstance(index, Slice):
+            return super().item(m, index)
+        chosen = Selection(self, index.places(m, self.size(m)))
+        shape = Tuple((Number(chosen.size(m)),))
+        return Call(primitives.new_array, (chosen, shape, Dtype(self.array.dtype)))
 
     def put(self, m: Machine, place: Int, value: Value) -> None:
         self.array.storage.put(m, self._offset(m, place), cast(m, value, self.array.dtype))

@@ -277,6 +277,10 @@ def _elementwise(m: Machine, name: Value, *args: Value) -> Answer:
             *long[:extra],
             *(b if a == 1 or (b != 1 and isinstance(b, int)) else a for a, b in pairs),
         ]
+    for arg in args:
+        if dtype.kind == "U" and isinstance(arg, Text):  # `_samples` guesses at its length
+            fits = m.emit(Op.LE, arg.size(m), dtype.itemsize // 4)
+            m.require(fits, Fault.NEEDS_PYTHON, "this array's type depends on a string's length")
     computed = Computed(name.known(m), dtype, tuple([stretched(m, arg, shape) for arg in args]))
     return fresh(m, dtype, shape, computed) if shape else element(computed.at(m, 0), dtype)
 

@@ -115,10 +115,10 @@ def full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
 
 @stands_for("numpy.zeros", "numpy.empty")
 def zeros(shape: Any, dtype: Any = float) -> Any:
-    return full(shape, "" if dtype_of(dtype).kind == "U" else 0, dtype)
+    return full(shape, "" if dtype_of(dtype).kind == "U" else 0, dtype_of(dtype))
 
 
-stands_for("numpy.ones")(lambda shape, dtype=float: full(shape, 1, dtype))
+stands_for("numpy.ones")(lambda shape, dtype=float: full(shape, 1, dtype_of(dtype)))
 
 
 @stands_for("numpy.full_like")
@@ -131,7 +131,7 @@ stands_for("numpy.zeros_like", "numpy.empty_like")(
 )
 stands_for("numpy.ones_like")(lambda model, dtype=None: full_like(model, 1, dtype))
 stands_for("numpy.copy", "numpy.ndarray.copy")(lambda source, /: array(source))
-stands_for("numpy.ndarray.astype")(lambda source, dtype: array(source, dtype))
+stands_for("numpy.ndarray.astype")(lambda source, dtype: array(source, dtype_of(dtype)))
 stands_for("numpy.ndarray.flatten")(
     lambda source, /: new_array(flat(source), (source.size,), source.dtype)
 )
@@ -140,8 +140,9 @@ stands_for("numpy.size")(lambda source, /: asarray(source).size)
 
 
 @stands_for("numpy.arange")
-def arange(*ends: Any, dtype: Any = int) -> Any:
-    return new_array(numbers := range(*ends), (len(numbers),), dtype_of(dtype))
+def arange(*ends: Any, dtype: Any = None) -> Any:
+    numbers = range(*ends)
+    return new_array(numbers, (len(numbers),), dtype_of(int if dtype is None else dtype))
 
 
 @stands_for("numpy.eye", "numpy.identity")
