@@ -37,10 +37,14 @@ def write(file: Path, content: bytes) -> None:
 
 def write_whole(path: Path, content: Iterable[bytes | memoryview]) -> None:
     """The file appears whole or not at all, at the far end of any symbolic links."""
+    if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device must stay one
+        return write(path, b"".join(content))
     target = Path(os.path.realpath(path))
     draft = Path(f"{target}.{os.getpid()}.{threading.get_ident()}.new")
     try:
         with draft.open("wb") as file:
+            with contextlib.suppress(OSError):  # there may be no file yet
+                draft.chmod(target.stat().st_mode)
             file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
