@@ -39,6 +39,15 @@ def is_client(executor: object) -> bool:
     return distributed is not None and isinstance(executor, distributed.Client)
 
 
+def check_executor(executor: object) -> None:
+    from concurrent.futures import Executor  # which is slow to import
+
+    if not (is_client(executor) or isinstance(executor, Executor)):
+        raise ArgumentError(
+            f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}"
+        )
+
+
 def client_behind(executor: Any) -> Any:
     """The Dask client that this is, or whose `get_executor()` it is. Otherwise None."""
     client = getattr(executor, "_client", executor)  # Dask gives no public way to it

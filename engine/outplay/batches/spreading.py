@@ -7,14 +7,14 @@ import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Generator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
 from time import monotonic
 from typing import Any, NamedTuple
 
 from outplay.batches import cluster
 from outplay.batches.chunks import Chunker
 from outplay.batches.workers import Job, Packer, work
-from outplay.errors import ArgumentError, OutplayError
+from outplay.errors import OutplayError
 from outplay.model import arguments
 from outplay.model.game import Game
 from outplay.session.searcher import Searcher, Settings
@@ -32,11 +32,8 @@ class _Flight(NamedTuple):
 
 class Spreader:
     def __init__(self, searcher: Searcher, job: Job, executor: Any) -> None:
+        cluster.check_executor(executor)
         self._dask = cluster.is_client(executor)
-        if not self._dask and not isinstance(executor, Executor):
-            raise ArgumentError(
-                f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}"
-            )
         self._job, self._executor = job, executor
         own = searcher.settings
         self._settings = Settings(own.table_mb, compiled=own.compiled, network=own.network)

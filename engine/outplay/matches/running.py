@@ -113,12 +113,9 @@ def _results(
     if executor is None:
         yield from enumerate(play(start, players, fixture, limit) for fixture in fixtures)
         return
+    cluster.check_executor(executor)
     if cluster.is_client(executor):
         executor = executor.get_executor(pure=False)
-    if not isinstance(executor, futures.Executor):
-        raise ArgumentError(
-            f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}"
-        )
     job: tuple[Any, ...] = play, start, players
     if not isinstance(executor, futures.ThreadPoolExecutor):
         try:

@@ -17,15 +17,7 @@ Evaluation = Callable[[Any], Any]
 
 KEPT = 32
 # VALUE_BOUNDS is left out, as it speaks of the game's own estimates.
-_SETTINGS = (
-    "PLAYERS",
-    "ZERO_SUM",
-    "QUICKEST_WIN",
-    "REPEATS",
-    "BEST_RESULT",
-    "BOARD_BITS",
-    "SPECIALISE",
-)
+_SETTINGS = (*(name for name in contract.SETTINGS if name != "VALUE_BOUNDS"), "SPECIALISE")
 
 _classes: dict[object, type[Evaluated]] = {}
 
