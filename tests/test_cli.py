@@ -324,3 +324,9 @@ def test_an_infinite_value_is_written_as_strict_json(capsys):
     fields = {"value": -math.inf, "values": [math.inf], "position": 'a " Infinity \\'}
     say_json(fields)
     assert json.loads(capsys.readouterr().out, parse_constant=pytest.fail) == fields
+
+
+def test_dividing_counts_a_move_that_is_given_twice(ask, tmp_path):
+    (tmp_path / "twice.py").write_text(NIM.replace("(1, 2, 3)", "(1, 1, 2)"))
+    [answer] = ask("perft twice.py --depth 2 --divide")
+    assert (answer["count"], answer["moves"]) == (9, {"1": 6, "2": 3})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Annotated
 
 import typer
@@ -32,11 +33,11 @@ def perft(
 ) -> None:
     """Count the move sequences of one length, to test a game's rules."""
     board = load_position(load_game(game, settings), position)
-    counts = {}
+    counts = Counter[str]()  # two moves may be written alike
     with Progress("counting"):
         if divide and depth > 0:
             for move in contract.possible_moves(board):
-                counts[board.format_move(move)] = outplay.perft(child_of(board, move), depth - 1)
+                counts[board.format_move(move)] += outplay.perft(child_of(board, move), depth - 1)
         total = sum(counts.values()) if counts else outplay.perft(board, depth)
     if json:
         fields = {"position": position or "", "depth": depth, "count": total}
