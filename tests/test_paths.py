@@ -29,3 +29,9 @@ def test_saving_leaves_a_pipe_a_pipe_and_a_private_file_private(tmp_path):
     (private := tmp_path / "private").touch(0o600)
     paths.write_whole(private, [b"new"])
     assert (private.read_bytes(), private.stat().st_mode & 0o777) == (b"new", 0o600)
+
+
+@pytest.mark.parametrize("name", ["Model", "Tablebase"])
+def test_a_path_given_as_to_a_book_points_to_load(name):
+    with pytest.raises(outplay.OutplayError, match=rf"{name}\.load\(path\)"):
+        getattr(outplay, name)("saved")

@@ -9,6 +9,8 @@ import pytest
 
 import outplay
 
+NOT_BUILT_BY_USERS = "Error|Warning|Result|Profile|Analyses|Model|Standings|Tablebase"
+
 
 def _written(name, member):
     parameters = inspect.signature(member).parameters.values()
@@ -22,7 +24,7 @@ def public_surface(*modules):
     for module in map(importlib.import_module, modules):
         for name in module.__all__:
             member, path = getattr(module, name), f"{module.__name__}.{name}"
-            opaque = inspect.ismodule(member) or re.search("Error|Warning|Result|Profile", name)
+            opaque = inspect.ismodule(member) or re.search(NOT_BUILT_BY_USERS, name)
             yield path if opaque or not callable(member) else _written(path, member)
             for inner in vars(member) if inspect.isclass(member) else ():
                 if not inner.startswith("_"):
@@ -38,7 +40,7 @@ OPENSPIEL = "outplay.adapters.openspiel"  # the one module that cannot load with
 
 def test_the_public_names_and_signatures_are_the_released_ones():
     """Add to the list when you add a name. Nothing in it may change or go."""
-    adapters = [f"outplay.adapters.{name}" for name in ("connectx", "pettingzoo")]
+    adapters = [f"outplay.adapters.{name}" for name in ("connectx", "easyai", "pettingzoo")]
     found = public_surface("outplay", "outplay.naive", "outplay.games", *adapters)
     assert sorted(found) == [name for name in RELEASED if not name.startswith(OPENSPIEL)]
 

@@ -34,6 +34,10 @@ class Tablebase:
     """The result of every position that can be reached from one. `tabulate` makes it."""
 
     def __init__(self, recogniser: Recogniser, path: Path | None = None) -> None:
+        if not isinstance(recogniser, Recogniser):
+            raise ArgumentError(
+                "a Tablebase comes from outplay.tabulate(game), or from Tablebase.load(path)"
+            )
         self._recogniser, self._path = recogniser, path
         self._contents = recogniser.contents
 
