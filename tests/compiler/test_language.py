@@ -220,3 +220,26 @@ def test_changes_to_a_loaded_class_are_seen(monkeypatch):
     for change in [lambda: None, *changes]:
         change()
         assert_agrees(engine, game)
+
+
+class Prizes(outplay.Game):
+    PLAYERS = 1
+
+    def __init__(self, prizes):
+        self.prizes, self.held, self.is_over = prizes, None, False
+
+    def moves(self):
+        return range(0 if self.is_over else len(self.prizes))
+
+    def perform(self, move):
+        self.held, self.is_over = self.prizes[move], True
+
+    def value(self):
+        return [1 if self.held is None else self.held]
+
+
+def test_a_parameter_may_lack_a_kind_of_item_that_earlier_ones_had():
+    """By the third game the prizes are a parameter. A new engine has no ints left from before."""
+    for prizes in ([None, 3], [4, None, 2], [None, 5, None, 1], [None] * 3, [9] + [None] * 200):
+        solved = outplay.Engine(table_mb=1, compiled=True).solve(Prizes(prizes))
+        assert solved.score.value == max(prize or 1 for prize in prizes)

@@ -13,7 +13,7 @@ import enum
 import importlib
 import sys
 import types
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
@@ -214,6 +214,9 @@ class OneOf(Form):
         chosen = [next((n for n, one in options if one.accepts(value)), -1) for value in values]
         if -1 in chosen:
             raise Misfit
+        if self.cell.home is Home.PARAMETER:  # the code reads the options that are not taken too
+            for cell in cells_in(self):
+                out.put(cell, places, [0] * len(places))
         out.put(self.cell, places, chosen)
         for number in sorted({*chosen}):
             taken = [at for at, choice in enumerate(chosen) if choice == number]
@@ -268,6 +271,15 @@ class Grid(Form):
             [n * flat.itemsize for n in sizes[len(sizes) // 2 :]],
         )
         return sys.modules["numpy"].lib.stride_tricks.as_strided(flat[offset:], shape, steps)
+
+
+def cells_in(form: Form) -> Iterator[Cell]:
+    for part in vars(form).values():
+        for one in part if isinstance(part, list) else [part]:
+            if isinstance(one, Cell):
+                yield one
+            elif isinstance(one, Form):
+                yield from cells_in(one)
 
 
 def has_objects(form: Form | None) -> bool:

@@ -120,7 +120,7 @@ class Plan:
         if isinstance(template, Either):
             cell = next(cells)
             options = inner(template.options)
-            self.blanks.update(found for option in options for found in _cells_in(option))
+            self.blanks.update(found for option in options for found in forms.cells_in(option))
             return forms.OneOf(cell, options)
         for kind, form in (
             (Number, forms.Whole),
@@ -189,15 +189,6 @@ class Plan:
             if p.is_open
         ]
         return area, [one for one in known if self.live[one[0]] in self.held]
-
-
-def _cells_in(form: Form) -> Iterator[Cell]:
-    for part in vars(form).values():
-        for one in part if isinstance(part, list) else [part]:
-            if isinstance(one, Cell):
-                yield one
-            elif isinstance(one, Form):
-                yield from _cells_in(one)
 
 
 class _Placing(Packing):
