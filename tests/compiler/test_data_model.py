@@ -180,3 +180,4 @@ def test_a_container_that_would_behave_otherwise_is_refused(case, reason):
 def test_a_slice_of_flat_is_an_array():
     cases = ["digits(self.grid.flat[:n] * 2)", "(self.grid.T.flat[::4] + n).sum()"]
     assert_compiles(cases, "self.grid = np.arange(9).reshape(3, 3)")
+    assert_refused("grid = np.zeros(4)\ngrid.flat[1:3] = [n]\ngrid.sum()", "use a loop")

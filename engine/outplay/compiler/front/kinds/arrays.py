@@ -313,6 +313,11 @@ class Flat(Composite, Sequence):
         shape = Tuple((Number(chosen.size(m)),))
         return Call(primitives.new_array, (chosen, shape, Dtype(self.array.dtype)))
 
+    def set_item(self, m: Machine, index: Value, value: Value) -> Call | None:
+        if isinstance(index, Slice):
+            raise Refusal("assigning to a slice of .flat is not compiled; use a loop")
+        return super().set_item(m, index, value)
+
     def put(self, m: Machine, place: Int, value: Value) -> None:
         self.array.storage.put(m, self._offset(m, place), cast(m, value, self.array.dtype))
 
