@@ -3,7 +3,7 @@
 import pytest
 
 import outplay
-from tests.compiler.probes import assert_compiles
+from tests.compiler.probes import assert_compiles, assert_same, probe
 
 SPECIAL = """
     import functools
@@ -181,3 +181,36 @@ def test_a_slice_of_flat_is_an_array():
     cases = ["digits(self.grid.flat[:n] * 2)", "(self.grid.T.flat[::4] + n).sum()"]
     assert_compiles(cases, "self.grid = np.arange(9).reshape(3, 3)")
     assert_refused("grid = np.zeros(4)\ngrid.flat[1:3] = [n]\ngrid.sum()", "use a loop")
+
+
+UNCERTAIN = """
+    from collections import defaultdict, deque
+
+    class Lenient(enum.IntEnum):
+        ONE = 1
+        @classmethod
+        def _missing_(cls, value):
+            return cls.ONE
+
+    class Shy:
+        @property
+        def size(self):
+            raise AttributeError
+"""
+
+
+@pytest.mark.filterwarnings("ignore:.*cannot be compiled")
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "len(defaultdict(int) | {n: 1})",
+        "deque([n]) < deque([2])",
+        "{1: 2}.keys() <= {n}",
+        "{n} in {frozenset({1})}",
+        "Lenient(n)",
+        "hasattr(Shy(), 'size')",
+    ],
+)
+def test_a_handler_does_not_run_for_what_only_compiled_code_cannot_do(expression):
+    cases = [f"try:\n    found = {expression}\nexcept Exception:\n    found = -7\nfound"]
+    assert_same(probe(cases, definitions=UNCERTAIN), cases, compiled=None)

@@ -69,6 +69,10 @@ def get(m: Machine, holder: Value, name: str, default: Value | None = None) -> A
         )
     if not inspect.isdatadescriptor(found) and (own := holder.attribute(m, name)):
         return own
+    if type(found) is property and m.is_catching():
+        has_fallback = default or member(m, holder, "__getattr__") is not MISSING
+        if has_fallback:  # which Python would use, if the property raised AttributeError
+            raise Refusal(f"the property {name} has a default, which is not compiled inside `try`")
     if found is not MISSING:
         return bound(m, found, holder, name)
     if (fallback := member(m, holder, "__getattr__")) is not MISSING:

@@ -13,7 +13,9 @@ from types import FunctionType
 from typing import Any, NewType
 
 from outplay.compiler import ir
+from outplay.compiler.contents import built_in_base
 from outplay.compiler.descriptions import CACHED
+from outplay.compiler.front.frames import is_ours
 from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.functions import Closure, Function, Method
 from outplay.compiler.front.kinds.literals import NONE
@@ -257,8 +259,15 @@ def _plainly(m: Machine, symbol: Value, left: Value, right: Value) -> Answer:
     )
     if is_opaque or is_spread:
         raise Refusal(f"`{sign}` of {left} and {right} is not compiled")
+    if any(isinstance(side, Thing) and _is_imitated(side.sole_type) for side in (left, right)):
+        m.require(operator.op in (Op.EQ, Op.NE))  # Python says whether this raises
     m.expect(operator.op in (Op.EQ, Op.NE), TypeError)
     return boolean(int(operator.op is Op.NE))
+
+
+def _is_imitated(kind: type) -> bool:
+    """Whether the real class may have operators that the prelude lacks."""
+    return is_ours(kind) or built_in_base(kind) is not object
 
 
 def _methods(

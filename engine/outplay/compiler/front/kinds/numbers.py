@@ -360,7 +360,11 @@ def member_of(m: Machine, kind: type, value: Value) -> Number:
         m.require(m.emit(Op.GE, raw, 0), Fault.NEEDS_PYTHON, "this flag is negative")
     else:
         matches = (m.emit(Op.EQ, raw, int(member)) for member in members)
-        m.expect(m.fold(Op.OR, matches, 0), ValueError)
+        is_member = m.fold(Op.OR, matches, 0)
+        if m.context.member(kind, "_missing_") is not vars(enum.Enum)["_missing_"]:
+            m.require(is_member)  # Python says whether this raises
+        else:
+            m.expect(is_member, ValueError)
     return Number(raw, frozenset({kind}))
 
 

@@ -76,6 +76,7 @@ def _hashed(m: Machine, _: Value, key: Value) -> Answer:
     if (found := hash_of(m, key)) is None and (found := hash_of(m, key := key.settled(m))) is None:
         if key.family is None and not isinstance(key, Sequence):
             raise key.refusal("is used as a key")
+        m.require(key.types.isdisjoint({range, set}))  # Python can look these up
         m.expect(isinstance(key, Sequence) and key.base is tuple, TypeError)
         return Call(dicts.hash_items, (key,))
     return Number(found)
