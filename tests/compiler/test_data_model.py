@@ -214,3 +214,18 @@ UNCERTAIN = """
 def test_a_handler_does_not_run_for_what_only_compiled_code_cannot_do(expression):
     cases = [f"try:\n    found = {expression}\nexcept Exception:\n    found = -7\nfound"]
     assert_same(probe(cases, definitions=UNCERTAIN), cases, compiled=None)
+
+
+def test_cached_closures_of_one_function_keep_their_results_apart():
+    definitions = """
+        import functools
+
+        def counter(start, other):
+            @functools.cache
+            def count(n):
+                return start if n < 1 else count(n - 1) + other(n - 1)
+            return count
+
+        OUTER = counter(1, counter(5, lambda n: 0))
+    """
+    assert_compiles(["OUTER(n)"], definitions=definitions)

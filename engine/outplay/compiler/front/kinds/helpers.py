@@ -96,8 +96,8 @@ def _memo_of(m: Machine, function: Any, empty: Value) -> Value:
         context.scratch.append(Field(f"memo{len(context.scratch)}"))
         return context.scratch[-1]
 
-    field = context.once("memo", make, code)
-    is_inner = any(frame.routine.code is code for frame in m.frames)
+    field = context.once("memo", make, function.constant)  # closures share their code
+    is_inner = any(f.routine.code is code and f.owner is function.constant for f in m.frames)
     if not is_inner and m.frames[0].owner is not special.cached:
         memory.write_free(m, field, 0, empty)
     return memory.load(m, field, [0])
