@@ -155,3 +155,8 @@ def test_floor_division_of_large_floats_breaks_ties_as_python_does():
     """Between 2**51 and 2**52, a quotient can come out half way between two whole numbers."""
     quotient = "int({}(1e16 + 14 * n + 2 * k) // 3.0) % 1000"
     assert_compiles([f"digits({quotient.format(sign)} for k in range(12))" for sign in "+-"])
+
+
+def test_floor_division_of_float32_rounds_at_each_step_as_numpy_does():
+    quotient = "int(np.float32({}(1e7 + 12 * n + k)) // np.float32(0.3))"
+    assert_compiles([f"digits({quotient.format(sign)} for k in range(12))" for sign in "+-"])

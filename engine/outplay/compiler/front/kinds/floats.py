@@ -158,7 +158,7 @@ def binary(
         else:
             m.require(test(m, "une", b, ZERO), Fault.NEEDS_PYTHON, "NumPy divides by zero here")
     if name in ("floordiv", "mod"):
-        bits = _divided(m, a, b)[name == "mod"]
+        bits = _divided(m, a, b, working)[name == "mod"]
     elif name == "pow":
         bits = checked(m, "pow", a, b)
     else:
@@ -166,14 +166,18 @@ def binary(
     return real(rounded_for(m, bits, working), working)
 
 
-def _divided(m: Machine, a: Int, b: Int) -> tuple[Int, Int]:
+def _divided(m: Machine, a: Int, b: Int, types: Types) -> tuple[Int, Int]:
     """The quotient and the remainder. The remainder is exact, and takes the divisor's sign."""
+
+    def step(name: str, left: Int, right: Int) -> Int:
+        return rounded_for(m, apply(m, name, left, right), types)
+
     rest = checked(m, "fmod", a, b)
     opposed = m.emit(Op.NE, test(m, "olt", rest, ZERO), test(m, "olt", b, ZERO))
     has_rest = test(m, "une", rest, ZERO)
     adjusts = m.emit(Op.AND, has_rest, opposed)
-    quotient = apply(m, "fdiv", apply(m, "fsub", a, rest), b)
-    quotient = m.emit(Op.SELECT, adjusts, apply(m, "fsub", quotient, ONE), quotient)
+    quotient = step("fdiv", step("fsub", a, rest), b)
+    quotient = m.emit(Op.SELECT, adjusts, step("fsub", quotient, ONE), quotient)
     below = apply(m, "floor", quotient)  # it goes to the nearest whole number, and a tie goes down
     is_nearer_above = test(m, "ogt", apply(m, "fsub", quotient, below), bits_of(0.5))
     quotient = m.emit(Op.SELECT, is_nearer_above, apply(m, "fadd", below, ONE), below)
