@@ -283,7 +283,7 @@ def _methods(
             and isinstance(holder, Thing | Member)
             and (method := overriding(m, holder, "eq"))
         ):
-            kind = holder.sole_type
+            kind: Any = holder.sole_type
             if not m.context.inherits(kind, "__eq__") and kind.__ne__ is not object.__ne__:
                 raise Refusal(f"`!=` of {holder} does not use its __eq__; give it a __ne__")
             return [Tuple((Method(m.wrap(special.negated), method), holder, other))]

@@ -152,7 +152,7 @@ def reversed_(items: Any, /) -> Iterator[Any]:
         return _backwards(items, len(items))
     if is_iterator(items) or not isinstance(items, (View, Values, enum.EnumType)):
         raise TypeError
-    return _backwards(listed := list(items), len(listed))
+    return _backwards(listed := list(items), len(listed))  # type: ignore[arg-type]
 
 
 def _backwards(items: Any, count: int) -> Iterator[Any]:
