@@ -141,7 +141,8 @@ class Sampling:
                 values[mover] = own.floats[own.at(tree.SUM, move)] / visits
         line, value = runner.line(), values[mover]
         if turn.call.on_task:
-            turn.call.on_task(turn.call.look(binding, MONTE_CARLO, log_visits, **own.lent))
+            given = own.lent | {"logged_plies": turn.call.logged_plies}
+            turn.call.on_task(turn.call.look(binding, MONTE_CARLO, log_visits, **given))
         if own.is_settled() and tasks.is_duel(turn.session):
             score = Score("win") if value > 0 else Score("loss") if value < 0 else Score("draw", 0)
             return Finding(line, score, depth, exact=True)
