@@ -1,5 +1,6 @@
 import os
 import signal
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -13,6 +14,16 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["OUTPLAY_DEBUG"] = "1"  # a crash of the compiler is a failure, and never a fall-back
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    seen = Counter()
+    for item in items:
+        if item.get_closest_marker("sampled"):
+            if seen[item.function] % 4:
+                item.add_marker("thorough")
+            seen[item.function] += 1
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -152,6 +152,7 @@ def zoo(name):
     return env
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seat", [0, 1])
 def test_pettingzoo_connect_four_beats_a_random_player(seat):
     env, rng, rewards = zoo("connect_four.connect_four"), random.Random(seat), {}

@@ -39,6 +39,7 @@ def test_tic_tac_toe_is_never_lost_to_any_sequence_of_replies(seat):
     assert results(game.new_initial_state()) == {0, 1}
 
 
+@pytest.mark.thorough
 def test_pig_has_openspiels_rules_and_the_bot_wins_most_games():
     game, chance, wins = pyspiel.load_game("pig(winscore=30)"), random.Random(0), 0
     bot, ours = Bot(game, time=0.003), Translation(game)
@@ -59,6 +60,7 @@ def test_pig_has_openspiels_rules_and_the_bot_wins_most_games():
         bot.step(game.new_initial_state().child(0))
 
 
+@pytest.mark.thorough
 def test_the_bot_can_take_over_in_the_middle_of_a_multiple_jump():
     game, rng, taken_over = pyspiel.load_game("checkers"), random.Random(1), 0
     bot = Bot(game, time=0.005)

@@ -13,6 +13,7 @@ from tests import newcomer_games
 from tests.oracle import GRAPHS, CyclicGraph, assert_agrees, fields, random_graph, random_position
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("compiled", [True, False])
 @pytest.mark.parametrize("kind", newcomer_games.COMPILED)
 def test_a_newcomers_game_agrees_with_minimax(kind, compiled):
@@ -53,13 +54,8 @@ def kept_engine(table_mb, compiled):
     return outplay.Engine(table_mb=table_mb, compiled=compiled)
 
 
-@pytest.mark.parametrize(
-    "kind",
-    [
-        pytest.param(kind, marks=[pytest.mark.thorough] * (n % 4 > 0))
-        for n, kind in enumerate(GRAPHS)
-    ],
-)
+@pytest.mark.sampled
+@pytest.mark.parametrize("kind", GRAPHS)
 @settings(max_examples=60)
 @given(seed=st.integers(0, 1 << 30), table_mb=st.sampled_from([1e-4, 1]), compiled=st.booleans())
 def test_random_graphs_agree_with_minimax_on_a_reused_table(kind, seed, table_mb, compiled):
@@ -71,6 +67,7 @@ def test_random_graphs_agree_with_minimax_on_a_reused_table(kind, seed, table_mb
             assert_agrees(engine, game, depth)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("kind", GRAPHS)
 @settings(max_examples=40)
 @given(seed=st.integers(0, 1 << 30))

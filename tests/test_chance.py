@@ -53,6 +53,7 @@ def rolled(game, plies, seed):
     return game
 
 
+@pytest.mark.sampled
 @both_ways
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 def test_random_graphs_score_as_minimax_and_as_exact_fractions_do(kind, compiled):
@@ -74,6 +75,7 @@ def test_random_graphs_score_as_minimax_and_as_exact_fractions_do(kind, compiled
                 assert scores[found.move] == max(scores.values()) == found.score
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(
     ("game", "depth"),
     [(Pig(12).after("roll 5"), 5), (rolled(Game2048(), 9, 1), 2), (rolled(EinStein(), 11, 2), 3)],

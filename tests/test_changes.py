@@ -109,6 +109,7 @@ class Counted(Nim):
         ]
 
 
+@pytest.mark.thorough
 def test_logs_and_caches_are_no_change_and_hide_none(monkeypatch):
     results = [outplay.solve(Counted(stones)) for stones in (5, 9, 14, 18)]
     assert [sum(result.pv) for result in results[:3]] == [5, 9, 14]

@@ -88,6 +88,7 @@ def test_a_solver_is_right_at_every_clock_whatever_its_table_holds(compiled, see
         assert not value or found.plies == plies
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("kind", [Clocked, Promising])
 @settings(max_examples=30)
 @given(seed=st.integers(0, 1 << 30), depth=st.integers(1, 6))

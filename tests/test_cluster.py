@@ -138,6 +138,7 @@ def test_mixed_games_keep_their_order_lines_and_values(tmp_path):
     assert aided[0].nodes == 0
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("workers", [0, 2])
 def test_an_endless_stream_is_read_only_a_little_ahead(workers):
     game, read = TicTacToe().after("5 1 9"), itertools.count()

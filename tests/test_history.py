@@ -52,6 +52,7 @@ def test_an_engine_scores_as_if_the_past_were_drawn_whatever_its_table_holds(see
     assert fields(engine.solve(game).score) == fields(minimax(game).score)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("method", ["auto", "alphabeta", "mcts"])
 @settings(max_examples=25)
 @given(seed=st.integers(0, 1 << 30))

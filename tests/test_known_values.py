@@ -24,6 +24,7 @@ def test_tic_tac_toe_has_the_published_numbers_of_games():
     assert sum(outplay.perft(TicTacToe(), depth) for depth in range(10)) == 549_946
 
 
+@pytest.mark.thorough
 def test_analyse_matches_minimax_on_every_tic_tac_toe_position_through_one_small_table():
     known = {}
 
@@ -74,11 +75,13 @@ def test_connect_four_scores_match_the_public_sets(name, count):
     assert found == [score for _, score in rows]
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("size", [size for size in CONNECT_FOUR if size[0] * size[1] <= 30])
 def test_small_connect_four_boards_have_their_published_results(size):
     assert connect_four_result(outplay.solve(ConnectFour(*size))) == CONNECT_FOUR[size]
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(
     ("size", "outcome"),
     [
@@ -94,6 +97,7 @@ def test_m_n_k_games_have_their_published_results(size, outcome):
     assert outplay.solve(MNK(*size)).score.outcome == outcome
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("size", [size for size in KALAH if size[0] * size[1] <= 16])
 def test_kalah_has_its_published_margins(size):
     found = [outplay.solve(Kalah(*size, empty_capture=rule)).score.value for rule in (True, False)]
@@ -154,6 +158,7 @@ def test_a_built_in_game_reads_what_it_writes_and_draws_itself(name):
     assert ElementTree.fromstring(game._repr_svg_()).tag == "{http://www.w3.org/2000/svg}svg"
 
 
+@pytest.mark.thorough
 def test_gomoku_sees_open_threes_and_fours():
     gomoku = MNK(15, 15, 5)
     for moves, answers in [

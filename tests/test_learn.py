@@ -41,6 +41,7 @@ def test_it_learns_goes_on_from_a_model_and_never_compiles_for_new_weights(monke
     assert [bool(lesson.games) for lesson in lessons] == [True, *[False] * 8, True]
 
 
+@pytest.mark.thorough
 def test_a_game_that_is_too_large_is_told_of_its_log():
     class Logged(Noughts):
         def __init__(self):

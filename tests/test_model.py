@@ -227,6 +227,10 @@ def test_a_name_in_a_file_is_never_run(tmp_path):
 
 
 def test_what_is_not_a_file_is_named(tmp_path):
-    for path, message in (tmp_path, "not a file"), (tmp_path / "none", "No such"), (3, "needs the path"):
+    for path, message in (
+        (tmp_path, "not a file"),
+        (tmp_path / "none", "No such"),
+        (3, "needs the path"),
+    ):
         with pytest.raises(outplay.OutplayError, match=message):
             Model.load(path)

@@ -48,6 +48,7 @@ class ShuffledNim(Shuffles, Nim):
         super().perform(take)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("kind", GRAPHS)
 def test_a_shuffled_graph_has_the_answers_of_its_sorted_twin(kind):
     chance, engine, unruly = random.Random(1), plain(), shuffled(kind)

@@ -39,6 +39,7 @@ def hold_to_minimax(player, game, keeps_outcome):
         assert scores[found.move].outcome == true.score.outcome
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("kind", GRAPHS)
 @settings(max_examples=25)
 @given(seed=st.integers(0, 1 << 30), nodes=st.sampled_from([1, 4, 20, 600]))

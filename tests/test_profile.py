@@ -64,6 +64,7 @@ def random_position(game, plies, seed):
     return game
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(
     ("start", "plies", "depth", "compiled"),
     [

@@ -176,6 +176,7 @@ def test_rewriting_the_line_in_the_way_gets_the_game_compiled():
     assert "compile" not in advice(after)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("compiled", "depth"), [(True, 8), (False, 4)])
 def test_the_method_that_takes_the_time_is_named(compiled, depth):
     before = outplay.profile(PonderousHeaps((9,) * 3), depth, compiled=compiled)

@@ -39,6 +39,7 @@ def test_connect_four_by_its_rules_alone_scores_as_with_its_hooks():
         assert fields(plain.solve(games[0]).score) == fields(hooked.solve(games[1]).score)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("technique", "kind", "plies"),
     [("use_habits", "BitFour", 14), ("use_mobility", "Reversi", 20)],

@@ -182,6 +182,7 @@ def negamax(game, depth):
     return max(-negamax(child, depth - 1) for child in children)
 
 
+@pytest.mark.thorough
 def test_new_weights_are_not_compiled_again_and_again(monkeypatch):
     made, lower = [], lowering.lower
     monkeypatch.setattr(lowering, "lower", lambda *args: made.append(1) or lower(*args))

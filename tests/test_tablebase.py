@@ -58,6 +58,7 @@ def test_the_eight_puzzle_has_its_published_size_and_depth():
         table.score(unsolvable)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("merge", [False, True])
 @pytest.mark.parametrize(("goal", "odds"), [(10, 0.709424), (20, 0.615559), (100, 0.530593)])
 def test_pig_has_its_published_odds(goal, odds, merge):
@@ -98,6 +99,7 @@ def test_a_key_that_merges_too_much_is_refused():
         tabulate(Careless(), merge=True)
 
 
+@pytest.mark.sampled
 @as_python
 @pytest.mark.parametrize("kind", oracle.GRAPHS[:-1], ids=lambda kind: kind.__name__)
 def test_random_graphs_agree_with_minimax(kind):
@@ -114,6 +116,7 @@ def test_random_graphs_agree_with_minimax(kind):
                 assert table.best_move(game) == results[at].move
 
 
+@pytest.mark.sampled
 @as_python
 @pytest.mark.parametrize("kind", [DiceGraph, LoneDice, uncompiled(DiceGraph)])
 def test_random_graphs_with_chance_and_cycles_agree_with_every_strategy_tried(kind):
@@ -235,6 +238,7 @@ def test_ctrl_c_ends_it(threads):
 # As an engine's book
 
 
+@pytest.mark.sampled
 @as_python
 @pytest.mark.parametrize("compiled", [True, False])
 @pytest.mark.parametrize(

@@ -99,6 +99,7 @@ def test_format_1_with_chance_still_opens():
     assert (1 + table.score(Pig(10)).value) / 2 == pytest.approx(0.709424, abs=1e-6)
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize(
     "game",
     [
