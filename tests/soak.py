@@ -7,6 +7,7 @@ import _thread
 import contextlib
 import gc
 import random
+import signal
 import sys
 import threading
 import time
@@ -169,6 +170,7 @@ def soak(seconds, seed):
 
 if __name__ == "__main__":
     half, seed = 30 * float(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 0
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     counts, sizes = soak(half, seed)
     print(f"no wrong answer: {dict(counts)}")
     if not campaign(half, seed):
