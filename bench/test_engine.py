@@ -67,8 +67,9 @@ import json, random, outplay, outplay.games
 engine, start, found = outplay.Engine(), outplay.games.ConnectFour(), {{}}
 assert engine.solve(start.after("4455")).move in (2, 5)
 found["after a small solve"] = peak()
-assert engine.solve(start.after("4453")).exact
+assert engine.solve(start.after("4")).exact
 found["with the 64 MiB table full"] = peak()
+assert peak() > found["after a small solve"] + 56
 chance = random.Random(0)
 games = [start.after("".join(chance.sample("1234567", 6))) for _ in range(100)]
 for call in range(1, 100_001):
@@ -117,7 +118,7 @@ def test_how_time_changes_with_the_table(race):
     sizes = {"outplay": 64} | {f"{size} MiB": size for size in (1, 4, 16, 256, 1024, 4096)}
     contenders = {name: contender(games, solve_each, table_mb=size) for name, size in sizes.items()}
     assert (
-        len(scores(race("Table size, against 64 MiB: Connect Four after 44", contenders, 1))) == 1
+        len(scores(race("Table size, against 64 MiB: Connect Four after 44", contenders, 3))) == 1
     )
 
 

@@ -31,13 +31,15 @@ def test_against_a_loop(race, target):
 
 
 def test_up_to_a_million_positions(figures, target):
-    """The same ones over and over, so that the table leaves little but the overhead."""
+    """The same ones over and over, so that the table leaves little but the overhead. Each size is
+    run until it has done a million, as a short run's best time would dodge the machine's noise."""
     games, engine, each = easy_positions()[2], outplay.Engine(), {}
     once = engine.analyse_many(games).value
     for count in (10_000, 100_000, 1_000_000) * 2:
         started = time.perf_counter()
-        values = engine.analyse_many(itertools.islice(itertools.cycle(games), count)).value
-        each[count] = min((time.perf_counter() - started) / count, each.get(count, 1))
+        for _ in range(1_000_000 // count):
+            values = engine.analyse_many(itertools.islice(itertools.cycle(games), count)).value
+        each[count] = min((time.perf_counter() - started) / 1_000_000, each.get(count, 1))
         assert (values.reshape(-1, *once.shape) == once).all()
     times = {f"of {count:,}": f"{1e6 * seconds:.1f} µs" for count, seconds in each.items()}
     figures("Connect Four, analyse_many, for each position", lambda: times)
