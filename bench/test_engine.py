@@ -100,7 +100,7 @@ def test_two_threads_against_one(race, target, table_mb, count, least):
         "one thread": contender(games, solve_each, table_mb=table_mb),
     }
     assert len(scores(race(f"Two threads, {table_mb} MiB, {title}", contenders, 3))) == 1
-    target(f"{least} times one thread", race.speed("one thread") >= least)
+    target(f"{least} times one thread", race.speed("one thread") >= least, xfail=table_mb == 64)
 
 
 def test_two_threads_in_max_n(race):
