@@ -1,5 +1,6 @@
 """Compiled code on disk: used when warm, never stale, and never needed."""
 
+import ctypes
 import inspect
 import os
 import shutil
@@ -199,3 +200,27 @@ def test_an_edit_to_any_file_that_gets_compiled_makes_the_cache_stale(monkeypatc
 def test_a_search_cannot_use_code_that_the_cache_does_not_watch():
     with pytest.raises(TypeError, match="does not watch"):
         cache.require_covered(shutil.copy)
+
+
+MANY_BUILDS = """
+import ctypes, llvmlite.binding as llvm
+from outplay.compiler.back import machine_code
+class Heap(ctypes.Structure):
+    _fields_ = [("counts", ctypes.c_size_t * 10)]
+heap = ctypes.CDLL(None).mallinfo2
+heap.restype = Heap
+search = llvm.parse_assembly("define void @f() { ret void }").as_bitcode()
+for _ in range(2):
+    before = heap().counts[7]  # the bytes in use
+    for _ in range(20):
+        machine_code.build(search, [], False, "f", True)
+print((heap().counts[7] - before) // 20)
+"""
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or not hasattr(ctypes.CDLL(None), "mallinfo2"), reason="asks glibc"
+)
+def test_compiling_leaves_no_optimiser_behind():
+    """One weighs 30 KiB before it has run, and ten times that after a real game."""
+    assert int(subprocess.check_output([sys.executable, "-c", MANY_BUILDS])) < 8000

@@ -85,6 +85,18 @@ def verify(text: str) -> None:
         module.verify()
 
 
+def _optimise(module: Any, vectorise: bool) -> None:
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.slp_vectorization, options.loop_vectorization = vectorise, False
+    builder = llvm.create_pass_builder(_machine(tuned=False), options)
+    passes = builder.getModulePassManager()
+    passes.run(module, builder)
+    # In llvmlite up to 0.50 at least, a base class's empty method hides the one that frees these.
+    if free := getattr(super(llvm.ffi.ObjectRef, passes), "_dispose", None):
+        free()
+        passes.detach()
+
+
 def build(search: bytes, texts: list[str], vectorise: bool, entry: str, compact: bool) -> bytes:
     """Links the search with a game's assembly, inlines one into the other, and emits the code.
 
@@ -99,10 +111,7 @@ def build(search: bytes, texts: list[str], vectorise: bool, entry: str, compact:
             if not symbol.is_declaration and symbol.name != entry:
                 symbol.linkage = "internal"
         module.verify()
-        options = llvm.create_pipeline_tuning_options(speed_level=3)
-        options.slp_vectorization, options.loop_vectorization = vectorise, False
-        passes = llvm.create_pass_builder(_machine(tuned=False), options)
-        passes.getModulePassManager().run(module, passes)
+        _optimise(module, vectorise)
         for function in module.functions:
             if function.is_declaration and not function.name.startswith(("llvm.", *_FROM_C)):
                 raise CompileError(f"the compiled search needs {function.name}, which is missing")
