@@ -213,6 +213,22 @@ except outplay.OutplayError as error:
         Engine(table_mb=1e308)
 
 
+@LINUX
+@pytest.mark.parametrize("limits, is_taken", [({"time": 1}, True), ({"depth": 3}, False)])
+def test_a_player_on_the_clock_takes_its_table_when_it_is_prepared(limits, is_taken):
+    def resident_mib():
+        return (
+            int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") >> 20
+        )
+
+    outplay.Player(method="alphabeta", table_mb=1, **limits).prepare(TicTacToe())
+    player = outplay.Player(method="alphabeta", table_mb=128, **limits)
+    gc.collect()
+    before = resident_mib()
+    player.prepare(TicTacToe())
+    assert (resident_mib() - before > 100) == is_taken
+
+
 @pytest.mark.parametrize("cpu, said", [("native", "draw"), ("abacus", "OUTPLAY_CPU='abacus'")])
 def test_any_name_of_a_cpu_gives_an_answer_or_an_error(cpu, said):
     code = """

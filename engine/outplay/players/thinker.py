@@ -61,6 +61,8 @@ class Thinker:
         if plan.method != "random" and queries.legal_moves(game):
             plan = suited_to(game, plan)
             self._ask(game, plan, [], lambda session: self._meet(session.binding, game, plan))
+            if plan.time and plan.method != "mcts" and not (plan.reach or plan.nodes):
+                self.searcher.resources.table.region.claim()
 
     def _meet(self, binding: Binding, game: Game, plan: Plan) -> None:
         def mover(way: str) -> calibrating.Mover:

@@ -19,6 +19,7 @@ FIRST_BUCKETS = 4096
 GROWTH = 8
 MOST_BUCKETS = (1 << 31) - 1
 _NO_RESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
+_POPULATE_WRITE = 23  # Linux's advice, which the mmap module does not name
 
 
 class Region:
@@ -46,6 +47,13 @@ class Region:
         self.bytes = memoryview(block)[skip : skip + size]
         self.words = self.bytes.cast("q")
         self._block, self._skip = block, skip
+
+    def claim(self) -> None:
+        """Has the system hand over every page now. Under a hypervisor, the first touch of a huge
+        page can take milliseconds, and a table that has just grown touches dozens at once."""
+        if sys.platform == "linux":
+            with contextlib.suppress(OSError):
+                self._block.madvise(_POPULATE_WRITE, self._skip, len(self.bytes))
 
     def release(self, start: int) -> None:
         """Gives back the memory from this byte on, which must not be used again."""

@@ -71,9 +71,13 @@ class Dialogue:
     def _ready(self) -> Searcher:
         if self._searcher is None:
             searcher = Searcher(checked_settings(self._values[HASH], self._values[THREADS], None))
-            ask(searcher, self._model, Chess(), [], lambda session: None)
+            self._prepare(searcher)
             self._searcher = searcher
         return self._searcher
+
+    def _prepare(self, searcher: Searcher) -> None:
+        ask(searcher, self._model, Chess(), [], lambda session: None)
+        searcher.resources.table.region.claim()
 
     def _finish(self) -> None:
         """For commands that an interface should not send during a search."""
@@ -115,7 +119,7 @@ class Dialogue:
         self._finish()
         if self._searcher:
             self._searcher.clear()
-            ask(self._searcher, self._model, Chess(), [], lambda session: None)
+            self._prepare(self._searcher)
 
     def _position(self, words: list[str]) -> None:
         last, self._board = self._board, None  # a search must not answer for some other position
