@@ -15,7 +15,7 @@ from bench import plain_games
 
 def position(start: str, line: list[int | list[int]]) -> outplay.Game:
     games = {name: getattr(outplay.games, name) for name in outplay.games.__all__}
-    game: outplay.Game = eval(start, vars(plain_games) | games)
+    game: outplay.Game = eval(start, games | vars(plain_games))  # each has a Hex
     for move in line:
         game.perform(tuple(move) if isinstance(move, list) else move)
     return game

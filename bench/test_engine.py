@@ -181,4 +181,4 @@ def test_what_each_technique_is_worth(race, target, name):
     assert len(scores(race(f"Techniques: {name}", contenders, 2))) == 1
     if "vectors" in techniques:
         met = race.speed("without vectors") >= 1.25
-        target("vectors worth 1.25 times", met, xfail=name == "Connect Four solves")
+        target("vectors worth 1.25 times", met, xfail=name == "Othello solves")

@@ -45,7 +45,7 @@ def test_a_model_against_both_mcts(figures, target, title):
 
     figures(f"{title} on lists, after 60 s, at 10 ms a move", measure)
     target("75% against ours", found["ours"] >= 0.75)
-    target("85% against OpenSpiel's", found["theirs"] >= 0.85, xfail=title == "Connect Four")
+    target("85% against OpenSpiel's", found["theirs"] >= 0.85)
 
 
 def test_a_model_orders_a_connect_four_solve(race, target):
@@ -64,7 +64,7 @@ def test_a_model_orders_a_connect_four_solve(race, target):
         "A model in a solve: Connect Four on lists, Test_L2_R2", contenders, each=len(games)
     )
     assert answers["outplay"][0] == answers["no model"][0]
-    target("1.5 times the speed", race.speed("no model") >= 1.5, xfail=True)
+    target("1.5 times the speed", race.speed("no model") >= 1.5)
 
 
 def test_the_tile_of_2048(figures, target):

@@ -48,7 +48,7 @@ def test_against_a_plain_solver(race, target, title):
     contenders = {"outplay": lambda: ours, "plain Python": lambda: lambda: retrograde(make(), key)}
     answers = race(f"{title}, every position", contenders, rounds=5, patience=10)
     assert all(found == answers["plain Python"][0] for found in answers["outplay"])
-    target("50 times its speed", race.speed("plain Python") >= 50, xfail="L-game" in title)
+    target("50 times its speed", race.speed("plain Python") >= 50)
 
 
 def whole(figures, title, game, cache):
