@@ -72,6 +72,8 @@ def match(ours, theirs, games, seconds, increment=None, seed=0):
 
 def play(board, engines, side, seconds, increment, tally):
     clocks, game = dict.fromkeys(engines, seconds), object()
+    for engine in engines.values():  # `ucinewgame` comes with a first search, and is off the clock
+        engine.play(chess.Board(), chess.engine.Limit(depth=1), game=game)
     while not (board.is_game_over() or board.is_repetition() or board.is_fifty_moves()):
         limit = chess.engine.Limit(time=seconds)
         if increment is not None:

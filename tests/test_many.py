@@ -20,7 +20,7 @@ from outplay.naive import minimax
 from outplay.session import queries
 from tests import chance_oracle
 from tests.newcomer_games import Chomp, Nim
-from tests.oracle import GRAPHS, fields, random_graph, random_position
+from tests.oracle import GRAPHS, CyclicGraph, fields, random_graph, random_position
 from tests.test_cli import run
 
 __all__ = ["run"]
@@ -86,6 +86,14 @@ def test_random_graphs_agree_with_minimax(kind, seed, depth, count):
     if depth is None and not has_dice:
         outcomes = [{move: Score(one.outcome) for move, one in row.items()} for row in expected]
         assert plain(engine.analyse_many(games, weak=True)) == plain(outcomes)
+
+
+def test_two_roots_that_lead_to_each_other_share_no_entries():
+    """The table has one bucket, so only an entry's check tells whose it is."""
+    edges, values = [[2, 1, 4], [0, 1, 3], [], [], []], [[-7, 7], [-2, 2], [0, 0], [-2, 2], [2, -2]]
+    games = every_root(CyclicGraph(edges, [1, 1, 1, 0, 1], values, [True] * 5))
+    found = outplay.Engine(table_mb=1e-4, compiled=True).analyse_many(games)
+    assert [*found] == [by_minimax(game, None) for game in games]
 
 
 def test_the_arrays():

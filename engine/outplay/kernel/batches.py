@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from outplay.kernel.table import Tabled
+from outplay.kernel.table import KEY_MASK, Tabled
 from outplay.kernel.worker import Words, lent, outlined
 
 PLACE, SCORE, IS_EXACT, MOVE = range(4)
@@ -39,9 +39,15 @@ def next_move(s: Batched) -> bool:
         s.age += 1
         if s.repeats:  # a stored win may lead back through the root, which for its moves is a draw
             s.salt ^= s.own_salt
-            s.own_salt = s.fingerprint(s.slot(0))[1]
+            s.own_salt = salt_for(s.fingerprint(s.slot(0))[1])
             s.salt ^= s.own_salt
     return True
+
+
+def salt_for(check: int) -> int:
+    """Never the check itself, or A under the root B would pass for B under the root A. Nor is it 0
+    for a check of 0, which would share the entries of a search of all the moves."""
+    return (check & KEY_MASK) * 0x5BD1E995 ^ ((check >> 32 & KEY_MASK) + 1) * 0x27D4EB2F
 
 
 def note(s: Batched, score: int, is_exact: bool) -> None:
