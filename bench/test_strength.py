@@ -82,7 +82,7 @@ def test_points_against_mcts_with_ten_times_as_long(figures, target, name):
 
     figures(f"The built-in {name}, 20 ms against OpenSpiel's MCTS at 200 ms", measure)
     assert len(results) == GAMES
-    target("90%", points() >= 0.9, xfail=name == "mancala")
+    target("90%", points() >= 0.9)
 
 
 @pytest.mark.parametrize("name", POSITIONS)

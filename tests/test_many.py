@@ -77,7 +77,7 @@ def test_random_graphs_agree_with_minimax(kind, seed, depth, count):
     depth = None if kind.REPEATS else depth  # where estimates may differ
     expected = [by_minimax(game, depth) for game in games]
     found = engine.analyse_many(games, depth)
-    assert [*found] == expected
+    assert [*found] == [*engine_with(table_mb=1e-4).analyse_many(games, depth)] == expected
     assert plain(found) == plain(engine.analyse(game, depth=depth) for game in games)
     for game, scores in zip(games, expected, strict=True):
         lines = engine.best_lines(game, count, depth)
