@@ -5,14 +5,12 @@ python -m tests.soak MINUTES [SEED]
 
 import _thread
 import contextlib
-import gc
 import random
 import signal
 import sys
 import threading
 import time
 from collections import Counter
-from pathlib import Path
 
 import outplay
 from outplay.games import MNK, Checkers, Chess, ConnectFour, Kalah, Othello, TicTacToe
@@ -23,6 +21,7 @@ from tests.compiler.random_games.campaign import campaign
 from tests.oracle import GRAPHS, assert_agrees, random_graph, random_position
 from tests.test_many import by_minimax, every_root
 from tests.test_player import hold_to_minimax
+from tests.test_process import resident_mib
 
 # A start, and the plies of random play after which minimax can usually reach the end.
 BUILT_IN = [
@@ -132,12 +131,6 @@ def disturb(engine, game, chance):
         time.sleep(0.001)
     timer.join()
     return way
-
-
-def resident_mib():
-    gc.collect()
-    status = Path("/proc/self/statm")
-    return int(status.read_text().split()[1]) >> 8 if status.exists() else 0
 
 
 def soak(seconds, seed):

@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import mmap
 import os
 import pickle
 import subprocess
@@ -213,17 +214,17 @@ except outplay.OutplayError as error:
         Engine(table_mb=1e308)
 
 
+def resident_mib():
+    gc.collect()
+    status = Path("/proc/self/statm")
+    return int(status.read_text().split()[1]) * mmap.PAGESIZE >> 20 if status.exists() else 0
+
+
 @LINUX
 @pytest.mark.parametrize("limits, is_taken", [({"time": 1}, True), ({"depth": 3}, False)])
 def test_a_player_on_the_clock_takes_its_table_when_it_is_prepared(limits, is_taken):
-    def resident_mib():
-        return (
-            int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") >> 20
-        )
-
     outplay.Player(method="alphabeta", table_mb=1, **limits).prepare(TicTacToe())
     player = outplay.Player(method="alphabeta", table_mb=128, **limits)
-    gc.collect()
     before = resident_mib()
     player.prepare(TicTacToe())
     assert (resident_mib() - before > 100) == is_taken
