@@ -179,4 +179,4 @@ def test_the_other_built_in_games(figures: Any, target: Target, speed: Any) -> N
         "m,n,k to depth 5": seeded("MNK(9, 9, 5)", 4, 10, 5),
     }
     speeds = measured(figures, "The other built-in games", speed, sets)
-    target("none slower beyond the noise of a twentieth", min(speeds.values()) >= 0.95, xfail=True)
+    target("none slower beyond the noise of a twentieth", min(speeds.values()) >= 0.95)
