@@ -34,7 +34,7 @@ def visit(s: Counted, ply: int) -> None:
 def heed_limits(s: Worker) -> None:
     """For long work between nodes."""
     if s.alarm == 0:
-        check_limits(s, 0)
+        look_up(s, False)
 
 
 @outlined
@@ -48,8 +48,15 @@ def check_limits(s: Worker, ply: int) -> None:
         return
     if s.nodes >= s.budget:
         s.halt(OVER_BUDGET)
+    look_up(s, True)
+
+
+@outlined
+def look_up(s: Worker, is_arriving: bool) -> None:
+    s.is_arriving = is_arriving
     if not s.poll():
         s.halt(STOPPED)
+    s.is_arriving = False
 
 
 def generate(s: Worker, node: Slot, free: int, ply: int) -> tuple[int, int]:

@@ -35,6 +35,7 @@ NO_WEIGHT, UNDEFINED, NO_LABEL, LANE_FAULT, FIRST_GAME_FAULT = range(7, 12)
 
 ALL_MOVES = -1
 NO_LIMIT = 1 << 62
+NEXT_NODE = -1  # an alarm that every node count has reached, and that no timer has rung
 PLIES = MAX_PLY + 2  # entries in an array that has one for each ply
 TRACED_PLIES = 32
 MOST_READINGS = 1024  # of one position, by a network
@@ -184,6 +185,7 @@ class Worker(Facts, Switches, Primitives):
     """The registers that the runtime uses to run any search."""
 
     alarm: Shared  # the node count at which to poll. A timer sets it to 0.
+    is_arriving: bool  # the poll is made on the way into a node, and not from the work inside one
     budget: int  # the node count at which to halt with OVER_BUDGET
     nodes: int
     deepest: int

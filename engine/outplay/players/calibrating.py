@@ -41,8 +41,9 @@ def kind_of(binding: Binding) -> object:
     return binding.entry.program.name if binding.entry else id(type(binding.game))
 
 
-def way_for(binding: Binding, plan: Plan, due: float) -> str:
-    """What a contest has found, or else a guess, which is ready when it is `due`."""
+def way_for(binding: Binding, plan: Plan, due: float, seen: dict[object, bool]) -> str:
+    """What a contest has found, or else a guess, which is ready when it is `due`. Without a clock,
+    the guess rests only on what this player has `seen`, so that a seed repeats a game."""
     if plan.way:
         return plan.way
     if plan.method == "alphabeta" or (plan.method == "auto" and plan.depth):
@@ -51,15 +52,17 @@ def way_for(binding: Binding, plan: Plan, due: float) -> str:
         return way
     if plan.method == "mcts":
         return ESTIMATING if plan.evaluation else USUAL
-    return ALPHA_BETA if plan.evaluation or _estimates(binding, due) else USUAL
+    seen = seen if plan.time is None else _estimating
+    return ALPHA_BETA if plan.evaluation or _estimates(binding, due, seen) else USUAL
 
 
 def calibrate(binding: Binding, plan: Plan, game: Game, mover: Callable[[str], Mover]) -> None:
     """The first guess holds its place against each other way in turn, until one beats it."""
-    best = way_for(binding, plan, math.inf)
+    best = way_for(binding, plan, math.inf, {})
     if not (name := _name(binding, plan)) or _recalled(name) or (name, binding.state) in _endings:
         return
-    ways = [way for way in STYLES if way != ESTIMATING or _estimates(binding, math.inf)]
+    estimates = _estimates(binding, math.inf, _estimating)
+    ways = [way for way in STYLES if way != ESTIMATING or estimates]
     contest, first = _Contest(game), best
     with contextlib.suppress(Stopped):
         for way in ways + [ALPHA_BETA] * (plan.method == "auto"):
@@ -89,13 +92,13 @@ def _recalled(name: str) -> str | None:
     return _chosen[name]
 
 
-def _estimates(binding: Binding, due: float) -> bool:
+def _estimates(binding: Binding, due: float, seen: dict[object, bool]) -> bool:
     """An ending may show no estimate, so only a yes is kept for good."""
-    if len(_estimating) >= KEPT:
-        _estimating.clear()
+    if len(seen) >= KEPT:
+        seen.clear()
     kind = kind_of(binding)
-    if (found := _estimating.get(kind)) is None or (due == math.inf and not found):
-        found = _estimating[kind] = has_estimate(binding.game, due)
+    if (found := seen.get(kind)) is None or (due == math.inf and not found):
+        found = seen[kind] = has_estimate(binding.game, due)
     return found
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+from array import array
 from collections.abc import Iterator
 from time import perf_counter
 from typing import Any
@@ -99,24 +100,37 @@ class Sampling:
     def go_on(self) -> Finding | None:
         turn, call, binding = self._turn, self._turn.call, self._turn.session.binding
         runners = [call.resources.runner(binding, MONTE_CARLO, n) for n in range(len(self._trees))]
-        deadline, found = call.deadline, None
+        sums = runners[0].arrays["reward_sums"].bytes.cast("d")[: turn.game.PLAYERS]
+        sums[:] = array("d", [0.0] * len(sums))
+        lucks, found, played = [turn.seed() for _ in runners], None, 0
         while True:
-            if turn.progress:
-                call.deadline = min(deadline or math.inf, perf_counter() + REPORT_SECONDS)
-            for runner, own in zip(runners, self._trees, strict=True):
-                runner.load(binding, sample, self._given | own.lent | {"luck": turn.seed()})
-            try:
-                call.run_each(binding, runners, self._grow)
-                is_done = True
-            except LimitReached:
-                is_done = False
-            finally:
-                call.deadline = deadline
-            is_done = is_done or turn.is_over() or any(map(Tree.is_settled, self._trees))
-            if found := self._finding(runners[0], is_done) or found:
+            for runner, own, luck in zip(runners, self._trees, lucks, strict=True):
+                runner.load(binding, sample, self._given | own.lent | {"luck": luck})
+            is_done = not self._run_until_report(runners) or any(map(Tree.is_settled, self._trees))
+            lucks, played = [runner.s.luck for runner in runners], played + runners[0].s.nodes
+            means = [total / max(played, 1) for total in sums]
+            if found := self._finding(means, is_done) or found:
                 turn.report(found)
             if is_done:
                 return found
+
+    def _run_until_report(self, runners: list[Runner]) -> bool:
+        """Whether it has only paused. It does so between playouts, so that no report costs one."""
+        call, due = self._turn.call, perf_counter() + REPORT_SECONDS
+
+        def pause() -> None:
+            if runners[0].s.nodes and perf_counter() >= due:
+                for runner in runners:
+                    runner.s.playouts = 0
+
+        call.on_poll = pause if self._turn.progress else None
+        try:
+            call.run_each(self._turn.session.binding, runners, self._grow)
+        except LimitReached:
+            return False
+        finally:
+            call.on_poll = None
+        return not runners[0].s.playouts
 
     def _grow(self, runner: Runner) -> int:
         halted = self._turn.call.work(runner)
@@ -124,13 +138,11 @@ class Sampling:
             self._turn.call.recall()
         return halted
 
-    def _finding(self, runner: Runner, is_last: bool) -> Finding | None:
+    def _finding(self, values: list[float], is_last: bool) -> Finding | None:
         turn, game, binding = self._turn, self._turn.game, self._turn.session.binding
         own = max(self._trees, key=lambda one: (one.is_settled(), one.playouts()))
         if not (own.is_settled() or own.playouts()):
             return None
-        sums = runner.arrays["reward_sums"].bytes.cast("d")[: game.PLAYERS]
-        values = [total / max(runner.s.nodes, 1) for total in sums]
         others = [one for one in self._trees if one is not own and is_last and one.playouts()]
         with own.counting_in(others):
             runner = turn.call.look(binding, MONTE_CARLO, trace_most_visited, **own.lent)

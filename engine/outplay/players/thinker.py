@@ -46,7 +46,7 @@ class Thinker:
 
     def __init__(self, searcher: Searcher) -> None:
         self.searcher, self.stopped = searcher, False
-        self._forest, self._met = Forest(), set[object]()
+        self._forest, self._met, self._seen = Forest(), set[object](), dict[object, bool]()
 
     def another(self) -> Thinker:
         other = Thinker(Searcher(self.searcher.settings))
@@ -121,7 +121,7 @@ class Thinker:
                 hurry = min(HURRY_SECONDS, plan.time * HURRY_SHARE)
                 call.deadline = call.started + plan.time - hurry
                 due = call.started + plan.time * PROBING_SHARE
-            way = calibrating.way_for(binding, plan, due)
+            way = calibrating.way_for(binding, plan, due, self._seen)
             turn = Turn(session, luck, progress)
             with turn.share(FORCED_SHARE if len(moves) == 1 and plan.time else 1):
                 return turn.result(self._decide(turn, plan, way))

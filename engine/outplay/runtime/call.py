@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from outplay.kernel.search import Search, Task
-from outplay.kernel.worker import NO_LIMIT, STOPPED
+from outplay.kernel.worker import NEXT_NODE, NO_LIMIT, STOPPED
 from outplay.runtime.halts import raise_halt
 from outplay.runtime.resources import Resources
 from outplay.runtime.runner import Binding, Runner
@@ -22,6 +22,7 @@ FEW_NODES = 256  # between polls, where the clock's thread cannot be waited for
 class Call:
     """A compiled worker polls when its alarm is rung: by the clock, by `stop`, or by a helper that
     has finished. Its node count sets it off too, at a node limit or when the table must grow.
+    Those two take effect only on the way into a node, so that the clock cannot move them.
     """
 
     deadline: float | None = None
@@ -152,6 +153,9 @@ class Call:
         def poll() -> bool:
             if self.on_poll and runner is self.running[0]:
                 self.on_poll()
+            if runner.s.nodes >= runner.due and not runner.s.is_arriving:
+                runner.s.alarm = NEXT_NODE
+                return self._may_go_on()
             if gather and len(self.running) == 1:
                 gather()
             return self._set_alarm(runner, gather is not None)
@@ -166,7 +170,7 @@ class Call:
         nodes, stride, left = s.nodes, self._stride, NO_LIMIT
         if self.node_limit is not None:
             left = self.node_limit - self.total_nodes()
-            stride = min(stride, max(left // count, 1))
+            stride = min(stride, max(left // count, 1) if left > 0 else 0)
         if runner.is_tabled:
             more = nodes, s.stored
             for other in self.running if count > 1 else ():
@@ -179,9 +183,13 @@ class Call:
             stride = stride if stride < room else room
         if wants_help and count == 1:
             stride = min(stride, FEW_NODES)
-        s.alarm = min(nodes + stride, s.budget)
-        # These are read last, because a ring may just have been overwritten.
-        return left > 0 and not self._recalled and not self.is_over(perf_counter())
+        runner.due = nodes + stride
+        s.alarm = min(runner.due, s.budget)
+        return left > 0 and self._may_go_on()
+
+    def _may_go_on(self) -> bool:
+        """It is asked after the alarm is set, because that may have overwritten a ring."""
+        return not self._recalled and not self.is_over(perf_counter())
 
     def _gather(
         self,

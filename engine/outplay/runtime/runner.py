@@ -96,6 +96,7 @@ class Runner:
     s: Any  # the worker's registers
     task: Task
     compiled: bool
+    due: int  # the node count at which its call must look at the node limit and the table again
 
     def __init__(
         self, search: Search, traits: dict[str, int], table: Table, thread: int, capacity: int

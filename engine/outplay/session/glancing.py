@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import random
 from time import perf_counter
 
@@ -15,11 +16,12 @@ GLANCE_SECONDS = 0.005  # past the limit, for the moves that it left without a s
 
 
 def best_at_a_glance(session: Session, luck: random.Random) -> int:
-    """The best of as many moves as can be seen in a moment, and one at random if that is none."""
+    """Under a time limit, only the moves that can be seen in a moment count, and if that is none,
+    it is one at random."""
     places: list[int] = [*range(len(session.moves))]
     call = session.call
     luck.shuffle(places)
-    due = perf_counter() + GLANCE_SECONDS / 5
+    due = math.inf if call.deadline is None else perf_counter() + GLANCE_SECONDS / 5
     in_time = itertools.takewhile(lambda _: perf_counter() < due and not call.stopped, places)
     scores = {place: glance(session, place).score for place in in_time}
     return max(scores, key=scores.__getitem__) if scores else places[0]

@@ -54,8 +54,6 @@ SLOWLY, QUICKLY = 1 / 256, 1 / 64  # the rates at which records follow new rewar
 def sample(s: Sampler) -> None:
     """Runs playouts until the root is settled, or a limit comes."""
     root = s.slot(0)
-    for player in range(s.players):
-        s.reward_sums[player] = 0.0
     if s.repeats and not s.has_chance:
         repeats_line(s, root, 0)
     if not s.tree[USED]:

@@ -12,7 +12,7 @@ from outplay.kernel.network import Networked
 from outplay.kernel.nodes import heed_limits
 from outplay.kernel.numbers import Drawing
 from outplay.kernel.repetitions import Repeating
-from outplay.kernel.worker import PLIES, RealWords, Words, constant, lent, sized
+from outplay.kernel.worker import PLIES, RealWords, Shared, Words, constant, lent, sized
 from outplay.model.contract import HISTORY_BITS
 
 # The whole: the words in use, and running means of the root player's reward, of its square and of
@@ -42,12 +42,12 @@ class Sampler(Counted, Repeating, Drawing, Networked):
     greed: int  # the percentage of a playout's moves that are chosen by their records
     habit: float  # how much a move's record anywhere counts, beside its record as a reply
 
-    playouts: int  # it stops once the root has had so many
+    playouts: Shared  # it stops once the root has had so many. A poll may lower it.
     floor: float  # the first player wants no less than this reward, and no more than `ceiling`
     ceiling: float
 
     rewards: RealWords = sized(lambda s: s.players)  # of the last playout
-    reward_sums: RealWords = sized(lambda s: s.players)  # of this task's playouts
+    reward_sums: RealWords = sized(lambda s: s.players)  # since the caller cleared them
     blocks: Words = sized(lambda s: PLIES)  # per ply of the descent
     turnings: Words = sized(lambda s: PLIES)  # the move that was taken there
     weights: RealWords = sized(lambda s: s.capacity)  # per slot

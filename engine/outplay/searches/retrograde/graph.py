@@ -8,7 +8,8 @@ that the child's is for the other. Until a position is solved, its row starts wi
 from __future__ import annotations
 
 from outplay.kernel.index import Indexed
-from outplay.kernel.worker import STOPPED, HalfWords, RealWords, Worker, lent, outlined
+from outplay.kernel.nodes import look_up
+from outplay.kernel.worker import HalfWords, RealWords, Worker, lent
 
 # What may come of solving the components.
 SOLVED, TANGLED, UNDEFINED, ENDLESS_CHANCE, UNBOUNDED, IMPRECISE = range(6)
@@ -51,14 +52,8 @@ class Grapher(Graph):
 def step(s: Worker) -> None:
     """Counts some work, and halts if the caller has had enough."""
     if s.nodes >= s.alarm:
-        look_up(s)
+        look_up(s, True)
     s.nodes += 1
-
-
-@outlined
-def look_up(s: Worker) -> None:
-    if not s.poll():
-        s.halt(STOPPED)
 
 
 def value_at(s: Graph, node: int, column: int) -> float:
