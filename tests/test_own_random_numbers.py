@@ -1,5 +1,6 @@
 """Rules that leave the result to chance prove nothing, and harmless draws are allowed."""
 
+import gc
 import itertools
 import os
 import random
@@ -117,6 +118,29 @@ def test_every_way_to_a_proof_refuses(kind, tmp_path):
         ):
             call(kind())
     assert not list(tmp_path.iterdir())
+
+
+def test_the_line_that_is_named_is_not_that_of_a_timer_of_the_garbage_collector():
+    """Hypothesis and Dask each install one."""
+
+    def draw():
+        gc.collect(0)
+        return random.getrandbits(8)
+
+    def timer(phase, info):
+        read_the_clock()
+
+    def read_the_clock():
+        return time.perf_counter()
+
+    gc.callbacks.append(timer)
+    try:
+        with pytest.raises(
+            GameError, match=rf"numbers.py, line {draw.__code__.co_firstlineno + 2}\)"
+        ):
+            plain().solve(Slips(draw=draw))
+    finally:
+        gc.callbacks.remove(timer)
 
 
 class Dice(Nim):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import random
 import sys
 from collections.abc import Callable
@@ -32,7 +33,7 @@ def traced(generators: list[Any], call: Callable[..., T], *args: Any) -> tuple[T
     sites: set[Site] = set()
 
     def listen(frame: FrameType, event: str, function: Any) -> None:
-        if event == "c_call" and function.__name__ in _SOURCES:
+        if event == "c_call" and function.__name__ in _SOURCES and not _is_collectors(frame):
             source = function.__self__
             shared = source is _GLOBAL or source in generators
             private = isinstance(source, random.Random) and not shared
@@ -49,6 +50,16 @@ def traced(generators: list[Any], call: Callable[..., T], *args: Any) -> tuple[T
     if before != _numpy_states(generators):
         sites.add(Site())
     return answer, sites
+
+
+def _is_collectors(frame: FrameType | None) -> bool:
+    """Libraries time the garbage collector by callbacks, which may run in the midst of a rule."""
+    callbacks = [getattr(callback, "__code__", None) for callback in gc.callbacks]
+    while callbacks and frame and frame.f_code is not traced.__code__:
+        if frame.f_code in callbacks:
+            return True
+        frame = frame.f_back
+    return False
 
 
 def _site(frame: FrameType, private: bool) -> Site:
