@@ -7,6 +7,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -22,8 +23,8 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses POSIX pipes and
 
 
 @contextlib.contextmanager
-def started(words, **given):
-    with subprocess.Popen([*COMMAND, *words.split()], **given) as process:
+def started(words, command=COMMAND, **given):
+    with subprocess.Popen([*command, *words.split()], **given) as process:
         try:
             yield process
         finally:
@@ -49,7 +50,7 @@ class Terminal:
 
 
 @contextlib.contextmanager
-def terminal(words, **environment):
+def terminal(words, command=COMMAND, **environment):
     ours, theirs = os.openpty()
     env = os.environ | {"TERM": "xterm", "NO_COLOR": "", "COLUMNS": "100"} | environment
 
@@ -58,7 +59,7 @@ def terminal(words, **environment):
 
     try:
         with started(
-            words, **dict.fromkeys(PIPES, theirs), env=env, preexec_fn=allow_ctrl_c
+            words, command, **dict.fromkeys(PIPES, theirs), env=env, preexec_fn=allow_ctrl_c
         ) as run:
             yield Terminal(run, ours)
     finally:
@@ -78,6 +79,47 @@ def test_leaving_a_game_prints_the_moves(status):
             screen.type(b"\x04")
         screen.expect(b"Resume with: outplay play tictactoe 5 --players human,human")
         assert screen.process.wait(PATIENCE) == status
+
+
+# Another thread takes the signal. As when it lands just before a read, that read is not woken.
+NOT_WOKEN = """
+import runpy, signal, threading
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+runpy.run_module("outplay", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "typed", "answer"),
+    [
+        ("play tictactoe --players human,human", b"5\n", b"O> "),
+        ("solve tictactoe --file - --json --no-compile", b"1425\n", b"}\r\n"),
+        ("uci", b"uci\n", b"uciok"),
+    ],
+    ids=["play", "file", "uci"],
+)
+def test_ctrl_c_ends_a_wait_for_input_that_it_did_not_wake(words, typed, answer):
+    with terminal(words, [sys.executable, "-c", NOT_WOKEN]) as screen:
+        screen.type(typed)
+        screen.expect(answer)
+        time.sleep(0.2)  # for the next read to begin
+        screen.process.send_signal(signal.SIGINT)
+        assert screen.process.wait(PATIENCE) == 130
+
+
+def test_lines_that_arrive_together_are_all_read_while_the_pipe_stays_open():
+    with started("play tictactoe --players human,human", **PIPES, bufsize=0) as process:
+        process.stdin.write(b"1\n4\r\n\xff\n2\n5\n3\n")
+        assert process.wait(PATIENCE) == 0 and b"X wins." in process.stdout.read()
+
+
+def test_an_input_that_cannot_be_read_is_not_waited_for():
+    reading, writing = os.pipe()
+    given = PIPES | {"stdin": writing}
+    with open(reading), open(writing), started("solve tictactoe --file -", **given) as process:
+        assert process.wait(PATIENCE) == 2
+        assert b"cannot read standard input" in process.stderr.read()
 
 
 def test_no_color_is_honoured():

@@ -6,8 +6,6 @@ A verb's docstring is its help, and its `EXAMPLES` close that help.
 
 from __future__ import annotations
 
-import contextlib
-import io
 import re
 import sys
 import warnings
@@ -31,6 +29,7 @@ from outplay.cli import (
     profile,
     search,
     solve,
+    streams,
     tabulate,
     uci,
 )
@@ -97,12 +96,7 @@ def _guarded(arguments: Sequence[str] | None) -> list[str]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
-    sys.stdin = sys.stdin or io.StringIO()  # it is None if the shell has closed it
-    for stream in (sys.stdin, sys.stdout):
-        # A game's own symbols, or a stray byte, must not end the run in a narrow locale.
-        if isinstance(stream, io.TextIOWrapper):
-            with contextlib.suppress(io.UnsupportedOperation):
-                stream.reconfigure(errors="replace")
+    streams.prepare(owns_process=arguments is None)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", outplay.SlowGameWarning)
