@@ -10,10 +10,29 @@ import outplay
 from outplay import Player
 from outplay.compiler import program
 from outplay.games import MNK, Pig
+from outplay.learning.lessons import STEPS
+from outplay.runtime.call import Call
+from outplay.searches.selfplay import SELF_PLAY
 from tests import dice_games, newcomer_games
 from tests.oracle import random_position
 from tests.test_cli import NIM, run  # noqa: F401 (a fixture)
 from tests.test_model import Noughts
+
+
+@pytest.fixture
+def pace(monkeypatch):
+    """Has `learn` play so many positions in place of its time, which a busy machine would cut."""
+    run_each = Call.run_each
+
+    def pace(positions):
+        def counted(call, binding, runners, job):
+            if runners[0].search is SELF_PLAY:
+                call.deadline, call.node_limit = None, call.nodes + positions // STEPS
+            run_each(call, binding, runners, job)
+
+        monkeypatch.setattr(Call, "run_each", counted)
+
+    return pace
 
 
 def share_of_sound_moves(model):
@@ -60,40 +79,44 @@ def test_a_game_that_is_too_large_is_told_of_its_log():
         outplay.learn(Logged(), time=0)
 
 
-def test_ctrl_c_returns_what_has_been_learnt():
+def test_ctrl_c_returns_what_has_been_learnt(pace):
     def press(lesson):
         lessons.append(lesson)
         if lesson.positions > 500_000:
             signal.raise_signal(signal.SIGINT)
 
     lessons = []
-    model = outplay.learn(Noughts(), time=15, seed=0, progress=press)
-    assert len(lessons) < 10 and share_of_sound_moves(model) > 0.85
+    pace(3_000_000)
+    model = outplay.learn(Noughts(), time=1, seed=0, progress=press)
+    assert len(lessons) == 2 and share_of_sound_moves(model) > 0.85
 
 
 @pytest.mark.thorough
-def test_with_chance_its_values_are_near_the_true_ones():
-    model, table = outplay.learn(Pig(20), time=3, seed=0), outplay.tabulate(Pig(20))
+def test_with_chance_its_values_are_near_the_true_ones(pace):
+    pace(8_000_000)
+    model, table = outplay.learn(Pig(20), seed=0), outplay.tabulate(Pig(20))
     for line in "", "roll 6 roll 6", "roll 5 roll 6 hold", "roll 1":
         game = Pig(20).after(line)
         assert model(game)[game.turn()] == pytest.approx(table.score(game).value, abs=0.15)
 
 
 @pytest.mark.thorough
-def test_one_of_three_players_learns_to_beat_random_ones():
+def test_one_of_three_players_learns_to_beat_random_ones(pace):
+    pace(300_000)
     game = MNK(4, 4, 3, players=3)
-    player, other = Player(depth=1, evaluation=outplay.learn(game, time=2)), Player(method="random")
-    assert outplay.match(game, [player, other, other], games=60, opening=0).points[0] > 0.7
+    player, other = Player(depth=1, evaluation=outplay.learn(game, seed=0)), Player(method="random")
+    assert outplay.match(game, [player, other, other], games=60, opening=0).points[0] > 0.85
 
 
 @pytest.mark.thorough
-def test_a_lone_player_scores_more_than_by_the_games_own_value():
+def test_a_lone_player_scores_more_than_by_the_games_own_value(pace):
     def total(**settings):
         played = outplay.match(game, [Player(depth=1, **settings)], games=20, opening=0).games
         return sum(one.values[0] for one in played)
 
+    pace(1_500_000)
     game = dice_games.Game2048(3)
-    assert total(evaluation=outplay.learn(game, time=3)) > 1.5 * total()
+    assert total(evaluation=outplay.learn(game, seed=0)) > 1.5 * total()
 
 
 def test_a_game_that_does_not_compile_is_refused_with_the_line():
@@ -108,9 +131,10 @@ def test_a_bad_argument_is_named(given):
 
 
 @pytest.mark.thorough
-def test_the_command_learns_and_the_other_verbs_use_the_model(run, tmp_path):  # noqa: F811
+def test_the_command_learns_and_the_other_verbs_use_the_model(run, pace, tmp_path):  # noqa: F811
+    pace(1_000_000)
     (tmp_path / "nim.py").write_text(NIM)
-    status, out, _ = run("learn nim.py nim.model --time 1 --json")
+    status, out, _ = run("learn nim.py nim.model --time 1 --seed 0 --json")
     assert status == 0 and json.loads(out.splitlines()[-1])["positions"] > 0
     assert (
         run("solve nim.py --model nim.model")[1].split("line")[0]
