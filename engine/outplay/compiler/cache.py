@@ -47,15 +47,20 @@ def require_covered(function: Callable[..., object]) -> None:
 def version_of(search: Search) -> str:
     """A search may be declared outside the package, in one file."""
     source = Path(sys.modules[search.worker.__module__].__file__ or "").read_bytes()
-    return digest(toolchain(), search.name, source)
+    return digest(toolchain(translator=False), search.name, source)
 
 
 @functools.cache
-def toolchain() -> str:
-    """Changes with the search's and the compiler's source, with Python, Numba and NumPy."""
+def toolchain(translator: bool = True) -> str:
+    """Changes with the search's and the compiler's source, with Python, Numba and NumPy.
+
+    Machine code is known by the assembly that it is made from, so it outlasts the translator.
+    """
     sources = hashlib.blake2b()
+    front = str(Path(__file__).with_name("front"))
     for path in _covered():
-        sources.update(Path(path).read_bytes())
+        if translator or not path.startswith(front):
+            sources.update(Path(path).read_bytes())
     for name, file in (
         ("numba", "_version.py"),
         ("llvmlite", "_version.py"),
