@@ -51,10 +51,11 @@ class Model:
         values = [plan.middle + plan.spread * y for y in outputs]
         return (values[0], -values[0]) if plan.is_opposed else (*values,)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Only with `force` does it replace a file that is not a model."""
         from outplay.networks import storage
 
-        paths.write_whole(paths.destination(path), [storage.to_bytes(self._network)])
+        paths.save(path, paths.MODEL, [storage.to_bytes(self._network)], force)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Model:

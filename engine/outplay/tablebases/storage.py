@@ -55,9 +55,9 @@ def pieces(contents: Contents, sketch: Any) -> Iterator[bytes | memoryview]:
             at += len(block) + SUM.size
 
 
-def write(path: Path, content: Iterator[bytes | memoryview]) -> None:
+def write(path: Path, content: Iterator[bytes | memoryview], force: bool) -> None:
     try:
-        paths.write_whole(path, content)
+        paths.save(path, paths.TABLEBASE, content, force)
     except ArgumentError as error:
         raise TablebaseError(str(error)) from None
 

@@ -49,9 +49,10 @@ class Tablebase:
         recogniser = Recogniser(contents, None, sketch, f"the tablebase {file}")
         return Tablebase(recogniser, file.absolute())
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Only with `force` does it replace a file that is not a tablebase."""
         file = paths.named(path, "a tablebase")
-        storage.write(file, storage.pieces(self._contents, self._recogniser.sketch()))
+        storage.write(file, storage.pieces(self._contents, self._recogniser.sketch()), force)
 
     def __len__(self) -> int:
         return self._contents.about.positions
