@@ -1,6 +1,10 @@
 """Comparisons with naive minimax, and the random games to make them on."""
 
+import functools
+from collections import Counter
+
 import outplay
+from outplay.model.results import ending
 from outplay.model.states import position
 from outplay.naive import minimax
 
@@ -77,6 +81,39 @@ def possible_ends(root, depth):
         }
 
     return ends(root, depth, frozenset())
+
+
+def by_threefold(graph, history=()):
+    """Each move's score in a graph of opposed players, played out to a third occurrence."""
+
+    def worth(end, player):
+        value = -end[0] if player else end[0]
+        return value, -value * end[1]
+
+    @functools.cache
+    def end_of(at, counts):
+        """The first player's value, and the plies from the move that leads to this place."""
+        if not graph.edges[at]:
+            return graph.values[at][0], 1
+        if counts[at] >= 2:
+            return 0, 1
+        counts = (*counts[:at], counts[at] + 1, *counts[at + 1 :])
+        ends = (end_of(to, counts) for to in graph.edges[at])
+        value, plies = max(ends, key=lambda end: worth(end, graph.turns[at]))
+        return value, plies + 1
+
+    seen = Counter(position.at for position in [*history, graph])
+    ends = {
+        to: end_of(to, tuple(seen[at] for at in range(len(graph.edges)))) for to in graph.moves()
+    }
+    return {
+        to: ending(worth(end, graph.turn())[0], end[1], graph.QUICKEST_WIN)
+        for to, end in ends.items()
+    }
+
+
+def has_opposed_cycles(graph):
+    return graph.REPEATS and graph.PLAYERS <= 2 and graph.ZERO_SUM
 
 
 class Graph(outplay.Game):

@@ -10,7 +10,16 @@ from hypothesis import strategies as st
 import outplay
 from outplay.naive import minimax
 from tests import newcomer_games
-from tests.oracle import GRAPHS, CyclicGraph, assert_agrees, fields, random_graph, random_position
+from tests.oracle import (
+    GRAPHS,
+    CyclicGraph,
+    assert_agrees,
+    by_threefold,
+    fields,
+    has_opposed_cycles,
+    random_graph,
+    random_position,
+)
 
 
 @pytest.mark.sampled
@@ -40,13 +49,15 @@ def test_a_game_that_does_not_compile_warns_once_and_is_still_pruned():
     assert not engine.solve(game).compiled
 
 
-def test_a_move_that_only_leads_back_to_the_root_is_a_draw_whatever_the_table_holds():
+def test_a_move_that_only_leads_back_to_the_root_wins_later_whatever_the_table_holds():
     edges, values = [[1, 2], [0, 3], [], []], [[0, 0], [0, 0], [1, -1], [-1, 1]]
     game, engine = CyclicGraph(edges, [0] * 4, values, [True] * 4), outplay.Engine()
     game.at = 1
     assert str(engine.solve(game).score) == "win in 2"
     game.at = 0
-    assert [str(score) for score in engine.analyse(game).values()] == ["draw", "win in 1"]
+    assert [str(score) for score in engine.analyse(game).values()] == ["win in 3", "win in 1"]
+    scores = engine.analyse(game, history=[game.copy()])
+    assert [str(score) for score in scores.values()] == ["draw", "win in 1"]
 
 
 @functools.cache
@@ -78,4 +89,5 @@ def test_analyse_and_weak_solves_of_random_graphs(kind, seed):
     for move, score in engine.analyse(game).items():
         forced = game.copy()
         forced.edges[0] = [move]
-        assert fields(score) == fields(minimax(forced).score)
+        true = by_threefold(game)[move] if has_opposed_cycles(game) else minimax(forced).score
+        assert fields(score) == fields(true)

@@ -40,10 +40,10 @@ def test_the_clock_can_come_before_a_mate():
     assert found == ["win in 3", "draw", "win in 3", "draw", "win in 3"]
 
 
-def test_a_return_to_the_history_is_a_draw_whatever_the_clock():
+def test_a_third_occurrence_is_a_draw_whatever_the_clock():
     start = Chess.from_fen("7k/8/8/8/8/8/q7/6KN w - - 0 1")
-    line = ["Kf1", "Kh7", "Kg1", "Kh8"]
-    *history, game = (start.after(" ".join(line[:count])) for count in range(5))
+    line = ["Kf1", "Kh7", "Kg1", "Kh8"] * 2
+    *history, game = (start.after(" ".join(line[:count])) for count in range(9))
     result = outplay.Player(depth=6).choose(game, history=history)
     assert (game.san(result.move), result.score.value) == ("Kf1", 0)
 

@@ -118,12 +118,24 @@ def test_a_position_repeats_though_its_clock_has_run_on():
     assert engine.search(ring(Clocked), depth=4).score.value == 0
     earlier = ring(Clocked)
     earlier.at, earlier.clock = 2, 7
-    assert engine.search(ring(Clocked), depth=1, history=[earlier]).score.value == 0
+    assert engine.search(ring(Clocked), depth=1, history=[earlier]).score.value == 5
+    assert engine.search(ring(Clocked), depth=1, history=[earlier] * 2).score.value == 0
 
 
 def test_a_tablebase_ignores_the_clock():
     assert len(outplay.tabulate(ring(Clocked))) == 3
     assert len(outplay.tabulate(ring(Unhooked))) > 50
+
+
+def test_a_tablebases_win_is_no_win_if_a_larger_loss_would_outlast_the_clock():
+    """At place 1, the second player loses by 1 at once, or by 2 after a long way round."""
+    edges = [[1], [2, 3], [], [5], [], [6], [7], []]
+    values = [[0, 0], [0, 0], [1, -1], *[[0, 0]] * 4, [2, -2]]
+    game = Clocked(edges, [0] + [1] * 7, values, [True] * 8, limit=4)
+    assert by_the_rules(game)[0] == 0
+    for start in (game.after("1"),):
+        engine = outplay.Engine(table_mb=1, compiled=False, book=outplay.tabulate(start))
+        assert engine.solve(game).score.outcome == "draw"
 
 
 def test_a_match_ends_at_the_third_occurrence():

@@ -1,4 +1,4 @@
-"""`history=`: a return to an earlier position is a draw."""
+"""`history=`: a position is drawn at its third occurrence."""
 
 import functools
 import random
@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 import outplay
 from outplay.games import Checkers, TicTacToe
-from outplay.naive import minimax
 from outplay.players import thinker
-from tests.oracle import CyclicGraph, fields, random_graph
+from tests.oracle import CyclicGraph, by_threefold, fields, random_graph
 
 
 def at(game, place):
@@ -20,36 +19,39 @@ def at(game, place):
     return game
 
 
-def with_draws_at(game, places):
-    """The same graph, in which those positions are finished draws."""
-    edges, values = [*game.edges, game.edges[0]], [*game.values, game.values[0]]
-    for place in {0, *places}:
-        edges[place], values[place] = [], [0, 0]
-    return at(type(game)(edges, [*game.turns, game.turns[0]], values, [True] * len(edges)), -1)
-
-
 @functools.cache
 def kept(kind, compiled, **more):
     return kind(table_mb=1, compiled=compiled, **more)
 
 
 def case(seed):
+    """The history has each of a few positions once or twice, and perhaps the root once."""
     chance = random.Random(seed)
     game = random_graph(CyclicGraph, chance)
     open_places = [place for place, edges in enumerate(game.edges) if edges]
-    places = chance.sample(open_places, chance.randint(0, min(3, len(open_places))))
-    return game, [at(game, place) for place in places], with_draws_at(game, places)
+    places = chance.sample(open_places, chance.randint(0, min(4, len(open_places))))
+    places += [place for place in places if place and chance.random() < 0.5]
+    return game, [at(game, place) for place in places]
 
 
-@pytest.mark.thorough
+def all_fields(scores):
+    return {move: fields(score) for move, score in scores.items()}
+
+
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.thorough)])
 @settings(max_examples=120)
-@given(seed=st.integers(0, 1 << 30), compiled=st.booleans())
-def test_an_engine_scores_as_if_the_past_were_drawn_whatever_its_table_holds(seed, compiled):
-    (game, history, same), engine = case(seed), kept(outplay.Engine, compiled)
-    engine.solve(game)
-    assert fields(engine.solve(game, history=history).score) == fields(minimax(same).score)
-    assert engine.analyse(game, history=history) == kept(outplay.Engine, False).analyse(same)
-    assert fields(engine.solve(game).score) == fields(minimax(game).score)
+@given(seed=st.integers(0, 1 << 30))
+def test_an_engine_scores_by_the_threefold_rule_whatever_its_table_holds(compiled, seed):
+    (game, past), engine = case(seed), kept(outplay.Engine, compiled)
+    for history in [], past, []:
+        true = by_threefold(game, history)
+        found = engine.solve(game, history=history, seed=seed)
+        assert fields(found.score) == fields(max(true.values())) == fields(true[found.move])
+        assert all_fields(engine.analyse(game, history=history)) == all_fields(true)
+        found = engine.search(game, depth=1 + seed % 7, history=history)
+        assert not found.exact or fields(found.score) == fields(max(true.values()))
+        for move, score in engine.analyse(game, depth=1 + seed % 7, history=history).items():
+            assert score.outcome in (None, true[move].outcome)
 
 
 @pytest.mark.sampled
@@ -57,24 +59,33 @@ def test_an_engine_scores_as_if_the_past_were_drawn_whatever_its_table_holds(see
 @settings(max_examples=25)
 @given(seed=st.integers(0, 1 << 30))
 def test_a_player_reports_only_what_holds_with_the_past(method, seed):
-    game, history, same = case(seed)
+    game, history = case(seed)
+    true = by_threefold(game, history)
     found = kept(outplay.Player, False, method=method, nodes=3000).choose(game, history=history)
-    assert found.score.outcome in (None, minimax(same).score.outcome)
+    assert found.score.outcome in (None, max(true.values()).outcome)
     if method == "auto":
-        scores = kept(outplay.Engine, False).analyse(same)
-        assert scores[found.move].outcome == minimax(same).score.outcome
+        assert true[found.move].outcome == max(true.values()).outcome
 
 
-def test_a_search_and_best_move_keep_away_from_a_draw():
+def test_a_search_and_best_move_keep_away_from_a_third_occurrence_only():
     game = Checkers.from_fen("B:WK32:BK1,K2,K3")
     engine = outplay.Engine(table_mb=1, compiled=False)
-    liked = engine.search(game, depth=2).move
-    past = game.after(game.format_move(liked))
-    assert engine.search(game, depth=2, history=[past]).move != liked
-    assert engine.analyse(game, depth=2, history=[past])[liked].value == 0
-    assert (
-        game.best_move(history=[game.after(game.format_move(game.best_move()))]) != game.best_move()
-    )
+    liked = engine.search(game, depth=2)
+    past = game.after(game.format_move(liked.move))
+    assert engine.analyse(game, depth=2, history=[past])[liked.move] == liked.score
+    assert engine.search(game, depth=2, history=[past] * 2).move != liked.move
+    assert engine.analyse(game, depth=2, history=[past] * 2)[liked.move].value == 0
+    past = game.after(game.format_move(game.best_move()))
+    assert game.best_move(history=[past] * 2) != game.best_move()
+
+
+def test_a_player_leaves_its_tablebase_to_avoid_a_third_occurrence():
+    edges, values = [[1, 2], [4], [3], [4], []], [[0, 0]] * 4 + [[1, -1]]
+    game = CyclicGraph(edges, [0] * 5, values, [True] * 5)
+    player = outplay.Player(nodes=1000, compiled=False, book=outplay.tabulate(game))
+    found = player.choose(game, history=[at(game, 1)])
+    assert (found.move, str(found.score), found.exact) == (1, "win in 2", True)
+    assert player.choose(game, history=[at(game, 1)] * 2).move == 2
 
 
 def test_without_repeats_nothing_changes():
@@ -111,7 +122,7 @@ def test_a_player_in_a_hurry_reads_the_latest_positions_and_claims_no_win(monkey
             return (0, 0) if self.moves() else (1, -1)
 
     game, player = Sliding(), outplay.Player(5, compiled=False)
-    history = [at(game, place) for place in (2, *range(10, 30), 4)]
+    history = [at(game, place) for place in (2, 2, *range(10, 30), 4, 4)]
     assert player.choose(game, history=history).score.outcome == "draw"
     monkeypatch.setattr(thinker, "HISTORY_SHARE", 0)
     found = player.choose(game, history=history)

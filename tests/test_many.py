@@ -20,7 +20,15 @@ from outplay.naive import minimax
 from outplay.session import queries
 from tests import chance_oracle
 from tests.newcomer_games import Chomp, Nim
-from tests.oracle import GRAPHS, CyclicGraph, fields, random_graph, random_position
+from tests.oracle import (
+    GRAPHS,
+    CyclicGraph,
+    by_threefold,
+    fields,
+    has_opposed_cycles,
+    random_graph,
+    random_position,
+)
 from tests.test_cli import run
 
 __all__ = ["run"]
@@ -33,7 +41,9 @@ def plain(found):
 
 
 def by_minimax(game, depth):
-    """Each move's score, as that of a root which has no other."""
+    """Each move's score, as that of a root which has no other, unless play may return to it."""
+    if has_opposed_cycles(game):
+        return by_threefold(game)
 
     def only(move):
         class Only(type(game)):

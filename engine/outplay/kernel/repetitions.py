@@ -1,15 +1,19 @@
 """Repetitions, and how they are kept from spoiling the table.
 
 A draw by repetition belongs to the line, not to the position. A score that leans on a position
-above its node is therefore never stored as a fact. A position from before the root is a draw on
-every line, like a finished game.
+above its node is therefore never stored as a fact.
+
+The rules draw a position at its third occurrence, but a line is cut at its first return: a quickest
+win passes no position twice, so between opposed players the result is the same. A position that has
+occurred twice, the root included, is a draw on every line, like a finished game. One that has
+occurred once is like any other.
 """
 
 from __future__ import annotations
 
 from outplay.kernel.clocks import rewound
 from outplay.kernel.questions import Slot
-from outplay.kernel.worker import PLIES, Words, Worker, lent, sized
+from outplay.kernel.worker import ALL_MOVES, PLIES, Words, Worker, lent, sized
 from outplay.model.scores import MAX_PLY
 
 NO_PLY = MAX_PLY + 1
@@ -23,7 +27,7 @@ class Repeating(Worker):
     latest: Words = sized(lambda s: CHAINS + 1)
     before: Words = sized(lambda s: PLIES)
     repeated: Words = sized(lambda s: PLIES)  # per ply: whether a line below has come back to it
-    past: Words = lent()  # a hash set of the checks of the positions before the root
+    past: Words = lent()  # a hash set of the checks of the positions that have occurred twice
     past_mask: int
     past_salt: int  # differs from one past to another
 
@@ -39,12 +43,18 @@ def repeats_line(s: Repeating, node: Slot, ply: int) -> bool:
     s.latest[key & CHAINS - 1] = s.latest[CHAINS] = ply + 1
     s.line[2 * ply], s.line[2 * ply + 1], s.repeated[ply] = check, key, 0
     while earlier:
-        if s.line[2 * earlier - 2] == check and s.line[2 * earlier - 1] == key:
+        is_same = s.line[2 * earlier - 2] == check and s.line[2 * earlier - 1] == key
+        if is_same and (earlier > 1 or not may_return_to_root(s)):
             s.leans_on = min(s.leans_on, earlier - 1)
             s.repeated[earlier - 1] = 1
             return True
         earlier = s.before[earlier - 1]
     return s.has_past and ply > 0 and s.past[place_in_past(s.past, s.past_mask, check)] != 0
+
+
+def may_return_to_root(s: Repeating) -> bool:
+    """Where one move of the root is scored, its player may come back and try another."""
+    return s.only != ALL_MOVES and s.is_opposed
 
 
 def place_in_past(past: Words, mask: int, check: int) -> int:

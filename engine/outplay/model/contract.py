@@ -251,6 +251,11 @@ def scored(number: Any, source: str) -> int:
     return value  # type: ignore[no-any-return]
 
 
+def ended(value: int, plies: int) -> int:
+    """The score of a game that ends with a `scored` value after this many plies."""
+    return finished(value, plies)
+
+
 def all_values(game: Any, out: list[int]) -> None:
     for value in _values(game):
         out.append(scored(value, "value()"))
@@ -330,11 +335,11 @@ def _bound(game: Any, bound: Any, ply: int, side: int) -> int:
         plies = whole(bound[1], "score_bounds()")
         if not 0 <= plies <= MAX_PLY:
             raise GameError(f"score_bounds() gave {plies} plies; the range is 0 to {MAX_PLY}")
-        return finished(value, ply + plies)
+        return ended(value, ply + plies)
     if value * side >= 0:
-        return finished(value, ply)
+        return ended(value, ply)
     # This result may come at any distance, so only the next smaller one is ruled out.
-    return finished(value + side, ply) if value + side else value
+    return ended(value + side, ply) if value + side else value
 
 
 def bounds(game: Any, ply: int) -> tuple[int, int]:

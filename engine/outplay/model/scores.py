@@ -25,6 +25,11 @@ INFINITY = (1 << 42) - 1
 UNSETTLED = -INFINITY - 1  # in place of a score that takes a search to find
 
 
+def finished_beyond(is_real: bool) -> int:
+    """The size that no estimate reaches."""
+    return FINISHED
+
+
 def finished(value: int, plies: int) -> int:
     """The score of a game that ends with this value after this many plies."""
     if value > 0:
@@ -39,10 +44,10 @@ def delayed(score: int, plies: int) -> int:
     return score - plies * (int(score > FINISHED) - int(score < -FINISHED))
 
 
-def value_of(score: int) -> int:
-    if abs(score) < FINISHED:
+def value_of(score: int, edge: int = FINISHED) -> int:
+    if abs(score) < edge:
         return score
-    size = (abs(score) - FINISHED + PLY_MASK) >> PLY_BITS
+    size = (abs(score) - edge + PLY_MASK) >> PLY_BITS
     return size if score > 0 else -size
 
 

@@ -14,12 +14,14 @@ from outplay.model import arguments, contract
 from outplay.model.game import Game
 from outplay.model.moves import in_order
 from outplay.model.results import Result, Score
+from outplay.model.states import child_of
 from outplay.players import calibrating, proving, selecting
 from outplay.players.evaluating import as_evaluated, own_model
 from outplay.players.plans import Plan
 from outplay.players.sampling import Forest, Sampling
 from outplay.players.styles import ALPHA_BETA, STYLES
 from outplay.players.turn import Finding, Turn
+from outplay.runtime.past import drawn_on_return
 from outplay.runtime.runner import Binding
 from outplay.searches.montecarlo import MONTE_CARLO
 from outplay.session import queries, tasks
@@ -101,9 +103,13 @@ class Thinker:
         if self.searcher.oracle and plan.reach is None:
             seed = luck.getrandbits(32)
             if known := queries.known_result(self.searcher, game, moves, False, seed):
-                if past and known.score.outcome != "draw":  # a book knows no history
+                # A book knows no history, and a repetition may turn its win or loss into a draw.
+                is_decisive = known.score.outcome != "draw"
+                if not (drawn := past and is_decisive and drawn_on_return(game, past)):
+                    return known
+                if not _is_near(drawn, game, known.move):
                     known.score, known.exact = Score(None, known.score.value), False
-                return known
+                    return known
 
         plan = suited_to(game, plan)
 
@@ -174,6 +180,15 @@ class Thinker:
         if found is None:
             return Finding([session.moves[best_at_a_glance(session, turn.luck)]], Score(), 0)
         return proving.perfected(turn, found, found) if plan.proves and is_duel else found
+
+
+def _is_near(drawn: set[object], game: Game, move: Any) -> bool:
+    """Whether any move, or any reply to this one, leads to one of these positions."""
+    return any(
+        contract.identity(child_of(position, step)) in drawn
+        for position in (game, child_of(game, move))
+        for step in contract.listed(position)
+    )
 
 
 def _tells_of_proofs(game: Game) -> bool:

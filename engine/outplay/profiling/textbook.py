@@ -42,7 +42,8 @@ def by_the_book(searcher: Searcher, game: Game, depth: int | None) -> Result:
             effort = call.nodes, perf_counter() - call.started, runner.compiled
             return Result(move, found.score, exact, reach, *effort, lambda _: line(move))
 
-        history = past if past and game.REPEATS else None
+        # The line is cut where it first returns, as if each position had been there twice.
+        history = 2 * past if past and game.REPEATS else None
         listed = contract.listed(node) if past else moves
         return searcher.ask(node, listed, answer, proving=left is None, history=history)
 

@@ -3,14 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeVar
 
 from outplay.compiler.catalog import Entry, packed_for
+from outplay.model import contract
+from outplay.model.game import DRAWING_OCCURRENCES
 from outplay.model.states import recast
 
+T = TypeVar("T")
+
 ALWAYS_READ = 8  # the latest positions, however little time there is
+
+
+def one_short_of_a_draw(occurrences: Iterable[T]) -> set[T]:
+    return {one for one, count in Counter(occurrences).items() if count + 1 >= DRAWING_OCCURRENCES}
+
+
+def drawn_on_return(game: Any, history: Iterable[Any]) -> set[object]:
+    """The identities of the positions that the rules would draw if play came to them again."""
+    return one_short_of_a_draw(map(contract.identity, [*history, game]))
 
 
 class Past:
@@ -20,6 +34,7 @@ class Past:
         self.positions, self._seconds = positions, seconds
         self.is_whole = True
         self.registers: dict[str, Any] = {}  # the first runner works them out
+        self.root_salt = 0  # and this, for a search of all the root's moves
 
     def read(
         self, kind: type, entry: Entry | None, parameters: dict[int, bytes]

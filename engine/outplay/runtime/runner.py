@@ -16,7 +16,7 @@ from outplay.kernel.worker import ALL_MOVES, NO_LIMIT, TECHNIQUES, fields_of
 from outplay.model import contract
 from outplay.model.codecs.base import digest
 from outplay.runtime.memory import Region, Table
-from outplay.runtime.past import Past
+from outplay.runtime.past import Past, one_short_of_a_draw
 
 if TYPE_CHECKING:
     from outplay.model.labels import Labelling
@@ -133,11 +133,10 @@ class Runner:
         if self.is_tabled:
             table.tasks += 1
             s.age, s.epoch, s.salt = table.calls, table.tasks << 20, binding.salt ^ self._salt
-            if "only" in given and self.traits["repeats"]:
-                # A stored win may lead back through the root, which for one of its moves is a draw.
-                s.salt ^= salt_from(binding.state)
             if past and self.search.is_exact:
                 s.salt ^= past.registers["past_salt"]
+                if "only" not in given:
+                    s.salt ^= past.root_salt
 
     def recall(self, binding: Binding) -> Past | None:
         """The past, with its checks worked out, if there is one that this search heeds."""
@@ -149,15 +148,16 @@ class Runner:
 
     def _registers_of(self, past: Past, root: Binding) -> dict[str, Any]:
         read = past.read(type(root.game), root.entry, root.parameters)
-        checks = {self._check(root._replace(game=game, state=state)) for game, state in read}
-        mask, own = (2 << len(checks).bit_length()) - 1, self._check(root)
+        earlier = [self._check(root._replace(game=game, state=state)) for game, state in read]
+        checks = one_short_of_a_draw([*earlier, own := self._check(root)])
+        mask = (2 << len(checks).bit_length()) - 1
         region = Region(8 * mask + 8)
         words: Any = region.words
         for check in checks:
             words[place_in_past(words, mask, check)] = check | 1
-        # A root that has occurred before gets an entry, which would be false for any other root.
-        salt = salt_from(sorted(checks), own * (own in checks))
-        return {"past": region, "past_mask": mask, "past_salt": salt}
+        # A root that has occurred before gets an entry, which is false for a line that returns.
+        past.root_salt = salt_from(own) if own in checks else 0
+        return {"past": region, "past_mask": mask, "past_salt": salt_from(sorted(checks))}
 
     def _check(self, binding: Binding) -> int:
         self.task = identify_root

@@ -88,19 +88,22 @@ class Session:
             return 0
         return own_move(self.game, runner.root_move(best), self.moves)
 
+    def read(self, search: Search, raw: int, exact: bool) -> Score:
+        """What a search's own score means."""
+        assert search.read_score is not None
+        score = search.read_score(raw, exact, bool(self.game.QUICKEST_WIN))
+        return with_float(score) if self.binding.is_real and not self.has_chance else score
+
     def answer(self, runner: Runner, depth: int | None, exact: bool, weak: bool = False) -> Answer:
         """What a finished task found."""
-        raw, read, vectors = runner.s.score, runner.search.read_score, runner.arrays.get("vectors")
-        assert read is not None
-        score, values = read(raw, exact, bool(self.game.QUICKEST_WIN)), None
+        raw, vectors = runner.s.score, runner.arrays.get("vectors")
+        score, values = self.read(runner.search, raw, exact), None
         if vectors:
             codes = map(value_of, vectors.words[: self.game.PLAYERS])
             values = tuple(map(float_of_code if self.binding.is_real else int, codes))
         if self.has_chance:
             means, weak = runner.arrays.get("means"), False
             values = (*means.bytes.cast("d")[: self.game.PLAYERS],) if means else None
-        elif self.binding.is_real:
-            score = with_float(score)
         place = self.best_place(runner, depth)
         return Answer(place, raw, weakened(score) if weak else score, exact, depth, values)
 

@@ -19,7 +19,7 @@ ASSUMING_SALT = 0x1B873593CC9E2D51  # scores that rest on `assumed` have entries
 
 def is_best_result(score: int, best_result: int) -> bool:
     """No line could improve on it, so it is exact if it lies within the depth."""
-    return abs(score) > FINISHED and abs(value_of(score)) == best_result
+    return abs(score) > FINISHED and abs(value_of(score, FINISHED)) == best_result
 
 
 @outlined

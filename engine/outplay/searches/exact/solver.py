@@ -30,7 +30,15 @@ from outplay.kernel.table import (
     store,
 )
 from outplay.kernel.worker import PLIES, Words, constant, sized
-from outplay.model.scores import MAX_PLY, PLY_BITS, UNSETTLED, finished, plies_of, value_of
+from outplay.model.scores import (
+    FINISHED,
+    MAX_PLY,
+    PLY_BITS,
+    UNSETTLED,
+    finished,
+    plies_of,
+    value_of,
+)
 
 TABLED_FROM, NEAR_BELOW = 7, 12  # sizes of nodes
 LARGE_WORK, MUCH_WORK = 16, 4096  # nodes
@@ -123,7 +131,7 @@ def is_tabled(s: Solver, node: Slot) -> bool:
 
 def deadline_for(s: Solver, alpha: int) -> int:
     """The ply by which `too_late` has ended every line of a window."""
-    is_race = s.has_to_draw and s.best_result and abs(value_of(alpha)) == s.best_result
+    is_race = s.has_to_draw and s.best_result and abs(value_of(alpha, FINISHED)) == s.best_result
     return plies_of(alpha) + 2 if is_race else MAX_PLY
 
 
@@ -175,7 +183,9 @@ def consult(s: Solver, node: Slot, ply: int) -> int:
     if row == ABSENT or (s.quickest and ply + s.rows[row] > MAX_PLY):
         return UNSETTLED
     value = scored_at(s, row + 1)
-    if value and s.rows[row] >= time_left(s, node):  # a tablebase ignores the clocks
+    # A tablebase ignores the clocks. And a loser who can lose by more may hold out for longer.
+    is_sure = abs(value) == s.best_result and s.rows[row] < time_left(s, node)
+    if s.has_to_draw and value and not is_sure:
         return UNSETTLED
     if s.merges and s.has_banked:
         value += s.banked(node) - scored_at(s, row + 2)
