@@ -127,6 +127,11 @@ def _keep(known: ClassPrograms, game: Any, entry: Entry) -> tuple[Entry, Packed]
     known.entries = sorted([entry, *others], key=lambda one: bool(one.program.blueprint.loose))
     if not (packed := _packed(entry, game, attributes(game))):
         raise CompileError(explain(game, "its state is also held by a constant; copy it", None, []))
+    for memo in entry.watch.memos:
+        if memo.is_stale():
+            name = getattr(memo.wrapper, "__name__", "a function")
+            reason = f"the cache of {name} holds a result that it would no longer give"
+            raise CompileError(explain(game, f"{reason}; call {name}.cache_clear()", None, []))
     return entry, packed
 
 
@@ -167,16 +172,21 @@ def _find_slowly(known: ClassPrograms, game: Any) -> Entry:
     return _make(known, game, frozenset(), outgrown, None)
 
 
+def _replayed(game: Any, steps: list[Step]) -> Lookups | None:
+    lookups = Lookups(game)
+    return lookups if lookups.replay(steps) and not lookups.is_reordered else None
+
+
 def _applying(game: Any, loaded: list[Program], general: bool) -> Iterator[tuple[Program, Lookups]]:
     """The programs for these rules and constants, from memory and then from disk."""
     for program in loaded:
-        if (lookups := Lookups(game)).replay(program.steps):
+        if lookups := _replayed(game, program.steps):
             same = program.suits(lookups.found)
             yield program if same else Program(program.blueprint, lookups.found), lookups
     for blueprint in _stored(game):
         if type(game) in chance.met_in and not blueprint.allows_chance:
             continue
-        if (general or not blueprint.loose) and (lookups := Lookups(game)).replay(blueprint.steps):
+        if (general or not blueprint.loose) and (lookups := _replayed(game, blueprint.steps)):
             yield Program(blueprint, lookups.found), lookups
 
 

@@ -64,7 +64,15 @@ def parts_of(container: Any) -> Any:
         return CODECS[dict].parts(container)
     if is_array(container):
         return [*container.flat] if container.dtype.hasobject else ()
+    if isinstance(container, set | frozenset):  # in the same order in every process
+        return sorted(container, key=lambda item: repr(describe(item)))
     return tuple.__iter__(container) if isinstance(container, tuple) else container
+
+
+def axes_of(array: Any) -> list[int]:
+    """In the order that they have in memory, the outermost first."""
+    axes = [*range(array.ndim)]
+    return axes if array.flags.c_contiguous else sorted(axes, key=lambda a: -abs(array.strides[a]))
 
 
 def describe(value: Any, met: list[object] | None = None, parents: tuple[int, ...] = ()) -> object:
@@ -74,7 +82,8 @@ def describe(value: Any, met: list[object] | None = None, parents: tuple[int, ..
         return hex(value) if kind is int else repr(value)
     met = [] if met is None else met
     if is_array(value) and is_data(value) and value.dtype.hasobject:
-        return value.shape, [describe(item, met, parents) for item in parts_of(value)]
+        items = [describe(item, met, parents) for item in parts_of(value)]
+        return value.shape, axes_of(value), items
     if not is_data(value):
         met.append(value)
         return _outline(value)
@@ -86,14 +95,35 @@ def describe(value: Any, met: list[object] | None = None, parents: tuple[int, ..
         return name_of(kind), repr(float(value))
     if is_array(value) and not value.dtype.hasobject:
         *layout, content = CODECS[kind].parts(value)
-        return layout, hashlib.blake2b(content).digest()
+        return layout, axes_of(value), hashlib.blake2b(content).digest()
     if id(value) in parents:
         return "cycle", parents.index(id(value))
     parents = (*parents, id(value))
     items = [*parts_of(value), *(getattr(value, name, None) for name in _SETTINGS.get(kind, ()))]
-    if isinstance(value, set | frozenset):
-        items = sorted(value, key=lambda item: repr(describe(item)))
     return name_of(kind), [describe(item, met, parents) for item in items]
+
+
+def sets_in(value: Any, parents: tuple[int, ...] = ()) -> Iterator[Any]:
+    """The sets in some data, or among the literals of a function."""
+    if type(value) is types.FunctionType and not parents:
+        value = value.__code__
+    is_code = type(value) is types.CodeType
+    if not (is_code or _is_container(value)) or id(value) in parents:
+        return
+    if isinstance(value, set | frozenset):
+        yield value
+    for part in value.co_consts if is_code else parts_of(value):
+        if type(part) not in ATOMS:
+            yield from sets_in(part, (*parents, id(value)))
+
+
+def orders_in(value: Any, numbers: str) -> list[list[int]]:
+    """The order of each of its sets that has one of these numbers, such as "0,3"."""
+    sets, orders = [*sets_in(value)], []
+    for number in numbers.split(","):
+        ranks = {id(item): rank for rank, item in enumerate(parts_of(sets[int(number)]))}
+        orders.append([ranks[id(item)] for item in sets[int(number)]])
+    return orders
 
 
 def _outline(value: Any) -> object:
@@ -105,7 +135,14 @@ def _outline(value: Any) -> object:
         shape = value.co_argcount, value.co_posonlyargcount, value.co_kwonlyargcount, value.co_flags
         names = value.co_names, value.co_varnames, value.co_cellvars, value.co_freevars
         place = value.co_filename, value.co_firstlineno, value.co_linetable
-        return value.co_code, describe(value.co_consts), shape, names, place
+        return (
+            value.co_code,
+            value.co_exceptiontable,
+            describe(value.co_consts),
+            shape,
+            names,
+            place,
+        )
     if kind is slice:
         return "slice", describe((value.start, value.stop, value.step))
     if kind is FieldGetter:
@@ -120,16 +157,20 @@ def _outline(value: Any) -> object:
     return name_of(kind), name_of(value) if named else value is MISSING or value is ...
 
 
+def _is_container(value: Any) -> bool:
+    return type(value) in CONTAINERS or isinstance(value, tuple) or is_array(value)
+
+
 def changeable_parts(
     value: Any, with_tuples: bool = False, parents: tuple[int, ...] = ()
 ) -> Iterator[Any]:
     """The lists, sets, dicts and arrays in some data, each as often as it occurs."""
-    kind = type(value)
-    is_container = kind in CONTAINERS or isinstance(value, tuple) or is_array(value)
-    if not is_container or id(value) in parents:
+    if not _is_container(value) or id(value) in parents:
         return
     if with_tuples or not isinstance(value, tuple | frozenset):
         yield value
+    if isinstance(value, set | frozenset) and not with_tuples:  # nothing in it can change
+        return
     if not ATOMS.issuperset(map(type, items := [*parts_of(value)])):
         for item in items:
             yield from changeable_parts(item, with_tuples, (*parents, id(value)))

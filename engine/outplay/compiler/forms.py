@@ -309,6 +309,8 @@ class PoolForm:
     header: list[Cell]  # of open ones: the length, the room, and the address of the items
     unhidden: list[str]  # members of the class, which no object may hide with one of its own
     fields: dict[str, Any] = field(default_factory=dict)
+    settings: list[str] = field(default_factory=list)  # fields on the heap that a key may leave out
+    summary: Cell | None = None  # a parameter that holds their digest
 
 
 # As JSON. A user's class or function is written as the number of the step that finds it.

@@ -13,7 +13,14 @@ from enum import StrEnum, auto
 from itertools import islice
 from typing import Any, NamedTuple
 
-from outplay.compiler.descriptions import changeable_parts, describe, is_data, parts_of
+from outplay.compiler.descriptions import (
+    changeable_parts,
+    describe,
+    is_data,
+    orders_in,
+    parts_of,
+    sets_in,
+)
 from outplay.model.codecs import views
 from outplay.model.codecs.base import ATOMS, CODECS, digest, name_of
 from outplay.model.states import MISSING, attributes, is_array
@@ -26,6 +33,7 @@ class How(StrEnum):
     OWN = auto()  # an attribute of the game itself
     HELD = auto()  # "name 2": the third class or function of that name that the state holds
     FIELD = auto()  # an attribute of another object itself
+    FIELDS = auto()  # the names of all of those
     CLASS = auto()  # in a class and its bases
     SUPER = auto()  # "name 2": in a class's bases, from the second on
     ATTRIBUTE = auto()  # as `getattr` finds it
@@ -35,6 +43,8 @@ class How(StrEnum):
     IMPORT = auto()  # "module a,b": what a function's `from module import a, b` finds
     CELL = auto()  # "2": a function's third free variable
     DEFAULT = auto()  # of a function, by its keyword or its negative place
+    ORDER = auto()  # "0,2": the order of the first and the third set in some data or function
+    SHARING = auto()  # which of the containers that the earlier steps found are one and the same
 
 
 class Step(NamedTuple):
@@ -45,6 +55,7 @@ class Step(NamedTuple):
 
 
 LOOSE = "loose"  # in place of a digest: any data will do, as it is not compiled in
+_MAY_BE_LOOSE = (How.FIELD, How.CLASS, How.SUPER, How.ATTRIBUTE, How.GLOBAL, How.CELL, How.DEFAULT)
 MOST_HELD = 100_000
 
 
@@ -94,6 +105,9 @@ class Lookups:
         self.game, self._loose = game, {*loose}
         self._held: list[Any] | None = None
         self.is_tainted = False  # some step goes by way of an attribute that has been forgotten
+        self.is_reordered = False  # a replay has found a set in another order
+        self._loose_places: set[int] = set()  # in a replay
+        self._ordered: dict[int, object] = {}
         self.steps: list[Step] = []
         self.found: list[Any] = []
         self._places: dict[int, int] = {}
@@ -108,16 +122,54 @@ class Lookups:
 
     def take(self, how: How, holder: object, name: str) -> Any:
         """Looks `name` up in something found earlier. Gives MISSING if it is not there."""
-        key = how, self._places[id(holder)], name
-        if key not in self._taken:
-            self._taken[key] = len(self.steps)
-            self._record(*key, self._follow(how, holder, name))
-        step = self.steps[place := self._taken[key]]
+        step = self.steps[place := self._step(how, self._places[id(holder)], name)]
         return (
             Loose(f"{loose_name(step)}.{place}", place)
             if step.digest == LOOSE
             else self.found[place]
         )
+
+    def _step(self, how: How, parent: int, name: str) -> int:
+        if (key := (how, parent, name)) not in self._taken:
+            self._taken[key] = len(self.steps)
+            self._record(*key, self._follow(how, self.found[parent], name))
+        return self._taken[key]
+
+    def pin(self, how: How, holder: object, name: str) -> None:
+        """Looks up something that is compiled in, even if its name is a loose one."""
+        step = self.steps[place := self._step(how, self._places[id(holder)], name)]
+        if step.digest == LOOSE:
+            self.steps[place] = step._replace(digest=digest(describe(self.found[place]), []))
+
+    def keep_order(self, members: object) -> None:
+        """Notes that the order of a constant set is compiled in. Processes may differ in it."""
+        self._ordered[id(members)] = members
+
+    def finish(self, compares: bool) -> None:
+        """Takes the last steps. `compares` is whether the rules ask `is` of a constant."""
+        for place, value in self._compiled_in() if self._ordered else ():
+            numbers = [n for n, one in enumerate(sets_in(value)) if id(one) in self._ordered]
+            if numbers:
+                self._step(How.ORDER, place, ",".join(map(str, numbers)))
+        if compares:
+            self._step(How.SHARING, 0, "")
+
+    def _compiled_in(self) -> list[tuple[int, Any]]:
+        return [
+            (place, self.found[place])
+            for place, step in enumerate(self.steps)
+            if step.how not in (How.ROOT, How.ORDER, How.SHARING) and step.digest != LOOSE
+        ]
+
+    def _sharing(self) -> list[int]:
+        found = [value for at, value in self._compiled_in() if self.steps[at].how is not How.OWN]
+        parts = [part for one in found for part in changeable_parts(one, with_tuples=True)]
+        firsts: dict[int, int] = {}
+        return [
+            firsts.setdefault(id(part), len(firsts))
+            for part in parts
+            if not isinstance(part, tuple)
+        ]
 
     def _namesakes(self, name: str) -> list[Any]:
         if self._held is None:
@@ -139,10 +191,7 @@ class Lookups:
 
     def parts(self) -> set[int]:
         """The ids of all that the steps have found which could change."""
-        steps = zip(self.steps, self.found, strict=True)
-        found = [
-            value for step, value in steps if step.how is not How.ROOT and step.digest != LOOSE
-        ]
+        found = [value for _, value in self._compiled_in()]
         parts = [part for value in found for part in changeable_parts(value)]
         return {id(views.owner(one) if is_array(one) else one) for one in (*found, *parts)}
 
@@ -165,6 +214,12 @@ class Lookups:
                 return type(holder)
             case How.FIELD:
                 return attributes(holder).get(name, MISSING)
+            case How.FIELDS:
+                return (*attributes(holder),)
+            case How.ORDER:
+                return orders_in(holder, name)
+            case How.SHARING:
+                return self._sharing()
             case How.CLASS | How.SUPER:
                 return in_classes(holder.__mro__[int(number or 0) :], word)
             case How.GLOBAL:
@@ -184,12 +239,8 @@ class Lookups:
     def _record(self, how: How, parent: int, name: str, value: object) -> None:
         place, met = len(self.steps), list[object]()
         description = describe(value, met)
-        if (
-            f"@{name}" in self._loose
-            and how not in (How.OWN, How.INNER)
-            and is_data(value)
-            and not met
-        ):
+        is_named = f"@{name}" in self._loose and how in _MAY_BE_LOOSE
+        if (is_named or place in self._loose_places) and is_data(value) and not met:
             self.steps.append(Step(how, parent, name, LOOSE))
             self.found.append(value)
             return
@@ -206,21 +257,23 @@ class Lookups:
 
     def replay(self, steps: list[Step], differing: set[str] | None = None) -> bool:
         """Whether recorded steps find the same things today, but for data that is `differing`."""
-        self._loose = {loose_name(step) for step in steps if step.digest == LOOSE}
+        self._loose_places = {place for place, step in enumerate(steps) if step.digest == LOOSE}
         try:
             for place, step in enumerate(steps):
                 if place == len(self.steps) and step.how is How.ROOT:
                     self.steps.append(step)
                     self.found.append(None)
                 elif place == len(self.steps) and step.how is not How.INNER:
-                    self.take(step.how, self.found[step.parent], step.name)
-                if self.steps[place] != step:
-                    if (
-                        differing is None
-                        or not is_data(self.found[place])
-                        or self.steps[place][:3] != step[:3]
-                    ):
-                        return False
+                    self._step(step.how, step.parent, step.name)
+                if self.steps[place] == step:
+                    continue
+                if self.steps[place][:3] != step[:3]:
+                    return False
+                if step.how is How.ORDER:
+                    self.is_reordered = True
+                elif differing is None or not is_data(self.found[place]):
+                    return False
+                elif step.how is How.OWN or step.how in _MAY_BE_LOOSE:
                     differing.add(step.name if step.how is How.OWN else loose_name(step))
         except (AttributeError, LookupError, TypeError, ValueError):
             return False

@@ -16,7 +16,8 @@ from outplay.compiler.forms import Form, Misfit, Places, PoolForm, Reference, Wh
 from outplay.compiler.ir import Cell, Home
 from outplay.compiler.layout import HEADER_BYTES, Sizes
 from outplay.model.codecs import views
-from outplay.model.states import MISSING, attributes, clone, is_array, own_value
+from outplay.model.codecs.base import digest
+from outplay.model.states import MISSING, attributes, clone, exactly, is_array, own_value
 
 
 def to_bytes(cell: Cell, data: Sequence[int]) -> bytes:
@@ -69,6 +70,7 @@ class Packer:
         self.pools, self.sizes, self.texts, self.given = pools, sizes, alphabet, given
         self.known = {(pool, address): value for pool, address, value in known}
         self.addresses = {(pool, id(value)): address for pool, address, value in known}
+        self.addresses |= {(-1, id(value)): 0 for _, _, value in known}  # see `Packing._note`
         self.names = [name for name in pools[0].fields if name not in given]
         # If so, a shallow copy of the attributes keeps the position.
         self.is_flat = not any(has_objects(pools[0].fields[name]) for name in self.names)
@@ -123,9 +125,15 @@ class Packing:
 
     def run(self) -> None:
         for name, form in self.packer.others.items():
-            given = self.packer.given
-            form.write(self, [given[name] if name in given else own_value(self.game, name)], [0])
+            form.write(self, [self._held(name)], [0])
         self.drain()
+        if (root := self.packer.pools[0]).summary:
+            summary = digest(exactly([*map(self._held, root.settings)]))
+            self.put(root.summary, [0], [int(summary[:15], 16)])
+
+    def _held(self, name: str) -> Any:
+        given = self.packer.given
+        return given[name] if name in given else own_value(self.game, name)
 
     def drain(self) -> None:
         while self._waiting or self._last:
@@ -235,14 +243,16 @@ class Packing:
         if isinstance(value, tuple):
             return
         key = id(views.owner(value) if is_array(value) else value)
-        if key in self._changing or (pool.is_changed and (-1, key) in self.addresses):
+        if key in self._changing or (not pool.is_value and (-1, key) in self.addresses):
+            raise Misfit
+        if not is_array(value) and self.addresses.get((-1, key)):
             raise Misfit
         if pool.is_changed:
             self._changing[key] = index, value
             if is_array(value) and not value.flags.writeable:
                 raise Misfit
         else:
-            self.addresses[-1, key] = 0
+            self.addresses[-1, key] = int(not pool.is_value)
 
     def fields_of(self, record: Any) -> dict[str, Any]:
         try:

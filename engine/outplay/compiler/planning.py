@@ -25,7 +25,9 @@ from outplay.compiler.front.templates import pools_in
 from outplay.compiler.front.values import NULL, Value
 from outplay.compiler.ir import HEAP_BYTES, Cell, Home, Refusal, Struct
 from outplay.compiler.layout import Sizes
+from outplay.compiler.lookups import How
 from outplay.compiler.packing import Packer, Packing
+from outplay.kernel.questions import KEY, QUESTIONS
 from outplay.model.states import MISSING
 
 _NO_SIZES = Sizes(0, 0, 8, 0, 0, 0, b"")
@@ -51,7 +53,40 @@ class Plan:
         self._field(context.values, Home.VALUES, 1)
         for field in context.scratch:
             self._field(field, Home.SCRATCH, 1)
+        self._sum_up_settings()
         _Survey(self).run()
+        self._pin_constants()
+
+    def _sum_up_settings(self) -> None:
+        """A key need not cover what the rules never change, so the table's salt has to."""
+        if not any(
+            one.form is KEY and one.method and one.is_for(self.context.game)
+            for one in QUESTIONS.values()
+        ):
+            return
+        names = [
+            name
+            for name, field in self.context.root.fields.items()
+            if not field.is_stored and memory.is_moving(field)
+            if not any(map(settling.is_changed, pools_in(field.template)))
+        ]
+        if names:
+            self.cells.append(cell := Cell("settings", Home.PARAMETER, 1))
+            cell.is_word = True
+            self.pools[0].settings, self.pools[0].summary = names, cell
+
+    def _pin_constants(self) -> None:
+        """Records the way to all that memory holds of the constants, so that a change is seen."""
+        lookups, compares = self.context.lookups, False
+        for (pool, _), resident in settling.shared_residents(self.context).items():
+            compares |= pool.is_compared
+            if lookups.knows(resident) and not pool.is_vector:
+                lookups.pin(How.TYPE, resident, "__class__")
+                for name in sorted(pool.fields.keys() | pool.unhidden):
+                    lookups.pin(How.FIELD, resident, name)
+                if pool.is_listed:
+                    lookups.pin(How.FIELDS, resident, "")
+        lookups.finish(compares)
 
     def _pool(self, pool: Pool) -> PoolForm:
         context, count, length = self.context, len(pool.residents), pool.length
@@ -188,13 +223,15 @@ class Plan:
             for (p, key), v in shared.items()
             if p.is_open
         ]
-        return area, [one for one in known if self.live[one[0]] in self.held]
+        return area, [
+            one for one in known if self.live[one[0]] in self.held or self.live[one[0]].is_compared
+        ]
 
 
 class _Placing(Packing):
     def __init__(self, plan: Plan, known: list[tuple[int, int, Any]], at: int) -> None:
         packer = Packer(
-            [dataclasses.replace(plan.pools[0], fields={}), *plan.pools[1:]],
+            [dataclasses.replace(plan.pools[0], fields={}, summary=None), *plan.pools[1:]],
             _NO_SIZES,
             plan.context.texts,
             known,

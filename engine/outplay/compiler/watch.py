@@ -9,13 +9,15 @@ from __future__ import annotations
 import marshal
 import sys
 import types
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import chain, filterfalse, repeat
 from operator import is_
 from typing import Any
 
-from outplay.compiler.descriptions import changeable_parts, describe
+from outplay.compiler.descriptions import CACHED, changeable_parts, describe, orders_in, parts_of
 from outplay.compiler.lookups import How, Lookups
+from outplay.compiler.memos import Memo
 from outplay.model.codecs.base import is_built_in
 from outplay.model.states import MISSING, is_array, slot_names
 
@@ -27,7 +29,17 @@ class Watch:
         steps = zip(lookups.steps, lookups.found, strict=True)
         own = {step.name: value for step, value in steps if step.how is How.OWN}
         self._absent = {name for name, value in own.items() if value is MISSING}
-        self._own = {name: _Contents(own[name]) for name in own if name not in self._absent}
+        ordered = {
+            lookups.steps[step.parent].name: step.name
+            for step in lookups.steps
+            if step.how is How.ORDER and lookups.steps[step.parent].how is How.OWN
+        }
+        self._own = {
+            name: _Contents(own[name], ordered.get(name))
+            for name in own
+            if name not in self._absent
+        }
+        self.memos = self._shared.memos
         self._changeable = [name for name in self._own if [*changeable_parts(own[name])]]
         self._frozen = [name for name in self._own if name not in self._changeable]
         self._last_seen = [own[name] for name in self._frozen]
@@ -64,7 +76,9 @@ def _owner(part: Any) -> Any:
 class _Contents:
     """A picture of some data, which holds on to the objects and classes in it."""
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: Any, ordered: str | None) -> None:
+        """`ordered` has the numbers of the sets whose order is compiled in."""
+        self._ordered, self._orders = ordered, ordered and orders_in(value, ordered)
         self._met: list[object] = []
         self._description = describe(value, self._met)
         # Version 2 of marshal writes built-in containers by their contents alone, and is quick.
@@ -76,6 +90,11 @@ class _Contents:
             self._bytes = None
 
     def match(self, value: Any) -> bool:
+        if not self._has_contents(value):
+            return False
+        return not self._ordered or orders_in(value, self._ordered) == self._orders
+
+    def _has_contents(self, value: Any) -> bool:
         if self._bytes is None:
             met: list[object] = []
             return describe(value, met) == self._description and all(map(is_, met, self._met))
@@ -94,11 +113,15 @@ class _Shared:
         self._absent: dict[type, set[str]] = {}  # `getattr` is slow to miss on a class
         self._containers: list[Collection[Any]] = []
         self._arrays: list[Any] = []
+        self._elements: list[Any] = []  # of arrays of objects, so that no address is used again
+        self.memos = [Memo(one) for one in lookups.found if type(one) is CACHED]
         self.parts: dict[int, str] = {}  # by id, the name of each list and array
         for (how, parent, name, _), value in zip(lookups.steps, lookups.found, strict=True):
             if isinstance(value, types.FunctionType):
                 self._attribute(value, "__code__")
-            if how not in (How.ROOT, How.OWN, How.HELD, How.INNER):
+            if how is How.INNER:
+                self.parts[id(value)] = name
+            elif how not in (How.ROOT, How.OWN, How.HELD, How.ORDER, How.SHARING):
                 self._step(how, lookups.found[parent], name, value)
                 self._inside(value, "a function's variable" if how is How.CELL else name)
         self._holders, self._names = [*self._attributes.values()], [n for _, n in self._attributes]
@@ -125,6 +148,11 @@ class _Shared:
             self._item(holder.__kwdefaults__ or {}, name)
         elif how is How.IMPORT:
             self._item(sys.modules, getattr(value, "__name__", ""))
+        elif how is How.FIELDS:
+            self._attribute(holder, "__dict__")
+            self._containers.append(getattr(holder, "__dict__", {}))
+            for slot in slot_names(holder.__class__):
+                self._attribute(holder, slot)
         elif how is How.FIELD and name not in slot_names(holder.__class__):
             self._attribute(holder, "__dict__")
             self._item(getattr(holder, "__dict__", {}), name)
@@ -143,8 +171,11 @@ class _Shared:
             self.parts[id(_owner(part))] = name
             if is_array(part):
                 self._arrays.append(part)
+                self._elements += parts_of(part)
             else:
                 self._containers += [part, part.values()] if isinstance(part, dict) else [part]
+            if isinstance(part, defaultdict):
+                self._attribute(part, "default_factory")
 
     def _read_objects(self) -> Iterator[object]:
         return chain(
@@ -163,8 +194,10 @@ class _Shared:
             return False
         for members, names in self._lacks:
             same = same and members.isdisjoint(names)
-        return same and self._read_measures() == self._measures
+        if not same or self._read_measures() != self._measures:
+            return False
+        return not self.memos or not any(memo.is_stale() for memo in self.memos)
 
 
 def _array_contents(array: Any) -> object:
-    return array.dtype, array.shape, array.tobytes()
+    return array.dtype, array.shape, array.strides, array.tobytes()

@@ -37,7 +37,7 @@ def held_by(context: Context, pool: Pool, resident: Any, key: str) -> Sequence[A
     if key == ITEMS:
         return context.once("items", lambda: contents.items_of(resident), resident)  # type: ignore[no-any-return]
     if context.lookups.knows(resident):  # so that a change to it is noticed
-        context.lookups.take(How.FIELD, resident, key)
+        context.lookups.pin(How.FIELD, resident, key)
     return [context.fields_of(resident).get(key, MISSING)]
 
 

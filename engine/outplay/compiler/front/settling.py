@@ -184,6 +184,9 @@ def _check(m: Machine) -> None:
                 "a move is an object of the state; give its coordinates or its number instead",
                 context.listed_at,
             )
+    for name in context.given:
+        if any(map(is_changed, pools_in(context.root.fields[name].template))):
+            raise Refusal(f"{name} may be changed, so it cannot be passed as data")
     owned = walk(context, [(context.root, context.game)], lambda _: True)
     shared = {_owner(value) for value in shared_residents(context).values()}
     shared |= context.lookups.parts()

@@ -200,7 +200,7 @@ class Instance(Known):
         m.spill(self).set_attribute(m, name, value)
 
     def is_identical(self, m: Machine, other: Value) -> Int:
-        if isinstance(other, Known) and not m.context.origin_of(self.constant):
+        if isinstance(other, Known) and not is_data(self.constant):
             return super().is_identical(m, other)
         return Thing.is_identical(self, m, other)
 
