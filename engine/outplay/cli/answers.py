@@ -9,7 +9,7 @@ from outplay.cli.boards import Players
 from outplay.cli.output import one_line, paint, say, say_json
 from outplay.model import contract
 from outplay.model.game import Game
-from outplay.model.notation import line_as_text
+from outplay.model.notation import line_as_text, shown
 from outplay.model.results import Result, Score
 
 _COLOURS = {"win": "green", "draw": "yellow", "loss": "red"}
@@ -47,9 +47,20 @@ class Printer:
         move = move_text(game, result)
         if self.json:
             say_json({"position": position, "move": move} | self._fields(game, result))
-        elif self.many:
-            line = [" ".join(line_as_text(game, result.pv))] if self.line else []
-            say("\t".join([one_line(position), move or "-", painted(result.score), *line]))
+            return
+        move = None if move is None else one_line(str(move))
+        if self.many:
+            line = [shown(game, result.pv)] if self.line else []
+            say(
+                "\t".join(
+                    [
+                        one_line(position),
+                        "-" if move is None else move,
+                        painted(result.score),
+                        *line,
+                    ]
+                )
+            )
         else:
             self._describe(game, move, result)
 
@@ -70,5 +81,5 @@ class Printer:
         say(f"score  {painted(result.score)} for {Players(game).name(contract.side(game))}{reach}")
         if move is not None:
             if self.line:
-                say(f"line   {' '.join(line_as_text(game, result.pv))}")
+                say(f"line   {shown(game, result.pv)}")
             say(f"nodes  {result.nodes:,} in {result.seconds:.3f} s")

@@ -10,7 +10,7 @@ import typer
 import outplay
 from outplay.cli import options
 from outplay.cli.loading import load_game, load_position
-from outplay.cli.output import say, say_json
+from outplay.cli.output import one_line, say, say_json
 from outplay.cli.progress import Progress
 from outplay.model import contract
 from outplay.model.states import child_of
@@ -37,10 +37,16 @@ def perft(
     with Progress("counting"):
         if divide and depth > 0:
             for move in contract.possible_moves(board):
-                counts[board.format_move(move)] += outplay.perft(child_of(board, move), depth - 1)
+                counts[str(board.format_move(move))] += outplay.perft(
+                    child_of(board, move), depth - 1
+                )
         total = sum(counts.values()) if counts else outplay.perft(board, depth)
     if json:
         fields = {"position": position or "", "depth": depth, "count": total}
         say_json(fields | {"moves": counts} if divide else fields)
     else:
-        say("\n".join([*(f"{move}: {count}" for move, count in counts.items()), str(total)]))
+        say(
+            "\n".join(
+                [*(f"{one_line(move)}: {count}" for move, count in counts.items()), str(total)]
+            )
+        )

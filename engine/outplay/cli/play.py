@@ -15,10 +15,10 @@ from outplay.cli import options
 from outplay.cli.boards import Players
 from outplay.cli.failures import suggestion
 from outplay.cli.loading import engine_settings, load_game, load_model
-from outplay.cli.output import say
+from outplay.cli.output import complain, say
 from outplay.cli.sitting import Left, Sitting
-from outplay.errors import ArgumentError
-from outplay.model.notation import replay
+from outplay.errors import ArgumentError, NotationError
+from outplay.model import notation
 from outplay.model.position_text import split_position
 from outplay.players.plans import LEVELS
 
@@ -96,7 +96,7 @@ def play(
 
     seats = [None if kind == "human" else computer(kind) for kind in _seats(players, start.PLAYERS)]
     match = Sitting(start, seats, Players(start, symbols), computer("full"), luck)
-    for move in replay(start, written)[1]:
+    for move in notation.replay(start, written)[1]:
         match.push(move)
     board = "" if start is first else f"{(position or '').partition(';')[0].strip()}; "
     finished = False
@@ -108,10 +108,16 @@ def play(
         say()
         raise
     finally:  # even after an error in the game's own code, the moves are worth keeping
-        moves = " ".join(match.words)
-        say(f"Moves: {moves or 'none'}")
-        if not finished:
-            say(f"Resume with: {_command(context, game, (board + moves).strip('; '))}")
+        try:
+            moves = notation.written(start, match.moves)
+        except NotationError as error:
+            say(f"Moves: {notation.shown(start, match.moves)}")
+            if not finished:
+                complain(f"the game cannot be resumed: {error}")
+        else:
+            say(f"Moves: {moves or 'none'}")
+            if not finished:
+                say(f"Resume with: {_command(context, game, (board + moves).strip('; '))}")
 
 
 def _seats(text: str | None, count: int) -> list[str]:

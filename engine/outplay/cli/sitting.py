@@ -15,7 +15,7 @@ from outplay.cli.progress import Progress
 from outplay.model import contract
 from outplay.model.chance import CHANCE, may_have_chance
 from outplay.model.game import DRAWING_OCCURRENCES, drawn
-from outplay.model.notation import play_written, word_for
+from outplay.model.notation import play_written
 from outplay.model.states import child_of, clone
 
 if TYPE_CHECKING:
@@ -42,19 +42,18 @@ class Sitting:
         self._seats, self._players, self._adviser, self._dice = seats, players, adviser, dice
         self._prepared: set[Player] = set()
         # Each position with the move that led to it, in one list so that Ctrl-C cannot part them.
-        self._history: list[tuple[Game, str]] = [(start, "")]
+        self._history: list[tuple[Game, Any]] = [(start, None)]
 
     @property
     def game(self) -> Game:
         return self._history[-1][0]
 
     @property
-    def words(self) -> list[str]:
-        """The moves so far, as `Game.after` reads them."""
-        return [word for _, word in self._history[1:]]
+    def moves(self) -> list[Any]:
+        return [move for _, move in self._history[1:]]
 
     def push(self, move: Any) -> None:
-        self._history.append((child_of(self.game, move), word_for(self.game, move)))
+        self._history.append((child_of(self.game, move), move))
 
     def run(self) -> None:
         """Plays to the end, or raises `Left`."""
@@ -84,7 +83,7 @@ class Sitting:
             return player.choose(game, history=before, progress=progress.on_result)
 
     def _announce(self, move: Any) -> None:
-        name, word = self._players.name(self.game.turn()), self.game.format_move(move)
+        name, word = self._players.name(self.game.turn()), _name(self.game, move)
         verb = "gives" if self.game.turn() == CHANCE else "plays"
         self.push(move)
         say(f"{name} passes" if word == "pass" else f"{name} {verb} {paint(word, bold=True)}")
@@ -112,9 +111,9 @@ class Sitting:
                 self._undo()
             case "hint" | "h":
                 result = self._think(self._adviser)
-                say(f"Hint: {game.format_move(result.move)} ({result.score})")
+                say(f"Hint: {_name(game, result.move)} ({result.score})")
             case "moves" | "m":
-                say(f"Legal moves: {' '.join(map(game.format_move, list(game.moves())))}")
+                say(f"Legal moves: {' '.join(_name(game, m) for m in list(game.moves()))}")
             case "help" | "?":
                 say(HELP)
             case _:
@@ -151,6 +150,10 @@ class Sitting:
         return (
             sum(contract.identity(game) == now for game, _ in self._history) >= DRAWING_OCCURRENCES
         )
+
+
+def _name(game: Game, move: Any) -> str:
+    return one_line(str(game.format_move(move)))
 
 
 def _must_pass(game: Game) -> bool:

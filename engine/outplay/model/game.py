@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from outplay.errors import ArgumentError, GameError, IllegalMoveError, NotationError
-from outplay.model import contract, pictures
+from outplay.model import contract, names, pictures
 from outplay.model.chance import CHANCE
 from outplay.model.moves import as_key, place_of
 from outplay.model.notation import choices, replay
@@ -49,11 +49,18 @@ class Game:
     SPECIALISE: bool = False  # compile anew for every set of constant attributes, however many
 
     def __init_subclass__(cls, **options: Any) -> None:
-        """`roll` is a common name, so it gives way to any base class that comes after `Game`."""
+        """`roll` is a common name, so it gives way to any base class that comes after `Game`.
+        A class that renames its parent's moves reads them by their new names."""
         super().__init_subclass__(**options)
         owners = [base for base in cls.__mro__ if "roll" in vars(base)]
         if owners[0] is Game and len(owners) > 1:
             cls.roll = vars(owners[1])["roll"]  # type: ignore[method-assign]
+        writer, reader = (
+            next(base for base in cls.__mro__ if name in vars(base))
+            for name in ("format_move", "parse_move")
+        )
+        if reader is not Game and writer not in reader.__mro__ and "format_move" in vars(reader):
+            cls.parse_move = names.own_names_first(cls.parse_move)  # type: ignore[method-assign,assignment]
 
     def turn(self) -> int:
         """The index of the player to move, or CHANCE."""
@@ -78,25 +85,23 @@ class Game:
         return True
 
     def format_move(self, move: Any) -> str:
-        if isinstance(move, tuple):
-            return f"({','.join(map(str, move))})"
-        return str(move)
+        return names.usual_name(move)
 
     def parse_move(self, text: str) -> Any:
-        """The move that `format_move` writes as this text, in this position."""
-        wanted = _plain(text)
-        for move in self.moves():
-            if _plain(self.format_move(move)) == wanted:
-                return move
-        if type(self).format_move is Game.format_move and not re.fullmatch(r"[-\d,]+", wanted):
+        """The move that `format_move` writes as this text, in this position.
+
+        Case, spaces and brackets may differ, if only one move then fits.
+        """
+        if found := names.named(self, text):
+            return found[0]
+        is_numeric = re.fullmatch(r"[-\d,]+", re.sub(r"[\s()]", "", text))
+        if type(self).format_move is Game.format_move and not is_numeric:
             raise NotationError("this is not a move")
         raise IllegalMoveError("this move is not legal here")
 
     def split_moves(self, text: str) -> list[str]:
         """The separate moves in a written game."""
-        commas = any("," in re.sub(r"\(.*\)", "", self.format_move(m)) for m in self.moves())
-        found = re.findall(rf"\([^()]*\)|[^\s;{'' if commas else ','}]+", text)
-        return [word.rstrip(",") for word in found if word != ","]
+        return names.words_in(text, [str(self.format_move(move)) for move in self.moves()])
 
     def best_move(self, *, history: Iterable[Game] = ()) -> Any:
         """The best move within `DEPTH`, or None if there is no move."""
@@ -180,7 +185,3 @@ def drawn(game: Game, outcomes: list[Any], rng: Any) -> Any:
     sums = [*itertools.accumulate(contract.weights(game, outcomes))]
     point = (random if rng is None else rng).random() * sums[-1]
     return outcomes[min(bisect.bisect_right(sums, point), sums.index(sums[-1]))]
-
-
-def _plain(text: str) -> str:
-    return re.sub(r"[\s()]", "", text).lower()

@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
+import contextlib
+import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from outplay.errors import IllegalMoveError, NotationError
 from outplay.model import contract
-from outplay.model.moves import place_of
+from outplay.model.moves import paired, place_of
+from outplay.model.names import AmbiguousError, own_names_first, squeezed, words_at
 from outplay.model.states import performed
 
 _LISTED_MOVES = 16
 _GAME = "outplay.model.game"
+_MOST_READINGS = 64  # of one line, that are followed at once
+_GAP = re.compile(r"[\s;,]*+")
+# What a file's reader would take for a remark, a spreadsheet's marks or another format, and a name
+# that holds an address.
+_UNFIT = re.compile(
+    r"""^[\s;"`<]|^[\[{]++\w*+\s*+"|(?<!\S)(?:#|%|//)|[\s,;|]$|at ?0 ?x[0-9A-Fa-f]++>"""
+)
+
+
+class Reading(NamedTuple):
+    """How far a written line could be played."""
+
+    game: Any
+    moves: list[Any]  # with any passes filled in
+    fault: IllegalMoveError | NotationError | None = None
 
 
 def printable(text: str, most: int | None = None) -> str:
@@ -33,36 +51,128 @@ def line_as_text(game: Any, moves: Iterable[Any]) -> list[str]:
     return words
 
 
-def word_for(game: Any, move: Any) -> str:
-    """A move as one word of a line. `Game.parse_move` ignores spaces; a game's own may not."""
-    word = str(game.format_move(move))
-    return "".join(word.split()) if type(game).parse_move.__module__ == _GAME else word
-
-
 def written(game: Any, moves: Iterable[Any]) -> str:
-    """A line of moves, as `Game.after` reads it."""
-    game, words = game.copy(), []
-    for move in moves:
-        words.append(word_for(game, move))
-        performed(game, move)
-    return " ".join(words)
+    """A line that `Game.after` and the readers of files take for these moves, and no others.
+
+    It raises a `NotationError` if the moves' names allow none.
+    """
+    moves = list(moves)
+    names, reason = line_as_text(game, moves), None
+    short = [squeezed(name) for name in names]
+    for words in (short, names, *([f"({word})" for word in form] for form in (names, short))):
+        text = " ".join(words)
+        if not (fault := _misreading(game, text, moves, names)):
+            return text
+        reason = reason or fault
+    raise NotationError(
+        f"the line {quoted(' '.join(names))} cannot be written so that it reads back: {reason}"
+    )
+
+
+def shown(game: Any, moves: Iterable[Any]) -> str:
+    """A line for a person to read: one that reads back if there is one, or else the names."""
+    moves = list(moves)
+    names = line_as_text(game, moves)
+    if _misreading(game, " ".join(names), moves, names):
+        with contextlib.suppress(NotationError):
+            return written(game, moves)
+    return printable(" ".join(names))
+
+
+def _misreading(game: Any, text: str, moves: list[Any], names: list[str]) -> str | None:
+    """Why the text would not be read as these moves, which have these names."""
+    if not text.isprintable() or _UNFIT.search(text):
+        return "a file cannot hold these names; have format_move() give plainer ones"
+    try:
+        if text and game.copy().outplay_position(text) is not None:
+            return "outplay_position() takes it for a board"
+        _, found = replay(game, text)
+    except ValueError as error:
+        return str(error)
+    is_same = len(found) == len(moves) and all(
+        paired([one], [other]) == [0] for one, other in zip(found, moves, strict=True)
+    )
+    if is_same and line_as_text(game, found) == names:
+        return None
+    return "it is read as other moves; see that parse_move() undoes format_move()"
 
 
 def choices(legal: list[Any], write: Any) -> str:
     if not legal:
         return "the game is over"
     more = f" and {len(legal) - _LISTED_MOVES} more" if len(legal) > _LISTED_MOVES else ""
-    return f"legal moves are {' '.join(map(write, legal[:_LISTED_MOVES]))}{more}"
+    names = [str(write(move)) for move in legal[:_LISTED_MOVES]]
+    return f"legal moves are {printable(' '.join(names))}{more}"
 
 
 def replay(start: Any, text: str) -> tuple[Any, list[Any]]:
     """The game after a written line, and the line's moves with any passes filled in."""
     if not isinstance(text, str):
         raise NotationError(f"moves must be written as text, not as {type(text).__name__}")
-    game, played = start.copy(), []
+    game, moves, fault = read_line(start, text)
+    if fault:
+        raise fault
+    return game, moves
+
+
+def read_line(start: Any, text: str) -> Reading:
+    """Plays a written line on a copy of `start`, as far as it can be played."""
+    if type(start).split_moves.__module__ == _GAME:
+        return _read_names(start, text)
+    is_renamed = type(start).parse_move.__module__ == own_names_first.__module__
+    if is_renamed and not (reading := _read_names(start, text)).fault:
+        return reading  # the `split_moves` that it inherits knows only the old names
+    game, moves = start.copy(), []
     for place, word in enumerate(start.split_moves(text), 1):
-        played += play_numbered(game, word, place)
-    return game, played
+        try:
+            moves += play_numbered(game, word, place)
+        except (IllegalMoveError, NotationError) as fault:
+            return Reading(game, moves, fault)
+    return Reading(game, moves)
+
+
+def _read_names(start: Any, text: str) -> Reading:
+    """A name may hold spaces or separators, so where it ends depends on the moves that are legal.
+    Every way to part the text is followed, and only one may reach its end."""
+    waiting: list[tuple[int, int, Any, list[Any]]] = [(0, 1, start.copy(), [])]
+    whole: list[Reading] = []
+    failed, furthest = Reading(start, []), -1
+    while waiting and len(whole) + len(waiting) // _MOST_READINGS < 2:
+        waiting.sort(key=lambda reading: reading[0])
+        at, place, game, moves = waiting.pop(0)
+        ahead = _next_words(game, text, at)
+        if not ahead:
+            whole.append(Reading(game, moves))
+        for word, end in ahead:
+            child, line = (game.copy(), [*moves]) if len(ahead) > 1 else (game, moves)
+            try:
+                line += play_numbered(child, word, place)
+                waiting.append((end, place + 1, child, line))
+            except AmbiguousError as fault:
+                return Reading(child, line, fault)
+            except (IllegalMoveError, NotationError) as fault:
+                if end > furthest:
+                    failed, furthest = Reading(child, line, fault), end
+    if waiting or len(whole) > 1:
+        reason = "it can be parted into moves in several ways; put brackets round each move"
+        return Reading(start.copy(), [], AmbiguousError(f"{quoted(text)} is ambiguous: {reason}"))
+    return whole[0] if whole else failed
+
+
+def _next_words(game: Any, text: str, at: int) -> list[tuple[str, int]]:
+    """Each word that may come next, and where it ends."""
+    gap = _GAP.match(text, at)
+    assert gap
+    if at == len(text):
+        return []
+    legal = contract.possible_moves(game)
+    names = [str(game.format_move(move)) for move in legal]
+    if not at and gap.end() and text in names:  # a name that begins with a separator
+        return [(text, len(text))]
+    if names == ["pass"]:  # which may be left out
+        performed(game := game.copy(), legal[0])
+        names += [str(game.format_move(move)) for move in game.moves()]
+    return [(word, gap.end() + len(word)) for word in words_at(text, gap.end(), names)]
 
 
 def play_numbered(game: Any, word: str, place: int) -> list[Any]:
