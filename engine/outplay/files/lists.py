@@ -7,29 +7,50 @@ from collections.abc import Iterator
 
 from outplay.errors import NotationError
 from outplay.files.foreign import ForeignFilter
-from outplay.files.records import Record, Source, plain
-from outplay.files.rows import HEADINGS, entries
+from outplay.files.records import Record, Source, keep, plain
+from outplay.files.rows import SEPARATORS, entries, parted
 from outplay.model.notation import quoted
 from outplay.model.position_text import split_position
 
 SCORE = r"([+-]?[0-9]{1,9})(?:\.0+)?"
+_NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")
 
 
-def read_list(
-    source: Source, tidy: bool = False, wanted: tuple[str, ...] = HEADINGS
-) -> Iterator[Record]:
+def read_list(source: Source, tidy: bool = False) -> Iterator[Record]:
     """`tidy` undoes what office programs do to text. It suits moves of plain letters and digits."""
-    for entry in entries(ForeignFilter(source).lines(), source, plain if tidy else str, wanted):
+    for entry in entries(ForeignFilter(source).lines(), source, tidy):
         if isinstance(entry, Record):
             yield entry
             continue
         text = without_decimals(entry.text) if tidy else entry.text
         record = row_record(source, entry.line, text)
+        record.tags = entry.tags
         if found := re.fullmatch(SCORE, plain(entry.score or "")):
             record.score = int(found[1])
         elif entry.score:  # another game's scale may be anything: "win", 0.5
-            record.tags["Score"] = entry.score
+            keep(record.tags, "Score", entry.score)
+        elif entry.score is None and not record.error and _may_end_in_score(source, record):
+            source.refuse(record, entry.line, mixed_numbers(text))
         yield record
+
+
+def _may_end_in_score(source: Source, record: Record) -> bool:
+    """Whether numbers that were played are set apart unlike the moves before them."""
+    text = split_position(source.start, record.text)[1].strip(SEPARATORS)
+    words, alike = parted(text)
+    if len(words) < 2 or not _NUMBER.fullmatch(words[-1]) or len(record.moves) < len(words):
+        return False
+    if alike < len(words) and all(map(_NUMBER.fullmatch, words[alike:])):
+        return True
+    runs = (word for word in words if re.fullmatch("[-/0-9]+", word))
+    return any(len(record.start.split_moves(run)) > 1 for run in runs)
+
+
+def mixed_numbers(text: str) -> NotationError:
+    return NotationError(
+        f"in {quoted(text)}, the moves cannot be told from other numbers; separate all the "
+        'moves alike, or name the columns in a first line such as "moves,score"'
+    )
 
 
 def row_record(source: Source, line: int, text: str) -> Record:

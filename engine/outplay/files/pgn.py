@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from outplay.errors import NotationError
 from outplay.files.foreign import ForeignFilter
-from outplay.files.records import Record, Source, plain, uncommented
+from outplay.files.records import Record, Source, keep, plain, uncommented
 from outplay.files.tags import SETUP, match_tag, rejoined
 from outplay.files.text import TOO_LONG
 from outplay.files.trees import Tree
@@ -26,6 +26,7 @@ _LIKE_A_MOVE = re.compile(
 )
 _PROSE = re.compile(r"(?i)[^;{(#%]*?\b(?!pass\b)[^\W\d]{2}")
 _UNKNOWN_MOVES = re.compile(r"(?:\.\.\. \.\.\.|[0-9]\. ?\.\.\. [0-9]+\.)[ .]*+(?=[^ .])")
+_MORE_WORDS = re.compile(r"[\s,;]*+(?!1\.)[-+\w]")
 _TAG_NAMES = {"fen": "FEN", "gametype": "GameType"}
 
 
@@ -41,6 +42,7 @@ class _Draft:
     fault: tuple[int, str] | None = None
     board: tuple[int, str] | None = None  # the line and text of a bare position or a setup
     bare: bool = False  # whether it began as a bare position
+    remark: str = ""
 
     def runs_on(self) -> bool:
         """Whether it may go on past the end of a line."""
@@ -51,6 +53,7 @@ class PgnReader(ABC):
     """Reads games line by line. One with neither tags nor move numbers ends with its line."""
 
     RESULT: re.Pattern[str]
+    VARIANTS: str  # the game's own names in a Variant tag, as a pattern with the usual one first
     POSITION: re.Pattern[str]  # how a line that holds a bare position begins
     ONLY_MOVES, LIKE_A_MOVE = _ONLY_MOVES, _LIKE_A_MOVE  # after a `;`, which is then no remark's
 
@@ -60,6 +63,7 @@ class PgnReader(ABC):
         self._comment: int | None = None  # the line on which an open comment began
         self._variations: list[int] = []  # likewise
         self._after_gap = False
+        self._result = ""  # the last that was read
 
     @abstractmethod
     def set_up(self, text: str) -> Game:
@@ -78,6 +82,9 @@ class PgnReader(ABC):
         return text
 
     def tag_fault(self, name: str, value: str) -> str | None:
+        usual = rf"(?i)(standard|normal|from ?position|\?|{self.VARIANTS})?"
+        if name == "Variant" and not re.fullmatch(usual, value.strip()):
+            return f"Variant {quoted(value)} is not standard {self.VARIANTS.split('|')[0]}"
         return None
 
     def ggf_record(self, tree: Tree) -> Record | None:
@@ -155,6 +162,7 @@ class PgnReader(ABC):
             elif word == ";":
                 separators = separators or self._moves_follow(plain(text[at:]))
                 if not separators:
+                    self._keep_remark(text[at:])
                     return
             elif word == "(":
                 self._variations.append(number)
@@ -171,9 +179,21 @@ class PgnReader(ABC):
                 yield from self._read_setup(number, plain(setup[1]).strip('" \t'))
             else:
                 word, remark, _ = word.partition("%")
-                yield from self._read_word(number, plain(word).strip('"'))
+                word = plain(word).strip('"')
+                is_margin = word.startswith(("+", "-")) and self.RESULT.fullmatch(word.rstrip(","))
+                if is_margin and _MORE_WORDS.match(text, at) and self._draft:
+                    reason = f"{quoted(word)} stands among the moves; only a result may follow them"
+                    self._draft.fault = self._draft.fault or (number, reason)
+                else:
+                    yield from self._read_word(number, word)
                 if remark:
                     return
+
+    def _keep_remark(self, text: str) -> None:
+        """Outside a game with tags or move numbers, it may well be a column of scores."""
+        draft, text = self._draft, self.bare(text)
+        if draft and text and not draft.runs_on() and not self._variations:
+            draft.remark = text
 
     def _moves_follow(self, text: str) -> bool:
         """Whether the `;` before this text stands between moves, and begins no remark."""
@@ -200,7 +220,8 @@ class PgnReader(ABC):
             if last.words or last.board or repeated:
                 yield from self._finish()
         draft = self._open(number)
-        draft.tags[name], draft.tag_lines[name] = re.sub(r'\\(["\\])', r"\1", value), number
+        keep(draft.tags, name, re.sub(r'\\(["\\])', r"\1", value))
+        draft.tag_lines.setdefault(name, number)
         if reason := self.tag_fault(name, value):
             draft.fault = draft.fault or (number, reason)
 
@@ -213,8 +234,12 @@ class PgnReader(ABC):
 
     def _read_word(self, number: int, word: str) -> Iterator[Record]:
         if self.RESULT.fullmatch(word.rstrip(".,")):
-            if self._draft:
-                self._draft.tags.setdefault("Result", word.rstrip(".,"))
+            result = word.rstrip(".,")
+            if self._draft and (result != "*" or "Result" not in self._draft.tags):
+                keep(self._draft.tags, "Result", result)
+            elif not self._draft and result not in ("*", self._result):
+                yield self.source.bad_record(number, f"{quoted(result)} is the result of no game")
+            self._result = result
             yield from self._finish()
         elif word := _ANNOTATION.sub(" ", word).strip():
             last = self._last_word()
@@ -251,7 +276,7 @@ class PgnReader(ABC):
         record = self.source.record(
             draft.line, ("; " if draft.bare else " ").join(filter(None, [fen, moves]))
         )
-        record.tags = draft.tags
+        record.tags = draft.tags | ({"Comment": draft.remark} if draft.remark else {})
         if draft.fault:
             return self.source.refuse(record, draft.fault[0], NotationError(draft.fault[1]))
         if fen:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import io
 import re
 import unicodedata
@@ -12,7 +13,7 @@ from typing import Any, BinaryIO
 from outplay.errors import IllegalMoveError, NotationError, OutplayError
 from outplay.files.text import TOO_LONG, Input, read_lines
 from outplay.model.game import Game
-from outplay.model.notation import play_numbered
+from outplay.model.notation import play_numbered, read_line
 from outplay.model.position_text import split_position
 
 Fault = IllegalMoveError | NotationError
@@ -71,7 +72,8 @@ class Source:
             record.start, moves = split_position(record.start, text)
         except (IllegalMoveError, NotationError) as fault:
             return self.refuse(record, line, fault)
-        return self.replay(record, [(line, moves)])
+        record.game, record.moves, misread = read_line(record.start, moves)
+        return self.refuse(record, line, misread) if misread else record
 
     def record(self, line: int, text: str) -> Record:
         return Record(line, text, self.start.copy())
@@ -95,6 +97,15 @@ class Source:
             except (IllegalMoveError, NotationError) as fault:
                 return self.refuse(record, line, fault)
         return record
+
+
+def keep(tags: dict[str, str], name: str, value: str) -> None:
+    """Adds a tag. Another value under a name that is taken becomes `name 2`, and so on."""
+    if tags.setdefault(name, value) != value:
+        free = bisect.bisect(
+            range(len(tags) + 2), False, 2, key=lambda n: f"{name} {n}" not in tags
+        )
+        tags[f"{name} {free}"] = value
 
 
 def plain(text: str) -> str:

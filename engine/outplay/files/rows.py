@@ -7,13 +7,22 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from outplay.files.records import Record, Source, uncommented
+from outplay.files.records import Record, Source, keep, plain, uncommented
 from outplay.files.text import TOO_LONG, Line
+from outplay.model.notation import quoted
+from outplay.model.position_text import split_position
 
 SEPARATORS = " \t,;|"
-HEADINGS = ("moves", "position", "positions", "sequence")
+HEADINGS = ("moves", "position", "positions", "sequence", "fen")
+# With only spaces between its words, a line is a title unless it names one of these too.
+_OTHER_HEADINGS = re.compile(
+    "#|id|index|no|n|scores?|value|eval(uation)?|result|outcome|winner|depth|ply|plies|nodes|time"
+    "|seconds|best(_?move)?|rating|count|label|[0-9]+"
+)
 _NUMBERED = re.compile(r"#[\t;|,]")  # the heading of a column of row numbers
-_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])(?:[\t,;]|$)")
+_NO_REMARK = re.compile(r"#(?:N/A|[A-Z/0]+[!?])(?:[\t,;]|$)")  # a spreadsheet's error
+_MATE = re.compile(r"#[-+]?[0-9]+")
+_MATCH_GAME = re.compile(r"# .+ v .+: [-+.0-9a-z]+(?:, [-+.0-9a-z]+)++")  # above each that is saved
 _OPEN_CELL = re.compile(r'(?:^|[\t;|,])"(?:[^"]|"")*+$')
 _MOST_LINES = 50  # in one cell
 
@@ -22,27 +31,24 @@ class _Table(NamedTuple):
     """The columns that a line of headings names."""
 
     delimiter: str  # empty if they have only spaces between them
-    columns: int
-    moves: int
-    score: int | None
+    names: list[str]
+    moves: list[int]  # those that may hold the position
+    scores: list[int]
 
 
 class Entry(NamedTuple):
     line: int
     text: str
-    score: str | None  # its cell, if the line is a row of a table
+    score: str | None  # its cell, if the text is known to be only a position
+    tags: dict[str, str]  # the other cells
     headed: bool = False  # whether headings say that the first column holds only moves
 
 
-def entries(
-    lines: Iterator[Line | Record],
-    source: Source,
-    tidy: Callable[[str], str],
-    wanted: tuple[str, ...] = HEADINGS,
-) -> Iterator[Entry | Record]:
+def entries(lines: Iterator[Line | Record], source: Source, tidy: bool) -> Iterator[Entry | Record]:
     """Passes over remarks, and the quotes, empty rows and headings that spreadsheets add.
-    The positions are in the first column whose heading is `wanted`."""
+    `tidy` undoes what office programs do to text. It suits moves of plain letters and digits."""
     table: _Table | None = None
+    last = ""
 
     def in_table() -> bool:
         return bool(table and table.delimiter)
@@ -55,59 +61,124 @@ def entries(
         if line is None:
             yield source.bad_record(number, TOO_LONG)
             continue
-        line = tidy(line)
-        kept = line if _starts_with_cell(line, table, wanted) else uncommented(line)
-        text = kept.replace('"', "").rstrip(SEPARATORS)
-        if not text or text.startswith("sep="):
+        line = plain(line) if tidy else line
+        is_saved, last = bool(_MATCH_GAME.fullmatch(last[:1000])), line or last
+        kept = line if _starts_with_cell(line, table) else uncommented(line)
+        text = (kept.replace('"', "") if tidy or kept[:1] == '"' else kept).rstrip(SEPARATORS)
+        if not text or (text.startswith("sep=") and not _is_position(source, text)):
             continue
-        if headings := _headings(kept, wanted):
+        if (headings := _headings(kept)) and not _is_data(source, text, kept, headings, table):
             table = headings
+        elif is_saved and not in_table():
+            yield Entry(number, text, "", {})
         elif table and table.delimiter:
-            yield _row(source, number, line, table)
-        elif table and table.score is not None and len(words := text.split()) == table.columns:
-            yield Entry(number, words[table.moves], words[table.score])
+            yield _row(source, number, _uncommented_cells(line, table), table)
+        elif table and (cells := _spaced_cells(text, table)):
+            yield _row(source, number, cells, table)
         else:
-            yield Entry(number, text, None)
+            yield Entry(number, text, None, {})
 
 
-def _starts_with_cell(line: str, table: _Table | None, wanted: tuple[str, ...]) -> bool:
+def _starts_with_cell(line: str, table: _Table | None) -> bool:
     """Whether a first `#` or `;` is the spreadsheet's own, and begins no remark."""
     if table and table.delimiter == ";" and re.match(r";\S", line):
-        return len(_cells(line, ";")) == table.columns
-    return bool(
-        _SPREADSHEET_ERROR.match(line) or (_NUMBERED.match(line) and _headings(line, wanted))
-    )
+        return len(_cells(line, ";")) == len(table.names)
+    if table and table.delimiter and 0 in table.scores and _MATE.match(line):
+        return True
+    return bool(_NO_REMARK.match(line) or (_NUMBERED.match(line) and _headings(line)))
 
 
-def _headings(line: str, wanted: tuple[str, ...]) -> _Table | None:
+def _headings(line: str) -> _Table | None:
     text = line.replace('"', "")
     delimiter = next((mark for mark in "\t;|," if mark in text.rstrip(SEPARATORS)), "")
     cells = _cells(line, delimiter) if delimiter else []
     if len(cells) < 2:  # spaces part them, or the whole line is in quotes
         cells = text.rstrip(SEPARATORS).split(delimiter or None)
-    names = [name.strip(f'{SEPARATORS}"').lower() for name in cells]
-    moves = next((at for at, name in enumerate(names) if name in wanted), None)
-    if moves is None:
+    names = [name.strip(f'{SEPARATORS}"') for name in cells]
+    moves = [at for at, name in enumerate(names) if name.lower() in HEADINGS]
+    scores = [at for at, name in enumerate(names) if name.lower() == "score"]
+    return _Table(delimiter, names, moves, scores) if moves else None
+
+
+def _is_data(source: Source, text: str, line: str, headings: _Table, table: _Table | None) -> bool:
+    """A move, or a cell of any column, may be spelt like a heading."""
+    if table and table.delimiter:
+        cell = [*_cells(line, table.delimiter), *[""] * len(table.names)][table.moves[0]]
+        if re.search("[0-9]", cell) or _is_position(source, cell):
+            return True
+    return _is_position(source, text) or _is_position(source, headings.names[0])
+
+
+def _is_position(source: Source, text: str) -> bool:
+    return bool(source.position(0, text).moves) or _is_board(source, text) is True
+
+
+def _is_board(source: Source, text: str) -> bool | None:
+    """None if it is meant for one, but is wrong."""
+    try:
+        return split_position(source.start, text)[0] is not source.start
+    except ValueError:
         return None
-    return _Table(delimiter, len(names), moves, names.index("score") if "score" in names else None)
 
 
-def _row(source: Source, number: int, line: str, table: _Table) -> Entry | Record:
-    cells = _cells(line, table.delimiter)
-    for at, cell in enumerate(cells):  # in the other columns, "Game #1" begins no remark
-        used = at in (table.moves, table.score) or at >= table.columns - 1
-        if used and not _SPREADSHEET_ERROR.match(cell) and uncommented(cell) != cell:
-            cells[at:] = [uncommented(cell)]
-            break
-    if any(cells[table.columns :]):
-        reason = f"this row has {len(cells)} cells under {table.columns} headings"
+def _spaced_cells(text: str, table: _Table) -> list[str]:
+    """Any words to spare belong to the position. There are no cells under a title."""
+    words, at = text.split(), table.moves[0]
+    spare = len(words) - len(table.names)
+    is_title = not any(_OTHER_HEADINGS.fullmatch(name.lower()) for name in table.names)
+    if spare < 0 or is_title:
+        return []
+    return [*words[:at], " ".join(words[at : at + spare + 1]), *words[at + spare + 1 :]]
+
+
+def _uncommented_cells(line: str, table: _Table) -> list[str]:
+    """Where every column has its cell, a remark can end the row only from the last of them.
+    In a column that is only kept, "Game #1" begins none."""
+    cells, columns = _cells(line, table.delimiter), len(table.names)
+    for at, cell in enumerate(cells):
+        is_read = at in table.moves or at in table.scores or at >= columns
+        if uncommented(cell) == cell or _NO_REMARK.match(cell) or _MATE.fullmatch(cell):
+            continue
+        if len(cells) == columns:
+            cells[at] = uncommented(cell) if is_read else cell
+        elif is_read or at == columns - 1:
+            return [*cells[:at], uncommented(cell)]
+    return cells
+
+
+def _row(source: Source, number: int, cells: list[str], table: _Table) -> Entry | Record:
+    names = table.names
+    if any(cells[len(names) :]):
+        reason = f"this row has {len(cells)} cells under {len(names)} headings"
         return source.bad_record(
             number, f'{reason}; put quotes round a cell with "{table.delimiter}"'
         )
-    if len(cells) == 1 and not table.moves:
-        return Entry(number, cells[0], None, headed=True)
-    cells += [""] * table.columns
-    return Entry(number, cells[table.moves], "" if table.score is None else cells[table.score])
+    if len(cells) == 1 and not table.moves[0]:
+        return Entry(number, cells[0], None, {}, headed=True)
+    cells = [*cells, *[""] * len(names)]
+    moves, scores = ([at for at in places if cells[at]] for places in (table.moves, table.scores))
+    if len(moves) > 1:
+        moves = [at for at in moves if _is_board(source, cells[at]) is not False] or moves
+    for places, what in (moves, "position"), (scores, "score"):
+        if other := next((at for at in places if cells[at] != cells[places[0]]), None):
+            both = f"the columns {quoted(names[places[0]])} and {quoted(names[other])}"
+            return source.bad_record(number, f"{both} may each hold the {what}; rename one")
+    tags: dict[str, str] = {}
+    for at, name in enumerate(names):
+        if cells[at] and at not in moves and at not in scores:
+            keep(tags, name or f"Column {at + 1}", cells[at])
+    return Entry(number, cells[moves[0]] if moves else "", cells[scores[0]] if scores else "", tags)
+
+
+def parted(text: str) -> tuple[list[str], int]:
+    """The words of a line, and how many come before a gap that is unlike the first."""
+    parts = re.split(r"([\s,;|]+)", text)
+    marks = [gap.strip(" ")[:1] for gap in parts[1::2]]
+    alike = next((at for at, mark in enumerate(marks) if mark != marks[0]), len(marks))
+    wide = [at for at, gap in enumerate(parts[1::2]) if gap.startswith("  ") and not gap.strip(" ")]
+    if wide and wide[0] and len(wide) in (1, len(marks) - wide[0]):  # columns that are lined up
+        alike = min(alike, wide[0])
+    return parts[::2], alike + 1
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from outplay.errors import OutplayError
+from outplay.model.names import COLOUR_CODE
 
 LONGEST_LINE = 1_000_000
 TOO_LONG = f"this line is longer than the limit of {LONGEST_LINE:,} characters"
@@ -22,7 +23,7 @@ _CHUNK = 1 << 16
 _SHORT_LINE = re.compile(rb"[\s -\xff]*\n[\s -\xff]*")  # whose writer may be waiting for an answer
 # Byte-order marks turn up inside files that were joined, Ctrl-Z ends those from DOS, and colour
 # codes stay in those captured from a terminal.
-_INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\x1a]|\x1b\\[[0-9;]*+[mK]")
+_INVISIBLE = re.compile(f"[\ufeff\u200b-\u200f\u2060\x1a]|{COLOUR_CODE.pattern}")
 
 
 def _as_windows_1252(error: Any) -> tuple[str, int]:

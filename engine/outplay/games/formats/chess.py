@@ -9,30 +9,34 @@ from typing import Any, cast
 from outplay.errors import NotationError
 from outplay.files.lists import read_list
 from outplay.files.pgn import PgnReader
-from outplay.files.records import Record, Source, plain
+from outplay.files.records import Record, Source, keep, plain
 from outplay.files.rows import HEADINGS
 from outplay.games.chess import fen
 from outplay.model.notation import quoted
 
-_STANDARD = re.compile(r"(?i)(standard|normal|chess|classical|from ?position|\?)?")
-_TO_REMARK = re.compile(r'(?:"[^"]*+"|(?!\s(?:#|%|//)).)*+')
-_OPERATION = re.compile(r'[\s,|;]*+(\w++)((?:"[^"]*+"|[^;"])*+)(?:;|$)')
+_TO_REMARK = re.compile(r'(?:"[^"]*+"|\b(?:[abd]m|ce|id)\s+#[-+]?[0-9]|(?!\s(?:#|%|//)).)*+')
+_OPERATION = re.compile(r'[\s,|;]*+([A-Za-z]\w*+)((?:"[^"]*+"|[^;"])*+)(?:;|$)')
 # Where a FEN's counters are followed by a word, only a known name tells an operation from a move.
-_OPCODE = re.compile(r"[\s,|;]*(?:[abdps]m|ac[dns]|c[0-9e]|id|pv|eco|hmvc|fmvn|D[0-9]+|noop)\s")
+_OPCODE = re.compile(
+    r'[\s,|;]*(?:[abdps]m|ac[dns]|c[09e]|c[1-8](?=\s+")|id|pv|eco|hmvc|fmvn|D[0-9]+|noop)\s'
+)
+_UNKNOWN_OPCODE = re.compile(r"(?i)(?![a-hknqrx1-8]*[a-h][1-8][nbrq]? )[a-z]\w+ .*;")
+_RESULT = re.compile(r"(?<![^\s,;])(?:1-0|0-1|1/2-1/2)(?![^\s,;])")
 
 
 def read_chess(source: Source) -> Iterator[Record]:
     """A file that has headings before any game or position is a table."""
     top = re.split(r"[/\[{]|1\.", source.head.decode(source.stream.encoding, "replace"))[0]
     names = {name.strip(' "').lower() for name in re.split("[\t\r\n,;|]", top)[:-1]}
-    if names & {"fen", *HEADINGS}:
-        return read_list(source, True, ("fen",) if "fen" in names else HEADINGS)
+    if names & {*HEADINGS}:
+        return read_list(source, tidy=True)
     return _ChessReader(source).read()
 
 
 class _ChessReader(PgnReader):
     """Games, and lines that hold a position with EPD's operations or with moves."""
 
+    VARIANTS = "chess|classical"
     RESULT = re.compile(r"\*|1-0|0-1|1/2(?:-1/2)?")
     POSITION = re.compile(r'(?i)(?:(?:position\s+)?FEN[\s:"]*+)?[0-9A-Z]*+(?:/[0-9A-Z]*+){3}')
     ONLY_MOVES = re.compile(r"\s*+$")
@@ -48,10 +52,22 @@ class _ChessReader(PgnReader):
 
     def scored_position(self, number: int, text: str) -> Record | None:
         board, rest = fen.split_off(text) or (text, "")
-        is_epd = _OPCODE.match(rest) or (len(board.split()) == 4 and re.match(r"\w\w+ .*;", rest))
-        if not is_epd:
-            return self.source.position(number, text)
-        tags = {found[1]: found[2].strip().strip('"') for found in _OPERATION.finditer(rest)}
+        fields = len(board.split())
+        if fields == 5 or (fields == 6 and re.search(r" \S+\t+\S+\s+\S+$", board)):
+            return self.source.bad_record(
+                number,
+                "a number after this FEN may be a counter or a score; write both counters, "
+                'or name the columns in a first line such as "fen,score"',
+            )
+        if not (_OPCODE.match(rest) or (fields == 4 and _UNKNOWN_OPCODE.match(rest))):
+            record = self.source.position(number, text)
+            for result in _RESULT.findall(rest):
+                keep(record.tags, "Result", result)
+            return record
+        try:
+            tags = _operations(rest)
+        except NotationError as fault:
+            return self.source.refuse(self.source.record(number, board), number, fault)
         if len(board.split()) == 4 and tags.keys() & {"hmvc", "fmvn"}:
             board += f" {tags.get('hmvc', 0)} {tags.get('fmvn', 1)}"
         record = self.source.record(number, board)
@@ -66,7 +82,15 @@ class _ChessReader(PgnReader):
         )
         return record
 
-    def tag_fault(self, name: str, value: str) -> str | None:
-        if name == "Variant" and not _STANDARD.fullmatch(value.strip()):
-            return f"Variant {quoted(value)} is not standard chess"
-        return None
+
+def _operations(text: str) -> dict[str, str]:
+    tags, at = dict[str, str](), 0
+    while at < len(text):
+        if not (found := _OPERATION.match(text, at)):
+            raise NotationError(f'{quoted(text[at:].strip())} is not an operation like "bm Kg6;"')
+        keep(tags, found[1], found[2].strip().strip('"'))
+        at = found.end()
+    for name in ("ce", "hmvc", "fmvn"):
+        if f"{name} 2" in tags:
+            raise NotationError(f"{name} has two values")
+    return tags

@@ -4,75 +4,125 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from outplay.errors import NotationError
 from outplay.files.foreign import ForeignFilter
-from outplay.files.lists import SCORE, row_record, without_decimals
-from outplay.files.records import Record, Source, plain
-from outplay.files.rows import SEPARATORS, entries
+from outplay.files.lists import SCORE, mixed_numbers, row_record, without_decimals
+from outplay.files.records import Record, Source
+from outplay.files.rows import SEPARATORS, entries, parted
 from outplay.model.notation import quoted
+
+_NO_SCORE = ("-", "x", "X")  # under a full column
+_MARKED = re.compile(r"[+-][0-9]+|0+|[+-]?[0-9]+\.0+")  # a number that can be no column
+
+
+class _Layout(NamedTuple):
+    """What a line had after its moves. The next is expected to be like it."""
+
+    scores: int
+    unmarked: bool = False  # whether only a minus sign or a zero showed that it had a score
 
 
 def read_scored_columns(source: Source, width: int, height: int) -> Iterator[Record]:
-    """Each line has the columns played, and perhaps a score after them."""
-    scored = None  # whether the last good line had a score
-    for entry in entries(ForeignFilter(source).lines(), source, plain):
+    """Each line has the columns played, and perhaps a score, or one for each column."""
+    last: _Layout | None = None
+    most = (width * height + 1) // 2
+    for entry in entries(ForeignFilter(source).lines(), source, tidy=True):
         if isinstance(entry, Record):
             yield entry
             continue
-        text = without_decimals(entry.text)
+        text, scores, layout = entry.text, [entry.score] if entry.score else [], None
         try:
             if entry.score is None:
-                usual = False if entry.headed else scored
-                text, score = _split_score(text, width, height, usual)
-            else:
-                score = _score(entry.score)
+                text, scores, layout = _split(text, width, _Layout(0) if entry.headed else last)
+            record = row_record(source, entry.line, without_decimals(text))
+            record.tags = entry.tags
+            if len(scores) == 1:
+                record.score = _score(scores[0])
+                if entry.score is None and abs(record.score) > most:
+                    raise NotationError(
+                        f"{record.score} is too large for a score; separate all the moves or none"
+                    )
+            elif scores and record.game:
+                record.scores = _by_column([*record.game.moves()], scores, most)
+                record.score = max(record.scores.values(), default=None)
         except NotationError as fault:
-            yield source.refuse(source.record(entry.line, text), entry.line, fault)
-            continue
-        record = row_record(source, entry.line, text)
-        record.score = score
-        scored = scored if record.error else record.score is not None
+            record = source.refuse(source.record(entry.line, text), entry.line, fault)
+        last = last if record.error else layout or _Layout(len(scores))
         yield record
 
 
-def _score(cell: str) -> int | None:
+def _score(cell: str) -> int:
     if found := re.fullmatch(SCORE, cell):
         return int(found[1])
-    if cell:
-        raise NotationError(f"{quoted(cell)} is not a score; write a whole number, such as -2")
-    return None
+    raise NotationError(f"{quoted(cell)} is not a score; write a whole number, such as -2")
 
 
-def _split_score(text: str, width: int, height: int, scored: bool | None) -> tuple[str, int | None]:
-    """The last number is a score if it cannot be a column, or is set apart unlike the columns."""
-    last = re.search(rf"(?<=[\s,;|]){SCORE}$", text)
-    moves = text[: last.start()].rstrip(SEPARATORS) if last else text
-    if stray := re.search(r"(?<=[\s,;|])[+-][0-9]+", moves):
-        raise NotationError(f"{quoted(stray[0])} is a score, so it must come last on its line")
-    if text.endswith("-"):
+def _by_column(legal: list[int], cells: list[str], most: int) -> dict[int, int]:
+    """Pons's solver gives a full column -1000, and others give it a mark or another big number."""
+    numbers = {column: _score(cell) for column, cell in enumerate(cells) if cell not in _NO_SCORE}
+    scores = {column: number for column, number in numbers.items() if abs(number) <= most}
+    for column, cell in enumerate(cells):
+        if column in scores and column not in legal:
+            raise NotationError(f"column {column + 1} cannot be played, but has a score of {cell}")
+        if column in legal and column not in scores:
+            raise NotationError(f"column {column + 1} can be played, but {cell} is no score for it")
+    return scores
+
+
+def _split(text: str, width: int, last: _Layout | None) -> tuple[str, list[str], _Layout | None]:
+    """The moves end at a number that cannot be a column, or that is set apart unlike them."""
+    if re.search(r"[0-9]-$", text):
         raise NotationError("a score's minus sign goes before it")
-    if not last or not moves:
-        return moves, None
-    score, gap = int(last[1]), text[len(moves) : last.start()]
-    inner_gaps = set(re.findall(r"[\s,;|/-]+", moves))
-    if last[0] != str(abs(score)) or not score:
-        is_score = True
-    elif inner_gaps:
-        is_score = _mark(gap) not in map(_mark, inner_gaps)
-    elif (len(moves) > 1 and width < 10) or score > width:
-        is_score = True
-    elif scored is None:
+    words, alike = parted(text)
+    if len(words) > 2 and {*words[1:-1:2]} <= {"-", "/"} and len(words) != width + 1:  # 4 - 4 - 5
+        words, alike = parted(text := re.sub(" ([-/]) ", r"\1", text))
+    if len(words) == 1 or not all(re.fullmatch(r"[-+./0-9]*|[xX]", word) for word in words):
+        return text, [], None
+    is_run = not re.fullmatch("[0-9]" if width < 10 else "[0-9]+", words[0])
+    marked = next((at for at, word in enumerate(words) if at and _MARKED.fullmatch(word)), alike)
+    count = 1 if is_run else min(alike, marked)
+    is_by_column = len(words) == width + 1 and (
+        marked < min(alike, width) or last == _Layout(width)
+    )
+    if (is_by_column and alike == len(words)) or (
+        count == len(words) == 2 and _is_scored(words, width, last)
+    ):
+        count = 1
+    elif count == len(words) > 2 and last and last.unmarked:
         raise NotationError(
-            f"{quoted(text)} may be two moves, or a move and its score; "
-            f"write {moves}-{score} or {moves} +{score}"
+            f"{quoted(text)} may end in a move or, like the line before, in a score; "
+            'put "+" before a score, or "-" between the moves'
         )
-    else:
-        is_score = scored
-    if is_score and abs(score) > (width * height + 1) // 2:
-        raise NotationError(f"{score} is too large for a score; separate all the moves or none")
-    return (moves, score) if is_score else (text, None)
+    moves, rest = words[:count], words[count:]
+    if len(rest) not in (0, 1, width):
+        if stray := next(filter(_MARKED.fullmatch, rest[:-1]), None):
+            raise NotationError(
+                f"{quoted(stray)} is a score, so it must come last on its line, "
+                f"or be one of {width}: a score for each column"
+            )
+        raise mixed_numbers(text)
+    if count > 1 and width < 10 and any(len(word) > 1 for word in moves):
+        raise mixed_numbers(text)
+    if not rest:
+        return text, [], None
+    if not any(map(_MARKED.fullmatch, rest)) and count > 1 and not re.search(r"[\t,;|]", text):
+        raise mixed_numbers(text)  # only a wider space sets it apart
+    ending = re.match(rf"(?:[^\s,;|]*+[\s,;|]++){{{count}}}", text)
+    assert ending
+    is_unmarked = 1 < count < alike and not rest[0].startswith("+")
+    return ending[0].rstrip(SEPARATORS), rest, _Layout(len(rest), is_unmarked and len(rest) == 1)
 
 
-def _mark(gap: str) -> str:
-    return gap.strip(" ")[:1]
+def _is_scored(words: list[str], width: int, last: _Layout | None) -> bool:
+    """Whether two numbers are a move and its score."""
+    move, number = words
+    if not re.fullmatch("[0-9]{1,9}", number) or int(number) > width:
+        return True
+    if last is None:
+        raise NotationError(
+            f'"{move} {number}" may be two moves, or a move and its score; '
+            f"write {move}-{number} or {move} +{number}"
+        )
+    return last.scores == 1

@@ -6,7 +6,7 @@ import re
 from typing import Any, cast
 
 from outplay.errors import IllegalMoveError, NotationError
-from outplay.files.records import Record, Source, plain
+from outplay.files.records import Record, Source, keep, plain
 from outplay.files.trees import Property, Tree
 from outplay.model.game import Game
 from outplay.model.notation import play_numbered, quoted
@@ -26,7 +26,7 @@ def read_game(tree: Tree, source: Source) -> Record | None:
         if found.name in _COLOURS
     ]
     record = source.record(tree.line, " ".join(move.value for move in moves))
-    record.tags = {name: value for _, name, value in tree.properties if name not in _COLOURS}
+    record.tags = _tags(tree)
     line = tree.line
     try:
         if tree.fault:
@@ -40,6 +40,19 @@ def read_game(tree: Tree, source: Source) -> Record | None:
     except (IllegalMoveError, NotationError) as fault:
         source.refuse(record, line, fault)
     return record
+
+
+def _tags(tree: Tree) -> dict[str, str]:
+    tags, notes = dict[str, str](), []
+    for _, name, value in tree.properties:
+        if name in _COLOURS:
+            notes.append([*value.split("/", 2), "", ""])
+        else:
+            keep(tags, name, value)
+    for at, name in enumerate(("Estimates", "Times"), 1):
+        if any(note[at].strip() for note in notes):
+            tags[name] = " ".join(note[at].strip() or "-" for note in notes)
+    return tags
 
 
 def _set_up(record: Record, tree: Tree) -> None:

@@ -15,7 +15,9 @@ from outplay.games.formats import ggf, wthor
 from outplay.model.notation import quoted
 
 _SCORED_MOVE = re.compile(r"(?i)([a-z][0-9]|pass|pa|ps)\s*+:\s*+([^\s,;|\"]*)")
-_LONE_SCORE = re.compile(r'([^;]*+);[\s"]*+([+-][0-9]++|[0-9]{1,2}+)[\s";,]*+')
+_LONE_SCORE = re.compile(
+    r'([^;]*+);[\s"]*+([+-][0-9][.0-9]*+|[0-9]{1,2}+(?:\.[0-9]++)?+)[ "]*+(?:[\t;|](.*))?'
+)
 _RANKS = re.compile(r"((?:[1-8pP]{1,8}/){7}[1-8pP]{1,8})\s++([bw])(?:\s++-){0,2}(?:\s++\d++){0,2}")
 
 
@@ -28,6 +30,7 @@ def read_othello(source: Source) -> Iterator[Record]:
 class _TextReader(PgnReader):
     """One file may mix all the text formats."""
 
+    VARIANTS = "Othello|Reversi"
     RESULT = re.compile(r"\*|[0-9]{1,2}[-:][0-9]{1,2}|1/2-1/2|[+-][0-9]{1,2}")
     POSITION = re.compile(r"(?i)(?:[-XO*BW0._]\s*+){6}|(?:[1-8P]{1,8}/){7}")
 
@@ -46,6 +49,7 @@ class _TextReader(PgnReader):
     def scored_position(self, number: int, text: str) -> Record | None:
         text = re.sub(r"\{[^{}]*+\}", " ", text)
         first, lone = _SCORED_MOVE.search(text), _LONE_SCORE.fullmatch(text)
+        lone = None if first else lone
         if not first and not lone:
             return None
         board = text[: first.start() if first else None].partition(";")[0]
@@ -55,6 +59,9 @@ class _TextReader(PgnReader):
             record.scores = {} if lone else _scores(game, text[len(board) :])
             record.score = _margin(game, lone[2]) if lone else max(record.scores.values())
             record.game = game.copy()
+            rest = lone[3] or "" if lone else _SCORED_MOVE.sub("", text[len(board) :])
+            if rest := rest.strip(' \t,;|"'):
+                record.tags["Comment"] = rest
         except NotationError as fault:
             self.source.refuse(record, number, fault)
         return record
@@ -84,6 +91,6 @@ def _legal_move(game: Any, text: str) -> int:
 
 def _margin(game: Any, text: str) -> int:
     squares = game.grid.squares
-    if not re.fullmatch(r"[+-]?[0-9]{1,2}", text) or abs(int(text)) > squares:
+    if not re.fullmatch(r"[+-]?[0-9]{1,2}(\.0+)?", text) or abs(float(text)) > squares:
         raise NotationError(f"a margin is a whole number from -{squares} to +{squares}")
-    return int(text)
+    return int(float(text))

@@ -25,6 +25,7 @@ def read_pdn(source: Source) -> Iterator[Record]:
 class _PdnReader(PgnReader):
     """PDN games and problems, and bare FEN lines."""
 
+    VARIANTS = "checkers|(english|american)( checkers| draughts)?"
     RESULT = re.compile(r"\*|[012]-0|0-[12]|1-1|1/2(?:-1/2)?|0\.5-0\.5")
     POSITION = re.compile(r'(?i)(?:FEN[\s:"]*+)?[BWR?]\s*+:')
 
@@ -41,7 +42,7 @@ class _PdnReader(PgnReader):
     def tag_fault(self, name: str, value: str) -> str | None:
         kind = "".join(value.split())
         if name != "GameType" or not kind or _LAYOUT.fullmatch(kind):
-            return None
+            return super().tag_fault(name, value)
         if kind.split(",")[0] == _ENGLISH_CHECKERS:
             return f"GameType {quoted(value)} lays the board out unlike the usual 21,B,8,8,N1,0"
         return f"GameType {quoted(value)} is not English checkers, which is {_ENGLISH_CHECKERS}"
