@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from outplay.errors import GameError
 from outplay.model.chance import CHANCE
+from outplay.model.names import COLOUR_CODE
 
 _CELL, _MARGIN = 40, 24
 _FONT = 'font-family="sans-serif" font-size="14"'
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
+# What XML or UTF-8 cannot hold, or would move a terminal's cursor.
+_UNSHOWN = re.compile(f"(?!{COLOUR_CODE.pattern})[\0-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Picture(NamedTuple):
@@ -43,6 +47,7 @@ def picture_of(game: Any) -> Picture | None:
             row_labels=_texts(picture.row_labels),
             marks=[_texts(own) for own in picture.marks],
             names=_texts(picture.names),
+            note=_shown(picture.note) if picture.note else "",
             terminal_rows=[_texts(row) for row in picture.terminal_rows],
         )
     except TypeError:
@@ -50,7 +55,19 @@ def picture_of(game: Any) -> Picture | None:
 
 
 def _texts(items: Sequence[object]) -> list[str]:
-    return [str(item) for item in items]
+    return [*map(_shown, items)]
+
+
+def _shown(item: object) -> str:
+    return _UNSHOWN.sub(lambda found: ascii(found[0])[1:-1], str(item))
+
+
+def _uncoloured_width(cell: str) -> int:
+    return len(COLOUR_CODE.sub("", cell))
+
+
+def _xml(item: object) -> str:
+    return _shown(COLOUR_CODE.sub("", str(item))).translate(_ESCAPES)
 
 
 def player_name(picture: Picture, player: int, symbols: Sequence[str] = ()) -> str:
@@ -71,7 +88,7 @@ def caption(game: Any, picture: Picture, symbols: Sequence[str] = ()) -> str:
     return f"{state}, {picture.note}" if picture.note else state
 
 
-def as_text(picture: Picture, caption: str, width: Callable[[str], int] = len) -> str:
+def as_text(picture: Picture, caption: str, width: Callable[[str], int] = _uncoloured_width) -> str:
     rows = [*picture.rows, picture.column_labels] if picture.column_labels else picture.rows
     size = max((width(cell) for row in rows for cell in row), default=0)
     slant = (size + 1) // 2 if picture.slanted else 0
@@ -129,14 +146,14 @@ def as_svg(picture: Picture, caption: str) -> str:
 
 def _cell(x: int, y: int, mark: str, board: str, discs: Mapping[str, str]) -> list[str]:
     """The capital of a disc's letter is that disc with a crown."""
-    fill = "#f0e4cc" if mark == " " else str(board).translate(_ESCAPES)
+    fill = "#f0e4cc" if mark == " " else _xml(board)
     shapes = [
         f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" fill="{fill}" stroke="#0003"/>'
     ]
     x, y = x + _CELL // 2, y + _CELL // 2
     colour = discs.get(mark) or discs.get(mark.lower())
     if colour:
-        colour = str(colour).translate(_ESCAPES)
+        colour = _xml(colour)
         shapes.append(f'<circle cx="{x}" cy="{y}" r="16" fill="{colour}" stroke="#0006"/>')
     if mark not in discs and mark not in ". ":
         shapes.append(_text(x, y, "K" if colour else mark, "#c90" if colour else "#222"))
@@ -145,4 +162,4 @@ def _cell(x: int, y: int, mark: str, board: str, discs: Mapping[str, str]) -> li
 
 def _text(x: float, y: float, words: str, colour: str = "#777") -> str:
     place = f'x="{x:g}" y="{y:g}" text-anchor="middle" dominant-baseline="central"'
-    return f'<text {place} fill="{colour}">{words.translate(_ESCAPES)}</text>'
+    return f'<text {place} fill="{colour}">{_xml(words)}</text>'
