@@ -196,3 +196,18 @@ def test_pettingzoo_says_what_is_wrong_with_an_environment():
 
 def test_with_no_time_left_a_win_in_one_is_still_taken():
     assert choose(outplay.Engine(), ConnectFour().after("616162"), 0) == 5
+
+
+def test_a_pettingzoo_variant_with_rules_of_its_own_is_refused():
+    class NoLines(type(zoo("connect_four.connect_four").unwrapped)):
+        def check_for_winner(self):
+            return False
+
+    (env := NoLines()).reset()
+    with pytest.raises(outplay.OutplayError, match=r"NoLines\.check_for_winner"):
+        pettingzoo.act(env)
+
+
+def test_connectx_refuses_a_mark_of_neither_player():
+    with pytest.raises(outplay.OutplayError, match="1 or 2, not 0"):
+        connectx.agent({"board": [0] * 42, "mark": 0}, {"rows": 6, "columns": 7, "inarow": 4})

@@ -1,5 +1,6 @@
 """The bot, in OpenSpiel's own games and match runner."""
 
+import itertools
 import random
 
 import pytest
@@ -95,6 +96,7 @@ def test_the_policy_is_the_winning_move():
         ("misere(game=tic_tac_toe())", "not 'misere'"),
         ("checkers(rows=6,columns=6)", "must be 8x8"),
         ("mnk(m=19,n=19)", "from 1 to 15"),
+        ("hex(board_size=1)", "one row"),
     ],
 )
 def test_an_unsupported_game_is_refused_with_the_reason(name, message):
@@ -151,3 +153,44 @@ def test_a_state_with_other_rules_is_refused_even_on_the_same_board(other):
     assert bot.step(pyspiel.load_game("mnk(k=3,m=3,n=3)").new_initial_state()) in range(9)
     with pytest.raises(outplay.OutplayError, match="but the state is of"):
         bot.step(pyspiel.load_game(other).new_initial_state())
+
+
+def small_games():
+    sizes = [(1, 1), (1, 4), (4, 1), (2, 3), (5, 2)]
+    for k, (m, n) in itertools.product((1, 2, 3), sizes):
+        if k <= max(m, n):
+            yield f"mnk(m={m},n={n},k={k})"
+            yield f"connect_four(columns={m},rows={n},x_in_row={k},egocentric_obs_tensor=true)"
+    for goal, horizon in itertools.product((1, 9), (0, 1, 2, 3, 6, 1000)):
+        yield f"pig(winscore={goal},horizon={horizon})"
+    yield "hex(board_size=9,num_rows=2,num_cols=2,swap=true,string_rep=explicit)"
+    yield "hex(board_size=3,plain_obs_tensor=true)"
+
+
+@pytest.mark.parametrize("name", small_games())
+def test_every_parameter_gives_openspiels_game(name):
+    game, rng = pyspiel.load_game(name), random.Random(0)
+    ours = Translation(game)
+    for _ in range(20):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            position = ours.replay(tuple(state.history()))[0]
+            actions = sorted(ours.actions(position, move)[0] for move in position.moves())
+            assert actions == state.legal_actions() or (not actions and "pig" in name)
+            state.apply_action(rng.choice(state.legal_actions()))
+        position = ours.replay(tuple(state.history()))[0]
+        assert position.is_over() and [*position.value()] == state.returns()
+
+
+def test_pig_is_searched_with_its_horizon():
+    def worth(state):
+        if state.is_terminal():
+            return state.returns()[0]
+        if state.is_chance_node():
+            return sum(odds * worth(state.child(face)) for face, odds in state.chance_outcomes())
+        best = min if state.current_player() else max
+        return best(worth(state.child(action)) for action in state.legal_actions())
+
+    game = pyspiel.load_game("pig(winscore=6,horizon=4)")
+    found = outplay.Engine(table_mb=1, compiled=False).search(Translation(game).start, depth=12)
+    assert found.score.value == pytest.approx(worth(game.new_initial_state()))

@@ -56,6 +56,8 @@ def as_game(game: Any, scoring: Scoring | None = None) -> Game:
     for name in ("possible_moves", "make_move", "is_over", "switch_player", "current_player"):
         if not hasattr(game, name) or isinstance(game, type):
             raise GameError(f"{game!r} is not a game of easyAI 2: it has no {name}")
+    if game.current_player not in (1, 2):
+        raise GameError(f"current_player must be 1 or 2, as in easyAI, not {game.current_player!r}")
     if scoring is None and not any(hasattr(game, name) for name in ("scoring", "lose", "win")):
         raise GameError(f"{type(game).__name__} has no scoring(), lose() or win(); pass scoring=")
     # A player's search, and its table, are no part of a position.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Sequence
 
+from outplay.errors import ArgumentError
 from outplay.games import ConnectFour, TicTacToe
 from outplay.model.game import Game
 
@@ -13,6 +14,8 @@ Rows = list[list[int]]  # top row first: 1 is the agent to move, and 2 its oppon
 
 def connect_position(rows: Sequence[Sequence[int]], mover: int, connect: int) -> Game:
     """The position in which the player marked `mover` (1 or 2) is to move, whoever began."""
+    if mover not in (1, 2):
+        raise ArgumentError(f"the mark of the player to move is 1 or 2, not {mover!r}")
     cells = [cell for row in rows for cell in row]
     first = mover if cells.count(1) == cells.count(2) else 3 - mover
     swap = {1: 2, 2: 1} if first == 2 else {}

@@ -10,6 +10,8 @@ from outplay.errors import ArgumentError
 
 __all__ = ["act"]
 
+_RULES = ("step", "observe", "check_for_winner", "_legal_moves", "board")
+
 
 def act(env: Any, time: float = 1.0) -> int | None:
     """The action for the agent to move, after at most `time` seconds of search.
@@ -25,6 +27,11 @@ def act(env: Any, time: float = 1.0) -> int | None:
         )
     if not hasattr(env, "agent_iter"):
         raise ArgumentError(f"pass the turn-based environment that {name}.env() makes")
+    if changed := _changed_rules(env.unwrapped):
+        raise ArgumentError(
+            f"{changed} is not PettingZoo's own, so this may not be {name}; "
+            "write its rules as an outplay.Game"
+        )
     agent = getattr(env, "agent_selection", None)
     if agent is None:
         raise ArgumentError("call env.reset() before asking for an action")
@@ -34,3 +41,13 @@ def act(env: Any, time: float = 1.0) -> int | None:
     rows = [[int(own + 2 * other) for own, other in row] for row in planes]
     game = PETTINGZOO_POSITIONS[name](rows)
     return int(shared_player().choose(game, time=seconds).move)
+
+
+def _changed_rules(raw: Any) -> str | None:
+    """A variant that extends one of the environments keeps its name."""
+    for name in _RULES:
+        part = getattr(raw, name, None)
+        module = (part if callable(part) else type(part)).__module__
+        if module.partition(".")[0] not in ("pettingzoo", "builtins", "numpy"):
+            return f"{type(raw).__name__}.{name}"
+    return None

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from outplay.errors import ArgumentError, IllegalMoveError
 from outplay.games import MNK, Checkers, ConnectFour, Hex, Kalah, Othello, Pig, TicTacToe
+from outplay.games.pig import HOLD
 from outplay.model.game import CHANCE, Game
 
 Actions = tuple[int, ...]
@@ -15,6 +17,8 @@ Actions = tuple[int, ...]
 _SIDE = 8  # of a checkers board
 _DIRECTIONS = ((-1, -1), (-1, 1), (1, 1), (1, -1))  # rows and columns, in OpenSpiel's order
 _DRAWING_PLIES = 40  # of checkers, with no capture
+# Parameters that change only how a state is shown, and one that only sets the defaults of others.
+_NO_RULES = ("egocentric", "egocentric_obs_tensor", "plain_obs_tensor", "string_rep", "board_size")
 
 
 class DrawnCheckers(Checkers):
@@ -38,24 +42,53 @@ class DrawnCheckers(Checkers):
         return super().value() if self.since_capture < _DRAWING_PLIES else (0, 0)
 
 
-def _hex(num_rows: int = 11, num_cols: int = 11, swap: bool = False, **_: Any) -> Game:
+class TimedPig(Pig):
+    """By OpenSpiel's rule: the game is drawn as soon as the players have made `horizon` choices."""
+
+    VALUE_BOUNDS = Pig.VALUE_BOUNDS
+
+    def __init__(self, goal: int, horizon: int) -> None:
+        super().__init__(goal)
+        self.choices_left = max(horizon, 0)
+
+    def moves(self) -> tuple[int, ...]:
+        return super().moves() if self.choices_left else ()
+
+    def perform(self, move: int) -> None:
+        self.choices_left -= 0 if self.rolling else 1
+        super().perform(move)
+
+    def value(self) -> tuple[float, float]:
+        return super().value() if self.choices_left else (0.0, 0.0)
+
+    def table_key(self) -> tuple[int, int, int, int]:  # type: ignore[override]
+        return self.scores[self.player], self.scores[1 - self.player], self.total, self.choices_left
+
+
+def _hex(num_rows: int = 11, num_cols: int = 11, swap: bool = False) -> Game:
+    if num_rows == 1:
+        raise ArgumentError("nobody wins OpenSpiel's Hex on a board of one row")
     if num_rows != num_cols:
         raise ArgumentError(f"the board must be a rhombus, not {num_cols}x{num_rows}")
     return Hex(num_rows, swap)
 
 
-def _checkers(rows: int = _SIDE, columns: int = _SIDE, **_: Any) -> Game:
+def _checkers(rows: int = _SIDE, columns: int = _SIDE) -> Game:
     if (rows, columns) != (_SIDE, _SIDE):
         raise ArgumentError(f"the board must be 8x8, not {columns}x{rows}")
     return DrawnCheckers()
 
 
 def _pig(
-    winscore: int = 100, players: int = 2, diceoutcomes: int = 6, piglet: bool = False, **_: Any
+    winscore: int = 100,
+    players: int = 2,
+    diceoutcomes: int = 6,
+    piglet: bool = False,
+    horizon: int = 1000,
 ) -> Game:
     if (players, diceoutcomes, piglet) != (2, 6, False):
         raise ArgumentError("there must be two players and a die of six faces")
-    return Pig(winscore)
+    return TimedPig(winscore, horizon)
 
 
 def _face_from_0(game: Game, move: int) -> Actions:
@@ -78,14 +111,14 @@ def _hops(game: Game, move: int) -> Actions:
 
 # By OpenSpiel's name: our game from its parameters, and the actions that make up a move.
 _GAMES: dict[str, tuple[Callable[..., Game], Callable[[Game, int], Actions]]] = {
-    "tic_tac_toe": (lambda **_: TicTacToe(), _same_number),
-    "mnk": (lambda m=15, n=15, k=5, **_: MNK(m, n, k), _same_number),
+    "tic_tac_toe": (lambda: TicTacToe(), _same_number),
+    "mnk": (lambda m=15, n=15, k=5: MNK(m, n, k), _same_number),
     "connect_four": (
-        lambda columns=7, rows=6, x_in_row=4, **_: ConnectFour(columns, rows, x_in_row),
+        lambda columns=7, rows=6, x_in_row=4: ConnectFour(columns, rows, x_in_row),
         _same_number,
     ),
-    "othello": (lambda **_: Othello(), _same_number),
-    "mancala": (lambda **_: Kalah(), _pit),
+    "othello": (lambda: Othello(), _same_number),
+    "mancala": (lambda: Kalah(), _pit),
     "checkers": (_checkers, _hops),
     "hex": (_hex, _same_number),
     "pig": (_pig, _face_from_0),
@@ -103,8 +136,13 @@ class Translation:
                 "for another game, write its rules as an outplay.Game"
             )
         make, self.actions = _GAMES[name]
+        given, known = spiel_game.get_parameters(), inspect.signature(make).parameters
+        usual = spiel_game.get_type().parameter_specification
         try:
-            self.start = make(**spiel_game.get_parameters())
+            for key, value in given.items():
+                if key not in known and key not in _NO_RULES and value != usual.get(key):
+                    raise ArgumentError(f"it does not know what {key} does to the rules")
+            self.start = make(**{key: value for key, value in given.items() if key in known})
         except ArgumentError as error:
             raise ArgumentError(f"outplay cannot play {spiel_game}: {error}") from None
 
@@ -113,6 +151,9 @@ class Translation:
         game = self.start.copy()
         begun: Actions = ()
         for place, action in enumerate(history, 1):
+            is_won = isinstance(game, Pig) and game.is_over() and any(game.value())
+            if is_won and history[place - 1 :] == (HOLD,):  # OpenSpiel has the winner hold
+                break
             begun += (action,)
             turns = {self.actions(game, move): move for move in game.moves()}
             if begun in turns:
