@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay.compiler import graph
-from outplay.compiler.front import memory
+from outplay.compiler.front import caches, memory
 from outplay.compiler.front.bytecode import routine
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.frames import Frame, Paused
@@ -61,7 +61,7 @@ def _function(m: Machine, frame: Frame, args: list[Value]) -> Apart:
     context, catching = m.context, m.is_catching()
     lists = m.unit.lists_moves and (context.shuffles or contract.is_maxn(context.game))
     values = m.unit.gives_values and context.rounds
-    purpose = catching, lists, values
+    purpose = catching, lists, values, (cached := caches.running(m))
     variants = context.functions.setdefault((frame.routine, frame.owner, *purpose), {})
     running = (one for one in variants.values() if one.unit is m.unit)
     key = tuple([_kinds(arg, context.exact) for arg in args])
@@ -83,6 +83,7 @@ def _function(m: Machine, frame: Frame, args: list[Value]) -> Apart:
             inner.block.close(End.RETURN, [])
 
         unit = Unit(name, start, catching=catching, lists_moves=lists, gives_values=values)
+        unit.cached = cached
         variants[key] = Apart(unit, fields[:-1], fields[-1])
     return variants[key]  # type: ignore[no-any-return]
 

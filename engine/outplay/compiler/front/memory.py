@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from outplay.compiler import contents
 from outplay.compiler.contents import ITEMS
+from outplay.compiler.front import caches
 from outplay.compiler.front.pools import Field, Pool
 from outplay.compiler.front.shapes import Stored
 from outplay.compiler.front.templates import field_of, filled, leaves_as, pools_in, widen
@@ -88,6 +89,7 @@ def length_of(m: Machine, vector: Stored) -> Int:
     pool, address = used(m, vector.pool), address_of(m, vector)
     if pool.length is not None:
         return max(pool.length, 0)
+    caches.doings(m).read.add(pool.fields[ITEMS])
     if pool.is_open:
         return m.emit(Op.LOAD, 0, address, cell=pool.header[0])
     if isinstance(address, int) and not pool.is_loose:
@@ -140,6 +142,7 @@ def read(m: Machine, holder: Stored, key: str, index: Int = 0) -> Value:
     if field.template is None:
         return m.fail() if pool.is_vector else NULL
     if not is_constant(m, field):
+        caches.doings(m).read.add(field)
         return load(m, field, place_in(m, pool, address, index))
     if isinstance(address, int) and isinstance(index, int):
         held = held_by(m.context, pool, pool.residents[address], key)
@@ -164,6 +167,7 @@ def _current(value: Value) -> Value:
 
 def will_change(m: Machine, target: Stored) -> None:
     context, pool = m.context, target.pool.find()
+    caches.doings(m).changed.add(pool)
     if pool.has_shared:
         for name in {*map(context.origin_of, pool.residents)} - {None}:
             context.manage(str(name))
@@ -184,6 +188,7 @@ def write(m: Machine, holder: Stored, key: str, index: Int, value: Value) -> Non
 
 def new_record(m: Machine, pool: Pool) -> Int:
     pool.find().learn("is_open")
+    caches.doings(m).made.add(pool)
     return m.emit(Op.ALLOCATE, 1, about=used(m, pool).struct)
 
 
@@ -202,6 +207,7 @@ def fill_record(m: Machine, record: Stored, fields: dict[str, Value]) -> None:
 def new_vector(m: Machine, pool: Pool, count: Int) -> Int:
     """Its items must all be filled in before anything else is done."""
     (pool := pool.find()).learn("is_open")
+    caches.doings(m).made.add(pool)
     pool.note_length(count if isinstance(count, int) else None)
     reason = "this makes a list or an array that is too long"
     m.require(m.emit(Op.LT, count, HEAP_BYTES), Fault.NEEDS_PYTHON, reason)

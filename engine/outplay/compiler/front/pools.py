@@ -7,7 +7,7 @@ relied on it is translated again. Facts only ever change one way, so that comes 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,6 +29,7 @@ class Unit:
     catching: bool = False  # its caller may catch what it raises
     lists_moves: bool = False
     gives_values: bool = False
+    cached: Hashable = None  # the innermost cached function that it is called by
     where: Where = Where("", 0)  # noqa: RUF009
     is_outdated: bool = True
     is_running: bool = False

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from outplay.compiler import contents
-from outplay.compiler.front import memory
+from outplay.compiler.front import caches, memory
 from outplay.compiler.front.constants import references
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.literals import Opaque
@@ -88,6 +88,7 @@ def settle(m: Machine) -> None:
         _note_shared(context)
         _open_pools(context)
     _check(m)
+    _check_caches(context)
 
 
 def _refresh(m: Machine) -> None:
@@ -211,6 +212,32 @@ def _check(m: Machine) -> None:
             raise Refusal(
                 f"self.{pool.name} is a view of an array that changes; make it where it is used"
             )
+
+
+def _found(pools: Iterable[Pool]) -> set[Pool]:
+    return {pool.find() for pool in pools}
+
+
+def _check_caches(context: Context) -> None:
+    """Refuses a cached function for which a fresh call is not as good as the old result."""
+    everyone = caches.all_doings(context)
+    for own in (doings for function, doings in everyone.items() if function is not None):
+        made = _found(own.made) | {*reached_from(_found(own.copied))}
+        fresh = made & {*reached_from(_found(own.results))}
+        for other in everyone.values():
+            if fresh & _found(other.compared):
+                reason = "the objects that this cached function makes are told apart by identity"
+                raise Refusal(f"{reason}; make them once, in a constant list or dict", own.where)
+            if other is not own and fresh & _found(other.changed):
+                reason = "what this cached function gives is changed later"
+                raise Refusal(f"{reason}; change a copy, or take the cache away", own.where)
+        given = {*reached_from(_found(own.arguments))} - (made - _found(own.arguments))
+        read = [(field.pool.find(), field.key) for field in own.read if field.pool]
+        if given & _found(own.changed) or any(
+            pool in given and (pool.is_resized or pool.fields[key].is_stored) for pool, key in read
+        ):
+            reason = "this cached function depends on an object that changes"
+            raise Refusal(f"{reason}; give it plain values, or take the cache away", own.where)
 
 
 def _owner(value: Any) -> int:

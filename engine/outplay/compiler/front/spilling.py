@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from outplay.compiler import contents
-from outplay.compiler.front import constants, memory
+from outplay.compiler.front import caches, constants, memory
 from outplay.compiler.front.frames import Paused
 from outplay.compiler.front.kinds.arrays import Array
 from outplay.compiler.front.kinds.functions import Method
@@ -160,6 +160,7 @@ class _DeepCopy:
         value.pool.find().learn("is_copied", matters=False)
         if not (pool := memory.used(m, value.pool)).is_open:  # nothing tells it from a copy
             return value
+        caches.doings(m).copied.add(pool)
         if not self.has_begun:
             self.has_begun = bool(m.emit(Op.FORGET))
         return type(value)(pool, Number(m.emit(Op.COPY, value.address.raw, about=pool)))

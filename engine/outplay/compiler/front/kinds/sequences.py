@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from outplay.compiler import ir
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.forms import Types
-from outplay.compiler.front import memory
+from outplay.compiler.front import caches, memory
 from outplay.compiler.front.kinds.iterators import cursor
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, boolean
@@ -261,6 +261,12 @@ class Vector(Stored, Sequence):
         return same_object(m, self, other) if self.base is list else super().is_identical(m, other)
 
 
+def _is_shortcut(m: Machine) -> bool:
+    """Whether `is` only saves a dataclass from comparing its fields."""
+    frame = m.frames[-1]
+    return frame.routine.code.co_name == "__eq__" and not frame.is_users
+
+
 def same_object(m: Machine, one: Value, other: Value) -> Int:
     """`is`, for objects that can change. One not yet in memory is none of those that are."""
     if isinstance(one, Ref) or isinstance(other, Ref):
@@ -268,6 +274,8 @@ def same_object(m: Machine, one: Value, other: Value) -> Int:
     pools: list[Any] = [m.spill(one), m.spill(other)]
     for side in pools:
         side.pool.find().learn("is_compared", matters=False)
+        if not _is_shortcut(m):
+            caches.doings(m).compared.add(side.pool)
     if memory.used(m, pools[0].pool) is not memory.used(m, pools[1].pool):
         return 0
     return m.emit(Op.EQ, *(memory.address_of(m, side) for side in pools))

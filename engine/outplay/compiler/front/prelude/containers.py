@@ -8,7 +8,13 @@ from typing import Any
 
 from outplay.compiler.front.library import stands_for
 from outplay.compiler.front.prelude.dicts import steady
-from outplay.compiler.front.prelude.primitives import new
+from outplay.compiler.front.prelude.primitives import disturb, new
+
+
+def _changed(queue: Any) -> Any:
+    """Its items, which are about to move."""
+    disturb(queue._items)
+    return queue._items
 
 
 @stands_for(deque.__init__)
@@ -16,20 +22,20 @@ def start(queue: Any, iterable: Any = (), maxlen: Any = None) -> None:
     queue.maxlen = None if maxlen is None else index(maxlen)
     if maxlen is not None and maxlen < 0:
         raise ValueError
-    queue._items.clear()
+    _changed(queue).clear()
     extend(queue, iterable)
 
 
 @stands_for(deque.append)
 def append(queue: Any, item: Any, /) -> None:
-    queue._items.append(item)
+    _changed(queue).append(item)
     if queue.maxlen is not None and len(queue._items) > queue.maxlen:
         queue._items.pop(0)
 
 
 @stands_for(deque.appendleft)
 def appendleft(queue: Any, item: Any, /) -> None:
-    queue._items.insert(0, item)
+    _changed(queue).insert(0, item)
     if queue.maxlen is not None and len(queue._items) > queue.maxlen:
         queue._items.pop()
 
@@ -48,13 +54,14 @@ def extendleft(queue: Any, items: Any, /) -> None:
 
 @stands_for(deque.popleft)
 def popleft(queue: Any, /) -> Any:
-    return queue._items.pop(0)
+    return _changed(queue).pop(0)
 
 
 @stands_for(deque.rotate)
 def rotate(queue: Any, steps: int = 1, /) -> None:
-    if items := queue._items:
-        place = -index(steps) % len(items)
+    steps = index(steps)
+    if items := _changed(queue):
+        place = -steps % len(items)
         items[:] = items[place:] + items[:place]
 
 
@@ -70,17 +77,15 @@ def equal(queue: Any, other: Any, /) -> Any:
     return queue._items == other._items if isinstance(other, deque) else NotImplemented  # type: ignore[attr-defined]
 
 
-def _like_a_list(name: str) -> None:
-    method = getattr(list, name)
-    stands_for(getattr(deque, name))(lambda queue, /, *args: method(queue._items, *args))
-
-
-for _name in ("clear", "count", "index", "remove", "reverse"):
-    _like_a_list(_name)
-stands_for(deque.pop)(lambda queue, /: queue._items.pop())
+stands_for(deque.reverse)(lambda queue, /: queue._items.reverse())
+stands_for(deque.count)(lambda queue, item, /: queue._items.count(item))
+stands_for(deque.index)(lambda queue, /, *args: queue._items.index(*args))
+stands_for(deque.clear)(lambda queue, /: _changed(queue).clear())
+stands_for(deque.remove)(lambda queue, item, /: _changed(queue).remove(item))
+stands_for(deque.pop)(lambda queue, /: _changed(queue).pop())
 stands_for(deque.__len__)(lambda queue, /: len(queue._items))
 stands_for(deque.__iter__)(lambda queue, /: steady(queue._items))
-stands_for(deque.__reversed__)(lambda queue, /: reversed(queue._items))
+stands_for(deque.__reversed__)(lambda queue, /: steady(queue._items, True))
 stands_for(deque.__contains__)(lambda queue, item, /: item in queue._items)
 stands_for(deque.__getitem__)(lambda queue, place, /: queue._items[index(place)])
 

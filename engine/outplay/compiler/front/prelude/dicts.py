@@ -9,10 +9,12 @@ from outplay.compiler.front.library import stands_for
 from outplay.compiler.front.prelude.primitives import (
     ABSENT,
     cut,
+    disturb,
     find_hash,
     hashed,
     is_fixed,
     need_comparable,
+    need_steady,
     new,
     same,
     special_method,
@@ -90,6 +92,7 @@ def setdefault(table: Any, key: Any, default: Any = None, /) -> Any:
 
 
 def _drop(table: Any, start: int, count: int) -> None:
+    disturb(table._keys)
     cut(table._keys, start, count)
     cut(table._hashes, start, count)
     cut(table._values, start, count)
@@ -110,7 +113,10 @@ def delete(table: Any, key: Any, /) -> None:
     pop(table, key)
 
 
-@stands_for(*_both("popitem"))
+stands_for(dict.popitem)(lambda table, /: popitem(table))
+
+
+@stands_for(OrderedDict.popitem)
 def popitem(table: Any, /, last: bool = True) -> Any:
     if not table._keys:
         raise KeyError
@@ -217,28 +223,64 @@ def _has_same_items(table: Any, other: Any) -> bool:
 # Loops and views
 
 
-def steady(keys: Any) -> Any:
-    """A loop over a dict's or a set's keys, which must not change in number."""
-    return iter(keys) if is_fixed(keys) else _steadily(keys, len(keys))
+class Loop:
+    """`disturb` finds these by the names of their fields."""
+
+    def __init__(self, watched: Any) -> None:
+        self._watched, self._is_disturbed = watched, False
 
 
-def _steadily(keys: Any, count: int) -> Iterator[Any]:
+def steady(keys: Any, backwards: bool = False) -> Any:
+    """A loop over a set's or a deque's items, which must not change."""
+    if is_fixed(keys):
+        return reversed(keys) if backwards else iter(keys)
+    return _steadily(Loop(keys), len(keys), backwards)
+
+
+def _steadily(loop: Loop, count: int, backwards: bool) -> Iterator[Any]:
     for place in range(count):
-        if len(keys) != count:
-            raise RuntimeError
-        yield keys[place]
-    if len(keys) != count:
+        need_steady((len(loop._watched) == count) & (not loop._is_disturbed))
+        yield loop._watched[count - 1 - place if backwards else place]
+    if not backwards:
+        need_steady((len(loop._watched) == count) & (not loop._is_disturbed))
+
+
+def _looped(table: Any, part: str, backwards: bool = False) -> Any:
+    """A loop over a dict's "keys", "values" or "items"."""
+    keys = table._keys
+    if part != "items" and is_fixed(keys):
+        items = keys if part == "keys" else table._values
+        return reversed(items) if backwards else iter(items)
+    last = 0 if is_fixed(keys) or not keys else table._hashes[-1]
+    return _through(table, Loop(keys), len(keys), last, part, backwards)
+
+
+def _through(
+    table: Any, loop: Loop, count: int, last: int, part: str, backwards: bool
+) -> Iterator[Any]:
+    keys, values = loop._watched, None if part == "keys" else table._values
+    for step in range(count):
+        _need_same_keys(table, loop, count, last)
+        place = count - 1 - step if backwards else step
+        if part == "items":
+            yield keys[place], values[place]
+        else:
+            yield keys[place] if part == "keys" else values[place]
+    _need_same_keys(table, loop, count, last)
+
+
+def _need_same_keys(table: Any, loop: Loop, count: int, last: int) -> None:
+    """A function that is not inlined cannot tell the loop, but it leaves another key last."""
+    if is_fixed(loop._watched):
+        return
+    if len(loop._watched) != count and not isinstance(table, OrderedDict):
         raise RuntimeError
+    need_steady((len(loop._watched) == count) & (not loop._is_disturbed))
+    need_steady(not count or table._hashes[count - 1] == last)
 
 
-@stands_for(*_both("__iter__"))
-def iterate(table: Any, /) -> Any:
-    return steady(table._keys)
-
-
-@stands_for(*_both("__reversed__"))
-def backwards(table: Any, /) -> Any:
-    return reversed(table._keys)
+stands_for(*_both("__iter__"))(lambda table, /: _looped(table, "keys"))
+stands_for(*_both("__reversed__"))(lambda table, /: _looped(table, "keys", True))
 
 
 class View:
@@ -268,7 +310,10 @@ class View:
 
 class Keys(View):
     def __iter__(self) -> Any:
-        return steady(self.table._keys)
+        return _looped(self.table, "keys")
+
+    def __reversed__(self) -> Any:
+        return _looped(self.table, "keys", True)
 
     def __contains__(self, key: Any) -> Any:
         return contains(self.table, key)
@@ -282,21 +327,18 @@ class Values:
         return len(self.table._values)
 
     def __iter__(self) -> Any:
-        return steady(self.table._values)
+        return _looped(self.table, "values")
+
+    def __reversed__(self) -> Any:
+        return _looped(self.table, "values", True)
 
 
 class Items(View):
     def __iter__(self) -> Any:
-        return _pairs(self.table._keys, self.table._values, len(self.table._keys))
+        return _looped(self.table, "items")
 
-
-def _pairs(keys: Any, values: Any, count: int) -> Iterator[Any]:
-    for place in range(count):
-        if len(keys) != count:
-            raise RuntimeError
-        yield keys[place], values[place]
-    if len(keys) != count:
-        raise RuntimeError
+    def __reversed__(self) -> Any:
+        return _looped(self.table, "items", True)
 
 
 @stands_for(*_both("keys"))
@@ -319,6 +361,8 @@ def items(table: Any, /) -> Any:
 
 @stands_for(defaultdict.__init__)
 def start_default(table: Any, factory: Any = None, source: Any = (), /) -> None:
+    if factory is not None and not callable(factory):
+        raise TypeError
     table.default_factory = factory
     update(table, source)
 

@@ -31,6 +31,8 @@ shallow_copy = _primitive("shallow_copy")
 memo_of = _primitive(
     "memo_of"
 )  # function, dict: the first such dict of this question, if recursive
+cache_key = _primitive("cache_key")  # the arguments of a cached function
+cache_result = _primitive("cache_result")  # function, result: that result
 refuse = _primitive("refuse")  # reason: leaves the game to Python
 is_known = _primitive("is_known")  # whether it is known when the game is compiled
 
@@ -68,6 +70,8 @@ put_back = _primitive("put_back")  # that one, and what was taken out of it
 hashed = _primitive("hashed")  # None, key
 need_comparable = _primitive("need_comparable")  # keys, key: refuses if hashes may part equal ones
 find_hash = _primitive("find_hash")  # hashes, hash, place: the next place that may have it
+disturb = _primitive("disturb")  # list: tells the loops over it that an item is to go or move
+need_steady = _primitive("need_steady")  # condition: or else Python is asked what the loop does
 keys_of = _primitive("keys_of")  # a set's, in the order of a loop
 
 # Strings

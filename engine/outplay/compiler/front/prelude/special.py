@@ -15,6 +15,8 @@ from outplay.compiler.front.prelude.primitives import (
     ABSENT,
     PAUSE,
     attributes_of,
+    cache_key,
+    cache_result,
     deep_copy,
     is_exactly_bool,
     is_iterator,
@@ -156,13 +158,14 @@ def partial(function: Any, /, *first: Any, **given: Any) -> Any:
 
 
 def cached(function: Any, /, *args: Any, **named: Any) -> Any:
-    """A cache changes no result. One that saves a recursion lasts for a call of a game's method."""
+    """A cache that saves a recursion lasts for a call of a game's method. See `front.caches`."""
+    cache_key((args, tuple(named.values())) if named else args)
     memo = memo_of(function, {})
     if memo is None or named:
-        return function(*args, **named)
-    if (result := memo.get(args, ABSENT)) is ABSENT:
+        result = function(*args, **named)
+    elif (result := memo.get(args, ABSENT)) is ABSENT:
         result = memo[args] = function(*args)
-    return result
+    return cache_result(function, result)
 
 
 def cached_property(function: Any, holder: Any, name: str) -> Any:
