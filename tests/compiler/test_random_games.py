@@ -2,18 +2,31 @@
 
 import pytest
 
+import outplay
 from outplay.compiler import ir
 from outplay.compiler.front.kinds import numbers
-from tests.compiler.random_games.families import OPTIONAL
+from tests.compiler.probes import loaded
+from tests.compiler.random_games import oracle
+from tests.compiler.random_games.families import OPTIONAL, hooks
 from tests.compiler.random_games.source import source
 from tests.compiler.random_games.trial import Verdict, judge
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("seed", range(len(OPTIONAL)))
-def test_a_random_class_compiles_to_what_it_gives_in_python(seed):
+@pytest.mark.parametrize("seed", range(len(OPTIONAL)), ids=[family.name for family in OPTIONAL])
+def test_a_random_class_gets_the_answers_that_its_rules_give(seed):
     verdict, detail = judge(source(seed))
-    assert verdict is Verdict.AGREED, f"{detail}\n{source(seed)}"
+    allowed = [Verdict.AGREED] if OPTIONAL[seed].compiles else [Verdict.AGREED, Verdict.REFUSED]
+    assert verdict in allowed, f"{detail}\n{source(seed)}"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_hooks_of_a_random_parent_are_true(seed):
+    parent = loaded(source(seed, [hooks.FAMILY]))["Parent"]
+    scores = outplay.Engine(table_mb=1, compiled=False).analyse(parent())
+    for move, (value, plies) in oracle.answers(parent).items():
+        assert (scores[move].value, scores[move].plies) == (value, plies)
+        assert (value > 0) == (parent().nimber(move) == 0)
 
 
 def test_a_wrong_operator_is_noticed(monkeypatch):
@@ -22,3 +35,11 @@ def test_a_wrong_operator_is_noticed(monkeypatch):
     # Under another name, so that the cache never gives this code to the real class.
     renamed = source(0).replace("Random", "Miscompiled") + "Random = Miscompiled"
     assert judge(renamed).verdict is Verdict.MISMATCH
+
+
+def test_an_answer_is_judged_though_the_class_runs_as_python(monkeypatch):
+    uncompiled = source(0).replace("result = self.rule0(move)", "result = len(re.escape('a'))")
+    uncompiled += "import re"
+    assert judge(uncompiled).verdict is Verdict.REFUSED
+    monkeypatch.setattr(oracle, "_answer", lambda *_: (-1, None))
+    assert judge(uncompiled).verdict is Verdict.MISMATCH

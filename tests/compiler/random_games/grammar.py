@@ -14,6 +14,7 @@ import itertools
 import re
 import textwrap
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -35,6 +36,15 @@ class Family:
     definitions: str = ""  # at the top of the module
     inherited: str = ""  # methods of the game's base class
     methods: str = ""  # methods of the game's own class
+    singles: list[str] = field(default_factory=list)  # statements, of which a class has just one
+    knobs: dict[str, str] = field(default_factory=dict)  # an int, and a line that sets it by `n`
+    module: Callable | None = None  # writes the whole module from a generator, in place of all that
+    compiles: bool = True  # if not, its classes may run as Python
+
+    @property
+    def mixes(self):
+        """Whether it can join another family's class without hiding that one's faults."""
+        return self.compiles and not self.knobs and not self.module
 
 
 class Writer:
