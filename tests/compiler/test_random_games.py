@@ -11,6 +11,23 @@ from tests.compiler.random_games.families import OPTIONAL, hooks
 from tests.compiler.random_games.source import source
 from tests.compiler.random_games.trial import Verdict, judge
 
+_SMALL = """
+import math
+import outplay
+
+class Random(outplay.Game):
+    PLAYERS, total = 1, 0
+
+    def moves(self):
+        return [] if self.total else range(1, 5)
+
+    def perform(self, move):
+        self.total = {}
+
+    def value(self):
+        return [self.total]
+"""
+
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(len(OPTIONAL)), ids=[family.name for family in OPTIONAL])
@@ -32,14 +49,11 @@ def test_the_hooks_of_a_random_parent_are_true(seed):
 def test_a_wrong_operator_is_noticed(monkeypatch):
     wrong = numbers.OPERATORS["^"]._replace(op=ir.Op.OR)
     monkeypatch.setitem(numbers.OPERATORS, "^", wrong)
-    # Under another name, so that the cache never gives this code to the real class.
-    renamed = source(0).replace("Random", "Miscompiled") + "Random = Miscompiled"
-    assert judge(renamed).verdict is Verdict.MISMATCH
+    assert judge(_SMALL.format("move ^ 5")).verdict is Verdict.MISMATCH
 
 
 def test_an_answer_is_judged_though_the_class_runs_as_python(monkeypatch):
-    uncompiled = source(0).replace("result = self.rule0(move)", "result = len(re.escape('a'))")
-    uncompiled += "import re"
+    uncompiled = _SMALL.format("int(math.gamma(move))")
     assert judge(uncompiled).verdict is Verdict.REFUSED
     monkeypatch.setattr(oracle, "_answer", lambda *_: (-1, None))
     assert judge(uncompiled).verdict is Verdict.MISMATCH
