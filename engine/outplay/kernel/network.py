@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 
-from outplay.kernel.numbers import real_of
+from outplay.kernel.numbers import real_of, within_bounds
 from outplay.kernel.questions import Slot
 from outplay.kernel.rows import COMPARED, ROW_WORDS
 from outplay.kernel.worker import MOST_READINGS, Words, Worker, constant, lent, outlined, sized
@@ -121,7 +121,7 @@ def own_value(s: Networked, node: Slot) -> float:
     """What a lone player has so far, to which the network adds what is still to come."""
     if s.players > 1:
         return s.middle
-    return s.worth(node) if s.has_chance else real_of(s, s.estimate(node))
+    return within_bounds(s.worth(node)) if s.has_chance else real_of(s, s.estimate(node))
 
 
 def foreseen(s: Networked, node: Slot, player: int) -> float:

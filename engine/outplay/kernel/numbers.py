@@ -7,7 +7,7 @@ from outplay.model.scores import bits_of, bits_of_code, code_of
 
 HALF_MASK = (1 << 32) - 1
 MULTIPLIER = 2083801278  # of a multiply-with-carry generator, whose state stays within 63 bits
-LARGEST = 1e18  # a value counts as no more, so that sums and differences stay finite
+LARGEST = 1e100  # a value counts as no more, so that sums and squares stay finite
 LARGEST_CODE, ONE = code_of(bits_of(LARGEST)), bits_of(1.0)
 PER_DOUBLING = 2.0**-52
 
@@ -28,6 +28,10 @@ def real_of(s: Worker, value: int) -> float:
         return float(value)
     size = s.float_of(bits_of_code(min(abs(value), LARGEST_CODE)))
     return size if value > 0 else -size
+
+
+def within_bounds(value: float) -> float:
+    return max(-LARGEST, min(value, LARGEST))
 
 
 def rough_log(s: Worker, number: float) -> float:

@@ -10,6 +10,7 @@ import numpy
 from outplay.errors import GameError
 from outplay.guards.logs import logs_in
 from outplay.kernel.network import BIAS, BLANK, FIRST_HEAD
+from outplay.kernel.numbers import LARGEST, within_bounds
 from outplay.kernel.rows import HIDDEN
 from outplay.model import contract
 from outplay.model.game import Game
@@ -37,21 +38,23 @@ def plan_for(game: Game, binding: Binding, seen: Survey) -> Plan:
     settings = (*((n, label) for n, label in constants if is_immutable(own_value(game, n))),)
     kind = name, game.PLAYERS, not contract.is_maxn(game)
     by_hook = contract.has_hook(game, "outplay_features")
-    return Plan(*kind, settings, by_hook, shape, *_range(game, seen))
+    middle, spread, has_margins = _range(game, seen)
+    return Plan(*kind, settings, by_hook, shape, middle, max(spread, 1 / LARGEST), has_margins)
 
 
 def _range(game: Game, seen: Survey) -> tuple[float, float, bool]:
     """The middle, the spread, and whether the game has margins."""
     if game.PLAYERS == 1:
-        start = contract.checked_values(game)[0]
-        gains = [abs(final - start) for (final,) in seen.finals if math.isfinite(final - start)]
+        start = within_bounds(contract.checked_values(game)[0])
+        finals = (within_bounds(final) for (final,) in seen.finals if abs(final) < math.inf)
+        gains = [abs(final - start) for final in finals]
         return 0.0, fmean(gains or [0]) or 1.0, True
     ended = (final for line, final in zip(*seen, strict=True) if contract.over(line[-1]))
-    values = [float(value) for final in ended for value in final if math.isfinite(value)]
+    values = [float(within_bounds(one)) for final in ended for one in final if abs(one) < math.inf]
     if len({*values}) > FEW_RESULTS:
         middle = fmean(values) if contract.is_maxn(game) else 0.0
         return middle, NARROW * fmean(abs(value - middle) for value in values), True
-    most = float(game.BEST_RESULT or 1)
+    most = float(within_bounds(game.BEST_RESULT or 1))
     low, high = (min(values), max(values)) if len({*values}) > 1 else (-most, most)
     return (low + high) / 2, (high - low) / 2, False
 

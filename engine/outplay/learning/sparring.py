@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import random
-from statistics import fmean
 from time import perf_counter
 
 from outplay.api.player import Player
@@ -45,5 +44,6 @@ class Sparring:
             seed = random.Random(len(found)).getrandbits(64)
             played, _ = play(self._game, players, Fixture(order, [], seed, seed), LIMIT)
             found.append(shares_of(played)[order.index(0)] if seats > 1 else played.values[0])
-        self._spent, self._last = self._spent + perf_counter() - started, fmean(found)
+        self._spent += perf_counter() - started
+        self._last = sum(one / len(found) for one in found)  # their own sum could overflow
         return self._last, len(found)

@@ -6,6 +6,8 @@ banked. The components are found by David Pearce's form of Tarjan's algorithm, w
 
 from __future__ import annotations
 
+import math
+
 from outplay.kernel.worker import outlined
 from outplay.searches.retrograde.expecting import solve_alone, solve_cycle
 from outplay.searches.retrograde.graph import (
@@ -15,6 +17,7 @@ from outplay.searches.retrograde.graph import (
     Grapher,
     count_outcome,
     set_value,
+    share_of,
     step,
     value_at,
 )
@@ -93,8 +96,13 @@ def average(s: Grapher, node: int, first: int, last: int) -> None:
         for edge in range(first, last):
             weight = s.extras[edge] if s.is_weighed else 1.0
             weighted, total = weighted + weight * value_after(s, edge, player), total + weight
-        set_value(s, node, player, weighted / total)
-        if weighted != weighted:
+        mean = weighted / total
+        if not abs(mean) < math.inf:  # the sum may have overflowed, which a sum of shares cannot
+            mean = 0.0
+            for edge in range(first, last):
+                mean += share_of(s, edge, total, value_after(s, edge, player))
+        set_value(s, node, player, mean)
+        if mean != mean:
             s.score = UNDEFINED
 
 

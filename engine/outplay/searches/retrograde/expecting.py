@@ -24,6 +24,7 @@ from outplay.searches.retrograde.graph import (
     UNDEFINED,
     Grapher,
     set_value,
+    share_of,
     step,
     value_at,
 )
@@ -69,7 +70,7 @@ def solve_cycle(s: Grapher, start: int, end: int) -> int:
                 break
     for place in range(start, end):
         node = s.pending[place]
-        conclude(s, node, (s.hopes[2 * node] - s.hopes[2 * node + 1]) / 2)
+        conclude(s, node, s.hopes[2 * node] / 2 - s.hopes[2 * node + 1] / 2)
     count_plies(s, start, end)
     return SOLVED if gap <= PROMISED * max(most, 1.0) else IMPRECISE
 
@@ -92,7 +93,12 @@ def hope_of(s: Grapher, node: int, side: int) -> float:
         for edge in range(first, last):
             weight = s.extras[edge] if s.is_weighed else 1.0
             weighted, total = weighted + weight * s.hopes[s.edges[edge] ^ side], total + weight
-        return weighted / total
+        mean = weighted / total
+        if not abs(mean) < math.inf:  # the sum may have overflowed, which a sum of shares cannot
+            mean = 0.0
+            for edge in range(first, last):
+                mean += share_of(s, edge, total, s.hopes[s.edges[edge] ^ side])
+        return mean
     hope = s.hopes[s.edges[first] ^ side]
     for edge in range(first + 1, last):
         other = s.hopes[s.edges[edge] ^ side]

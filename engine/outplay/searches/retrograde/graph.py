@@ -7,6 +7,8 @@ that the child's is for the other. Until a position is solved, its row starts wi
 
 from __future__ import annotations
 
+import math
+
 from outplay.kernel.index import Indexed
 from outplay.kernel.nodes import look_up
 from outplay.kernel.worker import HalfWords, RealWords, Worker, lent
@@ -62,6 +64,13 @@ def value_at(s: Graph, node: int, column: int) -> float:
 
 def set_value(s: Graph, node: int, column: int, value: float) -> None:
     s.rows[node * s.row_words + 1 + column] = s.bits_of(value + 0.0)
+
+
+def share_of(s: Graph, edge: int, total: float, value: float) -> float:
+    """What an outcome adds to the mean, where all the weights have this total."""
+    if not abs(value) < math.inf:
+        return value
+    return (s.extras[edge] if s.is_weighed else 1.0) / total * value
 
 
 def count_outcome(s: Grapher, value: float, plies: int) -> None:

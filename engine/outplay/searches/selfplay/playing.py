@@ -18,7 +18,7 @@ from outplay.kernel.network import (
     squeezed,
 )
 from outplay.kernel.nodes import visit
-from outplay.kernel.numbers import LARGEST, below, real_of
+from outplay.kernel.numbers import below, real_of, within_bounds
 from outplay.kernel.questions import Slot
 from outplay.kernel.walking import mover_at, next_free, roll
 from outplay.kernel.worker import outlined
@@ -111,7 +111,7 @@ def finish(s: Learner, node: Slot, is_over: bool) -> None:
         if not s.is_opposed:
             own = s.values[output]
             s.returns[output] = s.float_of(own) if s.has_chance else real_of(s, own)
-        own_units = max(-LARGEST, min((s.returns[output] - s.middle) / s.spread, LARGEST))
+        own_units = within_bounds((s.returns[output] - s.middle) / s.spread)
         bounded = squeezed(s, own_units) if s.has_margins else own_units
         s.returns[output] = max(-1.0, min(bounded, 1.0))
 
