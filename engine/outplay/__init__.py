@@ -17,6 +17,7 @@ from outplay.errors import (
 from outplay.model.game import CHANCE, Game
 from outplay.model.pictures import Picture
 from outplay.model.results import Result, Score
+from outplay.threads import limits as _limits
 
 if _typing.TYPE_CHECKING:
     from outplay import naive
@@ -40,6 +41,7 @@ _lazy.export(
     | dict.fromkeys(("Tablebase", "tabulate"), "tablebases"),
 )
 _moved.install()
+_limits.spare_address_space()
 
 __version__ = "0.1.0"
 

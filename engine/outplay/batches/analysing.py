@@ -34,7 +34,7 @@ from outplay.session import queries, tasks
 from outplay.session.searcher import Searcher
 from outplay.session.session import Session
 
-MOST_POSITIONS = 128  # in one task
+MOST_POSITIONS, NOTES_BYTES = 128, 64 << 20  # in one task
 
 
 def analyse_many(
@@ -180,9 +180,10 @@ def _notes(
     if session.has_chance and not contract.is_maxn(session.game):
         given["floor"], given["ceiling"] = tasks.bounds_of(session, depth is None)
     regions: dict[NativeRunner, Region] = {}
+    most = max(min(NOTES_BYTES // (8 * words * MAX_MOVES), MOST_POSITIONS), 1)
 
     def lend(runner: NativeRunner) -> dict[str, Any]:
-        regions[runner] = Region(8 * words * MAX_MOVES * MOST_POSITIONS, sparse=True)
+        regions[runner] = Region(8 * words * MAX_MOVES * most, sparse=True)
         return given | {"notes": regions[runner]}
 
     def take(runner: NativeRunner, start: int, chunk: list[bytes]) -> NDArray[Any]:
@@ -193,7 +194,7 @@ def _notes(
         return rows
 
     try:
-        parts = each_chunk(session, search, search.batch_task, lend, states, MOST_POSITIONS, take)
+        parts = each_chunk(session, search, search.batch_task, lend, states, most, take)
     finally:
         tasks.note_draws(session)
     return numpy.concatenate(parts)

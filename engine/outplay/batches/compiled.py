@@ -17,6 +17,8 @@ from outplay.session.session import Session
 
 T = TypeVar("T")
 
+CHUNK_BYTES = 8 << 20  # of states, each padded to the largest
+
 
 def as_compiled(searcher: Searcher, games: list[Game]) -> list[Game]:
     """With a model, a solve compiles a class of its own, which the games of a run must be of."""
@@ -64,6 +66,8 @@ def each_chunk(
 ) -> list[T]:
     """Runs a task on the states. Each thread does a chunk at a time, and `take`s its answers."""
     call, binding = session.call, session.binding
+    assert binding.entry is not None
+    most = max(min(most, CHUNK_BYTES // binding.entry.program.sizes.state_size), 1)
     threads = min(call.resources.threads, len(states))
     size = most if threads == 1 else max(min(len(states) // (32 * threads), most), 1)
     starts, taken = iter(range(0, len(states), size)), dict[int, T]()

@@ -5,7 +5,8 @@
     the heap        | constants | the state's image | the move's | what the call makes | forwards |
 
 An image is the part of the heap that a position or a move reaches, compacted, after its length. It
-is copied to the same place on the heap for each call, so the addresses in it always hold.
+is copied to the same place on the heap for each call, so the addresses in it always hold. The
+forwards take twice as much as the rest of the heap.
 """
 
 from __future__ import annotations
@@ -19,7 +20,10 @@ from outplay.kernel.questions import Slot
 SLOT_HEADER = 8 * len(Slot.__annotations__)
 FAULT_HEADER = 24
 # The heap's: its first free byte, the number of the copy being made, and where that one goes.
-REGISTERS = ("top", "epoch", "target", "cursor", "limit", "purpose")
+# Then what the runner has made room for: the heap's bytes, and the moves of one list.
+REGISTERS = ("top", "epoch", "target", "cursor", "limit", "purpose", "heap_bytes", "widest")
+SMALL_SLOT = 256  # bytes. With no larger slots there is room for any list, which needs no check.
+HEAP_FULL = f"one call makes more than {HEAP_BYTES >> 20} MiB of objects, or too long a string"
 HEADER_BYTES = 12  # of a list that can change its length
 FEW = 4  # a cell of this many integers is treated as so many separate words
 LANE_WORDS = 20  # at most, in a state and a move that are put in lanes
@@ -32,7 +36,7 @@ class Sizes(NamedTuple):
     flat_size: int  # of the state's cells
     room: int  # for an image; 0 if the state needs none
     heap_at: int
-    memory_size: int
+    has_heap: bool
     shared: bytes  # the heap's constants
 
     @property
@@ -40,8 +44,16 @@ class Sizes(NamedTuple):
         return self.flat_size + (self.room and 8 + self.room)
 
     @property
+    def slot_size(self) -> int:
+        return self.state_at + self.state_size
+
+    @property
     def image_at(self) -> int:
         return -(-len(self.shared) // 64) * 64
+
+
+def register_at(name: str) -> int:
+    return FAULT_HEADER + 8 * REGISTERS.index(name)
 
 
 def extent(cell: Cell) -> int:
@@ -85,7 +97,6 @@ def lay_out(cells: list[Cell], shared: bytes, room: int, has_heap: bool) -> Size
     room *= bool(moving)
     state_at = ends[Home.MOVE] + (8 + room) * (Home.MOVE in moving)
     heap_at = -(-ends[Home.SCRATCH] // 64) * 64
-    memory_size = heap_at + (3 * HEAP_BYTES + OVERREAD) * has_heap
     return Sizes(
-        ends[Home.MOVE], state_at, max(ends[Home.STATE], 8), room, heap_at, memory_size, shared
+        ends[Home.MOVE], state_at, max(ends[Home.STATE], 8), room, heap_at, has_heap, shared
     )

@@ -18,9 +18,7 @@ from outplay.kernel.worker import (
     Worker,
     outlined,
 )
-from outplay.model.scores import MAX_MOVES, MAX_PLY
-
-FEWEST_SLOTS = 3 * MAX_MOVES + 256  # that any worker has
+from outplay.model.scores import MAX_PLY
 
 
 def visit(s: Counted, ply: int) -> None:
@@ -69,7 +67,7 @@ def generate(s: Worker, node: Slot, free: int, ply: int) -> tuple[int, int]:
 
 
 def require_room(s: Worker, free: int) -> None:
-    if free + MAX_MOVES >= s.capacity:  # the last slot is spare
+    if free + s.widest >= s.capacity:  # the last slot is spare
         s.halt(TOO_WIDE)
 
 

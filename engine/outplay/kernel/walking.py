@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from outplay.kernel.nodes import FEWEST_SLOTS, require_room, weigh_outcomes
+from outplay.kernel.nodes import require_room, weigh_outcomes
 from outplay.kernel.numbers import Drawing, below
 from outplay.kernel.questions import Slot
 from outplay.kernel.worker import RealWords, Worker
 
-STRETCH = FEWEST_SLOTS // 3 - 1
 FINE = 1 << 30
 
 
@@ -22,7 +21,8 @@ def next_free(s: Worker, first: int, count: int) -> int:
     if s.interpreted:
         require_room(s, first + count)
         return first + count
-    return first + STRETCH if first <= 2 * STRETCH else 1
+    stretch = s.capacity // 3 - 1
+    return first + stretch if first <= 2 * stretch else 1
 
 
 def roll(s: Drawing, node: Slot, first: int, count: int, weights: RealWords) -> int:

@@ -190,6 +190,7 @@ class Worker(Facts, Switches, Primitives):
     nodes: int
     deepest: int
     capacity: int  # slots in the stack
+    widest: int  # the most moves in one list: a quarter of the capacity at most
     parallel: bool  # other threads have joined this task
 
     only: int  # the one root move to search, or ALL_MOVES

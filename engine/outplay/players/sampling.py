@@ -16,7 +16,7 @@ from outplay.model.scores import MAX_MOVES
 from outplay.players.styles import Style
 from outplay.players.turn import Finding, Turn
 from outplay.runtime.halts import LimitReached
-from outplay.runtime.memory import HUGE_PAGE, Region
+from outplay.runtime.memory import HUGE_PAGE, OutOfMemoryError, Region
 from outplay.runtime.runner import Runner
 from outplay.searches.montecarlo import MONTE_CARLO, tree
 from outplay.searches.montecarlo.reading import log_visits, trace_most_visited
@@ -28,16 +28,54 @@ REPLANTING_SHARE = 1 / 4  # of the time. A tree that takes longer to cut back is
 
 
 class Tree:
-    """One thread's, as Python reads it."""
+    """One thread's, as Python reads it. It grows as it fills, up to its limit."""
 
-    def __init__(self, megabytes: float, players: int) -> None:
-        self._head = tree.REWARDS + players
-        # Whatever the limit, the root must fit.
-        size = max(int(megabytes * 2**20), 8 * (MAX_MOVES + 2) * (self._head + tree.COLUMNS))
-        region = Region(size, huge=size >= 4 * HUGE_PAGE)
-        self.floats: Any
-        self.words, self.floats = region.words, region.bytes.cast("d")
-        self.lent: dict[str, Any] = {"tree": region, "tallies": region, "room": size // 8}
+    def __init__(self, megabytes: float, players: int, has_chance: bool) -> None:
+        self._head, self._players = tree.REWARDS + players, players
+        # The most that one playout adds. Whatever the limit, a root of that size must fit.
+        self._step = 8 * (MAX_MOVES + 2) * (self._head + tree.COLUMNS + players * has_chance)
+        self._limit = max(int(megabytes * 2**20) & -8, self._step)
+        self._region = Region(8)
+        self._resize(2 * self._step)
+
+    def _resize(self, size: int) -> None:
+        self._region.resize(min(size + -size % HUGE_PAGE, self._limit))
+
+    @property
+    def words(self) -> Any:
+        return self._region.words
+
+    @property
+    def floats(self) -> Any:
+        return self._region.bytes.cast("d")
+
+    @property
+    def lent(self) -> dict[str, Any]:
+        region = self._region
+        room = {"room": len(region.words), "pause_at": self._pause_at()}
+        return {"tree": region, "tallies": region} | room
+
+    def _pause_at(self) -> int:
+        size = len(self._region.bytes)
+        return (size - self._step) // 8 if size < self._limit else NO_LIMIT
+
+    def wants_room(self) -> bool:
+        return bool(self.words[tree.USED] > self._pause_at())
+
+    def grow(self) -> None:
+        """If the system has no more memory, the tree is full."""
+        try:
+            self._resize(4 * len(self._region.bytes))
+        except OutOfMemoryError:
+            self._limit = len(self._region.bytes)
+
+    def rewards_after(self, move: int) -> list[float] | None:
+        """Every player's, if a move of the root is settled."""
+        child = self.words[self.at(tree.CHILD, move)]
+        return self.rewards_in(child) if child and self.words[child + tree.SETTLED] else None
+
+    def rewards_in(self, block: int) -> list[float]:
+        return [*self.floats[block + tree.REWARDS :][: self._players]]
 
     def is_settled(self) -> bool:
         return bool(self.words[tree.USED] and self.words[tree.ROOT + tree.SETTLED])
@@ -68,7 +106,7 @@ class Forest:
     def __init__(self) -> None:
         self._trees: list[Tree] = []
         self._grown_for: object = None
-        self._players = 0
+        self._shape: object = None
 
     def plant(self, turn: Turn, style: Style) -> list[Tree]:
         """Proofs about repetitions belong to one line, and Python's rules may change unseen."""
@@ -77,10 +115,11 @@ class Forest:
         wanted = binding.salt, binding.has_chance, style
         if binding.referee:
             binding.referee.sorts |= binding.referee.shuffles  # a place must always mean one move
-        if len(self._trees) != count or self._players != game.PLAYERS:
-            self._trees = [Tree(resources.table_mb / count, game.PLAYERS) for _ in range(count)]
+        shape = resources.table_mb / count, game.PLAYERS, binding.has_chance
+        if self._shape != shape:
+            self._trees, self._shape = [Tree(*shape) for _ in range(count)], shape
         is_kept = self._grown_for == wanted and not game.REPEATS
-        self._grown_for, self._players = wanted, game.PLAYERS
+        self._grown_for = wanted
         for own in self._trees:
             own.words[tree.USED] *= is_kept
             if own.words[tree.USED]:
@@ -105,9 +144,13 @@ class Sampling:
         lucks, found, played = [turn.seed() for _ in runners], None, 0
         while True:
             for runner, own, luck in zip(runners, self._trees, lucks, strict=True):
+                if own.wants_room():
+                    own.grow()
                 runner.load(binding, sample, self._given | own.lent | {"luck": luck})
             is_done = not self._run_until_report(runners) or any(map(Tree.is_settled, self._trees))
             lucks, played = [runner.s.luck for runner in runners], played + runners[0].s.nodes
+            if not is_done and any(map(Tree.wants_room, self._trees)):
+                continue
             means = [total / max(played, 1) for total in sums]
             if found := self._finding(means, is_done) or found:
                 turn.report(found)
@@ -125,17 +168,21 @@ class Sampling:
 
         call.on_poll = pause if self._turn.progress else None
         try:
-            call.run_each(self._turn.session.binding, runners, self._grow)
+            call.run_each(self._turn.session.binding, runners, self._work)
         except LimitReached:
             return False
         finally:
             call.on_poll = None
         return not runners[0].s.playouts
 
-    def _grow(self, runner: Runner) -> int:
-        halted = self._turn.call.work(runner)
+    def _work(self, runner: Runner) -> int:
+        call = self._turn.call
+        halted = call.work(runner)
         if any(map(Tree.is_settled, self._trees)):
-            self._turn.call.recall()
+            call.recall()
+        elif any(map(Tree.wants_room, self._trees)):
+            for other in call.running:
+                other.s.playouts = 0
         return halted
 
     def _finding(self, values: list[float], is_last: bool) -> Finding | None:
@@ -144,12 +191,18 @@ class Sampling:
         if not (own.is_settled() or own.playouts()):
             return None
         others = [one for one in self._trees if one is not own and is_last and one.playouts()]
+        tried = own.floats[own.at(tree.VISITS, 0) : own.at(tree.VISITS + 1, 0)].tolist()
         with own.counting_in(others):
             runner = turn.call.look(binding, MONTE_CARLO, trace_most_visited, **own.lent)
             mover, move, depth = contract.turn(game), runner.s.best, max(turn.call.deepest, 1)
             if own.is_settled():
-                values = own.floats[tree.ROOT + tree.REWARDS :][: game.PLAYERS].tolist()
+                values = own.rewards_in(tree.ROOT)
+            elif binding.has_chance and (rewards := own.rewards_after(move)):
+                values = rewards
             elif visits := own.floats[own.at(tree.VISITS, move)]:
+                if binding.has_chance and (own_visits := tried[move]):
+                    sums = (own.at(tree.COLUMNS + player, move) for player in range(game.PLAYERS))
+                    values = [own.floats[at] / own_visits for at in sums]
                 values[mover] = own.floats[own.at(tree.SUM, move)] / visits
         line, value = runner.line(), values[mover]
         if turn.call.on_task:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NoReturn
 
 from outplay.compiler import catalog
-from outplay.compiler.ir import Fault
+from outplay.compiler.ir import Fault, Site
+from outplay.compiler.layout import HEAP_FULL
 from outplay.errors import CompileError, GameError, OutplayError
 from outplay.kernel.worker import (
     FIRST_GAME_FAULT,
@@ -18,9 +19,11 @@ from outplay.kernel.worker import (
     UNDEFINED,
 )
 from outplay.model import contract
+from outplay.runtime.memory import OutOfMemoryError
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.resources import Resources
 from outplay.runtime.runner import Binding, Runner
+from outplay.runtime.workspace import Workspace
 from outplay.threads import stacks
 
 
@@ -30,6 +33,10 @@ class LimitReached(Exception):
 
 class StartAgain(Exception):
     """The game has been compiled anew, or must now run as Python."""
+
+
+class Enlarged(StartAgain):
+    """Its workers have been given more memory. That takes no time, so the clock runs on."""
 
 
 def raise_halt(resources: Resources, runner: Runner, binding: Binding, halted: int) -> NoReturn:
@@ -43,6 +50,10 @@ def raise_halt(resources: Resources, runner: Runner, binding: Binding, halted: i
 
         raise Unlabelled
     if halted == TOO_WIDE:
+        if isinstance(runner, NativeRunner):
+            wanted = runner.workspace.with_more_slots(runner.program.sizes)
+            _start_again_with(wanted, resources, runner, binding)
+            resources.drop_workers(runner.program)
         raise GameError(f"one line of play offered more than {s.capacity:,} moves in all")
     if halted == OUT_OF_STACK:
         raise OutplayError(
@@ -58,13 +69,47 @@ def raise_halt(resources: Resources, runner: Runner, binding: Binding, halted: i
     site = runner.program.site(halted - FIRST_GAME_FAULT)
     if site.fault is Fault.ENDLESS:
         raise GameError(f"{site.where.file}, line {site.where.line}: this loop never ends")
+    if site.reason == HEAP_FULL:
+        _start_again_with(runner.workspace.with_more_heap(), resources, runner, binding)
     if site.fault in (Fault.COUNTER_OVERFLOW, Fault.BOARD_OVERFLOW, Fault.NO_ROOM):
-        try:
-            catalog.widen(game, runner.program, site)
-        except CompileError as error:
-            resources.fall_back(game, error)
+        _widen(resources, runner, game, site)
     else:
         if site.fault is Fault.RAISES:
             runner.repeat_fault(game)
-        resources.fall_back(game, catalog.reject(game, runner.program, site))
+        reason = site.reason or "compiled code cannot follow this line"
+        message = catalog.explain(game, reason, site.where, runner.program.refusals())
+        resources.give_up(game, runner.program, CompileError(message))
     raise StartAgain
+
+
+def _start_again_with(
+    wanted: Workspace, resources: Resources, runner: NativeRunner, binding: Binding
+) -> None:
+    """Returns only if the runner is at the limit already."""
+    if wanted == runner.workspace:
+        return
+    try:
+        resources.enlarge(binding, runner, wanted)
+    except OutOfMemoryError:
+        if resources.compiled:
+            raise
+    else:
+        raise Enlarged
+    # A slot is as large as the largest position so far, so Python may need far less.
+    message = catalog.explain(binding.game, "the system has no memory for its search", None, [])
+    resources.give_up(binding.game, runner.program, CompileError(message))
+    raise StartAgain
+
+
+def _widen(resources: Resources, runner: NativeRunner, game: object, site: Site) -> None:
+    from outplay.compiler.lowering import MOST_ROOM
+
+    program = runner.program
+    resources.drop_workers(program)
+    try:
+        if site.fault is Fault.NO_ROOM and program.limits.room >= MOST_ROOM:
+            reason = f"a position or a move takes more than {MOST_ROOM >> 20} MiB"
+            raise CompileError(catalog.explain(game, reason, None, program.refusals()))
+        catalog.widen(game, program, site)
+    except CompileError as error:
+        resources.give_up(game, program, error)

@@ -1,9 +1,13 @@
-"""Memory from the operating system, which costs nothing until it is touched."""
+"""Memory from the operating system.
+
+It costs nothing until it is touched, but `ulimit` and strict overcommit count all that is mapped.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
+import functools
 import mmap
 import os
 import sys
@@ -22,31 +26,68 @@ _NO_RESERVE = getattr(mmap, "MAP_NORESERVE", 0x4000)
 _POPULATE_WRITE = 23  # Linux's advice, which the mmap module does not name
 
 
+class OutOfMemoryError(ArgumentError, MemoryError):
+    """The system has refused memory."""
+
+    @classmethod
+    def for_(cls, what: str) -> OutOfMemoryError:
+        return cls(
+            f"{what} cannot be had; use a smaller table_mb or memory_mb, or fewer threads, "
+            "or raise this process's limit on memory"
+        )
+
+
+def _mapped(size: int, sparse: bool = False) -> mmap.mmap:
+    # It is private, so that a forked process gets its own.
+    options = {} if sys.platform == "win32" else {"flags": mmap.MAP_PRIVATE}
+    if sparse and sys.platform == "linux":
+        options["flags"] |= _NO_RESERVE
+    try:
+        return mmap.mmap(-1, size, **options)
+    except OSError as error:
+        wanted = f"{-(-size >> 20):,} MiB of address space"
+        raise OutOfMemoryError.for_(wanted) from error
+
+
 class Region:
     """Zeroed memory. A `sparse` one may never be touched far, and has huge pages past its start."""
 
     def __init__(self, size: int, huge: bool = False, sparse: bool = False) -> None:
         size = -(-size // 8) * 8
-        # It is private, so that a forked process gets its own.
-        options = {} if sys.platform == "win32" else {"flags": mmap.MAP_PRIVATE}
-        if sparse and sys.platform == "linux":
-            options["flags"] |= _NO_RESERVE
-        try:
-            block = mmap.mmap(-1, size + huge * HUGE_PAGE, **options)
-        except OSError as error:
-            raise ArgumentError(
-                f"{size >> 20:,} MiB of address space cannot be had ({error.strerror}); "
-                "use a smaller table_mb or memory_mb, or fewer threads"
-            ) from None
-        if (huge or sparse) and hasattr(mmap, "MADV_HUGEPAGE"):
+        self._block = _mapped(size + huge * HUGE_PAGE, sparse)
+        if huge or sparse:
+            self._ask_for_huge_pages(sparse * HUGE_PAGE // 4)
+        self._view(size, huge)
+
+    def _ask_for_huge_pages(self, start: int) -> None:
+        if hasattr(mmap, "MADV_HUGEPAGE"):
             with contextlib.suppress(OSError, ValueError):
-                block.madvise(mmap.MADV_HUGEPAGE, sparse * HUGE_PAGE // 4)
-        start = ctypes.addressof(ctypes.c_char.from_buffer(block))
-        skip = -start % HUGE_PAGE if huge else 0
-        self.address = start + skip
-        self.bytes = memoryview(block)[skip : skip + size]
+                self._block.madvise(mmap.MADV_HUGEPAGE, start)
+
+    def _view(self, size: int, is_aligned: bool = False) -> None:
+        start = ctypes.addressof(ctypes.c_char.from_buffer(self._block))
+        self._skip = -start % HUGE_PAGE if is_aligned else 0
+        self.address = start + self._skip
+        self.bytes = memoryview(self._block)[self._skip : self._skip + size]
         self.words = self.bytes.cast("q")
-        self._block, self._skip = block, skip
+
+    def resize(self, size: int) -> None:
+        """Keeps the contents, but not the address or any view. It is not for a `huge` region."""
+        size = -(-size // 8) * 8
+        try:
+            self.words.release()
+            self.bytes.release()
+            if sys.platform == "linux":  # which moves the pages, and copies nothing
+                with contextlib.suppress(BufferError, OSError):
+                    self._block.resize(size)
+            if len(self._block) != size:
+                block, kept = _mapped(size), min(size, len(self._block))
+                block[:kept] = memoryview(self._block)[:kept]
+                self._block = block
+        finally:
+            self._view(len(self._block))
+        if size >= 2 * HUGE_PAGE:
+            self._ask_for_huge_pages(0)
 
     def claim(self) -> None:
         """Has the system hand over every page now. Under a hypervisor, the first touch of a huge
@@ -54,13 +95,6 @@ class Region:
         if sys.platform == "linux":
             with contextlib.suppress(OSError):
                 self._block.madvise(_POPULATE_WRITE, self._skip, len(self.bytes))
-
-    def release(self, start: int) -> None:
-        """Gives back the memory from this byte on, which must not be used again."""
-        start += self._skip
-        if hasattr(mmap, "MADV_DONTNEED"):
-            with contextlib.suppress(OSError, ValueError):
-                self._block.madvise(mmap.MADV_DONTNEED, start + -start % mmap.PAGESIZE)
 
 
 def physical_memory() -> int:
@@ -102,14 +136,22 @@ class Table:
         )  # if 0, all share bucket 0
         self.far_start = threads * self.near_buckets
         self.most_buckets = total - self.far_start
-        self.region = Region(8 * BUCKET_WORDS * total, huge and size >= HUGE_PAGE)
-        self.shared = {"table": self.region, "busy": Region(8 * BUSY_WORDS)}  # by all the workers
+        self._size, self._huge = 8 * BUCKET_WORDS * total, huge and size >= HUGE_PAGE
         self.buckets = min(FIRST_BUCKETS, self.most_buckets)
         self.nodes = self._look_at = 0  # searched with this table
         self.stored = 0  # entries, in the far part
         self.calls = 0
         self.tasks = 0
         self.drawn: set[int] = set()  # the salts of searches that have met a finished draw
+
+    @functools.cached_property
+    def shared(self) -> dict[str, Region]:
+        """By all the workers. It is mapped when a search first needs it."""
+        return {"table": Region(self._size, self._huge), "busy": Region(8 * BUSY_WORDS)}
+
+    @property
+    def region(self) -> Region:
+        return self.shared["table"]
 
     def parts(self, thread: int) -> dict[str, int]:
         """The registers that tell a thread's worker where its parts of the table lie."""

@@ -7,20 +7,19 @@ from collections.abc import Callable, Generator
 from itertools import pairwise
 from typing import Any
 
-from outplay.compiler.layout import OVERREAD, SLOT_HEADER
+from outplay.compiler.layout import OVERREAD, SLOT_HEADER, register_at
 from outplay.compiler.packing import read_move
 from outplay.compiler.records import record_of
 from outplay.kernel.lanes import LANES
-from outplay.kernel.nodes import FEWEST_SLOTS, list_moves
+from outplay.kernel.nodes import list_moves
 from outplay.kernel.questions import AT_PLY, LISTING, MOVE, OPTION, PLAY, QUESTIONS, VALUES
 from outplay.kernel.search import Search
 from outplay.model import contract
 from outplay.model.scores import MAX_MOVES
 from outplay.runtime.memory import Region, Table
-from outplay.runtime.runner import MOST_SLOTS, Binding, Runner
+from outplay.runtime.runner import Binding, Runner
+from outplay.runtime.workspace import Workspace
 from outplay.threads import stacks
-
-SLOTS_BYTES = 1 << 30  # of address space
 
 
 class _Doorbell:
@@ -57,21 +56,25 @@ class NativeRunner(Runner):
         thread: int,
         binding: Binding,
         vectorise: bool,
+        workspace: Workspace,
     ) -> None:
         assert binding.entry is not None
         program = binding.entry.program
         sizes = program.sizes
-        self._stride = sizes.state_at + sizes.state_size
-        capacity = min(MOST_SLOTS, max(SLOTS_BYTES // self._stride, FEWEST_SLOTS))
+        self._stride, (capacity, heap_bytes) = sizes.slot_size, workspace
         super().__init__(search, traits, table, thread, capacity)
-        self.program = program
+        self.program, self.workspace = program, workspace
+        self.blank["widest"] = workspace.widest
         self._moves: dict[bytes, Any] = {}  # of those that are no more than their cells
         self.kernel = program.kernel(search, traits, vectorise, binding.labelling)
         self._numbers = {task: number for number, task in enumerate(search.entries)}
         record = record_of(search.worker)
-        self._memory = Region(record.size + sizes.memory_size + len(sizes.shared))
+        heap = len(sizes.shared) + 3 * heap_bytes + OVERREAD
+        self._memory = Region(record.size + sizes.heap_at + heap)
         self._memory.bytes[record.size + sizes.heap_at :][: len(sizes.shared)] = sizes.shared
         self._rules_words = self._memory.words[record.size // 8 :]
+        self._rules_words[register_at("heap_bytes") // 8] = heap_bytes
+        self._rules_words[register_at("widest") // 8] = workspace.widest
         self._slots = Region((capacity + LANES) * self._stride + OVERREAD)
         self._root = self._slots.bytes[sizes.state_at : self._stride]
         self._held: dict[Any, Any] = {}  # buffers that the kernel has the addresses of
@@ -85,7 +88,8 @@ class NativeRunner(Runner):
 
     def _install_doorbell(self) -> None:
         self._doorbell = _Doorbell(self.s)
-        self.s.callback = ctypes.cast(self._doorbell.callback, ctypes.c_void_p).value
+        # `ctypes.cast` would make a cycle, which would keep this runner's memory mapped.
+        self.s.callback = ctypes.c_void_p.from_buffer(self._doorbell.callback).value
 
     def _lend(self, name: Any, content: bytes) -> int:
         self._held[name] = ctypes.create_string_buffer(content, len(content) + OVERREAD)
@@ -156,7 +160,10 @@ class NativeRunner(Runner):
             if error is not None:  # a second Ctrl-C could have ended the generator
                 self._install_doorbell()
         if error is not None:
-            raise error
+            try:
+                raise error
+            finally:
+                del error  # its traceback leads back to this frame
         return halted
 
     def repeat_fault(self, template: Any) -> None:

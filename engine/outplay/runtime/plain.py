@@ -247,6 +247,7 @@ class PlainRunner(Runner):
 
     def __init__(self, search: Search, traits: dict[str, int], table: Table) -> None:
         super().__init__(search, traits, table, 0, MOST_SLOTS)
+        self.blank["widest"] = MAX_MOVES
         self.s = _plain_class(search, bool(traits["counting"]))()
         arrays = {name: self._array(name, region) for name, region in self.arrays.items()}
         vars(self.s).update(self.blank | search.constants(traits) | arrays, kept={})

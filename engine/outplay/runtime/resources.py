@@ -6,8 +6,10 @@ import inspect
 import warnings
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from outplay.compiler import catalog
+from outplay.compiler.program import Program
 from outplay.errors import CompileError, SlowGameWarning
 from outplay.guards.referee import Referee
 from outplay.guards.trials import chance_in
@@ -16,11 +18,13 @@ from outplay.kernel.search import Search
 from outplay.model import contract
 from outplay.model.chance import has_chance
 from outplay.model.moves import in_order
-from outplay.runtime.memory import Table
+from outplay.runtime.memory import OutOfMemoryError, Table
 from outplay.runtime.native import NativeRunner
 from outplay.runtime.plain import PlainRunner
 from outplay.runtime.runner import Binding, Runner, salt_from, traits_of
+from outplay.runtime.workspace import Workspace
 from outplay.threads.crew import Crew
+from outplay.threads.limits import spare_address_space
 
 KEPT_RUNNERS = 8  # for each thread
 
@@ -36,6 +40,7 @@ class Resources:
     ) -> None:
         self.table_mb, self.threads, self.compiled = table_mb, threads, compiled
         self.off, self.counting = off, counting
+        spare_address_space()  # the limit may have been set since the import
         self.crew = Crew()
         self.warned: set[tuple[type, str]] = set()
         self.clear()
@@ -44,6 +49,23 @@ class Resources:
         self.runners: dict[Any, Runner] = {}
         self.constants: tuple[catalog.Entry | None, dict[str, Any]] = None, {}  # for snapshots
         self.table = Table(self.table_mb, self.threads, "huge_pages" not in self.off)
+        self._enlarged = WeakKeyDictionary[Program, dict[Search, Workspace]]()
+        self._given_up: dict[str, str] = {}  # why, by the program's name
+        self._given_up_before: set[str] = set()  # by the last call
+
+    def begin_call(self) -> None:
+        """What one call met may lie outside the next one's search, so its program is tried again.
+        After two calls in a row it is not, as each try takes some of a call's time."""
+        if self._given_up or self._given_up_before:
+            given_up, before = self._given_up, self._given_up_before
+            self._given_up = {name: why for name, why in given_up.items() if name in before}
+            self._given_up_before = {*given_up}
+
+    def give_up(self, game: Any, program: Program, error: CompileError) -> None:
+        """Has the rest of this call run as Python."""
+        self.drop_workers(program)
+        self.fall_back(game, error)
+        self._given_up[program.name] = str(error)
 
     def bind(
         self,
@@ -57,6 +79,8 @@ class Resources:
         if self.compiled is not False:
             try:
                 entry, (state, parameters, _) = catalog.find(game)
+                if entry.program.name in self._given_up:
+                    raise CompileError(self._given_up[entry.program.name])
                 if entry.program.blueprint.shuffles:
                     vet_shuffling(game, entry)
             except CompileError as error:
@@ -119,7 +143,28 @@ class Resources:
         made_of = search, self.traits(binding), self.table
         if binding.entry is None:
             return PlainRunner(*made_of)
-        return NativeRunner(*made_of, thread, binding, "vectors" not in self.off)
+        program, vectorise = binding.entry.program, "vectors" not in self.off
+        workspace = self._enlarged.get(program, {}).get(search) or Workspace.first(program.sizes)
+        try:
+            return NativeRunner(*made_of, thread, binding, vectorise, workspace)
+        except OutOfMemoryError:
+            self._enlarged.clear()
+            self.runners.clear()
+            raise
+
+    def enlarge(self, binding: Binding, runner: NativeRunner, workspace: Workspace) -> None:
+        """Replaces the workers of this one's search."""
+        self.drop_workers(runner.program, runner.search)
+        self._enlarged.setdefault(runner.program, {})[runner.search] = workspace
+        for thread in range(self.threads if runner.search.threaded else 1):
+            self.runner(binding, runner.search, thread)
+
+    def drop_workers(self, program: Program, search: Search | None = None) -> None:
+        """Those of one search, or of all. The next are of the first size."""
+        for key in [*self.runners]:
+            if key[1] is program and search in (None, key[0]):
+                del self.runners[key]
+                self._enlarged.get(program, {}).pop(key[0], None)
 
 
 def vet_shuffling(game: Any, entry: catalog.Entry) -> None:

@@ -12,10 +12,9 @@ from outplay.kernel.index import length_for
 from outplay.kernel.search import Task
 from outplay.model import contract
 from outplay.model.labels import Labelling, Unlabelled
-from outplay.model.scores import MAX_MOVES
 from outplay.model.states import attributes, is_immutable
 from outplay.runtime.labelling import labelling_for
-from outplay.runtime.memory import Region
+from outplay.runtime.memory import HUGE_PAGE, Region
 from outplay.runtime.runner import Runner
 from outplay.searches.retrograde import LIST, listing
 from outplay.session.session import Session
@@ -23,6 +22,7 @@ from outplay.tablebases.errors import TablebaseError
 
 MOST_POSITIONS, MOST_EDGES = (1 << 31) - (1 << 26), (1 << 32) - (1 << 26)
 ROOM = 1 << 17  # words of states, in one thread's batch
+STINT_BYTES = 32 << 20  # that may be added between two looks at memory
 SHARED_FROM = 1024  # waiting positions, for each thread
 PYTHON_BYTES = 2048  # taken to be those of a game that waits as an object
 _KEPT = "homes", "positions", "edge_count", "expanded", "head", "tail"
@@ -58,6 +58,17 @@ class Graph:
     def given(self) -> dict[str, Any]:
         facts = {name: getattr(self, name) for name in ("is_banked", "is_weighed", "row_words")}
         return self.arrays | facts | {name: self.counts[name] for name in _KEPT[:3]}
+
+    def sizes(self, homes: int, more: int) -> dict[str, int]:
+        """The bytes of its arrays, with so many more edges that each bring a new position."""
+        positions, edges = self.counts["positions"] + more, self.counts["edge_count"] + more
+        return {
+            "index": 16 * length_for(homes, positions),
+            "rows": 8 * self.row_words * positions,
+            "starts": 4 * (positions + 1),
+            "edges": 4 * (edges + 1),
+            "extras": 8 * (edges + 1 if self.is_weighed or self.is_banked else 1),
+        }
 
     def needs(self, waiting: int) -> int:
         """The most bytes that it takes, now or when it is solved."""
@@ -104,42 +115,51 @@ class _Lister:
         self.binding = binding = session.binding._replace(labelling=labelling)
         entry = binding.entry
         self.threads = self.call.resources.threads if entry else 1
-        # Only what is touched counts, so each array has room for the budget and a round more.
-        words = ROOM + MAX_MOVES * (2 + (entry.program.sizes.state_size // 8 if entry else 0))
-        children = ROOM // 2 + MAX_MOVES
+        self.state_words = 2 + (entry.program.sizes.state_size // 8 if entry else 0)
+        # A batch ends once it has passed its room, which one position's moves may do by far.
+        widest = self.call.resources.runner(binding, LIST).blank["widest"]
+        self.children, self.words = ROOM // 2 + widest, ROOM + widest * self.state_words
+        sizes = {"records": 8 * listing.RECORD * self.children, "states": 8 * self.words}
         self.batches = [
-            {"records": Region(8 * listing.RECORD * children), "states": Region(8 * words)}
-            for _ in range(self.threads)
+            {name: Region(size) for name, size in sizes.items()} for _ in range(self.threads)
         ]
-        spare = self.threads * children
-        positions = min(graph.budget // 40, MOST_POSITIONS) + 2 * spare
-        edges = min(graph.budget // 4, MOST_EDGES) + 2 * spare
-        homes = max(32 * positions // 15, 1 << 22)
-        sizes = {
-            "index": 16 * length_for(homes, positions),
-            "rows": 8 * graph.row_words * positions,
-        }
-        sizes |= {"starts": 4 * positions, "edges": 4 * edges, "extras": 8 * edges}
-        graph.arrays = {name: Region(size, sparse=True) for name, size in sizes.items()}
-        self.waiting = Region(graph.budget + 16 * self.threads * words, sparse=True)
+        graph.arrays = {name: Region(8) for name in ("index", "rows", "starts", "edges", "extras")}
+        self.waiting = Region(8)
         self.share, self.most_waiting = SHARED_FROM, 0
 
     def run(self) -> Graph:
         graph, counts, binding = self.graph, self.graph.counts, self.binding
         self.call.on_poll = lambda: self.report(counts["positions"], None)
+        self._make_room(0, 1)
         self._alone(listing.begin)
         if self._root_label() != graph.labelling.label(binding.game):
             raise Unlabelled
         while (waiting := counts["positions"] - counts["expanded"]) > 0:
             if self.threads > 1 and waiting >= SHARED_FROM * self.threads:
+                self._make_room(0, self.threads)
                 self._together(waiting)
             else:
-                self._alone(listing.explore, pause_at=counts["edge_count"] + self._stint())
+                self._make_room(stint := self._stint(), 1)
+                self._alone(listing.explore, pause_at=counts["edge_count"] + stint)
             self._check_size()
             self.report(counts["positions"], None)
         self._alone(listing.tighten)
-        graph.arrays["index"].release(16 * length_for(counts["homes"], counts["positions"]))
+        for name, size in graph.sizes(counts["homes"], 0).items():
+            graph.arrays[name].resize(size)
         return graph
+
+    def _make_room(self, edges: int, batches: int) -> None:
+        """For so many more edges, and then so many full batches."""
+        counts, more = self.graph.counts, edges + batches * self.children
+        homes = counts["homes"] or listing.FIRST_HOMES
+        while listing.is_crowded(homes, counts["positions"] + more):
+            homes = listing.more_homes(homes)
+        words = counts["tail"] + edges * self.state_words + batches * self.words
+        regions = self.graph.arrays | {"waiting": self.waiting}
+        for name, size in (self.graph.sizes(homes, more) | {"waiting": 8 * words}).items():
+            if (old := len(regions[name].bytes)) < size:
+                size = max(size, old + old // 4)
+                regions[name].resize(size + -size % HUGE_PAGE)
 
     def _root_label(self) -> tuple[int, ...]:
         return (*self.batches[0]["records"].words[listing.KEY : listing.CHECK + 1],)
@@ -148,7 +168,7 @@ class _Lister:
         """The edges to list before the next look at memory. Each may bring a new position."""
         entry = self.binding.entry
         each = 128 + (entry.program.sizes.state_size if entry else PYTHON_BYTES)
-        left = (self.graph.budget - self.graph.needs(self.most_waiting)) // each
+        left = min(self.graph.budget - self.graph.needs(self.most_waiting), STINT_BYTES) // each
         return max(min(left, SHARED_FROM * 16 if self.threads > 1 else ROOM // 2), 1)
 
     def _check_size(self) -> None:

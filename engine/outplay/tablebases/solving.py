@@ -80,8 +80,7 @@ class _Solver:
         self._add(firsts=4)
         self.arrays["parents"] = Region(4 * self.listed.counts["edge_count"] + 4, sparse=True)
         self._run(backward.reverse)
-        self.arrays["edges"].release(0)
-        self.arrays["starts"].release(0)
+        del self.arrays["edges"], self.arrays["starts"]
         self._add(ends=4, queued=4)
         s = self._run(backward.list_ends)
         count = s.end_count

@@ -95,6 +95,8 @@ class Crew:
                 shift.recall()
             with contextlib.suppress(Empty):
                 shift.returned.get(timeout=_WAIT_SECONDS)
-        self._shift = None
+        # A thread that wakes late still holds the shift, and must not hold the workers with it.
+        self._shift, shift.jobs, shift.recall = None, (), lambda: None
         if shift.errors:
-            raise shift.errors[0]
+            del shift.errors[1:]
+            raise shift.errors.pop()

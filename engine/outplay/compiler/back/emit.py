@@ -21,19 +21,18 @@ from outplay.compiler.ir import (
     bits_for,
     whole_words,
 )
-from outplay.compiler.layout import Sizes
+from outplay.compiler.layout import HEAP_FULL, SMALL_SLOT, Sizes
 from outplay.compiler.loops import loops_of
 from outplay.compiler.ranges import span
 from outplay.compiler.widths import is_computed, width
 from outplay.kernel.questions import KEY, LISTING, OPTION, QUESTIONS
-from outplay.kernel.worker import FIRST_GAME_FAULT, STOPPED
+from outplay.kernel.worker import FIRST_GAME_FAULT, STOPPED, TOO_WIDE
 
 LOOP_LIMIT = 1 << 24
 INLINE_LIMIT = 1500  # operations. Copies of a larger method take long to compile, and save nothing.
 _PARAMETERS = (
     "ptr %s, ptr noalias %memory, ptr %values, ptr noalias %slot, ptr noalias %other, i64 %ply"
 )
-_FULL = f"one call makes more than {ir.HEAP_BYTES >> 20} MiB of objects, or too long a string"
 _INTRINSICS = ("fabs", "sqrt", "floor", "ceil", "rint", "copysign")
 
 
@@ -139,6 +138,15 @@ class Function(LabelAssembly, HeapAssembly):
         self.line(f"br i1 {likely}, label {passed}, label {self._fault(site)}")
         self.start(passed[1:])
 
+    def require_slots(self, count: str, test: str) -> None:
+        """Halts unless a list of moves passes this comparison with the most that has room."""
+        if self.shared.sizes.slot_size > SMALL_SLOT:
+            fits = self.do(f"icmp {test} i64 {count}, {self.read('widest')}")
+            likely, passed = self.intrinsic("expect", 1, f"i1 {fits}", "i1 true"), self.fresh()
+            self.line(f"br i1 {likely}, label {passed}, label %fault{TOO_WIDE}")
+            self.faults.add(TOO_WIDE)
+            self.start(passed[1:])
+
     def _look_up(self) -> None:
         """Polls if the alarm has been rung, and stops if the answer is no."""
         rung, passed = self.fresh(), self.fresh()
@@ -216,12 +224,15 @@ class Function(LabelAssembly, HeapAssembly):
 
     def store(self, cell: Cell, place: list[Int], text: str) -> None:
         size = 8 if cell.home is Home.VALUES else cell.size
+        if cell.home is Home.MOVE and self.form is LISTING:
+            self.require_slots(self._as(place[0], 64), "ult")
         at = self.address(cell, place)
         self.line(f"store i{8 * size} {text}, ptr {at}, {self._access(cell, size)}")
 
     def _require_room(self, var: Var, text: str, failure: int = 0) -> Number:
         self.check(
-            self.do(f"icmp ne i64 {text}, {failure}"), Site(Fault.NEEDS_PYTHON, var.where, _FULL)
+            self.do(f"icmp ne i64 {text}, {failure}"),
+            Site(Fault.NEEDS_PYTHON, var.where, HEAP_FULL),
         )
         return Number(text, 64, True)
 
@@ -256,14 +267,14 @@ class Function(LabelAssembly, HeapAssembly):
     def _forget(self, var: Var) -> None:
         self.line("call void @forget(ptr %memory)")
 
-    def _copy(self, var: Var, address: Int) -> Number:
+    def _copy(self, var: Var, address: Int, shares: Int = 0) -> Number:
         self.set("target", self.do(f"ptrtoint ptr {self.at(0)} to i64"))
         self.set("cursor", self.read("top"))
-        self.set("limit", ir.HEAP_BYTES)
-        self.set("purpose", f"{Purpose.DEEP_COPY:d}")
+        self.set("limit", limit := self.call("heap_bytes"))
+        self.set("purpose", f"{Purpose.CLONE if shares else Purpose.DEEP_COPY:d}")
         copy = self.call(f"copy.{var.about.number}", self._as(address, 64))
         self.set("top", top := self.read("cursor"))
-        fits = self.do(f"icmp ule i64 {top}, {ir.HEAP_BYTES}")
+        fits = self.do(f"icmp ule i64 {top}, {limit}")
         self._require_room(var, self.do(f"zext i1 {fits} to i64"))
         return Number(copy, 64, False)
 

@@ -110,8 +110,10 @@ class _Question(Function):
                 holder = "%other" if form is OPTION else "%slot"
                 self._transfer(None, self._image(holder, of_move=True), self._move_at)
         answer = self.call_function(f"{self.name}.body")
-        if lists:
-            self._compact_moves(self.do(f"extractvalue {ANSWER} {answer}, 1"))
+        if form is LISTING:  # a move such as None has no cell, so no store has checked it
+            self.require_slots(count := self.do(f"extractvalue {ANSWER} {answer}, 1"), "ule")
+            if lists:
+                self._compact_moves(count)
         if reshapes:
             roots = [(cell, self.address(cell, [0])) for cell in self._state if is_moving(cell)]
             self._compact(Purpose.STATE, self._image("%slot"), image_at, roots)

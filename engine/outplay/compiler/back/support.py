@@ -11,7 +11,7 @@ from string import Template
 from outplay.compiler import texts
 from outplay.compiler.contents import HASH_FACTOR, HASH_MASK
 from outplay.compiler.ir import HEAP_BYTES
-from outplay.compiler.layout import FAULT_HEADER, REGISTERS, Sizes
+from outplay.compiler.layout import REGISTERS, Sizes, register_at
 
 NO_TEXT = -1 << 63
 EPOCH_SHIFT = HEAP_BYTES.bit_length()
@@ -33,6 +33,12 @@ define ptr @at(ptr %m, i64 %address) alwaysinline {
   ret ptr %found
 }
 
+define i64 @heap_bytes(ptr %m) alwaysinline {
+  %register = getelementptr i8, ptr %m, i64 $heap_bytes
+  %bytes = load i64, ptr %register, !invariant.load !{}
+  ret i64 %bytes
+}
+
 define i64 @take(ptr %m, ptr %register, i64 %limit, i64 %bytes, i64 %slack) alwaysinline {
   %free = load i64, ptr %register, !tbaa $tag
   %padded = add i64 %free, %slack
@@ -48,7 +54,8 @@ define i64 @take(ptr %m, ptr %register, i64 %limit, i64 %bytes, i64 %slack) alwa
 
 define i64 @allocate(ptr %m, i64 %bytes, i64 %slack) alwaysinline {
   %top = getelementptr i8, ptr %m, i64 $top
-  %address = call i64 @take(ptr %m, ptr %top, i64 $heap_bytes, i64 %bytes, i64 %slack)
+  %limit = call i64 @heap_bytes(ptr %m)
+  %address = call i64 @take(ptr %m, ptr %top, i64 %limit, i64 %bytes, i64 %slack)
   ret i64 %address
 }
 
@@ -61,7 +68,7 @@ define i64 @grow(ptr %m, i64 %list, i64 %wanted, i64 %size) noinline {
   %bytes = mul i64 %room, %size
   %new = call i64 @allocate(ptr %m, i64 %bytes, i64 3)
   %full = icmp eq i64 %new, 0
-  %long = icmp uge i64 %room, $heap_bytes
+  %long = icmp uge i64 %room, $most_bytes
   %fails = or i1 %full, %long
   br i1 %fails, label %no, label %yes
 no:
@@ -90,8 +97,10 @@ define void @forget(ptr %m) alwaysinline {
   %wrapped = icmp eq i64 %new, 0
   br i1 %wrapped, label %clear, label %done
 clear:
-  %forwards = call ptr @at(ptr %m, i64 $heap_bytes)
-  call void @llvm.memset.p0.i64(ptr %forwards, i8 0, i64 $forward_bytes, i1 false)
+  %bytes = call i64 @heap_bytes(ptr %m)
+  %forwards = call ptr @at(ptr %m, i64 %bytes)
+  %twice = shl i64 %bytes, 1
+  call void @llvm.memset.p0.i64(ptr %forwards, i8 0, i64 %twice, i1 false)
   store i64 $epoch_step, ptr %register
   br label %done
 done:
@@ -233,7 +242,9 @@ entry:
   %top = load i64, ptr %register
   %length = add i64 %first, %second
   %far = add i64 %top, %length
-  %full = icmp ugt i64 %far, $text_limit
+  %bytes = call i64 @heap_bytes(ptr %m)
+  %limit = sub i64 %bytes, 8
+  %full = icmp ugt i64 %far, %limit
   %too.long = icmp ugt i64 %length, $longest
   %fails = or i1 %full, %too.long
   br i1 %fails, label %no, label %room
@@ -388,20 +399,14 @@ plus:
 """
 
 
-def register_at(name: str) -> int:
-    return FAULT_HEADER + 8 * REGISTERS.index(name)
-
-
 def support(sizes: Sizes, tag: str) -> str:
     """`tag` is the alias tag of the heap's registers."""
     return Template(_HEAP + _TEXTS).substitute(
         {name: register_at(name) for name in REGISTERS},
         tag=tag,
         heap_at=sizes.heap_at,
-        heap_bytes=HEAP_BYTES,
-        forward_bytes=2 * HEAP_BYTES,
+        most_bytes=HEAP_BYTES,
         epoch_step=1 << EPOCH_SHIFT,
-        text_limit=HEAP_BYTES - 8,
         short=texts.SHORT,
         longest=texts.LONGEST,
         length_bits=texts.LENGTH_BITS,

@@ -13,11 +13,11 @@ from typing import Any
 from outplay.compiler import contents
 from outplay.compiler.back.assembly import Assembly, Number
 from outplay.compiler.back.hashing import mixed
-from outplay.compiler.back.support import EPOCH_SHIFT, register_at
+from outplay.compiler.back.support import EPOCH_SHIFT
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.forms import PoolForm
-from outplay.compiler.ir import HEAP_BYTES, Cell
-from outplay.compiler.layout import HEADER_BYTES, Sizes, is_moving
+from outplay.compiler.ir import Cell
+from outplay.compiler.layout import HEADER_BYTES, Sizes, is_moving, register_at
 
 ADDRESS_MASK = (1 << EPOCH_SHIFT) - 1
 
@@ -27,6 +27,7 @@ class Purpose(IntEnum):
     STATE = 1
     MOVE = 2
     FAILED = 3  # a move refers to an object of the state
+    CLONE = 4  # as `Game.copy` does: a deep copy that shares the constants
 
 
 class HeapAssembly(Assembly):
@@ -101,7 +102,8 @@ class _Walk(HeapAssembly):
 
     def forward(self) -> str:
         """Where the note of what has become of the object is kept."""
-        return self.at(self.do(f"add i64 {self.do('shl i64 %address, 1')}, {HEAP_BYTES}"))
+        place = self.do("shl i64 %address, 1")
+        return self.at(self.do(f"add i64 {place}, {self.call('heap_bytes')}"))
 
     def note_of(self, forward: str) -> tuple[str, str]:
         """Whether the note was made in this walk, and what it says."""
@@ -127,15 +129,16 @@ class _Walk(HeapAssembly):
     def is_for(self, purpose: Purpose) -> str:
         return self.do(f"icmp eq i64 {self.read('purpose')}, {purpose:d}")
 
+    def is_copying(self) -> str:
+        return self.do(f"or i1 {self.is_for(Purpose.DEEP_COPY)}, {self.is_for(Purpose.CLONE)}")
+
     def copier(self, pool: PoolForm) -> None:
         assert pool.struct
         self.leave_if(self.do("icmp eq i64 %address, 0"), "0")
         is_constant = self.do(f"icmp ult i64 %address, {self.sizes.image_at}")
         if pool.is_value:
-            self.leave_if(
-                self.do(f"or i1 {self.is_for(Purpose.DEEP_COPY)}, {is_constant}"), "%address"
-            )
-        elif not pool.is_changed:
+            self.leave_if(self.do(f"or i1 {self.is_copying()}, {is_constant}"), "%address")
+        else:
             self.leave_if(
                 self.do(f"icmp ugt i1 {is_constant}, {self.is_for(Purpose.DEEP_COPY)}"), "%address"
             )
@@ -169,7 +172,7 @@ class _Walk(HeapAssembly):
 
     def text_copier(self) -> None:
         is_short = self.do("icmp sge i64 %address, 0")
-        self.leave_if(self.do(f"or i1 {is_short}, {self.is_for(Purpose.DEEP_COPY)}"), "%address")
+        self.leave_if(self.do(f"or i1 {is_short}, {self.is_copying()}"), "%address")
         length = self.call("text_length", "%address")
         address, pointer = self.claim(length)
         self.copy_bytes(pointer, self.at(self.do("call i64 @text_address(i64 %address)")), length)

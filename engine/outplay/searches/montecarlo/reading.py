@@ -18,6 +18,7 @@ from outplay.searches.montecarlo.tree import (
     VISITS,
     Sampler,
     column,
+    is_trusted,
 )
 
 
@@ -34,9 +35,23 @@ def chosen_in(s: Sampler, block: int) -> int:
             likeliest, tried = move, s.tallies[visits + move]
     if s.tree[block + SETTLED] or likeliest < 0:
         return surest
+    if s.has_chance and is_trusted(s, block):
+        likeliest = best_of_well_tried(s, block, likeliest)
+        tried = s.tallies[visits + likeliest]
     if surest < 0 or (s.is_duel and worth < 0):
         return likeliest
     return surest if worth * tried >= s.tallies[sums + likeliest] else likeliest
+
+
+def best_of_well_tried(s: Sampler, block: int, best: int) -> int:
+    """Where rewards vary far more than their means, all moves are visited about as often."""
+    visits, sums = column(s, block, VISITS), column(s, block, SUM)
+    enough, most = max(s.tallies[visits + best] / 2, 1.0), -math.inf
+    for move in range(s.tree[block + COUNT]):
+        if s.tallies[visits + move] >= enough and not settled_child(s, block, move):
+            mean = s.tallies[sums + move] / s.tallies[visits + move]
+            best, most = move if mean > most else best, max(mean, most)
+    return best
 
 
 def trace_most_visited(s: Sampler) -> None:

@@ -7,7 +7,7 @@ squeezed to within 1 of 0, and a result lies a little beyond, the further the la
 from __future__ import annotations
 
 from outplay.kernel.network import consider, foreseen
-from outplay.kernel.numbers import LARGEST, real_of, rough_log
+from outplay.kernel.numbers import real_of, rough_log, within_bounds
 from outplay.kernel.questions import Slot
 from outplay.kernel.worker import outlined
 from outplay.model.scores import plies_of
@@ -26,7 +26,7 @@ from outplay.searches.montecarlo.tree import (
 )
 
 MARGIN_WORTH = 0.02  # for each doubling
-HOPELESS = -1e30  # the mean of a move that is never to be tried again
+HOPELESS = -1e200  # the mean of a move that is never to be tried again
 
 
 def judge(s: Sampler, node: Slot, is_over: bool) -> None:
@@ -58,10 +58,6 @@ def oppose(s: Sampler, player: int, reward: float) -> None:
     s.rewards[player] = reward
     if s.players == 2:
         s.rewards[1 - player] = -reward
-
-
-def within_bounds(value: float) -> float:
-    return max(-LARGEST, min(value, LARGEST))
 
 
 def reward_for(s: Sampler, value: int, is_over: bool) -> float:

@@ -12,6 +12,7 @@ from outplay.kernel.repetitions import repeats_line
 from outplay.kernel.walking import mover_at, next_free
 from outplay.kernel.worker import outlined
 from outplay.model.contract import HISTORY_BITS
+from outplay.searches.montecarlo.expectimax import credit_expected, evaluate_block, neediest_outcome
 from outplay.searches.montecarlo.playouts import code_for, note, play_out, step
 from outplay.searches.montecarlo.rewards import (
     foresee,
@@ -25,6 +26,7 @@ from outplay.searches.montecarlo.tree import (
     AVERAGE,
     CHILD,
     CODE,
+    COLUMNS,
     COUNT,
     DOUBT,
     MEAN,
@@ -38,16 +40,19 @@ from outplay.searches.montecarlo.tree import (
     SETTLED,
     SQUARE,
     SUM,
+    TRUSTED,
     USED,
     VISITS,
     Sampler,
     column,
+    is_trusted,
     size_for,
     start_block,
 )
 
-UNTRIED = 1e25  # the mean of a move of which nothing is known
+UNTRIED = 1e200  # the mean of a move of which nothing is known
 DEEPEST = 500
+FORCED_SHARE = 1 / 8  # of a trusted block's playouts: all its moves have these equally
 SLOWLY, QUICKLY = 1 / 256, 1 / 64  # the rates at which records follow new rewards
 
 
@@ -61,6 +66,8 @@ def sample(s: Sampler) -> None:
         s.tallies[AVERAGE] = s.tallies[SQUARE] = s.tallies[SCALE] = 0.0
         grow(s, ROOT, root, 1, s.moves(root, s.slot(1)), 0)
     while not s.tree[ROOT + SETTLED] and s.tree[ROOT + PLAYOUTS] < s.playouts:
+        if s.tree[USED] > s.pause_at:
+            return
         back_up(s, descend(s))
 
 
@@ -72,7 +79,7 @@ def descend(s: Sampler) -> int:
     boldness = s.boldness * math.sqrt(max(variance, 0.25 if s.is_duel else 1e-24))
     count = s.moves(node, s.slot(first))
     while count == s.tree[block + COUNT]:  # only rules that draw random numbers could differ
-        move = most_promising(s, block, count, boldness)
+        move = select(s, block, count, boldness)
         s.blocks[ply], s.turnings[ply], child = block, move, s.slot(first + move)
         note(s, s.tree[column(s, block, CODE) + move])
         ply += 1
@@ -106,13 +113,28 @@ def descend(s: Sampler) -> int:
     return ply
 
 
-def most_promising(s: Sampler, block: int, count: int, boldness: float) -> int:
+def select(s: Sampler, block: int, count: int, boldness: float) -> int:
+    """Outside a duel the rewards have no known scale, so no bound can rule a move out for good."""
+    if s.is_duel or not is_trusted(s, block):
+        return most_promising(s, block, count, boldness, False)
+    if s.tree[block + MOVER] < 0:
+        return neediest_outcome(s, block)
+    visits, owed = column(s, block, VISITS), FORCED_SHARE * s.tree[block + PLAYOUTS] / count
+    for move in range(count):
+        if s.tallies[visits + move] < owed and not settled_child(s, block, move):
+            return move
+    return most_promising(s, block, count, boldness, s.has_chance)
+
+
+def most_promising(s: Sampler, block: int, count: int, boldness: float, only_open: bool) -> int:
     """The upper confidence bound of Kocsis and Szepesvári's UCT."""
     means, doubts = column(s, block, MEAN), column(s, block, DOUBT)
     bonus = boldness * math.sqrt(rough_log(s, s.tree[block + PLAYOUTS] + 2.0))
     best, most = 0, -math.inf
     for move in range(count):
         promise = s.tallies[means + move] + bonus * s.tallies[doubts + move]
+        if only_open and s.tallies[doubts + move] == 0 and settled_child(s, block, move):
+            continue
         best, most = move if promise > most else best, max(promise, most)
     return best
 
@@ -129,6 +151,8 @@ def grow(s: Sampler, block: int, node: Slot, first: int, count: int, ply: int) -
         child, at = s.slot(first + move), column(s, block, MEAN) + move
         for which in range(DOUBT, CODE):
             s.tallies[at + which * count] = 0.0
+        for player in range(s.players if s.has_chance else 0):
+            s.tallies[at + (COLUMNS + player) * count] = 0.0
         s.tallies[at] = UNTRIED * (1 + below(s, 1 << 20) * 1e-9)
         s.tree[at + CODE * count] = code_for(s, max(mover, 0), child) if mover >= 0 else -1
         s.tree[at + CHILD * count] = 0
@@ -181,22 +205,41 @@ def back_up(s: Sampler, plies: int) -> None:
     s.clock[0] += s.made_count
     if s.kinship > 0 or s.greed:
         keep_records(s, start)
-    for ply in range(plies):
-        block = s.blocks[ply]
-        count, mover = s.tree[block + COUNT], s.tree[block + MOVER]
-        at = column(s, block, MEAN) + s.turnings[ply]
+    for player in range(s.players if s.has_chance else 0):
+        s.expected[player] = s.rewards[player]
+    is_whole = False
+    for ply in range(plies - 1, -1, -1):
+        block, move = s.blocks[ply], s.turnings[ply]
         s.tree[block + PLAYOUTS] += 1
-        s.tallies[at + VISITS * count] += 1.0
-        if mover < 0:
-            appraise_outcome(s, at, count)
-            continue
-        s.tallies[at + SUM * count] += s.rewards[mover]
-        if s.kinship > 0:
-            credit_kin(s, block, s.turnings[ply], start + ply, s.rewards[mover])
-        elif not settled_child(s, block, s.turnings[ply]):
-            visits = s.tallies[at + VISITS * count]
-            s.tallies[at] = s.tallies[at + SUM * count] / visits
-            s.tallies[at + DOUBT * count] = 1 / math.sqrt(visits)
+        s.tallies[column(s, block, VISITS) + move] += 1.0
+        if s.has_chance:
+            credit_expected(s, block, move, is_whole)
+            is_whole = ply > 0 and is_trusted(s, block)
+            if is_whole:
+                evaluate_block(s, block)
+        else:
+            s.tallies[column(s, block, SUM) + move] += s.rewards[s.tree[block + MOVER]]
+        appraise(s, block, move, start + ply)
+
+
+def appraise(s: Sampler, block: int, move: int, since: int) -> None:
+    """Brings the promise of a move that has been made up to date."""
+    count, mover = s.tree[block + COUNT], s.tree[block + MOVER]
+    at = column(s, block, MEAN) + move
+    visits = s.tallies[at + VISITS * count]
+    if mover < 0:
+        appraise_outcome(s, at, count)
+        return
+    if s.kinship > 0:
+        credit_kin(s, block, move, since, s.rewards[mover])
+    if not (heeds_kin(s, visits) or settled_child(s, block, move)):
+        s.tallies[at] = s.tallies[at + SUM * count] / visits
+        s.tallies[at + DOUBT * count] = 1 / math.sqrt(visits)
+
+
+def heeds_kin(s: Sampler, visits: float) -> bool:
+    """With chance, the playouts overstate what is rare, and so a move's own value soon decides."""
+    return s.kinship > 0 and not (s.has_chance and visits >= TRUSTED)
 
 
 def keep_records(s: Sampler, start: int) -> None:
@@ -216,6 +259,8 @@ def credit_kin(s: Sampler, block: int, taken: int, since: int, reward: float) ->
     means, count = column(s, block, MEAN), s.tree[block + COUNT]
     for move in range(count):
         at = means + move
+        if s.has_chance and not heeds_kin(s, s.tallies[at + VISITS * count]):
+            continue
         if s.made_at[s.tree[at + CODE * count]] >= since and not settled_child(s, block, move):
             seen, visits = s.tallies[at + SEEN * count] + 1, s.tallies[at + VISITS * count]
             total = s.tallies[at + SEEN_SUM * count] + reward

@@ -24,16 +24,19 @@ USED, AVERAGE, SQUARE, SCALE, ROOT = range(5)
 COUNT, MOVER, CHECK, PLAYOUTS, SETTLED, LINK, REWARDS = range(7)
 
 # Its columns. A move's promise is MEAN plus a multiple of DOUBT. SEEN counts the playouts in which
-# the player made the same move at any later time. For chance, it holds the outcome's weight.
+# the player made the same move at any later time. For chance, it holds the outcome's weight. A game
+# with chance has one more column for each player, like SUM.
 MEAN, DOUBT, VISITS, SUM, SEEN, SEEN_SUM, CODE, CHILD, COLUMNS = range(9)
 
 REPLIES = 1 << 15
+TRUSTED = 32  # playouts, whose mean says more than a guess does
 
 
 class Sampler(Counted, Repeating, Drawing, Networked):
     tree: Words = lent()
     tallies: RealWords = lent()  # the same memory
     room: int  # its words
+    pause_at: int  # words in use, past which the caller is to give it more room
 
     # The style of search
     boldness: float  # how much doubt counts for, in standard deviations of the reward
@@ -47,6 +50,7 @@ class Sampler(Counted, Repeating, Drawing, Networked):
     ceiling: float
 
     rewards: RealWords = sized(lambda s: s.players)  # of the last playout
+    expected: RealWords = sized(lambda s: s.players)  # what it passes up, in a game with chance
     reward_sums: RealWords = sized(lambda s: s.players)  # since the caller cleared them
     blocks: Words = sized(lambda s: PLIES)  # per ply of the descent
     turnings: Words = sized(lambda s: PLIES)  # the move that was taken there
@@ -69,11 +73,17 @@ class Sampler(Counted, Repeating, Drawing, Networked):
 
 
 def size_for(s: Sampler, count: int) -> int:
-    return REWARDS + s.players + COLUMNS * count
+    return REWARDS + s.players + (COLUMNS + s.players * int(s.has_chance)) * count
 
 
 def column(s: Sampler, block: int, which: int) -> int:
     return block + REWARDS + s.players + which * s.tree[block + COUNT]
+
+
+def is_trusted(s: Sampler, block: int) -> bool:
+    """Whether it has had enough playouts to be judged by its moves, one by one."""
+    choices = s.tree[block + COUNT] if s.tree[block + MOVER] >= 0 else 1
+    return s.tree[block + PLAYOUTS] >= TRUSTED * choices
 
 
 def start_block(s: Sampler, block: int, count: int, mover: int, check: int) -> None:

@@ -168,9 +168,17 @@ def number_for(s: Lister, at: int) -> int:
         s.waiting[s.tail + word] = s.states[first + word]
     s.tail += words
     s.positions += 1
-    if 4 * s.positions > 3 * s.homes:
-        rehome(s, s.homes * 8 // 5 if s.homes > 1 << 20 else 4 * s.homes)
+    if is_crowded(s.homes, s.positions):
+        rehome(s, more_homes(s.homes))
     return s.positions - 1
+
+
+def is_crowded(homes: int, positions: int) -> bool:
+    return 4 * positions > 3 * homes
+
+
+def more_homes(homes: int) -> int:
+    return homes * 8 // 5 if homes > 1 << 20 else 4 * homes
 
 
 def tighten(s: Lister) -> None:
