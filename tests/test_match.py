@@ -1,7 +1,9 @@
 """`match`, and the command."""
 
+import itertools
 import json
 import random
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -9,7 +11,7 @@ import pytest
 
 import outplay
 from outplay import Player
-from outplay.games import MNK, Checkers, Pig, TicTacToe
+from outplay.games import MNK, Checkers, ConnectFour, Pig, TicTacToe
 from tests.test_cli import run  # noqa: F401 (a fixture)
 
 
@@ -58,13 +60,14 @@ def test_the_intervals_cover_the_truth_about_95_times_in_100(skill, lopsided, ga
     assert 184 <= covered <= 199
 
 
-def test_each_opening_is_played_from_every_seat_and_can_be_replayed():
+def test_each_opening_is_played_in_every_order_and_can_be_replayed():
     start, seen = MNK(4, 4, 3, players=3), []
     players = [first, plain(method="random"), plain(depth=2)]
     found = outplay.match(start, players, games=8, progress=lambda *both: seen.append(both))
-    assert seen == [(done, 9) for done in range(1, 10)]
-    assert [game.seats for game in found.games] == [(0, 1, 2), (1, 2, 0), (2, 0, 1)] * 3
-    assert [len({(*game.moves[:2],) for game in found.games[:n]}) for n in (3, 6, 9)] == [1, 2, 3]
+    assert seen == [(done, 12) for done in range(1, 13)]
+    for games in found.games[:6], found.games[6:]:
+        assert sorted(game.seats for game in games) == [*itertools.permutations(range(3))]
+    assert [len({(*game.moves[:2],) for game in found.games[:n]}) for n in (6, 12)] == [1, 2]
     assert sum(found.points) == pytest.approx(1) == sum(found.by_seat)
     for played in found.games:
         game = start.copy()
@@ -72,6 +75,64 @@ def test_each_opening_is_played_from_every_seat_and_can_be_replayed():
             game.play(move)
         assert game.is_over() and (*game.value(),) == played.values
     assert "Elo" not in str(found)
+
+
+class Round(outplay.Game):
+    """Each says one number, and scores what the one before has said."""
+
+    ZERO_SUM = False
+
+    def __init__(self, players):
+        self.PLAYERS, self.said = players, ()
+
+    def turn(self):
+        return len(self.said) % self.PLAYERS
+
+    def moves(self):
+        return [0, 1] if len(self.said) < self.PLAYERS else []
+
+    def perform(self, move):
+        self.said += (move,)
+
+    def value(self):
+        return (0, *self.said, *[0] * self.PLAYERS)[: self.PLAYERS]
+
+
+@pytest.mark.parametrize(
+    ("players", "asked", "games"),
+    [(3, 1, 6), (4, 30, 48), (5, 100, 120), (5, 15, 20), (6, 100, 102), (7, 20, 28), (8, 1, 8)],
+)
+def test_nobody_gains_by_who_sits_before(players, asked, games):
+    entrants = [lambda _: 1, *[lambda _: 0] * (players - 1)]
+    found = outplay.match(Round(players), entrants, games=asked, opening=0)
+    assert len(found.games) == games
+    assert found.points[1:] == pytest.approx([found.points[1]] * (players - 1))
+    seats = Counter(pair for game in found.games for pair in enumerate(game.seats))
+    assert [*seats.values()] == [games // players] * players**2
+
+
+def last(game):
+    return max(game.moves())
+
+
+@pytest.mark.parametrize(
+    ("game", "opening", "openings"),
+    [(ConnectFour(), 0, 1), (ConnectFour(), 1, 7), (ConnectFour(2, 8, 3), 3, 8)],
+)
+def test_repeated_games_narrow_no_interval(game, opening, openings):
+    once, often = (
+        outplay.match(game, [first, last], games=2 * openings * times, opening=opening)
+        for times in (1, 20)
+    )
+    assert often.intervals[0] == pytest.approx(once.intervals[0])
+    assert f"{38 * openings} repeated" in str(often) and "repeated" not in str(once)
+
+
+def test_games_that_repeat_by_chance_still_give_an_interval_round_the_truth():
+    luck = random.Random(0)
+    players = [lambda _: int(luck.random() < 0.9), lambda _: 0]
+    low, high = outplay.match(Round(2), players, games=200, opening=0).intervals[0]
+    assert low < 0.5 - 0.9 / 4 < high and high - low > 0.5
 
 
 def test_the_table_gives_elo_and_the_first_seats_share():

@@ -19,7 +19,7 @@ from outplay.cli.loading import connected, load_game, make_engine
 from outplay.cli.output import one_line, paint, say, say_json
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
-from outplay.model.notation import line_as_text
+from outplay.model.notation import line_as_text, shown
 from outplay.model.results import Score
 from outplay.model.states import child_of
 
@@ -59,6 +59,7 @@ def analyse(
     book: options.BookPath = None,
     plain: options.Plain = False,
     output: Output = None,
+    force: options.Force = False,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Score every move of a position, or mark a game's mistakes.
@@ -75,6 +76,7 @@ def analyse(
     progress.hint = "" if judge.limited else "(--time sets a limit)"
     if (output or scheduler) and (review or time is not None or not inputs.many):
         raise ArgumentError("--output and --scheduler need --file, and take no --review or --time")
+    output = output and labels.destination(output, force)
     in_batches = inputs.many and time is None and bool(scheduler or not inputs.may_wait)
 
     def is_reviewed(entry: Entry) -> bool:
@@ -90,7 +92,7 @@ def analyse(
 
     with progress, connected(scheduler) as executor:
         if output:
-            labels.save(judge, inputs, executor, output, progress)
+            labels.save(judge, inputs, executor, output, force, progress)
         for count, (entry, scores) in enumerate(() if output else answers()):
             if inputs.many and not json:
                 say(("\n" if count else "") + paint(one_line(entry.text), bold=True))
@@ -113,19 +115,20 @@ def _print_scores(
         Printer(json, False, with_line).print(entry.text, game, judge.engine.solve(game))
         return
     best, best_score = (pairs := own_moves(game, scores))[0]
-    named = {game.format_move(move): score for move, score in pairs}
+    named = [(game.format_move(move), score) for move, score in pairs]
     if json:
         fields = {"position": entry.text, "move": game.format_move(best)}
-        moves = [{"move": name} | score_fields(score) for name, score in named.items()]
+        moves = [{"move": name} | score_fields(score) for name, score in named]
         line = {"line": line_as_text(game, judge.line(game, best))} if with_line else {}
         say_json(fields | score_fields(best_score) | {"moves": moves} | line)
         return
-    width = max(len("move"), *map(len, named))
+    named = [(one_line(str(name)), score) for name, score in named]
+    width = max(len("move"), *(len(name) for name, _ in named))
     say(f"{'move':{width}}  score for {Players(game).name(game.turn())}")
-    for name, score in named.items():
+    for name, score in named:
         say(f"{name:{width}}  {painted(score)}")
     if with_line:
-        say(f"\nbest line: {' '.join(line_as_text(game, judge.line(game, best)))}")
+        say(f"\nbest line: {shown(game, judge.line(game, best))}")
 
 
 def _review(judge: Judge, entry: Entry, json: bool) -> None:
@@ -157,14 +160,15 @@ def _print_review(entry: Entry, turns: list[Turn], verdicts: dict[int, str], jso
     players = Players(entry.game)
     say(players.draw(entry.game) + "\n")
     names = [players.name(turn.game.turn()) for turn in turns]
-    words = [turn.game.format_move(turn.move) for turn in turns]
+    words = [one_line(str(turn.game.format_move(turn.move))) for turn in turns]
     name_width, word_width = (max(map(len, texts), default=0) for texts in (names, words))
     score_width = max((len(described(turn.score)) for turn in turns), default=0)
     for turn, name, word in zip(turns, names, words, strict=True):
         row = f"{turn.number:3}. {name:{name_width}}  {word:{word_width}}  "
         if verdict := verdicts.get(turn.number):
             remark = paint(f"{'??' if turn.blunder else '?'} {verdict}", "red", bold=True)
-            better = f"better was {turn.game.format_move(turn.best)} ({described(turn.best_score)})"
+            best = one_line(str(turn.game.format_move(turn.best)))
+            better = f"better was {best} ({described(turn.best_score)})"
             say(f"{row}{painted(turn.score, score_width)}  {remark}; {better}")
         else:
             say(row + painted(turn.score))

@@ -6,6 +6,7 @@ A verb's docstring is its help, and its `EXAMPLES` close that help.
 
 from __future__ import annotations
 
+import contextlib
 import re
 import sys
 import warnings
@@ -29,6 +30,7 @@ from outplay.cli import (
     profile,
     search,
     solve,
+    stops,
     streams,
     tabulate,
     uci,
@@ -53,16 +55,16 @@ def _register(verb: Callable[..., None], examples: Sequence[str]) -> None:
 
 _register(solve.solve, solve.EXAMPLES)
 _register(search.search, search.EXAMPLES)
-_register(analyse.analyse, analyse.EXAMPLES)
-_register(play.play, play.EXAMPLES)
-_register(match.match, match.EXAMPLES)
-_register(learn.learn, learn.EXAMPLES)
+_register(stops.stoppable(analyse.analyse), analyse.EXAMPLES)
+_register(stops.stoppable(play.play), play.EXAMPLES)
+_register(stops.stoppable(match.match), match.EXAMPLES)
+_register(stops.stoppable(learn.learn), learn.EXAMPLES)
 _register(check.check, check.EXAMPLES)
 _register(perft.perft, perft.EXAMPLES)
-_register(profile.profile, profile.EXAMPLES)
-_register(bench.bench, bench.EXAMPLES)
-_register(book.book, book.EXAMPLES)
-_register(tabulate.tabulate, tabulate.EXAMPLES)
+_register(stops.stoppable(profile.profile), profile.EXAMPLES)
+_register(stops.stoppable(bench.bench), bench.EXAMPLES)
+_register(stops.stoppable(book.book), book.EXAMPLES)
+_register(stops.stoppable(tabulate.tabulate), tabulate.EXAMPLES)
 _register(uci.uci, uci.EXAMPLES)
 
 
@@ -108,6 +110,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = failures.describe(error)
         if message is None:
             raise
-        output.complain(message)
+        with contextlib.suppress(typer.Exit):  # nobody may be left to tell
+            output.complain(message)
         return failures.BAD_INPUT
     return status or 0

@@ -9,6 +9,7 @@ import typer
 
 import outplay
 from outplay.cli import options
+from outplay.cli.keeping import keep
 from outplay.cli.loading import load_game, load_position
 from outplay.cli.output import say, say_json
 from outplay.cli.progress import Progress
@@ -45,6 +46,7 @@ def bench(
         ),
     ] = None,
     settings: options.Settings = None,
+    force: options.Force = False,
     json: options.Json = False,
 ) -> None:
     """Time one search as minimax, alpha-beta, with a table, compiled, and on threads.
@@ -57,18 +59,19 @@ def bench(
     if solve and depth is not None:
         raise ArgumentError("--solve searches to the end, so it cannot go with --depth")
     board = load_position(load_game(game, settings), position)
-    if output is not None:
-        comparison.destination(output)
+    file = output and comparison.destination(output, force)
     with Progress("comparing"):
         if depth is None and not solve and board.DEPTH is not None:
             depth = ladder.affordable_depth(board, board.DEPTH)
         found = outplay.compare(board, depth, limit=limit, threads=threads, table_mb=table_mb)
-    if json:
-        data = found.to_dict()
-        last = ([rung for rung in data["rungs"] if rung["score"]] or data["rungs"])[-1]
-        answer = {key: last[key] for key in ("move", "outcome", "value", "plies")}
-        say_json({"position": position or ""} | answer | data)
-    else:
-        say(str(found))
-    if output is not None:
-        found.save(output)
+
+    def show() -> None:
+        if json:
+            data = found.to_dict()
+            last = ([rung for rung in data["rungs"] if rung["score"]] or data["rungs"])[-1]
+            answer = {key: last[key] for key in ("move", "outcome", "value", "plies")}
+            say_json({"position": position or ""} | answer | data)
+        else:
+            say(str(found))
+
+    keep(file, force, found.save, show)

@@ -15,8 +15,9 @@ from outplay.cli.output import complain
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
 from outplay.model.game import Game
-from outplay.model.notation import replay
+from outplay.model.notation import replay, written
 from outplay.model.position_text import split_position
+from outplay.model.states import differences
 
 
 class Entry(NamedTuple):
@@ -25,6 +26,7 @@ class Entry(NamedTuple):
     start: Game
     moves: list[Any]
     line: int
+    has_tags: bool = False  # which may say how its text is meant
 
 
 class Inputs:
@@ -41,8 +43,8 @@ class Inputs:
 
     def __iter__(self) -> Iterator[Entry]:
         if self._file is None:
-            board, written = split_position(self._start, self._position)
-            game, moves = replay(board, written)
+            board, text = split_position(self._start, self._position)
+            game, moves = replay(board, text)
             yield Entry(self._position.strip(), game, board, moves, 1)
             return
         from outplay.files import read_records
@@ -53,9 +55,29 @@ class Inputs:
                 complain(str(record.error))
                 self._failed = True
             else:
-                yield Entry(record.text, record.game, record.start, list(record.moves), record.line)
+                moves, has_tags = list(record.moves), bool(record.tags)
+                yield Entry(record.text, record.game, record.start, moves, record.line, has_tags)
         if record is None and not self.may_wait:
             complain(f"warning: {self._file} holds no positions")
+
+    def exactly_written(self) -> Iterator[Entry]:
+        """The entries, each with a text that gives its position even without its tags."""
+        from outplay.matches.origins import text_of
+
+        for entry in self:
+            if not entry.has_tags or self._reads_back(entry):
+                yield entry
+            elif (before := text_of(entry.start, self._start)) is not None:
+                yield entry._replace(text=f"{before} {written(entry.start, entry.moves)}".strip())
+            else:
+                complain(f"{self._file}, line {entry.line}: its board cannot be written as text")
+                self._failed = True
+
+    def _reads_back(self, entry: Entry) -> bool:
+        try:
+            return not differences(replay(*split_position(self._start, entry.text))[0], entry.game)
+        except ValueError:
+            return False
 
     def bursts(self) -> Iterator[Iterator[Entry]]:
         """The entries, in runs that end wherever standard input has nothing more just now."""

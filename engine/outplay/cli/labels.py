@@ -9,8 +9,9 @@ from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from outplay.cli.inputs import Entry
+from outplay.cli.inputs import Entry, Inputs
 from outplay.cli.judging import Judge
+from outplay.cli.keeping import keep
 from outplay.cli.output import complain
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
@@ -22,6 +23,8 @@ from outplay.session.searcher import searcher_of
 
 if TYPE_CHECKING:
     from outplay.batches.analyses import Sheet
+
+_FIELDS = "legal", "value", "plies", "proven"
 
 
 def _sheets(
@@ -53,18 +56,38 @@ def scored(
         yield from zip(chunk, Analyses(sheet, judge.weak), strict=True)
 
 
+def _is_labels(file: Path) -> bool:
+    import zipfile
+
+    if not paths.head(file).startswith(b"PK"):
+        return False
+    with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
+        return {f"{name}.npy" for name in ("lines", "names", *_FIELDS)} <= {*archive.namelist()}
+    return False
+
+
+LABELS = paths.Kind("a file of scores from `outplay analyse`", _is_labels)
+
+
+def destination(output: Path, force: bool) -> Path:
+    if output.suffix.lower() != ".npz":
+        raise ArgumentError(
+            f"--output writes NumPy's arrays, so its name ends in .npz, unlike {output}"
+        )
+    return paths.destination(output, LABELS, force)
+
+
 def save(
-    judge: Judge, entries: Iterable[Entry], executor: Any, output: Path, progress: Progress
+    judge: Judge, inputs: Inputs, executor: Any, file: Path, force: bool, progress: Progress
 ) -> None:
     """Whatever ends the work early, the positions that were finished are saved."""
-    path, done = paths.destination(output), list[tuple[list[str], list[int], "Sheet"]]()
-    if path.suffix.lower() != ".npz":
-        raise ArgumentError(
-            f"--output writes NumPy's arrays, so its name ends in .npz, unlike {path}"
-        )
-    names: dict[Any, str] = {}
+    done, names = list[tuple[list[str], list[int], "Sheet"]](), dict[Any, str]()
+
+    def write(path: Path, *, force: bool) -> None:
+        paths.save(path, LABELS, [_archive(done, names)], force)
+
     try:
-        for chunk, sheet in _sheets(judge, entries, executor):
+        for chunk, sheet in _sheets(judge, inputs.exactly_written(), executor):
             for column, move in enumerate(sheet.moves):
                 if move not in names:
                     game = chunk[sheet.cells.row[(sheet.cells.column == column).argmax()]].game
@@ -72,13 +95,12 @@ def save(
             done.append(([one.text for one in chunk], [one.line for one in chunk], sheet))
             progress.done = chunk[-1].line
     finally:
-        if done:
-            _write(path, done, names)
+        if done and keep(file, force, write):
+            rows = sum(sheet.rows for *_, sheet in done)
+            complain(f"saved {rows:,} positions and {len(names):,} moves to {file}")
 
 
-def _write(
-    path: Path, done: list[tuple[list[str], list[int], Sheet]], names: dict[Any, str]
-) -> None:
+def _archive(done: list[tuple[list[str], list[int], Sheet]], names: dict[Any, str]) -> memoryview:
     import numpy
 
     from outplay.batches.analyses import Analyses, joined
@@ -94,7 +116,6 @@ def _write(
         if {*map(type, found.moves)} == {int} and max(map(abs, found.moves)) < 1 << 63
         else written,
         names=written,
-        **{name: getattr(found, name) for name in ("legal", "value", "plies", "proven")},
+        **{name: getattr(found, name) for name in _FIELDS},
     )
-    paths.write_whole(path, [content.getbuffer()])
-    complain(f"saved {len(found):,} positions and {len(found.moves):,} moves to {path}")
+    return content.getbuffer()

@@ -9,6 +9,7 @@ import typer
 
 import outplay
 from outplay.cli import options
+from outplay.cli.keeping import clear_of, keep
 from outplay.cli.loading import load_game, load_model, load_position
 from outplay.cli.output import one_line, say, say_json
 from outplay.cli.progress import Progress
@@ -36,10 +37,12 @@ def learn(
     ] = None,
     threads: options.Threads = 1,
     seed: Annotated[int | None, typer.Option("--seed", metavar="N", help="For its luck.")] = None,
+    force: options.Force = False,
     json: options.Json = False,
 ) -> None:
     """Learn an evaluation from the rules alone, by self-play. Ctrl-C saves what there is."""
-    root, file = load_position(load_game(game, settings), position), paths.destination(path)
+    root = load_position(load_game(game, settings), position)
+    file, earlier = paths.destination(path, paths.MODEL, force), load_model(start)
 
     def report(lesson: Lesson) -> None:
         seconds, positions, strength, games = lesson
@@ -50,10 +53,16 @@ def learn(
             told = f"  {shown} in {games} game" + "s" * (games > 1) if games else ""
             say(f"{seconds:5.0f} s  {positions:>12,} positions{told}")
 
-    with Progress("learning"):
-        model = outplay.learn(
-            root, time=time, threads=threads, start=load_model(start), seed=seed, progress=report
-        )
-    model.save(file)
-    if not json:
-        say(one_line(f"saved in {file}"))
+    model = None
+    with clear_of(file):
+        try:
+            with Progress("learning"):
+                model = outplay.learn(
+                    root, time=time, threads=threads, start=earlier, seed=seed, progress=report
+                )
+        except BaseException as error:
+            model = model or vars(error).get("model")
+            raise
+        finally:
+            if model and keep(file, force, model.save) and not json:
+                say(one_line(f"saved in {file}"))

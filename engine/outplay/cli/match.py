@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import re
 from concurrent import futures
+from json import dumps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import outplay
 from outplay.cli import modules, options
+from outplay.cli.keeping import keep
 from outplay.cli.loading import connected, load_game, load_model, load_position, make_player
 from outplay.cli.output import one_line, say, say_json
 from outplay.cli.progress import Progress
-from outplay.errors import ArgumentError
+from outplay.errors import ArgumentError, NotationError
 from outplay.model import arguments, paths
 from outplay.model.notation import line_as_text
-from outplay.model.position_text import split_position
+
+if TYPE_CHECKING:
+    from outplay.matches import Standings
 
 EXAMPLES = [
     "outplay match connect4 --players alphabeta,mcts --time 0.02",
@@ -60,33 +64,64 @@ def match(
     save: Annotated[
         Path | None, typer.Option("--save", metavar="PATH", help="Keep the games, for --file.")
     ] = None,
+    force: options.Force = False,
     json: options.Json = False,
 ) -> None:
     """Play many games between computer players, and say how sure the result is."""
-    from outplay.matches.standings import as_lines
+    from outplay.matches.saving import Scribe
 
-    first = load_game(game, settings)
-    start, file = load_position(first, position), save and paths.destination(save)
+    start, file = load_position(load_game(game, settings), position), None
     words = [word.strip() for word in players.split(",")]
     entrants = [_player(word, time, None if n else model) for n, word in enumerate(words)]
+    if save:  # a reader will make its own game, which may be dealt otherwise
+        scribe = Scribe.at(load_game(game, settings), position or "", start)
+        file = scribe.destination(save, force)
+
+    def finish(found: Standings) -> None:
+        found.names = [words[0] + f":model={model}" * bool(model), *words[1:]]
+
+        def show() -> None:
+            if json:
+                say_json({"position": position or ""} | _fields(start, found))
+            else:
+                say(str(found))
+
+        def write(path: Path, *, force: bool) -> None:
+            scribe.save(path, found.names, found.games, force)
+
+        def rescue(path: Path, *, force: bool) -> None:
+            try:
+                write(path, force=force)
+            except NotationError:  # the moves' names will not do, so they go as Python shows them
+                games = [one._asdict() | {"moves": [*map(repr, one.moves)]} for one in found.games]
+                fields = {"position": position or "", "players": found.names, "games": games}
+                paths.write_whole(path, [dumps(fields, default=str).encode()])
+
+        if keep(file, force, write, show, rescue) and not json:
+            say(one_line(f"saved in {file}"))
+
     pool: Any = connected(scheduler)
     if arguments.needed("--jobs", jobs, 1) > 1 and scheduler is None:
         pool = futures.ThreadPoolExecutor(jobs)
-    with pool as executor, Progress("playing", games) as progress:
-        given = {"games": games, "opening": opening, "seed": seed, "limit": limit}
-        found = outplay.match(start, entrants, executor=executor, progress=progress.update, **given)
-    found.names = [words[0] + f":model={model}" * bool(model), *words[1:]]
-    if file:
-        is_bare = (
-            ";" not in (position or "") and split_position(first, position or "")[0] is not first
-        )
-        paths.write(file, as_lines(found, (position or "") + ";" * is_bare).encode())
-    if json:
-        played = [one._asdict() | {"moves": line_as_text(start, one.moves)} for one in found.games]
-        shares = {"points": found.points, "intervals": found.intervals, "by_seat": found.by_seat}
-        say_json({"players": found.names} | shares | {"cut": found.cut, "games": played})
-    else:
-        say(str(found) + (f"\n{one_line(f'saved in {file}')}" if file else ""))
+    given, found = {"games": games, "opening": opening, "seed": seed, "limit": limit}, None
+    with pool as executor:  # whose end waits for the moves that are being thought about
+        try:
+            with Progress("playing", games) as bar:
+                found = outplay.match(
+                    start, entrants, executor=executor, progress=bar.update, **given
+                )
+        except BaseException as error:
+            found = found or vars(error).get("standings")
+            raise
+        finally:
+            if found:
+                finish(found)
+
+
+def _fields(start: outplay.Game, found: Standings) -> dict[str, Any]:
+    played = [one._asdict() | {"moves": line_as_text(start, one.moves)} for one in found.games]
+    shares = {"points": found.points, "intervals": found.intervals, "by_seat": found.by_seat}
+    return {"players": found.names} | shares | {"cut": found.cut, "games": played}
 
 
 def _player(text: str, time: float, model: Path | None) -> Any:

@@ -35,6 +35,7 @@ File = Annotated[
     str | None,
     Option("--file", "-f", metavar="PATH", help="Read many positions; - is standard input."),
 ]
+Force = Annotated[bool, Option("--force", help="Replace the file even if it is of another kind.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Depth = Annotated[
     int | None, Option("--depth", "-d", metavar="PLIES", help="Look this many plies ahead.")

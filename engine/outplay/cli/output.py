@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import re
+import stat
 import sys
 from collections.abc import Mapping
 from typing import Any, TextIO
@@ -15,6 +17,7 @@ from outplay.cli.progress import out_of_the_way
 from outplay.model.notation import printable
 
 CLOSED_PIPE = 141  # what a shell reports for any other program whose reader has left
+HUNG_UP = 129  # or whose terminal has closed
 
 _STRING_OR_INFINITY = re.compile(r'("(?:[^"\\]|\\.)*+")|Infinity')
 
@@ -59,7 +62,10 @@ def _write(stream: TextIO, text: str) -> None:
         with out_of_the_way(stream):
             stream.write(text)
             stream.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        is_hung_up = error.errno == errno.EIO and stat.S_ISCHR(os.fstat(stream.fileno()).st_mode)
+        if not (is_hung_up or isinstance(error, BrokenPipeError)):
+            raise
         # Python flushes once more as it exits, and that must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        raise typer.Exit(CLOSED_PIPE) from None
+        raise typer.Exit(HUNG_UP if is_hung_up else CLOSED_PIPE) from None

@@ -9,6 +9,7 @@ import typer
 
 import outplay
 from outplay.cli import options
+from outplay.cli.keeping import keep
 from outplay.cli.loading import load_game, load_position, make_player
 from outplay.cli.output import complain, say, say_json
 from outplay.cli.progress import Progress
@@ -55,15 +56,14 @@ def profile(
         bool, typer.Option("--perf-map", help="Name the compiled functions for Linux's perf.")
     ] = False,
     settings: options.Settings = None,
+    force: options.Force = False,
     json: options.Json = False,
 ) -> None:
     """Show where a search's nodes and time go. With no limit, the search is a solve."""
-    from outplay.model import paths
-    from outplay.profiling import plotting
+    from outplay.profiling import plotting, saving
 
     board = load_position(load_game(game, settings), position)
-    if output is not None:
-        plotting.is_picture(paths.destination(output))
+    file = output and saving.destination(output, force)
     compiled = False if plain else None
     who = None if player is None else make_player(player, time, table_mb=table_mb)
     with Progress("profiling"):
@@ -78,14 +78,16 @@ def profile(
             tree_depth=tree_depth,
             textbook=textbook,
         )
-    if json:
-        data = found.to_dict()
-        # Here `plies` is the profile's list; the distance to the end is under `result`.
-        answer = {key: data["result"][key] for key in ("move", "outcome", "value")}
-        say_json({"position": position or ""} | answer | data)
-    else:
-        say(str(found))
-    if output is not None:
-        found.save(output)
-        if output.suffix.lower() != ".json" and not plotting.can_plot():
-            complain(f"warning: the report has no charts; {plotting.NEEDS_PLOT}")
+
+    def show() -> None:
+        if json:
+            data = found.to_dict()
+            # Here `plies` is the profile's list; the distance to the end is under `result`.
+            answer = {key: data["result"][key] for key in ("move", "outcome", "value")}
+            say_json({"position": position or ""} | answer | data)
+        else:
+            say(str(found))
+
+    keep(file, force, found.save, show)
+    if file and file.suffix.lower() != ".json" and not plotting.can_plot():
+        complain(f"warning: the report has no charts; {plotting.NEEDS_PLOT}")

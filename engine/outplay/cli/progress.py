@@ -97,15 +97,17 @@ class Progress:
                     task, description=label, detail=detail, completed=self.done, total=self.total
                 )
                 if self is _running[-1]:
-                    display.start()
-                    display.refresh()
+                    with contextlib.suppress(OSError):
+                        display.start()
+                        display.refresh()
                 else:
                     self.hide()
             self._finished.wait(REDRAW_SECONDS)
 
     def hide(self) -> None:
         if self._display and self._display.live.is_started:
-            self._display.live.stop()
+            with contextlib.suppress(OSError):  # the terminal may have closed
+                self._display.live.stop()
 
 
 @contextlib.contextmanager

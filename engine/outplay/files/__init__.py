@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from outplay.errors import ArgumentError, GameError
 from outplay.files.lists import read_list
+from outplay.files.matches import is_match, read_match
 from outplay.files.records import Record, Source
 from outplay.files.text import Input, read_lines
 from outplay.model import arguments
@@ -48,7 +49,7 @@ def _open_and_read(path: str | None, start: Game) -> Iterator[Record]:
 
 
 def _read(source: Source) -> Iterator[Record]:
-    own = source.start.copy().outplay_read_file(source)
+    own = read_match(source) if is_match(source) else source.start.copy().outplay_read_file(source)
     for record in read_list(source) if own is None else own:
         if not isinstance(record, Record):
             raise GameError(

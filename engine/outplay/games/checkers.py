@@ -185,6 +185,15 @@ class Checkers(Game):
         board, _, moves = text.partition(";")
         return self.from_fen(board), moves
 
+    def outplay_position_text(self) -> str:
+        def listed(pieces: int) -> str:
+            return ",".join(
+                "K" * (self.kings >> bit & 1) + str(_square(bit)) for bit in indices(pieces)
+            )
+
+        black, white = (self.other, self.own) if self.player else (self.own, self.other)
+        return f"{'BW'[self.player]}:W{listed(white)}:B{listed(black)}"
+
     def outplay_read_file(self, source: Any) -> Iterable[Any]:
         from outplay.games.formats.pdn import read_pdn
 

@@ -330,6 +330,10 @@ class Othello(Game):
         scores = ":" in rest and not re.search(r"(?:^|;)\s*[a-h][1-8](?!\s*:)", rest, re.I)
         return self.from_obf(board), "" if scores else rest
 
+    def outplay_position_text(self) -> str:
+        squares = "".join(mark for row in self.outplay_picture().rows for mark in row)
+        return f"{squares.replace('.', '-')} {'XO'[self.player]}"
+
     def outplay_read_file(self, source: Any) -> Iterable[Any]:
         from outplay.games.formats.othello import read_othello
 

@@ -52,7 +52,8 @@ def learn(
 ) -> Model:
     """Learns an evaluation by self-play from this position, for `time` seconds after compiling.
 
-    It goes on from `start`, if that is given. Ctrl-C returns what has been learnt so far.
+    It goes on from `start`, if that is given. Ctrl-C returns what has been learnt so far. Any
+    other exception that ends the learning, such as one from `progress`, has that as its `model`.
     """
     arguments.check_game(game)
     arguments.function("progress", progress)
@@ -78,6 +79,11 @@ def learn(
     except KeyboardInterrupt:
         if not course.has_begun:
             raise
+    except BaseException as error:
+        vars(error)["model"] = course.model() if course.has_learnt else None
+        if course.has_learnt:
+            error.add_note("Its .model holds what had been learnt.")
+        raise
     return course.model()
 
 
@@ -93,6 +99,10 @@ class _Course:
         self._report: Callable[[], object] | None = None
         self._memories: list[dict[str, Any]] = []
         self.has_begun = False
+
+    @property
+    def has_learnt(self) -> bool:
+        return self._step > 0
 
     def model(self) -> Model:
         return Model(storage.rounded(self._loan.plan, self._loan.registers["network"].bytes))

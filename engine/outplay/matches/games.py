@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import random
+import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from outplay.model import contract
 from outplay.model.chance import has_chance
 from outplay.model.game import DRAWING_OCCURRENCES, Game
 from outplay.model.moves import as_key, place_of
-from outplay.model.notation import choices, printable, written
+from outplay.model.notation import choices, printable, shown
 from outplay.model.states import clone, performed
 
 Entrant = Player | Callable[[Any], Any]
@@ -52,7 +53,11 @@ def _place_of_choice(move: Any, legal: list[Any]) -> int | None:
 
 
 def play(
-    start: Game, players: Sequence[Entrant], fixture: Fixture, limit: int
+    start: Game,
+    players: Sequence[Entrant],
+    fixture: Fixture,
+    limit: int,
+    abandoned: threading.Event | None = None,
 ) -> tuple[Played, bool]:
     """The game, and whether it was cut short. Each `Player` is a fresh copy."""
     game, moves, dice = clone(start), list[Any](), random.Random(fixture.dice)
@@ -66,7 +71,7 @@ def play(
 
     def blamed(seat: int, fault: str) -> str:
         name = f"player {fixture.seats[seat] + 1}, {name_of(seated[seat])},"
-        return f"{name} {fault}; the game so far: {written(start, moves) or 'no moves'}"
+        return f"{name} {fault}; the game so far: {shown(start, moves) or 'no moves'}"
 
     def choice(legal: list[Any]) -> Any:
         player = seated[seat := contract.turn(game)]
@@ -92,7 +97,7 @@ def play(
             return Played(fixture.seats, moves, contract.checked_values(game)), False
         seen.update([now := contract.identity(game) if repeats else None])
         is_repeated = repeats and seen[now] >= DRAWING_OCCURRENCES
-        if is_repeated or plies >= limit:
+        if is_repeated or plies >= limit or (abandoned and abandoned.is_set()):
             return Played(fixture.seats, moves, drawn), not is_repeated
         is_open = len(moves) >= len(fixture.opening)
         moves.append(choice(legal) if is_open else fixture.opening[len(moves)])

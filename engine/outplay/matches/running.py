@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import pickle
+import queue
 import random
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from typing import Any
@@ -12,6 +15,7 @@ from outplay.api.player import Player
 from outplay.batches import cluster
 from outplay.batches.workers import Packer, Parcel, dumps
 from outplay.errors import ArgumentError, OutplayError
+from outplay.matches import seating
 from outplay.matches.games import Entrant, Fixture, Played, name_of, play
 from outplay.matches.standings import Standings
 from outplay.model import arguments, contract
@@ -20,6 +24,9 @@ from outplay.model.moves import in_order
 from outplay.model.states import clone, performed
 
 TRIES = 200  # for an opening that is new, and leaves the game unfinished
+WAIT_SECONDS = 0.1  # at a time, as not every wait is woken by Ctrl-C
+
+Results = dict[int, tuple[Played, bool]]
 
 
 def match(
@@ -33,10 +40,11 @@ def match(
     progress: Callable[[int, int], object] | None = None,
     limit: int = 2000,
 ) -> Standings:
-    """Plays each opening of random plies from every rotation of the seats.
+    """Plays each opening of random plies in every seating order, or in a balanced share of many.
 
     A player is a `Player`, or a function from a game to a move. A game is a draw once the players
     have made `limit` moves. `progress` receives the number of games played, and the total.
+    Whatever exception ends the match has the games that were finished as its `standings`.
     """
     arguments.check_game(game)
     arguments.function("progress", progress)
@@ -46,26 +54,37 @@ def match(
     limit, start, size = arguments.needed("limit", limit, 1), clone(game), len(entrants)
     if not contract.listed(game):
         raise ArgumentError("the game is over, so there is nothing to play")
-    fixtures = []
-    for moves in _openings(start, -(-count // size), plies, luck):
+    each, fixtures = seating.games_each(size, count), []
+    for moves in _openings(start, -(-count // each), plies, luck):
         dice = luck.getrandbits(64)
-        for shift in range(size):
-            seats = tuple((seat + shift) % size for seat in range(size))
+        for seats in seating.seatings(size, count, luck):
             fixtures.append(Fixture(seats, moves, dice, luck.getrandbits(64)))
+    results: Results = {}
 
-    for player in (
-        entrants if executor is None or isinstance(executor, futures.ThreadPoolExecutor) else ()
-    ):
-        if isinstance(player, Player):  # or each thread would calibrate, and hinder the others
-            player.prepare(start)
-    results: dict[int, tuple[Played, bool]] = {}
-    for number, result in _results(start, entrants, fixtures, limit, executor):
+    def standings() -> Standings:
+        return Standings(start, [*map(name_of, entrants)], results, each, len(fixtures))
+
+    def record(number: int, result: tuple[Played, bool]) -> None:
         results[number] = result
         if progress:
             progress(len(results), len(fixtures))
-    numbers = range(len(fixtures))
-    cut = [number for number in numbers if results[number][1]]
-    return Standings(start, [*map(name_of, entrants)], [results[n][0] for n in numbers], cut)
+
+    try:
+        if executor is None or isinstance(executor, futures.ThreadPoolExecutor):
+            for player in entrants:
+                if isinstance(player, Player):  # or each thread would calibrate, and hinder others
+                    player.prepare(start)
+        if executor is None:
+            for number, fixture in enumerate(fixtures):
+                record(number, play(start, entrants, fixture, limit))
+        else:
+            _spread(executor, start, entrants, fixtures, limit, results, record)
+        return standings()
+    except BaseException as error:
+        vars(error)["standings"] = standings() if results else None
+        if results:
+            error.add_note(f"Its .standings holds the {len(results)} games that were finished.")
+        raise
 
 
 def _checked_players(game: Game, players: Any) -> list[Entrant]:
@@ -83,8 +102,10 @@ def _checked_players(game: Game, players: Any) -> list[Entrant]:
 
 
 def _openings(start: Game, count: int, plies: int, luck: random.Random) -> Iterator[list[Any]]:
-    """They differ for as long as new ones are easily found."""
+    """They differ for as long as new ones are easily found. A position that comes again is
+    reached by the same moves, so that a repeated game is seen to be one."""
     seen: set[Any] = set()
+    lines: dict[Any, list[Any]] = {}
     for _ in range(count):
         found = None
         for _ in range(TRIES if plies else 1):
@@ -103,37 +124,49 @@ def _openings(start: Game, count: int, plies: int, luck: random.Random) -> Itera
         if found is None:
             raise ArgumentError(f"the game is over within opening={plies} plies; make that fewer")
         seen.add(mark)
-        yield found
+        yield lines.setdefault(mark, found)
 
 
-def _results(
-    start: Game, players: list[Entrant], fixtures: list[Fixture], limit: int, executor: Any
-) -> Iterator[tuple[int, tuple[Played, bool]]]:
-    """Each game with its number, as it ends."""
-    if executor is None:
-        yield from enumerate(play(start, players, fixture, limit) for fixture in fixtures)
-        return
+def _spread(
+    executor: Any,
+    start: Game,
+    players: list[Entrant],
+    fixtures: list[Fixture],
+    limit: int,
+    results: Results,
+    record: Callable[[int, tuple[Played, bool]], None],
+) -> None:
+    """Records each game as it ends. After an error, the others that have ended join `results`."""
     cluster.check_executor(executor)
     if cluster.is_client(executor):
         executor = executor.get_executor(pure=False)
-    job: tuple[Any, ...] = play, start, players
+    abandoned = threading.Event()
+    job: Callable[..., Any] = functools.partial(play, start, players, abandoned=abandoned)
     if not isinstance(executor, futures.ThreadPoolExecutor):
         try:
-            job = (_Sent(Packer().pack([start]), dumps(players)),)
+            job = _Sent(Packer().pack([start]), dumps(players))
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             raise ArgumentError(f"the players cannot be sent to a worker: {error}") from None
     waiting: dict[futures.Future[Any], int] = {}
+    ended = queue.SimpleQueue[futures.Future[Any]]()
     try:
         for number, fixture in enumerate(fixtures):
-            waiting[executor.submit(*job, fixture, limit)] = number
+            waiting[future := executor.submit(job, fixture, limit)] = number
+            future.add_done_callback(ended.put)
         while waiting:
-            for future in futures.wait(waiting, 0.1, futures.FIRST_COMPLETED).done:
-                yield waiting.pop(future), future.result()
+            try:
+                future = ended.get(timeout=WAIT_SECONDS)
+            except queue.Empty:
+                continue
+            record(waiting[future], future.result())
+            del waiting[future]
     except (futures.CancelledError, futures.BrokenExecutor) as error:
         raise OutplayError(f"the executor gave the match up: {error!r}") from None
     finally:
-        for future in waiting:
-            future.cancel()
+        for future, number in waiting.items():
+            if not future.cancel() and future.done() and future.exception() is None:
+                results[number] = future.result()
+        abandoned.set()
 
 
 class _Sent:

@@ -3,36 +3,72 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from statistics import fmean
 
 from outplay.matches.games import Played, shares_of
 from outplay.matches.statistics import elo, interval
-from outplay.model import paths
 from outplay.model.game import Game
-from outplay.model.notation import written
+from outplay.model.states import freeze
 
 
 class Standings:
     """`points`, `intervals` and `names` go by player, in the order given. `cut` has the places in
     `games` of those that reached the limit."""
 
-    def __init__(self, start: Game, names: list[str], games: list[Played], cut: list[int]) -> None:
-        self._start, self.names, self.games, self.cut = start, names, games, cut
-        size, by_seat = len(names), [*map(shares_of, games)]
+    _repeats = _unplayed = 0  # a pickle of release 0.1 has neither
+
+    def __init__(
+        self,
+        start: Game,
+        names: list[str],
+        results: dict[int, tuple[Played, bool]],
+        games_each: int,
+        planned: int,
+    ) -> None:
+        """`results` has each game that ended, and whether it was cut, by its number in the match.
+        Those of one opening have `games_each` numbers in a row."""
+        numbers = sorted(results)
+        self._start, self.names = start, names
+        self.games = games = [results[number][0] for number in numbers]
+        self.cut = [place for place, number in enumerate(numbers) if results[number][1]]
+        by_seat = [*map(shares_of, games)]
         self._shares = [
             [shares[game.seats.index(player)] for game, shares in zip(games, by_seat, strict=True)]
-            for player in range(size)
+            for player in range(len(names))
         ]
         self.points = [*map(fmean, self._shares)]
-        self.intervals = [
-            interval([fmean(own[at : at + size]) for at in range(0, len(own), size)], size)
-            for own in self._shares
-        ]
         self.by_seat = [*map(fmean, zip(*by_seat, strict=True))]
+        firsts: dict[object, int] = {}
+        for place, game in enumerate(games):
+            firsts.setdefault((game.seats, freeze(game.moves), freeze(game.values)), place)
+        self._repeats, self._unplayed = len(games) - len(firsts), planned - len(games)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes one game to a line, as `Game.after` and `outplay analyse --file` read them."""
-        paths.write(paths.destination(path), as_lines(self).encode())
+        def interval_of(own: list[float], places: Iterable[int]) -> tuple[float, float]:
+            openings: dict[int, list[float]] = {}
+            for place in places:
+                openings.setdefault(numbers[place] // games_each, []).append(own[place])
+            found = openings.values()
+            return interval([*map(fmean, found)], games_each, [*map(len, found)])
+
+        # A repeated game is no new evidence. But where it came again by chance, to leave it out
+        # gives rare games too much weight. So the interval spans both ways of counting.
+        self.intervals: list[tuple[float, float]] = []
+        for own, share in zip(self._shares, self.points, strict=True):
+            ends = share, *interval_of(own, firsts.values()), *interval_of(own, range(len(own)))
+            self.intervals.append((min(ends), max(ends)))
+
+    def save(
+        self, path: str | os.PathLike[str], *, origin: Game | None = None, force: bool = False
+    ) -> None:
+        """Writes one game to a line, as `read_records` and `outplay analyse --file` read them.
+
+        The lines lead from `origin`, which is by default a new game of the same settings. Only with
+        `force` does it replace a file that is not a list of games.
+        """
+        from outplay.matches.saving import Scribe
+
+        Scribe.seeking(self._start, origin).save(path, self.names, self.games, force)
 
     def __str__(self) -> str:
         rows = [["player", "points", "95% interval", "won", "shared", "lost"]]
@@ -50,18 +86,12 @@ class Standings:
         lines.append(f"{len(self.games)} games. The seats, from the first to move, took {seats}.")
         if self.cut:
             lines.append(f"{len(self.cut)} reached the limit of moves, and count as draws.")
+        if self._repeats:
+            lines.append(f"{self._repeats} repeated an earlier game, and narrow no interval.")
+        if self._unplayed:
+            lines.append(f"The match was stopped, with {self._unplayed} still to play.")
         return "\n".join(lines)
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{share:.1%}" for share in self.points)
         return f"<Standings after {len(self.games)} games: {shares}>"
-
-
-def as_lines(standings: Standings, before: str = "") -> str:
-    """`before` is the text of the position from which the match started."""
-    lines = []
-    for game in standings.games:
-        players = " v ".join(standings.names[player] for player in game.seats)
-        moves = f"{before} {written(standings._start, game.moves)}".strip()
-        lines += [f"# {players}: {', '.join(map(str, game.values))}", moves, ""]
-    return "\n".join(lines)

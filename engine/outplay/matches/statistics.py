@@ -13,15 +13,21 @@ NORMAL = 1.959964
 PRIOR_OPENINGS = 2  # imagined ones whose games are like coin tosses, lest a few alike look certain
 
 
-def interval(shares: Sequence[float], games_each: int) -> tuple[float, float]:
-    """A 95% interval for the mean of the openings' shares."""
-    count = len(shares)
-    mean = sum(shares) / count
+def interval(
+    shares: Sequence[float], games_each: int, games: Sequence[int] | None = None
+) -> tuple[float, float]:
+    """A 95% interval for the mean of the openings' shares. `games` says how many each opening
+    has, if some have fewer than `games_each`."""
+    weights = [1.0] * len(shares) if games is None else [own / games_each for own in games]
+    pairs, count = [*zip(weights, shares, strict=True)], len(shares)
+    mean = sum(weight * share for weight, share in pairs) / sum(weights)
     scatter, freedom = PRIOR_OPENINGS / games_each, float(PRIOR_OPENINGS)
     if 0 < mean < 1:
-        scatter += sum((share - mean) ** 2 for share in shares) / (mean * (1 - mean))
+        scatter += sum(weight * (share - mean) ** 2 for weight, share in pairs) / (
+            mean * (1 - mean)
+        )
         freedom += count - 1
-    tosses = count * freedom / scatter
+    tosses = sum(weights) * freedom / scatter
     width = (NORMAL + 1 / (count + 1)) ** 2 / tosses  # a little more, as the scatter is estimated
     centre, half = mean + width / 2, math.sqrt(width * (mean * (1 - mean) + width / 4))
     low, high = (centre - half) / (1 + width), (centre + half) / (1 + width)

@@ -57,9 +57,7 @@ def _open_on(file: Path, descriptors: Iterable[int]) -> Iterator[int]:
                 yield descriptor
 
 
-def destination(
-    path: str | os.PathLike[str], kind: Kind | None = None, force: bool = False
-) -> Path:
+def destination(path: str | os.PathLike[str], kind: Kind, force: bool) -> Path:
     """The path, once it has been tried. A caller should ask before it starts on long work."""
     file = named(path, "saving")
     with _reporting(file):
@@ -82,13 +80,13 @@ def destination(
     return file
 
 
-def _objection(file: Path, found: os.stat_result, kind: Kind | None, force: bool) -> str | None:
+def _objection(file: Path, found: os.stat_result, kind: Kind, force: bool) -> str | None:
     mode, remedy = found.st_mode, "choose another name, or replace it with --force (force=True)"
     if stat.S_ISDIR(mode) or stat.S_ISSOCK(mode):
         return f"it is a {'folder' if stat.S_ISDIR(mode) else 'socket'}"
     if not (os.access(file, os.W_OK) or stat.S_ISREG(mode)):
         return "Permission denied"
-    if force or kind is None:
+    if force:
         return None
     if not os.access(file, os.W_OK):
         return f"it is read-only; {remedy}"
@@ -101,10 +99,6 @@ def save(
     path: str | os.PathLike[str], kind: Kind, content: Iterable[bytes | memoryview], force: bool
 ) -> None:
     write_whole(destination(path, kind, force), content)
-
-
-def write(file: Path, content: bytes) -> None:
-    write_whole(file, [content])
 
 
 def write_whole(path: Path, content: Iterable[bytes | memoryview]) -> None:

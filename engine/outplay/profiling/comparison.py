@@ -10,18 +10,17 @@ from typing import Any
 
 from outplay.errors import ArgumentError
 from outplay.model import paths
-from outplay.profiling import layout, page, plotting
+from outplay.profiling import layout, page, plotting, saving
 
 _FORMATS = (*plotting.PICTURES, ".html", ".json")
 
 
-def destination(path: str | os.PathLike[str]) -> Path:
+def destination(path: str | os.PathLike[str], force: bool) -> Path:
     """The path, if a comparison can be saved there."""
-    file = paths.destination(path)
+    file = paths.named(path, "saving")
     if file.suffix.lower() not in _FORMATS:
         raise ArgumentError(f"cannot write {file}: its name must end in {', '.join(_FORMATS)}")
-    plotting.is_picture(file)
-    return file
+    return saving.destination(file, force)
 
 
 class Comparison:
@@ -34,9 +33,9 @@ class Comparison:
         """Every figure, in types that JSON can hold."""
         return copy.deepcopy(self._data)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes a chart (.png, .svg, .pdf), a page (.html) or the figures (.json)."""
-        file = destination(path)
+        file = destination(path, force)
         suffix = file.suffix.lower()
         if plotting.is_picture(file):
             from outplay.profiling import charts
@@ -46,7 +45,7 @@ class Comparison:
             content = page.document(self._headline(), self._repr_html_()).encode()
         else:
             content = f"{json.dumps(self._data, indent=2)}\n".encode()
-        paths.write(file, content)
+        paths.write_whole(file, [content])
 
     def __str__(self) -> str:
         return layout.as_text(self._headline(), [self._section()])

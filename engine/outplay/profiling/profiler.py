@@ -13,7 +13,7 @@ from outplay.model import arguments, paths
 from outplay.model.game import Game
 from outplay.model.notation import printable
 from outplay.model.results import Result
-from outplay.profiling import drawing, layout, page, plotting, summary, tree
+from outplay.profiling import drawing, layout, page, plotting, saving, summary, tree
 from outplay.profiling.advice import Case, advise
 from outplay.profiling.figures import figures
 from outplay.profiling.recording import Recorder, Recording
@@ -49,9 +49,9 @@ class Profile:
         """Every figure, in types that JSON can hold. Moves are written as text."""
         return copy.deepcopy(self._data)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes the tree as a picture (.png, .svg, .pdf), the figures (.json), or the report."""
-        file = paths.destination(path)
+        file = saving.destination(path, force)
         if plotting.is_picture(file):
             from outplay.profiling import charts
 
@@ -60,7 +60,7 @@ class Profile:
             content = f"{json.dumps(self._data, indent=2)}\n".encode()
         else:
             content = page.document(f"Profile of {self._data['game']}", self._repr_html_()).encode()
-        paths.write(file, content)
+        paths.write_whole(file, [content])
 
     def __str__(self) -> str:
         sections = [*summary.sections(self._data).values()]

@@ -250,6 +250,9 @@ class Chess(Game):
         found = fen.split_off(text)
         return found and (self.from_fen(found[0]), found[1])
 
+    def outplay_position_text(self) -> str:
+        return self.fen()
+
     def outplay_read_file(self, source: Any) -> Iterable[Any]:
         from outplay.games.formats.chess import read_chess
 

@@ -1,0 +1,78 @@
+"""SIGTERM and a hang-up stop a verb as Ctrl-C does, so that it can keep its work."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from time import monotonic
+from typing import Any
+
+import typer
+
+SIGNALS = [getattr(signal, f"SIG{name}", None) for name in ("INT", "TERM", "HUP", "BREAK")]
+PATIENCE_SECONDS = 3  # a signal often comes twice, and the second must not spoil the saving
+
+
+class _Watch:
+    def __init__(self) -> None:
+        self.number: int | None = None  # of the first signal
+        self.is_saving = False
+        self._since = 0.0
+
+    def handle(self, number: int, _: object) -> None:
+        """A save gives way only to a person who insists, as it may be waiting for a pipe."""
+        if self.number is None:
+            self.number, self._since = number, monotonic()
+            if not self.is_saving:
+                raise KeyboardInterrupt
+        elif monotonic() > self._since + PATIENCE_SECONDS:
+            self._since = monotonic()
+            if number == signal.SIGINT or not self.is_saving:
+                raise KeyboardInterrupt
+
+
+_watches: list[_Watch] = []
+
+
+def stoppable(verb: Callable[..., None]) -> Callable[..., None]:
+    """After a signal, its status is 128 and the signal's number, as a shell would report it.
+
+    A signal that is ignored, as under `nohup`, or that the program around handles, is left alone.
+    """
+
+    @functools.wraps(verb)
+    def run(*arguments: Any, **named: Any) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            return verb(*arguments, **named)
+        usual = signal.SIG_DFL, signal.default_int_handler
+        taken = {n: old for n in filter(None, SIGNALS) if (old := signal.getsignal(n)) in usual}
+        _watches.append(watch := _Watch())
+        try:
+            for number in taken:
+                signal.signal(number, watch.handle)
+            verb(*arguments, **named)
+        except (KeyboardInterrupt, typer.Exit):
+            if watch.number is None:
+                raise
+        finally:
+            _watches.pop()
+            for number, old in taken.items():
+                signal.signal(number, old)
+        if watch.number is not None:
+            raise typer.Exit(128 + watch.number)
+
+    return run
+
+
+@contextlib.contextmanager
+def saving() -> Iterator[None]:
+    """A signal that comes meanwhile changes only the exit status."""
+    watch = _watches[-1] if _watches else _Watch()
+    watch.is_saving = True
+    try:
+        yield
+    finally:
+        watch.is_saving = False
