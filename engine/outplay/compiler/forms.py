@@ -18,9 +18,11 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
 from outplay.compiler import contents
+from outplay.compiler.descriptions import axes_of
 from outplay.compiler.floats import bits_of, float_of
 from outplay.compiler.ir import Cell, Home, Struct
 from outplay.model.codecs.base import MISSING, attributes, is_built_in, name_of
+from outplay.model.states import is_array
 
 Types: TypeAlias = frozenset[type]
 Places: TypeAlias = Sequence[int]  # indexes into a cell, or addresses on the heap
@@ -252,6 +254,7 @@ class Grid(Form):
 
     elements: Reference
     sizes: list[Form]
+    is_writeable: Form
 
     def accepts(self, value: Any) -> bool:
         return self.elements.accepts(value) and 1 + 2 * value.ndim == len(self.sizes)
@@ -259,12 +262,13 @@ class Grid(Form):
     def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
         super().write(out, values, places)
         self.elements.write(out, values, places)
-        rows = [(0, *value.shape, *strides_for(value.shape)) for value in values]
+        rows = [(0, *value.shape, *strides_for(value)) for value in values]
+        self.is_writeable.write(out, [1] * len(values), places)
         for size, column in zip(self.sizes, zip(*rows, strict=True), strict=False):
             size.write(out, column, places)
 
     def read(self, source: Source, place: int) -> Any:
-        flat = self.elements.read(source, place).reshape(-1)
+        flat = as_it_lies(self.elements.read(source, place)).reshape(-1)
         offset, *sizes = (size.read(source, place) for size in self.sizes)
         shape, steps = (
             sizes[: len(sizes) // 2],
@@ -287,10 +291,19 @@ def has_objects(form: Form | None) -> bool:
     return isinstance(form, Reference | Grid | Itself) or any(map(has_objects, parts))
 
 
-def strides_for(shape: Sequence[int]) -> list[int]:
-    strides = [1]
-    for size in shape[:0:-1]:
-        strides.insert(0, strides[0] * size)
+def as_it_lies(array: Any) -> Any:
+    """A view whose rows run in the order that its elements have in memory."""
+    return array.transpose(axes_of(array))
+
+
+def items_of(vector: Any) -> Any:
+    return as_it_lies(vector).ravel().tolist() if is_array(vector) else vector
+
+
+def strides_for(array: Any) -> list[int]:
+    strides, stride = [0] * array.ndim, 1
+    for axis in reversed(axes_of(array)):
+        strides[axis], stride = stride, stride * array.shape[axis]
     return strides
 
 

@@ -12,7 +12,16 @@ from typing import Any, NamedTuple
 
 from outplay.compiler import contents, texts
 from outplay.compiler.contents import ITEMS
-from outplay.compiler.forms import Form, Misfit, Places, PoolForm, Reference, Whole, has_objects
+from outplay.compiler.forms import (
+    Form,
+    Misfit,
+    Places,
+    PoolForm,
+    Reference,
+    Whole,
+    has_objects,
+    items_of,
+)
 from outplay.compiler.ir import Cell, Home
 from outplay.compiler.layout import HEADER_BYTES, Sizes
 from outplay.model.codecs import views
@@ -269,7 +278,7 @@ class Packing:
             for name, form in pool.fields.items():
                 form.write(self, [record.get(name, MISSING) for record in records], numbers)
             return
-        rows = [*map(contents.items_of, values)]
+        rows = [*map(items_of, values)]
         spans = [
             self._span(index, number, len(row)) for number, row in zip(numbers, rows, strict=True)
         ]

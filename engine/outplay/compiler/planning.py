@@ -177,14 +177,15 @@ class Plan:
         if isinstance(template, Tuple | Range):
             return forms.Parts(template.sole_type, inner(template.parts()))
         if isinstance(template, Array):
-            elements, *sizes = inner(template.parts())
+            elements, offset, is_writeable, *sizes = inner(template.parts())
+            sizes.insert(0, offset)
             if (
                 is_kept
                 and self.context.game.REPEATS
                 and not all(type(s) is forms.Size for s in sizes)
             ):
                 raise Refusal(f"self.{name} is given a view of an array; give it a copy")
-            return forms.Grid(elements, sizes)
+            return forms.Grid(elements, sizes, is_writeable)
         if template is NONE or template is NULL or isinstance(template, Known):
             constant = MISSING if template is NULL else getattr(template, "constant", None)
             return (

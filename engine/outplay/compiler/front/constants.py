@@ -8,7 +8,14 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 from outplay.compiler import contents
-from outplay.compiler.descriptions import is_data, is_plain_array, is_real, is_tuple, is_whole
+from outplay.compiler.descriptions import (
+    axes_of,
+    is_data,
+    is_plain_array,
+    is_real,
+    is_tuple,
+    is_whole,
+)
 from outplay.compiler.floats import bits_of
 from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.arrays import Array, laid_out
@@ -121,7 +128,7 @@ _KINDS = [
     (is_tuple, _tuple),
     (_exactly(list), lambda m, items: Constant(items)),
     (_exactly(slice), lambda m, s: Slice(wrap(m, s.start), wrap(m, s.stop), wrap(m, s.step))),
-    (is_plain_array, lambda m, array: laid_out(m, array.dtype, Constant(array), array.shape)),
+    (is_plain_array, lambda m, a: laid_out(m, a.dtype, Constant(a), a.shape, axes_of(a))),
     (_exactly(types.ModuleType), lambda m, module: Module(module)),
     (_exactly(types.MethodType), _method),
     (_exactly(Loose), _loose),
@@ -164,7 +171,7 @@ def _sketch(m: Machine, value: Any, site: Hashable, name: str, long: set[type]) 
     if is_plain_array(value):
         storage = Vector(_settle_in(m, value, site, name), Number(0))
         shape = [m.hidden(0) for _ in value.shape] if m.context.is_loose(name) else value.shape
-        return laid_out(m, value.dtype, storage, shape)
+        return laid_out(m, value.dtype, storage, shape, axes_of(value))
     is_list = contents.built_in_base(kind) is list and not getattr(value, "__dict__", None)
     if is_tuple(value) or is_list or contents.is_record(kind):
         is_unwatched = m.context.lookups.knows(value) and type(_object(m, value)) is Known
@@ -250,7 +257,8 @@ def _resident_value(m: Machine, template: Value, value: Any) -> Value:
         parts = (_resident_value(m, *pair) for pair in zip(option.items, value, strict=True))
         return Tuple(tuple(parts), option.types)
     if isinstance(option, Array):
-        return laid_out(m, option.dtype, _resident_value(m, option.storage, value), value.shape)  # type: ignore[arg-type]
+        storage: Any = _resident_value(m, option.storage, value)
+        return laid_out(m, option.dtype, storage, value.shape, axes_of(value))
     if isinstance(option, Stored):
         pool = option.pool.find()
         return type(option)(pool, Number(pool.add_resident(value)))

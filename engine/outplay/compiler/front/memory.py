@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from outplay.compiler import contents
 from outplay.compiler.contents import ITEMS
+from outplay.compiler.forms import items_of
 from outplay.compiler.front import caches
 from outplay.compiler.front.pools import Field, Pool
 from outplay.compiler.front.shapes import Stored
@@ -36,7 +36,7 @@ def held_by(context: Context, pool: Pool, resident: Any, key: str) -> Sequence[A
         step = context.given.get(key)
         return [own_value(resident, key) if step is None else context.lookups.found[step]]
     if key == ITEMS:
-        return context.once("items", lambda: contents.items_of(resident), resident)  # type: ignore[no-any-return]
+        return context.once("items", lambda: items_of(resident), resident)  # type: ignore[no-any-return]
     if context.lookups.knows(resident):  # so that a change to it is noticed
         context.lookups.pin(How.FIELD, resident, key)
     return [context.fields_of(resident).get(key, MISSING)]

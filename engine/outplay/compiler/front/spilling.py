@@ -19,7 +19,7 @@ from outplay.compiler.front.kinds.objects import Game, Instance, Known, Object, 
 from outplay.compiler.front.kinds.sequences import Constant, Tuple, Vector, moved, pool_for
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
-from outplay.compiler.front.prelude import primitives, special
+from outplay.compiler.front.prelude import arrays, primitives, special
 from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import leaves_of, options_of
 from outplay.compiler.front.values import NULL, Answer, Call, Moved, Ref, Value
@@ -167,14 +167,16 @@ class _DeepCopy:
 
 
 @native(primitives.deep_copy, states.clone)
-def _deep_copy(m: Machine, value: Value, /) -> Value:
+def _deep_copy(m: Machine, value: Value, /) -> Answer:
+    if isinstance(value, Array) and not value.dtype.hasobject:  # a view's copy has no gaps
+        return Call(arrays.array, (value,))
     return _DeepCopy(m).of(value)
 
 
 @native(primitives.shallow_copy)
 def _shallow_copy(m: Machine, value: Value, /) -> Answer:
     if isinstance(value, Array):
-        return Call(special.call_copy, (value,))
+        return Call(arrays.array, (value,))
     if isinstance(value, List | Vector | Constant) and value.base is list:
         return Call(list, (value,)) if value.types == {list} else Call(special.copy_list, (value,))
     if not isinstance(value, Game | Object | Record | Instance):

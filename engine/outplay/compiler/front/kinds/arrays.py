@@ -6,8 +6,10 @@ So a slice sees every later change, and can make one.
 
 from __future__ import annotations
 
+import itertools
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from outplay.compiler.front import memory
@@ -121,6 +123,7 @@ class Array(Composite, Sequence):
     offset: Part[Size]
     shape: Parts[Size]
     strides: Parts[Size]
+    is_writeable: Part[Size] = Fixed(1)
     family = None  # `==` gives another array
 
     def __post_init__(self) -> None:
@@ -137,7 +140,7 @@ class Array(Composite, Sequence):
         if not axes:
             return element(self.storage.at(m, offset), self.dtype)
         shape, strides = (tuple(map(sized, column)) for column in zip(*axes, strict=True))
-        return Array(self.dtype, self.storage, sized(offset), shape, strides)
+        return Array(self.dtype, self.storage, sized(offset), shape, strides, self.is_writeable)
 
     def axes(self) -> list[tuple[Int, Int]]:
         return [
@@ -229,8 +232,12 @@ class Array(Composite, Sequence):
         offset, axes = self._indexed(m, parts)
         if axes:
             return Call(prelude.overwrite, (self.view(m, offset, axes), value))
-        self.storage.put(m, offset, cast(m, value, self.dtype))
+        self.write(m, offset, value)
         return None
+
+    def write(self, m: Machine, offset: Int, value: Value) -> None:
+        m.expect(self.is_writeable.raw, ValueError)
+        self.storage.put(m, offset, cast(m, value, self.dtype))
 
     def delete_item(self, m: Machine, index: Value) -> Call:
         m.throw(ValueError)
@@ -271,11 +278,14 @@ def combined(m: Machine, operator: Operator, left: Value, right: Value) -> Call:
     )
 
 
-def laid_out(m: Machine, dtype: Any, storage: Sequence, shape: Iterable[Int]) -> Array:
-    """An array whose elements lie row by row."""
-    sizes, strides = [*shape], list[Int]([1])
-    for size in sizes[:0:-1]:
-        strides.insert(0, m.emit(Op.MUL, strides[0], size))
+def laid_out(
+    m: Machine, dtype: Any, storage: Sequence, shape: Iterable[Int], order: Iterable[int] = ()
+) -> Array:
+    """An array with no gaps. `order` has its axes, outermost first; by default it is row by row."""
+    sizes = [*shape]
+    axes, strides = [*order] or [*range(len(sizes))], list[Int]([1] * len(sizes))
+    for inner, outer in itertools.pairwise(reversed(axes)):
+        strides[outer] = m.emit(Op.MUL, strides[inner], sizes[inner])
     return Array(dtype, storage, Fixed(0), (*map(sized, sizes),), (*map(sized, strides),))
 
 
@@ -319,7 +329,7 @@ class Flat(Composite, Sequence):
         return super().set_item(m, index, value)
 
     def put(self, m: Machine, place: Int, value: Value) -> None:
-        self.array.storage.put(m, self._offset(m, place), cast(m, value, self.array.dtype))
+        self.array.write(m, self._offset(m, place), value)
 
     def is_fixed(self, m: Machine) -> bool:
         return True
@@ -348,6 +358,11 @@ def ints_in(m: Machine, numbers: Value) -> list[Int]:
 @native(primitives.view)
 def _view(m: Machine, array: Array, offset: Number, shape: Value, strides: Value) -> Value:
     return array.view(m, offset.raw, [*zip(ints_in(m, shape), ints_in(m, strides), strict=True)])
+
+
+@native(primitives.read_only)
+def _read_only(m: Machine, array: Array) -> Value:
+    return replace(array, is_writeable=Fixed(0))
 
 
 @native(primitives.layout_of)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from outplay.compiler import ir
 from outplay.compiler.contents import ITEMS
-from outplay.compiler.forms import Types
+from outplay.compiler.forms import Types, as_it_lies
 from outplay.compiler.front import caches, memory
 from outplay.compiler.front.kinds.iterators import cursor
 from outplay.compiler.front.kinds.literals import NONE
@@ -335,7 +335,8 @@ class Constant(Sequence):
         if isinstance(place, Var):
             return self.for_loop(m).at(m, place)
         constant = self.constant
-        return m.wrap(constant.item(place) if hasattr(constant, "dtype") else constant[place])
+        is_array = hasattr(constant, "dtype")
+        return m.wrap(as_it_lies(constant).item(place) if is_array else constant[place])
 
     def put(self, m: Machine, place: Int, value: Value) -> None:
         self.for_loop(m).put(m, place, value)

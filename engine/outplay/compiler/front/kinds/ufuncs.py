@@ -22,6 +22,7 @@ from outplay.compiler.front.kinds.arrays import (
     sized,
 )
 from outplay.compiler.front.kinds.floats import Float
+from outplay.compiler.front.kinds.layouts import order_like
 from outplay.compiler.front.kinds.lists import Filling, Items, List, new_list
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import OPERATORS, Number, boolean, sample
@@ -131,25 +132,46 @@ def _dtypes_for(m: Machine, items: Sequence) -> Value:
 
 
 @native(primitives.new_array)
-def _new_array(m: Machine, elements: Sequence, shape: Value, dtype: Dtype) -> Answer:
-    """It takes over a vector of its own dtype, and copies anything else."""
+def _new_array(
+    m: Machine, elements: Sequence, shape: Value, dtype: Dtype, *models: Array
+) -> Answer:
+    """The elements are given row by row. It is laid out as the models are."""
     sizes = ints_in(m, shape)
-    if isinstance(elements, Vector) and elements.types == {dtype.dtype}:
-        return laid_out(m, dtype.dtype, elements, sizes)
-    return fresh(m, dtype.dtype, sizes, elements)
+    return fresh(m, dtype.dtype, sizes, elements, order_like(m, [*models], len(sizes)))
 
 
-def fresh(m: Machine, dtype: Any, shape: list[Int], elements: Sequence) -> Answer:
+@native(primitives.take_over)
+def _take_over(m: Machine, storage: Sequence, shape: Value, dtype: Dtype, strides: Value) -> Value:
+    sizes, steps = ((*map(sized, ints_in(m, numbers)),) for numbers in (shape, strides))
+    return Array(dtype.dtype, storage, sized(0), sizes, steps)
+
+
+@native(primitives.as_joined)
+def _as_joined(m: Machine, array: Array, parts: Sequence) -> Answer:
+    known = parts.known_items(m)
+    models: list[Any] = [one.settled(m) for one in known or [parts.at(m, 0)]]
+    order = order_like(m, models, len(array.shape), joins=True)
+    if known is None and order != sorted(order):
+        raise Refusal("this joins a varying number of transposed arrays; copy them first")
+    if order == order_like(m, [array], len(order)):
+        return array
+    return fresh(m, array.dtype, [size.raw for size in array.shape], Flat(array), order)
+
+
+def fresh(m: Machine, dtype: Any, shape: list[Int], elements: Sequence, order: list[int]) -> Answer:
     count = m.fold(Op.MUL, shape, 1)
+    if order != sorted(order):
+        axes = laid_out(m, _numpy().dtype(object), elements, shape).axes()
+        sizes, steps = zip(*[map(sized, axes[axis]) for axis in order], strict=True)
+        elements = Flat(Array(_numpy().dtype(object), elements, sized(0), sizes, steps))
     if isinstance(count, int) and count <= FOLLOWED:
         items = [cast(m, elements.at(m, place), dtype) for place in range(count)]
-        return laid_out(m, dtype, new_list(m, items, frozenset({dtype})), shape)
+        return laid_out(m, dtype, new_list(m, items, frozenset({dtype})), shape, order)
     pool = m.context.pool_at(m.place(), dtype)
     storage = Filling(Vector(pool, Number(memory.new_vector(m, pool, count))))
-    return Call(
-        prelude.fill,
-        (storage, Counted(elements, Number(count)), Dtype(dtype), Tuple((*map(Number, shape),))),
-    )
+    strides = [stride.raw for stride in laid_out(m, dtype, storage.vector, shape, order).strides]
+    layout = (Tuple((*map(Number, numbers),)) for numbers in (shape, strides))
+    return Call(prelude.fill, (storage, Counted(elements, Number(count)), Dtype(dtype), *layout))
 
 
 class _Lazy(Composite, Sequence):
@@ -282,7 +304,10 @@ def _elementwise(m: Machine, name: Value, *args: Value) -> Answer:
             fits = m.emit(Op.LE, arg.size(m), dtype.itemsize // 4)
             m.require(fits, Fault.NEEDS_PYTHON, "this array's type depends on a string's length")
     computed = Computed(name.known(m), dtype, tuple([stretched(m, arg, shape) for arg in args]))
-    return fresh(m, dtype, shape, computed) if shape else element(computed.at(m, 0), dtype)
+    if not shape:
+        return element(computed.at(m, 0), dtype)
+    order = order_like(m, [arg for arg in args if isinstance(arg, Array)], len(shape))
+    return fresh(m, dtype, shape, computed, order)
 
 
 def _scalar_type(name: str) -> None:

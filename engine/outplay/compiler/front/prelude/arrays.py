@@ -6,6 +6,7 @@ from typing import Any
 
 from outplay.compiler.front.library import stands_for
 from outplay.compiler.front.prelude.primitives import (
+    as_joined,
     cast,
     dtype_of,
     dtypes_for,
@@ -16,10 +17,12 @@ from outplay.compiler.front.prelude.primitives import (
     kept,
     layout_of,
     new_array,
+    read_only,
     refuse,
     result_dtype,
     shares_memory,
     stretched,
+    take_over,
     view,
 )
 
@@ -28,10 +31,10 @@ def both(name: str) -> tuple[str, str]:
     return f"numpy.{name}", f"numpy.ndarray.{name}"
 
 
-def fill(storage: Any, elements: Any, dtype: Any, shape: Any) -> Any:
+def fill(storage: Any, elements: Any, dtype: Any, shape: Any, strides: Any) -> Any:
     for place in range(len(elements)):
         storage[place] = kept(elements[place], dtype)
-    return new_array(finished(storage), shape, dtype)
+    return take_over(finished(storage), shape, dtype, strides)
 
 
 def product(sizes: Any) -> int:
@@ -71,9 +74,8 @@ def array(source: Any, /, dtype: Any = None, *, copy: bool = True) -> Any:
     if not copy or not _is_nested(source):
         refuse("this use of numpy.array is not compiled; give it a list or an array")
     if is_array(source):
-        return new_array(
-            flat(source), source.shape, source.dtype if dtype is None else dtype_of(dtype)
-        )
+        kind = source.dtype if dtype is None else dtype_of(dtype)
+        return new_array(flat(source), source.shape, kind, source)
     shape = _shape_of(source)
     if len(shape) == 1 and not is_few(shape[0]) and not any(_is_nested(item) for item in source):
         items = source
@@ -123,20 +125,27 @@ stands_for("numpy.ones")(lambda shape, dtype=float: full(shape, 1, dtype_of(dtyp
 
 @stands_for("numpy.full_like")
 def full_like(model: Any, fill_value: Any, dtype: Any = None) -> Any:
-    return full(asarray(model).shape, fill_value, asarray(model).dtype if dtype is None else dtype)
+    model = asarray(model)
+    kind = model.dtype if dtype is None else dtype_of(dtype)
+    return new_array(stretched(operand(fill_value), model.shape), model.shape, kind, model)
 
 
 stands_for("numpy.zeros_like", "numpy.empty_like")(
     lambda model, dtype=None: full_like(model, 0, dtype)
 )
 stands_for("numpy.ones_like")(lambda model, dtype=None: full_like(model, 1, dtype))
-stands_for("numpy.copy", "numpy.ndarray.copy")(lambda source, /: array(source))
+stands_for("numpy.copy")(lambda source, /: array(source))
 stands_for("numpy.ndarray.astype")(lambda source, dtype: array(source, dtype_of(dtype)))
 stands_for("numpy.ndarray.flatten")(
     lambda source, /: new_array(flat(source), (source.size,), source.dtype)
 )
 stands_for("numpy.shape")(lambda source, /: asarray(source).shape)
 stands_for("numpy.size")(lambda source, /: asarray(source).size)
+
+
+@stands_for("numpy.ndarray.copy")
+def by_rows(source: Any, /) -> Any:
+    return new_array(flat(source), source.shape, source.dtype)
 
 
 @stands_for("numpy.arange")
@@ -177,7 +186,7 @@ def overwrite(target: Any, source: Any) -> None:
     source, elements = operand(source), flat(target)
     if is_array(source) and source.ndim == target.ndim == 1 and shares_memory(source, target):
         _need_apart(target, source)
-    values = stretched(array(source) if is_array(source) else source, target.shape)
+    values = stretched(by_rows(source) if is_array(source) else source, target.shape)
     for place in range(len(elements)):
         elements[place] = values[place]
 
@@ -192,11 +201,15 @@ def _need_apart(target: Any, source: Any) -> None:
                 refuse("this assigns an array to a part of itself; assign a copy")
 
 
-stands_for("numpy.ndarray.fill")(lambda target, value, /: overwrite(target, value))
+@stands_for("numpy.ndarray.fill")
+def fill_with(target: Any, value: Any, /) -> None:
+    if _is_nested(value):
+        refuse("fill() of a sequence is not compiled; assign to a slice")
+    overwrite(target, value)
 
 
 def _chosen(source: Any, index: Any) -> Any:
-    """For an index that holds arrays: the shape they broadcast to, and a key for each place."""
+    """For an index that holds arrays: the shape they broadcast to, and its parts."""
     parts = tuple([operand(part) for part in (index if isinstance(index, tuple) else (index,))])
     if len(parts) == 1 and is_array(parts[0]) and parts[0].dtype.kind == "b":
         if parts[0].shape != source.shape[: parts[0].ndim]:
@@ -208,7 +221,7 @@ def _chosen(source: Any, index: Any) -> Any:
             refuse("this mix of slices, masks and arrays in an index is not compiled")
         if is_array(part) and part.ndim > len(shape):
             shape = part.shape
-    return shape, tuple([stretched(part, shape) for part in parts])
+    return shape, parts
 
 
 def _key(columns: Any, place: int) -> Any:
@@ -217,27 +230,36 @@ def _key(columns: Any, place: int) -> Any:
 
 def take(source: Any, index: Any) -> Any:
     if isinstance(index, tuple) and len(index) == 2 and isinstance(index[0], slice):
-        return (
-            take(source[index[0]].T, index[1]).T
-            if source.ndim == 2
-            else refuse("this index is not compiled")
-        )
+        if source.ndim != 2:
+            refuse("this index is not compiled")
+        taken = take(source[index[0]].T, index[1])
+        return taken.T if taken.ndim == 2 else transpose(taken, (-1, *range(taken.ndim - 1)))
     if isinstance(index, tuple) and len(index) == 2 and isinstance(index[1], slice):
         return take(source[:, index[1]], index[0])
-    shape, columns = _chosen(source, index)
+    shape, parts = _chosen(source, index)
+    columns = tuple([stretched(part, shape) for part in parts])
     items: Any = []
     rest = source.shape[len(columns) :]
     for place in range(product(shape)):
         found = source[_key(columns, place)]
         items.extend(flat(found) if rest else (found,))
-    return new_array(items, (*shape, *rest), source.dtype)
+    if rest:
+        model = view(source, 0, rest, layout_of(source)[1][len(columns) :])
+        return new_array(items, (*shape, *rest), source.dtype, model)
+    if len(shape) == 1:
+        return new_array(items, shape, source.dtype)
+    return new_array(items, shape, source.dtype, *[part for part in parts if is_array(part)])
 
 
 def put(target: Any, index: Any, source: Any) -> None:
-    (shape, columns), source = _chosen(target, index), operand(source)
+    (shape, parts), source = _chosen(target, index), operand(source)
+    for part in parts:
+        if is_array(part) and shares_memory(part, target):
+            refuse("this assigns to an array by a part of itself; index by a copy")
+    columns = tuple([stretched(part, shape) for part in parts])
     if len(columns) < target.ndim and is_array(source):
         refuse("this assignment of arrays to chosen rows is not compiled; use a loop")
-    values = stretched(array(source) if is_array(source) else source, shape)
+    values = stretched(by_rows(source) if is_array(source) else source, shape)
     for place in range(product(shape)):
         target[_key(columns, place)] = values[place]
 
@@ -270,8 +292,8 @@ def nonzero(source: Any, /) -> Any:
 @stands_for("numpy.argwhere")
 def argwhere(source: Any, /) -> Any:
     places = flatnonzero(source := asarray(source))
-    items = [part for place in places for part in unravel(place, source.shape)]
-    return new_array(items, (len(places), source.ndim), dtype_of(int))
+    items = [unravel(place, source.shape)[a] for a in range(source.ndim) for place in places]
+    return new_array(items, (source.ndim, len(places)), dtype_of(int)).T
 
 
 @stands_for("numpy.ndindex")
@@ -342,7 +364,7 @@ def diagonal(source: Any, offset: int = 0) -> Any:
         refuse("a diagonal is compiled only for two dimensions")
     (start, (down, across)), row, column = layout_of(source), max(-offset, 0), max(offset, 0)
     count = max(min(source.shape[0] - row, source.shape[1] - column), 0)
-    return view(source, start + row * down + column * across, (count,), (down + across,))
+    return read_only(view(source, start + row * down + column * across, (count,), (down + across,)))
 
 
 stands_for("numpy.diag")(lambda source, k=0: diagonal(source, k))
@@ -364,8 +386,22 @@ def is_evenly_spaced(source: Any, step: int) -> bool:
     return holds or not source.size
 
 
-def _leading(shape: Any) -> Any:
-    return [product(shape[:count]) for count in range(1, len(shape))]
+def _may_be_viewed(source: Any, shape: Any) -> bool:
+    """Whether the new shape has a boundary wherever the old axes do not run on as one."""
+    sizes, strides = source.shape, layout_of(source)[1]
+    blocks = [product(shape[a:]) for a in range(len(shape))]
+    holds, count, reach = True, 1, 0
+    for axis in range(source.ndim - 1, -1, -1):
+        holds &= (sizes[axis] < 2) | (count < 2) | (strides[axis] == reach) | (count in blocks)
+        reach = strides[axis] * sizes[axis] if sizes[axis] > 1 else reach
+        count *= sizes[axis]
+    return holds
+
+
+def _distance(source: Any, place: int) -> int:
+    """From its first element to this one, counted row by row."""
+    steps, strides = unravel(place, source.shape), layout_of(source)[1]
+    return sum([steps[axis] * strides[axis] for axis in range(source.ndim)])
 
 
 @stands_for(*both("reshape"))
@@ -378,13 +414,12 @@ def reshape(source: Any, first: Any, /, *more: Any) -> Any:
     if product(shape) != source.size:
         raise ValueError
     offset, step = layout_of(source)[0], _step(source)
-    if not is_evenly_spaced(source, step):
-        if len(shape) > 1 and (source.ndim > 2 or source.shape[0] in _leading(shape)):
-            refuse("NumPy may make a view in this reshape, which is not compiled; copy it first")
+    blocks = [product(shape[a + 1 :]) for a in range(len(shape))]
+    if is_evenly_spaced(source, step):
+        return view(source, offset, shape, tuple([step * block for block in blocks]))
+    if len(shape) == 1 or not _may_be_viewed(source, shape):
         return new_array(flat(source), shape, source.dtype)
-    return view(
-        source, offset, shape, tuple([step * product(shape[a + 1 :]) for a in range(len(shape))])
-    )
+    return view(source, offset, shape, tuple([_distance(source, block) for block in blocks]))
 
 
 @stands_for(*both("ravel"))
@@ -398,7 +433,8 @@ def ravel(source: Any, /) -> Any:
 
 @stands_for("numpy.concatenate")
 def concatenate(parts: Any, /, axis: Any = 0) -> Any:
-    arrays = [ravel(part) if axis is None else swapaxes(asarray(part), 0, axis) for part in parts]
+    given = [ravel(part) if axis is None else asarray(part) for part in parts]
+    arrays = given if axis is None or axis == 0 else [swapaxes(part, 0, axis) for part in given]
     rest, items, kind = arrays[0].shape[1:], [], arrays[0].dtype
     for part in arrays:
         if part.shape[1:] != rest:
@@ -406,7 +442,7 @@ def concatenate(parts: Any, /, axis: Any = 0) -> Any:
         kind = result_dtype("result_type", kind, part.dtype)
         items.extend(flat(part))
     joined = new_array(items, (sum([len(part) for part in arrays]), *rest), kind)
-    return array(swapaxes(joined, 0, axis)) if axis else joined
+    return as_joined(swapaxes(joined, 0, axis) if axis else joined, given) if rest else joined
 
 
 def _at_least(part: Any, ndim: int) -> Any:
@@ -426,7 +462,12 @@ def hstack(parts: Any, /) -> Any:
 
 
 stands_for("numpy.vstack")(lambda parts, /: concatenate([_at_least(part, 2) for part in parts]))
-stands_for("numpy.stack")(lambda parts, /: array(parts))
+
+
+@stands_for("numpy.stack")
+def stack(parts: Any, /) -> Any:
+    made = by_rows(parts) if is_array(parts) else array(parts)
+    return as_joined(made, [asarray(part)[None] for part in parts]) if made.ndim > 2 else made
 
 
 @stands_for("numpy.roll")
@@ -441,7 +482,8 @@ def roll(source: Any, shift: int, axis: Any = None) -> Any:
 
 
 def _rolled(source: Any, shift: int, axis: int) -> Any:
-    source = swapaxes(asarray(source), 0, axis)
-    made, cut = array(source), -index(shift) % max(len(source), 1)
-    made[: len(source) - cut], made[len(source) - cut :] = source[cut:], source[:cut]
-    return array(swapaxes(made, 0, axis)) if axis else made
+    made = array(source := asarray(source))
+    source, target = swapaxes(source, 0, axis), swapaxes(made, 0, axis)
+    cut = -index(shift) % max(len(source), 1)
+    target[: len(source) - cut], target[len(source) - cut :] = source[cut:], source[:cut]
+    return made

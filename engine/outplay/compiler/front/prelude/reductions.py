@@ -24,10 +24,12 @@ from outplay.compiler.front.prelude.primitives import (
     elementwise,
     flat,
     is_array,
+    layout_of,
     may_round,
     new_array,
     refuse,
     result_dtype,
+    view,
 )
 
 _INEXACT_POWER = "NumPy's powers of floats round differently on each processor; use math.pow"
@@ -116,7 +118,7 @@ def _rounded(name: str, function: Any) -> None:
         dtype = numbers.dtype if numbers.dtype.kind == "f" else dtype_of(float)
         found = [cast(function(float(number)), dtype) for number in flat(numbers)]
         if is_array(source) or isinstance(source, list):
-            return new_array(found, numbers.shape, dtype)
+            return new_array(found, numbers.shape, dtype, numbers)
         return cast(found[0], dtype, True)
 
 
@@ -247,9 +249,10 @@ def _reduced(name: str, reduce: Any, source: Any, axis: Any, keepdims: bool) -> 
     axis = axis_of(source, axis)
     lanes = transpose(source, [*[a for a in range(source.ndim) if a != axis], axis])
     shape, kind = lanes.shape[:-1], dtype_of(int) if name == "count_nonzero" else dtype
-    return new_array(
-        [reduce(lanes[unravel(place, shape)], kind) for place in range(product(shape))], shape, kind
-    )
+    found = [reduce(lanes[unravel(place, shape)], kind) for place in range(product(shape))]
+    if name in ("argmin", "argmax"):
+        return new_array(found, shape, kind)
+    return new_array(found, shape, kind, view(lanes, 0, shape, layout_of(lanes)[1][:-1]))
 
 
 def _reduction(name: str, reduce: Any, *others: str) -> None:
