@@ -64,6 +64,7 @@ def test_undo_takes_back_the_reply_too(play):
         (f"othello '{OTHELLO_START}'", "f5", "d6"),
         ("checkers W:W30,K10:B1,K32", "30-25", "32-27"),
         ("kalah 3", "6", "1"),
+        ("chess '7k/8/5K2/8/8/8/8/R7 w - - moves f6g6'", "h8g8", "a1a2"),
     ],
 )
 def test_the_printed_command_resumes_the_game(play, words, before, after):
@@ -123,3 +124,15 @@ def test_a_game_that_does_not_draw_itself_shows_its_state(play, tmp_path):
 
 def test_a_mistyped_command_gets_a_suggestion(play):
     assert "Try again: did you mean hint?" in play("tictactoe", "hnit")
+
+
+def test_a_game_that_is_dealt_anew_gets_no_command_to_resume_it(run, tmp_path):  # noqa: F811
+    (tmp_path / "dealt.py").write_text(
+        "import uuid\nfrom outplay.games import TicTacToe\n"
+        "class Dealt(TicTacToe):\n"
+        "    def __init__(self):\n"
+        "        super().__init__()\n"
+        "        self.deck = uuid.uuid4().int\n"
+    )
+    _, out, err = run(f"play {tmp_path / 'dealt.py'}:Dealt {PEOPLE}", "5\nquit\n")
+    assert out.endswith("Moves: 5\n") and "another self.deck" in err

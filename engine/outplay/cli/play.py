@@ -14,12 +14,14 @@ import outplay
 from outplay.cli import options
 from outplay.cli.boards import Players
 from outplay.cli.failures import suggestion
-from outplay.cli.loading import engine_settings, load_game, load_model
-from outplay.cli.output import complain, say
+from outplay.cli.loading import engine_settings, load_game, load_model, load_position
+from outplay.cli.output import complain, one_line, say
 from outplay.cli.sitting import Left, Sitting
-from outplay.errors import ArgumentError, NotationError
+from outplay.errors import ArgumentError, IllegalMoveError, NotationError
 from outplay.model import notation
+from outplay.model.game import Game
 from outplay.model.position_text import split_position
+from outplay.model.states import attributes, differences
 from outplay.players.plans import LEVELS
 
 EXAMPLES = [
@@ -98,7 +100,8 @@ def play(
     match = Sitting(start, seats, Players(start, symbols), computer("full"), luck)
     for move in notation.replay(start, written)[1]:
         match.push(move)
-    board = "" if start is first else f"{(position or '').partition(';')[0].strip()}; "
+    setup = (position or "").strip().removesuffix(written).partition(";")[0].strip()
+    board = "" if start is first else setup
     finished = False
     try:
         with contextlib.suppress(Left):
@@ -108,16 +111,24 @@ def play(
         say()
         raise
     finally:  # even after an error in the game's own code, the moves are worth keeping
-        try:
-            moves = notation.written(start, match.moves)
-        except NotationError as error:
-            say(f"Moves: {notation.shown(start, match.moves)}")
-            if not finished:
-                complain(f"the game cannot be resumed: {error}")
-        else:
-            say(f"Moves: {moves or 'none'}")
-            if not finished:
-                say(f"Resume with: {_command(context, game, (board + moves).strip('; '))}")
+        if board:
+            say(f"From: {one_line(board)}")
+        say(f"Moves: {notation.shown(start, match.moves) or 'none'}")
+        if not finished:
+            try:
+                text = "; ".join(filter(None, (board, notation.written(start, match.moves))))
+                _require_same(load_position(load_game(game, settings), text), match.game)
+                say(f"Resume with: {_command(context, game, text)}")
+            except (IllegalMoveError, NotationError) as error:
+                complain(f"this game cannot be resumed: {error}")
+
+
+def _require_same(again: Game, played: Game) -> None:
+    """A game may shuffle as it is made. Its own generator, and the time of day, may differ."""
+    own = attributes(played)
+    for name in differences(again, played):
+        if not isinstance(own.get(name), random.Random | float):
+            raise NotationError(f"a new game, after the same moves, has another self.{name}")
 
 
 def _seats(text: str | None, count: int) -> list[str]:
