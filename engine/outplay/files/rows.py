@@ -14,10 +14,10 @@ from outplay.model.position_text import split_position
 
 SEPARATORS = " \t,;|"
 HEADINGS = ("moves", "position", "positions", "sequence", "fen")
-# With only spaces between its words, a line is a title unless it names one of these too.
+# A line with only spaces between its words is a title unless it has "score", or only these.
 _OTHER_HEADINGS = re.compile(
-    "#|id|index|no|n|scores?|value|eval(uation)?|result|outcome|winner|depth|ply|plies|nodes|time"
-    "|seconds|best(_?move)?|rating|count|label|[0-9]+"
+    "#|id|index|n|score|value|eval(uation)?|result|outcome|depth|ply|plies|nodes|time|seconds"
+    "|best_?move|rating|count|label"
 )
 _NUMBERED = re.compile(r"#[\t;|,]")  # the heading of a column of row numbers
 _NO_REMARK = re.compile(r"#(?:N/A|[A-Z/0]+[!?])(?:[\t,;]|$)")  # a spreadsheet's error
@@ -100,6 +100,14 @@ def _headings(line: str) -> _Table | None:
     return _Table(delimiter, names, moves, scores) if moves else None
 
 
+def begins_with_headings(source: Source) -> bool:
+    """For a game whose usual format is no list."""
+    lines = source.head.decode(source.stream.encoding, "replace").lstrip("\ufeff").splitlines()
+    first = next(filter(None, (uncommented(line.strip()) for line in lines)), "")
+    table = None if re.search(r"[\[{:]", first) else _headings(first)
+    return bool(table and table.delimiter)
+
+
 def _is_data(source: Source, text: str, line: str, headings: _Table, table: _Table | None) -> bool:
     """A move, or a cell of any column, may be spelt like a heading."""
     if table and table.delimiter:
@@ -125,9 +133,11 @@ def _spaced_cells(text: str, table: _Table) -> list[str]:
     """Any words to spare belong to the position. There are no cells under a title."""
     words, at = text.split(), table.moves[0]
     spare = len(words) - len(table.names)
-    is_title = not any(_OTHER_HEADINGS.fullmatch(name.lower()) for name in table.names)
-    if spare < 0 or is_title:
+    others = [name.lower() for name in table.names if name.lower() not in HEADINGS]
+    if spare < 0 or not others:
         return []
+    if not all(map(_OTHER_HEADINGS.fullmatch, others)):
+        return words if table.scores else []
     return [*words[:at], " ".join(words[at : at + spare + 1]), *words[at + spare + 1 :]]
 
 
@@ -150,8 +160,9 @@ def _row(source: Source, number: int, cells: list[str], table: _Table) -> Entry 
     names = table.names
     if any(cells[len(names) :]):
         reason = f"this row has {len(cells)} cells under {len(names)} headings"
+        advice = f'put quotes round a cell with "{table.delimiter}"'
         return source.bad_record(
-            number, f'{reason}; put quotes round a cell with "{table.delimiter}"'
+            number, f"{reason}; {advice if table.delimiter else 'put commas between the columns'}"
         )
     if len(cells) == 1 and not table.moves[0]:
         return Entry(number, cells[0], None, {}, headed=True)

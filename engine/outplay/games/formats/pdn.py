@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, cast
 
+from outplay.files.lists import read_list
 from outplay.files.pgn import PgnReader
 from outplay.files.records import Record, Source
+from outplay.files.rows import begins_with_headings
 from outplay.model.notation import quoted
 
 _ENGLISH_CHECKERS = "21"  # PDN's number for it
@@ -19,6 +21,8 @@ _TURNED = str.maketrans("abcdefgh12345678", "hgfedcba87654321")
 
 
 def read_pdn(source: Source) -> Iterator[Record]:
+    if begins_with_headings(source):
+        return read_list(source, tidy=True)
     return _PdnReader(source).read()
 
 
