@@ -21,7 +21,7 @@ from outplay.model.chance import CHANCE, has_chance
 from outplay.model.game import Game
 from outplay.model.moves import mark, place_of, same_moves
 from outplay.model.results import Score
-from outplay.model.scores import MAX_PLY, finished
+from outplay.model.scores import MAX_PLY
 from outplay.model.states import child_of, clone, differences, freeze, position
 from outplay.runtime.halts import LimitReached
 from outplay.searches.exact import EXACT
@@ -260,7 +260,7 @@ class _Checker:
             value = contract.scored(score.value or 0, "value()")
             if (
                 not low
-                <= (finished(value, score.plies or 0) if game.QUICKEST_WIN else value)
+                <= (contract.ended(value, score.plies or 0) if game.QUICKEST_WIN else value)
                 <= high
             ):
                 raise GameError(

@@ -18,7 +18,8 @@ from outplay.kernel.search import Search
 from outplay.model.chance import may_have_chance
 from outplay.model.contract import ChanceMet, FloatMet, has_hook
 from outplay.runtime.call import Call
-from outplay.runtime.halts import StartAgain
+from outplay.runtime.halts import Enlarged, StartAgain
+from outplay.runtime.memory import OutOfMemoryError
 from outplay.runtime.past import Past
 from outplay.runtime.resources import Resources
 from outplay.runtime.runner import Binding, with_loan
@@ -109,6 +110,8 @@ class Searcher:
         with self._lock:
             self._refuse_if_busy()
             resources.crew.dismiss()  # in case Ctrl-C cut that short
+            resources.begin_call()
+            started = None  # unless the clock is to run on from an earlier try
             while True:
                 call = Call(resources)
                 try:
@@ -125,7 +128,7 @@ class Searcher:
                     for search in searches:
                         chosen = search(game, binding.has_chance) if callable(search) else search
                         resources.prepare(binding, chosen)
-                    call.started, call.node_limit = real_since or perf_counter(), nodes
+                    call.started, call.node_limit = started or real_since or perf_counter(), nodes
                     call.deadline = None if time is None else call.started + time
                     call.stopped |= stopped
                     if referee:
@@ -136,8 +139,14 @@ class Searcher:
                         return self._put(question, Session(call, binding))
                     with self.watcher(session := Session(call, binding)):
                         return self._put(question, session)
-                except StartAgain:
+                except StartAgain as again:
                     stopped = call.stopped
+                    started = call.started if isinstance(again, Enlarged) else None
+                except MemoryError as error:
+                    if isinstance(error, OutOfMemoryError):
+                        raise
+                    resources.runners.clear()
+                    raise OutOfMemoryError.for_("the memory for this call") from error
                 except FloatMet:
                     stopped, real_since = call.stopped, call.started
                 except ChanceMet:
@@ -146,7 +155,7 @@ class Searcher:
                     stopped, met_chance = call.stopped, True
                     catalog.allow_chance(game)
                 finally:
-                    self.call = None
+                    self.call = call.on_poll = call.on_task = None  # which lead back to the call
                     if call.running:
                         call.end()
 
@@ -163,10 +172,13 @@ class Searcher:
         return kept_loan(network, False) if pays else None
 
     def _put(self, question: Callable[[Session], T], session: Session) -> T:
-        if (referee := session.binding.referee) is None:
-            return question(session)
-        with referee.surroundings.playing():
-            answer = question(session)
+        try:
+            if (referee := session.binding.referee) is None:
+                return question(session)
+            with referee.surroundings.playing():
+                answer = question(session)
+        finally:
+            session.report = session.guide = None  # a cycle would keep the engine's memory mapped
         if referee.chance:
             self.warn_of_chance(session.game, referee.chance)
         return answer
