@@ -42,6 +42,7 @@ class Entry(NamedTuple):
     score: str | None  # its cell, if the text is known to be only a position
     tags: dict[str, str]  # the other cells
     headed: bool = False  # whether headings say that the first column holds only moves
+    saved: bool = False  # whether a match wrote it, after its start as that was typed
 
 
 def entries(lines: Iterator[Line | Record], source: Source, tidy: bool) -> Iterator[Entry | Record]:
@@ -70,7 +71,7 @@ def entries(lines: Iterator[Line | Record], source: Source, tidy: bool) -> Itera
         if (headings := _headings(kept)) and not _is_data(source, text, kept, headings, table):
             table = headings
         elif is_saved and not in_table():
-            yield Entry(number, text, "", {})
+            yield Entry(number, text, "", {}, saved=True)
         elif table and table.delimiter:
             yield _row(source, number, _uncommented_cells(line, table), table)
         elif table and (cells := _spaced_cells(text, table)):

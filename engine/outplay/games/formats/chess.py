@@ -29,7 +29,7 @@ def read_chess(source: Source) -> Iterator[Record]:
     top = re.split(r"[/\[{]|1\.", source.head.decode(source.stream.encoding, "replace"))[0]
     names = {name.strip(' "').lower() for name in re.split("[\t\r\n,;|]", top)[:-1]}
     if names & {*HEADINGS}:
-        return read_list(source, tidy=True)
+        return map(_with_result, read_list(source, tidy=True))
     return _ChessReader(source).read()
 
 
@@ -60,10 +60,7 @@ class _ChessReader(PgnReader):
                 'or name the columns in a first line such as "fen,score"',
             )
         if not (_OPCODE.match(rest) or (fields == 4 and _UNKNOWN_OPCODE.match(rest))):
-            record = self.source.position(number, text)
-            for result in _RESULT.findall(rest):
-                keep(record.tags, "Result", result)
-            return record
+            return _with_result(self.source.position(number, text))
         try:
             tags = _operations(rest)
         except NotationError as fault:
@@ -81,6 +78,12 @@ class _ChessReader(PgnReader):
             int(tags["ce"]) if re.fullmatch("[-+]?[0-9]{1,9}", tags.get("ce", "")) else None
         )
         return record
+
+
+def _with_result(record: Record) -> Record:
+    for result in _RESULT.findall(record.text):
+        keep(record.tags, "Result", result)
+    return record
 
 
 def _operations(text: str) -> dict[str, str]:

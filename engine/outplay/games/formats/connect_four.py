@@ -14,6 +14,7 @@ from outplay.files.rows import SEPARATORS, entries, parted
 from outplay.model.notation import quoted
 
 _NO_SCORE = ("-", "x", "X")  # under a full column
+_RUN_AND_MORE = re.compile(r"[0-9]{2}[-/\s,;|]++[1-9]|[0-9][-/\s,;|]++[0-9]{2}")
 _MARKED = re.compile(r"[+-][0-9]+|0+|[+-]?[0-9]+\.0+")  # a number that can be no column
 
 
@@ -38,6 +39,8 @@ def read_scored_columns(source: Source, width: int, height: int) -> Iterator[Rec
                 text, scores, layout = _split(text, width, _Layout(0) if entry.headed else last)
             record = row_record(source, entry.line, without_decimals(text))
             record.tags = entry.tags
+            if width < 10 and not (record.error or entry.saved) and _RUN_AND_MORE.search(text):
+                raise mixed_numbers(text)
             if len(scores) == 1:
                 record.score = _score(scores[0])
                 if entry.score is None and abs(record.score) > most:
