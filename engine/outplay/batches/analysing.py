@@ -22,7 +22,7 @@ from outplay.kernel.search import Search
 from outplay.model import arguments, contract
 from outplay.model.game import Game
 from outplay.model.moves import as_key, by_key
-from outplay.model.results import Score, weakened, with_float
+from outplay.model.results import Score, weakened
 from outplay.model.scores import MAX_MOVES, MAX_PLY
 from outplay.runtime.halts import LimitReached
 from outplay.runtime.memory import Region
@@ -204,12 +204,11 @@ def _read(
     session: Session, search: Search, games: list[Game], notes: NDArray[Any], weak: bool
 ) -> Sheet:
     """Each distinct score and move is decoded once."""
-    runner, read = session.call.resources.runner(session.binding, search), search.read_score
-    assert isinstance(runner, NativeRunner) and read
+    runner = session.call.resources.runner(session.binding, search)
+    assert isinstance(runner, NativeRunner)
     raws, kinds = numpy.unique(notes[:, SCORE], return_inverse=True)
-    scores = [read(raw, False, bool(session.game.QUICKEST_WIN)) for raw in raws.tolist()]
+    scores = [session.read(search, raw, False) for raw in raws.tolist()]
     if not session.has_chance:
-        scores = [with_float(one) if session.binding.is_real else one for one in scores]
         scores = [weakened(one) if weak and one.outcome else one for one in scores]
     value, plies, proven = (field[kinds] for field in fields_of(scores))
     proven |= (notes[:, SCORE] == 0) & (notes[:, IS_EXACT] != 0)

@@ -20,7 +20,7 @@ from outplay.compiler.turns import allow_logging, in_turn
 from outplay.kernel.lanes import NUMBERS
 from outplay.kernel.search import Search
 from outplay.model.codecs.base import digest
-from outplay.model.scores import MAX_VALUE
+from outplay.model.scores import MAX_CODE, MAX_VALUE
 
 if TYPE_CHECKING:
     from outplay.model.labels import Labelling
@@ -127,7 +127,7 @@ class Program:
             for at in range(0, len(table), size):
                 entry = int.from_bytes(table[at : at + size], "little", signed=bool(is_signed))
                 best = max(best, abs(entry))
-        return best if best <= MAX_VALUE else 0
+        return best if best <= (MAX_CODE if self.blueprint.is_real else MAX_VALUE) else 0
 
     def site(self, number: int) -> Site:
         return _site(*self.blueprint.sites[number])

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from outplay.kernel.table import KEY_MASK, Tabled
+from outplay.kernel.table import Tabled
 from outplay.kernel.worker import Words, lent, outlined
 
 PLACE, SCORE, IS_EXACT, MOVE = range(4)
@@ -15,7 +15,6 @@ class Batched(Tabled):
     batch_size: int
     loaded: int  # positions so far
     choices: int  # the moves of the last of them
-    own_salt: int  # what it has added to the salt
     notes: Words = lent()
     note_words: int
     noted: int  # words
@@ -37,17 +36,7 @@ def next_move(s: Batched) -> bool:
                 s.notes[row + MOVE + word] = s.move_word(1 + move, word)
         s.loaded += 1
         s.age += 1
-        if s.repeats:  # a stored win may lead back through the root, which for its moves is a draw
-            s.salt ^= s.own_salt
-            s.own_salt = salt_for(s.fingerprint(s.slot(0))[1])
-            s.salt ^= s.own_salt
     return True
-
-
-def salt_for(check: int) -> int:
-    """Never the check itself, or A under the root B would pass for B under the root A. Nor is it 0
-    for a check of 0, which would share the entries of a search of all the moves."""
-    return (check & KEY_MASK) * 0x5BD1E995 ^ ((check >> 32 & KEY_MASK) + 1) * 0x27D4EB2F
 
 
 def note(s: Batched, score: int, is_exact: bool) -> None:

@@ -13,7 +13,7 @@ from __future__ import annotations
 from outplay.kernel.questions import Slot
 from outplay.kernel.worker import Words, Worker, constant, sized
 from outplay.model.contract import HISTORY_BITS, PRIORITY_LIMIT
-from outplay.model.scores import MAX_MOVES
+from outplay.model.scores import COARSER, MAX_MOVES
 
 PLACE_MASK = MAX_MOVES - 1
 HISTORY_SHIFT = PLACE_MASK.bit_length()
@@ -49,6 +49,10 @@ def enqueue(s: Ordering, node: Slot, first: int, count: int, hint: int) -> None:
 def promised(s: Ordering, node: Slot, child: Slot) -> int:
     """What the game says of a move before it is played."""
     return int(s.promise(node, child)) if s.has_promise else 0
+
+
+def as_priority(s: Ordering, estimate: int) -> int:
+    return estimate >> COARSER if s.is_real else estimate
 
 
 def rank(s: Ordering, priority: int, learnt: int, move: int, hint: int) -> int:

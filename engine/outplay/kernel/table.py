@@ -7,6 +7,11 @@ Threads share the table without locks. If two writes interleave, the words no lo
 check, and the entry reads as a miss. A position may have several entries, told apart by a `variant`
 such as the depth.
 
+Where values may be floats, a score needs a word to itself. The entry has none, and after it come
+
+    word 2   word 0, xor word 3
+    word 3   the score
+
 Small nodes recur soon or never, and are cheap to search again. So each thread may keep them in a
 near part of the table, which stays in the CPU's cache. It has no buckets: an entry has one place,
 and takes it from whatever is there.
@@ -25,7 +30,7 @@ from outplay.kernel.counters import (
 )
 from outplay.kernel.questions import Slot
 from outplay.kernel.worker import SharedWords, constant
-from outplay.model.scores import MAX_PLY, delayed, plies_of
+from outplay.model.scores import MAX_PLY, delayed, plies_of, threshold_for
 
 WAYS = 4
 BUCKET_WORDS = 2 * WAYS
@@ -49,6 +54,17 @@ class Tabled(Counted):
     stored: int  # entries put in the far part, by which the runtime knows when to enlarge it
     salt: int  # keeps apart the entries of different games and searches
     epoch: int  # differs from task to task, with room to count a million passes
+    wide_score: int  # where values may be floats, that of the last entry to be found or made
+
+    @constant
+    def threshold(self) -> int:
+        """The score of a finished game is larger in size, and no estimate is."""
+        return threshold_for(self.is_real)
+
+    @constant
+    def span(self) -> int:
+        """The ways that an entry takes, with its score."""
+        return 2 if self.is_real else 1
 
     @constant
     def near_below(self) -> int:
@@ -75,7 +91,7 @@ def is_near(s: Tabled, node: Slot) -> bool:
 def bucket_of(s: Tabled, node: Slot, variant: int) -> int:
     key = (node.key + (variant & KEY_MASK) * VARIANT_STEP) & KEY_MASK
     if is_near(s, node):
-        return s.near_start * BUCKET_WORDS + 2 * (key * s.near_buckets * WAYS >> 32)
+        return s.near_start * BUCKET_WORDS + 2 * ((key * s.near_buckets * WAYS >> 32) & -s.span)
     return (s.far_start + (key * s.buckets >> 32)) * BUCKET_WORDS
 
 
@@ -86,7 +102,7 @@ def probe(s: Tabled, node: Slot, variant: int) -> int:
     check = node.check ^ variant
     found = entry_at(s, bucket, check, 0)
     if not is_near(s, node):
-        for way in range(1, WAYS):
+        for way in range(s.span, WAYS, s.span):
             found = entry_at(s, bucket + 2 * way, check, found)
     enter_phase(s, IN_SEARCH)
     return found
@@ -94,7 +110,13 @@ def probe(s: Tabled, node: Slot, variant: int) -> int:
 
 def entry_at(s: Tabled, at: int, check: int, otherwise: int) -> int:
     entry = s.table[at + 1]
-    return entry if s.table[at] ^ entry == check else otherwise
+    if not s.is_real:
+        return entry if s.table[at] ^ entry == check else otherwise
+    score = s.table[at + 3]
+    if s.table[at] ^ entry != check or s.table[at + 2] ^ score != check ^ entry:
+        return otherwise
+    s.wide_score = score
+    return entry
 
 
 def store(s: Tabled, node: Slot, variant: int, ply: int, entry: int) -> None:
@@ -102,20 +124,23 @@ def store(s: Tabled, node: Slot, variant: int, ply: int, entry: int) -> None:
     at, check = bucket_of(s, node, variant), node.check ^ variant
     if not is_near(s, node):
         at += 2 * way_for(s, at, check)
-        s.stored += 1
+        s.stored += s.span
     if s.counting:
         old = s.table[at + 1]
         tally(s, ply, STORES, 1)
         tally(s, ply, OVERWRITES, int(old != 0 and s.table[at] ^ old != check))
     s.table[at] = check ^ entry
     s.table[at + 1] = entry
+    if s.is_real:
+        s.table[at + 2] = check ^ entry ^ s.wide_score
+        s.table[at + 3] = s.wide_score
     enter_phase(s, IN_SEARCH)
 
 
 def way_for(s: Tabled, bucket: int, check: int) -> int:
     """That of the node's own entry, or else of the one that is cheapest to search again."""
     cheapest = 1 << 20
-    for way in range(WAYS):
+    for way in range(0, WAYS, s.span):
         old = s.table[bucket + 2 * way + 1]
         own = s.table[bucket + 2 * way] ^ old == check
         cheapest = min(cheapest, (0 if own else worth(s, old)) * WAYS + way)
@@ -131,9 +156,11 @@ def worth(s: Tabled, entry: int) -> int:
 def make_entry(s: Tabled, ply: int, score: int, bound: int, move: int, work: int) -> int:
     """Packs a score with its plies counted from the node, however the search came to it."""
     if s.quickest:
-        score = delayed(score, -ply)
-        if plies_of(score) > MAX_PLY:  # chains of entries could otherwise outgrow PLY_BITS
-            bound = 0
+        score = delayed(score, -ply, s.threshold)
+        if abs(score) > s.threshold and plies_of(score) > MAX_PLY:
+            bound = 0  # chains of entries could otherwise outgrow PLY_BITS
+    if s.is_real:
+        s.wide_score, score = score, 0
     return (
         score << SCORE_SHIFT
         | min(move, NO_MOVE) << MOVE_SHIFT
@@ -144,8 +171,9 @@ def make_entry(s: Tabled, ply: int, score: int, bound: int, move: int, work: int
 
 
 def score_in(s: Tabled, ply: int, entry: int) -> int:
-    score = entry >> SCORE_SHIFT
-    return delayed(score, ply) if s.quickest else score
+    """It must be read before the next probe."""
+    score = s.wide_score if s.is_real else entry >> SCORE_SHIFT
+    return delayed(score, ply, s.threshold) if s.quickest else score
 
 
 def move_in(entry: int) -> int:

@@ -16,7 +16,17 @@ from typing import Any
 
 from outplay.errors import GameError
 from outplay.model.chance import CHANCE
-from outplay.model.scores import MAX_MOVES, MAX_PLY, MAX_VALUE, bits_of, code_of, finished
+from outplay.model.scores import (
+    COARSER,
+    MAX_MOVES,
+    MAX_PLY,
+    MAX_VALUE,
+    MAX_WHOLE,
+    bits_of,
+    code_of,
+    finished,
+    threshold_for,
+)
 from outplay.model.states import clone, is_numpy_scalar, position
 
 HISTORY_BITS = 12
@@ -41,6 +51,10 @@ _takes_floats = ContextVar("takes_floats", default=True)
 
 class FloatMet(Exception):
     """A search that scores ints as they are has met a float, and must start again."""
+
+
+class TooLarge(GameError):
+    """An int is past the limit for a game of ints."""
 
 
 class ChanceMet(GameError):
@@ -243,17 +257,37 @@ def scored(number: Any, source: str) -> int:
     """A value as a search knows it."""
     value = _checked(number, source)
     if takes_floats():
+        if not is_float(value) and abs(value) > MAX_WHOLE:
+            return _huge_code(value, source)
         return code_of(bits_of(float(value)))
     if is_float(value):
         float_met()
     if not -MAX_VALUE <= value <= MAX_VALUE:
-        raise GameError(f"{source} gave {value}, but values must lie within ±{MAX_VALUE:,}")
+        raise TooLarge(f"{source} gave {value}, but values must lie within ±{MAX_VALUE:,}")
     return value  # type: ignore[no-any-return]
+
+
+def _huge_code(value: int, source: str) -> int:
+    """Such ints could tie. But those that stand for a win are round numbers, which do not, or are
+    one less, like `sys.maxsize`, and then take the code below."""
+    size = abs(value)
+    is_less = size & 1
+    digits = size + is_less
+    if digits & digits - 1:
+        while digits % 10 == 0:
+            digits //= 10
+        if digits >= 10**11:
+            raise GameError(
+                f"{source} gave {value}, but whole numbers are exact only within ±10**15; "
+                "use smaller ones, or a float if twelve digits will do"
+            )
+    code = code_of(bits_of(float(size))) - is_less
+    return code if value > 0 else -code
 
 
 def ended(value: int, plies: int) -> int:
     """The score of a game that ends with a `scored` value after this many plies."""
-    return finished(value, plies)
+    return finished(value, plies, threshold_for(takes_floats()))
 
 
 def all_values(game: Any, out: list[int]) -> None:
@@ -350,7 +384,7 @@ def bounds(game: Any, ply: int) -> tuple[int, int]:
 def priority(game: Any, move: Any) -> int:
     rank = _checked(game.move_priority(move), "move_priority()")
     if is_float(rank):
-        return code_of(bits_of(rank))
+        return code_of(bits_of(rank)) >> COARSER
     return max(-PRIORITY_LIMIT, min(int(rank), PRIORITY_LIMIT))
 
 

@@ -7,7 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from outplay.model.scores import FINISHED, float_of, float_of_code, plies_of, value_of
+from outplay.model.scores import (
+    FINISHED,
+    MAX_WHOLE,
+    REAL_FINISHED,
+    finished,
+    float_of,
+    float_of_code,
+    plies_of,
+    value_of,
+)
 
 Outcome = Literal["win", "draw", "loss"]
 Line = tuple[list[Any], tuple[Any, ...]]
@@ -52,7 +61,9 @@ class Score:
 
     def __str__(self) -> str:
         if self.outcome is None:
-            if type(self.value) is float:
+            if type(self.value) is float and not (
+                self.value.is_integer() and abs(self.value) <= MAX_WHOLE
+            ):
                 return f"{float(f'{self.value:.8g}'):+}"
             return "unknown" if self.value is None else f"{self.value:+}"
         if self.plies is not None:
@@ -84,9 +95,13 @@ def expectation(value: float) -> Score:
     return Score(None, value + 0.0)
 
 
-def with_float(score: Score) -> Score:
-    """The score of a game whose values may be floats, which a search knows by their codes."""
-    return Score(score.outcome, float_of_code(int(score.value or 0)), score.plies)
+def read_real(
+    read: Callable[[int, bool, bool], Score], raw: int, exact: bool, timed: bool
+) -> Score:
+    """The score of a game whose values may be floats. `read` is for those of a game of ints."""
+    sign = (raw > 0) - (raw < 0)
+    like = read(finished(sign, plies_of(raw)) if abs(raw) > REAL_FINISHED else sign, exact, timed)
+    return Score(like.outcome, float_of_code(value_of(raw, REAL_FINISHED)), like.plies)
 
 
 def ending(value: float, plies: int, timed: bool) -> Score:

@@ -7,8 +7,17 @@ from typing import Any
 
 from outplay import searches
 from outplay.kernel.search import Search
-from outplay.model.results import Score, with_float
-from outplay.model.scores import FINISHED, INFINITY, MAX_MOVES, UNSETTLED, plies_of, value_of
+from outplay.model.results import Score
+from outplay.model.scores import (
+    COARSER,
+    INFINITY,
+    MAX_MOVES,
+    UNSETTLED,
+    float_of_code,
+    plies_of,
+    threshold_for,
+    value_of,
+)
 from outplay.players.turn import Finding, Turn
 from outplay.runtime.halts import LimitReached
 from outplay.runtime.memory import Region
@@ -34,6 +43,7 @@ class Selection:
     def __init__(self, turn: Turn, depth: int | None, prunes: bool) -> None:
         self._turn, self._last, self._prunes = turn, min(depth or DEEPEST, DEEPEST), prunes
         self._runner = turn.call.resources.runner(turn.session.binding, SELECTIVE)
+        self._threshold = turn.session.threshold
         self._scores: list[int] = []  # of each finished depth
         self.best, self._raw = -1, UNSETTLED  # the move by its place in the search's own order
 
@@ -47,7 +57,10 @@ class Selection:
         """Searches one ply further, without the root's `barred` moves. False if a limit came."""
         turn, scores = self._turn, self._scores
         given: dict[str, Any] = {"depth": len(scores) + 1, "prunes": self._prunes}
-        given |= _window(scores) | {"luck": turn.seed(), "favourite": self.best}
+        given |= _window(scores, turn.session.binding.is_real) | {
+            "luck": turn.seed(),
+            "favourite": self.best,
+        }
         if barred:
             given |= {"bars": True, "barred": Region(8 * MAX_MOVES)}
             for place in barred:
@@ -64,35 +77,38 @@ class Selection:
 
     def is_done(self) -> bool:
         raw, traits = self._scores[-1] if self._scores else 0, self._runner.traits
-        is_final = traits["quickest"] or abs(value_of(raw)) == traits["best_result"]
-        is_decided = abs(raw) > FINISHED and is_final and plies_of(raw) <= len(self._scores)
+        is_final = (
+            traits["quickest"] or abs(value_of(raw, self._threshold)) == traits["best_result"]
+        )
+        is_decided = abs(raw) > self._threshold and is_final and plies_of(raw) <= len(self._scores)
         return bool(is_decided) or len(self._scores) >= self._last
 
     @property
     def raw(self) -> int:
         """The score to tell. In an unfinished depth, a better move may be yet to come."""
-        if self._raw < FINISHED and (not self._scores or self._raw < -FINISHED):
+        if self._raw < self._threshold and (not self._scores or self._raw < -self._threshold):
             return self._scores[-1] if self._scores else UNSETTLED
         return self._raw
 
     def finding(self) -> Finding:
         binding, raw = self._turn.session.binding, self.raw
         line = self._turn.call.look(binding, SELECTIVE, trace_best, favourite=self.best).line()
-        score = Score(None, value_of(raw))
-        if abs(raw) > FINISHED:
+        score = Score(None, raw)
+        if abs(raw) > self._threshold:
             score = Score("win" if raw > 0 else "loss")
         elif binding.is_real and raw != UNSETTLED:
-            score = with_float(score)
+            score = Score(None, float_of_code(raw))
         return Finding(line, Score() if raw == UNSETTLED else score, len(self._scores))
 
 
-def _window(scores: list[int]) -> dict[str, int]:
+def _window(scores: list[int], is_real: bool) -> dict[str, int]:
     """Scores often swing with who has the last move, so like is compared with like."""
-    if len(scores) + 1 < NARROWED_FROM or max(map(abs, scores[-4:])) > FINISHED:
+    if len(scores) + 1 < NARROWED_FROM or max(map(abs, scores[-4:])) > threshold_for(is_real):
         return {"guess": 0, "width": INFINITY}
     first, second, third, last = scores[-4:]
     swing = abs(last - second) + abs(third - first)
-    return {"guess": third + (last - second) // 2, "width": 2 + swing}
+    least = 1 << COARSER if is_real else 2
+    return {"guess": third + (last - second) // 2, "width": least + swing}
 
 
 class Deepening:

@@ -15,7 +15,7 @@ from outplay.model.chance import CHANCE
 from outplay.model.game import Game
 from outplay.model.moves import paired, place_of
 from outplay.model.pictures import Picture, picture_of, player_name
-from outplay.model.results import Score, read_mixed, with_float
+from outplay.model.results import Score, read_mixed, read_real
 from outplay.model.scores import INFINITY, float_of
 from outplay.model.states import child_of
 from outplay.profiling.branches import Branch, branches, whole_plies
@@ -144,8 +144,8 @@ class _Teller:
         if type(number) is float or not number:
             return f"{number:+.6g}" if number else "0"
         is_plain = self._search is TEXTBOOK
-        score = read_mixed(int(number), False, bool(self._traits["quickest"]) and not is_plain)
-        score = with_float(score) if self._traits["is_real"] else score
+        told = int(number), False, bool(self._traits["quickest"]) and not is_plain
+        score = read_real(read_mixed, *told) if self._traits["is_real"] else read_mixed(*told)
         return str(Score(None, score.value) if is_plain and self._recording.result.exact else score)
 
     def _why_settled(self, line: list[Game], branch: Branch) -> str | None:

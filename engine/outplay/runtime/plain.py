@@ -281,6 +281,8 @@ class PlainRunner(Runner):
             self._line = [s.slots[s.trace[ply]].move for ply in range(s.traced)]
         except Halt as halt:
             return int(halt.args[0])
+        except contract.TooLarge:  # a float may be yet to come, and its code holds larger ints
+            raise contract.FloatMet from None
         finally:
             s.on_poll, s.referee, s.slots, s.phase = None, None, [], counters.IDLE
         return 0

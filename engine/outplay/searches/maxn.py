@@ -131,7 +131,7 @@ def score_leaf(s: Maximiser, node: Slot, ply: int, over: bool) -> None:
     s.all_values(node)
     for player in range(s.players):
         value = s.values[player]
-        score = finished(value, ply if s.quickest else 0) if over else value
+        score = finished(value, ply if s.quickest else 0, s.threshold) if over else value
         s.vectors[ply * s.players + player] = score
 
 
@@ -142,7 +142,8 @@ def consult(s: Maximiser, node: Slot, ply: int) -> bool:
         return False
     for player in range(s.players):
         plies = ply + s.rows[row] if s.quickest else 0
-        s.vectors[ply * s.players + player] = finished(scored_at(s, row + 1 + player), plies)
+        value = scored_at(s, row + 1 + player)
+        s.vectors[ply * s.players + player] = finished(value, plies, s.threshold)
     return True
 
 

@@ -13,7 +13,7 @@ from outplay.kernel.repetitions import Repeating, repeats_line
 from outplay.kernel.search import Search
 from outplay.kernel.worker import outlined
 from outplay.model.results import read_mixed
-from outplay.model.scores import INFINITY, finished
+from outplay.model.scores import INFINITY, finished, threshold_for
 
 
 class Pupil(Counted, Repeating):
@@ -32,7 +32,7 @@ def alpha_beta(s: Pupil, node: Slot, free: int, ply: int, depth: int, alpha: int
         return 0
     first, count = generate(s, node, free, ply)
     if count == 0:
-        return finished(s.result(node), 0)
+        return finished(s.result(node), 0, threshold_for(s.is_real))
     if depth == 0 and s.quiet(node):
         s.horizons += 1
         return s.estimate(node)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from outplay.kernel.worker import ALL_MOVES
 from outplay.model.results import Score
-from outplay.model.scores import FINISHED, INFINITY, MAX_PLY, plies_of
+from outplay.model.scores import INFINITY, MAX_PLY, plies_of
 from outplay.runtime.halts import LimitReached
 from outplay.searches.depth import DEPTH
 from outplay.searches.depth.confirming import confirm, is_best_result
@@ -70,9 +70,9 @@ def at_depth(
     raw, complete = answer.raw, totals["horizons"] == horizons
     if answer.values is not None:  # max-n prunes nothing
         exact = complete
-    elif is_best_result(raw, runner.traits["best_result"]):
+    elif is_best_result(raw, runner.traits["best_result"], session.threshold):
         exact = plies_of(raw) <= depth
-    elif abs(raw) > FINISHED or (raw == 0 and tasks.has_met_draws(session)):
+    elif abs(raw) > session.threshold or (raw == 0 and tasks.has_met_draws(session)):
         exact = (last or complete) and _stands(session, raw, depth, only)
     else:
         exact = False

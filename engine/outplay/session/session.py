@@ -11,8 +11,8 @@ from outplay.kernel.search import Search, Task
 from outplay.kernel.worker import ALL_MOVES
 from outplay.model import contract
 from outplay.model.moves import paired
-from outplay.model.results import Score, expectation, weakened, with_float
-from outplay.model.scores import bits_of, float_of_code, ordered, value_of
+from outplay.model.results import Score, expectation, read_real, weakened
+from outplay.model.scores import bits_of, float_of_code, ordered, threshold_for, value_of
 from outplay.model.states import child_of
 from outplay.runtime.call import Call
 from outplay.runtime.runner import Binding, Runner, with_loan
@@ -41,6 +41,7 @@ class Session:
         self.report: Callable[[Answer], object] | None = None
         self.guide: Guide | None = None
         self.has_chance = binding.has_chance
+        self.threshold = threshold_for(binding.is_real)  # past which a raw score is a result
         self._places: list[int] | None = None
 
     def run(self, search: Search, task: Task, only: int = ALL_MOVES, **given: Any) -> Runner:
@@ -90,16 +91,18 @@ class Session:
 
     def read(self, search: Search, raw: int, exact: bool) -> Score:
         """What a search's own score means."""
-        assert search.read_score is not None
-        score = search.read_score(raw, exact, bool(self.game.QUICKEST_WIN))
-        return with_float(score) if self.binding.is_real and not self.has_chance else score
+        read, timed = search.read_score, bool(self.game.QUICKEST_WIN)
+        assert read is not None
+        if self.binding.is_real and not self.has_chance:
+            return read_real(read, raw, exact, timed)
+        return read(raw, exact, timed)
 
     def answer(self, runner: Runner, depth: int | None, exact: bool, weak: bool = False) -> Answer:
         """What a finished task found."""
         raw, vectors = runner.s.score, runner.arrays.get("vectors")
         score, values = self.read(runner.search, raw, exact), None
         if vectors:
-            codes = map(value_of, vectors.words[: self.game.PLAYERS])
+            codes = (value_of(one, self.threshold) for one in vectors.words[: self.game.PLAYERS])
             values = tuple(map(float_of_code if self.binding.is_real else int, codes))
         if self.has_chance:
             means, weak = runner.arrays.get("means"), False

@@ -13,7 +13,7 @@ from outplay.errors import OutplayError
 from outplay.games.chess import Chess
 from outplay.model import contract
 from outplay.model.notation import line_as_text
-from outplay.model.scores import FINISHED, UNSETTLED, float_of_code, plies_of
+from outplay.model.scores import UNSETTLED, float_of_code, plies_of, threshold_for
 from outplay.players.evaluating import as_evaluated
 from outplay.players.selecting import Selection
 from outplay.players.turn import Turn
@@ -119,7 +119,7 @@ class Thought:
 
 
 def _score(raw: int, is_real: bool) -> str:
-    if abs(raw) > FINISHED:
+    if abs(raw) > threshold_for(is_real):
         return f"mate {(plies_of(raw) + 1) // 2 * (1 if raw > 0 else -1)}"
     return f"cp {round(CERTAIN * float_of_code(raw)) if is_real else raw}"
 

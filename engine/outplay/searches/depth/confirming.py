@@ -3,8 +3,8 @@
 from outplay.kernel.batches import next_move, note
 from outplay.kernel.worker import outlined
 from outplay.model.scores import (
-    FINISHED,
     INFINITY,
+    MAX_CODE,
     MAX_PLY,
     MAX_VALUE,
     finished,
@@ -13,20 +13,20 @@ from outplay.model.scores import (
 )
 from outplay.searches.depth.negamax import Deepener, search_root
 
-BEYOND_ALL = finished(MAX_VALUE + 1, MAX_PLY // 2)  # better than any game's result
 ASSUMING_SALT = 0x1B873593CC9E2D51  # scores that rest on `assumed` have entries of their own
 
 
-def is_best_result(score: int, best_result: int) -> bool:
+def is_best_result(score: int, best_result: int, threshold: int) -> bool:
     """No line could improve on it, so it is exact if it lies within the depth."""
-    return abs(score) > FINISHED and abs(value_of(score, FINISHED)) == best_result
+    return abs(score) > threshold and abs(value_of(score, threshold)) == best_result
 
 
 @outlined
 def confirm(s: Deepener) -> None:
     """Replaces a finished game's `score` by whether it stands if the worst is assumed of every
     unfinished line, and if the best is."""
-    score, best = s.score, -BEYOND_ALL if s.turn(s.slot(0)) else BEYOND_ALL
+    beyond_all = finished((MAX_CODE if s.is_real else MAX_VALUE) + 1, MAX_PLY // 2, s.threshold)
+    score, best = s.score, -beyond_all if s.turn(s.slot(0)) else beyond_all
     holds = score > 0 or reaches(s, score, -best)
     s.score = int(holds and (score < 0 or not reaches(s, score + 1, best)))
 
@@ -47,9 +47,9 @@ def deepen_each_move(s: Deepener) -> None:
             s.depth, s.alpha, s.beta, horizons = s.depth + 1, -INFINITY, INFINITY, s.horizons
             search_root(s)
             score, is_complete = s.score, s.horizons == horizons
-            if is_best_result(score, s.best_result):
+            if is_best_result(score, s.best_result, s.threshold):
                 is_exact = plies_of(score) <= s.depth
-            elif (is_complete and abs(score) > FINISHED) or (
+            elif (is_complete and abs(score) > s.threshold) or (
                 score == 0 and (is_complete or s.depth == last)
             ):
                 confirm(s)

@@ -19,7 +19,7 @@ from outplay.kernel.counters import (
     tally_moves,
 )
 from outplay.kernel.nodes import generate, play, visit
-from outplay.kernel.ordering import enqueue, learn, learnt_of, move_of, rank, take_best
+from outplay.kernel.ordering import as_priority, enqueue, learn, learnt_of, move_of, rank, take_best
 from outplay.kernel.questions import Slot
 from outplay.kernel.repetitions import NO_PLY, Repeating, close_subtree, open_subtree, repeats_line
 from outplay.kernel.sharing import SHARED_PLIES, Sharing, mark, puts_off
@@ -37,7 +37,7 @@ from outplay.kernel.table import (
 )
 from outplay.kernel.worker import constant, outlined
 from outplay.model.contract import PRIORITY_LIMIT
-from outplay.model.scores import FINISHED, INFINITY, UNSETTLED, finished
+from outplay.model.scores import INFINITY, UNSETTLED, finished
 
 # A node is worth each of these from this depth on.
 TABLED_FROM, SHARED_FROM = 2, 3
@@ -163,7 +163,7 @@ def try_moves(
         score = search_child(s, child, first + count, ply, depth, max(alpha, best), beta, tried)
         if shared:
             mark(s, child, False)
-        if is_instructive(score, beta):
+        if is_instructive(s, score, beta):
             learn(s, node, child, score >= beta, surveyed and not s.has_priority)
         log_move(s, ply, move, score, s.nodes - nodes, max(alpha, best), beta)
         tried += 1
@@ -175,10 +175,10 @@ def try_moves(
     return best, best_move
 
 
-def is_instructive(score: int, beta: int) -> bool:
+def is_instructive(s: Deepener, score: int, beta: int) -> bool:
     """Without an estimate most scores are 0, and any move will do. To change the order for those,
     or for a loss, would only lead away from the positions that the table knows."""
-    return score != 0 and (score >= beta or abs(score) < FINISHED)
+    return score != 0 and (score >= beta or abs(score) < s.threshold)
 
 
 def survey(s: Deepener, node: Slot, first: int, count: int, depth: int, hint: int) -> None:
@@ -196,7 +196,7 @@ def promise_of(s: Deepener, child: Slot) -> int:
     value = child.sign * s.estimate(child)
     if s.best_result and abs(value) == s.best_result and s.over(child):
         return PRIORITY_LIMIT if value > 0 else -PRIORITY_LIMIT
-    return value
+    return as_priority(s, value)
 
 
 def make_child(s: Deepener, node: Slot, child: Slot, depth: int) -> None:
@@ -230,7 +230,7 @@ def descend(
 
 
 def ended(s: Deepener, value: int, ply: int) -> int:
-    return finished(value, ply if s.quickest else 0)
+    return finished(value, ply if s.quickest else 0, s.threshold)
 
 
 def final_score(s: Deepener, node: Slot, ply: int) -> int:

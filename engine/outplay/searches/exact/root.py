@@ -12,7 +12,7 @@ from outplay.kernel.worker import (
     catching,
     outlined,
 )
-from outplay.model.scores import INFINITY, MAX_PLY, MAX_VALUE, finished
+from outplay.model.scores import INFINITY, MAX_CODE, MAX_PLY, MAX_VALUE, finished
 from outplay.searches.exact.proof import attempt, prove, worth_trying
 from outplay.searches.exact.solver import (
     ANSWER_FIELDS,
@@ -35,7 +35,8 @@ CLOCKED_SHARE = 4  # or this many times fewer, where lines wander so far that a 
 def solve(s: Solver) -> None:
     """Closes `low` and `high` on the root's score."""
     s.best = max(s.only, 0)
-    s.low, s.high = -INFINITY, ended(s, s.best_result if s.best_result else MAX_VALUE, 0)
+    most = MAX_CODE if s.is_real else MAX_VALUE
+    s.low, s.high = -INFINITY, ended(s, s.best_result if s.best_result else most, 0)
     if s.has_bounds:
         s.high = min(s.high, s.bounds(s.slot(0), 0)[1])
 
@@ -57,9 +58,11 @@ def solve(s: Solver) -> None:
         turn = probed // CLOCKED_SHARE if s.has_to_draw else PROOF_SHARE * probed
         s.budget = s.nodes + turn if reach < MAX_PLY else NO_LIMIT
         s.alarm = min(s.alarm, s.budget)
-        reason = 0
+        reason, is_short = 0, False
         while is_open(s) and not reason:
-            reason = try_narrowing(s, next_question(s, stride))
+            reason = try_narrowing(s, next_question(s, stride, is_short))
+            # Where positions repeat, a no says nothing more, and halving 64 bits would take long.
+            is_short = s.is_real and s.repeats and not is_short
         s.budget = NO_LIMIT
         wandered = reason == TOO_DEEP and s.repeats and reach < MAX_PLY
         if reason and reason != OVER_BUDGET and not wandered:
@@ -71,11 +74,11 @@ def is_open(s: Solver) -> bool:
     return s.low < s.high and not (s.weak and (s.low > 0 or s.high < 0))
 
 
-def next_question(s: Solver, stride: int) -> int:
+def next_question(s: Solver, stride: int, is_short: bool) -> int:
     """Steps out from the draw, and halves the gap once past the score. Short steps cost least,
     as each starts from what the last left in the table, but far out they must grow."""
     reached = max(s.low, -s.high)
-    step = min(max(stride, reached >> 4), (s.high - s.low + 1) >> 1)
+    step = 1 if is_short else min(max(stride, reached >> 4), (s.high - s.low + 1) >> 1)
     if s.low > 0:
         return s.low + step
     if s.high < 0:
@@ -86,8 +89,8 @@ def next_question(s: Solver, stride: int) -> int:
 def probe_for_end(s: Solver, reach: int) -> int:
     """Asks whether either player can force a win within `reach` plies. Returns the nodes spent."""
     before = s.nodes
-    narrow(s, finished(s.best_result, reach - 1))
-    narrow(s, finished(-s.best_result, reach) + 1)
+    narrow(s, finished(s.best_result, reach - 1, s.threshold))
+    narrow(s, finished(-s.best_result, reach, s.threshold) + 1)
     return s.nodes - before + 1
 
 

@@ -31,7 +31,6 @@ from outplay.kernel.table import (
 )
 from outplay.kernel.worker import PLIES, Words, constant, sized
 from outplay.model.scores import (
-    FINISHED,
     MAX_PLY,
     PLY_BITS,
     UNSETTLED,
@@ -100,7 +99,7 @@ class Solver(Batched, Sharing, Repeating, Indexed, Networked):
 
 def ended(s: Solver, value: int, ply: int) -> int:
     """The score of a game that ends at this ply."""
-    return finished(value, ply) if s.quickest else value
+    return finished(value, ply, s.threshold) if s.quickest else value
 
 
 def size_of(s: Solver, node: Slot, ply: int) -> int:
@@ -131,7 +130,7 @@ def is_tabled(s: Solver, node: Slot) -> bool:
 
 def deadline_for(s: Solver, alpha: int) -> int:
     """The ply by which `too_late` has ended every line of a window."""
-    is_race = s.has_to_draw and s.best_result and abs(value_of(alpha, FINISHED)) == s.best_result
+    is_race = s.has_to_draw and s.best_result and abs(value_of(alpha, s.threshold)) == s.best_result
     return plies_of(alpha) + 2 if is_race else MAX_PLY
 
 

@@ -8,7 +8,6 @@ out otherwise than its estimate said, and shrinks when one does not, until surpr
 from __future__ import annotations
 
 from outplay.kernel.numbers import below, real_of
-from outplay.model.scores import FINISHED
 from outplay.searches.selective.selector import Selector
 
 LESSONS = 64.0  # before a margin is trusted
@@ -19,7 +18,7 @@ SURPRISES = 0.04  # the share of nodes at the margin that may turn out otherwise
 
 def gap_of(s: Selector, estimate: int, alpha: int, beta: int) -> float:
     """How far the estimate lies above a null window, or below it."""
-    if beta > alpha + 1 or abs(alpha) >= FINISHED - 1:
+    if beta > alpha + 1 or abs(alpha) >= s.threshold - 1:
         return 0.0
     return real_of(s, estimate) - real_of(s, beta if estimate > alpha else alpha)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from outplay.kernel.counters import EXTENDED, tally
 from outplay.kernel.network import appraise
 from outplay.kernel.nodes import play, require_room, visit
-from outplay.kernel.ordering import move_of, promised, rank, take_best
+from outplay.kernel.ordering import as_priority, move_of, promised, rank, take_best
 from outplay.kernel.questions import Slot
 from outplay.kernel.table import NO_MOVE
 from outplay.kernel.worker import outlined
@@ -55,7 +55,8 @@ def quiesce(
             child.sign = play(s, node, child)
             child.size = child.sign * appraise(s, child) if count > 1 or not is_forced else 0
         top = max(top, child.size)
-        s.queue[free + move] = rank(s, child.size, 0, move, NO_MOVE + count)
+        priority = child.size if s.has_promise else as_priority(s, child.size)
+        s.queue[free + move] = rank(s, priority, 0, move, NO_MOVE + count)
     worth_trying = max((best + top) // 2, alpha) + 1
     if is_forced or s.has_noisy or s.has_promise:
         worth_trying = int(not s.has_noisy) if s.has_promise and not is_forced else -INFINITY

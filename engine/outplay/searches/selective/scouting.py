@@ -20,6 +20,7 @@ from outplay.kernel.network import appraise
 from outplay.kernel.nodes import extend_trace, play, require_room, visit
 from outplay.kernel.numbers import below
 from outplay.kernel.ordering import (
+    as_priority,
     history_index,
     learn,
     learnt_of,
@@ -36,11 +37,10 @@ from outplay.kernel.table import (
     bound_for,
     move_in,
     probe,
-    score_in,
     settles,
 )
 from outplay.kernel.worker import TRACED_PLIES, outlined
-from outplay.model.scores import FINISHED, INFINITY, MAX_MOVES, UNSETTLED
+from outplay.model.scores import INFINITY, MAX_MOVES, UNSETTLED
 from outplay.searches.selective.margins import adjust, gap_of, is_clear
 from outplay.searches.selective.picking import line_up, patience_at, priority_in, reduction, reward
 from outplay.searches.selective.quiescence import FORCED_MOVES, settle
@@ -64,14 +64,15 @@ def scout_root(s: Selector) -> None:
     """Searches a narrow window round the guess, and widens it if the score lies outside."""
     root, s.leading, s.best = s.slot(0), UNSETTLED, s.favourite
     identify(s, root)
-    alpha, beta = max(s.guess - s.width, -INFINITY), min(s.guess + s.width, INFINITY)
+    alpha, beta = s.guess - s.width, s.guess + s.width
     while True:
         s.score = scout(s, root, 1, 0, s.depth, alpha, beta)
-        s.width = INFINITY if abs(s.score) > FINISHED else min(4 * s.width, INFINITY)
+        is_wide = max(abs(s.score), s.width) > s.threshold
+        s.width = INFINITY if is_wide else 4 * s.width
         if s.score <= alpha:
-            alpha = max(s.score - s.width, -INFINITY) if s.width < INFINITY else -INFINITY
+            alpha = -INFINITY if is_wide else s.score - s.width
         elif s.score >= beta:
-            beta = min(s.score + s.width, INFINITY) if s.width < INFINITY else INFINITY
+            beta = INFINITY if is_wide else s.score + s.width
         else:
             return
 
@@ -99,10 +100,9 @@ def expand(s: Selector, node: Slot, free: int, ply: int, depth: int, alpha: int,
     # 2. The table may hold the answer from this depth or a greater one, or at least a good move.
     tabled, entry, is_aside = s.use_table and depth >= s.tabled_from, 0, beta == alpha + 1
     if tabled:
-        entry = recall(s, node, ply)
+        entry, score = recall(s, node, ply)
         tally(s, ply, PROBES, 1)
         tally(s, ply, HITS, int(entry != 0))
-        score = score_in(s, ply, entry)
         if depth_in(entry) >= depth and ply > 0 and is_aside and settles(entry, score, alpha, beta):
             tally(s, ply, TABLE_CUTOFFS, 1)
             return score
@@ -146,7 +146,7 @@ def can_pass(
     s: Selector, node: Slot, free: int, count: int, ply: int, depth: int, beta: int
 ) -> bool:
     """Whether the player would reach beta even without moving."""
-    if s.players == 1 or depth < NULL_FROM or s.nulled == ply or abs(beta) >= FINISHED:
+    if s.players == 1 or depth < NULL_FROM or s.nulled == ply or abs(beta) >= s.threshold:
         return False
     child, outer = s.slot(free), s.nulled
     s.null(child, node)
@@ -189,7 +189,7 @@ def try_moves(
         move, is_made = move_of(ranked), surveyed and is_ranked and not s.has_promise
         child, nodes = s.slot(first + move), s.nodes
         if s.has_promise:
-            if tried >= patience and priority_in(ranked) <= 0 and best > -FINISHED:
+            if tried >= patience and priority_in(ranked) <= 0 and best > -s.threshold:
                 break
             s.queue[first + count - tried - 1] = ranked
             s.played[ply + 2] = history_index(s, node, child)
@@ -241,7 +241,7 @@ def survey(
                 promise = (
                     s.priority(child)
                     if s.has_priority and not s.has_model
-                    else child.sign * appraise(s, child)
+                    else as_priority(s, child.sign * appraise(s, child))
                 )
             learnt = learnt_of(s, node, child, makes)
             s.queue[queued] = rank(s, promise, learnt if ply else below(s, 1024), move, NO_HINT)

@@ -20,7 +20,7 @@ from outplay.kernel.table import (
     store,
 )
 from outplay.kernel.worker import PLIES, RealWords, Words, constant, lent, sized
-from outplay.model.scores import FINISHED, MAX_MOVES, UNSETTLED, finished, plies_of
+from outplay.model.scores import MAX_MOVES, UNSETTLED, finished, plies_of
 
 DEEPEST = 62  # an entry holds its depth in place of its work
 NO_HINT = MAX_MOVES
@@ -51,7 +51,7 @@ class Selector(Tabled, Sharing, Repeating, Drawing, Networked):
 
 
 def ended(s: Selector, value: int, ply: int) -> int:
-    return finished(value, ply if s.quickest else 0)
+    return finished(value, ply if s.quickest else 0, s.threshold)
 
 
 def foresee(s: Selector, node: Slot, ply: int, alpha: int, beta: int) -> int:
@@ -76,16 +76,18 @@ def identify(s: Selector, node: Slot) -> None:
     fetch(s, node, 0)
 
 
-def recall(s: Selector, node: Slot, ply: int) -> int:
-    """The node's entry. An end counts only if no clock comes first, and if it was found with
-    today's past, for its line may lead through a position that has since been played."""
+def recall(s: Selector, node: Slot, ply: int) -> tuple[int, int]:
+    """The node's entry and its score. An end counts only if no clock comes first, and if it was
+    found with today's past, for its line may lead through a position that is now a draw."""
     entry = probe(s, node, 0)
     score = score_in(s, ply, entry)
-    if s.repeats and abs(score) > FINISHED:
-        is_stale = s.has_past and probe(s, node, s.past_salt) != entry
+    if s.repeats and abs(score) > s.threshold:
+        is_stale = s.has_past and (
+            probe(s, node, s.past_salt) != entry or score_in(s, ply, entry) != score
+        )
         if is_stale or plies_of(score) - ply >= time_left(s, node):
-            return entry & ~EXACT
-    return entry
+            return entry & ~EXACT, score
+    return entry, score
 
 
 def remember(
@@ -93,7 +95,7 @@ def remember(
 ) -> None:
     entry = make_entry(s, ply, score, bound, move, as_work(depth))
     store(s, node, 0, ply, entry)
-    if s.has_past and abs(score) > FINISHED:
+    if s.has_past and abs(score) > s.threshold:
         store(s, node, s.past_salt, ply, entry)
 
 
