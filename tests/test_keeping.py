@@ -228,6 +228,14 @@ def test_standard_output_takes_the_games_after_what_it_holds(tmp_path):
     assert text.startswith("earlier\nplayer") and text.count("# random v random") == 4
 
 
+def test_a_player_that_hangs_on_a_thread_holds_up_no_ending(tmp_path):
+    hanging = "import os, time; os.kill(os.getpid(), signal.SIGTERM); time.sleep(600)"
+    (tmp_path / "bot.py").write_text(BOT.format(hanging))
+    words = "match tictactoe -p bot.py:choose,random --opening 0 --jobs 2 --save games"
+    assert started(words, tmp_path, stdout=subprocess.DEVNULL).wait(60) == 143
+    assert len([*read_records(tmp_path / "games", TicTacToe())]) in (2, 3)
+
+
 def test_a_terminal_that_closes_loses_no_game(tmp_path):
     waiting = "print('waiting', flush=True); import time; [time.sleep(0.1) for _ in range(600)]"
     (tmp_path / "bot.py").write_text(BOT.format(waiting))

@@ -13,7 +13,7 @@ from outplay.cli.loading import load_position
 from outplay.files import read_records
 from outplay.games import MNK, Checkers, Chess, ConnectFour, Hex, Kalah, Othello, Pig, TicTacToe
 from outplay.model.states import differences
-from tests.newcomer_games import Nim
+from tests.newcomer_games import DotsAndBoxes, Nim
 from tests.test_cli import run  # noqa: F401 (a fixture)
 
 
@@ -52,12 +52,15 @@ def assert_read_back(path, origin, start, standings):
         (Hex(5), 8),
         (Kalah(), 3),
         (Kalah(4, 3), 0),
+        (Kalah(4, 3), 2),
         (Othello(4), 0),
         (Othello(6), 9),
         (Checkers(), 31),
         (Chess(), 20),
         (Pig(20), 5),
         (Nim(), 1),
+        (Nim(), 2),
+        (DotsAndBoxes(), 2),
     ],
 )
 def test_a_match_reads_back_from_a_new_game_and_from_its_own_start(origin, plies, tmp_path):
@@ -69,13 +72,19 @@ def test_a_match_reads_back_from_a_new_game_and_from_its_own_start(origin, plies
 
 @pytest.mark.parametrize(
     ("start", "other"),
-    [(Pig(20), Pig(50)), (Nim(8), Nim(11)), (ConnectFour(6, 6), ConnectFour()), (Hex(3), Hex(4))],
+    [(Pig(20), Pig(50)), (Nim(8), Nim(12)), (ConnectFour(6, 6), ConnectFour()), (Hex(3), Hex(4))],
 )
 def test_a_match_is_not_read_with_other_settings(start, other, tmp_path):
     played(start).save(path := tmp_path / "games")
     assert all(record.error for record in read_records(path, other))
     path.write_text(re.sub("#.*", "", path.read_text()))
     assert not any(record.error for record in read_records(path, start))
+
+
+def test_the_lines_of_a_new_game_hold_only_what_was_played(tmp_path):
+    (standings := played(Nim(8))).save(tmp_path / "games")
+    lines = (tmp_path / "games").read_text().splitlines()[1::3]
+    assert [[*map(int, line.split())] for line in lines] == [one.moves for one in standings.games]
 
 
 def test_remarks_and_lines_may_be_added_to_a_saved_match(tmp_path):

@@ -99,6 +99,13 @@ def _guarded(arguments: Sequence[str] | None) -> list[str]:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
     streams.prepare(owns_process=arguments is None)
+    status = _status_of(arguments)
+    if status and arguments is None:
+        stops.leave_pools(status)
+    return status
+
+
+def _status_of(arguments: Sequence[str] | None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", outplay.SlowGameWarning)

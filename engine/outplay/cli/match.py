@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from concurrent import futures
 from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import outplay
-from outplay.cli import modules, options
+from outplay.cli import modules, options, stops
 from outplay.cli.keeping import keep
 from outplay.cli.loading import connected, load_game, load_model, load_position, make_player
 from outplay.cli.output import one_line, say, say_json
@@ -102,9 +101,9 @@ def match(
 
     pool: Any = connected(scheduler)
     if arguments.needed("--jobs", jobs, 1) > 1 and scheduler is None:
-        pool = futures.ThreadPoolExecutor(jobs)
+        pool = stops.pool(jobs)
     given, found = {"games": games, "opening": opening, "seed": seed, "limit": limit}, None
-    with pool as executor:  # whose end waits for the moves that are being thought about
+    with pool as executor:
         try:
             with Progress("playing", games) as bar:
                 found = outplay.match(

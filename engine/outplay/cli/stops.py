@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 SIGNALS = [getattr(signal, f"SIG{name}", None) for name in ("INT", "TERM", "HUP", "BREAK")]
 PATIENCE_SECONDS = 3  # a signal often comes twice, and the second must not spoil the saving
+_POOL = "outplay-pool"
 
 
 class _Watch:
@@ -65,6 +71,30 @@ def stoppable(verb: Callable[..., None]) -> Callable[..., None]:
             raise typer.Exit(128 + watch.number)
 
     return run
+
+
+@contextlib.contextmanager
+def pool(threads: int) -> Iterator[Executor]:
+    """Threads whose work is not waited for, if the verb is stopped."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    executor = ThreadPoolExecutor(threads, _POOL)
+    try:
+        yield executor
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)
+
+
+def leave_pools(status: int) -> None:
+    """Ends the process if such a thread is still busy, as Python would wait for it for ever."""
+    due = monotonic() + 1
+    for thread in threading.enumerate():
+        if thread.name.startswith(_POOL):
+            thread.join(max(due - monotonic(), 0))
+            if thread.is_alive():
+                with contextlib.suppress(OSError):
+                    sys.stdout.flush()
+                os._exit(status)
 
 
 @contextlib.contextmanager

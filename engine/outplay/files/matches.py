@@ -5,6 +5,8 @@
 
 The plies are the last of the line. Those before them lead to the start of the match. The check sums
 up how they went, so that they are not taken for a game from another start, or with other settings.
+A start that is a new game, but may also come of moves from another, has `, after` and those moves
+at the end of the brackets.
 """
 
 from __future__ import annotations
@@ -24,7 +26,9 @@ from outplay.model.notation import printable, replay
 from outplay.model.position_text import split_position
 from outplay.model.states import clone, performed
 
-_CHECKED = re.compile(r"# .*: .* \[([0-9]{1,9}) pl(?:y|ies), check ([0-9a-f]{8})\]")
+_CHECKED = re.compile(
+    r"# .*: .* \[([0-9]{1,9}) pl(?:y|ies), check ([0-9a-f]{8})(?:, after (.*))?\]"
+)
 _UNCHECKED = re.compile(r"# .+: -?(?:[0-9.]|inf).*")  # as release 0.1 wrote it
 _OPPOSED = re.compile(r"# .+ v .+: (?:[-+0-9.einf]+, )+[-+0-9.einf]+")
 _LINES_TRIED = 200  # of a file that is to be replaced
@@ -46,9 +50,12 @@ def check_of(start: Game, moves: Sequence[Any], plies: int) -> str:
     return f"{zlib.crc32(' '.join(course).encode()):08x}"
 
 
-def remark(players: Sequence[str], values: Sequence[float], plies: int, check: str) -> str:
+def remark(
+    players: Sequence[str], values: Sequence[float], plies: int, check: str, after: str
+) -> str:
     result = f"{printable(' v '.join(players))}: {', '.join(map(str, values))}"
-    return f"# {result} [{plies} {'ply' if plies == 1 else 'plies'}, check {check}]"
+    proof = f"{plies} {'ply' if plies == 1 else 'plies'}, check {check}"
+    return f"# {result} [{proof}, after {after}]" if after else f"# {result} [{proof}]"
 
 
 def is_match(source: Source) -> bool:
@@ -63,7 +70,7 @@ def read_match(source: Source) -> Iterator[Record]:
     above = None
     for number, text in source.lines():
         if above and text and not text.startswith("# "):
-            yield _checked_game(source, number, text, int(above[1]), above[2])
+            yield _checked_game(source, number, text, above)
         elif uncommented(text):
             yield _added_line(source, number, uncommented(text))
         above = _CHECKED.fullmatch(text) if text else above
@@ -77,10 +84,11 @@ def _added_line(source: Source, number: int, text: str) -> Record:
     return record
 
 
-def _checked_game(source: Source, number: int, text: str, plies: int, check: str) -> Record:
+def _checked_game(source: Source, number: int, text: str, above: re.Match[str]) -> Record:
     """The reader may have been given the game's start, or the match's."""
-    line, refused = uncommented(text), None
-    for reading in dict.fromkeys([text, line, " ".join(line.split()[-plies:])]):
+    plies, check, line, refused = int(above[1]), above[2], uncommented(text), None
+    other = f"{above[3]} {line}" if above[3] else " ".join(line.split()[-plies:])
+    for reading in dict.fromkeys([text, line, other]):
         record = source.position(number, reading)
         if record.game is not None and check_of(record.start, record.moves, plies) == check:
             return record
@@ -107,6 +115,6 @@ def kind_for(origin: Game) -> paths.Kind:
 
 
 def _is_line(origin: Game, text: str) -> bool:
-    with contextlib.suppress(ValueError):
+    with contextlib.suppress(Exception):  # a game's own reader may never have met such text
         return bool(replay(*split_position(origin, text))[1])
     return False

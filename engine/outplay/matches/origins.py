@@ -9,31 +9,43 @@ import contextlib
 import heapq
 import inspect
 import itertools
+import math
+import random
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from outplay.errors import NotationError
 from outplay.model import contract, pictures
 from outplay.model.game import Game
+from outplay.model.moves import in_order
 from outplay.model.notation import replay, written
 from outplay.model.position_text import split_position
-from outplay.model.states import attributes, child_of, differences, freeze, position
+from outplay.model.states import attributes, child_of, differences, freeze, performed, position
 
 MOST_POSITIONS = 30_000  # that the search for a way looks at
 FEW_POSITIONS = 4000  # from a game that may well have the wrong settings
+TRIAL_PLIES = 20
 
 
-def origin_and_text(start: Game, origin: Game | None) -> tuple[Game, str]:
-    """A new game, and the text that leads from it to `start`. If it is beyond us to call the
-    game's class as the user did, `start` may well be new itself, and stands as the origin."""
+class Way(NamedTuple):
+    origin: Game  # a new game
+    text: str  # that leads from there to the position
+    other: str = ""  # if the position is new itself: text that leads to it from another new game
+
+
+def way_to(start: Game, origin: Game | None) -> Way:
+    """If it is beyond us to call the game's class as the user did, `start` may well be new itself,
+    and stands as the origin."""
     guesses, is_sure = ([origin], True) if origin is not None else _new_games(start)
+    is_new = any(not differences(guess, start) for guess in guesses)
+    most = MOST_POSITIONS if is_sure and not is_new else FEW_POSITIONS
     for guess in guesses:
-        if (
-            text := text_of(start, guess, MOST_POSITIONS if is_sure else FEW_POSITIONS)
-        ) is not None:
-            return guess, text
+        if (text := text_of(start, guess, most)) is not None:
+            # Nothing tells Nim(8) from Nim(11) after two moves, so both are served.
+            is_either = text and is_new and len(_unlike(guess, start)) <= 1
+            return Way(start, "", text) if is_either else Way(guess, text)
     if not is_sure:
-        return start, ""
+        return Way(start, "")
     raise NotationError(
         f"the match began at a position that cannot be written: no moves were found that lead to "
         f"it from {'a new game' if origin is None else 'the origin'}. Give the game from which the "
@@ -57,17 +69,48 @@ def text_of(goal: Game, origin: Game, most: int = MOST_POSITIONS) -> str | None:
 
 
 def _new_games(start: Game) -> tuple[list[Game], bool]:
-    """What the class gives for the arguments that the position shows, and for none. And whether
-    the position has shown them all."""
+    """What the class gives for the settings that the position shows, for all the arguments that it
+    shows, and for none. And whether it has shown them all."""
     kind, shown = type(start), _arguments(start)
-    made, twin, usual = _made(kind, shown), _made(kind, shown), _made(kind, {})
+    made, twin = _made(kind, shown), _made(kind, shown)
     if made is None or twin is None:
-        return [] if usual is None else [usual], False
+        return [usual] if (usual := _made(kind, {})) is not None else [], False
     if (unsteady := differences(made, twin)) and {*differences(start, made)} <= {*unsteady}:
         return [], False  # it is new, and no two new games are alike: their decks are shuffled, say
-    is_sure = len(shown) == len(inspect.signature(kind).parameters)
-    is_sure = is_sure and freeze(_arguments(made)) == freeze(_arguments(start))
-    return [made, usual] if usual is not None and differences(made, usual) else [made], is_sure
+    is_sure = len(shown) == len(inspect.signature(kind).parameters) and not _unlike(made, start)
+    changing = _changing(start)
+    settings = {name: value for name, value in shown.items() if name not in changing}
+    choices = [settings, shown]
+    if differences(made, start):
+        choices += [*_with_numbers(start, settings), {}]
+    games = (game for choice in choices if (game := _made(kind, choice)) is not None)
+    return [*{position(game): game for game in games}.values()], is_sure
+
+
+def _changing(start: Game) -> set[str]:
+    """The arguments that a game's moves change, as with the fields of a dataclass."""
+    game, names, luck = start.copy(), set[str](), random.Random(0)
+    for _ in range(TRIAL_PLIES):
+        if legal := contract.listed(game):
+            names |= _unlike(performed(game, luck.choice(in_order(legal))), start)
+    return names
+
+
+def _with_numbers(start: Game, settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """The settings, with the likeliest small values for a number that they lack."""
+    kind, looks = type(start), _features(start)
+
+    def distance(choice: dict[str, Any]) -> float:
+        return math.inf if (game := _made(kind, choice)) is None else len(_features(game) ^ looks)
+
+    parameters = inspect.signature(kind).parameters.items()
+    names = [name for name, one in parameters if name not in settings and type(one.default) is int]
+    return sorted((settings | {name: n} for name in names for n in range(1, 13)), key=distance)[:3]
+
+
+def _unlike(game: Game, other: Game) -> set[str]:
+    ours, theirs = _arguments(game), _arguments(other)
+    return {name for name in ours | theirs if freeze(ours.get(name)) != freeze(theirs.get(name))}
 
 
 def _arguments(game: Game) -> dict[str, Any]:

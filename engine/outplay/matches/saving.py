@@ -18,7 +18,7 @@ from outplay.model.game import Game
 from outplay.model.moves import in_order, paired, place_of
 from outplay.model.notation import quoted, replay, written
 from outplay.model.position_text import split_position
-from outplay.model.states import clone, performed
+from outplay.model.states import clone, differences, performed
 
 TRIAL_GAMES, TRIAL_PLIES = 4, 200
 
@@ -29,12 +29,14 @@ class Scribe(NamedTuple):
     origin: Game  # from which the file will be read
     before: str  # the text that leads from there to `start`
     start: Game  # of the match
+    other: str = ""  # text that leads to `start` from another new game
 
     @classmethod
     def seeking(cls, start: Game, origin: Game | None) -> Scribe:
         if origin is not None:
             arguments.check_game(origin)
-        return cls(*origins.origin_and_text(start, origin), start)
+        way = origins.way_to(start, origin)
+        return cls(way.origin, way.text, start, way.other)
 
     @classmethod
     def at(cls, origin: Game, position: str, start: Game) -> Scribe:
@@ -64,9 +66,8 @@ class Scribe(NamedTuple):
         for game in games:
             line, check = self._line(game)
             players = [names[player] for player in game.seats]
-            entries.append(
-                f"{matches.remark(players, game.values, len(game.moves), check)}\n{line}\n"
-            )
+            remark = matches.remark(players, game.values, len(game.moves), check, self.other)
+            entries.append(f"{remark}\n{line}\n")
         paths.write_whole(file, ["\n".join(entries).encode()])
 
     def _line(self, game: Played) -> tuple[str, str]:
@@ -78,16 +79,20 @@ class Scribe(NamedTuple):
                 raise NotationError(TOO_LONG)
             if line.startswith("# ") or not line.expandtabs().isprintable():
                 raise NotationError(f"a line of a file cannot hold {quoted(line)}")
-            check = matches.check_of(self.start, game.moves, plies := len(game.moves))
-            board, text = split_position(self.origin, line)
-            found = replay(board, text)[1]
-            pairs = zip(found[len(found) - plies :], game.moves, strict=False)
-            is_same = all(paired([one], [other]) == [0] for one, other in pairs)
-            if not is_same or matches.check_of(board, found, plies) != check:
-                raise NotationError("from a new game, its moves give another")
+            check = matches.check_of(self.start, game.moves, len(game.moves))
+            if self.before or differences(self.origin, self.start):  # or `written` has read it
+                self._require_same(line, game.moves, check)
         except (IllegalMoveError, NotationError) as error:
             raise NotationError(f"cannot save a game that would not read back: {error}") from None
         return line, check
+
+    def _require_same(self, line: str, moves: list[Any], check: str) -> None:
+        board, text = split_position(self.origin, line)
+        found = replay(board, text)[1]
+        pairs = zip(found[len(found) - len(moves) :], moves, strict=False)
+        is_same = all(paired([one], [other]) == [0] for one, other in pairs)
+        if not is_same or matches.check_of(board, found, len(moves)) != check:
+            raise NotationError("from a new game, its moves give another")
 
     def _require_repeatable(self, played: Played) -> None:
         game = clone(self.start)
