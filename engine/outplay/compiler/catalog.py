@@ -3,6 +3,9 @@
 A program has the game's unchanging attributes built in as constants. When one class keeps arriving
 with new values for them, such as a new maze each time, those attributes become parameters instead,
 so that the class is not compiled once for every instance.
+
+A program that a search has outgrown is kept beside the wider one, and is tried first, because it is
+faster for every search that it can hold.
 """
 
 from __future__ import annotations
@@ -11,9 +14,10 @@ import contextlib
 import functools
 import json
 import linecache
+import operator
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,9 +26,10 @@ from outplay.compiler.descriptions import describe
 from outplay.compiler.forms import Misfit
 from outplay.compiler.ir import Fault, Refusal, Site, Where
 from outplay.compiler.lookups import Lookups, Step
+from outplay.compiler.outlines import outline
 from outplay.compiler.packing import Packed
-from outplay.compiler.program import Blueprint, Limits, Program
-from outplay.compiler.turns import in_turn
+from outplay.compiler.program import MOST_ROOM, WIDEST_BOARD, Blueprint, Limits, Program
+from outplay.compiler.turns import in_turn, load
 from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
 from outplay.model import chance
@@ -46,6 +51,7 @@ class Entry:
     program: Program
     watch: Watch
     chance: str | None = None  # if it shuffles: what else that was found to decide
+    is_outgrown: bool = False  # some search has needed a wider one
 
 
 @dataclass(eq=False, repr=False)
@@ -58,7 +64,7 @@ class ClassPrograms:
     ) -> CompileError:
         """Remembers why a game does not compile, so that it is not tried at every call."""
         message = explain(game, reason, where, others)
-        self.refusals = [*self.refusals[-MOST_REFUSALS:], (_shape_of(game), steps, message)]
+        self.refusals = [*self.refusals[-MOST_REFUSALS:], (outline(game), steps, message)]
         return CompileError(message)
 
 
@@ -80,15 +86,20 @@ def explain(game: object, reason: str, where: Where | None, others: list[Site]) 
     return "\n".join([f"{type(game).__name__} cannot be compiled: {shown(reason, where)}", *lines])
 
 
-def find(game: Any) -> tuple[Entry, Packed]:
-    """The game's program and its packed state. Raises CompileError if it can have none."""
+def find(game: Any, outgrown: Container[str] = ()) -> tuple[Entry, Packed]:
+    """The game's program, unless its name is `outgrown`, and its packed state.
+
+    Raises CompileError if it can have none.
+    """
     known, own = _programs_of(type(game)), attributes(game)
     for entry in known.entries:
+        if entry.program.name in outgrown:
+            continue
         applies = entry.watch.admits(game, own) and entry.watch.class_unchanged()
         if applies and (packed := _packed(entry, game, own)):
             return entry, packed
     _require_known_python()
-    return in_turn(lambda: _keep(known, game, _find_slowly(known, game)))()
+    return in_turn(lambda: _keep(known, game, _find_slowly(known, game, outgrown)))()
 
 
 def packed_for(entry: Entry, game: Any) -> Packed | None:
@@ -124,7 +135,9 @@ def _packed(entry: Entry, game: Any, own: dict[str, Any]) -> Packed | None:
 
 def _keep(known: ClassPrograms, game: Any, entry: Entry) -> tuple[Entry, Packed]:
     others = [other for other in known.entries if other.program.name != entry.program.name]
-    known.entries = sorted([entry, *others], key=lambda one: bool(one.program.blueprint.loose))
+    known.entries = sorted(
+        [entry, *others], key=lambda one: (bool(one.program.blueprint.loose), _width(one.program))
+    )
     if not (packed := _packed(entry, game, attributes(game))):
         raise CompileError(explain(game, "its state is also held by a constant; copy it", None, []))
     for memo in entry.watch.memos:
@@ -141,34 +154,41 @@ def _prefix(game: Any) -> str:
     return f"rules-{digest(cache.toolchain(), kind.__qualname__, methods)}-"
 
 
+def _width(program: Program) -> str:
+    """A narrower program's sorts first."""
+    return "{:03}.{:03}.{:08}".format(*program.limits)
+
+
 def _stored(game: Any) -> Iterator[Blueprint]:
-    for name in cache.names(_prefix(game))[:MOST_ON_DISK]:
+    """The narrowest first, and of those the newest."""
+    names = cache.names(_prefix(game))[:MOST_ON_DISK]
+    for name in sorted(names, key=lambda name: name.split("-")[2]):
         if content := cache.read(name):
             yield Blueprint(**json.loads(content))
 
 
-def _shape_of(game: Any) -> str:
-    """What a refusal may depend on besides the lookups."""
-    return digest([(name, type(value).__name__) for name, value in attributes(game).items()])
-
-
-def _find_slowly(known: ClassPrograms, game: Any) -> Entry:
+def _find_slowly(known: ClassPrograms, game: Any, avoided: Container[str]) -> Entry:
+    own_shape = known.refusals and outline(game)
     for shape, steps, message in known.refusals:
-        if shape == _shape_of(game) and Lookups(game).replay(steps):
+        if shape == own_shape and Lookups(game).replay(steps):
             raise CompileError(message)
     loaded = [entry.program for entry in known.entries]
-    loose, outgrown = _differing(game, loaded), None
+    loose = _differing(game, [entry.program for entry in known.entries if not entry.is_outgrown])
+    outgrown = None
     for program, lookups in _applying(game, loaded, general=bool(loose)):
+        if program.name in avoided:
+            continue
         if _packed(entry := Entry(program, Watch(lookups)), game, attributes(game)):
             return entry
         outgrown = outgrown or program
     if loose:
+        refusals = known.refusals
         try:
             entry = _make(known, game, loose, outgrown, None)
             if len(entry.program.refusals()) <= max(len(one.refusals()) for one in loaded):
                 return entry
         except CompileError:  # the rules need one of them to be constant
-            known.refusals.pop()
+            known.refusals = refusals
     return _make(known, game, frozenset(), outgrown, None)
 
 
@@ -214,6 +234,7 @@ def _make(
     earlier: Program | None,
     limits: Limits | None,
 ) -> Entry:
+    load("llvmlite.binding")
     from outplay.compiler.lowering import lower
 
     try:
@@ -222,26 +243,28 @@ def _make(
             raise Refusal("something that its rules look up is different each time")
     except Refusal as no:
         raise known.refuse(game, no.steps, no.reason, no.where, no.others) from None
+    except MemoryError:  # which says nothing of the rules
+        raise
     except Exception as error:  # Python still gives the right answer
         if os.environ.get("OUTPLAY_DEBUG"):
             raise
         reason = f"the compiler itself failed, with {error!r}"
+        if isinstance(error, RecursionError | OSError):  # the next call may fare better
+            raise CompileError(explain(game, reason, None, [])) from error
         raise known.refuse(game, [], reason, None, []) from error
     program = Program(blueprint, lookups.found)
-    cache.write(f"{_prefix(game)}{program.name}.outplay", blueprint.to_bytes())
+    cache.write(f"{_prefix(game)}{_width(program)}-{program.name}.outplay", blueprint.to_bytes())
     return Entry(program, Watch(lookups))
 
 
 @in_turn
 def widen(game: Any, program: Program, site: Site) -> None:
-    """Replaces a program that its integers or objects outgrew, or raises CompileError."""
-    from outplay.compiler.lowering import MOST_ROOM, WIDEST_BOARD
-
+    """Finds or makes a program with wider integers or more room, or raises CompileError."""
     board, counter, room = limits = program.limits
     if site.fault is Fault.NO_ROOM:
         if room >= MOST_ROOM:
             reason = f"a position or a move takes more than {MOST_ROOM >> 20} MiB"
-            raise reject(game, program, site._replace(reason=reason, where=None))  # type: ignore[arg-type]
+            raise CompileError(explain(game, reason, None, program.refusals()))
         limits = limits._replace(room=8 * room)
     elif site.fault is Fault.COUNTER_OVERFLOW and counter < board:
         limits = limits._replace(counter=WIDEST_BOARD)
@@ -252,9 +275,16 @@ def widen(game: Any, program: Program, site: Site) -> None:
             f"{site.where.file}, line {site.where.line}: an integer grew past 256 bits; "
             "mask it, or search with compiled=False"
         )
-    known = _programs_of(type(game))
-    known.entries = [entry for entry in known.entries if entry.program is not program]
-    _keep(known, game, _make(known, game, frozenset(program.blueprint.loose), program, limits))
+    known, loose = _programs_of(type(game)), frozenset(program.blueprint.loose)
+    for entry in known.entries:
+        entry.is_outgrown |= entry.program is program
+    for other, lookups in _applying(game, [entry.program for entry in known.entries], bool(loose)):
+        is_wider = all(map(operator.ge, other.limits, limits))
+        if is_wider and _packed(entry := Entry(other, Watch(lookups)), game, attributes(game)):
+            break
+    else:  # a refusal is not remembered, as the narrow program still serves smaller searches
+        entry = _make(ClassPrograms(), game, loose, program, limits)
+    _keep(known, game, entry)
 
 
 @in_turn
@@ -263,12 +293,3 @@ def allow_chance(game: Any) -> None:
     chance.met_in.add(type(game))
     known = _programs_of(type(game))
     known.entries = [entry for entry in known.entries if entry.program.blueprint.allows_chance]
-
-
-@in_turn
-def reject(game: Any, program: Program, site: Site) -> CompileError:
-    """Gives up on a program that has met something only Python can do."""
-    reason = site.reason or "compiled code cannot follow this line"
-    known = _programs_of(type(game))
-    known.entries = [entry for entry in known.entries if entry.program is not program]
-    return known.refuse(game, program.steps, reason, site.where, program.refusals())

@@ -16,14 +16,12 @@ from outplay.compiler.ir import Cell, Functions, Home, Op, Refusal, bits_for, wh
 from outplay.compiler.layout import is_moving, lay_out, size_cells
 from outplay.compiler.lookups import How, Lookups
 from outplay.compiler.planning import Plan
-from outplay.compiler.program import Blueprint, Limits, Program
+from outplay.compiler.program import FIRST_ROOM, MOST_ROOM, WIDEST_BOARD, Blueprint, Limits, Program
 from outplay.compiler.ranges import COUNTER_BITS, Caps
 from outplay.compiler.reach import reach_of
 from outplay.kernel.questions import KEY, QUESTIONS
 
-FIRST_ROOM, MOST_ROOM = 2048, 1 << 20  # bytes, for what a position or a move has on the heap
 MOST_STATE = 1 << 16  # integers, outside the heap
-WIDEST_BOARD = 320  # room for a sign and for shifts on a board of 256 bits
 
 
 def analysed(game: Any) -> Translation:

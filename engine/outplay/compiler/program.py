@@ -16,7 +16,7 @@ from outplay.compiler.layout import Sizes
 from outplay.compiler.lookups import How, Step
 from outplay.compiler.packing import Packer
 from outplay.compiler.texts import Texts
-from outplay.compiler.turns import allow_logging, in_turn
+from outplay.compiler.turns import allow_logging, in_turn, load
 from outplay.kernel.lanes import NUMBERS
 from outplay.kernel.search import Search
 from outplay.model.codecs.base import digest
@@ -24,6 +24,9 @@ from outplay.model.scores import MAX_CODE, MAX_VALUE
 
 if TYPE_CHECKING:
     from outplay.model.labels import Labelling
+
+FIRST_ROOM, MOST_ROOM = 2048, 1 << 20  # bytes, for what a position or a move has on the heap
+WIDEST_BOARD = 320  # room for a sign and for shifts on a board of 256 bits
 
 # Called with True before any compiling and False after, so that a terminal can say so.
 observers: list[Callable[[bool], None]] = []
@@ -151,6 +154,7 @@ class Program:
         plan, sizes = self.blueprint, self.sizes
 
         def build() -> bytes:
+            load("llvmlite.binding")
             from outplay.compiler.back import machine_code
             from outplay.compiler.back.glue import Glue
             from outplay.compiler.back.labels import write_labels
@@ -173,6 +177,7 @@ def _search_bitcode(search: Search) -> bytes:
 
     def build() -> bytes:
         allow_logging()
+        load("outplay.compiler.back.numba_search")
         from outplay.compiler.back.numba_search import compile_search
 
         return compile_search(search)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 import importlib
+import signal
 import sys
 import threading
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from outplay.threads import forks, stacks
 
@@ -23,6 +24,28 @@ def allow_logging() -> None:
     """Numba takes `logging`'s lock, and so does a fork. That must wait for the compiler first."""
     importlib.import_module("logging")
     forks.wait_for(_lock)
+
+
+def load(module: str) -> None:
+    """Imports a module, and holds one Ctrl-C back until that is done. Neither Numba nor llvmlite
+    can be imported again in a process where their import was cut short."""
+    if module in sys.modules or threading.current_thread() is not threading.main_thread():
+        return
+    if not callable(usual := signal.getsignal(signal.SIGINT)):
+        return
+    held = []
+
+    def hold(*interrupt: Any) -> None:
+        held.append(interrupt)
+        signal.signal(signal.SIGINT, usual)
+
+    try:
+        signal.signal(signal.SIGINT, hold)
+        importlib.import_module(module)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if held:
+            usual(*held[0])
 
 
 def in_turn(function: Callable[P, T]) -> Callable[P, T]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NoReturn
 
 from outplay.compiler import catalog
-from outplay.compiler.ir import Fault, Site
+from outplay.compiler.ir import Fault
 from outplay.compiler.layout import HEAP_FULL
 from outplay.errors import CompileError, GameError, OutplayError
 from outplay.kernel.worker import (
@@ -72,7 +72,12 @@ def raise_halt(resources: Resources, runner: Runner, binding: Binding, halted: i
     if site.reason == HEAP_FULL:
         _start_again_with(runner.workspace.with_more_heap(), resources, runner, binding)
     if site.fault in (Fault.COUNTER_OVERFLOW, Fault.BOARD_OVERFLOW, Fault.NO_ROOM):
-        _widen(resources, runner, game, site)
+        try:
+            catalog.widen(game, runner.program, site)
+        except CompileError as error:
+            resources.give_up(game, runner.program, error)
+        else:
+            resources.outgrow(runner.program)
     else:
         if site.fault is Fault.RAISES:
             runner.repeat_fault(game)
@@ -99,17 +104,3 @@ def _start_again_with(
     message = catalog.explain(binding.game, "the system has no memory for its search", None, [])
     resources.give_up(binding.game, runner.program, CompileError(message))
     raise StartAgain
-
-
-def _widen(resources: Resources, runner: NativeRunner, game: object, site: Site) -> None:
-    from outplay.compiler.lowering import MOST_ROOM
-
-    program = runner.program
-    resources.drop_workers(program)
-    try:
-        if site.fault is Fault.NO_ROOM and program.limits.room >= MOST_ROOM:
-            reason = f"a position or a move takes more than {MOST_ROOM >> 20} MiB"
-            raise CompileError(catalog.explain(game, reason, None, program.refusals()))
-        catalog.widen(game, program, site)
-    except CompileError as error:
-        resources.give_up(game, program, error)

@@ -29,6 +29,23 @@ from outplay.threads.limits import spare_address_space
 KEPT_RUNNERS = 8  # for each thread
 
 
+class Setbacks:
+    """The programs that an engine has set aside.
+
+    What one call met may lie outside the next one's search, so its program is tried again. After
+    two calls in a row it is not, as each try takes some of a call's time.
+    """
+
+    def __init__(self) -> None:
+        self.reasons: dict[str, str] = {}  # by the program's name
+        self._before: dict[str, str] = {}  # as they stood after the call before
+
+    def begin_call(self) -> None:
+        if self.reasons or self._before:
+            again = {name: why for name, why in self.reasons.items() if name in self._before}
+            self.reasons, self._before = again, self.reasons
+
+
 class Resources:
     def __init__(
         self,
@@ -50,22 +67,22 @@ class Resources:
         self.constants: tuple[catalog.Entry | None, dict[str, Any]] = None, {}  # for snapshots
         self.table = Table(self.table_mb, self.threads, "huge_pages" not in self.off)
         self._enlarged = WeakKeyDictionary[Program, dict[Search, Workspace]]()
-        self._given_up: dict[str, str] = {}  # why, by the program's name
-        self._given_up_before: set[str] = set()  # by the last call
+        self._outgrown, self._given_up = Setbacks(), Setbacks()
 
     def begin_call(self) -> None:
-        """What one call met may lie outside the next one's search, so its program is tried again.
-        After two calls in a row it is not, as each try takes some of a call's time."""
-        if self._given_up or self._given_up_before:
-            given_up, before = self._given_up, self._given_up_before
-            self._given_up = {name: why for name, why in given_up.items() if name in before}
-            self._given_up_before = {*given_up}
+        self._outgrown.begin_call()
+        self._given_up.begin_call()
+
+    def outgrow(self, program: Program) -> None:
+        """Has the rest of this call use a wider program."""
+        self.drop_workers(program)
+        self._outgrown.reasons[program.name] = "a search has outgrown it"
 
     def give_up(self, game: Any, program: Program, error: CompileError) -> None:
         """Has the rest of this call run as Python."""
         self.drop_workers(program)
         self.fall_back(game, error)
-        self._given_up[program.name] = str(error)
+        self._given_up.reasons[program.name] = str(error)
 
     def bind(
         self,
@@ -78,9 +95,9 @@ class Resources:
         """Rules that run as Python are taken to give ints, until a float has been seen."""
         if self.compiled is not False:
             try:
-                entry, (state, parameters, _) = catalog.find(game)
-                if entry.program.name in self._given_up:
-                    raise CompileError(self._given_up[entry.program.name])
+                entry, (state, parameters, _) = catalog.find(game, self._outgrown.reasons)
+                if reason := self._given_up.reasons.get(entry.program.name):
+                    raise CompileError(reason)
                 if entry.program.blueprint.shuffles:
                     vet_shuffling(game, entry)
             except CompileError as error:

@@ -47,6 +47,9 @@ WORKER, SLOT = Address("Worker"), Address("Slot")
 ARRAYS = [Address(f"{kind}Words") for kind in ("", "Shared", "Real", "Half")]
 WORDS, SHARED_WORDS, REAL_WORDS, HALF_WORDS = ARRAYS
 register_model(Address)(models.OpaqueModel)
+# Numba would do this at its first compiling, where Ctrl-C could leave it half done for good.
+registry.cpu_target.target_context.refresh()
+registry.cpu_target.typing_context.refresh()
 
 _TYPES = {"int": types.int64, "Shared": types.int64, "bool": types.boolean, "None": types.none}
 _TYPES |= {"float": types.float64} | {kind.name: kind for kind in (WORKER, SLOT, *ARRAYS)}
