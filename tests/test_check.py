@@ -82,7 +82,7 @@ class Crashes(Nim):
 @pytest.mark.parametrize(
     ("kind", "message"),
     [
-        (RollsADie, "different each time; a game cannot use chance"),
+        (RollsADie, "a game cannot use chance"),
         (ReturnsACopy, r"after 1: perform\(\) changed nothing"),
         (NeverEnds, r"^after (1 ){12}\.\.\.: .* moves\(\) gives nothing at the end"),
         (ForgetsTheTurn, r"starting position: revert\(1\) does not undo .* self.player was 1"),

@@ -2,6 +2,7 @@
 
 import gc
 import itertools
+import logging
 import os
 import random
 import secrets
@@ -192,10 +193,9 @@ class RareAndDeep(Shuffled):
 
 
 def test_rare_chance_is_found_among_harmless_draws_and_after_a_call_without_it():
-    game, engine = RareAndDeep(13), plain()
-    game.odds = 0
-    assert engine.solve(game).move == 1
-    with pytest.raises(GameError, match=r"perform\(3\)"):
+    engine = plain()
+    assert engine.solve(RareAndDeep(2)).move == 2
+    with pytest.raises(GameError, match=r"perform\(3?\)"):
         engine.solve(RareAndDeep(13))
 
 
@@ -258,3 +258,81 @@ def test_the_users_generator_is_only_played_with():
 
     assert after(Fresh()) == after(Fresh())
     assert after(Nim())[1] == random.Random(5).random() != after(Fresh())[1]
+
+
+class Misfires(Nim):
+    def perform(self, take):
+        super().perform(take)
+        self.player ^= random.random() < 1e-12
+
+
+class MisfiresLater(Nim):
+    def perform(self, take):
+        luck = self.luck()
+        super().perform(take)
+        if luck == 123_456_789:
+            self.stones = 0
+
+    def luck(self):
+        return np.random.randint(10**12)
+
+
+class LosesAMove(Shuffled):
+    def moves(self):
+        return [take for take in super().moves() if random.random() > 1e-12]
+
+
+class Overturned(Nim):
+    def value(self):
+        return super().value()[:: -1 if random.randrange(10**12) == 5 else 1]
+
+
+class Expires(Nim):
+    def moves(self):
+        return super().moves() if time.time() > 0 else []
+
+
+@pytest.mark.parametrize("kind", [Misfires, MisfiresLater, LosesAMove, Overturned, Expires])
+def test_a_draw_is_chance_however_seldom_it_shows(kind):
+    for solve in plain().solve, minimax:
+        with pytest.raises(GameError, match="makes use of a random number or of the clock"):
+            solve(kind(4))
+    with pytest.warns(RuntimeWarning, match="proves nothing"):
+        assert not plain().search(kind(4), depth=9).exact
+    assert not minimax(kind(4), 9).exact
+
+
+class SortedByLot(Nim):
+    def moves(self):
+        return sorted(super().moves(), key=lambda _: random.random())
+
+
+class Rotated(Nim):
+    def moves(self):
+        moves = list(super().moves())
+        first = random.randrange(3)
+        return moves[first:] + moves[:first]
+
+
+class NoisyByNumpy(Nim):
+    def value(self):
+        lead = round(np.random.normal(), 2)
+        if not self.stones:
+            lead = 1 if self.player else -1
+        return lead, -lead
+
+
+class Timed(Nim):
+    spent = {"seconds": 0.0}
+
+    def perform(self, take):
+        began = time.perf_counter()
+        super().perform(take)
+        logging.getLogger(__name__).warning("took %s", take)
+        self.spent["seconds"] += time.perf_counter() - began
+
+
+@pytest.mark.parametrize("kind", [SortedByLot, Rotated, NoisyByNumpy, Timed])
+def test_a_draw_that_decides_no_result_leaves_it_exact(kind):
+    result = plain().solve(kind(7))
+    assert result.exact and result.score == minimax(Nim(7)).score

@@ -21,6 +21,7 @@ from outplay.threads import limits as _limits
 
 if _typing.TYPE_CHECKING:
     from outplay import naive
+    from outplay.api.accepting import accept
     from outplay.api.player import Player
     from outplay.batches.analyses import Analyses
     from outplay.books import Book
@@ -35,6 +36,7 @@ _lazy.export(
     __name__,
     {"naive": "naive", "Book": "books", "check": "checks.check", "Player": "api.player"}
     | {"learn": "learning", "Model": "networks.model", "Analyses": "batches.analyses"}
+    | {"accept": "api.accepting"}
     | dict.fromkeys(("Standings", "match"), "matches")
     | {name: name for name in ("books", "batches")}
     | dict.fromkeys(("Profile", "compare", "profile"), "profiling")
@@ -65,6 +67,7 @@ __all__ = [
     "SlowGameWarning",
     "Standings",
     "Tablebase",
+    "accept",
     "analyse",
     "analyse_many",
     "best_lines",

@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.errors import GameError
 from outplay.guards.referee import Referee
-from outplay.guards.surroundings import surroundings
 from outplay.guards.trials import check_sharing
 from outplay.model import arguments, contract
 from outplay.model.chance import CHANCE, has_chance
-from outplay.model.moves import in_order
 from outplay.model.results import Result, Score, expectation
 from outplay.model.scores import MAX_PLY
-from outplay.model.states import child_of, clone
+from outplay.model.states import clone
 from outplay.threads.stacks import deep_recursion
 
 if TYPE_CHECKING:
@@ -32,12 +30,12 @@ class _Leaf(NamedTuple):
 
 
 class _Minimax:
-    def __init__(self, game: Game, fog: tuple[int, int] | None = None) -> None:
+    def __init__(self, game: Game, referee: Referee, fog: tuple[int, int] | None = None) -> None:
         """`fog` is a player and a side: every unfinished line then counts as best or worst."""
         self.opposed = not contract.is_maxn(game)
         self.quickest = game.QUICKEST_WIN
         self.fog = fog
-        self.sorts = not self.opposed and Referee(game).sorts
+        self.referee = referee
         self.nodes = self.horizons = self.draws = self.deepest = 0
 
     def rank(self, leaf: _Leaf, player: int) -> tuple[int, int, int]:
@@ -58,22 +56,22 @@ class _Minimax:
                 self.draws += 1
                 return _Leaf((0,) * game.PLAYERS, True, line)
             seen = seen | {here}
-        moves = contract.listed(game)
+        moves = self.referee.moves(game)
         if not moves or (depth == 0 and game.quiet()):
-            values = contract.checked_values(game)
+            values = self.referee.values(game)
             self.horizons += bool(moves)
             self.draws += not moves and not any(values)
             return _Leaf(values, not moves, line)
         player, leaves = contract.turn(game), []
-        for move in in_order(moves) if self.sorts else moves:
-            child = child_of(game, move)
+        for move in moves:
+            child = self.referee.child(game, move)
             leaves.append(self.best(child, depth and depth - 1, (*line, move), seen))
         return max(leaves, key=lambda leaf: self.rank(leaf, player))
 
 
 class _Expectimax:
-    def __init__(self, game: Game) -> None:
-        self.sorts = contract.is_maxn(game) and Referee(game).sorts
+    def __init__(self, referee: Referee) -> None:
+        self.referee = referee
         self.nodes = self.horizons = self.deepest = 0
 
     def best(self, game: Game, depth: int | None, ply: int) -> tuple[list[float], list[Any]]:
@@ -82,21 +80,23 @@ class _Expectimax:
         self.deepest = max(self.deepest, ply)
         if ply > MAX_PLY:
             raise contract.too_deep(game, depth is None, True)
-        moves = contract.listed(game)
+        moves = self.referee.moves(game)
         if not moves or (depth == 0 and game.quiet()):
             self.horizons += bool(moves)
-            return [value + 0.0 for value in contract.checked_values(game)], []
-        mover, moves = contract.mover(game), in_order(moves) if self.sorts else moves
+            return [value + 0.0 for value in self.referee.values(game)], []
+        mover = contract.mover(game)
         if mover != CHANCE:
             options = []
             for move in moves:
-                values, line = self.best(child_of(game, move), depth and depth - 1, ply + 1)
+                values, line = self.best(
+                    self.referee.child(game, move), depth and depth - 1, ply + 1
+                )
                 options.append((values, [move, *line]))
             return max(options, key=lambda option: option[0][mover])
         sums, total = [0.0] * game.PLAYERS, 0.0
         for move, weight in zip(moves, contract.weights(game, moves), strict=True):
             if weight:
-                values, _ = self.best(child_of(game, move), depth, ply + 1)
+                values, _ = self.best(self.referee.child(game, move), depth, ply + 1)
                 sums = [old + weight * value for old, value in zip(sums, values, strict=True)]
                 total += weight
         if any(map(math.isnan, sums)):
@@ -118,29 +118,31 @@ def minimax(game: Game, depth: int | None = None) -> Result:
 def _with_chance(game: Game, depth: int | None) -> Result:
     moves = contract.listed(game)
     player = contract.turn(game) if moves else contract.side(game)
-    started, search = time.perf_counter(), _Expectimax(game)
-    with deep_recursion(2 * MAX_PLY), surroundings(game).playing():
+    started, search = time.perf_counter(), _Expectimax(Referee(game, strict=depth is None))
+    with deep_recursion(2 * MAX_PLY), search.referee.surroundings.playing():
         values, line = search.best(clone(game), depth, 0)
     line, seconds = line or moves[:1], time.perf_counter() - started
-    found = expectation(values[player]), not search.horizons
+    found = expectation(values[player]), not (search.horizons or search.referee.chance)
     reached, move = search.deepest if depth is None else depth, line[0] if line else None
     return Result(move, *found, reached, search.nodes, seconds, False, (line, (*values,)))
 
 
 def _without_chance(game: Game, depth: int | None) -> Result:
-    around = surroundings(game)
-    started, search = time.perf_counter(), _Minimax(game)
-    with deep_recursion(2 * MAX_PLY), around.playing():
+    referee = Referee(game, strict=depth is None)
+    started, search = time.perf_counter(), _Minimax(game, referee)
+    with deep_recursion(2 * MAX_PLY), referee.surroundings.playing():
         leaf = search.best(clone(game), depth, (), set())
         player = contract.turn(game)
         value, exact = leaf.values[player], not search.horizons
         if not exact and search.opposed and value == 0 and search.draws:
             # A draw is proven if it stands whatever the unfinished lines turn out to hold.
-            doubts = (_Minimax(game, (player, side)) for side in (-1, 1))
+            doubts = (_Minimax(game, referee, (player, side)) for side in (-1, 1))
             exact = all(
                 d.rank(d.best(clone(game), depth, (), set()), player)[0] == 0 for d in doubts
             )
-    if leaf.finished and value:
+    if referee.chance:
+        score, exact = Score(None, value), False
+    elif leaf.finished and value:
         plies = len(leaf.line) if game.QUICKEST_WIN else None
         score = Score("win" if value > 0 else "loss", value, plies)
     else:

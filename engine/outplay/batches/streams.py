@@ -12,10 +12,10 @@ from typing import Any
 from outplay.batches.chunks import LARGEST_CHUNK, Chunker
 from outplay.batches.local import solve_group
 from outplay.batches.workers import Job, found_again, named
-from outplay.guards.surroundings import Surroundings, surroundings
 from outplay.model.game import Game
 from outplay.model.results import Result
 from outplay.model.states import clone
+from outplay.model.surroundings import Surroundings, surroundings
 from outplay.session.lines import LineFinder, answer_behind
 from outplay.session.queries import final_result, known_result, legal_moves
 from outplay.session.searcher import EngineBase, Searcher, searcher_of

@@ -11,11 +11,13 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from outplay.errors import ArgumentError, GameError
-from outplay.guards.behaviour import conduct
-from outplay.guards.surroundings import Surroundings, surroundings
+from outplay.model import members
+from outplay.model.fingerprints import Fingerprint, described, fingerprint
 from outplay.model.game import Game
 from outplay.model.moves import mark, place_of
-from outplay.model.states import MISSING, attributes, has_views
+from outplay.model.states import MISSING, attributes, clone, has_views
+from outplay.model.surroundings import Surroundings, surroundings
+from outplay.model.travel import is_plain, portable
 from outplay.session.searcher import Searcher, Settings
 
 # An answer must not hold a game, whose class would travel back with it.
@@ -41,6 +43,9 @@ class Parcel(NamedTuple):
     def open(self) -> list[Game]:
         classes, games = _classes(self.classes), []
         for place, state in pickle.loads(self.states):
+            if not isinstance(state, dict):
+                games.append(state)
+                continue
             games.append(game := object.__new__(classes[place]))
             for name, value in state.items():
                 object.__setattr__(game, name, value)
@@ -51,16 +56,24 @@ class Packer:
     def __init__(self) -> None:
         self._places: dict[type, int] = {}
         self._classes = b""
-        self._conducts: list[Any] = []
+        self._samples: list[tuple[Game, Fingerprint]] = []  # a game of each class
 
     def pack(self, games: list[Game]) -> Parcel:
         places, known = self._places, len(self._places)
-        states = [(places.setdefault(type(g), len(places)), attributes(g)) for g in games]
         try:
+            states = [
+                (
+                    places.setdefault(type(g), len(places)),
+                    attributes(g) if is_plain(g) else portable(g),
+                )
+                for g in games
+            ]
             if len(places) > known or not self._classes:
                 examples = {type(game): game for game in games}
-                self._conducts += [conduct(examples[kind]) for kind in [*places][known:]]
-                self._classes = dumps(self._conducts)
+                for game in map(examples.__getitem__, [*places][known:]):
+                    rules = fingerprint(game, members.SEARCHED, with_state=False)
+                    self._samples.append((portable(clone(game)), rules))
+                self._classes = dumps(self._samples)
             parcel = Parcel(self._classes, dumps(states))
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             names = ", ".join(kind.__name__ for kind in places)
@@ -76,15 +89,14 @@ class Packer:
 @functools.lru_cache(maxsize=1)
 def _classes(pickled: bytes) -> list[type[Game]]:
     """Loading a class again would replace its methods, and the compiler would have to look anew."""
-    conducts = pickle.loads(pickled)
-    for sample in conducts:
-        if not sample.holds():
+    samples = pickle.loads(pickled)
+    for game, rules in samples:
+        if changes := rules.changes(game):
             raise GameError(
-                f"{type(sample.game).__name__} plays differently on a worker: either its rules use "
-                "chance, which a game cannot, or they read something that has changed since the "
-                "worker imported them; start new workers, or keep such settings on self"
+                f"{type(game).__name__} plays differently on a worker, for which "
+                f"{described(changes)}; start new workers, or keep such settings on self"
             )
-    return [type(sample.game) for sample in conducts]
+    return [type(game) for game, _ in samples]
 
 
 def work(job: Job, settings: Settings, sent: Parcel | list[Game]) -> tuple[list[Any], float]:

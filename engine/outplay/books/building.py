@@ -16,6 +16,7 @@ from outplay.books.store import Row
 from outplay.errors import GameError, OutplayError
 from outplay.guards.referee import Referee
 from outplay.model import contract
+from outplay.model.fingerprints import fingerprint
 from outplay.model.game import Game
 from outplay.model.scores import MAX_PLY
 from outplay.model.states import freeze
@@ -61,15 +62,15 @@ class Builder:
     def _open(self) -> None:
         """Makes the file, or reads all of it before anything is written."""
         store, edition, root = self._store, self._edition, self._edition.root
-        fingerprint, sketch = rules.fingerprint(root), sketches.sketch(root)
+        behaviour, sketch = rules.behaviour(root), sketches.sketch(root)
         if not store.exists():
             name, parameters = type(root).__name__, sketches.parameters(root)
-            store.create(
-                {"game": name, "parameters": parameters, "rules": fingerprint, "sketch": sketch}
-            )
+            known = {"game": name, "parameters": parameters, "rules": behaviour, "sketch": sketch}
+            store.create(known | {"fingerprint": fingerprint(root).to_json()})
         store.check()
+        self._reader.require_same_rules(root)
         about, keys = store.about(), {}
-        if about["rules"] != fingerprint or not has_parameters(root, about):
+        if about["rules"] != behaviour or not has_parameters(root, about):
             raise changed_rules(store, root)
         for number, row, game in edition.rows():
             if (children := edition.children(row, game)) is None:

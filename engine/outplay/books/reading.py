@@ -16,10 +16,10 @@ from outplay.books import rules, sketches
 from outplay.books.errors import BookError
 from outplay.books.store import Row, Store
 from outplay.guards.referee import Referee
-from outplay.guards.surroundings import Surroundings, surroundings
-from outplay.model import contract
+from outplay.model import contract, fingerprints
 from outplay.model.game import Game
 from outplay.model.states import MISSING, attributes, child_of, clone, freeze, has_views
+from outplay.model.surroundings import Surroundings, surroundings
 
 SAMPLED_ROWS = 32
 KEPT_EDITIONS = 16
@@ -132,6 +132,30 @@ class Reader:
         """None while there is no file. Raises if the book is not for this game."""
         if not self.store.exists():
             return None
+        self.require_same_rules(game)
+        return self._edition(game)
+
+    def require_same_rules(self, game: Game) -> None:
+        if (recorded := self.store.fingerprint()) and (changes := recorded.changes(game)):
+            about = self.store.about()
+            if about["game"] not in (kind.__name__ for kind in type(game).__mro__):
+                reason = f"the book is for another game: {about['game']}, not {type(game).__name__}"
+            elif not has_parameters(game, about):
+                raise changed_rules(self.store, game)
+            else:
+                reason = f"this {type(game).__name__} has changed rules"
+            remedy = fingerprints.advice("Build a new book")
+            raise self.store.error(f"{reason}: {fingerprints.described(changes)}. {remedy}")
+
+    def accept(self, game: Game) -> None:
+        if not self.store.exists():
+            raise self.store.error("no such book; Book(path).build makes one")
+        found = fingerprints.fingerprint(self._edition(game).root)
+        if found.changes(game):
+            raise changed_rules(self.store, game)
+        self.store.record(found)
+
+    def _edition(self, game: Game) -> Edition:
         around = surroundings(game)  # another object after any change that the rules could see
         if (edition := self._editions.get(around)) is None:
             with around.playing():
@@ -176,7 +200,7 @@ def has_parameters(root: Game, about: dict[str, Any]) -> bool:
 
 def behaves(root: Game, about: dict[str, Any]) -> bool:
     try:
-        return has_parameters(root, about) and bool(rules.fingerprint(root) == about["rules"])
+        return has_parameters(root, about) and bool(rules.behaviour(root) == about["rules"])
     except Exception:  # a guessed root may be no position at all
         return False
 

@@ -77,7 +77,7 @@ def _whole_values(game: Game) -> tuple[int, ...]:
     return contract.checked_values(game)
 
 
-def fingerprint(root: Game) -> str:
+def behaviour(root: Game) -> str:
     seen: list[Any] = [
         root.PLAYERS,
         contract.is_maxn(root),

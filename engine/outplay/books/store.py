@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import os
 import re
@@ -16,6 +17,8 @@ from typing import Any, NamedTuple
 
 from outplay.books.errors import BookError
 from outplay.books.outcomes import Outcome
+from outplay.model import paths
+from outplay.model.fingerprints import Fingerprint
 from outplay.threads import forks
 
 FORMAT = 1
@@ -89,9 +92,7 @@ class Store:
             return None
         if not self.path.is_file():
             raise self.error("this is not a file")
-        with self.path.open("rb") as file:
-            header = file.read(100)
-        if not header:
+        if not (header := paths.head(self.path)):
             return None
         # SQLite may write to a file that it opens, so a stranger's is turned away before that.
         if header[:16] != b"SQLite format 3\0" or int.from_bytes(header[68:72]) != APPLICATION_ID:
@@ -186,6 +187,18 @@ class Store:
                 raise self.damaged(f"it does not record its {name}")
         return about
 
+    def fingerprint(self) -> Fingerprint | None:
+        """Of the rules. A book of an earlier release has none."""
+        rows = self._query("SELECT value, checksum FROM about WHERE name = 'fingerprint'")
+        try:
+            return _fingerprint(*rows[0]) if rows else None
+        except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+            raise self.damaged(error) from None
+
+    def record(self, fingerprint: Fingerprint) -> None:
+        with self._transaction() as connection:
+            _write_about(connection, {"fingerprint": fingerprint.to_json()})
+
     def count(self) -> int:
         return sum(count for (count,) in self._query("SELECT count(*) FROM positions"))
 
@@ -245,6 +258,11 @@ class Store:
             connection.execute("DELETE FROM lookup")
             _write_keys(connection, sorted(keys.items()))
             _write_about(connection, {"sketch": sketch})
+
+
+@functools.lru_cache(maxsize=16)
+def _fingerprint(text: str, checksum: int) -> Fingerprint:
+    return Fingerprint.from_json(json.loads(_checked("fingerprint", text, checksum)))
 
 
 def _has_our_tables(connection: sqlite3.Connection) -> bool:

@@ -13,6 +13,7 @@ from outplay.checks.clocks import check_clocks
 from outplay.checks.playing import check_playing_hooks
 from outplay.checks.spelling import check_spelling
 from outplay.errors import GameError, SlowGameWarning
+from outplay.guards.hooks import HookTrial, solvers_hooks
 from outplay.guards.referee import Referee
 from outplay.guards.trials import check_is_over, check_revert, check_sharing
 from outplay.kernel.questions import HOOKS, RULE_HOOKS, SPEED_HOOKS
@@ -36,6 +37,7 @@ LARGE = 1000  # a child counts once more for each so many characters that its st
 COMPARED_CHILDREN = 2_500  # scored both compiled and as Python
 OUTCOMES = 25  # those that a move is taken to lead to, in a game with chance
 SOLVED_NODES = {True: 2_000_000, False: 20_000}  # compiled, and not
+TRIAL_MOVES = 20_000  # made in holding the hooks against minimax
 ENDLESS_PLIES = 200  # of a game that may repeat
 
 SHOWN_MOVES = 12  # of a line that never ends
@@ -64,6 +66,8 @@ def check(game: Game, *, games: int = 50, seed: int = 0) -> None:
             break
     checker.compare_compiled([stop for stops in played for stop in stops])
     checker.check_hooks(played)
+    if solvers_hooks(game) and not checker.has_chance:
+        HookTrial(game, TRIAL_MOVES // _heft(game), seed).run()
 
 
 @contextlib.contextmanager
@@ -90,7 +94,7 @@ class _Checker:
         hooks = [*SPEED_HOOKS] if is_solvers else []
         self.hooks = [hook for hook in hooks if contract.has_hook(start, hook)]
         self.keys: dict[Any, dict[Any, Stop]] = {}  # the different positions that have each key
-        self.hooked = Searcher(Settings(table_mb=16))
+        self.hooked = Searcher(Settings(table_mb=16, tries_hooks=False))
         self.compiled = False
         self.nodes = 0
 
@@ -98,7 +102,7 @@ class _Checker:
     def bare(self) -> Searcher:
         """It ignores the hooks."""
         off = frozenset(fact for fact, hook in HOOKS.items() if hook not in RULE_HOOKS)
-        return Searcher(Settings(16, compiled=self.compiled and None, off=off))
+        return Searcher(Settings(16, compiled=self.compiled and None, off=off, tries_hooks=False))
 
     # The rules
 
@@ -190,7 +194,7 @@ class _Checker:
     # The compiler
 
     def compare_compiled(self, stops: list[Stop]) -> None:
-        plain = Searcher(Settings(table_mb=1, compiled=False))
+        plain = Searcher(Settings(table_mb=1, compiled=False, tries_hooks=False))
         if not (stops := [stop for stop in stops if contract.mover(stop.game) != CHANCE]):
             return
         with _at(stops[0]):

@@ -6,12 +6,13 @@ import inspect
 from typing import Any
 
 from outplay.errors import GameError
-from outplay.guards.surroundings import reads, surroundings
 from outplay.kernel.questions import PLAYING_HOOKS, RULE_HOOKS, SPEED_HOOKS
 from outplay.model import contract
+from outplay.model.bytecode import usage
 from outplay.model.chance import has_chance
 from outplay.model.game import Game
 from outplay.model.states import attributes
+from outplay.model.surroundings import surroundings
 
 _METHODS = (*SPEED_HOOKS, "quiet", "revert")
 _PROTOCOLS = (
@@ -30,7 +31,7 @@ def check_spelling(game: Game) -> None:
     for member in (member for base in classes for member in vars(base).values()):
         function = getattr(member, "__func__", None) or getattr(member, "fget", member)
         if inspect.isfunction(function):
-            used |= reads(inspect.unwrap(function).__code__).attributes
+            used |= usage(inspect.unwrap(function).__code__).attributes
             used |= {text for text in function.__code__.co_consts if isinstance(text, str)}
     spaces: list[tuple[str, Any]] = [(base.__name__, vars(base)) for base in classes]
     spaces.append(("self", {n: value for n, value in attributes(game).items() if n.isupper()}))

@@ -17,6 +17,7 @@ import typer
 
 import outplay
 from outplay.cli import (
+    accept,
     analyse,
     bench,
     book,
@@ -65,6 +66,7 @@ _register(stops.stoppable(profile.profile), profile.EXAMPLES)
 _register(stops.stoppable(bench.bench), bench.EXAMPLES)
 _register(stops.stoppable(book.book), book.EXAMPLES)
 _register(stops.stoppable(tabulate.tabulate), tabulate.EXAMPLES)
+_register(accept.accept, accept.EXAMPLES)
 _register(uci.uci, uci.EXAMPLES)
 
 

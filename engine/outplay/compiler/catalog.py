@@ -22,7 +22,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.compiler import cache
-from outplay.compiler.descriptions import describe
 from outplay.compiler.forms import Misfit
 from outplay.compiler.ir import Fault, Refusal, Site, Where
 from outplay.compiler.lookups import Lookups, Step
@@ -33,8 +32,10 @@ from outplay.compiler.turns import in_turn, load
 from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
 from outplay.model import chance
+from outplay.model.claims import disowned
 from outplay.model.codecs.base import digest
 from outplay.model.contract import SETTINGS
+from outplay.model.fingerprints import code_key
 from outplay.model.states import attributes
 
 SPECIALISATIONS = 2  # programs for one class, before its differing constants become parameters
@@ -52,6 +53,7 @@ class Entry:
     watch: Watch
     chance: str | None = None  # if it shuffles: what else that was found to decide
     is_outgrown: bool = False  # some search has needed a wider one
+    vouched: set[int] = field(default_factory=set)  # the salts with which its hooks were tried
 
 
 @dataclass(eq=False, repr=False)
@@ -149,9 +151,8 @@ def _keep(known: ClassPrograms, game: Any, entry: Entry) -> tuple[Entry, Packed]
 
 
 def _prefix(game: Any) -> str:
-    kind = type(game)
-    methods = [describe(getattr(kind, name, None)) for name in ("moves", "perform", "value")]
-    return f"rules-{digest(cache.toolchain(), kind.__qualname__, methods)}-"
+    key = digest(cache.toolchain(), type(game).__qualname__, code_key(game), disowned(game))
+    return f"rules-{key}-"
 
 
 def _width(program: Program) -> str:

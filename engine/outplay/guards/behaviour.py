@@ -1,4 +1,4 @@
-"""Knowing a game's rules in another process, where nothing of their surroundings can be watched."""
+"""How a result that an earlier release pickled knows its rules."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import contextlib
 import random
 from typing import Any, NamedTuple
 
-from outplay.guards.surroundings import surroundings
 from outplay.model import contract
 from outplay.model.codecs.base import digest
 from outplay.model.moves import in_order
 from outplay.model.states import clone
+from outplay.model.surroundings import surroundings
 
 GAMES, PLIES = 8, 100
 
@@ -24,16 +24,6 @@ class Conduct(NamedTuple):
     def holds(self) -> bool:
         with surroundings(self.game).playing():
             return _played(self.game) == self.digest
-
-
-def conduct(game: Any) -> Conduct:
-    """The games are played once, from the first position given, for as long as the rules stand."""
-    around = surroundings(game)
-    if "conduct" not in around.notes:
-        with around.playing():
-            around.notes["conduct"] = Conduct(clone(game), _played(game))
-    found: Conduct = around.notes["conduct"]
-    return found
 
 
 def _played(start: Any) -> str:

@@ -28,49 +28,63 @@ class Site(NamedTuple):
     private: bool = False  # from a generator that is copied with the game
 
 
+UNTRACED = Site(line=-2)  # a profiler is running, which could not be put back
+
+
 def traced(generators: list[Any], call: Callable[..., T], *args: Any) -> tuple[T, set[Site]]:
     """What the call gives, and where it drew. `generators` are those that all copies share."""
-    sites: set[Site] = set()
-
-    def listen(frame: FrameType, event: str, function: Any) -> None:
-        if event == "c_call" and function.__name__ in _SOURCES and not _is_collectors(frame):
-            source = function.__self__
-            shared = source is _GLOBAL or source in generators
-            private = isinstance(source, random.Random) and not shared
-            sites.add(_site(frame, private and function.__name__ != "seed"))
-
-    if sys.getprofile() is not None:  # somebody else's, which could not be put back
-        return call(*args), {Site()}
-    before = _numpy_states(generators)
-    try:
-        sys.setprofile(listen)
-        answer = call(*args)
-    finally:
-        sys.setprofile(None)
-    if before != _numpy_states(generators):
+    sites, before = set[Site](), numpy_states(generators)
+    if sys.getprofile() is not None:
+        answer, sites = call(*args), {UNTRACED}
+    else:
+        try:
+            sys.setprofile(listener(generators, lambda site, _: sites.add(site)))
+            answer = call(*args)
+        finally:
+            sys.setprofile(None)
+    if before != numpy_states(generators):
         sites.add(Site())
     return answer, sites
 
 
-def _is_collectors(frame: FrameType | None) -> bool:
-    """Libraries time the garbage collector by callbacks, which may run in the midst of a rule."""
+def listener(generators: list[Any], drawn: Callable[[Site, FrameType], object]) -> Any:
+    """A function for `sys.setprofile`, which reports each draw."""
+    sorting = 0
+
+    def listen(frame: FrameType, event: str, function: Any) -> None:
+        nonlocal sorting
+        if event[1] != "_":
+            return
+        if (name := function.__name__) in ("sort", "sorted"):
+            sorting += 1 if event == "c_call" else -1
+        elif event == "c_call" and name in _SOURCES and not _is_aside(frame):
+            source = function.__self__
+            shared = source is _GLOBAL or source in generators
+            private = isinstance(source, random.Random) and not shared
+            drawn(_site(frame, private and name != "seed", bool(sorting)), frame)
+
+    return listen
+
+
+def _is_aside(frame: FrameType | None) -> bool:
+    """A log's records are stamped with the time. So is the garbage collector timed, by callbacks
+    that may run in the midst of a rule."""
     callbacks = [getattr(callback, "__code__", None) for callback in gc.callbacks]
-    while callbacks and frame and frame.f_code is not traced.__code__:
-        if frame.f_code in callbacks:
+    while frame and not frame.f_globals.get("__name__", "").startswith("outplay.guards"):
+        if frame.f_code in callbacks or frame.f_globals.get("__name__") == "logging":
             return True
         frame = frame.f_back
     return False
 
 
-def _site(frame: FrameType, private: bool) -> Site:
-    shuffles = False
+def _site(frame: FrameType, private: bool, shuffles: bool) -> Site:
     while frame.f_back and frame.f_globals.get("__name__") in ("random", "secrets", "uuid"):
         shuffles |= frame.f_code.co_name in ("shuffle", "sample")
         frame = frame.f_back
     return Site(frame.f_code.co_filename, frame.f_lineno, shuffles, private)
 
 
-def _numpy_states(generators: list[Any]) -> list[bytes]:
+def numpy_states(generators: list[Any]) -> list[bytes]:
     import pickle  # few games need it, and it is slow to load
 
     return [

@@ -1,8 +1,9 @@
 """Putting questions to rules that run as Python, and seeing that chance has no say in the answers.
 
-A draw alone proves nothing: it may only shuffle the moves, or come from a generator that is part of
-the state. So it says where to look. The question is then asked again, most often when a line first
-draws, and the rules use chance only if two answers differ.
+A draw is harmless if it only shuffles the moves, comes from a generator that is part of the state,
+or is made no use of. Any other is chance, however seldom it shows. The question is also asked
+again, most often when a line first draws, as a shuffle may decide more than an order and a library
+may draw where no trace sees it.
 """
 
 from __future__ import annotations
@@ -15,18 +16,28 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from outplay.errors import GameError
-from outplay.guards.draws import Site, traced
-from outplay.guards.surroundings import surroundings
+from outplay.guards.draws import UNTRACED, Site, traced
+from outplay.guards.taint import uses_a_draw
 from outplay.model import contract
 from outplay.model.moves import in_order, paired, same_moves
-from outplay.model.states import attributes, child_of, clone, differences, exactly, performed
+from outplay.model.states import (
+    attributes,
+    child_of,
+    clone,
+    differences,
+    exactly,
+    performed,
+    with_move,
+)
+from outplay.model.surroundings import surroundings
 
 T = TypeVar("T")
 
 # At a line's first draw, and falling with the square of their count. A library, or a generator of
 # the user's own, may draw where no trace sees it.
 RETRIES, SHUFFLE_RETRIES, UNSEEN_RETRIES = 500, 32, 16
-ALL_TRACED, THEN_ONE_IN = 20_000, 7  # tracing a question about doubles its cost
+# Tracing a question about doubles its cost. All are traced where the rules name a source of chance.
+ALL_TRACED, THEN_ONE_IN = 20_000, 7
 ORDER_PLIES, ORDER_LISTINGS = 12, 32
 UNSEEN = Site(line=-1)
 
@@ -43,6 +54,7 @@ class Referee:
         self._game = game
         self._asked = 0
         self._draws = Counter[tuple[str, Site]]()
+        self._orders: set[Site] = set()  # the lines that shuffle the moves
         # In max-n the order decides ties and so the scores, which must not be left to chance.
         self.sorts = contract.is_maxn(game) and self.shuffles
 
@@ -94,7 +106,7 @@ class Referee:
                     return f"perform({move!r}) leaves self.{name} different each time"
             return None
 
-        return self._ask("perform", lambda: (performed, clone(game), move), difference)
+        return self._ask("perform", lambda: (performed, *with_move(game, move)), difference)
 
     def values(self, game: Any) -> tuple[int, ...]:
         return self.judged(game, contract.checked_values)
@@ -118,7 +130,11 @@ class Referee:
         """`prepare` gives a function and its arguments."""
         question, *args = prepare()
         self._asked += 1
-        if self._asked > ALL_TRACED and self._asked % THEN_ONE_IN:
+        if (
+            self._asked > ALL_TRACED
+            and self._asked % THEN_ONE_IN
+            and not self.surroundings.names_chance
+        ):
             return question(*args)
         answer, sites = traced(self.surroundings.generators, question, *args)
         drew = [site for site in sorted(sites) if not (site.private and kind == "perform")]
@@ -135,7 +151,21 @@ class Referee:
                 self._note(found, site)
             if found or perf_counter() > due:
                 break
+        if self.chance is None and (suspects := self._suspects(kind, drew)):
+            harmless = self._orders | sites.difference(suspects)
+            if uses_a_draw(self.surroundings, harmless, *prepare()):
+                method = "moves" if kind == "over" else kind
+                self._note(f"{method}() makes use of a random number or of the clock", suspects[0])
         return answer
+
+    def _suspects(self, kind: str, drew: list[Site]) -> list[Site]:
+        """The draws that do not merely order the moves."""
+        drew = [site for site in drew if site != UNTRACED]
+        if kind in ("moves", "over"):
+            self._orders.update(site for site in drew if site.shuffles)
+            if len(drew) == 1 and not self._orders and self.shuffles:  # in some way of its own
+                self._orders.update(drew)
+        return [site for site in drew if site not in self._orders]
 
     def _retries(self, kind: str, site: Site) -> int:
         self._draws[kind, site] += 1

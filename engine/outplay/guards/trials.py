@@ -4,25 +4,38 @@ from __future__ import annotations
 
 import contextlib
 import copy
-import inspect
 import itertools
 import random
 from collections import deque
 from collections.abc import Callable, Iterator
+from operator import is_
 from time import perf_counter
 from typing import Any
 
 from outplay.errors import GameError
 from outplay.guards.referee import Referee
-from outplay.guards.surroundings import Surroundings, surroundings
+from outplay.model.constants import changed_by_play, constants_of
 from outplay.model.game import Game
 from outplay.model.moves import in_order
-from outplay.model.states import ATOMS, attributes, child_of, clone, differences, freeze, is_array
+from outplay.model.states import (
+    ATOMS,
+    attributes,
+    clone,
+    copy_and_parts,
+    differences,
+    exactly,
+    freeze,
+    is_array,
+    performed,
+    with_move,
+)
+from outplay.model.surroundings import Found, Surroundings, surroundings
 
 TRIAL_SECONDS = 0.02
 TRIAL_GAMES, TRIAL_PLIES, BRIEF_PLIES = 8, 500, 100
 MOST_VARIANTS = 8  # of one class's parameters that get a trial of their own
 STEADY_ASKINGS = 16
+MOST_NAMED = 3
 
 
 def vet(game: Game, around: Surroundings | None) -> None:
@@ -35,7 +48,7 @@ def vet(game: Game, around: Surroundings | None) -> None:
         return
     plain, around = around is not None, around or surroundings(game)
     if plain:
-        _once(_try_sharing, game, around)
+        _check_sharing(game, around)
     if reverts or ends:
         _once(_try_own_methods, game, around)
     if plain and not around.may_draw:
@@ -111,8 +124,8 @@ def check_is_over(game: Game) -> None:
 def check_revert(game: Any) -> None:
     """Tries every move of this position. The search itself copies, which is faster."""
     for move in list(game.moves() or ()):
-        trial = child_of(game, move)
-        trial.revert(move)
+        trial, own = with_move(game, move)
+        performed(trial, own).revert(own)
         for name in differences(game, trial):
             was, now = (attributes(g).get(name, getattr(g, name, None)) for g in (game, trial))
             raise GameError(
@@ -122,41 +135,74 @@ def check_revert(game: Any) -> None:
 
 
 def check_sharing(game: Any) -> None:
-    """Refuses a game whose moves change a list of its class or module that the rules then read.
+    """Refuses a game whose moves change something of its class or module that the rules read.
 
     Every copy would see those changes. A cache or a log there is harmless, and passes. The compiler
     refuses them all, so a game that has compiled does not need this.
     """
-    _once(_try_sharing, game, surroundings(game))
+    _check_sharing(game, surroundings(game))
+
+
+def _check_sharing(game: Any, around: Surroundings) -> None:
+    parts = copy_and_parts(game)[1]
+    itself = around.reached.get(id(game))
+    if itself and not any(around.writes.is_scratch(one.value) for one in itself.holders()):
+        raise GameError(
+            f"the rules reach this game by the name {itself}, which for a copy would still mean "
+            "the original; pass it to them as an argument, or use self"
+        )
+    for key, found in constants_of(type(game)).changed.items():
+        if key in parts:
+            raise _shared_state([found], "give self a copy of its own")
+    _once(_try_sharing, game, around)
 
 
 def _try_sharing(game: Any) -> None:
-    try:
-        shared = {name: (value, copy.deepcopy(value)) for name, value in _containers(game)}
-    except Exception:  # what cannot be copied could not be put back
-        shared = {}
-    if shared and _trial_changes(game):
-        changed = [name for name, (now, was) in shared.items() if freeze(now) != freeze(was)]
-        for name in changed:
-            _restore(*shared[name])
-        if changed:
-            raise GameError(
-                f"perform() changes {' and '.join(changed)}, which every copy of the game shares; "
-                "make the state in __init__, on self"
-            )
+    around = surroundings(game)
+    reached = [one for one in around.reached.values() if _is_container(one.value)]
+    if not reached:
+        return
+    parts, saved = copy_and_parts(game)[1], [copy.copy(one.value) for one in reached]
+    is_affected = _trial_changes(game)
+    pairs = zip(reached, saved, strict=True)
+    changed = [(one, was) for one, was in pairs if is_affected and not _is_same(one.value, was)]
+    for one, was in changed:
+        _restore(one.value, was)
+    if changed:
+        raise _shared_state([one for one, _ in changed], "make the state in __init__, on self")
+    aliased = [one for one in reached if parts.get(id(one.value), one.value) is not one.value]
+    if aliased and (moved := changed_by_play(aliased, lambda: copy_and_parts(game))):
+        raise _shared_state(moved, "give self a copy of its own")
 
 
-def _containers(game: Any) -> Iterator[tuple[str, Any]]:
-    """The mutable values of the game's classes, and the globals that their methods name."""
-    for base in type(game).__mro__:
-        for name, member in vars(base).items():
-            found = {} if name.startswith("__") else {f"{base.__name__}.{name}": member}
-            if inspect.isfunction(member):
-                used = inspect.getclosurevars(member)
-                found = {**used.globals, **used.nonlocals}
-            for label, value in found.items():
-                if isinstance(value, list | dict | set | deque | bytearray) or is_array(value):
-                    yield label, value
+def _shared_state(changed: list[Found], advice: str) -> GameError:
+    names = " and ".join(map(str, changed[:MOST_NAMED]))
+    return GameError(f"perform() changes {names}, which every copy of the game shares; {advice}")
+
+
+@contextlib.contextmanager
+def constants_kept(game: Any) -> Iterator[None]:
+    """For a move so rare that no trial has met it, which changes what the copies share."""
+    tried = [*constants_of(type(game)).tried]
+    before = [exactly(one.value) for one in tried]
+    yield
+    if changed := [
+        one for one, was in zip(tried, before, strict=True) if exactly(one.value) != was
+    ]:
+        raise _shared_state(changed, "give self a copy of its own")
+
+
+def _is_container(value: Any) -> bool:
+    return isinstance(value, list | dict | set | deque | bytearray) or is_array(value)
+
+
+def _is_same(container: Any, saved: Any) -> bool:
+    if is_array(container):
+        return bool(container.tobytes() == saved.tobytes())
+    items = [[*one, *(one.values() if isinstance(one, dict) else ())] for one in (container, saved)]
+    return len(items[0]) == len(items[1]) and (
+        (isinstance(saved, set) and container == saved) or all(map(is_, *items))
+    )
 
 
 def _trial_changes(game: Any) -> bool:

@@ -13,6 +13,7 @@ from outplay.kernel.rows import HIDDEN
 from outplay.learning.planning import plan_for, untrained
 from outplay.learning.sparring import Sparring
 from outplay.model import arguments, contract
+from outplay.model.fingerprints import Fingerprint
 from outplay.model.game import Game
 from outplay.model.states import clone
 from outplay.networks import shapes, storage
@@ -66,11 +67,13 @@ def learn(
     if not (moves := contract.listed(game := clone(game))):
         raise ArgumentError("the game is over, so there is nothing to learn")
     if start:
-        network_of(start).plan.require_for(game)
+        network_of(start).require_for(game)
     binding, seen = searcher.ask(game, moves, lambda one: one.binding, proving=False), survey(game)
     plan = network_of(start).plan if start else plan_for(game, binding, seen)
     lent = loan(network_of(start) if start else untrained(plan, luck.getrandbits(64)), True)
-    course = _Course(lent, seconds, RESUMED_RATE if start else FIRST_RATE, seen, luck)
+    course = _Course(
+        lent, plan.rules_of(game), seconds, RESUMED_RATE if start else FIRST_RATE, seen, luck
+    )
     if progress:
         sparring = Sparring(game, course.model(), seconds * SPARRING_SHARE, seen.length)
         course.report_to(progress, sparring)
@@ -91,10 +94,16 @@ class _Course:
     """It outlasts a restart, which comes if the game must be compiled with more room."""
 
     def __init__(
-        self, lent: Loan, seconds: float, rate: float, seen: Survey, luck: random.Random
+        self,
+        lent: Loan,
+        rules: Fingerprint,
+        seconds: float,
+        rate: float,
+        seen: Survey,
+        luck: random.Random,
     ) -> None:
         self._loan, self._seconds, self._first_rate = lent, seconds, rate
-        self._length, self._luck = seen.length, luck
+        self._length, self._luck, self._rules = seen.length, luck, rules
         self._step, self._positions, self._spent = 0, 0, 0.0
         self._report: Callable[[], object] | None = None
         self._memories: list[dict[str, Any]] = []
@@ -105,7 +114,8 @@ class _Course:
         return self._step > 0
 
     def model(self) -> Model:
-        return Model(storage.rounded(self._loan.plan, self._loan.registers["network"].bytes))
+        network = storage.rounded(self._loan.plan, self._loan.registers["network"].bytes)
+        return Model(network._replace(rules=self._rules))
 
     def report_to(self, progress: Callable[[Lesson], object], sparring: Sparring) -> None:
         def report() -> None:

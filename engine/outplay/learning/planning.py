@@ -54,7 +54,7 @@ def _range(game: Game, seen: Survey) -> tuple[float, float, bool]:
     if len({*values}) > FEW_RESULTS:
         middle = fmean(values) if contract.is_maxn(game) else 0.0
         return middle, NARROW * fmean(abs(value - middle) for value in values), True
-    most = float(within_bounds(game.BEST_RESULT or 1))
+    most = float(within_bounds(contract.best_result(game) or 1))
     low, high = (min(values), max(values)) if len({*values}) > 1 else (-most, most)
     return (low + high) / 2, (high - low) / 2, False
 

@@ -10,6 +10,7 @@ from operator import index
 from typing import Any
 
 from outplay.errors import ArgumentError, GameError
+from outplay.model import contract
 from outplay.model.game import Game
 from outplay.model.scores import MAX_VALUE
 
@@ -71,7 +72,7 @@ def history(game: Game, given: Any) -> list[Game]:
 
 
 def value_bounds(game: Game) -> tuple[float, float] | None:
-    if (given := game.VALUE_BOUNDS) is None:
+    if (given := contract.value_bounds(game)) is None:
         return None
     is_pair = isinstance(given, tuple | list) and len(given) == 2
     if not (is_pair and all(isinstance(one, numbers.Real) for one in given)) or not (

@@ -15,7 +15,9 @@ from operator import index
 from typing import Any
 
 from outplay.errors import GameError
+from outplay.model import members
 from outplay.model.chance import CHANCE
+from outplay.model.claims import is_disowned
 from outplay.model.scores import (
     COARSER,
     MAX_MOVES,
@@ -32,15 +34,7 @@ from outplay.model.states import clone, is_numpy_scalar, position
 HISTORY_BITS = 12
 PRIORITY_LIMIT, PROMISE_LIMIT = 1 << 30, 1 << 24
 
-SETTINGS = (
-    "PLAYERS",
-    "ZERO_SUM",
-    "QUICKEST_WIN",
-    "REPEATS",
-    "BEST_RESULT",
-    "BOARD_BITS",
-    "VALUE_BOUNDS",
-)
+SETTINGS = members.SETTINGS
 _CHANCE = int(CHANCE)
 
 NO_WEIGHT = "weight() gave 0 for all of chance's outcomes, or more in all than a float can hold"
@@ -81,7 +75,28 @@ def is_timed(game: Any) -> bool:
 
 
 def has_hook(game: Any, name: str | None) -> bool:
-    return callable(getattr(type(game), name or "", None))
+    return callable(getattr(type(game), name or "", None)) and not is_disowned(game, name or "")
+
+
+def best_result(game: Any) -> Any:
+    return (
+        None
+        if game.BEST_RESULT is None or not is_claimed(game, "BEST_RESULT")
+        else game.BEST_RESULT
+    )
+
+
+def value_bounds(game: Any) -> Any:
+    return (
+        None
+        if game.VALUE_BOUNDS is None or not is_claimed(game, "VALUE_BOUNDS")
+        else game.VALUE_BOUNDS
+    )
+
+
+def is_claimed(game: Any, name: str) -> bool:
+    """The compiler has its own version of this."""
+    return not is_disowned(game, name)
 
 
 def has_clocks(game: Any) -> bool:
@@ -226,9 +241,20 @@ def perform(game: Any, move: Any) -> None:
 
 
 def over(game: Any) -> int:
-    for _ in _given(game.moves()):
-        return 0
-    return 1
+    found, is_over = _given(game.moves()), 1
+    if not must_drain(found):
+        for _ in found:
+            return 0
+        return 1
+    for _ in islice(found, MAX_MOVES + 1):
+        is_over = 0
+    return is_over
+
+
+def must_drain(found: Any) -> bool:
+    """A generator may yield between making a trial move and taking it back, and so must be run to
+    its end. The compiler has its own version of this, which knows whether it writes."""
+    return type(found) not in (list, tuple, range)
 
 
 def quiet(game: Any) -> int:
@@ -315,7 +341,8 @@ def estimate(game: Any) -> int:
 
 def result(game: Any) -> int:
     value = estimate(game)
-    if game.BEST_RESULT is not None and abs(value) > scored(game.BEST_RESULT, "BEST_RESULT"):
+    best = best_result(game)
+    if best is not None and abs(value) > scored(best, "BEST_RESULT"):
         raise _past_best(game, game.value()[turn(game)])
     return value
 
@@ -330,9 +357,10 @@ def worth(game: Any) -> float:
     if game.PLAYERS == 2:
         _require_opposed(values)
     value = float(_checked(values[0], "value()"))
-    if game.VALUE_BOUNDS is not None and not game.VALUE_BOUNDS[0] <= value <= game.VALUE_BOUNDS[1]:
+    bounds, best = value_bounds(game), best_result(game)
+    if bounds is not None and not bounds[0] <= value <= bounds[1]:
         raise GameError(f"value() gave {values[0]}, but VALUE_BOUNDS is {game.VALUE_BOUNDS}")
-    if game.BEST_RESULT is not None and abs(value) > game.BEST_RESULT and over(game):
+    if best is not None and abs(value) > best and over(game):
         raise _past_best(game, values[0])
     return value
 

@@ -19,6 +19,7 @@ from outplay.model import contract
 from outplay.model.chance import CHANCE
 from outplay.model.codecs import views
 from outplay.model.codecs.base import CODECS
+from outplay.model.codecs.closures import holds_state
 from outplay.model.scores import bits_of
 from outplay.model.states import (
     MISSING,
@@ -162,6 +163,11 @@ class Writer:
                 number >>= 64
             self.add(INT, number)
         elif value is None or isinstance(value, SHARED):
+            if holds_state(value, self._game):
+                raise GameError(
+                    f"a tablebase cannot see the variables of {name_for(value)}, which it changes; "
+                    "keep them on self"
+                )
             self.add(NAME, word_for(name_for(value)))
         elif isinstance(value, str):
             self.add(TEXT, len(value))

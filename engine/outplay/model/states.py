@@ -3,22 +3,33 @@
 from __future__ import annotations
 
 import copy
-from typing import Any, TypeVar
+import functools
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
 
 from outplay.errors import GameError
+from outplay.model.codecs import closures
 from outplay.model.codecs.arrays import is_array, is_numpy_scalar
 from outplay.model.codecs.base import (
     ATOMS,
+    CALLABLES,
+    MET,
     MISSING,
+    STATE,
+    Memo,
     attributes,
     copied,
     exact,
     is_immutable,
     slot_names,
+    within,
 )
 from outplay.model.codecs.base import loose as freeze
 from outplay.model.codecs.objects import SHARED, as_object
 from outplay.model.codecs.views import joined_copies
+from outplay.model.constants import constants_of
+from outplay.model.scores import MAX_PLY
+from outplay.threads.stacks import deep_recursion
 
 __all__ = [
     "ATOMS",
@@ -32,25 +43,75 @@ __all__ = [
     "slot_names",
 ]
 
+P = ParamSpec("P")
 T = TypeVar("T")
+
+DEEPEST_WALK = 12 * MAX_PLY  # frames
 
 _PERISHABLE = frozenset({list, dict, set})
 
 
+def deep(walk: Callable[P, T]) -> Callable[P, T]:
+    """For a walk over a state, which may link to the one before it all through a long game."""
+
+    @functools.wraps(walk)
+    def retried(*args: P.args, **named: P.kwargs) -> T:
+        try:
+            return walk(*args, **named)
+        except RecursionError:
+            pass
+        try:
+            with deep_recursion(DEEPEST_WALK):
+                return walk(*args, **named)
+        except RecursionError:
+            raise GameError(
+                "the state is nested too deeply to be copied or compared; if it links to the one "
+                "before it, drop that link in perform(), or keep the earlier states in a list"
+            ) from None
+
+    return retried
+
+
 def clone(game: T) -> T:
-    """A deep copy, several times as fast as `copy.deepcopy` on the usual kinds of state."""
-    memo: dict[int, Any] = {}
-    codec = as_object(type(game))
+    """A deep copy, which shares only what is constant. It is several times as fast as
+    `copy.deepcopy` on the usual kinds of state."""
+    return copy_and_parts(game)[0]  # type: ignore[no-any-return]
+
+
+@deep
+def copy_and_parts(game: Any) -> tuple[Any, Memo]:
+    known = constants_of(type(game))
     try:
-        twin: T = codec.copy(game, memo)
+        twin, memo = copy_with(game, held := known.held)
+    except GameError:  # what cannot be copied may be a constant, which need not be
+        parts = {id(one): one for one in within([game])}
+        kinds = {id(type(one)): type(one) for one in parts.values() if one is not game}
+        known.learn(game, kinds, parts.keys(), copy_with)
+        twin, memo = copy_with(game, held := known.held)
+    if len(memo) > 2 or memo[MET]:  # more than numbers and texts
+        known.learn(game, memo[MET], memo.keys(), copy_with)
+    return (twin, memo) if held is known.held else copy_with(game, known.held)
+
+
+def copy_with(game: Any, given: Memo) -> tuple[Any, Memo]:
+    """A copy, and that of each part by the original's id. Some parts' copies are `given`."""
+    codec, memo = as_object(type(game)), given.copy()
+    try:
+        twin = codec.copy(game, memo)
+        again = joined_copies(memo[id(memo)]) if id(memo) in memo else {}  # what `deepcopy` met
+        if CALLABLES in memo:
+            state = memo.keys() - given.keys() | closures.rebound_cells(memo[CALLABLES])
+            if any(closures.is_bound(one, state) for one in memo[CALLABLES]):
+                again[STATE] = state
+        if again:
+            twin = codec.copy(game, memo := given | again)
     except (TypeError, copy.Error) as error:
         raise GameError(
             f"{_uncopyable(game)} cannot be copied ({error}), and a search copies the game at "
             "every move; keep it on the class or outside the game"
         ) from error
-    if id(memo) in memo and (joined := joined_copies(memo[id(memo)])):  # all that `deepcopy` met
-        twin = codec.copy(game, joined)
-    return twin
+    del memo[MET][id(type(game))]
+    return twin, memo
 
 
 def _uncopyable(holder: object, path: str = "self", parents: tuple[object, ...] = ()) -> str:
@@ -62,11 +123,6 @@ def _uncopyable(holder: object, path: str = "self", parents: tuple[object, ...] 
         except (TypeError, copy.Error):
             return _uncopyable(value, f"{path}.{name}", parents)
     return path
-
-
-def copy_of(value: T) -> T:
-    """A deep copy of one attribute."""
-    return copied(value, {})  # type: ignore[no-any-return]
 
 
 def recast(game: T, kind: type) -> T:
@@ -81,6 +137,7 @@ def unread(game: T) -> T:
     return recast(game, getattr(type(game), "outplay_unread", type(game)))
 
 
+@deep
 def has_views(game: object) -> bool:
     """Whether its state holds arrays that share memory."""
     memo: dict[int, Any] = {}
@@ -96,7 +153,21 @@ def performed(game: Any, move: Any) -> Any:
 
 def child_of(game: T, move: Any) -> T:
     """A copy of the game, after the move."""
-    return performed(clone(game), move)  # type: ignore[no-any-return]
+    return performed(*with_move(game, move))  # type: ignore[no-any-return]
+
+
+def with_move(game: Any, move: Any) -> tuple[Any, Any]:
+    """A copy of the game and of its move, which may be one of its own pieces or methods."""
+    if type(move) in ATOMS or is_immutable(move):
+        return clone(game), move
+    twin, memo = copy_and_parts(game)
+    state = memo[STATE] = {key for key, part in memo.items() if key != id(part)}
+    if state.isdisjoint(map(id, parts := [*within([move], through=True)])):
+        return twin, move
+    for part in parts:
+        if state.isdisjoint(map(id, within([part], through=True))):
+            memo[id(part)] = part
+    return twin, copied(move, memo)
 
 
 def shallow_clone(game: T, replaced: dict[str, Any]) -> T:
@@ -119,6 +190,7 @@ def own_value(game: object, name: str) -> Any:
     return value
 
 
+@deep
 def position(game: object) -> tuple[tuple[str, Any], ...]:
     """What makes two games the same position: every attribute that differs from the class's."""
     kind, parents = type(game), (id(game),)
@@ -130,6 +202,7 @@ def position(game: object) -> tuple[tuple[str, Any], ...]:
     return tuple(pictures)
 
 
+@deep
 def exact_position(game: object) -> list[Any]:
     """The same for two games only if no rule could tell them apart."""
     kind, seen, pictures = type(game), {id(game): (0, game)}, []
@@ -141,10 +214,12 @@ def exact_position(game: object) -> list[Any]:
     return pictures
 
 
+@deep
 def exactly(value: Any) -> str:
     return repr(exact(value, {}))
 
 
+@deep
 def differences(before: object, after: object) -> list[str]:
     """The names of the attributes in which two games differ."""
     old, new = dict(position(before)), dict(position(after))

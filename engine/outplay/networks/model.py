@@ -30,7 +30,8 @@ class Model:
         from outplay.networks.reading import reader
 
         arguments.check_game(game)
-        (plan := self._network.plan).require_for(game)
+        self._network.require_for(game)
+        plan = self._network.plan
         if contract.over(game):
             return (*map(float, contract.checked_values(game)),)
         reader(plan.shape, plan.by_hook)(game, readings := list[int]())
@@ -87,6 +88,11 @@ def _unpickled(content: bytes) -> Model:
     from outplay.networks import storage
 
     return Model(storage.from_bytes("the pickle", content))
+
+
+def adopt(model: Model, game: Game) -> None:
+    (network := model._network._replace(rules=None)).require_for(game)
+    model._network = network._replace(rules=network.plan.rules_of(game))
 
 
 def network_of(model: Model) -> Network:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from outplay.errors import GameError
 from outplay.kernel.network import BLANK, CODING_FIELDS, FIRST_HEAD
 from outplay.model import contract
+from outplay.model.fingerprints import Fingerprint, advice, described, fingerprint
 from outplay.model.game import Game
 from outplay.model.labels import Label, label_of
 from outplay.model.notation import printable
@@ -51,6 +52,9 @@ class Plan(NamedTuple):
 
         return reading.twin(game, reading.reader(self.shape, self.by_hook, judges))  # type: ignore[no-any-return]
 
+    def rules_of(self, game: Game) -> Fingerprint:
+        return fingerprint(game, ("outplay_features",) * self.by_hook)
+
     def difference(self, game: Game) -> str | None:
         """Why the game is not the one that was learnt."""
         if self.game not in (kind.__name__ for kind in type(game).__mro__):
@@ -65,10 +69,6 @@ class Plan(NamedTuple):
         if not contract.has_hook(game, "outplay_features"):
             return "it reads outplay_features(), which this class lacks"
         return _misfit(self.shape, game.outplay_features(), "outplay_features()")  # type: ignore[attr-defined]
-
-    def require_for(self, game: Game) -> None:
-        if reason := self.difference(game):
-            raise GameError(f"the model does not fit this {type(game).__name__}: {reason}")
 
 
 def _misfit(shape: Shape, value: Any, path: str) -> str | None:
@@ -105,3 +105,11 @@ def coding(plan: Plan) -> array.array[int]:
 class Network(NamedTuple):
     plan: Plan
     weights: bytes  # float32, row by row
+    rules: Fingerprint | None = None  # a model of an earlier release has none
+
+    def require_for(self, game: Game) -> None:
+        reason = self.plan.difference(game)
+        if not reason and self.rules and (changes := self.rules.changes(game)):
+            reason = f"{described(changes)}. {advice('Learn a new model')}"
+        if reason:
+            raise GameError(f"the model does not fit this {type(game).__name__}: {reason}")

@@ -17,6 +17,7 @@ from outplay.kernel.network import BIAS
 from outplay.kernel.rows import HIDDEN
 from outplay.kernel.worker import MOST_READINGS
 from outplay.model.arguments import MOST_PLAYERS
+from outplay.model.fingerprints import Fingerprint
 from outplay.networks import shapes
 from outplay.networks.network import Network, Plan
 
@@ -41,6 +42,7 @@ def rounded(plan: Plan, weights: Any) -> Network:
 def to_bytes(network: Network) -> bytes:
     plan = network.plan
     fields = plan._asdict() | {"settings": dict(plan.settings), "shape": shapes.to_json(plan.shape)}
+    fields |= {"fingerprint": network.rules.to_json()} if network.rules else {}
     header = json.dumps(fields).encode()
     weights = numpy.frombuffer(network.weights, numpy.float32)[BIAS * HIDDEN :].astype("<f2")
     content = START.pack(MAGIC, FORMAT, len(header)) + header + weights.tobytes()
@@ -60,14 +62,18 @@ def from_bytes(name: str, content: bytes) -> Network:
     if content[-SUM.size :] != SUM.pack(zlib.crc32(body)):
         raise ModelError(f"{damaged}: it has been cut short or changed, and fails its checksum")
     try:
-        plan = _plan(json.loads(body[START.size : START.size + size]))
+        fields = json.loads(body[START.size : START.size + size])
+        rules = (
+            Fingerprint.from_json(fields.pop("fingerprint")) if "fingerprint" in fields else None
+        )
+        plan = _plan(fields)
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise ModelError(f"{damaged}: its header makes no sense") from None
     if len(stored := body[START.size + size :]) != 2 * HIDDEN * (plan.rows - BIAS):
         raise ModelError(f"{damaged}: it has other weights than its header names")
     if not numpy.isfinite(weights := numpy.frombuffer(stored, "<f2")).all():
         raise ModelError(f"{damaged}: a weight is not a number")
-    return Network(plan, bytes(4 * HIDDEN * BIAS) + weights.astype(numpy.float32).tobytes())
+    return Network(plan, bytes(4 * HIDDEN * BIAS) + weights.astype(numpy.float32).tobytes(), rules)
 
 
 def excess(shape: shapes.Shape) -> str | None:

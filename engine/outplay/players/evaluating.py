@@ -9,6 +9,7 @@ from typing import Any
 
 from outplay.errors import GameError
 from outplay.model import contract
+from outplay.model.claims import disowned
 from outplay.model.game import Game
 from outplay.networks.model import Model, network_of
 from outplay.runtime.networks import Loan, kept_loan
@@ -110,13 +111,13 @@ def as_evaluated(
     if evaluation is None:
         return game, past, None
     if isinstance(evaluation, Model):
-        (network := network_of(evaluation)).plan.require_for(game)
+        (network := network_of(evaluation)).require_for(game)
         return game, past, kept_loan(network, True)
     return _wrapped(game, evaluation), [_wrapped(one, evaluation) for one in past], None
 
 
 def own_model(game: Game) -> Model | None:
-    found = game.outplay_model()
+    found = game.outplay_model() if contract.has_hook(game, "outplay_model") else None
     return found if found is None or isinstance(found, Model) else _loaded(found)
 
 
@@ -125,7 +126,13 @@ _loaded = functools.lru_cache(maxsize=KEPT)(Model.load)
 
 def _wrapped(game: Game, evaluation: Evaluation) -> Game:
     kind, settings = type(game), {name: getattr(game, name) for name in _SETTINGS}
-    key = kind, id(evaluation), *settings.values()  # the class keeps the evaluation alive
+    settings["BEST_RESULT"] = contract.best_result(game)
+    key = (
+        kind,
+        id(evaluation),
+        *settings.values(),
+        *disowned(game),
+    )  # the class keeps the evaluation alive
     if (found := _classes.get(key)) is None:
         hooks = {
             name: method

@@ -111,7 +111,7 @@ def _value_bounds(case: Case) -> str | None:
     game, totals = case.game, case.data["totals"]
     if game.PLAYERS != 2 or contract.is_maxn(game) or not may_have_chance(game):
         return None
-    if game.VALUE_BOUNDS or totals["expanded"] < ENOUGH_EVENTS:
+    if contract.value_bounds(game) or totals["expanded"] < ENOUGH_EVENTS:
         return None
     return (
         "If the first player's value() always lies between two numbers, set VALUE_BOUNDS to them, "

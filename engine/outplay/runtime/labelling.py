@@ -7,9 +7,9 @@ from collections.abc import Collection
 
 from outplay.compiler.parts import parts_of
 from outplay.errors import GameError
-from outplay.guards.surroundings import surroundings
 from outplay.model.labels import EVERYTHING, Labelling, Part, Unlabelled, label_of
 from outplay.model.states import MISSING, attributes, own_value
+from outplay.model.surroundings import surroundings
 from outplay.runtime.runner import Binding
 
 

@@ -28,7 +28,7 @@ from outplay.kernel.worker import STOPPED, Halt
 from outplay.model import contract
 from outplay.model.moves import in_order, paired
 from outplay.model.scores import MAX_MOVES, MAX_PLY, bits_of, float_of
-from outplay.model.states import clone, exact_position, freeze, position
+from outplay.model.states import clone, deep, exact_position, freeze, position
 from outplay.runtime.memory import Region, Table
 from outplay.runtime.plain_rows import PlainRows
 from outplay.runtime.runner import MOST_SLOTS, Binding, Runner
@@ -50,6 +50,7 @@ class _Slot(Slot):
         self.index = index
 
 
+@deep
 def _hashed(picture: object) -> tuple[int, int]:
     try:
         text = marshal.dumps(picture, 2)  # type: ignore[arg-type]  # this version writes only contents

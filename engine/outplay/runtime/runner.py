@@ -71,7 +71,9 @@ def traits_of(binding: Binding, counting: bool, off: frozenset[str]) -> dict[str
     judges = binding.loan is not None and binding.loan.judges
     hooks["has_readings"] = judges or bool(binding.loan and binding.entry)
     with contract.scoring(is_real):
-        best_result = contract.scored(game.BEST_RESULT or 0, "BEST_RESULT") or binding.reach
+        best_result = (
+            contract.scored(contract.best_result(game) or 0, "BEST_RESULT") or binding.reach
+        )
     return {
         "players": game.PLAYERS,
         "quickest": quickest,

@@ -2,30 +2,34 @@
 
 from __future__ import annotations
 
+import pickle
 from collections.abc import Container
 from typing import Any
 
 from outplay.compiler.catalog import Entry
 from outplay.compiler.lookups import Lookups
 from outplay.errors import GameError, OutplayError
-from outplay.guards.behaviour import Conduct, conduct
-from outplay.guards.surroundings import Surroundings
+from outplay.guards.behaviour import Conduct
 from outplay.model import contract
 from outplay.model.chance import CHANCE, may_have_chance
+from outplay.model.fingerprints import Fingerprint, described, fingerprint
 from outplay.model.game import Game
+from outplay.model.moves import place_of
 from outplay.model.results import Line, Result, line_finder_of, read_proven
 from outplay.model.scores import MAX_PLY
 from outplay.model.states import (
     attributes,
     clone,
-    copy_of,
     has_views,
     is_immutable,
     performed,
     shallow_clone,
     unread,
 )
+from outplay.model.surroundings import Surroundings
+from outplay.model.travel import portable
 from outplay.runtime.halts import LimitReached
+from outplay.runtime.past import drawn_on_return
 from outplay.runtime.resources import Resources
 from outplay.runtime.runner import Binding
 from outplay.searches import to_a_depth, to_the_end
@@ -36,9 +40,9 @@ from outplay.session.session import Session
 from outplay.session.solving import solve
 from outplay.session.ties import break_tie
 
-# What shows that the rules are still those of the call. A text says why no line can be had, and a
-# result that was pickled by release 0.1 has nothing.
-Rules = Entry | Surroundings | Conduct | str | None
+# What shows that the rules are still those of the call. A text says why no line can be had. A
+# pickle has a fingerprint as JSON, and one of an earlier release has a Conduct or nothing.
+Rules = Entry | Surroundings | dict[str, Any] | Conduct | str | None
 
 CHANGED = "the game's rules, or a table or setting that they read, have changed since the search"
 CUT_APART = "pickling has cut apart the game's arrays that shared memory"
@@ -58,10 +62,8 @@ def snapshot(resources: Resources, binding: Binding) -> Game:
 
 
 def _copies(game: Game, names: Container[str]) -> dict[str, Any]:
-    own = attributes(game).items()
-    return {
-        name: copy_of(value) for name, value in own if name in names and not is_immutable(value)
-    }
+    own = attributes(clone(game)).items()
+    return {name: value for name, value in own if name in names and not is_immutable(value)}
 
 
 class LineFinder:
@@ -87,7 +89,12 @@ class LineFinder:
     def __reduce__(self) -> tuple[Any, ...]:
         rules, game, past = self.rules, unread(self.game), self.past
         if isinstance(rules, Entry | Surroundings):
-            rules = self._obstacle() or (CUT_APART if has_views(game) else conduct(game))
+            rules = self._obstacle() or (CUT_APART if has_views(game) else None)
+            rules = rules or fingerprint(game, ("quiet",), with_state=False).to_json()
+        try:
+            game, past = portable(game), past and [*map(portable, past)]
+        except pickle.PicklingError as error:
+            rules = f"it has been pickled, and {error}"
         return LineFinder, (None, game, self.move, self.answer, self.weak, rules, past)
 
     def __call__(self, with_moves: bool) -> Line:
@@ -114,6 +121,9 @@ class LineFinder:
             return None if quickly or Lookups(game).replay(rules.program.steps) else CHANGED
         if isinstance(rules, Surroundings):
             return None if rules.unchanged() else CHANGED
+        if isinstance(rules, dict):
+            changes = Fingerprint.from_json(rules).changes(game)
+            return f"{described(changes)} since the search" if changes else None
         if isinstance(rules, Conduct):
             return None if rules.holds() else CHANGED
         return rules
@@ -121,10 +131,16 @@ class LineFinder:
     def _walk(self) -> Line:
         searcher = self.origin.searcher() if self.origin else Searcher(Settings())
         game, line, depth = clone(self.game), [self.move], self.answer.depth
-        seen = {*map(contract.identity, [game, *(self.past or ())])}
         repeats = game.REPEATS and not may_have_chance(game)
+        seen = drawn_on_return(game, self.past or ()) if repeats else set()
+        if repeats and (not self.answer.score.value or contract.is_maxn(game)):
+            seen.add(contract.identity(game))  # whereas a win may lead back through the root
         while self.answer.depth != 0:
-            performed(game, line[-1])
+            move = line[-1]
+            if len(line) == 1 and not is_immutable(move):  # it may be a piece of the caller's game
+                moves = contract.listed(game)
+                move = moves[self.answer.place if (at := place_of(move, moves)) is None else at]
+            performed(game, move)
             depth = depth and depth - 1
             if repeats and contract.identity(game) in seen:
                 return line, (0,) * game.PLAYERS
@@ -153,7 +169,8 @@ class LineFinder:
 
         search = to_the_end if depth is None else to_a_depth
         try:
-            return searcher.ask(game, moves, ask, search, proving=depth is None, history=self.past)
+            history = self.past and [*self.past, self.game]
+            return searcher.ask(game, moves, ask, search, proving=depth is None, history=history)
         except LimitReached:
             raise OutplayError("the engine was stopped while it worked out this line") from None
 

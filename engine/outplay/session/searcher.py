@@ -12,19 +12,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from outplay.compiler import catalog
 from outplay.errors import OutplayError
-from outplay.guards.surroundings import Surroundings
-from outplay.guards.trials import vet
+from outplay.guards.trials import constants_kept, vet
 from outplay.kernel.search import Search
 from outplay.model.chance import may_have_chance
 from outplay.model.contract import ChanceMet, FloatMet, has_hook
+from outplay.model.surroundings import Surroundings
 from outplay.runtime.call import Call
 from outplay.runtime.halts import Enlarged, StartAgain
 from outplay.runtime.memory import OutOfMemoryError
 from outplay.runtime.past import Past
 from outplay.runtime.resources import Resources
 from outplay.runtime.runner import Binding, with_loan
+from outplay.searches.perft import PERFT
 from outplay.session.answers import Answer
 from outplay.session.session import Guide, Session
+from outplay.session.vouching import vouch
 from outplay.threads import forks
 
 if TYPE_CHECKING:
@@ -65,12 +67,13 @@ class Settings(NamedTuple):
     off: frozenset[str] = frozenset()  # traits, "vectors" or "huge_pages", to show their worth
     counting: bool = False  # for a profile
     network: Network | None = None  # to order a solve's moves
+    tries_hooks: bool = True
 
 
 class Searcher:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        table_mb, threads, compiled, self.oracle, off, counting, _ = settings
+        table_mb, threads, compiled, self.oracle, off, counting, *_ = settings
         self.resources = Resources(table_mb, threads, compiled, off, counting)
         self.origin = Origin(self)
         # If set, each question is asked inside the block that this makes.
@@ -125,6 +128,8 @@ class Searcher:
                         binding = self.oracle.inform(binding)
                     referee = binding.referee
                     vet(game, referee.surroundings if referee else None)
+                    if self.settings.tries_hooks and searches != (PERFT,):
+                        vouch(binding)
                     for search in searches:
                         chosen = search(game, binding.has_chance) if callable(search) else search
                         resources.prepare(binding, chosen)
@@ -165,7 +170,7 @@ class Searcher:
             return None
         from outplay.runtime.networks import kept_loan
 
-        network.plan.require_for(game)
+        network.require_for(game)
         is_solvers = network.plan.is_opposed and not may_have_chance(game)
         is_guided = self.oracle or has_hook(game, "move_priority")
         pays = is_solvers and not is_guided and self.settings.compiled is not False
@@ -175,7 +180,7 @@ class Searcher:
         try:
             if (referee := session.binding.referee) is None:
                 return question(session)
-            with referee.surroundings.playing():
+            with referee.surroundings.playing(), constants_kept(session.game):
                 answer = question(session)
         finally:
             session.report = session.guide = None  # a cycle would keep the engine's memory mapped

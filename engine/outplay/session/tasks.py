@@ -66,7 +66,7 @@ def bounds_of(session: Session, solving: bool) -> tuple[float, float]:
     game, entry = session.game, session.binding.entry
     floor, ceiling = arguments.value_bounds(game) or (-ENDLESS, ENDLESS)
     inferred = entry.program.blueprint.best_worth if entry else 0
-    for most in inferred if inferred <= MAX_VALUE else 0, solving and game.BEST_RESULT:
+    for most in inferred if inferred <= MAX_VALUE else 0, solving and contract.best_result(game):
         floor, ceiling = (max(floor, -most), min(ceiling, most)) if most else (floor, ceiling)
     return floor, ceiling
 

@@ -6,11 +6,11 @@ import random
 from typing import Any
 
 from outplay.compiler.parts import changing_fields
-from outplay.guards.surroundings import surroundings
 from outplay.kernel.questions import QUESTIONS
 from outplay.model import contract
 from outplay.model.chance import has_chance
 from outplay.model.game import Game
+from outplay.model.surroundings import surroundings
 from outplay.runtime.runner import Binding
 from outplay.session.answers import Answer
 from outplay.session.searcher import Verdict
@@ -31,8 +31,11 @@ class TableConsultant:
             return []
         found = self._recogniser.after(game, moves)
         if QUESTIONS["to_draw"].is_for(game):
-            longest = max((one.plies for one in found if any(one.values)), default=0)
-            return found if longest < contract.to_draw(game) else []
+            # A loser who can lose by more may hold out for longer.
+            best, left = contract.best_result(game), contract.to_draw(game)
+            decided = (one for one in found if any(one.values))
+            is_sure = all(abs(one.values[0]) == best and one.plies < left for one in decided)
+            return found if is_sure else []
         return found
 
     def _is_misled(self, game: Game) -> bool:

@@ -1,7 +1,8 @@
-"""Seeing that a tablebase is for a game's rules, which it knows by their behaviour and not by code.
+"""Seeing that a tablebase is for a game's rules.
 
-The attributes that the rules only read must be as they were. Then seeded games are played from the
-root, and each position's row must follow from its children's rows, or from its own value.
+Their fingerprint must be the same, and so must the attributes that they only read. Then seeded
+games are played from the root, and each position's row must follow from its children's rows, or
+from its own value.
 """
 
 from __future__ import annotations
@@ -13,12 +14,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from outplay.books import sketches
-from outplay.guards.surroundings import Surroundings, surroundings
 from outplay.guards.trials import trial_games
-from outplay.model import contract
+from outplay.model import contract, fingerprints
 from outplay.model.chance import CHANCE
+from outplay.model.fingerprints import Fingerprint
 from outplay.model.game import Game
 from outplay.model.states import child_of, clone, exact_position, own_value
+from outplay.model.surroundings import Surroundings, surroundings
 from outplay.tablebases.contents import About, Contents, Found
 from outplay.tablebases.errors import TablebaseError
 
@@ -29,14 +31,39 @@ KEPT = 16
 
 
 class Recogniser:
-    def __init__(self, contents: Contents, root: Game | None, sketch: Any, name: str) -> None:
+    def __init__(
+        self,
+        contents: Contents,
+        sketch: Any,
+        rules: Fingerprint | None,
+        name: str,
+        root: Game | None = None,
+    ) -> None:
         """A tablebase that was made in this process has its root, and any other a sketch of it."""
         self.contents, self._root, self._sketch, self._name = contents, root, sketch, name
+        self.rules, self.has_accepted = rules, False
         self._admitted: set[Surroundings] = set()
+        self._looks = 0
 
     def admit(self, game: Game) -> list[str]:
         """Raises unless the tablebase is for this game. Gives the settings that differ here
         because moves change them, though none from its root on does."""
+        if self.rules and (changes := self.rules.changes(game)):
+            try:
+                self._admit_by_behaviour(game)
+                remedy = fingerprints.advice("Tabulate again")
+            except TablebaseError as error:
+                raise TablebaseError(f"{error} ({fingerprints.described(changes)})") from None
+            raise self.refusal(game, f"{fingerprints.described(changes)}. {remedy}")
+        return self._admit_by_behaviour(game)
+
+    def accept(self, game: Game) -> None:
+        start = self._start(game, self._admit_by_behaviour(game))
+        rules = rules_of(self.contents, start)
+        self.rules = rules_of(self.contents, game) if rules.changes(game) else rules
+        self.has_accepted = True
+
+    def _admit_by_behaviour(self, game: Game) -> list[str]:
         about, around = self.contents.about, surroundings(game)
         if (about.players, about.is_maxn) != (game.PLAYERS, contract.is_maxn(game)):
             raise self.refusal(game, "its players differ")
@@ -46,10 +73,7 @@ class Recogniser:
                 raise self.refusal(game, f"self.{name} differs")
         if around not in self._admitted:
             with around.playing():
-                start = next(filter(self._is_held, self._starts(game, differing)), None)
-                if start is None:
-                    raise self.refusal(game, "its attributes differ")
-                if fault := first_fault(self.contents, start):
+                if fault := first_fault(self.contents, self._start(game, differing)):
                     raise self.refusal(game, fault)
             if len(self._admitted) >= KEPT:
                 self._admitted.clear()
@@ -57,7 +81,17 @@ class Recogniser:
         return differing
 
     def find(self, game: Game) -> Found | None:
-        return None if self.admit(game) else self.contents.find(game)
+        found = None if self.admit(game) else self.contents.find(game)
+        if found and not self.rules:  # so the lines from here are tried too, ever more briefly
+            self._looks += 1
+            if fault := first_fault(self.contents, game, CHILDREN // self._looks, "this position"):
+                raise self.refusal(game, fault)
+        return found
+
+    def _start(self, game: Game, differing: list[str]) -> Game:
+        if (start := next(filter(self._is_held, self._starts(game, differing)), None)) is None:
+            raise self.refusal(game, "its attributes differ")
+        return start
 
     def after(self, game: Game, moves: list[Any]) -> list[Found]:
         """What each move leads to, from a position that the tablebase holds."""
@@ -105,21 +139,29 @@ class Recogniser:
         return TablebaseError(f"{self._name} is for {theirs}, and {which}: {reason}")
 
 
+def rules_of(contents: Contents, game: Game) -> Fingerprint:
+    about = contents.about
+    merging = ("table_key",) * bool(about.labelling.keys) + ("banked_value",) * about.is_banked
+    return fingerprints.fingerprint(game, merging)
+
+
 def _changes(game: Game, name: str) -> bool:
     """Whether some seeded games change an attribute."""
     now = own_value(game, name)
     return any(sketches.differs(own_value(trial, name), now) for trial in trial_games(game))
 
 
-def first_fault(contents: Contents, start: Game) -> str | None:
+def first_fault(
+    contents: Contents, start: Game, budget: int = CHILDREN, root: str = "its root"
+) -> str | None:
     """Goes down one seeded line after another. A small game is seen whole."""
     chance, start = random.Random(0), contract.rewound(start)
     waiting: list[tuple[Game, tuple[str, ...]]] = [(start, ())]
-    seen, budget, place = {repr(exact_position(start))}, CHILDREN, 0
+    seen, place = {repr(exact_position(start))}, 0
     while waiting and budget > 0:
         game, line = waiting.pop(place)
         if not agree(contents.about, contents.find(game), contents.implied(game)):
-            where = f"after {' '.join(line)}" if line else "at its root"
+            where = f"after {' '.join(line)} from {root}" if line else f"at {root}"
             return f"{where}, the moves or the value are not those that it was made from"
         moves, before = contract.listed(game), len(waiting)
         if moves and contract.mover(game) == CHANCE:

@@ -16,6 +16,7 @@ from typing import Any
 from outplay.errors import ArgumentError
 from outplay.kernel.index import length_for
 from outplay.model import paths
+from outplay.model.fingerprints import Fingerprint
 from outplay.model.labels import EVERYTHING, Labelling, Part
 from outplay.runtime.memory import Region
 from outplay.tablebases.contents import About, Contents, Section
@@ -31,8 +32,7 @@ READ_AT_ONCE = 4 << 20  # a smaller file is read, and so checked, when it is ope
 def is_tablebase(path: str | os.PathLike[str]) -> bool:
     with contextlib.suppress(OSError, ValueError):
         if (path := paths.named(path, "a tablebase")).is_file():
-            with path.open("rb") as file:
-                return file.read(len(MAGIC)) == MAGIC
+            return paths.TABLEBASE.recognises(path)
     return False
 
 
@@ -41,9 +41,12 @@ def _lengths(about: About) -> tuple[int, int]:
     return 2 * length_for(about.homes, about.positions), about.row_words * about.positions
 
 
-def pieces(contents: Contents, sketch: Any) -> Iterator[bytes | memoryview]:
+def pieces(
+    contents: Contents, sketch: Any, rules: Fingerprint | None
+) -> Iterator[bytes | memoryview]:
     """Each block's checksum starts from the header's plus its own place in the file."""
-    header = json.dumps(contents.about._asdict() | {"sketch": sketch}).encode()
+    recorded = {"fingerprint": rules.to_json()} if rules else {}
+    header = json.dumps(contents.about._asdict() | {"sketch": sketch} | recorded).encode()
     head = START.pack(MAGIC, FORMAT, len(header)) + header
     seed, at = zlib.crc32(head), len(head) + SUM.size
     yield head + SUM.pack(seed)
@@ -107,7 +110,7 @@ class _StoredSection(Section):
             self._is_read[block] = True
 
 
-def read_file(path: Path) -> tuple[Contents, Any]:
+def read_file(path: Path) -> tuple[Contents, Any, Fingerprint | None]:
     try:
         if path.exists() and not path.is_file():
             raise TablebaseError(f"cannot read {path}: it is not a file")
@@ -121,8 +124,8 @@ def read_file(path: Path) -> tuple[Contents, Any]:
     return read(str(path), content)
 
 
-def read(name: str, content: bytes | mmap.mmap) -> tuple[Contents, Any]:
-    """The contents, and the sketch of the root."""
+def read(name: str, content: bytes | mmap.mmap) -> tuple[Contents, Any, Fingerprint | None]:
+    """The contents, the sketch of the root, and the rules, which an earlier release left out."""
     source = _Source(name, content)
     if content[: len(MAGIC)] != MAGIC:
         raise TablebaseError(f"{name}: this is not a tablebase; Tablebase.save writes one")
@@ -135,6 +138,9 @@ def read(name: str, content: bytes | mmap.mmap) -> tuple[Contents, Any]:
     head = source.checked(0, START.size + size, 0)
     try:
         fields = json.loads(head[START.size :])
+        rules = (
+            Fingerprint.from_json(fields.pop("fingerprint")) if "fingerprint" in fields else None
+        )
         sketch, about = fields.pop("sketch"), _about(fields)
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
         raise source.damaged("its header makes no sense") from None
@@ -149,7 +155,7 @@ def read(name: str, content: bytes | mmap.mmap) -> tuple[Contents, Any]:
     sections = [_StoredSection(source, starts[at], lengths[at]) for at in (0, 1)]
     for section in sections if isinstance(content, bytes) else ():
         section.whole()
-    return Contents(about, *sections), sketch
+    return Contents(about, *sections), sketch, rules
 
 
 def _about(fields: dict[str, Any]) -> About:

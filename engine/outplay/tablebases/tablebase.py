@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -24,7 +24,7 @@ from outplay.tablebases import storage
 from outplay.tablebases.contents import About, Contents, Found, Section
 from outplay.tablebases.errors import NotInTablebase
 from outplay.tablebases.listing import Graph, Report, list_positions
-from outplay.tablebases.recognising import Recogniser, first_fault
+from outplay.tablebases.recognising import Recogniser, first_fault, rules_of
 from outplay.tablebases.solving import solve_graph
 
 Progress = Callable[[int, int | None], object]
@@ -45,14 +45,16 @@ class Tablebase:
     def load(path: str | os.PathLike[str]) -> Tablebase:
         """Opens a file that `save` wrote. A large one is read only as it is needed."""
         file = paths.named(path, "a tablebase")
-        contents, sketch = storage.read_file(file)
-        recogniser = Recogniser(contents, None, sketch, f"the tablebase {file}")
+        recogniser = Recogniser(*storage.read_file(file), f"the tablebase {file}")
         return Tablebase(recogniser, file.absolute())
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Only with `force` does it replace a file that is not a tablebase."""
         file = paths.named(path, "a tablebase")
-        storage.write(file, storage.pieces(self._contents, self._recogniser.sketch()), force)
+        storage.write(file, self._pieces(), force)
+
+    def _pieces(self) -> Iterator[bytes | memoryview]:
+        return storage.pieces(self._contents, self._recogniser.sketch(), self._recogniser.rules)
 
     def __len__(self) -> int:
         return self._contents.about.positions
@@ -104,9 +106,9 @@ class Tablebase:
         return f"<Tablebase of {game}: {len(self):,} positions>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._path:
+        if self._path and not self._recogniser.has_accepted:
             return Tablebase.load, (self._path,)
-        return _from_bytes, (b"".join(storage.pieces(self._contents, self._recogniser.sketch())),)
+        return _from_bytes, (b"".join(self._pieces()),)
 
 
 def recogniser_of(table: Tablebase) -> Recogniser:
@@ -114,8 +116,7 @@ def recogniser_of(table: Tablebase) -> Recogniser:
 
 
 def _from_bytes(content: bytes) -> Tablebase:
-    contents, sketch = storage.read("the pickle", content)
-    return Tablebase(Recogniser(contents, None, sketch, "the tablebase"))
+    return Tablebase(Recogniser(*storage.read("the pickle", content), "the tablebase"))
 
 
 def tabulate(
@@ -161,7 +162,9 @@ def tabulate(
         )
     if progress:
         progress(contents.about.positions, contents.about.positions)
-    return Tablebase(Recogniser(contents, clone(game), None, "the tablebase"))
+    return Tablebase(
+        Recogniser(contents, None, rules_of(contents, game), "the tablebase", clone(game))
+    )
 
 
 def _now_and_then(progress: Progress | None) -> Report:

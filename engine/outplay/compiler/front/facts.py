@@ -93,6 +93,7 @@ class Context:
         self.costs: dict[Hashable, int] = {}  # of inlining each function
         self.hints: dict[Hashable, Any] = {}  # what varied round each loop last time
         self.shuffles = False
+        self.drains = self.drops_iterators = False  # of the moves, in asking if the game is over
         self.rounds = False  # whether it matters which functions `value()` calls
         self.listed_at: Where | None = None  # the definition of `moves()`
         self._origins: dict[

@@ -27,7 +27,19 @@ from outplay.compiler.front.pools import Unit
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.templates import leaves_of
 from outplay.compiler.front.values import Call, Value
-from outplay.compiler.ir import Block, End, Fault, Functions, Int, Op, Refusal, Site, Var, Where
+from outplay.compiler.ir import (
+    STORES,
+    Block,
+    End,
+    Fault,
+    Functions,
+    Int,
+    Op,
+    Refusal,
+    Site,
+    Var,
+    Where,
+)
 from outplay.compiler.lookups import How, Lookups
 from outplay.kernel.questions import (
     AT_PLY,
@@ -64,12 +76,16 @@ class _RoundingMet(Exception):
     """NumPy is asked for something whose last bits depend on the processor."""
 
 
+class _TrialMoveMet(Exception):
+    """`moves()` writes to the state, so its generator may not be left suspended."""
+
+
 def translate(game: Any, loose: frozenset[str]) -> Translation:
-    exact = real = rounds = False
+    exact = real = rounds = drains = False
     managed = _assigned_in(type(game).perform) & vars(game).keys()
     while True:
         context = Context(game, Lookups(game, loose), loose, exact, real)
-        context.rounds = rounds
+        context.rounds, context.drains = rounds, drains
         for name in sorted(managed):
             context.manage(name)
         try:
@@ -80,6 +96,8 @@ def translate(game: Any, loose: frozenset[str]) -> Translation:
             exact, real = exact or type(news) is Restart, real or type(news) is _FloatMet
         except _RoundingMet:
             rounds = True
+        except _TrialMoveMet:
+            drains = True
         except Refusal as refusal:
             refusal.steps = context.lookups.steps
             raise
@@ -105,6 +123,14 @@ def _needed(questions: list[Unit]) -> list[Unit]:
     return units
 
 
+def _writes_state(context: Context, question: Unit) -> bool:
+    pools = [*settling.reached_from([context.root])]
+    fields = (field for pool in pools for field in pool.fields.values())
+    cells = {cell for field in fields for cell in field.cells}.union(*(one.header for one in pools))
+    blocks = (block for unit in _needed([question]) for block in unit.blocks)
+    return any(var.op in STORES and var.cell in cells for block in blocks for var in block.ops)
+
+
 def _translate(context: Context) -> Translation:
     game = context.game
     for name in (*contract.SETTINGS, *HOOKS.values()):
@@ -126,6 +152,8 @@ def _translate(context: Context) -> Translation:
     except OverBudget:
         reason = f"{context.unit.name.partition('.')[0]}() takes over {BUDGET_SECONDS} s to compile"
         raise Refusal(f"{reason}; split it into smaller functions", context.unit.where) from None
+    if context.drops_iterators and not context.drains and _writes_state(context, questions[0]):
+        raise _TrialMoveMet
     units = _needed(questions)
     functions = {unit.name: graph.simplified(unit.blocks[0]) for unit in units}
     sites = (b.site for blocks in functions.values() for b in blocks if b.end is End.REFUSE)
@@ -220,6 +248,19 @@ def _is_sequence(m: Machine, value: Value) -> Value:
 @native(contract.takes_floats)
 def _takes_floats(m: Machine) -> Value:
     return boolean(int(m.context.real))
+
+
+@native(contract.is_claimed)
+def _is_claimed(m: Machine, game: Value, name: Value) -> Value:
+    return boolean(int(contract.is_claimed(m.context.game, name.known(m))))
+
+
+@native(contract.must_drain)
+def _must_drain(m: Machine, found: Value) -> Value:
+    if isinstance(found, Sequence):
+        return boolean(0)
+    m.context.drops_iterators = True
+    return boolean(int(m.context.drains))
 
 
 @native(contract.float_met)

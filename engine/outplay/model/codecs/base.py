@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import copy
+import enum
 import functools
+import gc
 import hashlib
 import types
-from collections.abc import Callable, Iterable, Iterator
+import weakref
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any, ClassVar, TypeVar
 
 C = TypeVar("C", bound="type[Codec]")
@@ -15,8 +18,18 @@ MISSING: Any = object()
 ATOMS = frozenset({int, bool, str, bytes, float, type(None)})
 _IMMUTABLE_TYPE = 1 << 8
 _KEPT = 512
+CACHED: Any = type(functools.cache(len))
+_METHODS = types.BuiltinMethodType, types.MethodWrapperType
+REFERENCES = frozenset(
+    {types.FunctionType, CACHED, weakref.ReferenceType, *weakref.ProxyTypes, *_METHODS}
+)
+_ENDS = type, types.ModuleType, enum.Enum, types.CodeType
+MOST_FOLLOWED = 100_000
 
 Memo = dict[Any, Any]
+# Keys of a copy's memo: the classes and functions met, by their ids; the callables that may lead
+# back into the state; and in a second pass, the ids of the state's parts.
+MET, CALLABLES, STATE = "met", "callables", "state"
 
 
 def digest(*parts: object) -> str:
@@ -67,6 +80,12 @@ class Codec:
 
     def copy(self, value: Any, memo: Memo) -> Any:
         """`memo` is that of `copy.deepcopy`, and does not hold the value yet."""
+        for part in within([value], memo):
+            kind = type(part)
+            if kind in REFERENCES:  # which `deepcopy` leaves as they are, unless the memo has them
+                copied(part, memo)
+            elif kind is object or not is_built_in(kind):
+                memo.setdefault(MET, {})[id(kind)] = kind
         return copy.deepcopy(value, memo)
 
     def parts(self, value: Any) -> Iterable[Any]:
@@ -185,3 +204,44 @@ def written(value: Any) -> Any:
 def read(data: Any, like: Any) -> Any:
     """Classes come from `like`, the value that this one replaces, and never from the file."""
     return READERS[data[0]](data[1], like) if isinstance(data, list) else data
+
+
+def held(cell: types.CellType) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:  # not yet assigned
+        return MISSING
+
+
+def variables(value: Any) -> list[Any]:
+    """What one of these REFERENCES holds on to."""
+    kind = type(value)
+    if kind is types.FunctionType:
+        defaults = *(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()
+        return [*map(held, value.__closure__ or ()), *defaults]
+    if kind is weakref.ReferenceType:
+        return [value()]
+    if kind in weakref.ProxyTypes:
+        return [value.__sizeof__.__self__]
+    return [value.__wrapped__ if kind is CACHED else value.__self__]
+
+
+def is_fixed(value: Any) -> bool:
+    return type(value) not in REFERENCES and (is_immutable(value) or isinstance(value, _ENDS))
+
+
+def within(
+    values: Iterable[Any], known: Container[int] = (), through: bool = False
+) -> Iterator[Any]:
+    """These values and the data that they lead to, short of what is `known`. It may go `through`
+    closures."""
+    waiting, seen = [*values], set[int]()
+    while waiting and len(seen) < MOST_FOLLOWED:
+        value = waiting.pop()
+        if id(value) not in seen and id(value) not in known and not is_fixed(value):
+            seen.add(id(value))
+            yield value
+            if type(value) not in REFERENCES:
+                waiting += gc.get_referents(value)
+            elif through:
+                waiting += variables(value)

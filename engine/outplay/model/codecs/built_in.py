@@ -6,6 +6,7 @@ import copy
 import functools
 from collections import deque
 from collections.abc import Iterable
+from operator import is_
 from typing import Any
 
 from outplay.model.codecs.base import (
@@ -128,7 +129,13 @@ class Tuple(List):
         return (issubclass(kind, tuple) and not kind.__dictoffset__) or kind is frozenset
 
     def copy(self, value: Any, memo: Memo) -> Any:
-        return value if is_immutable(value) else copy.deepcopy(value, memo)
+        if is_immutable(value):
+            return value
+        items = [copied(item, memo) for item in value]
+        if id(value) in memo or all(map(is_, items, value)):  # an item may lead back to it
+            return memo.get(id(value), value)
+        base: Any = frozenset if self.kind is frozenset else tuple
+        return memo.setdefault(id(value), base.__new__(self.kind, items))
 
     def exact(self, value: Any, seen: Memo) -> Any:
         if len(value) > LONG_TUPLE and is_immutable(value) and id(value) in TABLES:

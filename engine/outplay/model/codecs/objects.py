@@ -11,20 +11,26 @@ import types
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from outplay.model.codecs import closures
 from outplay.model.codecs.base import (
     ATOMS,
     CODECS,
+    MET,
     READERS,
+    REFERENCES,
     Codec,
     Memo,
     attributes,
     copied,
     exact,
     is_built_in,
+    is_fixed,
+    loose,
     name_of,
     read,
     registered,
     slot_names,
+    variables,
 )
 
 # A class with one of these of its own says for itself how it is copied.
@@ -77,6 +83,7 @@ class Object(Codec):
     def copy(self, value: Any, memo: Memo) -> Any:
         twin: Any = object.__new__(self.kind)
         memo[id(value)] = twin
+        memo.setdefault(MET, {})[id(self.kind)] = self.kind
         if self._has_slots:
             for name, part in attributes(value).items():
                 object.__setattr__(twin, name, copied(part, memo))
@@ -135,7 +142,39 @@ class Shared(Codec):
 
 
 @registered
-class Function(Shared):
+class Reference(Shared):
+    """A callable or a weak reference. One that leads into the state is made anew for each copy."""
+
+    name = "other"
+
+    @staticmethod
+    def suits(kind: type) -> bool:
+        return kind in REFERENCES
+
+    def copy(self, value: Any, memo: Memo) -> Any:
+        return closures.copy_of(value, memo)
+
+    def parts(self, value: Any) -> Iterable[Any]:
+        held = closures.captured(value)
+        if not held or isinstance(held[0], random.Random):
+            return [repr(value)]
+        return value.__name__ if isinstance(value, types.BuiltinMethodType) else "", *held
+
+    def loose(self, value: Any, parents: tuple[int, ...]) -> Any:
+        return loose([*self.parts(value)], parents) if closures.captured(value) else value
+
+
+@registered
+class BuiltIn(Reference):
+    name = "shared"
+
+    @staticmethod
+    def suits(kind: type) -> bool:
+        return kind is types.BuiltinFunctionType
+
+
+@registered
+class Function(BuiltIn):
     has_identity = True  # its closure may lead back to it
 
     @staticmethod
@@ -144,7 +183,14 @@ class Function(Shared):
 
     def parts(self, value: Any) -> Iterable[Any]:
         name = id(value.__code__) if "<" in value.__qualname__ else name_of(value)
-        return name, value.__defaults__, *(cell.cell_contents for cell in value.__closure__ or ())
+        return name, *variables(value)
+
+    def loose(self, value: Any, parents: tuple[int, ...]) -> Any:
+        if not closures.may_be_bound(value):
+            return value
+        is_own = closures.is_bound(value, parents[:-1])
+        held = [one for one in variables(value) if is_own or is_fixed(one)]
+        return value.__qualname__, value.__code__.co_firstlineno, loose(held, parents)
 
 
 @registered

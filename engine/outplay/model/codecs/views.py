@@ -24,7 +24,7 @@ def owner(view: Any) -> object:
     return view
 
 
-def joined_copies(values: Collection[Any]) -> dict[int, Any]:
+def joined_copies(values: Collection[Any]) -> dict[Any, Any]:
     """Copies of those values that overlap another, which overlap in the same way. By their ids."""
     if len(values) < 2 or not (numpy := sys.modules.get("numpy")):
         return {}

@@ -1,0 +1,117 @@
+"""What a function reads and writes, as far as its bytecode shows."""
+
+from __future__ import annotations
+
+import dis
+import functools
+import types
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+# A variable and the attributes or quoted keys that follow it: ("global", "STATS", "nodes") or
+# ("local", "self", "memo"). ITEMS at its end stands for the contents of a container.
+Path = tuple[str, ...]
+ITEMS = "[]"
+ANNOTATIONS = "__annotate__"  # the code that evaluates them, from Python 3.14
+
+_MUTATORS = frozenset(
+    {"add", "append", "appendleft", "clear", "discard", "extend", "insert", "move_to_end", "pop"}
+    | {"popitem", "popleft", "remove", "reverse", "rotate", "setdefault", "sort", "update"}
+)
+_ATTRIBUTES = "LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM"
+_GLOBALS = "LOAD_GLOBAL", "LOAD_NAME"
+_LOCALS = "LOAD_FAST", "LOAD_DEREF"
+_NO_RESULT = "POP_", "STORE_", "DELETE_", "JUMP", "NOP", "EXTENDED_ARG", "NOT_TAKEN"
+_FORMATS = "FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC"
+
+
+class Usage(NamedTuple):
+    globals: frozenset[str]
+    attributes: frozenset[str]
+    imports: frozenset[str]
+    assigned: frozenset[str]  # attributes, of any object
+    writes: frozenset[Path]
+    compares_identity: bool  # of something other than None, True or False
+    formats: bool  # it makes text from values, and not just for an exception
+
+
+@functools.lru_cache(maxsize=4096)
+def usage(code: types.CodeType) -> Usage:
+    """That of a function, and of those written inside it."""
+    steps = list(dis.get_instructions(code))
+    codes = (part for part in code.co_consts if isinstance(part, types.CodeType))
+    inner = [usage(part) for part in codes if part.co_name != ANNOTATIONS]
+    named: dict[str, set[str]] = {}
+    for step in steps:
+        named.setdefault(step.opname, set()).add(step.argval if type(step.argval) is str else "")
+
+    def names(*operations: str) -> frozenset[str]:
+        return frozenset().union(*(named.get(operation, ()) for operation in operations))
+
+    own = [names(*_GLOBALS), names(*_ATTRIBUTES), names("IMPORT_NAME"), names("STORE_ATTR")]
+    own[1] |= _literal_names(code, own[0], "MATCH_CLASS" in named)
+    identity = "id" in own[0] or any(
+        step.opname == "IS_OP" and not before.opname.endswith(("CONST", "CONSTANT"))
+        for before, step in pairwise(steps)
+    )
+    return Usage(
+        own[0].union(*(one.globals for one in inner)),
+        own[1].union(*(one.attributes for one in inner)),
+        own[2].union(*(one.imports for one in inner)),
+        own[3].union(*(one.assigned for one in inner)),
+        frozenset(_writes(steps)).union(*(one.writes for one in inner)),
+        identity or any(one.compares_identity for one in inner),
+        bool(names(*_FORMATS) and "RAISE_VARARGS" not in named) or any(i.formats for i in inner),
+    )
+
+
+def _literal_names(code: types.CodeType, used: frozenset[str], matches: bool) -> set[str]:
+    """Attributes that are named in quotes, or in the pattern of a class."""
+    found = {one for one in code.co_consts if type(one) is str and "hasattr" in used}
+    tuples = (one for one in code.co_consts if type(one) is tuple and matches)
+    return found | {name for one in tuples for name in one if type(name) is str}
+
+
+def _writes(steps: list[dis.Instruction]) -> Iterator[Path]:
+    """Follows paths across the stack, straight through any jumps. It may miss a write."""
+    stack: list[Path | None] = []
+    aliases: dict[str, Path | None] = {}
+    for step in steps:
+        name, value = step.opname, step.argval
+        effect = dis.stack_effect(step.opcode, step.arg, jump=False)
+        stack[:0] = [None] * (4 + max(-effect, 0) - len(stack))
+        top, under = stack[-1], stack[-2]
+        key = top[1] if top and top[0] == "text" else None
+        if name in ("STORE_GLOBAL", "STORE_DEREF"):
+            yield "global" if name == "STORE_GLOBAL" else "local", value
+        elif name == "STORE_ATTR" and top:
+            yield *top, value
+        elif name in ("STORE_SUBSCR", "DELETE_SUBSCR") and under:
+            yield *under, key or ITEMS
+        elif name.startswith("STORE_FAST"):
+            aliases[value[0] if type(value) is tuple else value] = top
+        elif name in _ATTRIBUTES and value in _MUTATORS and top:
+            yield *top, ITEMS
+        stack = stack[: len(stack) + effect] + [None] * effect
+        if name.startswith(_LOCALS):
+            loaded = value if type(value) is tuple else (value,)
+            stack[-len(loaded) :] = [aliases.get(one) or ("local", one) for one in loaded]
+        elif name == "STORE_FAST_LOAD_FAST":
+            stack[-1] = aliases.get(value[1]) or ("local", value[1])
+        elif name == "LOAD_CONST" and type(value) is str:
+            stack[-1] = "text", value
+        elif name == "COPY" and value < len(stack):
+            stack[-1] = stack[-1 - value]
+        elif name == "SWAP" and value <= len(stack):
+            stack[-1], stack[-value] = stack[-value], top
+        elif name in _GLOBALS:
+            stack[-1] = "global", value
+        elif name in _ATTRIBUTES:
+            stack[-1] = top and (*top, value)
+        elif name == "BUILD_SLICE" or type(value) is slice:
+            stack[-2:] = None, None  # a slice is a copy
+        elif name == "BINARY_SUBSCR" or (name == "BINARY_OP" and step.argrepr == "[]"):
+            stack[-1] = (*under, key) if under and key else under  # a row stands for its table
+        elif not name.startswith(_NO_RESULT):
+            stack[-1] = None

@@ -1,0 +1,226 @@
+"""No hook is taken on trust."""
+
+import pytest
+
+import outplay
+from outplay import Engine, GameError
+from outplay.games import ConnectFour, Othello, Pig, TicTacToe
+from outplay.guards.hooks import HookTrial
+from outplay.kernel.questions import HOOKS
+from outplay.model import members
+from outplay.model.claims import disowned
+from outplay.naive import minimax
+from outplay.session import vouching
+from tests.newcomer_games import Nim
+
+
+def plain():
+    return Engine(table_mb=1, compiled=False)
+
+
+@pytest.fixture(autouse=True)
+def _no_hurry(monkeypatch):
+    monkeypatch.setattr(vouching, "SECONDS", float("inf"))
+
+
+class Misere(TicTacToe):
+    def value(self):
+        return [-value for value in super().value()]
+
+
+class NoCentre(TicTacToe):
+    def _cells(self, cells):
+        return (cell for cell in super()._cells(cells) if cell != 1)
+
+
+class Doubled(TicTacToe):
+    def value(self):
+        return [2 * value for value in super().value()]
+
+
+class Turning:
+    def value(self):
+        return [-value for value in super().value()]
+
+
+class Mixed(Turning, TicTacToe):
+    pass
+
+
+class Hooked(Nim):
+    MOST = 3
+
+    def moves(self):
+        return range(1, min(self.MOST, self.stones) + 1)
+
+    def candidate_moves(self):
+        return [self.stones % 4] if self.stones % 4 else []
+
+
+class Narrower(Hooked):
+    MOST = 2
+
+
+def on_the_instance():
+    game = TicTacToe()
+    game.value = lambda: [-value for value in TicTacToe.value(game)]
+    return game.after("1 4 2 5")
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        *(kind().after("1 4 3 5") for kind in (Misere, NoCentre, Doubled, Mixed)),
+        Narrower(11),
+        on_the_instance(),
+    ],
+)
+def test_a_subclass_with_other_rules_inherits_no_claims(game):
+    assert plain().solve(game).score == minimax(game).score
+
+
+def test_compiled_code_inherits_none_either():
+    game = Doubled().after("1 4 3 5")
+    assert Engine(table_mb=1, compiled=True).solve(game).score == minimax(game).score
+
+
+def test_a_method_that_is_replaced_on_a_built_in_game_ends_its_claims(monkeypatch):
+    usual = ConnectFour.value
+    monkeypatch.setattr(ConnectFour, "value", lambda game: usual(game)[::-1])
+    game = ConnectFour(4, 3, 3).after("1212")
+    assert plain().solve(game).score == minimax(game).score
+
+
+class Dressed(ConnectFour):
+    DEPTH = 4
+
+    def __init__(self):
+        super().__init__(5, 4)
+
+    def format_move(self, move):
+        return "abcde"[move]
+
+    def move_priority(self, move):
+        return -move
+
+
+class ClaimsAgain(Misere):
+    table_key = TicTacToe.table_key
+
+
+class Wider(Othello):
+    def value(self):
+        return [3 * value for value in super().value()]
+
+
+class Stakes(Pig):
+    def value(self):
+        return [5 * value for value in super().value()]
+
+
+def test_claims_are_kept_where_the_rules_are_or_where_they_are_made_again():
+    assert disowned(Dressed()) == disowned(TicTacToe()) == []
+    assert "table_key" not in disowned(ClaimsAgain()) and "score_bounds" in disowned(ClaimsAgain())
+    assert "BEST_RESULT" in disowned(Wider(4)) and "outplay_model" not in disowned(Dressed())
+    assert plain().search(Stakes(4), depth=3).score == minimax(Stakes(4), 3).score
+
+
+class Sifts(Nim):
+    def candidate_moves(self):
+        return [1, 2, 3]
+
+    def moves(self):
+        return [take for take in self.candidate_moves() if take <= self.stones and take != 2]
+
+
+def test_a_helper_of_moves_is_no_hook_whatever_its_name():
+    assert plain().solve(Sifts(8)).score == minimax(Sifts(8)).score
+
+
+class Hopeful(Nim):
+    def score_bounds(self):
+        return (1, 1) if self.stones == 4 else (-1, 1)
+
+
+class Hasty(Nim):
+    def score_bounds(self):
+        return (-1, 0), (1, 3)
+
+
+class Illegal(Nim):
+    def candidate_moves(self):
+        return [1, 2, 3] if self.stones else []
+
+
+class Timid(Nim):
+    def candidate_moves(self):
+        return [1] if self.stones else []
+
+
+class Coarse(Nim):
+    def table_key(self):
+        return self.stones // 2
+
+
+@pytest.mark.parametrize("call", ["solve", "analyse", "search"])
+@pytest.mark.parametrize(
+    ("kind", "said"),
+    [
+        (Hopeful, r"score_bounds\(\) gives \(1, 1\), but this is a loss in 2"),
+        (Hasty, r"score_bounds\(\) .* but this is a win in 1"),
+        (Illegal, "not a legal move"),
+        (Timid, r"candidate_moves\(\) leaves out"),
+        (Coarse, r"table_key\(\) is the same after .* and after"),
+    ],
+)
+def test_a_false_hook_is_refused_before_the_first_answer(call, kind, said):
+    with pytest.raises(GameError, match=said):
+        getattr(plain(), call)(kind(13))
+
+
+def test_the_trial_is_made_once_for_each_fingerprint(monkeypatch, tmp_path):
+    trials = []
+    monkeypatch.setenv("OUTPLAY_CACHE", str(tmp_path))
+    monkeypatch.setattr(vouching, "MOVES", 50)
+    monkeypatch.setattr(vouching, "HookTrial", lambda *a: trials.append(a) or HookTrial(*a))
+    for stones in 30, 25, 30:
+        plain().solve(Hooked(stones))
+    assert len(trials) == 1
+    monkeypatch.setattr(Hooked, "MOST", 2)
+    with pytest.raises(GameError, match="not a legal move"):
+        plain().solve(Hooked(30))
+
+
+class Mirrored(outplay.Game):
+    """Each claims cells of a long row. Its key takes no account of the bonus at one end."""
+
+    QUICKEST_WIN, SIZE = False, 41
+
+    def __init__(self, bonus):
+        self.cells, self.bonus = [0] * self.SIZE, bonus
+
+    def turn(self):
+        return sum(self.cells)
+
+    def moves(self):
+        return [at for at, cell in enumerate(self.cells) if not cell]
+
+    def perform(self, at):
+        self.cells[at] = 1 - 2 * self.turn()
+
+    def value(self):
+        lead = self.cells[0] * self.bonus + self.cells[-1]
+        return lead, -lead
+
+    def table_key(self):
+        return tuple(min(self.cells, self.cells[::-1]))
+
+
+def test_a_false_symmetry_is_found_on_a_board_too_large_to_solve():
+    HookTrial(Mirrored(1), 3000).run()
+    with pytest.raises(GameError, match="table_key"):
+        HookTrial(Mirrored(2), 3000).run()
+
+
+def test_the_scan_of_the_rules_knows_every_hook():
+    assert set(HOOKS.values()) <= set(members.SEARCHED)
