@@ -147,3 +147,30 @@ def test_larger_ints_are_told_apart_or_refused(compiled):
     for size in 10**18 + 1, 2**53 - 2:
         with pytest.raises(outplay.GameError, match=r"exact only within ±10\*\*15"):
             engine.search(Choice([size - 1, size, 0], True), depth=1)
+
+
+class Die(outplay.Game):
+    """One move, and then a roll that changes nothing."""
+
+    def __init__(self, size):
+        self.size, self.ply = size, 0
+
+    def turn(self):
+        return outplay.CHANCE if self.ply == 1 else 0
+
+    def moves(self):
+        return [[0], [1, 2, 3, 4, 5, 6], []][self.ply]
+
+    def perform(self, move):
+        self.ply += 1
+
+    def value(self):
+        return self.size, -self.size
+
+
+@pytest.mark.parametrize("is_opposed", [True, False])
+@pytest.mark.parametrize("size", [1e308, -sys.float_info.max, math.inf])
+def test_a_mean_of_finite_values_is_finite(size, is_opposed):
+    game = type("Die", (Die,), {"ZERO_SUM": is_opposed})(size)
+    assert engine_for(False).solve(game).score.value == minimax(game).score.value
+    assert minimax(game).score.value == pytest.approx(size, rel=1e-15)

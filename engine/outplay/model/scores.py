@@ -19,6 +19,7 @@ MAX_PLY = 2000
 MAX_MOVES = 16384
 MAX_VALUE = 10**9  # in a game of ints
 MAX_WHOLE = 15 << 46  # a little over 10**15. Each whole number up to it has a code of its own.
+LARGEST_FLOAT = sys.float_info.max
 
 PLY_BITS = 12
 PLY_MASK = (1 << PLY_BITS) - 1
@@ -72,6 +73,12 @@ def ordered(bits: int) -> int:
     return -(bits & (1 << 63) - 1) if bits < 0 else bits
 
 
+def scale_for(bits: int) -> int:
+    """The bits of the power of two that brings a total weight to just under 1. To multiply by it
+    rounds nothing, and keeps a weighted sum of finite values finite."""
+    return max(2045 - (bits >> 52), 1) << 52
+
+
 # There are 2**51 codes, which are dealt out by the size of the float:
 #
 #     up to   | _TINY    | _LOW = 2**-80  | _HIGH = 2**40  | MAX_WHOLE      | infinity
@@ -116,6 +123,6 @@ def float_of_code(code: int) -> float:
     """The float with the fewest digits that has this code."""
     if not code or abs(code) == MAX_CODE:
         return math.copysign(math.inf, code) if code else 0.0
-    size = float_of(min(bits_of_code(abs(code)), bits_of(sys.float_info.max)))
+    size = float_of(min(bits_of_code(abs(code)), bits_of(LARGEST_FLOAT)))
     shorter = (float(f"{size:.{places}e}") for places in (10, 11, 12))
     return math.copysign(next((x for x in shorter if code_of(bits_of(x)) == abs(code)), size), code)

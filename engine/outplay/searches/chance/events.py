@@ -23,7 +23,7 @@ from outplay.kernel.questions import Slot
 from outplay.kernel.sharing import Sharing
 from outplay.kernel.table import EXACT, bucket_of, locate, make_entry, worth
 from outplay.kernel.worker import UNDEFINED, RealWords, outlined, sized
-from outplay.model.scores import PLY_BITS, ordered
+from outplay.model.scores import LARGEST_FLOAT, PLY_BITS, ordered
 
 RECORD_WORDS = 4
 ENDED = 1 << 30  # a variant, for nodes whose every line ends within their depth
@@ -57,7 +57,8 @@ def known_row(s: Weigher, node: Slot, ply: int, depth: int) -> int:
 def mean(s: Weigher, weighted: float, total: float) -> float:
     if weighted != weighted:
         s.halt(UNDEFINED)
-    return weighted / total
+    most = max(abs(weighted), LARGEST_FLOAT)  # a mean of finite values is finite
+    return max(-most, min(weighted / total, most))
 
 
 def set_score(s: Weigher, value: float) -> None:

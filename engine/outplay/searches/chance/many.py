@@ -23,6 +23,7 @@ from outplay.kernel.questions import Slot
 from outplay.kernel.sharing import is_busy, mark
 from outplay.kernel.table import EXACT, locate, make_entry
 from outplay.kernel.worker import PLIES, RealWords, outlined, sized
+from outplay.model.scores import scale_for
 from outplay.searches.chance.events import (
     Weigher,
     deeper,
@@ -123,15 +124,17 @@ def share_out(s: Forecaster, node: Slot, first: int, count: int, ply: int, depth
 
 def average_all(s: Forecaster, node: Slot, first: int, count: int, ply: int, depth: int) -> None:
     row, total = ply * s.players, weigh_outcomes(s, node, first, count, s.weights)
+    scale = s.float_of(scale_for(s.bits_of(total)))
     for player in range(s.players):
         s.means[row + player] = 0.0
     for move in range(count):
-        if s.weights[first + move] > 0:
+        weight = s.weights[first + move] * scale
+        if weight > 0:
             descend(s, node, first, move, first + count, ply, depth)
             for player in range(s.players):
-                s.means[row + player] += s.weights[first + move] * s.means[row + s.players + player]
+                s.means[row + player] += weight * s.means[row + s.players + player]
     for player in range(s.players):
-        s.means[row + player] = mean(s, s.means[row + player], total)
+        s.means[row + player] = mean(s, s.means[row + player], total * scale)
 
 
 def descend(

@@ -28,6 +28,7 @@ from outplay.kernel.questions import Slot
 from outplay.kernel.sharing import SHARED_PLIES, mark, puts_off
 from outplay.kernel.table import LOWER, NO_MOVE, UPPER, locate, make_entry, move_in
 from outplay.kernel.worker import constant, outlined
+from outplay.model.scores import scale_for
 from outplay.searches.chance.events import (
     Weigher,
     deeper,
@@ -199,11 +200,13 @@ def average(
 ) -> float:
     """The mean of the outcomes. They are added in their own order, as plain expectiminimax does."""
     total = weigh_outcomes(s, node, first, count, s.weights)
+    scale = s.float_of(scale_for(s.bits_of(total)))
+    total *= scale
     least, most = (-s.ceiling, -s.floor) if player else (s.floor, s.ceiling)
     slack = SLACK * total * max(most, -least)
     weighted, seen, low, high = 0.0, 0.0, -ENDLESS, ENDLESS
     for move in range(count):
-        child, weight, nodes = s.slot(first + move), s.weights[first + move], s.nodes
+        child, weight, nodes = s.slot(first + move), s.weights[first + move] * scale, s.nodes
         if weight == 0:
             continue
         seen += weight
