@@ -183,9 +183,14 @@ def _shared_state(changed: list[Found], advice: str) -> GameError:
 @contextlib.contextmanager
 def constants_kept(game: Any) -> Iterator[None]:
     """For a move so rare that no trial has met it, which changes what the copies share."""
-    tried = [*constants_of(type(game)).tried]
+    known = constants_of(type(game))
+    tried = [*known.tried]
     before = [exactly(one.value) for one in tried]
-    yield
+    known.searches += 1
+    try:
+        yield
+    finally:
+        known.searches -= 1
     if changed := [
         one for one, was in zip(tried, before, strict=True) if exactly(one.value) != was
     ]:

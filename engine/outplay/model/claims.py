@@ -54,7 +54,8 @@ def _overridden(game: Any, owner: int) -> set[str]:
         for name, member in vars(base).items():
             if isinstance(member, types.FunctionType) and not is_ours(member):
                 found.add(name)
-    return found.difference(members.MAKERS, members.CLAIMS, _UNREAD)
+    found.difference_update(members.MAKERS, members.CLAIMS, members.NOTATION, _UNREAD)
+    return {name for name in found if name in members.RULES or not name.startswith("outplay_")}
 
 
 # Every class has some of these, and a game's results rest on none.

@@ -14,6 +14,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
+from operator import call
 from typing import Any
 
 from outplay.model import members
@@ -50,6 +51,7 @@ class Constants:
     def __init__(self, kind: type) -> None:
         self._kind, self._code = kind, dict[int, Any]()
         self._scans = -1
+        self.searches = 0  # that are running, during which no name is bound anew
         self.held: dict[int, Any] = {}  # those that some state has been seen to hold
         self.changed: dict[int, Found] = {}  # by a move, though the rules also reach it by name
         self.tried: list[Found] = []  # those that are held because no trial has changed them
@@ -64,7 +66,9 @@ class Constants:
         self._rules = Surroundings(self._kind, self._carried, members.SEARCHED)
         self._all: Surroundings | None = None
         self._waiting: dict[int, Found] = {}
-        self._growing: list[list[Any]] = []  # a container or a cache, and its size when last read
+        self._growing: list[Found] = []  # containers and caches
+        self._measures: list[Callable[[], int]] = []
+        self._sizes: list[int] = []  # when they were last read
         self._add(self._rules.reached.values())
 
     def _scan_all(self) -> None:
@@ -80,7 +84,11 @@ class Constants:
         for found in reached:
             value = found.value
             if isinstance(value, (*_CONTAINERS, CACHED)):
-                self._growing.append([found, 0 if callable(value) else len(value)])
+                self._growing.append(found)
+                self._measures.append(
+                    functools.partial(_misses, value) if callable(value) else value.__len__
+                )
+                self._sizes.append(0 if callable(value) else len(value))
             if self._has_identity(value):
                 self._waiting[id(value)] = found
 
@@ -94,6 +102,9 @@ class Constants:
 
     def learn(self, game: Any, met: dict[int, Any], parts: Collection[int], copy: Copier) -> None:
         """Brings `held` up to date with a copy's `parts`, and with the code that it `met`."""
+        is_known = self._scans == scans[id(self._kind)]
+        if is_known and not met and not self._rules.compares_identity:
+            return
         with _lock:
             self._refresh(met)
             if met or self._rules.compares_identity:
@@ -101,7 +112,7 @@ class Constants:
 
     def _refresh(self, met: dict[int, Any]) -> None:
         is_stale = self._scans != scans[id(self._kind)] or not met.keys() <= self._code.keys()
-        if is_stale or (self._all and not self._all.names_same_objects()):
+        if is_stale or (self._all and not self.searches and not self._all.names_same_objects()):
             self._code = self._code | met if len(self._code) < MOST_CARRIED else met
             self._scan()
 
@@ -109,17 +120,20 @@ class Constants:
         if self._all is None:
             self._scan_all()
         self._read_growth()
+        if self._waiting.keys().isdisjoint(parts):
+            return
         new = [self._waiting.pop(key) for key in self._waiting.keys() & parts]
         itself = self._rules.reached.get(id(game))  # which is refused, and no trial may touch
-        if new and not (itself and self._is_named(itself)):
+        if not (itself and self._is_named(itself)):
             self.held = self.held | {id(one): one for one in self._constant(new, game, copy)}
 
     def _read_growth(self) -> None:
         """A registry or a cache gains its objects as the game goes on."""
-        for entry in self._growing:
-            found, size = entry
+        sizes, self._sizes = self._sizes, [*map(call, self._measures)]
+        if sizes == self._sizes:
+            return
+        for found, size, now in zip(self._growing, sizes, self._sizes, strict=True):
             value = found.value
-            now = entry[1] = value.cache_info().misses if callable(value) else len(value)
             if now == size:
                 continue
             if callable(value) or isinstance(value, set) or now < size:
@@ -128,7 +142,7 @@ class Constants:
                 items = [*islice(reversed(value.items()), now - size)]
             else:
                 items = [*islice(reversed(value), now - size)]
-            known = {id(one.value) for one, _ in self._growing} if callable(value) else ()
+            known = {id(one.value) for one in self._growing} if callable(value) else ()
             parts = within(items, known)
             fresh = [Found(part, found, None) for part in parts if id(part) not in self.held]
             self._waiting |= {id(one.value): one for one in fresh if self._has_identity(one.value)}
@@ -202,6 +216,10 @@ class Constants:
             return next(
                 (o.value for o in found if self._has_identity(o.value) and str(o) == label), MISSING
             )
+
+
+def _misses(cache: Any) -> int:
+    return int(cache.cache_info().misses)
 
 
 def changed_by_play(doubtful: list[Found], copy: Callable[[], Any]) -> list[Found]:

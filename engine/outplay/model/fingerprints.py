@@ -118,7 +118,7 @@ def code_key(game: Any) -> str:
     """For the cache of compiled code, which has a program for each set of constants."""
     functions = (one.value for one in surroundings(game).reached.values())
     codes = (one.__code__ for one in functions if isinstance(one, types.FunctionType))
-    return digest(sorted(map(sources.compiled, codes)))
+    return digest(sorted(map(sources.quickly, codes)))
 
 
 def whole_key(game: Any, around: Surroundings) -> str:
@@ -147,7 +147,7 @@ def advice(remake: str) -> str:
 
 
 def _exactly(one: Description) -> object:
-    return one.data, [*map(sources.compiled, one.codes)]
+    return one.data, [*map(sources.quickly, one.codes)]
 
 
 def _data(found: list[Description]) -> list[str]:

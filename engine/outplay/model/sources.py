@@ -53,6 +53,13 @@ def compiled(code: types.CodeType) -> str:
     return digest(operations, handlers, arguments, code.co_flags & _STARS, _keywords(code, steps))
 
 
+@functools.lru_cache(maxsize=4096)
+def quickly(code: types.CodeType) -> str:
+    """For the cache, where it does no harm that a docstring counts."""
+    constants = [quickly(c) if type(c) is types.CodeType else _constant(c) for c in code.co_consts]
+    return digest(code.co_code, code.co_names, code.co_varnames, constants, code.co_exceptiontable)
+
+
 def _keywords(code: types.CodeType, steps: list[dis.Instruction]) -> list[Any]:
     """Python 3.11 does not show the names of a call's keywords."""
     return [code.co_consts[one.arg or 0] for one in steps if one.opname == "KW_NAMES"]

@@ -30,8 +30,11 @@ def vouch(binding: Binding) -> None:
 def _has_passed(game: Any, hooks: list[str]) -> bool:
     """Whether it needs no further trial."""
     around = surroundings(game)
-    trials = around.notes.setdefault("hook trials", [])
-    if len(trials) >= MOST_TRIALS or cache.read(name := f"hooks-{whole_key(game, around)}.outplay"):
+    trials, passed = around.notes.setdefault("hook trials", ([], set()))
+    if len(trials) >= MOST_TRIALS or (name := f"hooks-{whole_key(game, around)}.outplay") in passed:
+        return True
+    if cache.read(name):
+        passed.add(name)
         return True
     due = thread_time() + SECONDS
     trial = HookTrial(game, MOVES, len(trials), lambda: thread_time() > due)
@@ -46,5 +49,6 @@ def _has_passed(game: Any, hooks: list[str]) -> bool:
         ) from None
     trials.append(name)
     if is_thorough := trial.made >= MOVES or thread_time() > due:
+        passed.add(name)
         cache.write(name, b"passed")
     return is_thorough
