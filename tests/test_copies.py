@@ -182,6 +182,46 @@ def test_constants_are_themselves_in_a_pickled_result_and_on_a_worker(kind):
         assert plain().solve_many([game], executor=pool)[0].score.value == 5
 
 
+class Mark:
+    pass
+
+
+CROSS, NOUGHT = Mark(), Mark()
+
+
+class Alike(outplay.Game):
+    """Only identity tells its two marks apart. Each player lays either, and the order counts."""
+
+    QUICKEST_WIN = False
+
+    def __init__(self):
+        self.first = self.second = self.third = None
+
+    def turn(self):
+        return int(self.first is not None and self.second is None)
+
+    def moves(self):
+        return [0, 1] if self.third is None else []
+
+    def perform(self, move):
+        name = "first" if self.first is None else "second" if self.second is None else "third"
+        setattr(self, name, (CROSS, NOUGHT)[move])
+
+    def value(self):
+        lead = 4 * (self.first is NOUGHT) + 2 * (self.second is CROSS) + (self.third is NOUGHT)
+        return lead, -lead
+
+
+def test_constants_that_look_alike_are_different_in_a_position(tmp_path):
+    assert plain().solve(Alike()).score.value == replayed(Alike) == 5
+    table = outplay.tabulate(Alike())
+    book = outplay.Book(tmp_path / "book").build(Alike(), plies=2, engine=plain())
+    assert (len(table), len(book)) == (15, 7)
+    for line, value in ("0", -1), ("1", -5):
+        assert table.score(Alike().after(line)).value == value
+        assert Engine(book=book, compiled=False).solve(Alike().after(line)).score.value == value
+
+
 class Hand:
     def __init__(self):
         self.cards = [1, 2, 3]

@@ -4,10 +4,10 @@ import pytest
 
 import outplay
 from outplay import Engine, GameError
-from outplay.games import ConnectFour, Othello, Pig, TicTacToe
+from outplay.games import Chess, ConnectFour, Othello, Pig, TicTacToe
 from outplay.guards.hooks import HookTrial
 from outplay.kernel.questions import HOOKS
-from outplay.model import members
+from outplay.model import contract, members
 from outplay.model.claims import disowned
 from outplay.naive import minimax
 from outplay.session import vouching
@@ -125,6 +125,20 @@ def test_claims_are_kept_where_the_rules_are_or_where_they_are_made_again():
     assert plain().search(Stakes(4), depth=3).score == minimax(Stakes(4), 3).score
 
 
+class Impatient(Chess):
+    def moves(self):
+        return super().moves() if super().outplay_plies_to_draw() > 96 else []
+
+
+class Gloomy(Chess):
+    def value(self):
+        return [value // 2 for value in super().value()]
+
+
+def test_a_parents_clock_is_not_believed_once_the_moves_are_others():
+    assert (contract.to_draw(Impatient()), contract.to_draw(Gloomy())) == (0, 100)
+
+
 class Sifts(Nim):
     def candidate_moves(self):
         return [1, 2, 3]
@@ -162,12 +176,24 @@ class Coarse(Nim):
         return self.stones // 2
 
 
+class Modest(Nim):
+    BEST_RESULT = 1
+
+    def perform(self, take):
+        self.last = take
+        super().perform(take)
+
+    def value(self):
+        return [value * getattr(self, "last", 1) for value in super().value()]
+
+
 @pytest.mark.parametrize("call", ["solve", "analyse", "search"])
 @pytest.mark.parametrize(
     ("kind", "said"),
     [
         (Hopeful, r"score_bounds\(\) gives \(1, 1\), but this is a loss in 2"),
         (Hasty, r"score_bounds\(\) .* but this is a win in 1"),
+        (Modest, "but BEST_RESULT is 1"),
         (Illegal, "not a legal move"),
         (Timid, r"candidate_moves\(\) leaves out"),
         (Coarse, r"table_key\(\) is the same after .* and after"),

@@ -101,7 +101,7 @@ class _Expectimax:
         scale = float_of(scale_for(bits_of(sum(weights))))
         for move, given in zip(moves, weights, strict=True):
             if weight := given * scale:
-                values, _ = self.best(child_of(game, move), depth, ply + 1)
+                values, _ = self.best(self.referee.child(game, move), depth, ply + 1)
                 sums = [old + weight * value for old, value in zip(sums, values, strict=True)]
                 total += weight
         if any(map(math.isnan, sums)):

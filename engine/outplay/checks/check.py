@@ -13,11 +13,11 @@ from outplay.checks.clocks import check_clocks
 from outplay.checks.playing import check_playing_hooks
 from outplay.checks.spelling import check_spelling
 from outplay.errors import GameError, SlowGameWarning
-from outplay.guards.hooks import HookTrial, solvers_hooks
+from outplay.guards.hooks import HookTrial, claims_of
 from outplay.guards.referee import Referee
 from outplay.guards.trials import check_is_over, check_revert, check_sharing
 from outplay.kernel.questions import HOOKS, RULE_HOOKS, SPEED_HOOKS
-from outplay.model import arguments, contract
+from outplay.model import arguments, contract, members
 from outplay.model.chance import CHANCE, has_chance
 from outplay.model.game import Game
 from outplay.model.moves import mark, place_of, same_moves
@@ -66,7 +66,7 @@ def check(game: Game, *, games: int = 50, seed: int = 0) -> None:
             break
     checker.compare_compiled([stop for stops in played for stop in stops])
     checker.check_hooks(played)
-    if solvers_hooks(game) and not checker.has_chance:
+    if set(claims_of(game)).intersection(members.SOLVERS_HOOKS) and not checker.has_chance:
         HookTrial(game, TRIAL_MOVES // _heft(game), seed).run()
 
 

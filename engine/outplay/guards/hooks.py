@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from outplay.errors import GameError
 from outplay.model import contract, members
 from outplay.model.chance import CHANCE, has_chance
+from outplay.model.game import drawn
 from outplay.model.moves import as_key, in_order, place_of
 from outplay.model.results import Score, ending
 from outplay.model.states import child_of, clone, exact_position, freeze
@@ -40,10 +41,17 @@ class FalseClaim(GameError):
     """A hook says something that the rules do not bear out."""
 
 
-def solvers_hooks(game: Any) -> list[str]:
-    """Those on which an exact answer would rest."""
+def claims_of(game: Any) -> list[str]:
+    """The hooks and bounds on which an exact answer would rest."""
     hooks = [name for name in members.SOLVERS_HOOKS if contract.has_hook(game, name)]
-    return [] if not hooks or contract.is_maxn(game) or has_chance(game) else hooks
+    bounds = {
+        "BEST_RESULT": contract.best_result(game),
+        "VALUE_BOUNDS": contract.value_bounds(game),
+    }
+    given = [name for name, bound in bounds.items() if bound is not None]
+    if not (hooks or given) or contract.is_maxn(game):
+        return []
+    return given if has_chance(game) else hooks + [name for name in given if name == "BEST_RESULT"]
 
 
 class HookTrial:
@@ -54,7 +62,8 @@ class HookTrial:
         self.made = 0
         self._start, self._budget, self._is_late = Stop(clone(start), ()), budget, is_late
         self._chance, self._limit = random.Random(seed), budget
-        self._hooks, self._timed = solvers_hooks(start), contract.is_timed(start)
+        self._hooks, self._timed = claims_of(start), contract.is_timed(start)
+        self._has_chance = has_chance(start)
         self._is_banked = "banked_value" in self._hooks
         # A key leaves out what is banked, which a solve with distances cannot, and any clocks.
         is_partial = (self._is_banked and self._timed) or contract.has_clocks(start)
@@ -69,7 +78,9 @@ class HookTrial:
         idle = 0
         while self.made < self._budget and idle < SHARES and not self._is_late():
             known, self._limit = len(self._ranks), self._budget
-            for trial in self._solve_a_game, self._follow_twins:
+            for trial in (
+                [self._play] if self._has_chance else [self._solve_a_game, self._follow_twins]
+            ):
                 try:
                     trial()
                 except FalseClaim:
@@ -98,6 +109,32 @@ class HookTrial:
     def _candidates(self, stop: Stop) -> list[Any]:
         has_them = "candidate_moves" in self._hooks
         return contract.listed(stop.game, contract.candidates) if has_them else []
+
+    def _play(self) -> None:
+        """With chance, only the values are held against their bounds."""
+        stop = self._start
+        for _ in range(LONGEST_GAME):
+            self._hold_value(stop, moves := contract.listed(stop.game))
+            if not moves:
+                break
+            if contract.mover(stop.game) == CHANCE:
+                move = drawn(stop.game, moves, self._chance)
+            else:
+                move = self._chance.choice(in_order(moves))
+            stop = self._child(stop, move)
+
+    def _hold_value(self, stop: Stop, moves: list[Any]) -> None:
+        game, value = stop.game, contract.checked_values(stop.game)[0]
+        if (
+            "VALUE_BOUNDS" in self._hooks
+            and not game.VALUE_BOUNDS[0] <= value <= game.VALUE_BOUNDS[1]
+        ):
+            raise self._fault(
+                stop, f"value() gave {value}, but VALUE_BOUNDS is {game.VALUE_BOUNDS}"
+            )
+        if "BEST_RESULT" in self._hooks and not moves and abs(value) > game.BEST_RESULT:
+            worth = f"a finished game is worth {abs(value)}"
+            raise self._fault(stop, f"{worth}, but BEST_RESULT is {game.BEST_RESULT}")
 
     def _solve_a_game(self) -> None:
         stops = [self._start]
@@ -137,6 +174,8 @@ class HookTrial:
 
     def _hold(self, stop: Stop, moves: list[Any], ranks: list[Rank], rank: Rank) -> None:
         game = stop.game
+        if not moves:
+            self._hold_value(stop, moves)
         if "score_bounds" in self._hooks:
             low, high = given = game.score_bounds()
             if not self._bound(low, -1) <= rank <= self._bound(high, 1):

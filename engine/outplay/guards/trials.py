@@ -14,7 +14,7 @@ from typing import Any
 
 from outplay.errors import GameError
 from outplay.guards.referee import Referee
-from outplay.model.constants import changed_by_play, constants_of
+from outplay.model.constants import changed_by_play, constants_of, contents
 from outplay.model.game import Game
 from outplay.model.moves import in_order
 from outplay.model.states import (
@@ -23,7 +23,6 @@ from outplay.model.states import (
     clone,
     copy_and_parts,
     differences,
-    exactly,
     freeze,
     is_array,
     performed,
@@ -185,14 +184,14 @@ def constants_kept(game: Any) -> Iterator[None]:
     """For a move so rare that no trial has met it, which changes what the copies share."""
     known = constants_of(type(game))
     tried = [*known.tried]
-    before = [exactly(one.value) for one in tried]
+    before = [contents(one.value) for one in tried]
     known.searches += 1
     try:
         yield
     finally:
         known.searches -= 1
     if changed := [
-        one for one, was in zip(tried, before, strict=True) if exactly(one.value) != was
+        one for one, was in zip(tried, before, strict=True) if contents(one.value) != was
     ]:
         raise _shared_state(changed, "give self a copy of its own")
 

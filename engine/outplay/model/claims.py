@@ -10,26 +10,28 @@ from outplay.model.bytecode import usage
 from outplay.model.codecs.base import MISSING, attributes
 from outplay.model.surroundings import is_ours, surroundings
 
+TO_DRAW = "outplay_plies_to_draw"  # if it is disowned, a clock may end the game at any time
 _GAME = "outplay.model.game"
 
 
 def is_disowned(game: Any, name: str) -> bool:
     """Whether a claim was made for other rules than the game's, or is only a helper's name."""
-    if name not in members.CLAIMS:
+    if name not in members.CLAIMS and name != TO_DRAW:
         return False
     classes = type(game).__mro__
     owner = next((at for at, base in enumerate(classes) if _declares(base, name)), None)
     if owner is None or classes[owner].__module__ == _GAME:
         return False
     overridden = _overridden(game, owner)
-    if overridden and not overridden.isdisjoint(_read_by(game, members.RULES, overridden)):
+    rules = ("moves", "perform") if name == TO_DRAW else members.RULES
+    if overridden and not overridden.isdisjoint(_read_by(game, rules, overridden)):
         return True
     # Rules that sift their own `candidate_moves()` mean by it those that may be legal.
     return name == "candidate_moves" and name in surroundings(game, ("moves",)).names
 
 
 def disowned(game: Any) -> list[str]:
-    return [name for name in members.CLAIMS if is_disowned(game, name)]
+    return [name for name in (*members.CLAIMS, TO_DRAW) if is_disowned(game, name)]
 
 
 def _declares(base: type, name: str) -> bool:

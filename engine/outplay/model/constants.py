@@ -22,10 +22,11 @@ from outplay.model.codecs.arrays import is_array
 from outplay.model.codecs.base import (
     ATOMS,
     CACHED,
+    CODECS,
     MISSING,
+    NAMED,
     REFERENCES,
     attributes,
-    exact,
     is_built_in,
     is_immutable,
     within,
@@ -91,6 +92,24 @@ class Constants:
                 self._sizes.append(0 if callable(value) else len(value))
             if self._has_identity(value):
                 self._waiting[id(value)] = found
+        self._name(
+            [one.value for one in self._waiting.values() if self._is_unwritten(one.value, True)]
+        )
+
+    def _name(self, constants: list[Any]) -> None:
+        """Those that look like another are pictured by their names."""
+        alike: dict[str, list[Found]] = {}
+        for around in filter(None, (self._rules, self._all)) if constants else ():
+            for found in around.reached.values():
+                if self._has_identity(found.value) and self.is_compared(found.value):
+                    with contextlib.suppress(TypeError, RecursionError):
+                        alike.setdefault(contents(found.value), []).append(found)
+        wanted = {*map(id, constants)}
+        for group in alike.values():
+            if len({id(one.value) for one in group}) > 1:
+                for one in group:
+                    if id(one.value) in wanted:
+                        NAMED.setdefault(id(one.value), (one.value, str(one)))
 
     def _has_identity(self, value: Any) -> bool:
         if isinstance(value, SHARED) or type(value) in REFERENCES or is_immutable(value):
@@ -100,10 +119,13 @@ class Constants:
         is_data = isinstance(value, (*_CONTAINERS, tuple)) or is_array(value)
         return is_data and self._rules.compares_identity
 
+    @property
+    def is_known(self) -> bool:
+        return self._scans == scans[id(self._kind)]
+
     def learn(self, game: Any, met: dict[int, Any], parts: Collection[int], copy: Copier) -> None:
         """Brings `held` up to date with a copy's `parts`, and with the code that it `met`."""
-        is_known = self._scans == scans[id(self._kind)]
-        if is_known and not met and not self._rules.compares_identity:
+        if self.is_known and not met and not self._rules.compares_identity:
             return
         with _lock:
             self._refresh(met)
@@ -111,7 +133,7 @@ class Constants:
                 self._look(game, parts, copy)
 
     def _refresh(self, met: dict[int, Any]) -> None:
-        is_stale = self._scans != scans[id(self._kind)] or not met.keys() <= self._code.keys()
+        is_stale = not self.is_known or not met.keys() <= self._code.keys()
         if is_stale or (self._all and not self.searches and not self._all.names_same_objects()):
             self._code = self._code | met if len(self._code) < MOST_CARRIED else met
             self._scan()
@@ -164,6 +186,7 @@ class Constants:
             self.changed |= {id(one.value): one for one in changed if self._is_named(one)}
             doubtful = [one for one in doubtful if not any(one is other for other in changed)]
         self.tried += doubtful
+        self._name([found.value for found in doubtful])
         return kept + [found.value for found in doubtful]
 
     def _is_named(self, found: Found) -> bool:
@@ -218,6 +241,11 @@ class Constants:
             )
 
 
+def contents(value: Any) -> str:
+    """Its picture, even if it has a name."""
+    return repr(CODECS[type(value)].exact(value, {id(value): (0, value)}))
+
+
 def _misses(cache: Any) -> int:
     return int(cache.cache_info().misses)
 
@@ -228,12 +256,13 @@ def changed_by_play(doubtful: list[Found], copy: Callable[[], Any]) -> list[Foun
     for _ in range(TRIAL_GAMES):
         trial, parts = copy()
         twins = [(found, parts[id(found.value)]) for found in doubtful if id(found.value) in parts]
+        before = [contents(twin) for _, twin in twins]
         with contextlib.suppress(Exception):  # the end, or a fault that is a search's to report
             for _ in range(TRIAL_PLIES):
                 trial.perform(chance.choice(list(trial.moves())))
-        for found, twin in twins:
-            if repr(exact(twin, {})) != repr(exact(found.value, {})):
-                changed[id(twin)] = found
+        for (found, twin), was in zip(twins, before, strict=True):
+            if contents(twin) != was:
+                changed[id(found.value)] = found
     return [*changed.values()]
 
 

@@ -17,7 +17,7 @@ from typing import Any
 from outplay.errors import GameError
 from outplay.model import members
 from outplay.model.chance import CHANCE
-from outplay.model.claims import is_disowned
+from outplay.model.claims import TO_DRAW, is_disowned
 from outplay.model.scores import (
     COARSER,
     MAX_MOVES,
@@ -75,7 +75,9 @@ def is_timed(game: Any) -> bool:
 
 
 def has_hook(game: Any, name: str | None) -> bool:
-    return callable(getattr(type(game), name or "", None)) and not is_disowned(game, name or "")
+    if not callable(getattr(type(game), name or "", None)):
+        return False
+    return name == TO_DRAW or not is_disowned(game, name or "")
 
 
 def best_result(game: Any) -> Any:
@@ -225,6 +227,8 @@ def reset(game: Any, move: Any) -> None:
 
 
 def to_draw(game: Any) -> int:
+    if not is_claimed(game, "outplay_plies_to_draw"):
+        return 0
     return max(0, min(whole(game.outplay_plies_to_draw(), "outplay_plies_to_draw()"), MAX_VALUE))
 
 

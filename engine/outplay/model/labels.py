@@ -18,7 +18,7 @@ from outplay.errors import GameError
 from outplay.model import contract
 from outplay.model.chance import CHANCE
 from outplay.model.codecs import views
-from outplay.model.codecs.base import CODECS
+from outplay.model.codecs.base import CODECS, NAMED
 from outplay.model.codecs.closures import holds_state
 from outplay.model.scores import bits_of
 from outplay.model.states import (
@@ -176,6 +176,8 @@ class Writer:
         elif contract.is_float(value):
             is_whole = abs(value) < 1 << 53 and value == int(value)
             self.add(*((INT, int(value)) if is_whole else (REAL, bits_of(value))))
+        elif id(value) in NAMED:
+            self.add(NAME, word_for(NAMED[id(value)][1]))
         elif value is self._game:
             self.add(NAME, word_for("self"))
         elif is_array(value):

@@ -88,7 +88,7 @@ def copy_and_parts(game: Any) -> tuple[Any, Memo]:
         kinds = {id(type(one)): type(one) for one in parts.values() if one is not game}
         known.learn(game, kinds, parts.keys(), copy_with)
         twin, memo = copy_with(game, held := known.held)
-    if len(memo) > 2 or memo[MET]:  # more than numbers and texts
+    if len(memo) > 2 or memo[MET] or not known.is_known:  # a flat state has nothing to share
         known.learn(game, memo[MET], memo.keys(), copy_with)
     return (twin, memo) if held is known.held else copy_with(game, known.held)
 

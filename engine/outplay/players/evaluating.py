@@ -9,7 +9,7 @@ from typing import Any
 
 from outplay.errors import GameError
 from outplay.model import contract
-from outplay.model.claims import disowned
+from outplay.model.claims import TO_DRAW, disowned
 from outplay.model.game import Game
 from outplay.networks.model import Model, network_of
 from outplay.runtime.networks import Loan, kept_loan
@@ -140,6 +140,8 @@ def _wrapped(game: Game, evaluation: Evaluation) -> Game:
             if name[0] != "_" and contract.has_hook(game, name)
             if getattr(kind, name) is not getattr(Game, name, None)
         }
+        if TO_DRAW in hooks and TO_DRAW in disowned(game):
+            hooks[TO_DRAW] = lambda wrapper: 0
         members = hooks | settings | {"evaluation": staticmethod(evaluation)}
         if len(_classes) >= KEPT:
             _classes.clear()

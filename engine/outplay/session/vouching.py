@@ -7,7 +7,7 @@ from typing import Any
 
 from outplay.compiler import cache
 from outplay.errors import GameError
-from outplay.guards.hooks import FalseClaim, HookTrial, solvers_hooks
+from outplay.guards.hooks import FalseClaim, HookTrial, claims_of
 from outplay.model.fingerprints import whole_key
 from outplay.model.surroundings import surroundings
 from outplay.runtime.runner import Binding
@@ -23,7 +23,7 @@ def vouch(binding: Binding) -> None:
     passed = binding.entry.vouched if binding.entry else set()
     if binding.salt in passed or len(passed) >= MOST_TRIALS:
         return
-    if not (hooks := solvers_hooks(binding.game)) or _has_passed(binding.game, hooks):
+    if not (hooks := claims_of(binding.game)) or _has_passed(binding.game, hooks):
         passed.add(binding.salt)
 
 
@@ -44,7 +44,7 @@ def _has_passed(game: Any, hooks: list[str]) -> bool:
     except FalseClaim as fault:
         hook = next(name for name in hooks if name in str(fault))
         raise GameError(
-            f"a speed hook of {type(game).__name__} is false: {fault}. Mend it, or turn it off by "
+            f"a claim of {type(game).__name__} does not hold: {fault}. Mend it, or turn it off by "
             f"writing `{hook} = None` in the class"
         ) from None
     trials.append(name)

@@ -175,11 +175,18 @@ def copied(value: Any, memo: Memo) -> Any:
     return memo[id(value)] if id(value) in memo else CODECS[type(value)].copy(value, memo)
 
 
+# By their ids, the constants that only identity tells apart, such as `X, O = Piece(), Piece()`.
+# Each is kept alive here, with the name that stands for it in every picture.
+NAMED: dict[int, tuple[object, str]] = {}
+
+
 def exact(value: Any, seen: Memo) -> Any:
     """A picture made of atoms, tuples and lists, which shows every type, every order, and every
     second name for one object."""
     if (kind := type(value)) in ATOMS:
         return value
+    if id(value) in NAMED:
+        return "constant", id(value)
     codec = CODECS[kind]
     if codec.has_identity:
         if (identity := id(value)) in seen:
@@ -192,6 +199,8 @@ def loose(value: Any, parents: tuple[int, ...] = ()) -> Any:
     """A hashable picture. Equal states give equal pictures, with equal reprs."""
     if type(value) is int:
         return value
+    if id(value) in NAMED:
+        return "constant", NAMED[id(value)][1]
     if id(value) in parents:
         return "cycle", parents.index(id(value))
     return CODECS[type(value)].loose(value, (*parents, id(value)))
