@@ -127,6 +127,18 @@ def test_a_tablebase_ignores_the_clock():
     assert len(outplay.tabulate(ring(Unhooked))) > 50
 
 
+def test_a_tablebase_gives_no_score_that_the_clock_could_overturn():
+    values = [[0, 0]] * 3 + [[1, -1]]
+    for limit in 2, 9:
+        game = Clocked([[1], [2], [3], []], [0, 1, 0, 1], values, [True] * 4, limit=limit)
+        table = outplay.tabulate(game)
+        if by_the_rules(game)[0]:
+            assert str(table.score(game)) == "win in 3" and limit == 9
+        else:
+            with pytest.raises(LookupError, match="clock"):
+                table.score(game)
+
+
 def test_a_tablebases_win_is_no_win_if_a_larger_loss_would_outlast_the_clock():
     """At place 1, the second player loses by 1 at once, or by 2 after a long way round."""
     edges = [[1], [2, 3], [], [5], [], [6], [7], []]

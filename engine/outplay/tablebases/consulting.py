@@ -30,13 +30,7 @@ class TableConsultant:
         if not self._recogniser.find(game) or self._is_misled(game):
             return []
         found = self._recogniser.after(game, moves)
-        if QUESTIONS["to_draw"].is_for(game):
-            # A loser who can lose by more may hold out for longer.
-            best, left = contract.best_result(game), contract.to_draw(game)
-            decided = (one for one in found if any(one.values))
-            is_sure = all(abs(one.values[0]) == best and one.plies < left for one in decided)
-            return found if is_sure else []
-        return found
+        return found if all(self._contents.beats_the_clock(game, one) for one in found) else []
 
     def _is_misled(self, game: Game) -> bool:
         """A tablebase ignores clocks, and only in a duel do its distances say if they matter."""

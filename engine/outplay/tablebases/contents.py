@@ -118,6 +118,18 @@ class Contents(NamedTuple):
         soonest = min(hurry * min(found[place].plies, FAR) for place in places)
         return [place for place in places if hurry * min(found[place].plies, FAR) == soonest]
 
+    def beats_the_clock(self, game: Any, found: Found) -> bool:
+        """Whether a result stands, although the positions were listed without their clocks."""
+        if not (contract.has_clocks(game) and contract.has_hook(game, "outplay_plies_to_draw")):
+            return True
+        if self.about.is_maxn or self.about.has_chance:
+            return False
+        if not any(found.values) or not found.plies:
+            return True
+        # A loser who can lose by more may hold out for longer.
+        is_worst = abs(found.values[0]) == contract.best_result(game)
+        return (found.plies if is_worst else self.about.longest + 2) < contract.to_draw(game)
+
     def score(self, game: Any, found: Found, has_chance: bool = False) -> Score:
         value = found.values[contract.side(game)]
         if self.about.has_chance or has_chance:

@@ -98,6 +98,11 @@ class Tablebase:
                 "this position is not in the tablebase: it cannot be reached from the one that "
                 "was tabulated"
             )
+        if not self._contents.beats_the_clock(game, found):
+            raise NotInTablebase(
+                "the tablebase has no result for this position, as a move clock could end the game "
+                "first; Engine(book=table).solve(game) allows for the clock"
+            )
         return found
 
     def __repr__(self) -> str:
