@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import abc
 import functools
+import itertools
 from collections import deque
 from collections.abc import Callable
 from types import FunctionType
@@ -16,6 +17,7 @@ from outplay.compiler import ir
 from outplay.compiler.contents import built_in_base
 from outplay.compiler.descriptions import CACHED
 from outplay.compiler.front.frames import is_ours
+from outplay.compiler.front.kinds import floats
 from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.functions import Closure, Function, Method
 from outplay.compiler.front.kinds.literals import NONE
@@ -29,7 +31,7 @@ from outplay.compiler.front.prelude import primitives, sequences, special
 from outplay.compiler.front.shapes import Either
 from outplay.compiler.front.templates import options_of, selected
 from outplay.compiler.front.values import Answer, Call, Marker, Operator, Value
-from outplay.compiler.ir import Int, Op, Refusal
+from outplay.compiler.ir import Fault, Int, Op, Refusal
 from outplay.compiler.lookups import How
 from outplay.model.codecs.base import is_built_in
 from outplay.model.states import MISSING
@@ -91,11 +93,21 @@ def _simply_equal(m: Machine, left: Value, right: Value) -> Int:
         if len(left.items) != len(right.items):
             return 0
         pairs = zip(left.items, right.items, strict=True)
-        return m.fold(Op.AND, [_simply_equal(m, *pair) for pair in pairs], 1)
+        return m.fold(Op.AND, [_simply_same(m, *pair) for pair in pairs], 1)
     if left.family != right.family or (left.family == "object" and left.types != right.types):
         return 0
     answer: Any = left.operate(m, OPERATORS["=="], right) or right.reflect(m, OPERATORS["=="], left)
     return answer.raw  # type: ignore[no-any-return]
+
+
+def _simply_same(m: Machine, left: Value, right: Value) -> Int:
+    """An item of a container equals itself, even if it is NaN. But floats have no identity here."""
+    sides = [[one for one in options_of(side) if float in one.types] for side in (left, right)]
+    for pair in itertools.product(*sides):
+        are_numbers = [floats.test(m, "oeq", one.bits.raw, one.bits.raw) for one in pair]  # type: ignore[attr-defined]
+        reason = "NaN is compared as an item of a container; use math.isnan"
+        m.require(m.fold(Op.OR, are_numbers, 0), Fault.NEEDS_PYTHON, reason)
+    return _simply_equal(m, left, right)
 
 
 def item(m: Machine, holder: Value, index: Value) -> Answer:
@@ -183,7 +195,7 @@ def contains(m: Machine, container: Value, wanted: Value) -> Answer:
             and all(_is_simple(m, item) for item in items)
             and not _spreads(wanted, *items)
         ):
-            return boolean(m.fold(Op.OR, [_simply_equal(m, item, wanted) for item in items], 0))
+            return boolean(m.fold(Op.OR, [_simply_same(m, item, wanted) for item in items], 0))
         return Call(sequences.contains, (container, wanted))
     return container.contains(m, wanted.settled(m))
 
@@ -328,7 +340,7 @@ def _methods(
 @native(primitives.same, settles=False)
 def _same(m: Machine, _: Value, left: Value, right: Value) -> Answer:
     if _is_simple(m, left) and _is_simple(m, right) and not _spreads(left, right):
-        return boolean(_simply_equal(m, left, right))
+        return boolean(_simply_same(m, left, right))
     left, right = left.settled(m), right.settled(m)
     if isinstance(left, Thing) and left.types == right.types and overriding(m, left, "eq"):
         return Call(special.same, (left, right))

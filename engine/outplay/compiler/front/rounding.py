@@ -1,8 +1,8 @@
 """Floats whose last bits depend on the processor, such as NumPy's `@` and `exp` in `value()`.
 
 They may reach the estimate. Where one reaches a comparison or a rounding, compiled code checks that
-the outcome is not in doubt, and otherwise leaves the game to Python. Every such use is given a check
-while it is translated, and `finish` takes away those that no inexact float can reach.
+the outcome is not in doubt, and otherwise leaves the game to Python. Every such use gets a check as
+it is translated, and `finish` takes away those that no inexact float can reach.
 """
 
 from __future__ import annotations

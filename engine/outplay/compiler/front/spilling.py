@@ -104,8 +104,9 @@ def _game_fields(m: Machine, game: Game) -> dict[str, Value]:
 
 
 class _DeepCopy:
-    def __init__(self, m: Machine) -> None:
-        self.m = m
+    def __init__(self, m: Machine, shares: bool = False) -> None:
+        """If it `shares`, as `Game.copy` does, the copy refers to the same constants."""
+        self.m, self.shares = m, shares
         self.made: dict[object, Value] = {}
         self.has_begun = False
 
@@ -120,6 +121,8 @@ class _DeepCopy:
         if isinstance(value, Game | Ref):
             return self._followed(value)
         if isinstance(value, Constant | Instance):
+            if self.shares and not m.context.origin_of(value.constant):
+                return value
             value = m.spill(value)
         if isinstance(value, Stored):
             return self._stored(value)
@@ -163,10 +166,16 @@ class _DeepCopy:
         caches.doings(m).copied.add(pool)
         if not self.has_begun:
             self.has_begun = bool(m.emit(Op.FORGET))
-        return type(value)(pool, Number(m.emit(Op.COPY, value.address.raw, about=pool)))
+        copy = m.emit(Op.COPY, value.address.raw, int(self.shares), about=pool)
+        return type(value)(pool, Number(copy))
 
 
-@native(primitives.deep_copy, states.clone)
+@native(states.clone)
+def _clone(m: Machine, value: Value, /) -> Value:
+    return _DeepCopy(m, shares=True).of(value)
+
+
+@native(primitives.deep_copy)
 def _deep_copy(m: Machine, value: Value, /) -> Answer:
     if isinstance(value, Array) and not value.dtype.hasobject:  # a view's copy has no gaps
         return Call(arrays.array, (value,))

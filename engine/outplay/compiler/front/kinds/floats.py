@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 from outplay.compiler import floats, ir
 from outplay.compiler.floats import bits_of, float_of
 from outplay.compiler.forms import Types
+from outplay.compiler.front import memory
+from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import (
     BOOL,
     OPERATORS,
@@ -18,6 +20,8 @@ from outplay.compiler.front.kinds.numbers import (
 )
 from outplay.compiler.front.library import native
 from outplay.compiler.front.prelude import primitives
+from outplay.compiler.front.rounding import Doubt, rounding_of
+from outplay.compiler.front.templates import widen
 from outplay.compiler.front.values import Answer, Composite, Operator, Part, Value, kind
 from outplay.compiler.ir import Fault, Int, Op, Var
 from outplay.model import contract
@@ -30,6 +34,9 @@ FLOAT: Types = frozenset({float})
 EXACT = 1 << 53  # every int up to this is a float too
 ZERO, ONE, INFINITY = bits_of(0.0), bits_of(1.0), bits_of(math.inf)
 _TOO_LARGE = "an int is too large to be made a float here"
+_IN_DOUBT = "the last bits of NumPy's arithmetic decide this; write the sum as a loop, or use math"
+# These functions of the prelude give nearly the same result, whichever way a near tie falls.
+_CONTINUOUS = ("_extreme", "_compensated_sum", "_restored", "_norm")
 _TESTS = {"lt": "olt", "le": "ole", "gt": "ogt", "ge": "oge", "eq": "oeq", "ne": "une"}
 
 
@@ -47,6 +54,7 @@ class Float(Composite):
         return float_of(raw) if isinstance(raw, int) and self.types == FLOAT else MISSING
 
     def truth(self, m: Machine) -> Int:
+        need_apart(m, self.bits.raw, ZERO)
         return test(m, "une", self.bits.raw, ZERO)
 
     def unary(self, m: Machine, name: str) -> Value:
@@ -84,6 +92,50 @@ def test(m: Machine, name: str, left: Int, right: Int) -> Int:
     return m.emit(Op.FLOAT_TEST, left, right, about=name)
 
 
+def _error_so_far(m: Machine) -> Int:
+    field = rounding_of(m.context).error
+    if not field.template:
+        m.context.scratch.append(field)
+        widen(m, field, real(0))
+    found: Any = memory.load(m, field, [0])
+    return found.bits.raw  # type: ignore[no-any-return]
+
+
+def _may_doubt(m: Machine) -> bool:
+    if not (m.context.rounds and m.unit.gives_values):
+        return False
+    for frame in reversed(m.frames):
+        if frame.is_users:
+            return True
+        held = dict(zip(frame.routine.names, frame.variables, strict=False))
+        if frame.owner.__name__ in _CONTINUOUS and held.get("key", NONE) is NONE:
+            return False
+    return False
+
+
+def need_apart(m: Machine, a: Int, b: Int) -> None:
+    """Leaves the game to Python if inexact floats could change which is larger. See `rounding`."""
+    if a is b or not (isinstance(a, Var) or isinstance(b, Var)) or not _may_doubt(m):
+        return
+    error = _error_so_far(m)
+    window: Any = apply(m, "fmul", error, ONE)
+    size = m.emit(Op.MIN, apply(m, "fabs", a), apply(m, "fabs", b))
+    limit = apply(m, "fadd", window, apply(m, "fmul", size, bits_of(2.0**-44)))
+    is_near = test(m, "ole", apply(m, "fabs", apply(m, "fsub", a, b)), limit)
+    holds = m.emit(Op.LE, is_near, test(m, "oeq", error, ZERO))
+    check = m.emit(Op.CHECK, holds, site=m.site(Fault.NEEDS_PYTHON, _IN_DOUBT))
+    rounding_of(m.context).checks[check] = Doubt((a, b), window)
+
+
+def to_whole(m: Machine, name: str, bits: Int) -> Int:
+    """`name` is floor, ceil or rint."""
+    if _may_doubt(m) and name == "rint":
+        need_apart(m, bits, apply(m, "fadd", apply(m, "floor", bits), bits_of(0.5)))
+    elif _may_doubt(m):
+        need_apart(m, bits, apply(m, "rint", bits))
+    return apply(m, name, bits)
+
+
 def is_finite(m: Machine, bits: Int) -> Int:
     return test(m, "olt", apply(m, "fabs", bits), INFINITY)
 
@@ -115,6 +167,9 @@ def truncated(m: Machine, bits: Int) -> Int:
         return int(float_of(bits))
     fits = test(m, "ole", apply(m, "fabs", bits), bits_of(EXACT))
     m.require(fits, Fault.NEEDS_PYTHON, "a float beyond 2**53 is made an int")
+    if _may_doubt(m):
+        size = apply(m, "fabs", bits)
+        need_apart(m, size, m.emit(Op.MAX, apply(m, "rint", size), ONE))
     return m.emit(Op.TO_INT, bits)
 
 
@@ -144,6 +199,7 @@ def binary(
     a, b = (_exact_bits(m, side) if both_whole else as_bits(m, side) for side in (left, right))
     a, b = (rounded_for(m, bits, working) for bits in (a, b))
     if compares:
+        need_apart(m, a, b)
         for side in (left, right):
             if isinstance(side, Number):  # Python compares exactly, and a large int was rounded
                 is_large = m.emit(Op.GT, m.emit(Op.ABS, side.raw), EXACT)
@@ -172,6 +228,8 @@ def _divided(m: Machine, a: Int, b: Int, types: Types) -> tuple[Int, Int]:
     def step(name: str, left: Int, right: Int) -> Int:
         return rounded_for(m, apply(m, name, left, right), types)
 
+    if _may_doubt(m):
+        to_whole(m, "floor", apply(m, "fdiv", a, b))
     rest = checked(m, "fmod", a, b)
     opposed = m.emit(Op.NE, test(m, "olt", rest, ZERO), test(m, "olt", b, ZERO))
     has_rest = test(m, "une", rest, ZERO)
@@ -210,6 +268,10 @@ def _of_math(name: str) -> None:
             over, under = (real(checked(m, name, arg)) for arg in args)
             return binary(m, OPERATORS["/"], over, under)
         m.require(len(args) == 1 + (name in ("atan2", "copysign", "fmod", "pow")))
+        if name == "copysign" and m.frames[-1].is_users:
+            need_apart(m, args[1], ZERO)
+        elif name == "fmod" and _may_doubt(m):
+            to_whole(m, "floor", apply(m, "fdiv", *args))
         return real(checked(m, name, *args))
 
 
@@ -219,7 +281,7 @@ def _to_whole(original: Any, name: str | None) -> None:
         if isinstance(value, Number):
             return Number(value.raw)
         bits = as_bits(m, value)
-        return Number(truncated(m, apply(m, name, bits) if name else bits))
+        return Number(truncated(m, to_whole(m, name, bits) if name else bits))
 
 
 for _name in floats.FROM_C:
@@ -231,6 +293,30 @@ for _pair in (
     (primitives.nearest, "rint"),
 ):
     _to_whole(*_pair)
+
+
+@native(primitives.is_rough)
+def _is_rough(m: Machine, *factors: Value) -> Value:
+    """Short fractions, and anything times zero, are multiplied and added with no rounding."""
+    is_rough: Int = 0
+    is_nothing: Int = 0
+    for bits in (as_bits(m, factor) for factor in factors):
+        scaled = apply(m, "fmul", bits, bits_of(256.0))
+        is_long = test(m, "ogt", apply(m, "fabs", bits), bits_of(2.0 ** (32 // len(factors))))
+        is_rough = m.fold(
+            Op.OR, [is_long, test(m, "une", scaled, apply(m, "rint", scaled))], is_rough
+        )
+        is_nothing = m.emit(Op.OR, is_nothing, test(m, "oeq", bits, ZERO))
+    return boolean(m.emit(Op.GT, is_rough, is_nothing))
+
+
+@native(primitives.inexact)
+def _inexact(m: Machine, number: Float, size: Value) -> Value:
+    rounding = rounding_of(m.context)
+    more = apply(m, "fmul", as_bits(m, size), bits_of(2.0**-52))
+    memory.write_free(m, rounding.error, 0, real(apply(m, "fadd", _error_so_far(m), more)))
+    rounding.sources.add(bits := m.emit(Op.FLOAT, *[number.bits.raw] * 2, about="copysign"))
+    return real(bits, number.types)
 
 
 @native(primitives.as_float)

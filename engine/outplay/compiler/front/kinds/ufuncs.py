@@ -261,11 +261,12 @@ def _of_floats(m: Machine, name: str, first: Float, second: Any) -> Value:
         )
         bits = m.emit(Op.SELECT, keeps, a, b)
     elif name == "sign":
+        floats.need_apart(m, a, floats.ZERO)
         unit = floats.apply(m, "copysign", floats.ONE, a)
         size = floats.apply(m, "fabs", a)
         bits = m.emit(Op.SELECT, floats.test(m, "ogt", size, floats.ZERO), unit, size)
     else:
-        bits = floats.apply(m, name, a)
+        bits = floats.apply(m, name, a) if name == "sqrt" else floats.to_whole(m, name, a)
     return floats.real(floats.rounded_for(m, bits, first.types), first.types)
 
 

@@ -99,6 +99,12 @@ def set_item(queue: Any, place: int, item: Any, /) -> None:
 # down by the lesser children to a leaf, and then rises to its place.
 
 
+def _checked(heap: Any) -> Any:
+    if not isinstance(heap, list):
+        raise TypeError
+    return heap
+
+
 def _rise(heap: Any, place: int, top: int) -> None:
     while place > top and heap[place] < heap[parent := (place - 1) // 2]:
         heap[place], heap[parent] = heap[parent], heap[place]
@@ -122,7 +128,7 @@ def heappush(heap: Any, item: Any, /) -> None:
 
 @stands_for(heapq.heapreplace)
 def heapreplace(heap: Any, item: Any, /) -> Any:
-    least, heap[0] = heap[0], item
+    least, heap[0] = _checked(heap)[0], item
     _sink(heap, 0)
     return least
 
@@ -135,12 +141,12 @@ def heappop(heap: Any, /) -> Any:
 
 @stands_for(heapq.heappushpop)
 def heappushpop(heap: Any, item: Any, /) -> Any:
-    return heapreplace(heap, item) if heap and heap[0] < item else item
+    return heapreplace(heap, item) if _checked(heap) and heap[0] < item else item
 
 
 @stands_for(heapq.heapify)
 def heapify(heap: Any, /) -> None:
-    for top in range(len(heap) // 2 - 1, -1, -1):
+    for top in range(len(_checked(heap)) // 2 - 1, -1, -1):
         _sink(heap, top)
 
 

@@ -14,6 +14,7 @@ from outplay.compiler.front.prelude.primitives import (
     hashed,
     is_fixed,
     need_comparable,
+    need_sound_hash,
     need_steady,
     new,
     same,
@@ -35,6 +36,7 @@ def hash_items(key: Any) -> int:
 def place_of(table: Any, key: Any, code: int) -> Any:
     """In a dict or a set, or else -1."""
     need_comparable(table._keys, key)
+    need_sound_hash(None, key)
     hashes, place = table._hashes, -1
     while True:
         place = find_hash(hashes, code, place)
@@ -339,6 +341,12 @@ class Items(View):
 
     def __reversed__(self) -> Any:
         return _looped(self.table, "items", True)
+
+    def __contains__(self, pair: Any) -> Any:
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            return False
+        place = place_of(self.table, pair[0], hashed(None, pair[0]))
+        return place >= 0 and same(None, self.table._values[place], pair[1])
 
 
 @stands_for(*_both("keys"))

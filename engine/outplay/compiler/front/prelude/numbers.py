@@ -76,7 +76,7 @@ def float_(value: Any = 0.0, /) -> Any:
 def round_(number: Any, ndigits: Any = None) -> Any:
     if ndigits is None:
         return nearest(number)
-    if not 0 <= ndigits <= 15:
+    if not 0 <= index(ndigits) <= 15:
         refuse("round() to this many digits is not compiled")
     if not is_float(number):
         return number + 0

@@ -69,6 +69,7 @@ put_back = _primitive("put_back")  # that one, and what was taken out of it
 
 hashed = _primitive("hashed")  # None, key
 need_comparable = _primitive("need_comparable")  # keys, key: refuses if hashes may part equal ones
+need_sound_hash = _primitive("need_sound_hash")  # None, key
 find_hash = _primitive("find_hash")  # hashes, hash, place: the next place that may have it
 disturb = _primitive("disturb")  # list: tells the loops over it that an item is to go or move
 need_steady = _primitive("need_steady")  # condition: or else Python is asked what the loop does
@@ -103,4 +104,6 @@ cast = _primitive("cast")  # value, dtype: to work with. An int stays plain, unl
 elementwise = _primitive("elementwise")  # NumPy's function by name, and its arguments
 stretched = _primitive("stretched")  # value, shape: its elements, once broadcast
 shares_memory = _primitive("shares_memory")  # whether two arrays are views of one
+is_rough = _primitive("is_rough")  # factors: whether their product may be rounded in a sum
+inexact = _primitive("inexact")  # float, size: it may be out by a last bit of that size
 may_round = _primitive("may_round")  # in `value()`, the last bits of a float need not be NumPy's

@@ -1,5 +1,6 @@
 """NumPy's arithmetic on whole arrays."""
 
+import functools
 import math
 from typing import Any
 
@@ -23,7 +24,9 @@ from outplay.compiler.front.prelude.primitives import (
     dtype_of,
     elementwise,
     flat,
+    inexact,
     is_array,
+    is_rough,
     layout_of,
     may_round,
     new_array,
@@ -37,11 +40,20 @@ _INEXACT_POWER = "NumPy's powers of floats round differently on each processor; 
 
 def apply(name: str, *args: Any) -> Any:
     operands = [operand(arg) for arg in args]
-    if name == "power" and result_dtype(name, *operands).kind == "f" and not may_round():
-        if not isinstance(operands[1], int) or operands[1] != 2:
-            refuse(_INEXACT_POWER)
+    if name != "power" or result_dtype(name, *operands).kind != "f":
+        return elementwise(name, *operands)
+    if isinstance(operands[1], int) and operands[1] == 2:
         return elementwise("square", operands[0])
-    return elementwise(name, *operands)
+    return power(*operands)
+
+
+def _may_round(dtype: Any) -> bool:
+    """A last bit of a short float would show in the twelve digits of an estimate."""
+    return may_round() and dtype is not dtype_of("float32")  # type: ignore[no-any-return]
+
+
+def _nearly(number: Any) -> Any:
+    return inexact(number, abs(number) * is_rough(number))
 
 
 def apply_in_place(name: str, target: Any, other: Any) -> None:
@@ -102,9 +114,13 @@ for _name in OF_ONE + OF_TWO:
 def power(base: Any, exponent: Any, /) -> Any:
     """Unlike `**`, it does not square by multiplying in every version."""
     operands = operand(base), operand(exponent)
-    if result_dtype("power", *operands).kind == "f" and not may_round():
+    if (dtype := result_dtype("power", *operands)).kind != "f":
+        return elementwise("power", *operands)
+    if not _may_round(dtype):
         refuse(_INEXACT_POWER)
-    return elementwise("power", *operands)
+    if not is_array(found := elementwise("power", *operands)):
+        return _nearly(found)
+    return new_array([_nearly(number) for number in flat(found)], found.shape, dtype, found)
 
 
 def _rounded(name: str, function: Any) -> None:
@@ -116,7 +132,9 @@ def _rounded(name: str, function: Any) -> None:
         if numbers.dtype.kind != "f" and numbers.dtype is not dtype_of(int):
             refuse("NumPy makes short floats of these integers; convert them with astype(float)")
         dtype = numbers.dtype if numbers.dtype.kind == "f" else dtype_of(float)
-        found = [cast(function(float(number)), dtype) for number in flat(numbers)]
+        if not _may_round(dtype):
+            refuse("NumPy's exp, log and tanh of float32 are not compiled; use astype(float)")
+        found = [cast(_nearly(function(float(number))), dtype) for number in flat(numbers)]
         if is_array(source) or isinstance(source, list):
             return new_array(found, numbers.shape, dtype, numbers)
         return cast(found[0], dtype, True)
@@ -192,13 +210,18 @@ def _is_order_known(source: Any, axis: Any) -> bool:
 
 def _need_exact(terms: Any, dtype: Any) -> None:
     """Floats with few enough bits have one sum, in whatever order they are added."""
-    if may_round():
-        return
     total = 0.0
     for term in terms:
         total += abs(scaled := float(term) * 256)
         if not total < (1 << 24 if dtype is dtype_of("float32") else 1 << 53) or scaled % 1:
-            refuse("the order in which NumPy adds these floats is compiled only in value()")
+            refuse("the order in which NumPy adds these is compiled only for float64 in value()")
+
+
+def _nearly_reduced(reduce: Any, elements: Any, dtype: Any) -> Any:
+    size, is_rounded = 0.0, False
+    for element in elements:
+        size, is_rounded = size + abs(float(element)), is_rounded | is_rough(element)
+    return inexact(reduce(elements, dtype), size * is_rounded)
 
 
 def _prod(elements: Any, dtype: Any) -> Any:
@@ -243,7 +266,10 @@ def _reduced(name: str, reduce: Any, source: Any, axis: Any, keepdims: bool) -> 
     if dtype.kind == "f" and name in ("sum", "mean", "prod") and not _is_order_known(source, axis):
         if name == "prod":
             refuse("the order in which NumPy multiplies these floats is not compiled; use a loop")
-        _need_exact(flat(source), dtype)
+        if _may_round(dtype):
+            reduce = functools.partial(_nearly_reduced, reduce)
+        else:
+            _need_exact(flat(source), dtype)
     if axis is None or (source.ndim == 1 and axis_of(source, axis) == 0):
         return cast(reduce(flat(source), dtype), dtype, True)
     axis = axis_of(source, axis)
@@ -296,7 +322,15 @@ stands_for("numpy.unique")(
 
 
 def _inner(left: Any, right: Any, dtype: Any) -> Any:
-    if dtype.kind == "f":  # BLAS chooses the order, and may not round the products
+    """BLAS chooses the order of the floats, and may not round their products."""
+    if dtype.kind == "f" and _may_round(dtype):
+        found, size, is_rounded = 0.0, 0.0, False
+        for place in range(len(left)):
+            term = float(left[place]) * float(right[place])
+            found, size = found + term, size + abs(term)
+            is_rounded |= is_rough(left[place], right[place])
+        return cast(inexact(found, size * is_rounded), dtype, True)
+    if dtype.kind == "f":
         _need_exact(flat(left), dtype)
         _need_exact(flat(right), dtype)
         _need_exact((float(left[at]) * float(right[at]) for at in range(len(left))), dtype)

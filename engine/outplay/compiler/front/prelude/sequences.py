@@ -5,6 +5,7 @@ from typing import Any
 
 from outplay.compiler.front.library import stands_for
 from outplay.compiler.front.prelude.primitives import (
+    ABSENT,
     as_instance,
     blank,
     cut,
@@ -88,7 +89,8 @@ def count(items: Any, wanted: Any, /) -> int:
 
 
 @stands_for(list.index, tuple.index)
-def index_of(items: Any, wanted: Any, start: int = 0, stop: Any = None, /) -> int:
+def index_of(items: Any, wanted: Any, start: int = 0, stop: Any = ABSENT, /) -> int:
+    start, stop = index(start), None if stop is ABSENT else index(stop)
     for place in (
         range(len(items)) if stop is None and start == 0 else range(len(items))[start:stop]
     ):

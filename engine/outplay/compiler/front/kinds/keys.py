@@ -1,0 +1,96 @@
+"""What may be a key, of a dict or of a `functools.cache`. For the latter, see `front.caches`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from outplay.compiler.front import caches, memory
+from outplay.compiler.front.kinds.literals import NONE
+from outplay.compiler.front.kinds.objects import Game, Instance, Object, Record
+from outplay.compiler.front.kinds.sequences import Tuple
+from outplay.compiler.front.library import native
+from outplay.compiler.front.prelude import primitives
+from outplay.compiler.front.templates import options_of, pools_in
+from outplay.compiler.front.values import NULL, Ref, Value
+from outplay.compiler.ir import Refusal
+
+if TYPE_CHECKING:
+    from outplay.compiler.front.machine import Machine
+
+
+def _is_unhashable(m: Machine, value: Value) -> bool:
+    return value.has_true_type and any(
+        m.context.member(kind, "__hash__") is None for kind in value.types
+    )
+
+
+def _field_of(m: Machine, holder: Value, name: str) -> Value:
+    """A value that stands for all that the field may hold."""
+    if isinstance(holder, Record):
+        m.context.use(field := memory.refreshed(m, holder.pool, name))
+        return field.template or NULL
+    found: Any = holder.attribute(m, name)
+    return found or NULL
+
+
+def _need_sound_hash(m: Machine, key: Value, outer: tuple[type, ...]) -> None:
+    for one in options_of(key):
+        one = one.settled(m) if isinstance(one, Ref) else one
+        if outer and _is_unhashable(m, one):
+            m.expect(one is not key, TypeError)
+            raise Refusal(f"this key may hold {one}, which cannot be hashed")
+        for item in one.items if isinstance(one, Tuple) else ():
+            _need_sound_hash(m, item, outer)
+        if not isinstance(one, Object | Record | Instance) or one.sole_type in outer:
+            continue
+        if m.context.inherits(kind := one.sole_type, "__eq__"):
+            continue
+        method = m.context.member(kind, "__hash__")
+        names = getattr(getattr(method, "__code__", None), "co_names", ())
+        if method is object.__hash__ or "id" in names:
+            raise Refusal(f"{one} is a key that is hashed by its identity, but has its own __eq__")
+        if names and method.__code__.co_filename == "<string>":  # a dataclass's
+            for name in names[1:]:
+                _need_sound_hash(m, _field_of(m, one, name), (*outer, kind))
+
+
+@native(primitives.need_sound_hash, settles=False)
+def _need_hash(m: Machine, _: Value, key: Value) -> Value:
+    """Compiled code never calls an object's `__hash__`, so that must agree with its `__eq__`."""
+    _need_sound_hash(m, key, ())
+    return NONE
+
+
+def _parts_of_key(m: Machine, key: Value) -> list[Value]:
+    if isinstance(key, Ref) or any(_is_unhashable(m, one) for one in options_of(key)):
+        key = key.settled(m)
+        m.expect(not _is_unhashable(m, key), TypeError)
+    parts: list[Value] = []
+    for one in options_of(key):
+        items = one.items if isinstance(one, Tuple) else ()
+        parts += [one, *(part for item in items for part in _parts_of_key(m, item))]
+    return parts
+
+
+@native(primitives.cache_key)
+def _cache_key(m: Machine, key: Value) -> Value:
+    _need_sound_hash(m, key, ())
+    for part in _parts_of_key(m, key):
+        if isinstance(part, Game | Object | Record) and m.context.inherits(
+            part.sole_type, "__eq__"
+        ):
+            pools = [m.context.root] if isinstance(part, Game) else pools_in(m.spill(part))
+            caches.doings(m).arguments.update(pools)
+    return NONE
+
+
+def _is_followed(value: Value) -> bool:
+    return isinstance(value, Ref) or any(map(_is_followed, value.parts()))
+
+
+@native(primitives.cache_result, settles=False)
+def _cache_result(m: Machine, function: Value, result: Value) -> Value:
+    """Its objects go into memory, where all that is done to them is seen."""
+    result = m.spill(result) if _is_followed(result) else result
+    caches.doings(m).results.update(pools_in(result))
+    return result
