@@ -72,7 +72,10 @@ def parts_of(container: Any) -> Any:
 def axes_of(array: Any) -> list[int]:
     """In the order that they have in memory, the outermost first."""
     axes = [*range(array.ndim)]
-    return axes if array.flags.c_contiguous else sorted(axes, key=lambda a: -abs(array.strides[a]))
+    is_by_rows = array.flags.c_contiguous or any(
+        size > 1 and not stride for size, stride in zip(array.shape, array.strides, strict=True)
+    )
+    return axes if is_by_rows else sorted(axes, key=lambda a: -abs(array.strides[a]))
 
 
 def describe(value: Any, met: list[object] | None = None, parents: tuple[int, ...] = ()) -> object:

@@ -244,6 +244,9 @@ class _Placing(Packing):
     def fields_of(self, record: Any) -> dict[str, Any]:
         return self.plan.context.fields_of(record)
 
+    def _note(self, index: int, value: Any) -> None:
+        """Constants never change, so they may overlap."""
+
     def place(self, form: Reference, value: Any) -> int:
         return self._numbers(form, [value], None)[0]
 

@@ -87,7 +87,10 @@ def _refuse(holder: Value, name: str) -> Value:
 
 def _refuse_if_reserved(m: Machine, holder: Value, name: str) -> None:
     """The prelude keeps a container's contents under these names."""
-    is_reserved = name in ("_keys", "_hashes", "_values", "_items") and m.frames[-1].is_users
+    is_reserved = (
+        name in ("_keys", "_hashes", "_values", "_items", "_table", "_listed")
+        and m.frames[-1].is_users
+    )
     if is_reserved and isinstance(holder, Thing) and issubclass(holder.sole_type, CONTAINERS):
         raise Refusal(f".{name} of {holder} is not compiled; give it another name")
 

@@ -108,6 +108,7 @@ class _DeepCopy:
         """If it `shares`, as `Game.copy` does, the copy refers to the same constants."""
         self.m, self.shares = m, shares
         self.made: dict[object, Value] = {}
+        self.views: dict[int, Array] = {}  # by the id of their storage
         self.has_begun = False
 
     def of(self, value: Value) -> Value:
@@ -127,6 +128,8 @@ class _DeepCopy:
         if isinstance(value, Stored):
             return self._stored(value)
         if isinstance(value, Array) and isinstance(value.storage, Stored | Constant | List):
+            if self.views.setdefault(id(value.storage), value) is not value and not self.shares:
+                raise Refusal("deepcopy() of two views of one array is not compiled; copy each")
             return replace(value, storage=self.of(value.storage))  # type: ignore[arg-type]
         is_container = isinstance(value, Tuple) or type(value) is Either
         return (

@@ -170,6 +170,7 @@ class Array(Composite, Sequence):
 
     def _indexed(self, m: Machine, parts: list[Value]) -> tuple[Int, list[tuple[Int, Int]]]:
         offset, kept, axes = self.offset.raw, list[tuple[Int, Int]](), self.axes()
+        m.expect(sum(isinstance(p, Known) and p.constant is ... for p in parts) < 2, IndexError)
         for number, part in enumerate(parts):
             if part is NONE:
                 kept.append((1, 0))

@@ -17,6 +17,8 @@ from outplay.compiler.ir import Refusal
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
 
+DEEPEST = 3  # of the objects inside a key that are looked into
+
 
 def _is_unhashable(m: Machine, value: Value) -> bool:
     return value.has_true_type and any(
@@ -33,15 +35,15 @@ def _field_of(m: Machine, holder: Value, name: str) -> Value:
     return found or NULL
 
 
-def _need_sound_hash(m: Machine, key: Value, outer: tuple[type, ...]) -> None:
+def _need_sound_hash(m: Machine, key: Value, depth: int) -> None:
     for one in options_of(key):
         one = one.settled(m) if isinstance(one, Ref) else one
-        if outer and _is_unhashable(m, one):
+        if depth and _is_unhashable(m, one):
             m.expect(one is not key, TypeError)
             raise Refusal(f"this key may hold {one}, which cannot be hashed")
         for item in one.items if isinstance(one, Tuple) else ():
-            _need_sound_hash(m, item, outer)
-        if not isinstance(one, Object | Record | Instance) or one.sole_type in outer:
+            _need_sound_hash(m, item, depth)
+        if not isinstance(one, Object | Record | Instance) or depth > DEEPEST:
             continue
         if m.context.inherits(kind := one.sole_type, "__eq__"):
             continue
@@ -51,13 +53,13 @@ def _need_sound_hash(m: Machine, key: Value, outer: tuple[type, ...]) -> None:
             raise Refusal(f"{one} is a key that is hashed by its identity, but has its own __eq__")
         if names and method.__code__.co_filename == "<string>":  # a dataclass's
             for name in names[1:]:
-                _need_sound_hash(m, _field_of(m, one, name), (*outer, kind))
+                _need_sound_hash(m, _field_of(m, one, name), depth + 1)
 
 
 @native(primitives.need_sound_hash, settles=False)
 def _need_hash(m: Machine, _: Value, key: Value) -> Value:
     """Compiled code never calls an object's `__hash__`, so that must agree with its `__eq__`."""
-    _need_sound_hash(m, key, ())
+    _need_sound_hash(m, key, 0)
     return NONE
 
 
@@ -74,7 +76,7 @@ def _parts_of_key(m: Machine, key: Value) -> list[Value]:
 
 @native(primitives.cache_key)
 def _cache_key(m: Machine, key: Value) -> Value:
-    _need_sound_hash(m, key, ())
+    _need_sound_hash(m, key, 0)
     for part in _parts_of_key(m, key):
         if isinstance(part, Game | Object | Record) and m.context.inherits(
             part.sole_type, "__eq__"

@@ -210,7 +210,10 @@ def fill_with(target: Any, value: Any, /) -> None:
 
 def _chosen(source: Any, index: Any) -> Any:
     """For an index that holds arrays: the shape they broadcast to, and its parts."""
-    parts = tuple([operand(part) for part in (index if isinstance(index, tuple) else (index,))])
+    given = index if isinstance(index, tuple) else (index,)
+    if any([is_array(part) and part.dtype.kind not in "biu" for part in given]):
+        raise IndexError
+    parts = tuple([operand(part) for part in given])
     if len(parts) == 1 and is_array(parts[0]) and parts[0].dtype.kind == "b":
         if parts[0].shape != source.shape[: parts[0].ndim]:
             raise IndexError
@@ -286,7 +289,12 @@ def flatnonzero(source: Any, /) -> Any:
 
 @stands_for(*both("nonzero"))
 def nonzero(source: Any, /) -> Any:
-    return unravel(flatnonzero(source := asarray(source)), source.shape)
+    places = flatnonzero(source := asarray(source))
+    if source.ndim == 1:
+        return (places,)
+    items = [part for place in places for part in unravel(place, source.shape)]
+    table = new_array(items, (len(places), source.ndim), dtype_of(int))
+    return tuple([table[:, axis] for axis in range(source.ndim)])
 
 
 @stands_for("numpy.argwhere")
@@ -353,6 +361,8 @@ stands_for("numpy.flipud")(lambda source, /: flip(source, 0))
 @stands_for("numpy.rot90")
 def rot90(source: Any, k: int = 1) -> Any:
     source, k = asarray(source), k % 4
+    if source.ndim < 2:
+        raise ValueError
     if k % 2:
         return swapaxes(flip(source, 1), 0, 1) if k == 1 else flip(swapaxes(source, 0, 1), 1)
     return flip(flip(source, 0), 1) if k else source[:]
@@ -466,6 +476,8 @@ stands_for("numpy.vstack")(lambda parts, /: concatenate([_at_least(part, 2) for 
 
 @stands_for("numpy.stack")
 def stack(parts: Any, /) -> Any:
+    if not len(parts):
+        raise ValueError
     made = by_rows(parts) if is_array(parts) else array(parts)
     return as_joined(made, [asarray(part)[None] for part in parts]) if made.ndim > 2 else made
 

@@ -146,11 +146,15 @@ for _name in ("exp", "log", "tanh"):
 
 @stands_for("numpy.where")
 def where(condition: Any, /, *choices: Any) -> Any:
+    if len(choices) not in (0, 2):
+        raise ValueError
     return apply("where", condition, *choices) if choices else nonzero(condition)
 
 
 @stands_for(*both("clip"))
 def clip(source: Any, low: Any, high: Any, /) -> Any:
+    if low is None and high is None:
+        refuse("clip() needs a limit")
     source = source if low is None else apply("maximum", source, low)
     return source if high is None else apply("minimum", source, high)
 
@@ -273,6 +277,8 @@ def _reduced(name: str, reduce: Any, source: Any, axis: Any, keepdims: bool) -> 
     if axis is None or (source.ndim == 1 and axis_of(source, axis) == 0):
         return cast(reduce(flat(source), dtype), dtype, True)
     axis = axis_of(source, axis)
+    if name in ("min", "max", "argmin", "argmax") and not source.shape[axis]:
+        raise ValueError
     lanes = transpose(source, [*[a for a in range(source.ndim) if a != axis], axis])
     shape, kind = lanes.shape[:-1], dtype_of(int) if name == "count_nonzero" else dtype
     found = [reduce(lanes[unravel(place, shape)], kind) for place in range(product(shape))]
