@@ -89,6 +89,8 @@ _CHANGES = [
     "PRIZE = {prize} + 2",
     "@property\ndef PRIZE(self):\n    return 1 + self.last // 4",
     "def __init__(self):\n    super().__init__()\n    self.TAKES = {others}",
+    "def turn(self):\n    return self.player if sum(self.heaps) > 2 else 0",
+    "QUICKEST_WIN = not Rules.QUICKEST_WIN",
     "def __repr__(self):\n    return 'no change to the rules'",
 ]
 _FAMILIES = [

@@ -33,6 +33,7 @@ FAMILY = Family(
         ARMIES = {"red": [Token(4), Token(4)], "blue": (Token(5),)}
         WORTHS = {BLANK: 2, CROSS: 7, ARMIES["red"][1]: 11}
         ROUTES = [[1, 2], [1, 2], [3]]
+        SUMMER, WINTER = {"days": 3}, {"days": 3}
         NOTHING, UNKNOWN = object(), object()
         secret, is_secret = hidden(Token(6))
 
@@ -53,6 +54,7 @@ FAMILY = Family(
         "tokens": State("[$fixed, $fixed, $fixed, $fixed]", "self.told_apart()"),
         "tray": State("{0: $fixed}", "[{0}[0].rank, {0}[0] is self.tokens[0], {0}[0] is CROSS]"),
         "route": State("$route", "[*{0}, which({0}, ROUTES), {0} is self.DETOUR]"),
+        "season": State("$season", "[{0}['days'], which({0}, (SUMMER, WINTER))]"),
         "pending": State("$sentinel", "[{0} is NOTHING, {0} is UNKNOWN]"),
     },
     expressions={
@@ -66,6 +68,7 @@ FAMILY = Family(
             *["(CROSS, NOUGHT)[$bool]", "ARMIES['red'][$int % 2]", "$token if $bool else $fixed"],
         ],
         "route": ["ROUTES[0]", "ROUTES[1]", "self.DETOUR", "[1, 2]", "ROUTES[$int % 3]"],
+        "season": ["SUMMER", "WINTER", "{'days': 3}", "WINTER if $bool else SUMMER"],
         "sentinel": ["NOTHING", "UNKNOWN", "None", "NOTHING if $bool else UNKNOWN"],
         "int": ["$token.rank", "self.tokens.count($fixed)", "WORTHS.get((BLANK, CROSS)[$bool], 0)"],
         "bool": [
@@ -81,6 +84,7 @@ FAMILY = Family(
         "self.tokens.reverse()",
         "self.tray[0] = $token",
         "self.route = $route",
+        "self.season = $season",
         "self.pending = $sentinel",
         "@g = self.copy()\na = mixed(0, @g.told_apart()) % 53",
     ],
