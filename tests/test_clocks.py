@@ -145,7 +145,7 @@ def test_a_tablebases_win_is_no_win_if_a_larger_loss_would_outlast_the_clock():
     values = [[0, 0], [0, 0], [1, -1], *[[0, 0]] * 4, [2, -2]]
     game = Clocked(edges, [0] + [1] * 7, values, [True] * 8, limit=4)
     assert by_the_rules(game)[0] == 0
-    for start in (game.after("1"),):
+    for start in game, game.after("1"):
         engine = outplay.Engine(table_mb=1, compiled=False, book=outplay.tabulate(start))
         assert engine.solve(game).score.outcome == "draw"
 

@@ -48,6 +48,7 @@ def test_an_engine_scores_by_the_threefold_rule_whatever_its_table_holds(compile
         found = engine.solve(game, history=history, seed=seed)
         assert fields(found.score) == fields(max(true.values())) == fields(true[found.move])
         assert all_fields(engine.analyse(game, history=history)) == all_fields(true)
+        assert found.score.plies in (None, len(found.pv))
         found = engine.search(game, depth=1 + seed % 7, history=history)
         assert not found.exact or fields(found.score) == fields(max(true.values()))
         for move, score in engine.analyse(game, depth=1 + seed % 7, history=history).items():

@@ -70,3 +70,16 @@ def test_reshape_gives_a_view_and_a_view_can_be_written_where_numpys_does():
     cases = [f"written(self.a, {view}, n)" for view in views]
     cases += ["self.f += self.a[::-1]\ndigits(self.f.flat)", "np.diag(self.a)[1:] += n\nn"]
     assert_compiles(cases, SETUP, DEFINITIONS)
+
+
+def test_what_numpy_refuses_raises():
+    cases = [
+        "len(np.rot90(self.a[0], n))",
+        "len(np.stack([self.a[0]] * n))",
+        "self.a[..., ..., n % 3].size",
+        "len(self.a[np.arange(n) / 1])",
+        "len(np.zeros((0, n)).min(1))",
+        "len(np.where(self.a, n))",
+        "rows = np.nonzero(self.a)[0]\nwritten(rows, rows.ravel(), n)",
+    ]
+    assert_compiles(cases, SETUP, DEFINITIONS)

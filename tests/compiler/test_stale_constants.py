@@ -67,6 +67,39 @@ def test_a_field_of_an_object_inside_a_constant_may_change_any_number_of_times()
     assert_follows("PIECES = [Piece(5), Piece(3)]", gain, changes)
 
 
+EVERY_KIND = """
+import enum, types
+class Kind(enum.Enum):
+    A, B = 1, 2
+def make(k):
+    def get(by=0, *, more=0):
+        return k + by + more
+    return get
+get, MODULE, ONE = make(0), types.ModuleType("m"), Piece(0)
+ROWS, NAMED, GRID = [[0], [1, 2]], {0: (1, [0]), 1: (2, [3])}, np.zeros((2, 2), int)
+def put(k):
+    global worth
+    get.__closure__[0].cell_contents, get.__defaults__, get.__kwdefaults__["more"] = k, (k,), k
+    worth = MODULE.worth = ONE.worth = Piece.bonus = Kind.B.worth = ROWS[1][0] = GRID[1, 0] = k
+    NAMED[1][1][0], Kind.A.worth = k, 1
+put(0)
+"""
+
+
+def test_every_kind_of_constant_may_be_swept_when_it_has_become_a_parameter():
+    parts = "get()", "worth", "MODULE.worth", "ONE.worth", "ONE.bonus", "ROWS[move][0]"
+    parts += "NAMED[move][1][0]", "int(GRID[move, 0])", "[Kind.A, Kind.B][move].worth"
+    gain = " + ".join(f"{2**place} * {part}" for place, part in enumerate(parts))
+    changes = [f"put({k}); game.own.append({k})" for k in (1, 2, 3, 7, 1)]
+    assert_follows(EVERY_KIND, f"{gain} + self.own[-1]", changes, "self.own = [0]")
+
+
+def test_a_constant_that_the_state_holds_may_change():
+    changes = [f"PIECES[1].worth = {worth}" for worth in (6, 7, 8)]
+    gain = "self.piece.worth + (self.piece is PIECES[move])"
+    assert_follows("PIECES = [Piece(5), Piece(3)]", gain, changes, "self.piece = PIECES[1]")
+
+
 def test_two_names_may_come_to_mean_two_lists():
     definitions = "A = B = [1]\nC = D = {1: 2}"
     assert_follows(definitions, "(A is B) + 2 * (C is D)", ["B = [1]", "B, D = A, {1: 2}"])

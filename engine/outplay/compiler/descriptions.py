@@ -148,6 +148,8 @@ def _outline(value: Any) -> object:
         )
     if kind is slice:
         return "slice", describe((value.start, value.stop, value.step))
+    if kind.__module__ == "numpy.dtypes":
+        return "dtype", value.str
     if kind is FieldGetter:
         return "field", value.__reduce__()[1][0]
     if issubclass(kind, type):
