@@ -718,7 +718,6 @@ REFUSED = {
     ],
     deque.pop: [("deque([1]).pop(n)", "these arguments")],
     "numpy.add": [("whole(np.add(self.grid[0], n, self.grid[1]))", "these arguments")],
-    "numpy.reshape": [("whole(self.grid[:, :2].reshape(3, 2, 1)) + n", "may make a view")],
     "numpy.sum": [
         ("real((ROUGH * n).reshape(4, 5).T.sum())", "order in which"),
         ("real(*(ROUGH * n).reshape(10, 2).sum(axis=0))", "order in which"),

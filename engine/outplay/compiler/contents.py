@@ -7,15 +7,17 @@ has the first two, sorted by hash, so that equal sets are laid out alike.
 from __future__ import annotations
 
 import enum
+import functools
 from collections import Counter, OrderedDict, defaultdict, deque
 from types import SimpleNamespace
 from typing import Any
 
-from outplay.compiler import texts
+from outplay.compiler import set_layout, texts
 from outplay.model.codecs.base import CODECS, attributes, is_built_in
 from outplay.model.states import is_array, is_numpy_scalar
 
 ITEMS = "[]"  # a vector's one field
+TABLE, LISTED = "_table", "_listed"  # of a set whose order matters: its table, or its members
 HASH_MASK, HASH_FACTOR = 0xFFFF, 251
 DICTS, SETS = (dict, defaultdict, OrderedDict, Counter), (set, frozenset)
 CONTAINERS = (*DICTS, *SETS, deque)
@@ -40,8 +42,21 @@ def kind_of(value: Any) -> Any:
     return value.dtype if is_array(value) else type(value)
 
 
-def items_of(vector: Any) -> Any:
-    return vector.ravel().tolist() if is_array(vector) else vector
+class _SetFields(dict[str, Any]):
+    """Two more fields are there only for those who ask for them by name."""
+
+    def __init__(self, members: Any, fields: dict[str, Any]) -> None:
+        super().__init__(fields)
+        self.members = members
+
+    @functools.cached_property
+    def order(self) -> dict[str, Any]:
+        is_kept = type(self.members) is frozenset  # a copy of the game lays out any other anew
+        table = set_layout.table_of(self.members) if is_kept else None
+        return {TABLE: table, LISTED: [*self.members]}
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return self.order[name] if name in (TABLE, LISTED) else super().get(name, default)
 
 
 def fields_of(record: Any, alphabet: texts.Texts) -> dict[str, Any]:
@@ -52,7 +67,8 @@ def fields_of(record: Any, alphabet: texts.Texts) -> dict[str, Any]:
         return own | {"_keys": keys, "_hashes": hashes, "_values": [*record.values()]}
     if isinstance(record, SETS):
         pairs = sorted(((hash_of(key, alphabet), key) for key in record), key=lambda p: p[0])
-        return own | {"_keys": [key for _, key in pairs], "_hashes": [code for code, _ in pairs]}
+        columns = {"_keys": [key for _, key in pairs], "_hashes": [code for code, _ in pairs]}
+        return _SetFields(record, own | columns)
     if isinstance(record, deque):
         return own | {"_items": [*record], "maxlen": record.maxlen}
     return own
@@ -62,7 +78,8 @@ def refill(record: Any, fields: dict[str, Any]) -> Any:
     """The reverse of `fields_of`. A frozenset is made anew."""
     keys, values, items = (fields.pop(name, None) for name in ("_keys", "_values", "_items"))
     if isinstance(record, (dict, *SETS, deque)):
-        fields.pop("_hashes", None)
+        for name in ("_hashes", TABLE, LISTED):
+            fields.pop(name, None)
     else:
         named = {"_keys": keys, "_values": values, "_items": items}
         fields |= {name: value for name, value in named.items() if value is not None}

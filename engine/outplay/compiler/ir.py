@@ -74,6 +74,8 @@ class Op(StrEnum):
     TEXT_HASH = auto()
     TEXT_OF_INT = auto()
 
+    NOTE = auto()  # for `front.order`, which removes it
+
     # These stop at their site.
     CHECK = auto()  # if the argument is 0
     INDEX = auto()  # place, length: if it is outside; otherwise the place, counted from the start
@@ -178,6 +180,7 @@ class Var(Ranged):
     cell: Cell | None = None  # of a load or a store
     site: Site | None = None  # of an operation that may stop
     about: Any = None  # the function, the struct or whatever else the operation is for
+    role: Any = None  # which use of a container it is a part of
     demand: int = 0  # how many of its low bits anything uses
 
 
@@ -201,7 +204,7 @@ Functions: TypeAlias = dict[str, list[Block]]
 
 COMPARISONS = frozenset({Op.LT, Op.LE, Op.GT, Op.GE, Op.EQ, Op.NE})
 STORES = frozenset({Op.STORE, Op.FILL})
-STATEMENTS = STORES | {Op.CHECK, Op.CALL, Op.RESERVE, Op.SLIDE, Op.FORGET}  # these have no result
+STATEMENTS = STORES | {Op.CHECK, Op.CALL, Op.RESERVE, Op.SLIDE, Op.FORGET, Op.NOTE}  # no result
 EFFECTS = STATEMENTS | {Op.INDEX, Op.FIT}  # these run even if nothing uses them
 HEAP_BYTES = 1 << 26  # for all that one call of a method makes
 FOLDS: dict[Op, Callable[..., int]] = {

@@ -12,7 +12,7 @@ from outplay.compiler.packing import Packer
 from outplay.model.labels import Part
 
 # A container's own fields, of which the first three hold its items.
-CONTENTS = "_keys", "_values", "_items", "_hashes", "maxlen"
+CONTENTS = "_keys", "_values", "_items", "_hashes", "maxlen", contents.TABLE, contents.LISTED
 
 
 def is_container(pool: PoolForm) -> bool:

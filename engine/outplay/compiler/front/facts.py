@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from time import process_time
 from typing import Any, TypeVar
 
@@ -66,6 +67,17 @@ class Alphabet(Texts, Fact):
         return super().code(text)
 
 
+@dataclass
+class Order:
+    """What is known of where the order of sets goes. See `front.order`."""
+
+    is_read: bool = False  # whether the rules go through any set
+    is_exact: bool = False  # whether sets keep the tables that CPython's would
+    lists: list[Pool] = field(default_factory=list)  # that may be unordered
+    copied: list[Pool] = field(default_factory=list)  # of sets that keep no table
+    consumers: set[Hashable] = field(default_factory=set)  # calls of min, max and sorted on those
+
+
 class Context:
     def __init__(
         self, game: Any, lookups: Lookups, loose: frozenset[str], exact: bool, real: bool
@@ -94,6 +106,7 @@ class Context:
         self.hints: dict[Hashable, Any] = {}  # what varied round each loop last time
         self.shuffles = False
         self.drains = self.drops_iterators = False  # of the moves, in asking if the game is over
+        self.order = Order()
         self.rounds = False  # whether it matters which functions `value()` calls
         self.listed_at: Where | None = None  # the definition of `moves()`
         self._origins: dict[

@@ -22,6 +22,7 @@ from outplay.compiler.front.kinds.objects import Class, new_object, present
 from outplay.compiler.front.kinds.sequences import Sequence, Slice, Tuple
 from outplay.compiler.front.kinds.tables import keywords_of, new_dict
 from outplay.compiler.front.machine import EndOfPath, Machine, Path, Start, Thrown
+from outplay.compiler.front.order import notes
 from outplay.compiler.front.prelude import dicts, formats, sequences, special
 from outplay.compiler.front.templates import options_of
 from outplay.compiler.front.values import NULL, Answer, Call, Ref, Value
@@ -54,6 +55,9 @@ class Interpreter(Machine):
 
     def call_apart(self, frame: Frame) -> Value:
         return calls.call_apart(self, frame)
+
+    def role(self) -> Any:
+        return notes.role_of(self)
 
     def run(self) -> None:
         """Translates the unit. Its first frame may already turn out to lead nowhere."""
@@ -129,6 +133,7 @@ class Interpreter(Machine):
         if isinstance(answer, Paused):
             self._began[len(self.frames)] = self.here()
             self.frames.append(replace(answer, discards=discard).resume())
+            notes.note_call(self)
         elif not discard:
             self._stack.append(answer)
 

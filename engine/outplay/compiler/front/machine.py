@@ -52,6 +52,7 @@ class Machine:
         self.where = where  # the innermost line of the user's own code
         self.work = 0  # a measure of the time that this takes, and that LLVM will
         self.loops: dict[int, tuple[Hashable, Start]] = {}  # each unrolled one, with its place
+        self.doing: Any = None  # what the current operation is, for `order.notes`
         self._addresses = itertools.count()
         self._before: tuple[int, list[Value], list[Value], Heap] = (0, [], [], {})
         self._history: list[Var | bool] = []  # what the current operation has emitted and decided
@@ -74,6 +75,10 @@ class Machine:
         """The result of a function that is not inlined."""
         raise NotImplementedError
 
+    def role(self) -> Any:
+        """Which use of a container is being translated."""
+        raise NotImplementedError
+
     # Writing code
 
     def emit(
@@ -91,7 +96,7 @@ class Machine:
             if not isinstance(var, Var) or var.op is not op:
                 self._abandon()
         else:
-            var = Var(op, list(args), self.where, cell, site, about)
+            var = Var(op, list(args), self.where, cell, site, about, self.role())
             self.block.ops.append(var)
             self.work += 2
         self._history.append(var)
@@ -172,7 +177,7 @@ class Machine:
     def begin_operation(self) -> None:
         frame = self.frames[-1]
         self._before = frame.pc, frame.variables, frame.stack[:], self.heap
-        self._history = []
+        self._history, self.doing = [], None
         self.work += 1
 
     def decide(self, condition: Int) -> bool:
@@ -207,7 +212,7 @@ class Machine:
     def enter(self, path: Path) -> None:
         self.block, self.heap, self.where = path.block, path.heap, path.where
         self.frames = [paused.resume() for paused in path.frames]
-        self._repeating = deque(path.history)
+        self._repeating, self.doing = deque(path.history), None
 
 
 def _folded(op: Op, args: tuple[Int, ...]) -> Int | None:

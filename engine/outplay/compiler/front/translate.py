@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from outplay.compiler import graph
-from outplay.compiler.front import kinds, memory, prelude, settling
+from outplay.compiler.front import kinds, memory, prelude, rounding, settling
 from outplay.compiler.front.bytecode import routine
 from outplay.compiler.front.calls import translate_unit
 from outplay.compiler.front.facts import BUDGET_SECONDS, Context, OverBudget, Restart
@@ -23,6 +23,7 @@ from outplay.compiler.front.kinds.sequences import Sequence
 from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.order import guards
 from outplay.compiler.front.pools import Unit
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.templates import leaves_of
@@ -80,12 +81,16 @@ class _TrialMoveMet(Exception):
     """`moves()` writes to the state, so its generator may not be left suspended."""
 
 
+class _OrderMet(Exception):
+    """The order of a set may decide something."""
+
+
 def translate(game: Any, loose: frozenset[str]) -> Translation:
-    exact = real = rounds = drains = False
+    exact = real = rounds = drains = ordered = False
     managed = _assigned_in(type(game).perform) & vars(game).keys()
     while True:
         context = Context(game, Lookups(game, loose), loose, exact, real)
-        context.rounds, context.drains = rounds, drains
+        context.rounds, context.drains, context.order.is_exact = rounds, drains, ordered
         for name in sorted(managed):
             context.manage(name)
         try:
@@ -98,6 +103,8 @@ def translate(game: Any, loose: frozenset[str]) -> Translation:
             rounds = True
         except _TrialMoveMet:
             drains = True
+        except _OrderMet:
+            ordered = True
         except Refusal as refusal:
             refusal.steps = context.lookups.steps
             raise
@@ -148,14 +155,18 @@ def _translate(context: Context) -> Translation:
     try:
         # Most is learnt from these two, so the others wait until they have settled.
         for units in (questions[:2], questions):
-            _settle(context, units)
+            plan = _settle_order(context, units)
     except OverBudget:
         reason = f"{context.unit.name.partition('.')[0]}() takes over {BUDGET_SECONDS} s to compile"
         raise Refusal(f"{reason}; split it into smaller functions", context.unit.where) from None
     if context.drops_iterators and not context.drains and _writes_state(context, questions[0]):
         raise _TrialMoveMet
-    units = _needed(questions)
-    functions = {unit.name: graph.simplified(unit.blocks[0]) for unit in units}
+    if plan:
+        guards.Guards(Interpreter(context, questions[0].where), plan).write()
+    for unit in _needed(questions):
+        guards.strip_notes(unit.blocks[0])
+    functions = _functions(questions)
+    rounding.finish(context, questions, functions)
     sites = (b.site for blocks in functions.values() for b in blocks if b.end is End.REFUSE)
     refusals = [*dict.fromkeys(site for site in sites if site)]
     for unit in questions:
@@ -171,6 +182,22 @@ def _translate(context: Context) -> Translation:
                 refusal.others = refusals
                 raise refusal
     return Translation(context, functions, refusals)
+
+
+def _functions(questions: list[Unit]) -> Functions:
+    return {unit.name: graph.simplified(unit.blocks[0]) for unit in _needed(questions)}
+
+
+def _settle_order(context: Context, questions: list[Unit]) -> guards.Plan | None:
+    """Settles the rest too. None if the rules never go through a set."""
+    while True:
+        _settle(context, questions)
+        if not context.order.is_read:
+            return None
+        if not (plan := guards.planned(context, _functions(questions))).teach():
+            if plan.wants_tables() and not context.order.is_exact:
+                raise _OrderMet
+            return plan
 
 
 def _settle(context: Context, questions: list[Unit]) -> None:

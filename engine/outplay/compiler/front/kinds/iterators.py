@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.library import native
+from outplay.compiler.front.order import notes
 from outplay.compiler.front.prelude import primitives, sequences
 from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.values import Answer, Call, Marker, Part, Ref, Value, kind
@@ -88,6 +89,8 @@ class Cursor(Value):
 
     def advance(self, m: Machine, address: int) -> Value | None:
         source: Any = self.source.settled(m)
+        if notes.is_unordered(m, source):
+            m.doing = notes.Doing.TURN
         place, size = self.unrolled[0] if self.unrolled else self.place.raw, source.size(m)
         if not m.decide(m.emit(Op.LT, place, size)):
             m.put(address, SPENT)
@@ -98,8 +101,14 @@ class Cursor(Value):
                 address, Cursor(self.source, self.place, (self.unrolled[0] + 1, self.unrolled[1]))
             )
         else:
-            m.put(address, Cursor(self.source, Number(m.emit(Op.ADD, place, 1)), None))
+            following = m.emit(Op.ADD, place, 1)
+            m.put(address, Cursor(self.source, Number(following), None))
+            notes.note_turn(m, source, place, size, following)
         return source.at(m, place)  # type: ignore[no-any-return]
+
+
+def is_in_unordered_loop(m: Machine) -> bool:
+    return any(type(v) is Cursor and notes.is_unordered(m, v.source) for v in m.heap.values())
 
 
 def cursor(m: Machine, source: Sequence) -> Iterator:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.forms import Types
 from outplay.compiler.front import memory
+from outplay.compiler.front.kinds.iterators import is_in_unordered_loop
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.kinds.sequences import (
@@ -21,6 +22,7 @@ from outplay.compiler.front.kinds.sequences import (
     moved,
 )
 from outplay.compiler.front.library import native
+from outplay.compiler.front.order.notes import Doing
 from outplay.compiler.front.pools import Field
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.prelude import sequences as prelude
@@ -81,6 +83,8 @@ class List(Ref, Sequence):
 
     def put(self, m: Machine, place: Int, value: Value) -> None:
         held = self._for_place(m, place, value)
+        if isinstance(held, Items) and isinstance(place, Var) and is_in_unordered_loop(m):
+            held = self.spilt(m)  # where `counts[kind] += 1` is seen to commute
         if isinstance(held, Vector):
             return held.put(m, place, value)
         items = [
@@ -203,6 +207,7 @@ def _own(m: Machine, target: Value) -> Any:
 
 @native(list.append, settles=False)
 def _append(m: Machine, target: Value, item: Value, /) -> Value:
+    m.doing = Doing.APPEND
     _own(m, target).append(m, item)
     return NONE
 
@@ -212,6 +217,7 @@ def _extend(m: Machine, target: Value, more: Value, /) -> Answer:
     items = few_items(m, more)
     if items is None:
         return Call(prelude.extend, (target, more))
+    m.doing = Doing.APPEND
     for item in items:
         _own(m, target).append(m, item)
     return NONE

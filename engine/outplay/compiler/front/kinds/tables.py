@@ -12,7 +12,7 @@ from outplay.compiler.front.kinds import floats
 from outplay.compiler.front.kinds.lists import List, few_items, new_list
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.kinds.objects import Instance, Thing, blank_object, new_object
+from outplay.compiler.front.kinds.objects import Thing, blank_object, new_object
 from outplay.compiler.front.kinds.sequences import Sequence, Tuple, Vector
 from outplay.compiler.front.kinds.texts import Member, Text, as_text
 from outplay.compiler.front.library import native
@@ -176,19 +176,3 @@ def keywords_of(m: Machine, mapping: Value) -> dict[str, Value]:
 def _new(m: Machine, made: Any, /, *args: Value, **named: Value) -> Value:
     m.expect(isinstance(getattr(made, "constant", None), type), TypeError)
     return blank_object(m, made.constant)
-
-
-@native(primitives.keys_of)
-def _keys_of(m: Machine, members: Value) -> Value:
-    """A set's order is not Python's, and in max-n the order of the moves decides ties."""
-    if isinstance(members, Instance):
-        return m.context.once("keys", lambda: m.wrap((*members.constant,)), members.constant)
-    game, frames = m.context.game, m.frames
-    is_maxn = game.PLAYERS > 2 or (game.PLAYERS == 2 and not game.ZERO_SUM)
-    inner = [frame.owner.__name__ for frame in frames if not frame.is_users]
-    if is_maxn and m.unit.lists_moves and "sorted_" not in inner:
-        raise Refusal(
-            "a set's order may decide that of the moves, and so max-n's ties; use sorted()"
-        )
-    found: Any = members.attribute(m, "_keys")
-    return found  # type: ignore[no-any-return]

@@ -26,15 +26,52 @@ from outplay.compiler.front.prelude.primitives import (
     is_frozen,
     is_iterator,
     is_sequence,
+    same,
     special_method,
+)
+from outplay.compiler.front.prelude.sequences import sort_by
+from outplay.compiler.front.prelude.set_primitives import (
+    is_unordered,
+    lists_moves_freely,
+    note_sorted,
+    note_tie,
 )
 
 
 @stands_for(sorted)
 def sorted_(source: Any, /, *, key: Any = None, reverse: bool = False) -> Any:
+    if is_unordered(source):
+        return _sorted_anyhow(source, key, index(reverse) != 0)
     items = list(source)
     items.sort(key=key, reverse=reverse)
     return items
+
+
+def _sorted_anyhow(source: Any, key: Any, backwards: bool) -> Any:
+    items = list(source)
+    keys = list(items) if key is None else [key(item) for item in items]
+    is_tied = sort_unordered(items, keys, backwards)
+    if key is not None and lists_moves_freely():  # where a tie is likely to do no harm
+        if not is_tied:
+            note_sorted(items)
+        return items
+    note_tie(items, is_tied, key is not None)
+    return as_ordered(items)
+
+
+def sort_unordered(items: Any, keys: Any, backwards: bool) -> bool:
+    """Gives whether two items tie, so that the order which they came in still shows."""
+    sort_by(items, keys, backwards)
+    for at in range(1, len(items)):
+        is_after = keys[at] < keys[at - 1] if backwards else keys[at - 1] < keys[at]
+        if not is_after and not same(None, items[at - 1], items[at]):
+            return True
+    return False
+
+
+def as_ordered(items: Any) -> Any:
+    """A copy that is not taken to be unordered."""
+    return list(items)
 
 
 @stands_for(any)
@@ -86,6 +123,8 @@ stands_for(sum)(_compensated_sum if sys.version_info >= (3, 12) else _plain_sum)
 def _extreme(args: Any, key: Any, default: Any, least: bool) -> Any:
     if len(args) != 1 and default is not ABSENT:
         raise TypeError
+    if len(args) == 1 and is_unordered(args[0]):
+        return _extreme_anyhow(args[0], key, default, least)
     best = best_key = ABSENT
     for item in args[0] if len(args) == 1 else args:
         rank = item if key is None else key(item)
@@ -96,6 +135,37 @@ def _extreme(args: Any, key: Any, default: Any, least: bool) -> Any:
     if best is ABSENT and default is ABSENT:
         raise ValueError
     return default if best is ABSENT else best
+
+
+def _extreme_anyhow(source: Any, key: Any, default: Any, least: bool) -> Any:
+    items = list(source) if key is None else [(key(item), item) for item in source]
+    if items:
+        return best_of(items, key is not None, least)
+    if default is ABSENT:
+        raise ValueError
+    return default
+
+
+def best_of(items: Any, are_pairs: bool, least: bool) -> Any:
+    """Of an unordered list. It is Python's choice if it beats every other item."""
+    best = items[0]
+    for item in items:
+        if are_numbers(best, item):
+            best = extreme(best, item, least)
+        elif _beats(item, best, are_pairs, least):
+            best = item
+    for item in items:
+        if not are_numbers(best, item) and not _beats(best, item, are_pairs, least):
+            note_tie(items, not same(None, item, best), are_pairs)
+    return best[1] if are_pairs else best
+
+
+def _beats(item: Any, other: Any, are_pairs: bool, least: bool) -> Any:
+    rank, other_rank = (item[0], other[0]) if are_pairs else (item, other)
+    return rank < other_rank if least else rank > other_rank
+
+
+CONSUMERS, GATHERERS = (sorted_, _extreme), (_sorted_anyhow, _extreme_anyhow)
 
 
 @stands_for(min)

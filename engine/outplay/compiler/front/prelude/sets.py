@@ -1,10 +1,24 @@
-"""Sets and frozensets. Their keys are kept in the order of their hashes, which is not Python's."""
+"""Sets and frozensets. Their keys are kept in the order of our own hashes, which is not Python's.
+
+In a game that needs Python's order, each set also has the table that CPython's would, or None.
+"""
 
 from typing import Any
 
 from outplay.compiler.front.library import stands_for
-from outplay.compiler.front.prelude.dicts import contains, place_of, steady
-from outplay.compiler.front.prelude.primitives import cut, hashed, keys_of, new, shorten, squeeze_in
+from outplay.compiler.front.prelude import set_tables as tables
+from outplay.compiler.front.prelude.dicts import contains, place_of
+from outplay.compiler.front.prelude.primitives import cut, hashed, new, shorten, squeeze_in
+from outplay.compiler.front.prelude.set_primitives import (
+    apart,
+    constant_order,
+    keeps_tables,
+    loop_over,
+    need_order,
+    python_hash,
+    set_table,
+    table_of,
+)
 
 SETS: Any = set, frozenset
 
@@ -15,24 +29,58 @@ def _both(name: str) -> tuple[Any, ...]:
 
 @stands_for(*_both("__iter__"))
 def iterate(members: Any, /) -> Any:
-    return steady(keys_of(members))
+    if (listed := constant_order(members)) is not None:
+        return iter(listed)
+    keys = members._keys
+    if keeps_tables() and (table := table_of(members)) is not None:
+        places = apart(tables.ranked, table, [python_hash(key) for key in keys])
+        return loop_over([keys[place] for place in places], keys, True)
+    return loop_over(keys, keys, False)
+
+
+def _new(kind: Any) -> Any:
+    members = new(kind)
+    if keeps_tables():
+        set_table(members, apart(tables.fresh))
+    return members
+
+
+def _follow(members: Any, change: Any, *args: Any) -> None:
+    """Brings a set's table up to date with its keys."""
+    set_table(members, apart(change, table_of(members), *args, len(members._keys)))
 
 
 @stands_for(set.add)
 def add(members: Any, key: Any, /) -> None:
-    if place_of(members, key, code := hashed(None, key)) < 0:
-        hashes, place = members._hashes, len(members._hashes)
-        while place and hashes[place - 1] > code:
-            place -= 1
-        squeeze_in(hashes, place, code)
-        squeeze_in(members._keys, place, key)
+    if insert(members, key) and keeps_tables():
+        _follow(members, tables.added, python_hash(key))
+
+
+def insert(members: Any, key: Any, /) -> bool:
+    """Gives whether the key is new. The table is left to the caller."""
+    if place_of(members, key, code := hashed(None, key)) >= 0:
+        return False
+    hashes, place = members._hashes, len(members._hashes)
+    while place and hashes[place - 1] > code:
+        place -= 1
+    squeeze_in(hashes, place, code)
+    squeeze_in(members._keys, place, key)
+    return True
 
 
 @stands_for(set.discard)
 def discard(members: Any, key: Any, /) -> None:
-    if (place := place_of(members, key, hashed(None, key))) >= 0:
-        cut(members._hashes, place, 1)
-        cut(members._keys, place, 1)
+    if take_away(members, key) and keeps_tables():
+        _follow(members, tables.dropped, python_hash(key))
+
+
+def take_away(members: Any, key: Any, /) -> bool:
+    """Gives whether the key was there. The table is left to the caller."""
+    if (place := place_of(members, key, hashed(None, key))) < 0:
+        return False
+    cut(members._hashes, place, 1)
+    cut(members._keys, place, 1)
+    return True
 
 
 @stands_for(set.remove)
@@ -47,14 +95,23 @@ def remove(members: Any, key: Any, /) -> None:
 def pop(members: Any, /) -> Any:
     if not members._keys:
         raise KeyError
-    members._hashes.pop(0)
-    return members._keys.pop(0)
+    place = 0
+    if keeps_tables() and (table := table_of(members)) is not None:
+        code = apart(tables.popped, table)
+        while python_hash(members._keys[place]) != code:
+            place += 1
+    else:
+        need_order(len(members._keys) == 1)
+    members._hashes.pop(place)
+    return members._keys.pop(place)
 
 
 @stands_for(set.clear)
 def clear(members: Any, /) -> None:
     shorten(members._hashes, len(members._hashes))
     shorten(members._keys, len(members._keys))
+    if keeps_tables():
+        set_table(members, apart(tables.emptied, table_of(members)))
 
 
 @stands_for(set.__init__)
@@ -66,17 +123,35 @@ def start(members: Any, source: Any = (), /) -> None:
 @stands_for(set.update)
 def update(members: Any, /, *sources: Any) -> None:
     for source in sources:
-        for key in list(source._keys) if isinstance(source, SETS) else source:
-            add(members, key)
+        if not isinstance(source, SETS):
+            _add_each(members, source)
+        elif not keeps_tables() or source is not members:
+            for key in list(source._keys):
+                insert(members, key)
+            if keeps_tables():
+                merge(members, table_of(source))
+
+
+def merge(members: Any, table: Any, /) -> None:
+    _follow(members, tables.merged, table)
+
+
+def _add_each(members: Any, source: Any) -> None:
+    if keeps_tables() and isinstance(source, dict) and type(source) is dict:
+        set_table(members, apart(tables.roomy, table_of(members), len(source)))
+    for key in source:
+        add(members, key)
 
 
 def _made(kind: Any, source: Any) -> Any:
+    if not isinstance(source, SETS):
+        _add_each(members := _new(kind), source)
+        return members
     members = new(kind)
-    if isinstance(source, SETS):
-        members._keys, members._hashes = list(source._keys), list(source._hashes)
-    else:
-        for key in source:
-            add(members, key)
+    members._keys, members._hashes = list(source._keys), list(source._hashes)
+    if keeps_tables():
+        table = apart(tables.merged, apart(tables.fresh), table_of(source), len(source._keys))
+        set_table(members, table)
     return members
 
 
@@ -87,6 +162,8 @@ def set_(source: Any = (), /) -> Any:
 
 @stands_for(frozenset)
 def frozenset_(source: Any = (), /) -> Any:
+    if keeps_tables() and isinstance(source, frozenset) and type(source) is frozenset:
+        return source
     return _made(frozenset, source)
 
 
@@ -96,50 +173,73 @@ def _base(members: Any) -> Any:
 
 @stands_for(*_both("copy"))
 def copy(members: Any, /) -> Any:
-    return _made(_base(members), members)
+    return _base(members)(members)
 
 
 def _as_set(source: Any) -> Any:
     return source if isinstance(source, SETS) else _made(set, source)
 
 
-def _filtered(members: Any, sources: Any, inside: bool) -> Any:
-    for source in sources:
-        other, kept = _as_set(source), new(_base(members))
-        for place in range(len(members._keys)):
-            key, code = members._keys[place], members._hashes[place]
-            if (place_of(other, key, code) >= 0) == inside:
-                kept._keys.append(key)
-                kept._hashes.append(code)
-        members = kept
-    return members if sources else copy(members)
+def _filtered(members: Any, other: Any, inside: bool) -> Any:
+    """The table is left to the caller."""
+    kept = new(_base(members))
+    for place in range(len(members._keys)):
+        key, code = members._keys[place], members._hashes[place]
+        if (place_of(other, key, code) >= 0) == inside:
+            kept._keys.append(key)
+            kept._hashes.append(code)
+    return kept
 
 
 @stands_for(*_both("union"))
 def union(members: Any, /, *sources: Any) -> Any:
-    update(made := copy(members), *sources)
+    made = _made(_base(members), members)
+    for source in sources:
+        if not keeps_tables() or source is not members:
+            update(made, source)
     return made
 
 
 @stands_for(*_both("intersection"))
 def intersection(members: Any, /, *sources: Any) -> Any:
-    return _filtered(members, sources, True)
+    for source in sources:
+        kept = _filtered(members, _as_set(source), True)
+        if keeps_tables():
+            is_plain = isinstance(source, SETS) and source is not members
+            other = table_of(source) if is_plain else None
+            set_table(kept, apart(tables.shared, table_of(members), other, len(kept._keys)))
+        members = kept
+    return members if sources else _made(_base(members), members)
 
 
 @stands_for(*_both("difference"))
 def difference(members: Any, /, *sources: Any) -> Any:
-    return _filtered(members, sources, False)
+    if not sources:
+        return _made(_base(members), members)
+    kept = _filtered(members, other := _as_set(sources[0]), False)
+    if keeps_tables():
+        own = None if isinstance(sources[0], dict) else table_of(members)
+        is_set = isinstance(sources[0], SETS)
+        set_table(kept, apart(tables.without, own, table_of(other), is_set, len(kept._keys)))
+    difference_update(kept, *sources[1:])
+    return kept
 
 
 @stands_for(*_both("symmetric_difference"))
 def symmetric_difference(members: Any, source: Any, /) -> Any:
     other = _as_set(source)
-    return union(difference(members, other), difference(other, members))
+    made = _filtered(members, other, False)
+    for key in _filtered(other, members, False)._keys:
+        insert(made, key)
+    if keeps_tables():
+        set_table(made, None)
+    return made
 
 
-def _become(members: Any, made: Any) -> Any:
+def _become(members: Any, made: Any) -> None:
     members._keys[:], members._hashes[:] = made._keys, made._hashes
-    return members
+    if keeps_tables():
+        set_table(members, apart(tables.replaced, table_of(members), table_of(made)))
 
 
 @stands_for(set.intersection_update)
@@ -149,7 +249,20 @@ def intersection_update(members: Any, /, *sources: Any) -> None:
 
 @stands_for(set.difference_update)
 def difference_update(members: Any, /, *sources: Any) -> None:
-    _become(members, difference(members, *sources))
+    for source in sources:
+        other = _as_set(source)
+        for key in list(other._keys):
+            take_away(members, key)
+        if keeps_tables():
+            reduce(members, None if other is members else table_of(other))
+
+
+def reduce(members: Any, table: Any, /) -> None:
+    _follow(members, tables.reduced, table)
+
+
+def _toggle(members: Any, other: Any) -> None:
+    _become(members, symmetric_difference(members, other))
 
 
 @stands_for(*_both("issubset"))
@@ -168,21 +281,22 @@ def isdisjoint(members: Any, source: Any, /) -> bool:
     return not any(contains(members, key) for key in source)
 
 
-def _operator(name: str, function: Any) -> None:
+def _operator(name: str, function: Any, change: Any) -> None:
     def operate(members: Any, other: Any, /) -> Any:
         return function(members, other) if isinstance(other, SETS) else NotImplemented
 
     def in_place(members: Any, other: Any, /) -> Any:
-        return (
-            _become(members, function(members, other))
-            if isinstance(other, SETS)
-            else NotImplemented
-        )
+        if not isinstance(other, SETS):
+            return NotImplemented
+        change(members, other)
+        return members
 
     stands_for(*_both(f"__{name}__"))(operate)
-    if hasattr(set, f"__i{name}__"):
+    if change:
         stands_for(getattr(set, f"__i{name}__"))(in_place)
 
+
+_IN_PLACE = {"or": update, "and": intersection_update, "sub": difference_update, "xor": _toggle}
 
 for _name, _function in {
     "or": union,
@@ -195,4 +309,4 @@ for _name, _function in {
     "gt": lambda a, b: len(a) > len(b) and issubset(b, a),
     "eq": lambda a, b: len(a) == len(b) and issubset(a, b),
 }.items():
-    _operator(_name, _function)
+    _operator(_name, _function, _IN_PLACE.get(_name))

@@ -1,0 +1,344 @@
+"""Decides which loops and lists may be left in our own order, and checks the rest as they run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from outplay.compiler import graph
+from outplay.compiler.contents import ITEMS, SETS, TABLE
+from outplay.compiler.front import settling
+from outplay.compiler.front.facts import Context
+from outplay.compiler.front.kinds.literals import NONE
+from outplay.compiler.front.kinds.numbers import Number
+from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.order import commuting
+from outplay.compiler.front.order.exits import Exits, uses_member
+from outplay.compiler.front.order.loops import Flow, Loop, address_in, doing, fold_extremes
+from outplay.compiler.front.order.notes import (
+    BY_KEY,
+    Doing,
+    Need,
+    Sorted,
+    Tie,
+    Turn,
+    is_among,
+    is_note,
+)
+from outplay.compiler.front.pools import Field, Pool
+from outplay.compiler.front.templates import leaves_as, pools_in, widen
+from outplay.compiler.ir import STORES, Block, Cell, Fault, Functions, Int, Op, Site, Var
+from outplay.kernel.questions import QUESTIONS
+from outplay.model import contract
+
+REASON = "the order of a set may decide something here, and Python's is not known; use sorted()"
+_MOVES = "a set's order may decide that of the moves, and so max-n's ties; use sorted()"
+_HARMLESS = {*BY_KEY, Doing.APPEND, Doing.BLIND}  # on an unordered list
+
+
+def _is_kind(pool: Pool, kinds: type | tuple[type, ...]) -> bool:
+    return isinstance(pool.kind, type) and issubclass(pool.kind, kinds)
+
+
+def _is(value: Int, op: Op) -> bool:
+    return isinstance(value, Var) and value.op is op
+
+
+class Plan:
+    """What is unordered, and what has to be checked."""
+
+    def __init__(self, context: Context, functions: Functions) -> None:
+        self.context, self.flow = context, Flow(context, functions)
+        self.state = {*settling.reached_from([context.root])}
+        self.columns = {
+            column: pool
+            for pool in settling.live_pools(context)
+            if _is_kind(pool, (dict, *SETS))
+            for name in ("_keys", "_hashes", "_values")
+            for column in pools_in(getattr(pool.fields.get(name), "template", None))
+        }
+        # A list in a position or a move must be in order. A dict need not, if nothing shows it.
+        held = self.state | {*settling.reached_from(pools_in(context.moves.template))}
+        self.ordered = held - self.columns.keys()
+        self.steady = self.state & self.columns.keys() if context.game.REPEATS else set[Pool]()
+        self._loops: dict[Var, tuple[Loop, commuting.Proof | None, Exits | None]] = {}
+        self._spread()
+        self.suspects = self.unordered  # the loops over these have to be noted
+        doubted = [self._pool(var) for var in self.doubts if not is_note(var, Need)]
+        if shown := {self.columns[p] for p in doubted if p in self.state and p in self.columns}:
+            self.steady |= {column for column, pool in self.columns.items() if pool in shown}
+            self._spread()
+
+    def _pool(self, var: Var) -> Pool | None:
+        if var.op is not Op.NOTE:
+            return self.flow.pool_of.get(var.cell)
+        return None if getattr(var.about, "is_set", False) else var.about.pool.find()
+
+    def _judged(self, turn: Var) -> tuple[Loop, commuting.Proof | None, Exits | None]:
+        """With the exits, if they have to be compared."""
+        loop = Loop(self.flow, turn)
+        if not loop.is_plain or not loop.blocks:
+            return (
+                loop,
+                commuting.Proof() if loop.is_plain and not uses_member(loop) else None,
+                None,
+            )
+        proof, exits = commuting.prove(loop, not contract.is_maxn(self.context.game)), Exits(loop)
+        if not proof or not exits.are_separate() or not self.ordered.isdisjoint(proof.filled):
+            return loop, None, None
+        return loop, proof, None if exits.are_alike() else exits
+
+    def _spread(self) -> None:
+        self.unordered: set[Pool] = set()
+        count = -1
+        while count != len(self.unordered):
+            count = len(self.unordered)
+            self.proven: list[tuple[Loop, commuting.Proof, Exits | None]] = []
+            self.doubts: list[Var] = []  # what may go ahead only if the order is no matter
+            self.growths: list[Var] = []  # stores that add to a dict that must stay in order
+            self.mixings: list[Var] = []  # stores that leave a list unordered
+            self.copies: list[Var] = []  # loads that copy one
+            turns = [var for var in self.flow.ops if is_note(var, Turn)]
+            turns = [v for v in turns if v.about.is_set or self._pool(v) in self.unordered]
+            for turn in turns:
+                if doing(turn) is Doing.TURN:
+                    self._follow_loop(turn)
+            roles = {turn.role for turn in turns}
+            for var in self.flow.ops:
+                if is_note(var, Need) or (is_note(var, Tie) and self._pool(var) in self.unordered):
+                    self.doubts.append(var)
+                elif var.cell and self._pool(var) in self.unordered and var.role not in roles:
+                    self._follow_access(var)
+
+    def _follow_loop(self, turn: Var) -> None:
+        if turn not in self._loops:
+            self._loops[turn] = self._judged(turn)
+        loop, proof, exits = self._loops[turn]
+        if proof is None:
+            self.doubts.append(turn)
+            return
+        self.proven.append((loop, proof, exits))
+        for pool, stores in proof.filled.items():
+            if pool in self.steady:
+                self.growths += stores
+            elif not _is_kind(self.columns.get(pool, pool), SETS):
+                self.unordered.add(pool)
+                self.mixings += stores
+
+    def _follow_access(self, var: Var) -> None:
+        is_placed = (
+            var.about == "length" if self.flow.is_header(var.cell) else var.op is not Op.FILL
+        )
+        if not is_placed or doing(var) in _HARMLESS:
+            return
+        if doing(var) is Doing.COPY and self._reads_all(var):
+            fills = [v for v in self.flow.ops if v.role == var.role and v.op is Op.FILL]
+            made = {self.flow.pool_of[fill.cell] for fill in fills}
+            if made.isdisjoint(self.ordered | self.steady):
+                self.unordered |= made
+                self.mixings += fills
+                self.copies.append(var)
+                return
+        self.doubts.append(var)
+
+    def _reads_all(self, load: Var) -> bool:
+        """Whether a copy's place counts up to the list's length, and so leaves out no item."""
+        place: Any = load.args[0]
+        while _is(place, Op.INDEX):
+            place = place.args[0]
+        if not _is(place, Op.BELOW) or not _is(place.args[0], Op.PARAM):
+            return False
+        limit, items = place.args[1], address_in(load)
+        while _is(limit, Op.MAX) and limit.args[0] == 0:
+            limit = limit.args[1]
+        is_length = _is(limit, Op.LOAD) and limit.cell is self.flow.pool_of[load.cell].header[0]
+        return is_length and isinstance(items, Var) and items.args[1:] == limit.args[1:]
+
+    def loops_over_sets(self) -> list[Loop]:
+        return [loop for loop, _, _ in self._loops.values() if loop.about.is_set]
+
+    def lists_moves_at(self, turn: Var) -> bool:
+        """Whether a loop sets the order of max-n's moves."""
+        lists = any(doing(var) is Doing.LISTING for var in self._loops[turn][0].ops)
+        return lists and contract.is_maxn(self.context.game)
+
+    def teach(self) -> bool:
+        """Tells the translator what it has to note or leave out. Gives whether any of it is new."""
+        context, order = self.context, self.context.order
+        pools = settling.live_pools(context)
+        # A copy of a set has a table of its own making, unless it is a frozenset of a position.
+        copied = {*settling.reached_from(pool for pool in pools if pool.is_copied)}
+        copied |= {pool for pool in self.state if pool.kind is not frozenset}
+        copied = {pool for pool in copied if _is_kind(pool, SETS) and order.is_exact}
+        news = False
+        for found, known in ((self.suspects, order.lists), (copied, order.copied)):
+            for pool in found:
+                if not is_among(pool, known):
+                    known.append(pool)
+                    pool.change()
+                    news = True
+        return news
+
+    def wants_tables(self) -> bool:
+        """Whether CPython's tables might settle a doubt."""
+        if self.context.game.REPEATS and any(pool.kind is frozenset for pool in self.state):
+            return False  # they would keep apart positions that count as a repetition
+        doubts = [var for var in self.doubts if not is_note(var, Tie) or var.about.is_likely]
+        holders = (self.columns.get(loop.about.pool.find()) for loop in self.loops_over_sets())
+        may_know = any(is_note(var, Need) for var in doubts) or any(
+            not pool or pool.kind is frozenset or pool not in self.state for pool in holders
+        )
+        return may_know and bool(doubts or self.growths)
+
+
+def planned(context: Context, functions: Functions) -> Plan:
+    for name, blocks in functions.items():
+        if any(is_note(var, Turn) for block in blocks for var in block.ops):
+            fold_extremes(blocks[0])
+            functions[name] = graph.simplified(blocks[0])
+    return Plan(context, functions)
+
+
+def strip_notes(entry: Block) -> None:
+    for block in graph.in_order(entry):
+        block.ops = [var for var in block.ops if var.op is not Op.NOTE]
+
+
+class Guards:
+    """Writes a plan's checks into the code."""
+
+    def __init__(self, m: Machine, plan: Plan) -> None:
+        self.m, self.plan, self.flow = m, plan, plan.flow
+        self.is_exact = m.context.order.is_exact
+        self.at: Var  # what is emitted goes before this
+        self.guessed = self._cell()  # whether this call has gone through a set in our own order
+        sorts = [v for v in self.flow.ops if is_note(v, Sorted)]
+        self.sorts = [v for v in sorts if v.about.pool.find() in plan.unordered]
+        self.last_sorted = {var.about.pool.find(): self._cell() for var in self.sorts}
+
+    def _cell(self) -> Cell:
+        scratch = self.m.context.scratch
+        scratch.append(Field(f"order.{len(scratch)}"))
+        widen(self.m, scratch[-1], Number(0))
+        return scratch[-1].cells[0]
+
+    def _emit(self, op: Op, *args: Int, cell: Cell | None = None) -> Var:
+        ops = self.flow.block_of[self.at].ops
+        ops.insert(ops.index(self.at), var := Var(op, [*args], self.at.where, cell))
+        return var
+
+    def _check(self, conditions: list[Int], reason: str = REASON) -> None:
+        """Goes on if any of them holds."""
+        holds: Int = 0
+        for condition in conditions:
+            holds = self._emit(Op.OR, holds, condition)
+        self._emit(Op.CHECK, holds).site = Site(Fault.NEEDS_PYTHON, self.at.where, reason)
+
+    def _is_true_order(self, pool: Pool | None) -> Int:
+        """Whether an unordered list is in Python's order after all."""
+        if not self.is_exact or pool in self.plan.state:
+            return 0
+        return self._emit(Op.EQ, self._emit(Op.LOAD, 0, cell=self.guessed), 0)
+
+    def _excuses(self, var: Var) -> Iterator[Int]:
+        """Each is a reason why the order that this reads is Python's."""
+        if is_note(var, Need):
+            yield var.args[0]
+            return
+        if is_note(var, Turn) and var.about.is_set:
+            yield from (self._emit(Op.LE, var.args[1], 1), var.args[2])
+            return
+        pool = var.about.pool.find() if var.op is Op.NOTE else self.flow.pool_of[var.cell]
+        yield self._is_true_order(pool)
+        if is_note(var, Tie):
+            yield self._emit(Op.EQ, var.args[0], 0)
+            return
+        address = var.args[2] if var.op is Op.NOTE else address_in(var)
+        if var.cell in pool.fields[ITEMS].cells:
+            address = address.args[1] if getattr(address, "cell", 0) is pool.header[2] else None  # type: ignore[union-attr]
+        if address is not None:
+            yield self._emit(Op.LE, self._emit(Op.LOAD, 0, address, cell=pool.header[0]), 1)
+            if cell := self.last_sorted.get(pool):
+                yield self._emit(Op.EQ, self._emit(Op.LOAD, 0, cell=cell), address)
+
+    def _note_guess(self, var: Var) -> None:
+        before = self._loaded(var)
+        guessed: Int = 1
+        for excuse in self._excuses(var):
+            guessed = self._emit(Op.SELECT, excuse, before, guessed)
+        self._emit(Op.STORE, 0, guessed, cell=self.guessed)
+
+    def _loaded(self, var: Var) -> Var:
+        self.at = var
+        return self._emit(Op.LOAD, 0, cell=self.guessed)
+
+    def write(self) -> None:
+        plan = self.plan
+        for self.at in plan.doubts:
+            is_maxn = is_note(self.at, Turn) and plan.lists_moves_at(self.at)
+            self._check([*self._excuses(self.at)], _MOVES if is_maxn else REASON)
+        for var in self.sorts:
+            self.at = var
+            cell = self.last_sorted[self.at.about.pool.find()]
+            self._emit(Op.STORE, 0, self.at.args[0], cell=cell)
+        for self.at in plan.mixings:
+            if last := self.last_sorted.get(self.flow.pool_of[self.at.cell]):
+                self._emit(Op.STORE, 0, -1, cell=last)
+        for loop, proof, _ in plan.proven:
+            self._write_conditions(loop, proof)
+        for loop in plan.loops_over_sets():
+            self._keep_unchanged(loop)
+        if self.is_exact:
+            self._track_guesses()
+        for loop, _, exits in plan.proven:
+            if exits:
+                self._compare(loop.turn)
+
+    def _write_conditions(self, loop: Loop, proof: commuting.Proof) -> None:
+        for self.at, value, limit in proof.bounds:
+            self._check([self._emit(Op.GE, value, 0), self._is_true_order(None)])
+            if limit:
+                self._check([self._emit(Op.LT, value, limit), self._is_true_order(None)])
+        for growth in (var for var in loop.ops if var in self.plan.growths):
+            self.at = growth
+            is_own = self.flow.block_of[self.at] in loop.within
+            alone = [self._emit(Op.LE, loop.turn.args[1], 1)] if is_own else []
+            self._check([*alone, self._is_true_order(None)])
+
+    def _keep_unchanged(self, loop: Loop) -> None:
+        """Python raises if a set changes size in a loop over it. If it only changes, what the loop
+        then meets depends on its table. Either way, Python is asked."""
+        reads = {v.cell for v in loop.ops if v.role == loop.turn.role}
+        for block in loop.blocks:
+            for self.at in [v for v in block.ops if v.about == "length" and v.cell in reads]:
+                is_other = self._emit(Op.NE, self.at.args[2], loop.turn.args[3])
+                self._emit(Op.CHECK, is_other).site = Site(Fault.RAISES, self.at.where, REASON)
+
+    def _track_guesses(self) -> None:
+        """Once a loop has taken our own order, no set that it fills has a table that is known."""
+        plan = self.plan
+        for name, blocks in self.flow.functions.items():
+            if name in QUESTIONS:
+                where = self.m.where
+                blocks[0].ops.insert(0, Var(Op.STORE, [0, 0], where, self.guessed))
+        stores = dict[Var, None]()
+        for loop, _, _ in plan.proven:
+            self._note_guess(loop.turn)
+            stores |= {v: None for c in loop.written for v in loop.accesses[c] if v.op in STORES}
+        for var in plan.copies:
+            self._note_guess(var)
+        for var in stores:
+            pool = self.flow.pool_of.get(var.cell)
+            field = pool.fields.get(TABLE) if pool else None
+            if field and field.template and var.cell in field.cells:
+                unknown = leaves_as(self.m, NONE, field.template)[field.cells.index(var.cell)]
+                var.args[1] = self._emit(Op.SELECT, self._loaded(var), unknown, var.args[1])
+
+    def _compare(self, turn: Var) -> None:
+        """The code has changed since the plan was made, perhaps by way of an inner loop."""
+        functions = self.flow.functions
+        for name, blocks in functions.items():
+            functions[name] = graph.in_order(blocks[0])
+        loop = Loop(Flow(self.m.context, functions), turn)
+        site = Site(Fault.NEEDS_PYTHON, turn.where, REASON)
+        Exits(loop).compare(site, self.guessed if self.is_exact else None)

@@ -1,0 +1,194 @@
+"""What translation records for the analysis of order. None of it reaches the compiled code."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Sequence
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from outplay.compiler.contents import ITEMS
+from outplay.compiler.front.kinds.literals import NONE
+from outplay.compiler.front.pools import Pool
+from outplay.compiler.front.prelude import dicts, iteration, sequences, sets
+from outplay.compiler.front.shapes import Stored
+from outplay.compiler.front.templates import leaves_of
+from outplay.compiler.front.values import NULL, Ref, Value
+from outplay.compiler.ir import Int, Op, Var
+from outplay.model import contract
+
+if TYPE_CHECKING:
+    from outplay.compiler.front.frames import Frame
+    from outplay.compiler.front.machine import Machine
+
+
+class Doing(Enum):
+    """What an operation of the intermediate form is a part of."""
+
+    ADD = auto()  # to a set
+    DROP = auto()  # from a set
+    READ = auto()  # a dict's value
+    PUT = auto()  # a dict's value
+    KEYED = auto()  # anything else that concerns one key
+    APPEND = auto()
+    COPY = auto()  # of a list, or of a slice of it
+    BLIND = auto()  # it comes to the same items in any order
+    TURN = auto()  # fetches a loop's next item
+    LISTING = auto()  # gathers the moves
+    TABLE = auto()  # follows CPython's table for a set
+
+
+BY_KEY = frozenset({Doing.ADD, Doing.DROP, Doing.READ, Doing.PUT, Doing.KEYED})
+
+_COMPARERS = dicts.hash_items, vars(sequences)["_first_difference"], vars(sequences)["_deciding"]
+_RAISING = sets.remove, dicts.delete, dicts.item
+_FUNCTIONS: dict[object, Doing] = {
+    **dict.fromkeys((sets.add, sets.insert, sets.merge), Doing.ADD),
+    **dict.fromkeys((sets.discard, sets.take_away, sets.reduce, sets.remove), Doing.DROP),
+    dicts.delete: Doing.DROP,
+    dicts.item: Doing.READ,
+    dicts.get: Doing.READ,
+    dicts.set_item: Doing.PUT,
+    **dict.fromkeys((dicts.contains, dicts.setdefault, dicts.pop), Doing.KEYED),
+    **dict.fromkeys((sequences.copy_as, sequences.concatenate), Doing.COPY),
+    **dict.fromkeys((sequences.sort_by, sequences.remove, sequences.clear), Doing.BLIND),
+    **dict.fromkeys((vars(dicts)["_looped"], vars(dicts)["_need_same_keys"]), Doing.BLIND),
+    **dict.fromkeys((dicts.equal, dicts.clear), Doing.BLIND),
+    **dict.fromkeys(
+        (iteration.best_of, iteration.sort_unordered, iteration.as_ordered), Doing.BLIND
+    ),
+}
+_DICT_LOOP, _LISTER = vars(dicts)["_through"], vars(contract)["_collect"]
+
+
+class Role(NamedTuple):
+    doing: Doing
+    place: Hashable  # of the call
+
+
+class Turn(NamedTuple):
+    """A round begins. Its arguments are the place and the count; for a set, also whether the order
+    is Python's and the address of its keys; for a list, its address."""
+
+    pool: Pool
+    is_set: bool
+    following: Int  # the next round's place
+
+
+class Key(NamedTuple):
+    """A container is asked about a key, whose leaves are the arguments."""
+
+
+class Tie(NamedTuple):
+    """If the argument is true, the order of a list in this pool has decided something."""
+
+    pool: Pool
+    is_likely: bool  # as it is with a key
+
+
+class Need(NamedTuple):
+    """Unless the argument is true, an order that is not known has decided something."""
+
+
+class Sorted(NamedTuple):
+    """The list at this address has been put into the only order that sorts it."""
+
+    pool: Pool
+
+
+class Unordered:
+    """A sequence of a set's members."""
+
+    keys: Stored
+    own: Stored
+    is_in_order: Any
+
+
+def is_among(pool: Pool, pools: Iterable[Pool]) -> bool:
+    return any(other.find() is pool.find() for other in pools)
+
+
+def is_unordered(m: Machine, source: Value) -> bool:
+    if isinstance(source, Stored):
+        m.context.use(source.pool.find())
+        return is_among(source.pool, m.context.order.lists)
+    return isinstance(source, Unordered)
+
+
+def place_of(frames: Sequence[Frame]) -> Hashable:
+    return tuple([(frame.routine, frame.pc) for frame in frames])
+
+
+def role_of(m: Machine) -> Role | None:
+    """That of the outermost function of the prelude that has one, since the user's last line."""
+    frames, found = m.frames, None
+    for depth in range(len(frames) - 1, -1, -1):
+        frame = frames[depth]
+        if frame.is_users or frame.owner in _COMPARERS:
+            break
+        if doing := _FUNCTIONS.get(frame.owner):
+            found = depth, doing
+    if found and m.doing is not Doing.TABLE:
+        depth, doing = found
+        if frames[depth].owner in _RAISING and m.is_catching():
+            doing = Doing.KEYED  # its KeyError tells what was there
+        return Role(doing, place_of(frames[:depth]))
+    if frames and frames[-1].owner is _DICT_LOOP:
+        return Role(Doing.TURN, place_of(frames[:-1]))
+    if m.doing is not Doing.TURN and frames and frames[-1].owner is _LISTER:
+        return Role(Doing.LISTING, None)
+    return Role(m.doing, place_of(frames)) if m.doing else None
+
+
+def note(m: Machine, about: object, *args: Int) -> None:
+    m.emit(Op.NOTE, *args, about=about)
+    m.work -= 2  # it costs nothing, and must not change what is unrolled or inlined
+
+
+def note_call(m: Machine) -> None:
+    """For a function that has just been entered."""
+    frame = m.frames[-1]
+    if _FUNCTIONS.get(frame.owner) in BY_KEY and not any(
+        other.owner in _FUNCTIONS for other in m.frames[-2:-1]
+    ):
+        key = frame.variables[1]
+        note(m, Key(), *[leaf.raw for leaf in leaves_of(key) if key.is_plain])
+    elif frame.owner is sequences.sort and frame.variables[1] is NONE:
+        items: Any = frame.variables[0]
+        items = items.settled(m) if isinstance(items, Ref) else items
+        if isinstance(items, Stored) and _are_values(items.pool.find().fields[ITEMS].template):
+            note(m, Sorted(items.pool), items.address.raw)
+
+
+def _are_values(template: Value | None) -> bool:
+    """Whether items that sort as equal cannot be told apart."""
+    if template is not None and template.types == {tuple} and not isinstance(template, Stored):
+        return all(map(_are_values, template.parts()))
+    return template is not None and template.types in ({int}, {str})
+
+
+def note_turn(m: Machine, source: Value, place: Int, count: Int, following: Int) -> None:
+    frames = m.frames
+    if frames[-1].owner is _DICT_LOOP:
+        source = frames[-1].variables[frames[-1].routine.names.index("keys")]
+    if not is_unordered(m, source):
+        return
+    if isinstance(source, Unordered):
+        more = source.is_in_order.raw, source.own.address.raw
+        note(m, Turn(source.keys.pool, True, following), place, count, *more)
+    elif isinstance(source, Stored):
+        note(m, Turn(source.pool, False, following), place, count, source.address.raw)
+    depth = len(frames) - 1
+    while depth and (frames[depth].generator is not NULL or not frames[depth].is_users):
+        if frames[depth].owner in iteration.CONSUMERS:
+            consumers, call = m.context.order.consumers, place_of(frames[:depth])
+            m.unit.is_outdated |= call not in consumers and not _is_gathering(frames[depth + 1 :])
+            consumers.add(call)
+        depth -= 1
+
+
+def _is_gathering(frames: Sequence[Frame]) -> bool:
+    return any(frame.owner in iteration.GATHERERS for frame in frames)
+
+
+def is_note(var: Var, kind: type) -> bool:
+    return var.op is Op.NOTE and type(var.about) is kind
