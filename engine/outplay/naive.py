@@ -13,7 +13,7 @@ from outplay.guards.trials import check_sharing
 from outplay.model import arguments, contract
 from outplay.model.chance import CHANCE, has_chance
 from outplay.model.results import Result, Score, expectation
-from outplay.model.scores import LARGEST_FLOAT, MAX_PLY, bits_of, float_of, scale_for
+from outplay.model.scores import MAX_PLY, weighted_mean
 from outplay.model.states import clone
 from outplay.threads.stacks import deep_recursion
 
@@ -93,25 +93,15 @@ class _Expectimax:
                 )
                 options.append((values, [move, *line]))
             return max(options, key=lambda option: option[0][mover])
-        sums, total = [0.0] * game.PLAYERS, 0.0
+        weights, rows = [], []
         for move, weight in zip(moves, contract.weights(game, moves), strict=True):
             if weight:
-                values, _ = self.best(self.referee.child(game, move), depth, ply + 1)
-        weights = contract.weights(game, moves)
-        scale = float_of(scale_for(bits_of(sum(weights))))
-        for move, given in zip(moves, weights, strict=True):
-            if weight := given * scale:
-                values, _ = self.best(self.referee.child(game, move), depth, ply + 1)
-                sums = [old + weight * value for old, value in zip(sums, values, strict=True)]
-                total += weight
-        if any(map(math.isnan, sums)):
+                weights.append(weight)
+                rows.append(self.best(self.referee.child(game, move), depth, ply + 1)[0])
+        means = [weighted_mean(weights, column) for column in zip(*rows, strict=True)]
+        if any(map(math.isnan, means)):
             raise GameError(contract.UNDEFINED)
-        return [_mean(weighted, total) for weighted in sums], []
-
-
-def _mean(weighted: float, total: float) -> float:
-    most = max(abs(weighted), LARGEST_FLOAT)  # a mean of finite values is finite
-    return max(-most, min(weighted / total, most))
+        return means, []
 
 
 def minimax(game: Game, depth: int | None = None) -> Result:

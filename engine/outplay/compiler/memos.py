@@ -21,7 +21,8 @@ def _entries_of(wrapper: Any) -> dict[Any, Any]:
 
 
 def _keyword_mark() -> object:
-    (wrapper := functools.cache(dict))(name=0)
+    wrapper: Any = functools.cache(dict)
+    wrapper(name=0)
     return next(iter(_entries_of(wrapper)))[0]
 
 

@@ -30,7 +30,7 @@ from outplay.compiler.packing import Packer, Packing
 from outplay.kernel.questions import KEY, QUESTIONS
 from outplay.model.states import MISSING
 
-_NO_SIZES = Sizes(0, 0, 8, 0, 0, 0, b"")
+_NO_SIZES = Sizes(0, 0, 8, 0, 0, False, b"")
 
 
 def _plainest_first(value: Value) -> list[type]:

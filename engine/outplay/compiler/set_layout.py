@@ -30,9 +30,10 @@ class _Set(ctypes.Structure):
 
 def has_steady_hash(key: Any) -> bool:
     """Whether it is an int or a tuple of such, whose hash is the same in every process."""
+    method: object = type(key).__hash__
     if isinstance(key, tuple):
-        return type(key).__hash__ is tuple.__hash__ and all(map(has_steady_hash, key))
-    return type(key).__hash__ is int.__hash__
+        return method is tuple.__hash__ and all(map(has_steady_hash, key))
+    return method is int.__hash__
 
 
 def table_of(members: frozenset[Any]) -> list[int] | None:

@@ -14,6 +14,7 @@ then REAL_FINISHED, and a score has all 64.
 import math
 import struct
 import sys
+from collections.abc import Sequence
 
 MAX_PLY = 2000
 MAX_MOVES = 16384
@@ -77,6 +78,17 @@ def scale_for(bits: int) -> int:
     """The bits of the power of two that brings a total weight to just under 1. To multiply by it
     rounds nothing, and keeps a weighted sum of finite values finite."""
     return max(2045 - (bits >> 52), 1) << 52
+
+
+def weighted_mean(weights: Sequence[float], values: Sequence[float]) -> float:
+    """Added up in order, as the searches do. A mean of finite values is finite."""
+    scale = float_of(scale_for(bits_of(sum(weights))))
+    weighted = total = 0.0
+    for given, value in zip(weights, values, strict=True):
+        if weight := given * scale:
+            weighted, total = weighted + weight * value, total + weight
+    most = max(abs(weighted), LARGEST_FLOAT)
+    return max(-most, min(weighted / total, most))
 
 
 # There are 2**51 codes, which are dealt out by the size of the float:

@@ -81,10 +81,11 @@ class Tree:
         return bool(self.words[tree.USED] and self.words[tree.ROOT + tree.SETTLED])
 
     def at(self, column: int, move: int) -> int:
-        return tree.ROOT + self._head + column * self.words[tree.ROOT + tree.COUNT] + move
+        count: int = self.words[tree.ROOT + tree.COUNT]
+        return tree.ROOT + self._head + column * count + move
 
     def playouts(self) -> int:
-        return self.words[tree.USED] and self.words[tree.ROOT + tree.PLAYOUTS]
+        return int(self.words[tree.USED] and self.words[tree.ROOT + tree.PLAYOUTS])
 
     @contextlib.contextmanager
     def counting_in(self, others: list[Tree]) -> Iterator[None]:

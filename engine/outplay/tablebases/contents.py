@@ -11,7 +11,7 @@ from outplay.model import contract
 from outplay.model.chance import CHANCE
 from outplay.model.labels import Labelling
 from outplay.model.results import Score, ending, expectation
-from outplay.model.scores import float_of
+from outplay.model.scores import float_of, weighted_mean
 from outplay.model.states import child_of
 from outplay.runtime.memory import Region
 from outplay.searches.retrograde.expecting import FAR, NEAR
@@ -102,8 +102,8 @@ class Contents(NamedTuple):
         if outcomes > MOST_OUTCOMES or not (found := self.after(game, moves, outcomes)):
             return None
         columns = zip(*(one.values for one in found), strict=True)
-        sums = (sum(map(float.__mul__, filter(None, weights), column)) for column in columns)
-        return Found((*(one / sum(weights) for one in sums),), min(one.plies for one in found))
+        means = (weighted_mean([*filter(None, weights)], column) for column in columns)
+        return Found((*means,), min(one.plies for one in found))
 
     def best(self, game: Any, found: list[Found]) -> list[int]:
         """The places of the best moves. Any choice among them, time after time, keeps the score."""

@@ -196,8 +196,8 @@ def _check(m: Machine) -> None:
         if pool is context.root or isinstance(resident, tuple) or not is_changed(pool):
             continue
         if (key := _owner(resident)) in shared:
-            if name := context.origin_of(resident):
-                context.manage(name)
+            if origin := context.origin_of(resident):
+                context.manage(origin)
                 continue
             raise Refusal(
                 f"self.{pool.name} changes, and a global holds it too; give each game its own"

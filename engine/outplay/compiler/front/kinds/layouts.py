@@ -27,8 +27,8 @@ def order_like(m: Machine, models: list[Array], ndim: int, joins: bool = False) 
 
     `concatenate` sorts them from the outermost, and everything else from the innermost.
     """
-    rows = [
-        [0] * (ndim - len(model.shape)) + [0 if n == 1 else step for n, step in model.axes()]
+    rows: list[list[Int]] = [
+        [*[0] * (ndim - len(model.shape)), *(0 if n == 1 else step for n, step in model.axes())]
         for model in models
     ]
     order: list[int] = []

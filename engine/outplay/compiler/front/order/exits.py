@@ -64,14 +64,14 @@ class Exits:
         carried: list[Int] = [param for param in loop.head.params if param is not loop.counter]
         for value in carried:
             users = (user for _, user in loop.flow.users.get(value, []))
-            carried += [user for user in users if user in loop.values and user not in carried]  # type: ignore[misc]
+            carried += [user for user in users if user in loop.values and user not in carried]
         outcomes = (value for edge in self.edges for value in self._outcome(*edge))
         return not loop.written and {*carried}.isdisjoint(outcomes)
 
     def are_alike(self) -> bool:
         loop = self.loop
-        outcomes = {(to, *map(loop.form, self._outcome(at, to))) for at, to in self.edges}
-        return len(outcomes) <= 1 and not any(loop.atoms(v) for _, *one in outcomes for v in one)
+        outcomes = {(to, (*map(loop.form, self._outcome(at, to)),)) for at, to in self.edges}
+        return len(outcomes) <= 1 and not any(loop.atoms(v) for _, one in outcomes for v in one)
 
     def compare(self, site: Site, guessed: Cell | None) -> None:
         """Has the loop note the first exit, and take it at the end if no other has differed.

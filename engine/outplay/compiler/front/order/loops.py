@@ -99,8 +99,9 @@ class Loop:
         self.flow, self.turn = flow, turn
         self.about: Turn = turn.about
         place: Any = turn.args[0]
-        self.counter: Any = place.args[0] if isinstance(place, Var) else place
-        self.head = flow.block_of.get(self.counter, flow.block_of[turn])
+        counter: Any = place.args[0] if isinstance(place, Var) else place
+        self.counter = counter
+        self.head = flow.block_of.get(counter, flow.block_of[turn])
         self.test = flow.before[flow.block_of[turn]][0]  # its second target is the loop's end
         uses = flow.users.get(self.about.following, [])
         self.is_plain = all(user is self.counter for _, user in uses) and self._starts_afresh()

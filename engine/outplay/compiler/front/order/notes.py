@@ -163,7 +163,7 @@ def _are_values(template: Value | None) -> bool:
     """Whether items that sort as equal cannot be told apart."""
     if template is not None and template.types == {tuple} and not isinstance(template, Stored):
         return all(map(_are_values, template.parts()))
-    return template is not None and template.types in ({int}, {str})
+    return template is not None and [*template.types] in ([int], [str])
 
 
 def note_turn(m: Machine, source: Value, place: Int, count: Int, following: Int) -> None:

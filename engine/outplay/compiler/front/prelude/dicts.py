@@ -115,7 +115,9 @@ def delete(table: Any, key: Any, /) -> None:
     pop(table, key)
 
 
-stands_for(dict.popitem)(lambda table, /: popitem(table))
+@stands_for(dict.popitem)
+def _pop_last(table: Any, /) -> Any:
+    return popitem(table)
 
 
 @stands_for(OrderedDict.popitem)
@@ -260,7 +262,8 @@ def _looped(table: Any, part: str, backwards: bool = False) -> Any:
 def _through(
     table: Any, loop: Loop, count: int, last: int, part: str, backwards: bool
 ) -> Iterator[Any]:
-    keys, values = loop._watched, None if part == "keys" else table._values
+    keys = loop._watched
+    values: Any = None if part == "keys" else table._values
     for step in range(count):
         _need_same_keys(table, loop, count, last)
         place = count - 1 - step if backwards else step

@@ -49,7 +49,7 @@ def apply(name: str, *args: Any) -> Any:
 
 def _may_round(dtype: Any) -> bool:
     """A last bit of a short float would show in the twelve digits of an estimate."""
-    return may_round() and dtype is not dtype_of("float32")  # type: ignore[no-any-return]
+    return may_round() and dtype is not dtype_of("float32")
 
 
 def _nearly(number: Any) -> Any:
