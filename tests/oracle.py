@@ -112,6 +112,28 @@ def by_threefold(graph, history=()):
     }
 
 
+def maxn_by_threefold(graph, history=()):
+    """The line of max-n, played out to a third occurrence, and every player's value at its end."""
+
+    def worth(end, player):
+        value = end[1][player]
+        return value, -((value > 0) - (value < 0)) * len(end[0])
+
+    @functools.cache
+    def end_of(at, counts):
+        if not graph.edges[at]:
+            return [], tuple(graph.values[at])
+        if counts[at] >= 2:
+            return [], (0,) * graph.PLAYERS
+        counts = (*counts[:at], counts[at] + 1, *counts[at + 1 :])
+        ends = ((to, *end_of(to, counts)) for to in graph.edges[at])
+        lines = [([to, *line], values) for to, line, values in ends]
+        return max(lines, key=lambda end: worth(end, graph.turns[at]))
+
+    seen = Counter(position.at for position in history)
+    return end_of(graph.at, tuple(seen[at] for at in range(len(graph.edges))))
+
+
 def has_opposed_cycles(graph):
     return graph.REPEATS and graph.PLAYERS <= 2 and graph.ZERO_SUM
 
@@ -166,6 +188,7 @@ def _variant(name, **settings):
 
 
 CyclicGraph = _variant("CyclicGraph", REPEATS=True, BEST_RESULT=2)
+CyclicThreeWayGraph = _variant("CyclicThreeWayGraph", PLAYERS=3, REPEATS=True)
 GRAPHS = [
     Graph,
     KnowingGraph,
@@ -176,13 +199,13 @@ GRAPHS = [
     _variant("SolitaireGraph", PLAYERS=1),
     _variant("FriendlyGraph", ZERO_SUM=False),
     _variant("ThreeWayGraph", PLAYERS=3, QUICKEST_WIN=False),
-    _variant("CyclicThreeWayGraph", PLAYERS=3, REPEATS=True),
+    CyclicThreeWayGraph,
 ]
 
 
 def random_graph(kind, chance):
     """Transpositions, extra turns, ties and, if the kind allows them, cycles."""
-    size = chance.randint(2, 11 if kind.REPEATS else 16)
+    size = chance.randint(2, 16 if not kind.REPEATS else 11 if has_opposed_cycles(kind) else 5)
     edges, values = [], []
     for at in range(size):
         targets = range(size) if kind.REPEATS else range(at + 1, min(at + 6, size))

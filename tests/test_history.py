@@ -10,7 +10,14 @@ from hypothesis import strategies as st
 import outplay
 from outplay.games import Checkers, TicTacToe
 from outplay.players import thinker
-from tests.oracle import CyclicGraph, by_threefold, fields, random_graph
+from tests.oracle import (
+    CyclicGraph,
+    CyclicThreeWayGraph,
+    by_threefold,
+    fields,
+    maxn_by_threefold,
+    random_graph,
+)
 
 
 def at(game, place):
@@ -24,10 +31,10 @@ def kept(kind, compiled, **more):
     return kind(table_mb=1, compiled=compiled, **more)
 
 
-def case(seed):
+def case(seed, kind=CyclicGraph):
     """The history has each of a few positions once or twice, and perhaps the root once."""
     chance = random.Random(seed)
-    game = random_graph(CyclicGraph, chance)
+    game = random_graph(kind, chance)
     open_places = [place for place, edges in enumerate(game.edges) if edges]
     places = chance.sample(open_places, chance.randint(0, min(4, len(open_places))))
     places += [place for place in places if place and chance.random() < 0.5]
@@ -53,6 +60,27 @@ def test_an_engine_scores_by_the_threefold_rule_whatever_its_table_holds(compile
         assert not found.exact or fields(found.score) == fields(max(true.values()))
         for move, score in engine.analyse(game, depth=1 + seed % 7, history=history).items():
             assert score.outcome in (None, true[move].outcome)
+
+
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.thorough)])
+def test_max_n_counts_every_occurrence(compiled):
+    engine = kept(outplay.Engine, compiled)
+    for seed in range(60):
+        game, past = case(seed, CyclicThreeWayGraph)
+        for history in [], past:
+            found = engine.solve(game, history=history)
+            assert (found.pv, found.values) == maxn_by_threefold(game, history)
+        found = outplay.naive.minimax(game)
+        assert (found.pv, found.values) == maxn_by_threefold(game)
+
+
+def test_in_max_n_a_first_return_is_no_escape():
+    """The second player would rather draw than end at 3, but a return would end at 2."""
+    values = [[0, 0, 0], [0, 0, 0], [1, -2, 0], [2, -1, 0]]
+    game = CyclicThreeWayGraph([[2, 1], [3, 0], [], []], [0, 1, 0, 0], values, [True] * 4)
+    engine = outplay.Engine(table_mb=1, compiled=False)
+    assert engine.solve(game).values == outplay.naive.minimax(game).values == (2, -1, 0)
+    assert engine.solve(game, history=[game]).values == (1, -2, 0)
 
 
 @pytest.mark.sampled

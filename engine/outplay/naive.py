@@ -12,6 +12,7 @@ from outplay.guards.referee import Referee
 from outplay.guards.trials import check_sharing
 from outplay.model import arguments, contract
 from outplay.model.chance import CHANCE, has_chance
+from outplay.model.game import DRAWING_OCCURRENCES
 from outplay.model.results import Result, Score, expectation
 from outplay.model.scores import MAX_PLY, weighted_mean
 from outplay.model.states import clone
@@ -34,6 +35,8 @@ class _Minimax:
         """`fog` is a player and a side: every unfinished line then counts as best or worst."""
         self.opposed = not contract.is_maxn(game)
         self.quickest = game.QUICKEST_WIN
+        # Opposed players gain nothing by a second visit, so for them the line ends there.
+        self.visits = 1 if self.opposed else DRAWING_OCCURRENCES - 1
         self.fog = fog
         self.referee = referee
         self.nodes = self.horizons = self.draws = self.deepest = 0
@@ -45,17 +48,19 @@ class _Minimax:
         side = (value > 0) - (value < 0) if leaf.finished else 0
         return side, value, -side * len(leaf.line) if self.quickest else 0
 
-    def best(self, game: Game, depth: int | None, line: tuple[Any, ...], seen: set[Any]) -> _Leaf:
+    def best(
+        self, game: Game, depth: int | None, line: tuple[Any, ...], seen: dict[Any, int]
+    ) -> _Leaf:
         self.nodes += 1
         self.deepest = max(self.deepest, len(line))
         if len(line) > MAX_PLY:
             raise contract.too_deep(game, depth is None)
         if game.REPEATS:
             here = contract.identity(game)
-            if here in seen:
+            if seen.get(here) == self.visits:
                 self.draws += 1
                 return _Leaf((0,) * game.PLAYERS, True, line)
-            seen = seen | {here}
+            seen = seen | {here: seen.get(here, 0) + 1}
         moves = self.referee.moves(game)
         if not moves or (depth == 0 and game.quiet()):
             values = self.referee.values(game)
@@ -131,15 +136,13 @@ def _without_chance(game: Game, depth: int | None) -> Result:
     referee = Referee(game, strict=depth is None)
     started, search = time.perf_counter(), _Minimax(game, referee)
     with deep_recursion(2 * MAX_PLY), referee.surroundings.playing():
-        leaf = search.best(clone(game), depth, (), set())
+        leaf = search.best(clone(game), depth, (), {})
         player = contract.turn(game)
         value, exact = leaf.values[player], not search.horizons
         if not exact and search.opposed and value == 0 and search.draws:
             # A draw is proven if it stands whatever the unfinished lines turn out to hold.
             doubts = (_Minimax(game, referee, (player, side)) for side in (-1, 1))
-            exact = all(
-                d.rank(d.best(clone(game), depth, (), set()), player)[0] == 0 for d in doubts
-            )
+            exact = all(d.rank(d.best(clone(game), depth, (), {}), player)[0] == 0 for d in doubts)
     if referee.chance:
         score, exact = Score(None, value), False
     elif leaf.finished and value:

@@ -3,10 +3,10 @@
 A draw by repetition belongs to the line, not to the position. A score that leans on a position
 above its node is therefore never stored as a fact.
 
-The rules draw a position at its third occurrence, but a line is cut at its first return: a quickest
-win passes no position twice, so between opposed players the result is the same. A position that has
-occurred twice, the root included, is a draw on every line, like a finished game. One that has
-occurred once is like any other.
+The rules draw a position at its third occurrence. Between opposed players a line is cut at its
+first return: a quickest win passes no position twice, so the result is the same. A position that
+has occurred twice, the root included, is a draw on every line, like a finished game. In max-n a
+player may well choose otherwise the second time, so every occurrence is counted.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from outplay.model.scores import MAX_PLY
 
 NO_PLY = MAX_PLY + 1
 CHAINS = 512
+ONCE = 2  # flipped in the check of a position that has occurred only once
 
 
 class Repeating(Worker):
@@ -27,13 +28,13 @@ class Repeating(Worker):
     latest: Words = sized(lambda s: CHAINS + 1)
     before: Words = sized(lambda s: PLIES)
     repeated: Words = sized(lambda s: PLIES)  # per ply: whether a line below has come back to it
-    past: Words = lent()  # a hash set of the checks of the positions that have occurred twice
+    past: Words = lent()  # a hash set of the checks of the positions before the root
     past_mask: int
     past_salt: int  # differs from one past to another
 
 
 def repeats_line(s: Repeating, node: Slot, ply: int) -> bool:
-    """Whether the node stands in the line that leads to it, or in the past. It is added."""
+    """Whether the line that leads to the node, or the past, makes it a draw. It is added."""
     key, check = s.identity(rewound(s, node))
     top = s.latest[CHAINS]
     while top > ply:  # these belong to a line that has been left
@@ -42,14 +43,21 @@ def repeats_line(s: Repeating, node: Slot, ply: int) -> bool:
     earlier = s.before[ply] = s.latest[key & CHAINS - 1]
     s.latest[key & CHAINS - 1] = s.latest[CHAINS] = ply + 1
     s.line[2 * ply], s.line[2 * ply + 1], s.repeated[ply] = check, key, 0
+    is_last_return = s.is_opposed or is_past(s, check ^ ONCE)
     while earlier:
         is_same = s.line[2 * earlier - 2] == check and s.line[2 * earlier - 1] == key
         if is_same and (earlier > 1 or not may_return_to_root(s)):
             s.leans_on = min(s.leans_on, earlier - 1)
             s.repeated[earlier - 1] = 1
-            return True
+            if is_last_return:
+                return True
+            is_last_return = True
         earlier = s.before[earlier - 1]
-    return s.has_past and ply > 0 and s.past[place_in_past(s.past, s.past_mask, check)] != 0
+    return ply > 0 and is_past(s, check)
+
+
+def is_past(s: Repeating, check: int) -> bool:
+    return s.has_past and s.past[place_in_past(s.past, s.past_mask, check)] != 0
 
 
 def may_return_to_root(s: Repeating) -> bool:

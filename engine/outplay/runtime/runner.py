@@ -9,7 +9,7 @@ from outplay.compiler.catalog import Entry
 from outplay.guards.referee import Referee
 from outplay.kernel.network import Networked
 from outplay.kernel.questions import QUESTIONS
-from outplay.kernel.repetitions import Repeating, identify_root, place_in_past
+from outplay.kernel.repetitions import ONCE, Repeating, identify_root, place_in_past
 from outplay.kernel.search import Search, Task
 from outplay.kernel.table import Tabled
 from outplay.kernel.worker import ALL_MOVES, NO_LIMIT, TECHNIQUES, fields_of
@@ -152,6 +152,8 @@ class Runner:
         read = past.read(type(root.game), root.entry, root.parameters)
         earlier = [self._check(root._replace(game=game, state=state)) for game, state in read]
         checks = one_short_of_a_draw([*earlier, own := self._check(root)])
+        if not self.traits["is_opposed"]:
+            checks |= {check ^ ONCE for check in earlier if check not in checks}
         mask = (2 << len(checks).bit_length()) - 1
         region = Region(8 * mask + 8)
         words: Any = region.words

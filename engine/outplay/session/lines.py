@@ -133,7 +133,10 @@ class LineFinder:
         game, line, depth = clone(self.game), [self.move], self.answer.depth
         repeats = game.REPEATS and not may_have_chance(game)
         seen = drawn_on_return(game, self.past or ()) if repeats else set()
-        if repeats and (not self.answer.score.value or contract.is_maxn(game)):
+        history = self.past and [*self.past, self.game]
+        if counts_returns := repeats and contract.is_maxn(game):
+            history = history or [self.game]
+        elif repeats and not self.answer.score.value:
             seen.add(contract.identity(game))  # whereas a win may lead back through the root
         while self.answer.depth != 0:
             move = line[-1]
@@ -148,14 +151,18 @@ class LineFinder:
                 break
             if contract.mover(game) == CHANCE:  # nothing can be expected from here on
                 break
-            if repeats:
+            line.append(self._next_move(searcher, game, depth, history))
+            if counts_returns and history:
+                seen, history = drawn_on_return(game, history), [*history, clone(game)]
+            elif repeats:
                 seen.add(contract.identity(game))
-            line.append(self._next_move(searcher, game, depth))
         return line, contract.checked_values(game)
 
-    def _next_move(self, searcher: Searcher, game: Game, depth: int | None) -> Any:
+    def _next_move(
+        self, searcher: Searcher, game: Game, depth: int | None, history: list[Game] | None
+    ) -> Any:
         moves = contract.listed(game)
-        oracle = searcher.oracle if depth is None and not self.past else None
+        oracle = searcher.oracle if depth is None and not history else None
         if oracle and (verdict := oracle.verdict(game, moves, None)):
             return verdict.move
         weak = self.weak and not game.REPEATS
@@ -169,7 +176,6 @@ class LineFinder:
 
         search = to_the_end if depth is None else to_a_depth
         try:
-            history = self.past and [*self.past, self.game]
             return searcher.ask(game, moves, ask, search, proving=depth is None, history=history)
         except LimitReached:
             raise OutplayError("the engine was stopped while it worked out this line") from None
