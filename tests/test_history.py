@@ -80,7 +80,7 @@ def test_in_max_n_a_first_return_is_no_escape():
     game = CyclicThreeWayGraph([[2, 1], [3, 0], [], []], [0, 1, 0, 0], values, [True] * 4)
     engine = outplay.Engine(table_mb=1, compiled=False)
     assert engine.solve(game).values == outplay.naive.minimax(game).values == (2, -1, 0)
-    assert engine.solve(game, history=[game]).values == (1, -2, 0)
+    assert engine.solve(game, history=[game.copy()]).values == (1, -2, 0)
 
 
 @pytest.mark.sampled
