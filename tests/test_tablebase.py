@@ -9,6 +9,7 @@ import outplay
 from outplay import Engine, GameError, OutplayError, SlowGameWarning, tabulate
 from outplay.games import MNK, ConnectFour, Kalah, Othello, Pig, TicTacToe
 from outplay.naive import minimax
+from outplay.session import vouching
 from tests import chance_oracle, newcomer_games, oracle
 from tests.chance_oracle import DiceGraph, LoneDice, ThreeWayDice
 from tests.dice_games import Game2048
@@ -90,7 +91,9 @@ def test_merging_keeps_one_position_for_each_key():
         tabulate(newcomer_games.Nim(), merge=True)
 
 
-def test_a_key_that_merges_too_much_is_refused():
+def test_a_key_that_merges_too_much_is_refused(monkeypatch):
+    monkeypatch.setattr(vouching, "MOST_TRIALS", 0)  # as if its trial had missed the fault
+
     class Careless(newcomer_games.Nim):
         def table_key(self):
             return self.player

@@ -143,6 +143,8 @@ class Sticks(outplay.Game):
 
 
 class Faulty(Sticks):
+    score_bounds = Sticks.score_bounds
+
     def perform(self, move):
         if self.left == 7 and move == 3:
             raise KeyError("seven")
@@ -156,6 +158,8 @@ def test_an_exception_in_one_lane_is_the_games_own():
 
 
 class Growing(Sticks):
+    score_bounds = Sticks.score_bounds
+
     def __init__(self):
         super().__init__()
         self.product = 1
@@ -177,6 +181,8 @@ def test_an_integer_that_outgrows_its_lane_is_widened(monkeypatch, tmp_path):
 
 def test_a_lane_without_a_move_cannot_fault():
     class Strict(Sticks):
+        score_bounds = Sticks.score_bounds
+
         def perform(self, move):
             assert 0 < move <= self.left
             super().perform(move)
@@ -186,6 +192,8 @@ def test_a_lane_without_a_move_cannot_fault():
 
 
 class Refilled(Sticks):
+    score_bounds = Sticks.score_bounds
+
     def __init__(self):
         super().__init__()
         self.board = self.carry = 0

@@ -123,6 +123,8 @@ _GAMES: dict[str, tuple[Callable[..., Game], Callable[[Game, int], Actions]]] = 
     "hex": (_hex, _same_number),
     "pig": (_pig, _face_from_0),
 }
+# What OpenSpiel still has the winner do, once our game is over.
+_LAST_ACTIONS = {"pig": (HOLD,)}
 
 
 class Translation:
@@ -136,6 +138,7 @@ class Translation:
                 "for another game, write its rules as an outplay.Game"
             )
         make, self.actions = _GAMES[name]
+        self._last = _LAST_ACTIONS.get(name)
         given, known = spiel_game.get_parameters(), inspect.signature(make).parameters
         usual = spiel_game.get_type().parameter_specification
         try:
@@ -151,8 +154,7 @@ class Translation:
         game = self.start.copy()
         begun: Actions = ()
         for place, action in enumerate(history, 1):
-            is_won = isinstance(game, Pig) and game.is_over() and any(game.value())
-            if is_won and history[place - 1 :] == (HOLD,):  # OpenSpiel has the winner hold
+            if history[place - 1 :] == self._last and game.is_over() and any(game.value()):
                 break
             begun += (action,)
             turns = {self.actions(game, move): move for move in game.moves()}

@@ -85,7 +85,8 @@ class _Taint:
             own.names.update(one for one in operands if type(one) is str)
             own.is_hot |= name.startswith("LOAD_FAST") and not own.variables.isdisjoint(operands)
         if name.startswith(_ENDS):
-            self.is_used |= own.is_hot and own.names.isdisjoint(self._sinks)
+            is_unread = name == "STORE_ATTR" and not self._around.reads(step.argval)
+            self.is_used |= own.is_hot and not is_unread and own.names.isdisjoint(self._sinks)
             own.has_stored = True
         elif name.startswith(_DECIDES):
             self.is_used |= own.is_hot

@@ -80,7 +80,8 @@ def written(code: types.CodeType) -> str | None:
         return None
     tree, codes = parsed
     place = code.co_name, code.co_firstlineno
-    if not any(compiled(one) == compiled(code) for one in codes.get(place, ())):
+    is_rewritten = "@pytest_ar" in code.co_names and len(tree.get(place, ())) == 1  # its asserts
+    if not is_rewritten and compiled(code) not in map(compiled, codes.get(place, ())):
         return None
     nodes = [_syntax(node, True) for node in tree.get(place, ())]
     if len(nodes) > 1:  # lambdas on one line

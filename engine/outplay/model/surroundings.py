@@ -27,7 +27,9 @@ from outplay.model.writes import Writes
 KEPT = 64
 SMALL_DICT = 32  # its keys are watched one by one, so that a counter among settings hides none
 
-_BY_ANY_NAME = frozenset({"getattr", "vars", "eval", "attrgetter", "methodcaller", "__dict__"})
+_BY_ANY_NAME = frozenset(
+    {"getattr", "vars", "eval", "attrgetter", "methodcaller", "__dict__", "astuple", "asdict"}
+)
 _CHANCELESS = frozenset(
     {"abc", "array", "bisect", "builtins", "collections", "copy", "dataclasses", "decimal", "enum"}
     | {"fractions", "functools", "heapq", "itertools", "math", "numbers", "numpy", "operator"}
@@ -140,6 +142,9 @@ class Surroundings:
             return True
         is_library = package in sys.stdlib_module_names or "-packages" in _file_of(package)
         return not (is_library or package.lstrip("_") in _CHANCELESS)
+
+    def reads(self, attribute: str) -> bool:
+        return attribute in self.names or not self.names.isdisjoint(_BY_ANY_NAME)
 
     def wanted(self, space: Mapping[str, Any], names: set[str]) -> set[str]:
         """Those names, and the members of a class or an object that code may use unnamed."""
