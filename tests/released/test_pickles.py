@@ -1,4 +1,4 @@
-"""Results that release 0.1 pickled still load, and still work out their lines."""
+"""Results that earlier releases pickled still load, and still work out their lines."""
 
 import pickle
 from pathlib import Path
@@ -7,17 +7,23 @@ import pytest
 
 import outplay
 
-SAVED = pickle.loads(Path(__file__).with_name("results-0.1.pickle").read_bytes())
+RELEASES = {
+    commit: pickle.loads(Path(__file__).with_name(f"results-{commit}.pickle").read_bytes())
+    for commit in ("a9a331f", "77cbc61")
+}
 
 
-@pytest.mark.parametrize("name", SAVED["facts"])
-def test_a_result_says_what_it_said_in_that_release(name):
-    r = pickle.loads(SAVED["unread"])[name]
+@pytest.mark.parametrize(
+    "commit, name", [(commit, name) for commit in RELEASES for name in RELEASES[commit]["facts"]]
+)
+def test_a_result_says_what_it_said_in_that_release(commit, name):
+    r = pickle.loads(RELEASES[commit]["unread"])[name]
     assert type(r) is outplay.Result
-    assert r.pv[0] == r.move
+    assert r.pv[:1] == ([] if r.move is None else [r.move])
     found = r.move, str(r.score), r.exact, r.depth, r.nodes, len(r.pv), r.values
-    assert found == SAVED["facts"][name]
+    assert found == RELEASES[commit]["facts"][name]
 
 
-def test_a_line_that_was_read_before_pickling_is_kept():
-    assert SAVED["read"].pv == SAVED["line"]
+@pytest.mark.parametrize("commit", RELEASES)
+def test_a_line_that_was_read_before_pickling_is_kept(commit):
+    assert RELEASES[commit]["read"].pv == RELEASES[commit]["line"]

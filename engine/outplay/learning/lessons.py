@@ -46,12 +46,14 @@ def learn(
     game: Game,
     *,
     time: float = 60,
+    positions: int | None = None,
     threads: int = 1,
     start: Model | None = None,
     seed: int | None = None,
     progress: Callable[[Lesson], object] | None = None,
 ) -> Model:
-    """Learns an evaluation by self-play from this position, for `time` seconds after compiling.
+    """Learns an evaluation by self-play from this position, for `time` seconds after compiling,
+    or instead for so many `positions`.
 
     It goes on from `start`, if that is given. Ctrl-C returns what has been learnt so far. Any
     other exception that ends the learning, such as one from `progress`, has that as its `model`.
@@ -60,6 +62,7 @@ def learn(
     arguments.function("progress", progress)
     if (seconds := arguments.amount("time", time, "seconds")) is None:
         raise ArgumentError(f"time must be a finite number of seconds, not {time!r}")
+    positions = arguments.count("positions", positions, least=1)
     if not (start is None or isinstance(start, Model)):
         raise ArgumentError(f"start must be an outplay.Model, not {start!r}")
     luck = random.Random(arguments.count("seed", seed, least=-(1 << 128)))
@@ -71,9 +74,8 @@ def learn(
     binding, seen = searcher.ask(game, moves, lambda one: one.binding, proving=False), survey(game)
     plan = network_of(start).plan if start else plan_for(game, binding, seen)
     lent = loan(network_of(start) if start else untrained(plan, luck.getrandbits(64)), True)
-    course = _Course(
-        lent, plan.rules_of(game), seconds, RESUMED_RATE if start else FIRST_RATE, seen, luck
-    )
+    rate = RESUMED_RATE if start else FIRST_RATE
+    course = _Course(lent, plan.rules_of(game), seconds, positions, rate, seen, luck)
     if progress:
         sparring = Sparring(game, course.model(), seconds * SPARRING_SHARE, seen.length)
         course.report_to(progress, sparring)
@@ -98,11 +100,13 @@ class _Course:
         lent: Loan,
         rules: Fingerprint,
         seconds: float,
+        budget: int | None,
         rate: float,
         seen: Survey,
         luck: random.Random,
     ) -> None:
-        self._loan, self._seconds, self._first_rate = lent, seconds, rate
+        """A `budget` of positions replaces the seconds."""
+        self._loan, self._seconds, self._budget, self._first_rate = lent, seconds, budget, rate
         self._length, self._luck, self._rules = seen.length, luck, rules
         self._step, self._positions, self._spent = 0, 0, 0.0
         self._report: Callable[[], object] | None = None
@@ -138,7 +142,10 @@ class _Course:
         while self._step < STEPS:
             rate = self._first_rate * (LAST_RATE / self._first_rate) ** (self._step / STEPS)
             rate *= ALONE_SHARE if session.game.PLAYERS == 1 else 1
-            call.deadline = started + self._seconds * (self._step + 1) / STEPS
+            if self._budget is None:
+                call.deadline = started + self._seconds * (self._step + 1) / STEPS
+            else:
+                call.node_limit = self._budget * (self._step + 1) // STEPS - before
             for runner, memory in zip(runners, self._memories, strict=True):
                 own = {"rate": rate, "luck": 1 + self._luck.getrandbits(60)}
                 runner.load(binding, practise, manner | memory | own)
