@@ -466,3 +466,27 @@ def test_a_state_may_link_back_through_a_long_game():
     for _ in range(400):
         game.play(1)
     assert plain().search(game, depth=2).pv == [3, 1]
+
+
+class Detours(outplay.Game):
+    """A move both takes up another constant and copies the game."""
+
+    PLAYERS = 1
+    FIRST, SECOND = [1], [1]
+
+    def __init__(self):
+        self.route, self.left = self.FIRST, 2
+
+    def moves(self):
+        return [0] * (self.left > 0)
+
+    def perform(self, move):
+        self.route, self.left = self.SECOND, self.left - 1
+        self.copy()
+
+    def value(self):
+        return [int(self.route is self.SECOND)]
+
+
+def test_a_constant_that_is_first_met_in_the_trial_of_another_is_kept():
+    assert Detours().after("0").copy().route is Detours.SECOND

@@ -250,3 +250,38 @@ def test_a_false_symmetry_is_found_on_a_board_too_large_to_solve():
 
 def test_the_scan_of_the_rules_knows_every_hook():
     assert set(HOOKS.values()) <= set(members.SEARCHED)
+
+
+class Takes(outplay.Game):
+    def __init__(self):
+        self.left, self.player, self.takes = 9, 0, (1, 2)
+
+    def turn(self):
+        return self.player
+
+    def moves(self):
+        return [take for take in self.takes if take <= self.left]
+
+    def perform(self, take):
+        self.left, self.player = self.left - take, 1 - self.player
+
+    def value(self):
+        return (0, 0) if self.left else (1, -1) if self.player else (-1, 1)
+
+    def candidate_moves(self):
+        return [self.left % 3 or 1] if self.left else []
+
+
+def test_a_constant_that_a_subclass_sets_anew_voids_the_claims_but_a_position_does_not():
+    class Bolder(Takes):
+        def __init__(self):
+            super().__init__()
+            self.takes = 1, 2, 3
+
+    class Later(Takes):
+        def __init__(self):
+            super().__init__()
+            self.left = 7
+
+    assert "candidate_moves" in disowned(Bolder()) and not disowned(Later())
+    assert outplay.Engine(compiled=False).solve(Bolder()).score == minimax(Bolder()).score

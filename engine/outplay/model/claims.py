@@ -35,8 +35,13 @@ def disowned(game: Any) -> list[str]:
 
 
 def _declares(base: type, name: str) -> bool:
-    maker = getattr(vars(base).get("__init__"), "__code__", None) if name.isupper() else None
-    return name in vars(base) or bool(maker and name in usage(maker).assigned)
+    return name in vars(base) or (name.isupper() and name in _set_up_by(base))
+
+
+def _set_up_by(base: type) -> frozenset[str]:
+    """The attributes that the class's own `__init__` assigns."""
+    maker = getattr(vars(base).get("__init__"), "__code__", None)
+    return usage(maker).assigned if maker else frozenset()
 
 
 def _overridden(game: Any, owner: int) -> set[str]:
@@ -52,6 +57,11 @@ def _overridden(game: Any, owner: int) -> set[str]:
                 found.update([name] if is_new_rule else [])
             elif _replaces(game, name, member, vars(theirs)[name]):
                 found.add(name)
+    newcomers = [base for base in classes if base not in known]
+    if reset := {name for base in newcomers for name in _set_up_by(base)}:
+        reset &= {name for base in known for name in (*vars(base), *_set_up_by(base))}
+        writes = surroundings(game, members.RULES).writes  # a position may be set up freely
+        found.update(name for name in reset if not writes.alters(game, name))
     for base in filter(is_ours, known):  # whose methods a program may have replaced
         for name, member in vars(base).items():
             if isinstance(member, types.FunctionType) and not is_ours(member):

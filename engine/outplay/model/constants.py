@@ -147,7 +147,8 @@ class Constants:
         new = [self._waiting.pop(key) for key in self._waiting.keys() & parts]
         itself = self._rules.reached.get(id(game))  # which is refused, and no trial may touch
         if not (itself and self._is_named(itself)):
-            self.held = self.held | {id(one): one for one in self._constant(new, game, copy)}
+            constants = self._constant(new, game, copy)  # whose trials may add to `held` too
+            self.held = self.held | {id(one): one for one in constants}
 
     def _read_growth(self) -> None:
         """A registry or a cache gains its objects as the game goes on."""
