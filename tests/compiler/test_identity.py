@@ -224,3 +224,18 @@ def test_a_constant_that_is_equal_to_the_old_one_may_still_differ(name):
     exec(change, kind.perform.__globals__)
     assert kind(0, 0).case0(0) != before
     assert_same(kind, [case])
+
+
+def test_a_constant_is_still_one_when_the_attribute_that_held_it_turns_out_to_change():
+    definitions = """
+        ROUTES, STEPS = [[1, 2], [1, 2]], tuple(range(3, 23))
+
+        def wander(game, n):
+            if game.route[0] + game.steps[n] > 7:
+                game.route, game.steps = [n, 2], (*game.steps[1:], n)
+    """
+    cases = [
+        "wander(self, n)\ndigits(self.route is route for route in ROUTES)",
+        "wander(self, n)\ndigits((STEPS[n], self.steps[n]))",
+    ]
+    assert_compiles(cases, "self.route, self.steps = ROUTES[1], STEPS", definitions)

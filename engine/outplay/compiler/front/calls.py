@@ -44,7 +44,7 @@ def translate_unit(
     context: Context, unit: Unit, make: Callable[[Context, Where], Any], where: Where
 ) -> None:
     outer, context.unit = context.unit, unit
-    unit.is_outdated, unit.is_running, unit.callees = False, True, []
+    unit.is_outdated, unit.is_running, unit.callees, unit.anchors = False, True, [], []
     m = make(context, where)
     m.run()
     unit.blocks, unit.is_running, context.unit = graph.in_order(m.entry), False, outer

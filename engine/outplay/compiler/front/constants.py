@@ -280,6 +280,7 @@ def in_memory(m: Machine, constant: Any, like: Value | None) -> Stored:
             unite(m, option.pool, pool)
     (pool := pool.find()).learn("has_shared")
     anchor = context.anchors.setdefault(id(constant), Anchor(pool, constant))
+    m.unit.anchors.append(anchor)
     place = (
         m.emit(Op.ADDRESS, about=anchor)
         if memory.used(m, pool).is_open

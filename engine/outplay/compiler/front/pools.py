@@ -26,6 +26,7 @@ class Unit:
     start: Any  # given an interpreter, gives the first frame and what to do with the result
     blocks: list[Block] = field(default_factory=list)
     callees: list[Unit] = field(default_factory=list)
+    anchors: list[Anchor] = field(default_factory=list)  # that its code refers to
     catching: bool = False  # its caller may catch what it raises
     lists_moves: bool = False
     gives_values: bool = False

@@ -85,6 +85,10 @@ class _OrderMet(Exception):
     """The order of a set may decide something."""
 
 
+class _SharingMet(Exception):
+    """What an attribute held, while it was taken to be constant, is a real constant as well."""
+
+
 def translate(game: Any, loose: frozenset[str]) -> Translation:
     exact = real = rounds = drains = ordered = False
     managed = _assigned_in(type(game).perform) & vars(game).keys()
@@ -105,6 +109,8 @@ def translate(game: Any, loose: frozenset[str]) -> Translation:
             drains = True
         except _OrderMet:
             ordered = True
+        except _SharingMet:  # the attribute will be part of the state from the start
+            pass
         except Refusal as refusal:
             refusal.steps = context.lookups.steps
             raise
@@ -203,13 +209,23 @@ def _settle_order(context: Context, questions: list[Unit]) -> guards.Plan | None
 def _settle(context: Context, questions: list[Unit]) -> None:
     idle = Interpreter(context, questions[0].where)
     for _ in range(MOST_ROUNDS):
+        managed = len(context.root.fields)
         for unit in _needed(questions):
             if unit.is_outdated:
                 translate_unit(context, unit, Interpreter, unit.where)
+        if managed == len(context.root.fields):  # so no code has taken any of them as constant
+            _require_anchors(context, questions)
         settling.settle(idle)
         if not any(unit.is_outdated for unit in _needed(questions)):
-            return
+            return _require_anchors(context, questions)
     raise Refusal("the kinds of value in these rules do not settle", questions[0].where)
+
+
+def _require_anchors(context: Context, questions: list[Unit]) -> None:
+    """What has joined the state has no place among the constants, so no code may refer to one."""
+    for unit in _needed(questions):
+        if any(context.was_owned(one.value) for one in unit.anchors):
+            raise _SharingMet
 
 
 def _start(question: str, m: Machine) -> tuple[Call, Callable[[Machine, Value], None]]:
