@@ -408,8 +408,8 @@ SETS = {
         {
             "__init__": "s = Bag([2])\ns.__init__([n])\nmask(s)",
             "add discard remove": SET + "s.add(True)\ns.discard(3)\ns.remove(4)\nmask(s)",
-            # Any member may be the one that is popped.
-            "pop clear": SET + "total = (1 << s.pop()) + mask(s)\ns.clear()\ntotal + len(s)",
+            # Which of several members is popped is a matter for `test_set_order`.
+            "pop clear": SET + "t = s & {4}\nx = t.pop()\ns.clear()\nx + len(s) + len(t)",
             "update intersection_update difference_update": SET + "s.update(s, [n])\n"
             "s.intersection_update(range(1, 5))\ns.difference_update([3])\nmask(s)",
             "__ior__ __iand__ __isub__ __ixor__": SET

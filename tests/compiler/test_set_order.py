@@ -6,7 +6,7 @@ import pytest
 
 import outplay
 from outplay import naive
-from outplay.compiler import lowering, set_layout
+from outplay.compiler import catalog, set_layout
 from outplay.compiler.front.prelude import set_tables as tables
 from tests.compiler.probes import assert_compiles, assert_same, probe
 
@@ -84,6 +84,7 @@ IN_ORDER = [
     "seen, frontier, order = set(), {0}, []\nwhile frontier:\n"
     "    order.append(at := frontier.pop())\n    seen.add(at)\n"
     "    frontier.update(to for to in ROADS[at] if to not in seen and to != n)\ndigits(order)",
+    "next(x for x in {40, 8, n, 16} if x > 3)",
     "last = 0\nfor x in self.frozen:\n    last = last * 3 + x\n"
     "self.frozen |= {n, 33}\nlast + digits(self.frozen)",
 ]
@@ -109,14 +110,24 @@ UNKNOWN = [
 ]
 
 
+def programs_of(kind):
+    return [entry.program for entry in catalog._programs_of(kind).entries]
+
+
+def keeps_tables(kind):
+    return any(program.limits.tables for program in programs_of(kind))
+
+
 def test_what_owes_nothing_to_the_order_stays_compiled():
     cases = [changed(case) for case in BLIND]
     assert_same(kind := probe(cases, SETUP, DEFINITIONS), cases)
-    assert not lowering.analysed(kind(0, 5)).context.order.is_exact
+    assert not keeps_tables(kind)
 
 
 def test_what_has_only_one_order_stays_compiled():
-    assert_compiles([changed(case) for case in ALONE], SETUP, DEFINITIONS)
+    cases = [changed(case) for case in ALONE]
+    assert_same(kind := probe(cases, SETUP, DEFINITIONS), cases)
+    assert not keeps_tables(kind)
 
 
 def test_sets_of_ints_and_tuples_that_the_rules_make_have_pythons_order():

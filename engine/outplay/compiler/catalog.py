@@ -23,7 +23,7 @@ from typing import Any
 
 from outplay.compiler import cache
 from outplay.compiler.forms import Misfit
-from outplay.compiler.ir import Fault, Refusal, Site, Where
+from outplay.compiler.ir import NO_TABLES, Fault, Refusal, Site, Where
 from outplay.compiler.lookups import Lookups, Step
 from outplay.compiler.outlines import outline
 from outplay.compiler.packing import Packed
@@ -157,7 +157,7 @@ def _prefix(game: Any) -> str:
 
 def _width(program: Program) -> str:
     """A narrower program's sorts first."""
-    return "{:03}.{:03}.{:08}".format(*program.limits)
+    return "{:03}.{:03}.{:08}.{}".format(*program.limits)
 
 
 def _stored(game: Any) -> Iterator[Blueprint]:
@@ -260,9 +260,11 @@ def _make(
 
 @in_turn
 def widen(game: Any, program: Program, site: Site) -> None:
-    """Finds or makes a program with wider integers or more room, or raises CompileError."""
-    board, counter, room = limits = program.limits
-    if site.fault is Fault.NO_ROOM:
+    """Finds or makes a program with wider integers, more room or tables, or raises CompileError."""
+    board, counter, room, _ = limits = program.limits
+    if site.reason == NO_TABLES:
+        limits = limits._replace(tables=1)
+    elif site.fault is Fault.NO_ROOM:
         if room >= MOST_ROOM:
             reason = f"a position or a move takes more than {MOST_ROOM >> 20} MiB"
             raise CompileError(explain(game, reason, None, program.refusals()))

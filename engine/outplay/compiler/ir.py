@@ -98,7 +98,10 @@ class Fault(StrEnum):
     ENDLESS = auto()
     COUNTER_OVERFLOW = auto()
     BOARD_OVERFLOW = auto()
-    NO_ROOM = auto()  # a position or a move has outgrown its slot
+    NO_ROOM = auto()  # a position or a move has outgrown its slot, or there are `NO_TABLES`
+
+
+NO_TABLES = "the sets keep no tables"  # a site's reason: CPython's might tell the order there
 
 
 class Home(StrEnum):

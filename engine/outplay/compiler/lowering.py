@@ -79,7 +79,7 @@ def lower(
         lanes=lanes,
         sites=sites,
         refusals=list(refusals),
-        limits=[*caps, room],
+        limits=[*caps, room, int(context.order.is_exact)],
         best_result=best_result,
         result_tables=[[cell.offset, cell.size, cell.low < 0] for cell in tables],
         best_worth=0 if context.real else reach_of(functions.get("worth", []), False)[0],
@@ -112,7 +112,8 @@ def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[li
 def _analysed(
     game: Any, loose: frozenset[str], earlier: Program | None, limits: Limits | None
 ) -> tuple[Translation, Plan, Caps]:
-    translation = translate(game, loose)
+    wanted = limits or (earlier.limits if earlier else Limits(64, COUNTER_BITS, 0))
+    translation = translate(game, loose, bool(wanted.tables))
     try:
         plan = Plan(translation.context)
         _seed(
@@ -121,7 +122,6 @@ def _analysed(
         board = min(
             max(_inferred_width(translation, plan), whole_words(game.BOARD_BITS or 1)), WIDEST_BOARD
         )
-        wanted = limits or (earlier.limits if earlier else Limits(64, COUNTER_BITS, 0))
         caps = Caps(max(board, wanted.board), wanted.counter)
         ranges.settle(translation.functions, plan.cells, caps)
     except Refusal as refusal:

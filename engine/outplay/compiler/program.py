@@ -38,6 +38,7 @@ class Limits(NamedTuple):
     board: int  # bits
     counter: int
     room: int  # bytes
+    tables: int = 0  # 1 if sets keep the tables that CPython's would
 
 
 @dataclass(eq=False, repr=False)

@@ -81,20 +81,17 @@ class _TrialMoveMet(Exception):
     """`moves()` writes to the state, so its generator may not be left suspended."""
 
 
-class _OrderMet(Exception):
-    """The order of a set may decide something."""
-
-
 class _SharingMet(Exception):
     """What an attribute held, while it was taken to be constant, is a real constant as well."""
 
 
-def translate(game: Any, loose: frozenset[str]) -> Translation:
-    exact = real = rounds = drains = ordered = False
+def translate(game: Any, loose: frozenset[str], tables: bool) -> Translation:
+    """`tables` is whether sets keep those that CPython's would."""
+    exact = real = rounds = drains = False
     managed = _assigned_in(type(game).perform) & vars(game).keys()
     while True:
         context = Context(game, Lookups(game, loose), loose, exact, real)
-        context.rounds, context.drains, context.order.is_exact = rounds, drains, ordered
+        context.rounds, context.drains, context.order.is_exact = rounds, drains, tables
         for name in sorted(managed):
             context.manage(name)
         try:
@@ -107,8 +104,6 @@ def translate(game: Any, loose: frozenset[str]) -> Translation:
             rounds = True
         except _TrialMoveMet:
             drains = True
-        except _OrderMet:
-            ordered = True
         except _SharingMet:  # the attribute will be part of the state from the start
             pass
         except Refusal as refusal:
@@ -201,8 +196,6 @@ def _settle_order(context: Context, questions: list[Unit]) -> guards.Plan | None
         if not context.order.is_read:
             return None
         if not (plan := guards.planned(context, _functions(questions))).teach():
-            if plan.wants_tables() and not context.order.is_exact:
-                raise _OrderMet
             return plan
 
 

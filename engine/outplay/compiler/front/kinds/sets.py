@@ -165,9 +165,9 @@ def _is_unordered(m: Machine, source: Value) -> Value:
 
 
 @native(primitives.note_tie)
-def _note_tie(m: Machine, items: Value, is_tied: Number, has_key: Number) -> Value:
+def _note_tie(m: Machine, items: Value, is_tied: Number) -> Value:
     if isinstance(items, Stored) and is_tied.raw != 0:
-        notes.note(m, notes.Tie(items.pool, has_key.raw == 1), is_tied.raw)
+        notes.note(m, notes.Tie(items.pool), is_tied.raw)
     return NONE
 
 

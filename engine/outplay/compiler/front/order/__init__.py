@@ -3,8 +3,9 @@
 While a game is translated, `notes` marks each loop over a set and each use of a container. Then
 `commuting` and `exits` show, where they can, that a loop does the same in any order. A list or a
 dict that such a loop fills is *unordered* in turn. Whatever else reads an order gets a check from
-`guards`, which leaves the game to Python if there is more than one order that it could have.
+`guards`, which halts the search if there is more than one order that it could have.
 
-A game that needs such a check is translated once more, as *exact*: its sets then also keep the
-table that CPython's would, where that can be known, and give their members in its order.
+The game is then translated once more, as *exact*: its sets also keep the table that CPython's
+would, where that can be known, and give their members in its order. If a check fails even so, the
+game is left to Python.
 """

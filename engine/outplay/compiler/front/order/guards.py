@@ -27,7 +27,7 @@ from outplay.compiler.front.order.notes import (
 )
 from outplay.compiler.front.pools import Field, Pool
 from outplay.compiler.front.templates import leaves_as, pools_in, widen
-from outplay.compiler.ir import STORES, Block, Cell, Fault, Functions, Int, Op, Site, Var
+from outplay.compiler.ir import NO_TABLES, STORES, Block, Cell, Fault, Functions, Int, Op, Site, Var
 from outplay.kernel.questions import QUESTIONS
 from outplay.model import contract
 
@@ -181,14 +181,15 @@ class Plan:
 
     def wants_tables(self) -> bool:
         """Whether CPython's tables might settle a doubt."""
+        if self.context.order.is_exact:
+            return False
         if self.context.game.REPEATS and any(pool.kind is frozenset for pool in self.state):
             return False  # they would keep apart positions that count as a repetition
-        doubts = [var for var in self.doubts if not is_note(var, Tie) or var.about.is_likely]
         holders = (self.columns.get(loop.about.pool.find()) for loop in self.loops_over_sets())
-        may_know = any(is_note(var, Need) for var in doubts) or any(
-            not pool or pool.kind is frozenset or pool not in self.state for pool in holders
+        return any(is_note(var, Need) for var in self.doubts) or any(
+            not pool or pool.kind is frozenset or pool not in self.state or not pool.is_open
+            for pool in holders
         )
-        return may_know and bool(doubts or self.growths)
 
 
 def planned(context: Context, functions: Functions) -> Plan:
@@ -209,7 +210,7 @@ class Guards:
 
     def __init__(self, m: Machine, plan: Plan) -> None:
         self.m, self.plan, self.flow = m, plan, plan.flow
-        self.is_exact = m.context.order.is_exact
+        self.is_exact, self.wants_tables = m.context.order.is_exact, plan.wants_tables()
         self.at: Var  # what is emitted goes before this
         self.guessed = self._cell()  # whether this call has gone through a set in our own order
         sorts = [v for v in self.flow.ops if is_note(v, Sorted)]
@@ -227,12 +228,17 @@ class Guards:
         ops.insert(ops.index(self.at), var := Var(op, [*args], self.at.where, cell))
         return var
 
+    def _site(self, var: Var, reason: str = REASON) -> Site:
+        if self.wants_tables:
+            return Site(Fault.NO_ROOM, var.where, NO_TABLES)
+        return Site(Fault.NEEDS_PYTHON, var.where, reason)
+
     def _check(self, conditions: list[Int], reason: str = REASON) -> None:
         """Goes on if any of them holds."""
         holds: Int = 0
         for condition in conditions:
             holds = self._emit(Op.OR, holds, condition)
-        self._emit(Op.CHECK, holds).site = Site(Fault.NEEDS_PYTHON, self.at.where, reason)
+        self._emit(Op.CHECK, holds).site = self._site(self.at, reason)
 
     def _is_true_order(self, pool: Pool | None) -> Int:
         """Whether an unordered list is in Python's order after all."""
@@ -340,5 +346,4 @@ class Guards:
         for name, blocks in functions.items():
             functions[name] = graph.in_order(blocks[0])
         loop = Loop(Flow(self.m.context, functions), turn)
-        site = Site(Fault.NEEDS_PYTHON, turn.where, REASON)
-        Exits(loop).compare(site, self.guessed if self.is_exact else None)
+        Exits(loop).compare(self._site(turn), self.guessed if self.is_exact else None)

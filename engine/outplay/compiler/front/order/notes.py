@@ -82,7 +82,6 @@ class Tie(NamedTuple):
     """If the argument is true, the order of a list in this pool has decided something."""
 
     pool: Pool
-    is_likely: bool  # as it is with a key
 
 
 class Need(NamedTuple):

@@ -46,7 +46,7 @@ def is_unordered(source: Any) -> bool:
     raise NotImplementedError
 
 
-def note_tie(items: Any, is_tied: bool, has_key: bool) -> None:
+def note_tie(items: Any, is_tied: bool) -> None:
     """If there is a tie, the order of this list has decided it."""
     raise NotImplementedError
 
