@@ -150,6 +150,7 @@ class Vote(outplay.Game):
 
     def __init__(self):
         self.votes, self.standing = [], {7, 8, 9, 10}
+        self.unseen = frozenset(self.standing)  # `^` leaves it with no table
 
     def turn(self):
         return len(self.votes) % 2
@@ -160,6 +161,7 @@ class Vote(outplay.Game):
     def perform(self, candidate):
         self.votes.append(candidate)
         self.standing.remove(candidate)
+        self.unseen ^= {candidate}
 
     def value(self):
         elected = max(set(self.votes), key=self.votes.count, default=0)
@@ -167,10 +169,21 @@ class Vote(outplay.Game):
 
 
 def test_a_tie_is_broken_as_python_breaks_it_and_moves_may_come_in_any_order():
+    counts = []
     for line in ("", "7", "8", "9", "10"):
         game = Vote().after(line)
         result = outplay.Engine(table_mb=1, compiled=True).solve(game)
         assert result.score == naive.minimax(game).score
+        counts.append(len(programs_of(Vote)))
+    assert counts[-1] == counts[1]  # no position needs a program of its own
+
+
+def test_a_set_made_from_a_constant_follows_the_constants_order():
+    cases = ["digits(PAIR | {n % 2 + 3})"]
+    kind = probe(cases, "", "PAIR = frozenset([0, 8])")
+    assert_same(kind, cases)
+    kind.perform.__globals__["PAIR"] = frozenset([8, 0])
+    assert_same(kind, cases)
 
 
 def _table(members):

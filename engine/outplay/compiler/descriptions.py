@@ -10,6 +10,7 @@ from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 from collections.abc import Iterator
 from typing import Any
 
+from outplay.compiler.set_layout import table_of
 from outplay.model.codecs.base import CODECS, is_built_in, name_of
 from outplay.model.states import MISSING, is_array, is_numpy_scalar
 
@@ -121,11 +122,16 @@ def sets_in(value: Any, parents: tuple[int, ...] = ()) -> Iterator[Any]:
 
 
 def orders_in(value: Any, numbers: str) -> list[list[int]]:
-    """The order of each of its sets that has one of these numbers, such as "0,3"."""
+    """The order of each of its sets that has one of these numbers, such as "0,3".
+
+    A frozenset's table comes with it, as that decides the order of the sets that are made from it.
+    """
     sets, orders = [*sets_in(value)], []
     for number in numbers.split(","):
-        ranks = {id(item): rank for rank, item in enumerate(parts_of(sets[int(number)]))}
-        orders.append([ranks[id(item)] for item in sets[int(number)]])
+        members = sets[int(number)]
+        ranks = {id(item): rank for rank, item in enumerate(parts_of(members))}
+        table = table_of(members) if type(members) is frozenset else None
+        orders.append([*(ranks[id(item)] for item in members), *(table or ())])
     return orders
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from outplay.compiler import forms, texts
-from outplay.compiler.contents import ITEMS
+from outplay.compiler.contents import ITEMS, TABLE
 from outplay.compiler.forms import Form, Places, PoolForm, Reference
 from outplay.compiler.front import memory, settling
 from outplay.compiler.front.facts import Context
@@ -80,6 +80,8 @@ class Plan:
         lookups, compares = self.context.lookups, False
         for (pool, _), resident in settling.shared_residents(self.context).items():
             compares |= pool.is_compared
+            if pool.kind is frozenset and TABLE in pool.fields:
+                lookups.keep_order(resident)
             if lookups.knows(resident) and not pool.is_vector:
                 lookups.pin(How.TYPE, resident, "__class__")
                 for name in sorted(pool.fields.keys() | pool.unhidden):

@@ -84,11 +84,26 @@ def _signature(context: Context) -> object:
 def settle(m: Machine) -> None:
     context, before = m.context, None
     while before != (before := _signature(context)):
+        _drop_listings(m)
         _refresh(m)
         _note_shared(context)
         _open_pools(context)
     _check(m)
     _check_caches(context)
+
+
+def _drop_listings(m: Machine) -> None:
+    """A set's members are listed in Python's order only while it is taken to be constant."""
+    for pool in live_pools(m.context):
+        if not _is_set(pool) or contents.LISTED not in pool.fields:
+            continue
+        if not memory.is_constant(m, pool.fields["_keys"]):
+            pool.fields.pop(contents.LISTED).change()
+            pool.change()
+
+
+def _is_set(pool: Pool) -> bool:
+    return isinstance(pool.kind, type) and issubclass(pool.kind, contents.SETS)
 
 
 def _refresh(m: Machine) -> None:
@@ -139,6 +154,9 @@ def _open_pools(context: Context) -> None:
             parts = [pool, *(inner for field in columns for inner in pools_in(field.template))]
             for part in parts if any(part.is_open for part in parts) else ():
                 part.learn("is_open")
+        if pool.is_open and _is_set(pool) and contents.TABLE in pool.fields:
+            for table in pools_in(pool.fields[contents.TABLE].template):
+                table.learn("is_open")  # or else that of the first position would be compiled in
 
     def anchors(field: Field) -> bool:
         is_fixed = field.pool and not field.pool.is_open and not field.is_stored
