@@ -65,6 +65,12 @@ BLIND = [
     "for r, c in self.places:\n    if 3 * r + c == n + 2:\n        return r * 10 + c\n-1",
     "next((x % 2 for x in self.held if x > 3 and x % 8 == 0), 5)",
     "odd = [x for x in self.held if x % 2]\nlen(odd) + (n in odd) + sum(odd[:] + [1])",
+    "for x in self.held:\n    if x == n + 6:\n        self.total = 1\n        break\n"
+    "    if x == 16 * n:\n        self.board[0] = 2\n        break\nelse:\n    return -1\n"
+    "x + self.total + self.board[0]",
+    "members = iter(self.held)\nwhile True:\n    y = self.board[n] + 5\n"
+    "    if (x := next(members, 0)) in (0, n + 6):\n        break\nx + y",
+    "any(self.board[x] == n for x in self.held)",
     "self.held.isdisjoint({n + 1} | {n + 2}) + len(self.owners.keys() & self.held)",
 ]
 
@@ -72,6 +78,7 @@ ALONE = [
     "min(self.held, key=lambda x: abs(4 * x - 13)) + sorted(self.held, key=lambda x: -x)[1]",
     "(self.held & {n}).pop() + next(iter(self.held & {n}))",
     "(only,) = self.held & {n}\nonly",
+    "for x in self.held & {1, 3, 8}:\n    self.owners[x] = n\ndigits(self.owners)",
     "listed = list(self.held)\nlisted.sort()\ndigits(listed) + listed[1]",
 ]
 
@@ -107,7 +114,34 @@ UNKNOWN = [
     "tuple(self.held) in {(1, 3, 8, 9, 16)}",
     "for x in self.held:\n    if x == 8:\n        break\n    self.total += 1\nself.total",
     "for x in self.held:\n    self.total += x\n    self.total *= 2\nself.total",
+    "for x in self.held:\n    self.owners[x] = 0\ndigits(self.owners)",
 ]
+
+# Each looks as if it did the same in any order.
+SUBTLE = [
+    "seen, total = {}, 0\nfor x in {8, 1, 16, n}:\n    if seen.get(x % 2) is None:\n"
+    "        seen[x % 2] = 1\n        total += x\ntotal",
+    "old, new = {}, {}\nfor _ in range(n + 1):\n    old, new = new, {}\n"
+    "    for x in {8, 1, 16, n}:\n        new[x % 2] = old.get(x % 2, 0) + x\nnew[0]",
+    "first_below({1}, {8, 1, n + 2}, n % 3)",
+    "any(self.board[x * 4] for x in {8, 1, n})",
+    "for x in {8, 1, n}:\n    if x == 1:\n        return 1\n    if x == 8:\n        open('')\n0",
+    "s = {n}\nfor x in s:\n    swap(s, x, 1)\nsum(s)",
+    "it = iter(s := {n})\nswap(s, next(it), 0)\nnext(it, 50)",
+]
+RECURSIVE = """
+def first_below(members, others, depth):
+    found = []
+    for x in members:
+        found.append(x + (first_below(others, others, depth - 1) if depth else 0))
+    return found[0]
+
+def swap(members, x, depth):
+    if depth:
+        return swap(members, x, depth - 1)
+    members.remove(x)
+    members.add(min(x + 1, 6))
+"""
 
 
 def programs_of(kind):
@@ -132,6 +166,18 @@ def test_what_has_only_one_order_stays_compiled():
 
 def test_sets_of_ints_and_tuples_that_the_rules_make_have_pythons_order():
     assert_compiles(IN_ORDER, "self.frozen = frozenset([32, 1, 8, 17, 0])", DEFINITIONS)
+
+
+def _without_tables(*args):
+    raise outplay.CompileError("the order of a set is needed")
+
+
+def test_a_loop_that_only_seems_to_commute_halts_the_search(monkeypatch):
+    monkeypatch.setattr(catalog, "widen", _without_tables)
+    kind = probe(SUBTLE, "self.board = [1] * 24", RECURSIVE)
+    for place in reversed(range(len(SUBTLE))):
+        with pytest.raises((outplay.CompileError, IndexError), match=r"order of a set|range|open"):
+            outplay.Engine(table_mb=1, compiled=True).solve(kind(place, 5))
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.compiler.front.order.loops import Loop, address_in, doing, reached
-from outplay.compiler.front.order.notes import BY_KEY, Doing, Key, is_note
+from outplay.compiler.front.order.notes import BY_KEY, Doing, Key, Role, is_note
 from outplay.compiler.front.pools import Pool
 from outplay.compiler.ir import STORES, Block, Cell, End, Int, Op, Var
 from outplay.model.scores import MAX_MOVES
@@ -118,7 +118,7 @@ def _commutes(loop: Loop, cell: Cell, proof: Proof, lists_freely: bool) -> bool:
     if kinds == {Doing.LISTING}:
         return lists_freely
     if kinds == {Doing.APPEND} or kinds <= BY_KEY:
-        if growths := [var for var in stores if _lengthens(var) and doing(var) is not Doing.ADD]:
+        if growths := [var for var in stores if lengthens(var) and doing(var) is not Doing.ADD]:
             proof.filled[loop.flow.pool_of[cell]] = growths
         return kinds in ({Doing.APPEND}, {Doing.ADD}, {Doing.DROP}) or _keys_commute(loop, accesses)
     if loop.flow.is_header(cell) or kinds & {*BY_KEY, Doing.APPEND}:
@@ -128,7 +128,7 @@ def _commutes(loop: Loop, cell: Cell, proof: Proof, lists_freely: bool) -> bool:
     return _accumulates(loop, accesses) or _is_members_own(loop, accesses, proof)
 
 
-def _lengthens(store: Var) -> bool:
+def lengthens(store: Var) -> bool:
     length: Any = store.args[1]
     return store.about == "length" and length.args[0].op is Op.ADD
 
@@ -145,27 +145,32 @@ def _keys_commute(loop: Loop, accesses: list[Var]) -> bool:
     kinds = [role.doing for role in roles]
     if not {*kinds} <= {Doing.READ, Doing.PUT}:
         return False
-    if not any(var.op is Op.STORE and var.about != "length" for var in accesses):
-        return not _fills_values_to_read(loop, accesses)
-    stores = [var for var in accesses if var.op in STORES]
+    if not any(map(_replaces, accesses)):
+        return _follow_values(loop, roles)
     if Doing.READ not in kinds:
-        return _is_one_constant(loop, [var.args[1] for var in stores])
+        return _is_one_constant(loop, [var.args[1] for var in accesses if var.op in STORES])
     return len(keys) == 1 and bool(key) and len(kinds) == 2 and _tallies(loop, accesses)
 
 
-def _fills_values_to_read(loop: Loop, accesses: list[Var]) -> bool:
-    """The keys, hashes and lengths commute if the values do, and those have a cell of their own.
-    Without one, as where every value is None, a read may still tell what has been put."""
-    roles = {var.role for var in accesses}
-    if all(role.doing is Doing.PUT for role in roles):
-        return False
-    return not any(v.op is Op.STORE and v.about != "length" and v.role in roles for v in loop.ops)
+def _replaces(access: Var) -> bool:
+    return access.op is Op.STORE and access.about != "length"
+
+
+def _follow_values(loop: Loop, roles: set[Role]) -> bool:
+    """The keys, hashes and lengths commute if the values do, and each read is judged with those.
+    One that loads no value, as in `seen.get(key) is None`, may still tell what has been put."""
+    values = (found for found in loop.accesses.values() if any(map(_replaces, found)))
+    judged = {var.role for found in values for var in found if var.op is Op.LOAD}
+    return all(role.doing is Doing.PUT or role in judged for role in roles)
 
 
 def _tallies(loop: Loop, accesses: list[Var]) -> bool:
     """As in `counts[key] = counts.get(key, 0) + 1`."""
     loads = [var for var in accesses if var.op is Op.LOAD]
-    chain = _chain(loop, loads[0]) if len(loads) == 1 else None
+    holders = {loop.flow.holder_of(var) for var in accesses}
+    if loop.is_recursive or len({loop.form(one) for one in holders if one is not None}) != 1:
+        return False
+    chain = _chain(loop, loads[0]) if len(loads) == 1 and None not in holders else None
     if chain is None or {*chain.ends} != {
         var for var in accesses if var.op in STORES and doing(var) is Doing.PUT
     }:
@@ -219,7 +224,7 @@ def _is_stored_between(loop: Loop, load: Var, store: Var, stores: set[Var]) -> b
         middle = reached(flow.before[last], lambda b: [] if b is first else flow.before[b])
         between = [*first.ops[first.ops.index(load) :], *last.ops[: last.ops.index(store)]]
         between += [var for block in middle if block is not first for var in block.ops]
-    is_called = any(flow.block_of[var] not in loop.within for var in stores)
+    is_called = loop.is_recursive or any(flow.block_of[var] not in loop.within for var in stores)
     return any(var in stores or (var.op is Op.CALL and is_called) for var in between)
 
 

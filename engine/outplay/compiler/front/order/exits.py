@@ -1,13 +1,16 @@
 """A loop that is left early, by `break` or `return`, is left at whichever member comes first.
 
 That makes no difference if it has changed nothing, and every member that could end it would end it
-alike. Where the code does not show that, the loop goes on to the end and compares them.
+alike, and no member would raise. Where the code does not show that, the loop goes on to the end and
+compares them.
 """
 
 from __future__ import annotations
 
 from outplay.compiler.front.order.loops import Loop, reached
 from outplay.compiler.ir import EFFECTS, Block, Cell, End, Int, Op, Site, Var
+
+_BUSY = EFFECTS - {Op.INDEX} | {Op.ALLOCATE}
 
 
 def uses_member(loop: Loop) -> bool:
@@ -25,17 +28,15 @@ class Exits:
     def __init__(self, loop: Loop) -> None:
         self.loop, flow = loop, loop.flow
         self.inside = {*loop.blocks}  # and the blocks that only work out what an exit hands on
-        for block in flow.blocks:
-            is_idle = all(v.op not in EFFECTS or v.op is Op.INDEX for v in block.ops)
-            is_idle &= block.end is End.JUMP and all(v.op is not Op.ALLOCATE for v in block.ops)
-            follows = flow.before[block] and self.inside.issuperset(flow.before[block])
-            if is_idle and follows and block not in (*self.inside, loop.test.targets[1]):
-                self.inside.add(block)
-                loop.learn(block)
+        for block in (blocks := [*loop.blocks]):
+            for target in block.targets:
+                if target not in self.inside and self._only_hands_on(target):
+                    self.inside.add(target)
+                    blocks.append(target)
+                    loop.learn(target)
         self.edges = [
             (block, target)
-            for block in flow.blocks
-            if block in self.inside
+            for block in blocks
             for target in block.targets
             if target not in self.inside and target not in flow.doomed
             if (block, target) != (loop.test, loop.test.targets[1])
@@ -46,12 +47,18 @@ class Exits:
         }
         self.needs = {target: self._needed(tail) for target, tail in self.tails.items()}
 
+    def _only_hands_on(self, block: Block) -> bool:
+        if block.end is not End.JUMP or block is self.loop.test.targets[1]:
+            return False
+        is_idle = all(var.op not in _BUSY for var in block.ops)
+        return is_idle and self.inside.issuperset(self.loop.flow.before[block])
+
     def _needed(self, tail: list[Block]) -> list[Var]:
-        """The loop's own values that the code after an exit uses."""
+        """The loop's own values that the code after an exit uses, and that its end would lack."""
         args = [a for b in tail for a in (*b.args, *(a for var in b.ops for a in var.args))]
-        block_of = self.loop.flow.block_of
+        block_of, early = self.loop.flow.block_of, self.loop.early
         own = (a for a in args if isinstance(a, Var) and block_of.get(a) in self.inside)
-        return [*dict.fromkeys(own)]
+        return [a for a in dict.fromkeys(own) if self.loop.atoms(a) or block_of[a] not in early]
 
     def _outcome(self, block: Block, target: Block) -> list[Int]:
         return [*(block.args if block.end is End.JUMP else []), *self.needs[target]]
@@ -66,26 +73,31 @@ class Exits:
             users = (user for _, user in loop.flow.users.get(value, []))
             carried += [user for user in users if user in loop.values and user not in carried]
         outcomes = (value for edge in self.edges for value in self._outcome(*edge))
-        return not loop.written and {*carried}.isdisjoint(outcomes)
+        sources = (loop.flow.block_of[value] for needs in self.needs.values() for value in needs)
+        return (
+            not loop.written and {*carried}.isdisjoint(outcomes) and loop.early.isdisjoint(sources)
+        )
 
     def are_alike(self) -> bool:
         loop = self.loop
+        if self.edges and loop.may_stop() and not loop.about.seeks_move:
+            return False
         outcomes = {(to, (*map(loop.form, self._outcome(at, to)),)) for at, to in self.edges}
         return len(outcomes) <= 1 and not any(loop.atoms(v) for _, one in outcomes for v in one)
 
     def compare(self, site: Site, guessed: Cell | None) -> None:
         """Has the loop note the first exit, and take it at the end if no other has differed.
 
-        While `guessed` holds 0, the first is Python's first, and the others may differ.
+        While `guessed` holds 0, the first is Python's first, and the loop ends there.
         """
         loop, where = self.loop, site.where
         head, targets = loop.head, [*self.tails]
         old, which = [*head.params], Var(Op.PARAM, [], where)
-        slots = {
-            target: [Var(Op.PARAM, [], where) for _ in (*target.params, *self.needs[target])]
-            for target in targets
+        slots = {target: [Var(Op.PARAM, [], where) for _ in target.params] for target in targets}
+        kept: dict[Int, Var] = {  # the code after several exits may be the same
+            value: Var(Op.PARAM, [], where) for needs in self.needs.values() for value in needs
         }
-        new = [which, *(slot for target in targets for slot in slots[target])]
+        new = [which, *kept.values(), *(slot for target in targets for slot in slots[target])]
         for block in loop.flow.before[head]:
             block.args += new if block in loop.within else [0] * len(new)
         head.params += new
@@ -96,16 +108,18 @@ class Exits:
 
         for block, target in self.edges:
             given: dict[Var, Int] = {which: targets.index(target) + 1}
-            given |= zip(slots[target], self._outcome(block, target), strict=True)
+            places = *slots[target], *(kept[value] for value in self.needs[target])
+            given |= zip(places, self._outcome(block, target), strict=True)
             noting = Block()
             is_first, agrees = emit(noting, Op.EQ, which, 0), emit(noting, Op.EQ, 0, 0)
             for slot, value in given.items():
                 agrees = emit(noting, Op.AND, agrees, emit(noting, Op.EQ, slot, value))
+            emit(noting, Op.CHECK, emit(noting, Op.OR, is_first, agrees))
+            following = loop.about.following
             if guessed:
                 noting.ops.append(is_guess := Var(Op.LOAD, [0], where, guessed))
-                agrees = emit(noting, Op.OR, agrees, emit(noting, Op.EQ, is_guess, 0))
-            emit(noting, Op.CHECK, emit(noting, Op.OR, is_first, agrees))
-            args = [loop.about.following if param is loop.counter else param for param in old]
+                following = emit(noting, Op.SELECT, is_guess, following, loop.turn.args[1])
+            args = [following if param is loop.counter else param for param in old]
             args += [
                 emit(noting, Op.SELECT, is_first, given[slot], slot) if slot in given else slot
                 for slot in new
@@ -125,13 +139,11 @@ class Exits:
 
         rest = loop.test.targets[1]
         for number, target in enumerate(targets, 1):
-            count = len(target.params)
-            kept: dict[Int, Int] = dict(zip(self.needs[target], slots[target][count:], strict=True))
             for block in self.tails[target]:
                 for args in (block.args, *(var.args for var in block.ops)):
                     args[:] = [kept.get(arg, arg) for arg in args]
             choice, taking = Block(), Block()
-            taking.close(End.JUMP, [*slots[target][:count]], target)
+            taking.close(End.JUMP, [*slots[target]], target)
             choice.close(End.BRANCH, [emit(choice, Op.EQ, which, number)], taking, rest)
             rest = choice
         loop.test.targets[1] = rest

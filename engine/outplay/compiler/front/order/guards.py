@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from outplay.compiler import graph
-from outplay.compiler.contents import ITEMS, SETS, TABLE
+from outplay.compiler.contents import SETS, TABLE
 from outplay.compiler.front import settling
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.literals import NONE
@@ -58,8 +58,8 @@ class Plan:
             for column in pools_in(getattr(pool.fields.get(name), "template", None))
         }
         # A list in a position or a move must be in order. A dict need not, if nothing shows it.
-        held = self.state | {*settling.reached_from(pools_in(context.moves.template))}
-        self.ordered = held - self.columns.keys()
+        self.held = self.state | {*settling.reached_from(pools_in(context.moves.template))}
+        self.ordered = self.held - self.columns.keys()
         self.steady = self.state & self.columns.keys() if context.game.REPEATS else set[Pool]()
         self._loops: dict[Var, tuple[Loop, commuting.Proof | None, Exits | None]] = {}
         self._spread()
@@ -95,7 +95,6 @@ class Plan:
             count = len(self.unordered)
             self.proven: list[tuple[Loop, commuting.Proof, Exits | None]] = []
             self.doubts: list[Var] = []  # what may go ahead only if the order is no matter
-            self.growths: list[Var] = []  # stores that add to a dict that must stay in order
             self.mixings: list[Var] = []  # stores that leave a list unordered
             self.copies: list[Var] = []  # loads that copy one
             turns = [var for var in self.flow.ops if is_note(var, Turn)]
@@ -119,9 +118,7 @@ class Plan:
             return
         self.proven.append((loop, proof, exits))
         for pool, stores in proof.filled.items():
-            if pool in self.steady:
-                self.growths += stores
-            elif not _is_kind(self.columns.get(pool, pool), SETS):
+            if pool not in self.steady and not _is_kind(self.columns.get(pool, pool), SETS):
                 self.unordered.add(pool)
                 self.mixings += stores
 
@@ -213,6 +210,7 @@ class Guards:
         self.is_exact, self.wants_tables = m.context.order.is_exact, plan.wants_tables()
         self.at: Var  # what is emitted goes before this
         self.guessed = self._cell()  # whether this call has gone through a set in our own order
+        self.watched: dict[Loop | Pool, Cell] = {}
         sorts = [v for v in self.flow.ops if is_note(v, Sorted)]
         self.sorts = [v for v in sorts if v.about.pool.find() in plan.unordered]
         self.last_sorted = {var.about.pool.find(): self._cell() for var in self.sorts}
@@ -242,7 +240,7 @@ class Guards:
 
     def _is_true_order(self, pool: Pool | None) -> Int:
         """Whether an unordered list is in Python's order after all."""
-        if not self.is_exact or pool in self.plan.state:
+        if not self.is_exact or pool in self.plan.held:
             return 0
         return self._emit(Op.EQ, self._emit(Op.LOAD, 0, cell=self.guessed), 0)
 
@@ -259,9 +257,7 @@ class Guards:
         if is_note(var, Tie):
             yield self._emit(Op.EQ, var.args[0], 0)
             return
-        address = var.args[2] if var.op is Op.NOTE else address_in(var)
-        if var.cell in pool.fields[ITEMS].cells:
-            address = address.args[1] if getattr(address, "cell", 0) is pool.header[2] else None  # type: ignore[union-attr]
+        address = var.args[2] if var.op is Op.NOTE else self.flow.holder_of(var)
         if address is not None:
             yield self._emit(Op.LE, self._emit(Op.LOAD, 0, address, cell=pool.header[0]), 1)
             if cell := self.last_sorted.get(pool):
@@ -305,20 +301,51 @@ class Guards:
             self._check([self._emit(Op.GE, value, 0), self._is_true_order(None)])
             if limit:
                 self._check([self._emit(Op.LT, value, limit), self._is_true_order(None)])
-        for growth in (var for var in loop.ops if var in self.plan.growths):
-            self.at = growth
-            is_own = self.flow.block_of[self.at] in loop.within
-            alone = [self._emit(Op.LE, loop.turn.args[1], 1)] if is_own else []
-            self._check([*alone, self._is_true_order(None)])
+        for pool, stores in proof.filled.items():
+            if pool in self.plan.steady:
+                self._allow_one_growth(loop, stores)
+
+    def _allow_one_growth(self, loop: Loop, stores: list[Var]) -> None:
+        """A dict that gains only one key from a loop has it last, whichever round puts it there."""
+        grown = self._cell()
+        self.at = loop.turn
+        is_first = self._emit(Op.EQ, loop.counter, 0)
+        before = self._emit(Op.SELECT, is_first, 0, self._emit(Op.LOAD, 0, cell=grown))
+        self._emit(Op.STORE, 0, before, cell=grown)
+        for self.at in stores:
+            excuses = [self._is_true_order(None)]
+            if not loop.is_recursive:
+                excuses.append(self._emit(Op.EQ, self._emit(Op.LOAD, 0, cell=grown), 0))
+            if self.flow.block_of[self.at] in loop.within - loop.early:
+                excuses.append(self._emit(Op.LE, loop.turn.args[1], 1))
+            self._check(excuses)
+            self._emit(Op.STORE, 0, 1, cell=grown)
 
     def _keep_unchanged(self, loop: Loop) -> None:
-        """Python raises if a set changes size in a loop over it. If it only changes, what the loop
-        then meets depends on its table. Either way, Python is asked."""
-        reads = {v.cell for v in loop.ops if v.role == loop.turn.role}
-        for block in loop.blocks:
-            for self.at in [v for v in block.ops if v.about == "length" and v.cell in reads]:
-                is_other = self._emit(Op.NE, self.at.args[2], loop.turn.args[3])
-                self._emit(Op.CHECK, is_other).site = Site(Fault.RAISES, self.at.where, REASON)
+        """Python raises if a set changes size in a loop over it. If it loses a member and gains
+        one, what the loop then meets depends on its table."""
+        pool = loop.about.own.find()  # type: ignore[union-attr]
+        losses = [
+            var
+            for var in (loop.ops if loop.is_plain else self.flow.ops)
+            if var.op is Op.STORE and self.flow.pool_of.get(var.cell) is pool
+            if not commuting.lengthens(var) and self.flow.holder_of(var) is not None
+        ]
+        if not losses:
+            return
+        key = loop if loop.is_plain else pool  # one iterator may be asked in several places
+        if key not in self.watched:
+            self.watched[key] = cell = self._cell()  # the set's address, until it loses a member
+            for self.at in losses:
+                address, holder = self._emit(Op.LOAD, 0, cell=cell), self.flow.holder_of(self.at)
+                is_own = self._emit(Op.EQ, address, holder or 0)
+                self._emit(Op.STORE, 0, self._emit(Op.SELECT, is_own, -1, address), cell=cell)
+        self.at = loop.turn
+        self._emit(Op.STORE, 0, loop.turn.args[3], cell=self.watched[key])
+        self.at = loop.test.ops[-1]
+        is_intact = self._emit(Op.GE, self._emit(Op.LOAD, 0, cell=self.watched[key]), 0)
+        holds = self._emit(Op.OR, is_intact, self._emit(Op.EQ, loop.counter, 0))
+        self._emit(Op.CHECK, holds).site = Site(Fault.NEEDS_PYTHON, self.at.where, REASON)
 
     def _track_guesses(self) -> None:
         """Once a loop has taken our own order, no set that it fills has a table that is known."""
@@ -346,4 +373,8 @@ class Guards:
         for name, blocks in functions.items():
             functions[name] = graph.in_order(blocks[0])
         loop = Loop(Flow(self.m.context, functions), turn)
+        stops: list[Var | Block] = [*loop.ops, *(way for b in loop.run for way in b.targets)]
+        for stop in stops:
+            if stop.site and stop.site.fault is Fault.RAISES:  # Python may have left before
+                stop.site = stop.site._replace(reason=REASON)
         Exits(loop).compare(self._site(turn), self.guessed if self.is_exact else None)

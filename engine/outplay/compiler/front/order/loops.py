@@ -43,6 +43,7 @@ class Flow:
         self.context, self.functions = context, functions
         self.blocks = [block for blocks in functions.values() for block in blocks]
         self.ops = [var for block in self.blocks for var in block.ops]
+        self.places = {block: place for place, block in enumerate(self.blocks)}
         self.block_of = {v: block for block in self.blocks for v in (*block.params, *block.ops)}
         self.before: dict[Block, list[Block]] = {block: [] for block in self.blocks}
         self.users: dict[Int, list[tuple[Block, Var | None]]] = {}  # None for a block's end
@@ -88,6 +89,14 @@ class Flow:
         held = [id(row) for resident in pool.residents for row in resident]
         return len({*held}) == len(held)
 
+    def holder_of(self, access: Var) -> Int | None:
+        """The address of the list or the object that is accessed, if it is on the heap."""
+        address, pool = address_in(access), self.pool_of.get(access.cell)
+        if not pool or not pool.is_vector or self.is_header(access.cell):
+            return address
+        is_items = isinstance(address, Var) and address.cell is pool.header[2]
+        return address.args[1] if isinstance(address, Var) and is_items else None
+
     def is_header(self, cell: Cell | None) -> bool:
         return cell in self.pool_of and cell in self.pool_of[cell].header
 
@@ -106,12 +115,21 @@ class Loop:
         uses = flow.users.get(self.about.following, [])
         self.is_plain = all(user is self.counter for _, user in uses) and self._starts_afresh()
         ends = [block for block, _ in uses] if self.is_plain else []
-        found = {*reached(ends, lambda block: [] if block is self.head else flow.before[block])}
+
+        def back(block: Block) -> list[Block]:
+            return [] if block is self.head else flow.before[block]
+
+        found = {*reached(ends, back)}
         self.is_plain &= found.isdisjoint(self.test.targets[1:])
-        self.blocks = [block for block in flow.blocks if block in found]
+        self.blocks = sorted(found, key=flow.places.__getitem__)
         self.within = found
-        self.ops = [var for block in self._with_callees() for var in block.ops]
-        self.values = {v for block in self._with_callees() for v in (*block.params, *block.ops)}
+        # These come before an item is fetched, and so before the loop's end too.
+        self.early = {*reached([self.test] if found else [], back)}
+        self.run = reached(self.blocks, self._callees)  # all the blocks that a round may run
+        # If so, a value of its function may be that of this call or of an inner one.
+        self.is_recursive = any(self.head in self._callees(block) for block in self.run)
+        self.ops = [var for block in self.run for var in block.ops]
+        self.values = {v for block in self.run for v in (*block.params, *block.ops)}
         self._fresh = self._find_fresh()
         self.accesses: dict[Cell, list[Var]] = {}  # to what outlasts a round
         for var in self.ops:
@@ -123,11 +141,13 @@ class Loop:
         self._forms: dict[Int, Int] = {}
         self._by_recipe: dict[Hashable, Var] = {}
         self._atoms: dict[Int, frozenset[Var]] = {}
-        for block in self._with_callees():
+        for block in self.run:
             self.learn(block)
 
     def _starts_afresh(self) -> bool:
         """Whether nothing has been taken from the iterator before."""
+        if self.counter in self.head.params and self.counter in self.flow.sources(self.counter):
+            return False  # a round may take nothing from it
         for value in (starts := [self.counter]):
             if isinstance(value, Var) and value.op is Op.PARAM:
                 own = [self.about.following] * (value is self.counter)
@@ -136,38 +156,51 @@ class Loop:
                 return False
         return True
 
-    def _with_callees(self) -> list[Block]:
-        def callees(block: Block) -> list[Block]:
-            calls = (v for v in block.ops if v.op is Op.CALL and doing(v) is not Doing.TABLE)
-            return [inner for call in calls for inner in self.flow.functions[call.about]]
+    def _callees(self, block: Block) -> list[Block]:
+        calls = (v for v in block.ops if v.op is Op.CALL and doing(v) is not Doing.TABLE)
+        return [inner for call in calls for inner in self.flow.functions[call.about]]
 
-        return reached(self.blocks, callees)
+    def may_stop(self) -> bool:
+        """Whether a round may raise, or meet a line that is left to Python."""
+        if any(var.op in (Op.CHECK, Op.INDEX) and not var.role for var in self.ops):
+            return True
+        ways = (way for block in self.run for way in block.targets)
+        return any(way in self.flow.doomed and way is not self.test.targets[1] for way in ways)
 
     # What is made anew in each round
 
     def _find_fresh(self) -> set[Var]:
         kinds = Op.ALLOCATE, Op.COPY, Op.PARAM, Op.SELECT, Op.LOAD
         fresh = {var for var in self.values if var.op in kinds} - {*self.head.params}
-        stored: dict[Cell | None, list[Int]] = {}
+        stored: dict[Cell | None, list[Int | None]] = {}
         for var in self.ops:
             if var.op in STORES:
-                stored.setdefault(var.cell, []).append(var.args[1])
+                stored.setdefault(var.cell, []).append(self._seen_by(var, var.args[1]))
 
         def needs(var: Var) -> list[Any]:
             if var.op is Op.LOAD and var.cell in self.flow.scratch:
                 return stored.get(var.cell, [None])
             if var.op is Op.LOAD:
                 is_own = self.flow.is_header(var.cell)
-                return [address_in(var), *([] if is_own else stored.get(var.cell, []))]
-            return [] if var.op in kinds[:2] else self.flow.sources(var)[var.op is Op.SELECT :]
+                address = self._seen_by(var, address_in(var))
+                return [address, *([] if is_own else stored.get(var.cell, []))]
+            sources = [] if var.op in kinds[:2] else self.flow.sources(var)[var.op is Op.SELECT :]
+            return [self._seen_by(var, source) for source in sources]
 
         needed = {var: [v for v in needs(var) if not isinstance(v, int)] for var in fresh}
         while stale := {var for var in fresh if not fresh.issuperset(needed[var])}:
             fresh -= stale
         return fresh
 
+    def _seen_by(self, user: Var, value: Int | None) -> Int | None:
+        """None for what the loop has from before it began, though an inner call makes it anew."""
+        block_of = self.flow.block_of
+        is_older = isinstance(value, Var) and block_of[value] not in self.within
+        return None if is_older and block_of[user] in self.within else value
+
     def is_fresh(self, access: Var) -> bool:
-        return access.cell in self.flow.scratch or address_in(access) in self._fresh
+        is_new = self._seen_by(access, address_in(access)) in self._fresh
+        return is_new or access.cell in self.flow.scratch
 
     # What values depend on
 
@@ -203,7 +236,8 @@ class Loop:
     def is_member(self, var: Var) -> bool:
         """Whether it loads a leaf of the round's item."""
         cells = self.about.pool.find().fields[ITEMS].cells
-        return var.op is Op.LOAD and var.role == self.turn.role and var.cell in cells
+        is_item = var.op is Op.LOAD and var.role == self.turn.role and var.cell in cells
+        return is_item and not self.is_recursive
 
     def determines_member(self, values: Iterable[Int]) -> bool:
         """Whether these include each leaf of the round's item."""

@@ -70,8 +70,13 @@ class Turn(NamedTuple):
     is Python's and the address of its keys; for a list, its address."""
 
     pool: Pool
-    is_set: bool
     following: Int  # the next round's place
+    own: Pool | None = None  # of a set's own keys
+    seeks_move: bool = False  # it only tells whether the game is over
+
+    @property
+    def is_set(self) -> bool:
+        return self.own is not None
 
 
 class Key(NamedTuple):
@@ -171,11 +176,13 @@ def note_turn(m: Machine, source: Value, place: Int, count: Int, following: Int)
         source = frames[-1].variables[frames[-1].routine.names.index("keys")]
     if not is_unordered(m, source):
         return
+    seeks_move = all(frame.generator is not NULL for frame in frames[1:])
+    seeks_move &= frames[0].owner is contract.over
     if isinstance(source, Unordered):
         more = source.is_in_order.raw, source.own.address.raw
-        note(m, Turn(source.keys.pool, True, following), place, count, *more)
+        note(m, Turn(source.keys.pool, following, source.own.pool, seeks_move), place, count, *more)
     elif isinstance(source, Stored):
-        note(m, Turn(source.pool, False, following), place, count, source.address.raw)
+        note(m, Turn(source.pool, following, None, seeks_move), place, count, source.address.raw)
     depth = len(frames) - 1
     while depth and (frames[depth].generator is not NULL or not frames[depth].is_users):
         if frames[depth].owner in iteration.CONSUMERS:
