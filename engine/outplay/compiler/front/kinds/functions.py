@@ -14,7 +14,7 @@ from outplay.compiler.front.kinds.objects import Known
 from outplay.compiler.front.kinds.sequences import Tuple, is_fleeting
 from outplay.compiler.front.kinds.tables import keywords_of, new_dict
 from outplay.compiler.front.library import StandIn, stand_in
-from outplay.compiler.front.prelude import special
+from outplay.compiler.front.prelude import set_tables, special
 from outplay.compiler.front.values import NULL, Answer, Call, Part, Parts, Value, kind
 from outplay.compiler.ir import Int, Refusal
 from outplay.compiler.lookups import How
@@ -27,6 +27,7 @@ DEEPEST_PRELUDE = 6  # as when lists of lists are compared
 LARGE = 2500  # work. A function that has taken more is not inlined again.
 
 _FOLDED = (str, int, float, repr, format, ord, round, bin, hex)
+_NEVER_INLINED: frozenset[object] = frozenset({special.step, *set_tables.SHARED})
 _signature = functools.cache(inspect.signature)
 
 
@@ -181,7 +182,7 @@ def _started(
         return frame.pause()
     depth = sum(other.routine is body for other in m.frames)
     is_apart = is_large(m, frame) and not any(map(is_fleeting, variables))
-    if is_apart or owner is special.step or depth > DEEPEST_PRELUDE * is_trusted(owner):
+    if is_apart or owner in _NEVER_INLINED or depth > DEEPEST_PRELUDE * is_trusted(owner):
         return m.call_apart(frame)
     return frame.pause()
 

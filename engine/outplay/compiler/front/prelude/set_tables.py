@@ -9,10 +9,19 @@ from typing import Any
 from outplay.compiler.set_layout import COUNTS, DUMMY, EMPTY, FILL, FINGER, USED
 
 SMALLEST, LINEAR_PROBES, PERTURB_SHIFT, LARGE = 8, 9, 5, 50_000
+_SMALL = (1 << 30) - 1  # a mask that shows the translator that a count is no hash
 
 
 def _mask(table: Any) -> Any:
-    return len(table) - COUNTS - 1
+    return len(table) - COUNTS - 1 & _SMALL
+
+
+def _used(table: Any) -> Any:
+    return table[USED] & _SMALL
+
+
+def _fill(table: Any) -> Any:
+    return table[FILL] & _SMALL
 
 
 def _is_member(code: int) -> bool:
@@ -40,15 +49,14 @@ def _slot(table: Any, code: int) -> Any:
             if held == DUMMY:
                 free = slot
         perturb >>= PERTURB_SHIFT
-        start = (start * 5 + 1 + perturb) & mask
+        start = (start * 5 + 1 + (perturb & mask)) & mask
 
 
 def _put(table: Any, code: int) -> Any:
     """Gives whether an empty slot was taken."""
     held = table[slot := _slot(table, code)]
     table[slot] = code
-    table[USED] += held != code
-    table[FILL] += held == EMPTY
+    table[USED], table[FILL] = _used(table) + (held != code), _fill(table) + (held == EMPTY)
     return held == EMPTY
 
 
@@ -62,22 +70,22 @@ def _resized(table: Any, least: int) -> Any:
 
 
 def _grown(table: Any) -> Any:
-    return _resized(table, table[USED] * (2 if table[USED] > LARGE else 4))
+    return _resized(table, _used(table) * (2 if _used(table) > LARGE else 4))
 
 
 def _add(table: Any, code: int) -> Any:
-    is_full = _put(table, code) and table[FILL] * 5 >= _mask(table) * 3
+    is_full = _put(table, code) and _fill(table) * 5 >= _mask(table) * 3
     return _grown(table) if is_full else table
 
 
 def _drop(table: Any, code: int) -> None:
     if table[slot := _slot(table, code)] == code:
         table[slot] = DUMMY
-        table[USED] -= 1
+        table[USED] = _used(table) - 1 & _SMALL
 
 
 def _checked(table: Any, count: int) -> Any:
-    return table if table[USED] == count else None
+    return table if _used(table) == count else None
 
 
 def fresh() -> Any:
@@ -113,24 +121,24 @@ def replaced(table: Any, other: Any) -> Any:
 
 def roomy(table: Any, more: int) -> Any:
     """Before a set or a dict is added, room is made for all of it."""
-    if table is not None and (table[FILL] + more) * 5 >= _mask(table) * 3:
-        return _resized(table, (table[USED] + more) * 2)
+    if table is not None and (_fill(table) + more) * 5 >= _mask(table) * 3:
+        return _resized(table, (_used(table) + more) * 2)
     return table
 
 
 def merged(table: Any, other: Any, count: int) -> Any:
     if table is None or other is None:
         return None
-    if other[USED]:
-        table = roomy(table, other[USED])
-        is_alike = not table[FILL] and len(table) == len(other) and other[FILL] == other[USED]
+    if _used(other):
+        table = roomy(table, _used(other))
+        is_alike = not _fill(table) and len(table) == len(other) and _fill(other) == _used(other)
         for slot in range(_mask(other) + 1):
             if is_alike:
                 table[slot] = other[slot]
             elif _is_member(other[slot]):
                 _put(table, other[slot])  # there is room
         if is_alike:
-            table[FILL] = table[USED] = other[USED]
+            table[FILL] = table[USED] = _used(other)
     return _checked(table, count)
 
 
@@ -146,7 +154,7 @@ def _chosen(table: Any, other: Any, inside: bool, count: int) -> Any:
 def shared(table: Any, other: Any, count: int) -> Any:
     if table is None or other is None:
         return None
-    if other[USED] > table[USED]:
+    if _used(other) > _used(table):
         table, other = other, table
     return _chosen(other, table, True, count)
 
@@ -158,7 +166,7 @@ def reduced(table: Any, other: Any, count: int) -> Any:
     for slot in range(_mask(other) + 1):
         if _is_member(other[slot]):
             _drop(table, other[slot])
-    has_dummies = table[FILL] - table[USED] > _mask(table) // 4
+    has_dummies = _fill(table) - _used(table) > _mask(table) // 4
     return _checked(_grown(table) if has_dummies else table, count)
 
 
@@ -166,9 +174,9 @@ def without(table: Any, other: Any, is_set: bool, count: int) -> Any:
     """As `difference` makes it. `is_set` is whether the other was given as a set or a dict."""
     if table is None or other is None:
         return None
-    if is_set and table[USED] >> 2 <= other[USED]:
+    if is_set and _used(table) >> 2 <= _used(other):
         return _chosen(table, other, False, count)
-    return reduced(merged(fresh(), table, table[USED]), other, count)
+    return reduced(merged(fresh(), table, _used(table)), other, count)
 
 
 def popped(table: Any) -> Any:
@@ -177,7 +185,7 @@ def popped(table: Any) -> Any:
     while not _is_member(table[slot]):
         slot = (slot + 1) & _mask(table)
     code, table[slot], table[FINGER] = table[slot], DUMMY, slot + 1
-    table[USED] -= 1
+    table[USED] = _used(table) - 1 & _SMALL
     return code
 
 
@@ -187,3 +195,6 @@ def ranked(table: Any, codes: Any) -> Any:
     for place in range(len(codes)):
         places[_slot(table, codes[place])] = place
     return [place for place in places if place >= 0]
+
+
+SHARED = _slot, _put, _resized, _chosen  # these are not inlined into the others
