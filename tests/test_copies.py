@@ -8,6 +8,7 @@ import pickle
 import weakref
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from unittest import mock
 
 import pytest
 
@@ -490,3 +491,17 @@ class Detours(outplay.Game):
 
 def test_a_constant_that_is_first_met_in_the_trial_of_another_is_kept():
     assert Detours().after("0").copy().route is Detours.SECOND
+
+
+pygame = mock.MagicMock()
+
+
+class Drawn:
+    def draw(self):
+        pygame.display.flip()
+
+
+def test_a_mocked_library_is_not_followed_for_ever():
+    game = Detours()
+    game.piece = Drawn()
+    assert game.copy().piece is not game.piece

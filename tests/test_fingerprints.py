@@ -15,6 +15,7 @@ from outplay.cli import main
 from outplay.games import TicTacToe
 from outplay.model import fingerprints
 from outplay.model.fingerprints import Fingerprint, fingerprint
+from outplay.model.surroundings import surroundings
 
 pytestmark = pytest.mark.filterwarnings("ignore::outplay.SlowGameWarning")
 
@@ -232,3 +233,17 @@ def test_a_pickled_result_names_what_has_changed(heap, monkeypatch):
     monkeypatch.setattr(heap.modules[0], "TRAP", 2000)
     with pytest.raises(OutplayError, match="TRAP has changed since the search"):
         _ = pickle.loads(pickled).pv
+
+
+def test_what_is_written_through_a_slice_is_no_constant():
+    class Sliced(outplay.Game):
+        def perform(self, move):
+            self.row[1:] = move
+            self.grid[:2, 1:] = move
+            self.weights[:][0] = move
+
+    writes = surroundings(game := Sliced()).writes
+    assert [name for name in ("row", "grid", "weights") if writes.alters(game, name)] == [
+        "row",
+        "grid",
+    ]

@@ -15,6 +15,7 @@ Path = tuple[str, ...]
 ITEMS = "[]"
 ANNOTATIONS = "__annotate__"  # the code that evaluates them, from Python 3.14
 
+_SLICE = ("slice",)
 _MUTATORS = frozenset(
     {"add", "append", "appendleft", "clear", "discard", "extend", "insert", "move_to_end", "pop"}
     | {"popitem", "popleft", "remove", "reverse", "rotate", "setdefault", "sort", "update"}
@@ -89,6 +90,8 @@ def _writes(steps: list[dis.Instruction]) -> Iterator[Path]:
             yield *top, value
         elif name in ("STORE_SUBSCR", "DELETE_SUBSCR") and under:
             yield *under, key or ITEMS
+        elif name == "STORE_SLICE" and (sliced := stack[-3]):
+            yield *sliced, ITEMS
         elif name.startswith("STORE_FAST"):
             aliases[value[0] if type(value) is tuple else value] = top
         elif name in _ATTRIBUTES and value in _MUTATORS and top:
@@ -110,7 +113,9 @@ def _writes(steps: list[dis.Instruction]) -> Iterator[Path]:
         elif name in _ATTRIBUTES:
             stack[-1] = top and (*top, value)
         elif name == "BUILD_SLICE" or type(value) is slice:
-            stack[-2:] = None, None  # a slice is a copy
+            stack[-1] = _SLICE
+        elif top is _SLICE and name.startswith("BINARY_"):
+            stack[-1] = None  # a slice is a copy
         elif name == "BINARY_SUBSCR" or (name == "BINARY_OP" and step.argrepr == "[]"):
             stack[-1] = (*under, key) if under and key else under  # a row stands for its table
         elif not name.startswith(_NO_RESULT):

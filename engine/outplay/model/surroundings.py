@@ -228,7 +228,7 @@ class Surroundings:
             parts += [(n, self._value(getattr, value, n, MISSING)) for n in slot_names(kind)]
         elif callable(value) or hasattr(value, "__get__"):
             self._follows(getattr(value, "__module__", None) or "builtins")
-            parts += [(name, getattr(value, name, None)) for name in WRAPPED]
+            parts += [(name, _own_attribute(value, name)) for name in WRAPPED]
         if any(hasattr(kind, name) for name in ("getrandbits", "standard_normal")):
             self.generators.append(value)
             self.names_chance = True
@@ -305,6 +305,14 @@ def is_ours(defined: Any) -> bool:
     else:
         module = defined.__name__ if isinstance(defined, types.ModuleType) else defined.__module__
     return (module or "").partition(".")[0] == "outplay"
+
+
+def _own_attribute(value: Any, name: str) -> Any:
+    """Without `__getattr__`, by which a mock would make up another object for ever."""
+    try:
+        return object.__getattribute__(value, name)
+    except (AttributeError, TypeError):
+        return None
 
 
 def _file_of(module: str | None) -> str:

@@ -33,7 +33,7 @@ class Workspace(NamedTuple):
     def with_more_slots(self, sizes: Sizes) -> Workspace:
         """The same one, if it is at the limit."""
         most = min(max(MOST_SLOTS_BYTES // sizes.slot_size, USUAL_SLOTS), MOST_SLOTS)
-        return self._replace(slots=min(2 * self.slots, most))
+        return self._replace(slots=min(4 * self.slots, most))
 
     def with_more_heap(self) -> Workspace:
         """The same one, if it is at the limit."""
