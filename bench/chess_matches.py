@@ -11,7 +11,7 @@ from pathlib import Path
 import chess
 import chess.engine
 
-from outplay.matches.statistics import interval
+from outplay.play.standings import interval
 
 OURS = [sys.executable, "-m", "outplay", "uci"]
 OPENING = 4  # random plies, which capture nothing and leave nothing to be captured

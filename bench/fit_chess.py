@@ -17,10 +17,10 @@ from unittest import mock
 import numpy
 
 import outplay
+from outplay.game.contract import identity
 from outplay.games import Chess
 from outplay.games.chess import estimate
 from outplay.games.chess.weights import Weights
-from outplay.model.contract import identity
 
 NODES, OPENING, LONGEST, DECIDED = 2000, (6, 14), 250, 800
 SCALE = 170  # hundredths of a pawn for each factor of e in the odds of winning

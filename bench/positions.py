@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import outplay
+from outplay.engine.state import state_of
 from outplay.games import ConnectFour
-from outplay.session.searcher import searcher_of
 from tests.shared_data import FOLDER, connect_four_set
 
 # Plies of seeded play that stand in for each public set where the sets are missing.
@@ -52,7 +52,7 @@ def contender(
 
     def prepare() -> Callable[[], Any]:
         engine = outplay.Engine(**options)
-        searcher_of(engine).resources.off = frozenset(off)
+        state_of(engine).off = frozenset(off)
         engine.clear()
         engine.prepare(games[0])
         return lambda: ask(engine, games)

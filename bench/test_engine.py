@@ -137,26 +137,27 @@ def _quick_wins():
     return [game for game in games if outplay.search(game, depth=9).exact]
 
 
-MEMORY = "use_prefetch huge_pages vectors use_near_table use_lookahead"
+MEMORY = "use_prefetch huge_pages vectors use_near_table use_etc"
 WORKLOADS = {
     "Connect Four solves": (
         (ConnectFour(), 11, 20),
         solve_each,
-        f"{MEMORY} use_replies use_probes has_bounds has_candidates has_priority",
+        f"{MEMORY} use_refutations use_probes has_bounds has_candidates has_priority",
     ),
     "Connect Four, quick wins": (None, solve_each, "use_probes"),
     "Connect Four by its rules alone": (
         (BitFour(), 16, 60),
         solve_each,
-        "use_prefetch huge_pages use_near_table use_lookahead use_history use_habits use_replies",
+        "use_prefetch huge_pages use_near_table use_etc use_history use_effect_history "
+        "use_refutations",
     ),
-    "Reversi by its rules alone": ((Reversi(), 18, 20), solve_each, "use_mobility use_hints"),
+    "Reversi by its rules alone": ((Reversi(), 18, 20), solve_each, "use_mobility use_tt_move"),
     "Othello solves": (
         (Othello(), 43, 16),
         solve_each,
-        f"{MEMORY} use_table use_hints use_finish has_bounds has_candidates has_priority",
+        f"{MEMORY} use_table use_tt_move use_finish has_bounds has_candidates has_priority",
     ),
-    "Kalah solves": ((Kalah(6, 3), 3, 6), solve_each, "use_hints use_lookahead has_key has_bounds"),
+    "Kalah solves": ((Kalah(6, 3), 3, 6), solve_each, "use_tt_move use_etc has_key has_bounds"),
     "Connect Four to depth 12": (
         (ConnectFour(), 3, 20),
         _to_depth(12),
@@ -165,7 +166,7 @@ WORKLOADS = {
     "Checkers to depth 12": (
         (Checkers(), 6, 24),
         _to_depth(12),
-        "use_table use_hints use_history use_habits",
+        "use_table use_tt_move use_history use_effect_history",
     ),
 }
 

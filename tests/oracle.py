@@ -4,8 +4,8 @@ import functools
 from collections import Counter
 
 import outplay
-from outplay.model.results import ending
-from outplay.model.states import position
+from outplay.game.results import ending
+from outplay.game.states import position
 from outplay.naive import minimax
 
 

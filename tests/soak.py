@@ -13,9 +13,9 @@ import time
 from collections import Counter
 
 import outplay
+from outplay.engine.state import state_of
 from outplay.games import MNK, Checkers, Chess, ConnectFour, Kalah, Othello, TicTacToe
 from outplay.naive import minimax
-from outplay.session.searcher import searcher_of
 from tests import chance_oracle, newcomer_games
 from tests.compiler.random_games.campaign import campaign
 from tests.oracle import GRAPHS, assert_agrees, random_graph, random_position
@@ -89,7 +89,7 @@ def check_a_tablebase(engine, chance):
 
 
 def check_a_player(engine, chance):
-    table_mb, threads, compiled, *_ = searcher_of(engine).settings
+    table_mb, threads, compiled, *_ = state_of(engine).settings
     method, nodes = chance.choice(["auto", "alphabeta", "mcts"]), chance.choice([1, 30, 5000])
     options = {"table_mb": max(table_mb, 0.01), "threads": threads, "compiled": compiled}
     player = outplay.Player(nodes=nodes, method=method, seed=chance.getrandbits(32), **options)
@@ -151,7 +151,7 @@ def soak(seconds, seed):
         before = vars(game).copy()
         done[f"cut short by {disturb(engine, game, chance)}"] += 1
         assert vars(game) == before
-        if compiled and searcher_of(engine).settings.table_mb > 0.001:
+        if compiled and state_of(engine).settings.table_mb > 0.001:
             assert engine.solve(game).score == referee.solve(game).score
             done["long solves checked against another engine"] += 1
         if elapsed > len(memory) * seconds / 10:

@@ -78,10 +78,10 @@ def test_tic_tac_toe_has_its_known_number_of_positions(tmp_path):
 
 
 def test_symmetric_positions_are_solved_once(tmp_path, monkeypatch):
-    from outplay.books import building
+    from outplay.storage.books import builder
 
-    solve, asked = building._solve, []
-    monkeypatch.setattr(building, "_solve", lambda e, games: asked.extend(games) or solve(e, games))
+    solve, asked = builder._solve, []
+    monkeypatch.setattr(builder, "_solve", lambda e, games: asked.extend(games) or solve(e, games))
     Book(tmp_path / "book").build(TicTacToe(), plies=1)
     assert len(asked) == 12  # of 72 ways to play two moves
 

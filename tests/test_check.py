@@ -5,7 +5,7 @@ import random
 import pytest
 
 import outplay
-from outplay.guards.referee import Referee
+from outplay.game.referee import Referee
 from tests.newcomer_games import Dither, ListTicTacToe, Nim
 
 

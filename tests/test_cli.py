@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 
 import outplay
 from outplay.cli import main
-from outplay.cli.judging import Judge
-from outplay.cli.loading import load_game
+from outplay.cli.loaders import load_game
 from outplay.cli.output import say_json
+from outplay.cli.review import Judge
 from outplay.games import ConnectFour, Kalah, Othello, TicTacToe
 from tests.newcomer_games import Nim
 from tests.shared_data import connect_four_set, data_file

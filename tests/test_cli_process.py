@@ -12,7 +12,7 @@ import time
 import pytest
 
 import outplay
-from outplay.cli.loading import load_game
+from outplay.cli.loaders import load_game
 from tests.test_cli import NIM
 
 COMMAND = [sys.executable, "-m", "outplay"]

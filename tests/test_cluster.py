@@ -14,9 +14,9 @@ import pytest
 
 import outplay
 from outplay import Book, Engine, OutplayError
-from outplay.batches import connect, solve_stream
 from outplay.games import ConnectFour, Kalah, TicTacToe
 from outplay.naive import minimax
+from outplay.parallel.executors import connect, solve_stream
 from tests.books.games import Heaps, Ring, Scramble, exactly, within
 from tests.test_book_file import contents
 

@@ -6,8 +6,8 @@ import pytest
 
 import outplay
 from outplay.cli import main
+from outplay.engine import state
 from outplay.games import ConnectFour, TicTacToe
-from outplay.session import vouching
 
 
 class Pile(outplay.Game):
@@ -77,7 +77,7 @@ def test_nothing_is_claimed_when_every_rung_is_stopped():
 
 
 def test_a_hook_that_changes_the_answer_is_caught(monkeypatch):
-    monkeypatch.setattr(vouching, "MOST_TRIALS", 0)  # as if its trial had missed the fault
+    monkeypatch.setattr(state, "MOST_TRIALS", 0)  # as if its trial had missed the fault
     with pytest.raises(outplay.GameError, match=r"disagree.*minimax: win in 5"):
         outplay.compare(WrongHook(9))
 

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from outplay import NotationError, OutplayError
-from outplay.cli.loading import load_position
+from outplay.cli.loaders import load_position
 from outplay.files import read_records
 from outplay.games import Checkers, ConnectFour, Kalah, Othello, TicTacToe
 from tests.test_files import BOARD, pipe, read, written

@@ -12,10 +12,10 @@ import pytest
 import outplay
 from outplay import Book, Engine, Model, OutplayError, Tablebase
 from outplay.cli import main
+from outplay.game import fingerprints
+from outplay.game.dependencies import dependencies
+from outplay.game.fingerprints import Fingerprint, fingerprint
 from outplay.games import TicTacToe
-from outplay.model import fingerprints
-from outplay.model.fingerprints import Fingerprint, fingerprint
-from outplay.model.surroundings import surroundings
 
 pytestmark = pytest.mark.filterwarnings("ignore::outplay.SlowGameWarning")
 
@@ -242,7 +242,7 @@ def test_what_is_written_through_a_slice_is_no_constant():
             self.grid[:2, 1:] = move
             self.weights[:][0] = move
 
-    writes = surroundings(game := Sliced()).writes
+    writes = dependencies(game := Sliced()).writes
     assert [name for name in ("row", "grid", "weights") if writes.alters(game, name)] == [
         "row",
         "grid",

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import outplay
-from outplay.model.scores import MAX_WHOLE, bits_of, code_of, float_of_code
+from outplay.game.scores import MAX_WHOLE, bits_of, code_of, float_of_code
 from outplay.naive import minimax
 from tests.oracle import Graph, by_threefold, fields, random_graph
 

@@ -4,7 +4,7 @@ import pytest
 
 import outplay
 from outplay import CHANCE, Player
-from outplay.players.styles import ESTIMATING, STYLES
+from outplay.play.calibration import ESTIMATING, STYLES
 
 NODES = []  # who moves, the children, their weights, and the first player's gain
 IDLE_PLIES = 12  # of three moves each: too many lines for a tree to settle

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import outplay
 from outplay.games import Checkers, TicTacToe
-from outplay.players import thinker
+from outplay.play import agent
 from tests.oracle import (
     CyclicGraph,
     CyclicThreeWayGraph,
@@ -153,6 +153,6 @@ def test_a_player_in_a_hurry_reads_the_latest_positions_and_claims_no_win(monkey
     game, player = Sliding(), outplay.Player(5, compiled=False)
     history = [at(game, place) for place in (2, 2, *range(10, 30), 4, 4)]
     assert player.choose(game, history=history).score.outcome == "draw"
-    monkeypatch.setattr(thinker, "HISTORY_SHARE", 0)
+    monkeypatch.setattr(agent, "HISTORY_SHARE", 0)
     found = player.choose(game, history=history)
     assert (found.move, found.score.outcome, found.exact) == (2, None, False)

@@ -4,13 +4,13 @@ import pytest
 
 import outplay
 from outplay import Engine, GameError
+from outplay.engine import state
+from outplay.game import contract, members
+from outplay.game.claims import disowned
+from outplay.game.hook_trial import HookTrial
 from outplay.games import Chess, ConnectFour, Othello, Pig, TicTacToe
-from outplay.guards.hooks import HookTrial
-from outplay.kernel.questions import HOOKS
-from outplay.model import contract, members
-from outplay.model.claims import disowned
 from outplay.naive import minimax
-from outplay.session import vouching
+from outplay.searches.rule_calls import HOOKS
 from tests.newcomer_games import Nim
 
 
@@ -20,7 +20,7 @@ def plain():
 
 @pytest.fixture(autouse=True)
 def _no_hurry(monkeypatch):
-    monkeypatch.setattr(vouching, "SECONDS", float("inf"))
+    monkeypatch.setattr(state, "SECONDS", float("inf"))
 
 
 class Misere(TicTacToe):
@@ -207,8 +207,8 @@ def test_a_false_hook_is_refused_before_the_first_answer(call, kind, said):
 def test_the_trial_is_made_once_for_each_fingerprint(monkeypatch, tmp_path):
     trials = []
     monkeypatch.setenv("OUTPLAY_CACHE", str(tmp_path))
-    monkeypatch.setattr(vouching, "MOVES", 50)
-    monkeypatch.setattr(vouching, "HookTrial", lambda *a: trials.append(a) or HookTrial(*a))
+    monkeypatch.setattr(state, "MOVES", 50)
+    monkeypatch.setattr(state, "HookTrial", lambda *a: trials.append(a) or HookTrial(*a))
     for stones in 30, 25, 30:
         plain().solve(Hooked(stones))
     assert len(trials) == 1

@@ -17,7 +17,7 @@ import pytest
 import outplay
 from outplay.files import read_records
 from outplay.games import TicTacToe
-from outplay.model import paths
+from outplay.storage import paths
 from tests.test_cli import run  # noqa: F401 (a fixture)
 from tests.test_model import Noughts
 

@@ -9,10 +9,10 @@ import pytest
 import outplay
 from outplay import Player
 from outplay.compiler import program
+from outplay.engine.limits import Limits
 from outplay.games import MNK, Pig
-from outplay.learning.lessons import STEPS
-from outplay.runtime.call import Call
-from outplay.searches.selfplay import SELF_PLAY
+from outplay.learning.training import STEPS
+from outplay.searches.td_lambda import TD_LAMBDA
 from tests import dice_games, newcomer_games
 from tests.oracle import random_position
 from tests.test_cli import NIM, run  # noqa: F401 (a fixture)
@@ -22,15 +22,15 @@ from tests.test_model import Noughts
 @pytest.fixture
 def pace(monkeypatch):
     """Has `learn` play so many positions in place of its time, which a busy machine would cut."""
-    run_each = Call.run_each
+    run_each = Limits.run_each
 
     def pace(positions):
-        def counted(call, binding, runners, job):
-            if runners[0].search is SELF_PLAY:
+        def counted(call, root, runners, job):
+            if runners[0].search is TD_LAMBDA:
                 call.deadline, call.node_limit = None, call.nodes + positions // STEPS
-            run_each(call, binding, runners, job)
+            run_each(call, root, runners, job)
 
-        monkeypatch.setattr(Call, "run_each", counted)
+        monkeypatch.setattr(Limits, "run_each", counted)
 
     return pace
 

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 
 import outplay
 from outplay import GameError, NotationError, OutplayError, Score
+from outplay.engine import queries
 from outplay.games import ConnectFour, Othello, Pig, TicTacToe
 from outplay.naive import minimax
-from outplay.session import queries
 from tests import chance_oracle
 from tests.newcomer_games import Chomp, Nim
 from tests.oracle import (

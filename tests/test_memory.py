@@ -12,8 +12,7 @@ import pytest
 import outplay
 from outplay import Engine, Player
 from outplay.games import ConnectFour, TicTacToe
-from outplay.players import sampling
-from outplay.runtime import memory
+from outplay.searches import mcts, memory
 
 LINUX = pytest.mark.skipif(sys.platform != "linux", reason="limits a process as Linux does")
 
@@ -138,8 +137,8 @@ def test_a_tree_that_grows_plays_as_one_that_had_room(monkeypatch):
         return result.move, result.score, result.nodes, player._mind._first._forest._trees[0]
 
     *grown, tree = played()
-    resize = sampling.Tree._resize
-    monkeypatch.setattr(sampling.Tree, "_resize", lambda tree, _: resize(tree, 1 << 40))
+    resize = mcts.Tree._resize
+    monkeypatch.setattr(mcts.Tree, "_resize", lambda tree, _: resize(tree, 1 << 40))
     assert [*played()[:3]] == grown
     assert tree.words[0] * 8 > 4 << 20  # more than it had at first
 

@@ -13,12 +13,12 @@ import pytest
 import outplay
 from bench.plain_games import BitFour, ListFour
 from outplay import Model, Player
+from outplay.engine.state import EngineState, Settings
 from outplay.games import MNK, Hex, Pig
-from outplay.learning.planning import plan_for, untrained
+from outplay.learning import model_file
+from outplay.learning.survey import survey
+from outplay.learning.training import architecture_for, untrained
 from outplay.naive import minimax
-from outplay.networks import storage
-from outplay.networks.surveying import survey
-from outplay.session.searcher import Searcher, Settings
 from tests import dice_games, newcomer_games, test_strangers
 from tests.oracle import random_position
 
@@ -27,10 +27,10 @@ KEPT = Path(__file__).parent / "models/tictactoe-format-1.model"
 
 def random_model(game):
     """With weights that are large enough for every input to tell."""
-    searcher = Searcher(Settings(1, compiled=True))
-    binding = searcher.ask(game, [*game.moves()], lambda one: one.binding, proving=False)
-    plan = plan_for(game, binding, survey(game))
-    return Model(storage.rounded(plan, untrained(plan, 0).weights))
+    state = EngineState(Settings(1, compiled=True))
+    root = state.ask(game, [*game.moves()], lambda one: one.root, proving=False)
+    plan = architecture_for(game, root, survey(game))
+    return Model(model_file.rounded(plan, untrained(plan, 0).weights))
 
 
 class Noughts(newcomer_games.ListTicTacToe):
@@ -182,9 +182,11 @@ def test_other_settings_are_refused():
 
 def with_header(change):
     content = KEPT.read_bytes()
-    size = storage.START.unpack_from(content)[2]
+    size = model_file.START.unpack_from(content)[2]
     header = json.dumps(change(json.loads(content[24 : 24 + size]))).encode()
-    body = storage.START.pack(storage.MAGIC, 1, len(header)) + header + content[24 + size : -4]
+    body = (
+        model_file.START.pack(model_file.MAGIC, 1, len(header)) + header + content[24 + size : -4]
+    )
     return body + struct.pack("<I", zlib.crc32(body))
 
 
@@ -201,7 +203,7 @@ def nested(depth, length):
         (lambda: KEPT.read_bytes()[:18], "checksum"),
         (lambda: KEPT.read_bytes()[:-9], "checksum"),
         (lambda: KEPT.read_bytes() + b"\n", "checksum"),
-        (lambda: storage.MAGIC + b"\2" + KEPT.read_bytes()[17:], "format 2.*upgrade"),
+        (lambda: model_file.MAGIC + b"\2" + KEPT.read_bytes()[17:], "format 2.*upgrade"),
         (lambda: with_header(lambda h: h | {"players": 3}), "other weights"),
         (lambda: with_header(lambda h: h | {"spread": "1"}), "makes no sense"),
         (lambda: with_header(lambda h: h | {"shape": nested(9, 9999)}), "makes no sense"),

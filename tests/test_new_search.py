@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import pytest
 
+from outplay.engine.state import EngineState, Settings
 from outplay.games import ConnectFour, TicTacToe
-from outplay.kernel.counters import Counted
-from outplay.kernel.nodes import generate, visit
-from outplay.kernel.questions import Slot
-from outplay.kernel.search import Search
-from outplay.kernel.worker import PLIES, Words, outlined, sized
-from outplay.runtime.halts import LimitReached
-from outplay.session.searcher import Searcher, Settings
+from outplay.searches.answers import LimitReached
+from outplay.searches.counters import Counted
+from outplay.searches.nodes import enter_node, generate_moves
+from outplay.searches.rule_calls import Slot
+from outplay.searches.search import Search
+from outplay.searches.worker import PLIES, Words, outlined, sized
 
 
 class Census(Counted):
@@ -25,8 +25,8 @@ def take_census(s: Census) -> None:
 
 @outlined
 def walk(s: Census, node: Slot, free: int, ply: int) -> None:
-    visit(s, ply)
-    first, count = generate(s, node, free, ply)
+    enter_node(s, ply)
+    first, count = generate_moves(s, node, free, ply)
     if count == 0:
         s.endings[ply] += 1
         s.drawn += int(s.result(node) == 0)
@@ -41,12 +41,12 @@ CENSUS = Search(
 
 
 def census(game, compiled, **limits):
-    def ask(session):
-        endings = session.run(CENSUS, take_census).arrays["endings"].words
-        return endings[:10].tolist(), session.call.totals["drawn"], session.call.nodes
+    def ask(call):
+        endings = call.run(CENSUS, take_census).arrays["endings"].words
+        return endings[:10].tolist(), call.totals["drawn"], call.nodes
 
-    searcher = Searcher(Settings(compiled=compiled))
-    return searcher.ask(game, [*game.moves()], ask, CENSUS, proving=True, **limits)
+    state = EngineState(Settings(compiled=compiled))
+    return state.ask(game, [*game.moves()], ask, CENSUS, proving=True, **limits)
 
 
 def test_it_finds_the_published_counts_of_tic_tac_toe():

@@ -7,8 +7,8 @@ import pytest
 
 from outplay import CHANCE, Game, IllegalMoveError, NotationError
 from outplay.files import read_records
+from outplay.game.notation import replay, shown, written
 from outplay.games import Chess, ConnectFour
-from outplay.model.notation import replay, shown, written
 
 
 class Listed(Game):

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import outplay
-from outplay.model import paths
+from outplay.storage import paths
 from tests.newcomer_games import Nim
 
 

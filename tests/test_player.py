@@ -15,8 +15,8 @@ from bench.plain_games import BitFour, Contest
 from outplay import Player
 from outplay.games import MNK, Checkers, ConnectFour, Hex, Pig, TicTacToe
 from outplay.naive import minimax
-from outplay.players import calibrating
-from outplay.players.styles import ALPHA_BETA, USUAL
+from outplay.play import calibration
+from outplay.play.calibration import ALPHA_BETA, USUAL
 from tests.oracle import GRAPHS, Graph, random_graph, random_position
 
 SEARCHING = "auto", "alphabeta", "mcts"
@@ -238,8 +238,8 @@ def test_check_finds_a_wrong_playing_hook(members, message):
 
 @pytest.mark.parametrize(("game", "way"), [(Checkers(), ALPHA_BETA), (Hex(5), USUAL)])
 def test_the_first_guess_is_alpha_beta_only_for_a_game_with_an_estimate(game, way, monkeypatch):
-    ways, original = [], calibrating.way_for
-    monkeypatch.setattr(calibrating, "way_for", lambda *a: ways.append(original(*a)) or ways[-1])
+    ways, original = [], calibration.way_for
+    monkeypatch.setattr(calibration, "way_for", lambda *a: ways.append(original(*a)) or ways[-1])
     Player(nodes=10, compiled=False).choose(game)
     assert ways[-1] == way
 
@@ -247,7 +247,7 @@ def test_the_first_guess_is_alpha_beta_only_for_a_game_with_an_estimate(game, wa
 def test_a_contest_prefers_the_stronger_way_from_either_side():
     strong, luck = outplay.Engine(compiled=False), random.Random(0)
     movers = [lambda g: strong.search(g, depth=2).move, lambda g: luck.choice([*g.moves()])]
-    contest = calibrating._Contest(BitFour())
+    contest = calibration._Contest(BitFour())
     assert contest.prefers(*movers) and not contest.prefers(*movers[::-1])
 
 

@@ -16,10 +16,10 @@ import pytest
 import outplay
 from outplay import Engine
 from outplay.compiler import lowering
-from outplay.compiler.loops import loops_of
+from outplay.compiler.graph import loops_of
+from outplay.engine.state import state_of
 from outplay.games import ConnectFour, TicTacToe
-from outplay.session.searcher import searcher_of
-from outplay.threads import clock
+from outplay.threads import timer
 from tests.newcomer_games import Nim
 
 LINUX = pytest.mark.skipif(sys.platform != "linux", reason="uses fork, signals or /proc")
@@ -119,7 +119,7 @@ def test_python_is_asked_nothing_more_once_it_is_stopped():
             return range(60)
 
         def perform(self, move):
-            if searcher_of(engine).call.running:
+            if state_of(engine).call.running:
                 asked.append(move)
                 engine.stop()
                 time.sleep(0.002)
@@ -133,7 +133,7 @@ def test_python_is_asked_nothing_more_once_it_is_stopped():
 
 
 def test_limits_hold_where_no_thread_can_be_started(monkeypatch):
-    monkeypatch.setattr(clock.clock, "add", lambda listener: False)
+    monkeypatch.setattr(timer, "add", lambda listener: False)
     assert not Engine().solve(ConnectFour(8, 7), time=0.02).exact
 
 
@@ -270,7 +270,7 @@ def test_a_kept_result_does_not_keep_its_engines_table(compiled):
         *engine.solve_many([Nim(9)] * 3),
         engine.search(Nim(9), depth=6),
     ]
-    table = weakref.ref(searcher_of(engine).resources.table)
+    table = weakref.ref(state_of(engine).table)
     gc.disable()
     try:
         del engine
@@ -293,7 +293,7 @@ def test_an_engine_is_copied_as_its_settings(duplicate, tmp_path):
     book = outplay.Book(tmp_path / "book").build(TicTacToe(), plies=0)
     engine = Tagged("mine", table_mb=2, threads=3, compiled=True, book=book)
     twin = duplicate(engine)
-    assert (twin.tag, searcher_of(twin).settings[:3]) == ("mine", (2, 3, True))
+    assert (twin.tag, state_of(twin).settings[:3]) == ("mine", (2, 3, True))
     assert twin.solve(TicTacToe()).nodes == 0
-    assert searcher_of(twin).resources.table is not searcher_of(engine).resources.table
+    assert state_of(twin).table is not state_of(engine).table
     assert len(pickle.dumps(engine)) < 1000

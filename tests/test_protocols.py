@@ -8,14 +8,15 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
+from outplay.play.turn import Finding
 
 import outplay
 from outplay import Picture
 from outplay.cli.boards import Players
 from outplay.files import length, read_records
 from outplay.games import Othello
-from outplay.players import proving, thinker
-from outplay.players.turn import Finding
+from outplay.play import agent
+from outplay.play.proofs import solve_without_book
 from tests import strip_game
 from tests.newcomer_games import Nim
 from tests.strip_game import Strip
@@ -191,11 +192,13 @@ def test_a_wrong_answer_names_the_method(tmp_path, method):
 def test_play_tries_a_proof_only_within_the_games_reach(
     command, monkeypatch, reach, seconds, tried
 ):
-    proofs, solve = [], proving.solve_unaided
-    monkeypatch.setattr(proving, "solve_unaided", lambda *given: proofs.append(1) or solve(*given))
+    proofs, solve = [], solve_without_book
+    monkeypatch.setattr(
+        proving, "solve_without_book", lambda *given: proofs.append(1) or solve(*given)
+    )
     monkeypatch.setattr(proving, "perfected", lambda turn, found, searched: found)
     guessing = SimpleNamespace(go_on=lambda: Finding([0], outplay.Score(None, 0), 1))
-    monkeypatch.setattr(thinker.Thinker, "_search", lambda *_: guessing)
+    monkeypatch.setattr(agent.Agent, "_search", lambda *_: guessing)
     command("play", f"--players computer,human --set reach={reach} --time {seconds}")
     assert bool(proofs) == tried
 

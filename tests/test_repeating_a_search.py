@@ -7,11 +7,10 @@ import pytest
 
 import outplay
 from outplay import Player
+from outplay.engine import interpreted
+from outplay.engine.native import NativeRunner
 from outplay.games import MNK, ConnectFour, Pig
-from outplay.players import sampling
-from outplay.runtime import memory, plain
-from outplay.runtime.native import NativeRunner
-from outplay.session import glancing
+from outplay.searches import iterative_deepening, mcts, memory
 
 
 class Walk(outplay.Game):
@@ -55,7 +54,7 @@ def played(game, plies, progress=None, **settings):
 def ring(monkeypatch):
     """Until it is called, Python's rules are never polled by the clock. Then every search is, at
     each place that it can be."""
-    monkeypatch.setattr(plain, "POLL_SECONDS", math.inf)
+    monkeypatch.setattr(interpreted, "POLL_SECONDS", math.inf)
     run = NativeRunner.run
 
     def ringing(self, poll):
@@ -67,7 +66,7 @@ def ring(monkeypatch):
         return run(self, polled)
 
     def start():
-        monkeypatch.setattr(plain, "POLL_SECONDS", 0)
+        monkeypatch.setattr(interpreted, "POLL_SECONDS", 0)
         monkeypatch.setattr(NativeRunner, "run", ringing)
 
     return start
@@ -108,13 +107,13 @@ def test_reports_of_progress_do_not_change_the_playouts(ring, monkeypatch, game,
     settings, reports = {"nodes": 40, "method": "mcts", "compiled": compiled}, []
     unwatched = played(game, 5, **settings)
     ring()
-    monkeypatch.setattr(sampling, "REPORT_SECONDS", 0)
+    monkeypatch.setattr(mcts, "REPORT_SECONDS", 0)
     assert played(game, 5, reports.append, **settings) == unwatched
     assert len(reports) > 40
 
 
 def test_a_glance_sees_every_move_if_there_is_no_time_limit(monkeypatch):
-    monkeypatch.setattr(glancing, "GLANCE_SECONDS", 0)
+    monkeypatch.setattr(iterative_deepening, "GLANCE_SECONDS", 0)
     game, engine = Walk(44), outplay.Engine(table_mb=1, compiled=False)
     seen = {move: game.after(str(move)).value()[0] for move in game.moves()}
     for seed in range(6):

@@ -9,10 +9,10 @@ import numpy
 import pytest
 
 import outplay
-from outplay.cli.loading import load_position
+from outplay.cli.loaders import load_position
 from outplay.files import read_records
+from outplay.game.states import differences
 from outplay.games import MNK, Checkers, Chess, ConnectFour, Hex, Kalah, Othello, Pig, TicTacToe
-from outplay.model.states import differences
 from tests.newcomer_games import DotsAndBoxes, Nim
 from tests.test_cli import run  # noqa: F401 (a fixture)
 

@@ -7,16 +7,16 @@ import pytest
 import outplay
 from bench import plain_games
 from bench.positions import random_line
+from outplay.engine.state import state_of
 from outplay.games import MNK, ConnectFour, Othello
 from outplay.naive import minimax
-from outplay.session.searcher import searcher_of
 from tests.oracle import assert_agrees, fields, random_position
 from tests.published import CONNECT_FOUR, connect_four_result
 
 
 def without(*techniques):
     engine = outplay.Engine(compiled=True)
-    searcher_of(engine).resources.off = frozenset(techniques)
+    state_of(engine).off = frozenset(techniques)
     return engine
 
 
@@ -42,7 +42,7 @@ def test_connect_four_by_its_rules_alone_scores_as_with_its_hooks():
 @pytest.mark.thorough
 @pytest.mark.parametrize(
     ("technique", "kind", "plies"),
-    [("use_habits", "BitFour", 14), ("use_mobility", "Reversi", 20)],
+    [("use_effect_history", "BitFour", 14), ("use_mobility", "Reversi", 20)],
 )
 def test_a_learnt_order_saves_nodes(technique, kind, plies):
     chance = random.Random(1)

@@ -6,7 +6,7 @@ import importlib
 import subprocess
 import sys
 
-from outplay.kernel.worker import Worker, annotations_of
+from outplay.searches.worker import Worker, annotations_of
 from tests.sources import MODULES, imported
 
 LAYERS = [
@@ -27,7 +27,7 @@ LAYERS = [
     "__main__",
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts.split()}
-BEST_MOVE = "outplay.model.game", "outplay.api.defaults"
+BEST_MOVE = "outplay.game.base", "outplay.api"
 IMPORTS = {(name, other) for name in MODULES for other in imported(name)} - {BEST_MOVE}
 
 
@@ -69,7 +69,9 @@ def test_a_workers_field_is_the_same_kind_in_every_search():
         if name.startswith("outplay.searches"):
             importlib.import_module(name)
     ours = [kind for kind in family(Worker) if kind.__module__.startswith("outplay")]
-    ours = [kind for kind in ours if kind.__module__ != "outplay.runtime.plain"]  # never compiled
+    ours = [
+        kind for kind in ours if kind.__module__ != "outplay.engine.interpreted"
+    ]  # never compiled
     fields = {pair for kind in ours for pair in dict(annotations_of(kind)).items()}
     assert fields == set(dict(fields).items())
 
@@ -107,9 +109,9 @@ def test_built_in_games_use_only_what_any_game_can():
     assert {other for other in used if folder(other) not in ("games", "files")} == {
         "outplay.errors",
         "outplay.lazy",
-        "outplay.model.game",
-        "outplay.model.notation",
-        "outplay.model.pictures",
+        "outplay.game.base",
+        "outplay.game.notation",
+        "outplay.game.pictures",
     }
 
 

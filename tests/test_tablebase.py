@@ -7,9 +7,9 @@ import pytest
 
 import outplay
 from outplay import Engine, GameError, OutplayError, SlowGameWarning, tabulate
+from outplay.engine import state
 from outplay.games import MNK, ConnectFour, Kalah, Othello, Pig, TicTacToe
 from outplay.naive import minimax
-from outplay.session import vouching
 from tests import chance_oracle, newcomer_games, oracle
 from tests.chance_oracle import DiceGraph, LoneDice, ThreeWayDice
 from tests.dice_games import Game2048
@@ -92,7 +92,7 @@ def test_merging_keeps_one_position_for_each_key():
 
 
 def test_a_key_that_merges_too_much_is_refused(monkeypatch):
-    monkeypatch.setattr(vouching, "MOST_TRIALS", 0)  # as if its trial had missed the fault
+    monkeypatch.setattr(state, "MOST_TRIALS", 0)  # as if its trial had missed the fault
 
     class Careless(newcomer_games.Nim):
         def table_key(self):

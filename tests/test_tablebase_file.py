@@ -18,7 +18,7 @@ import outplay
 from outplay import Engine, OutplayError, SlowGameWarning, Tablebase, tabulate
 from outplay.games import ConnectFour, Pig, TicTacToe
 from outplay.naive import minimax
-from outplay.tablebases import storage
+from outplay.storage.tablebases.file import READ_AT_ONCE
 from tests import newcomer_games, test_strangers
 from tests.books.games import Heaps
 from tests.oracle import fields
@@ -222,7 +222,7 @@ def test_a_later_format_asks_for_an_upgrade(saved):
 def test_a_large_file_is_read_only_where_it_is_needed(tmp_path):
     game, path = ConnectFour(4, 4), tmp_path / "large"
     tabulate(game).save(path)
-    assert path.stat().st_size > storage.READ_AT_ONCE
+    assert path.stat().st_size > READ_AT_ONCE
     table, again = Tablebase.load(path), Tablebase.load(path)
     assert table.score(game).outcome == "draw"
     with path.open("r+b") as file:

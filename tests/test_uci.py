@@ -7,8 +7,8 @@ import time
 import pytest
 
 import outplay
+from outplay.adapters import uci
 from outplay.games import Chess
-from outplay.uci import orders
 
 chess = pytest.importorskip("chess")
 client = pytest.importorskip("chess.engine")
@@ -161,7 +161,7 @@ def test_another_game_s_model_is_refused():
 @pytest.mark.parametrize("left", [1, 40, 1000, 60_000])
 @pytest.mark.parametrize("more", ["", "winc 5000", "movestogo 1", "btime 9999999 binc 99999"])
 def test_a_move_never_takes_all_of_the_clock(left, more):
-    limits = orders.limits(f"wtime {left} {more}".split(), 0, 0.015)
+    limits = uci.limits(f"wtime {left} {more}".split(), 0, 0.015)
     assert limits.most < left / 1000
     assert not limits.waits
 
@@ -180,5 +180,5 @@ def test_a_search_for_a_short_mate_ends_whether_or_not_there_is_one(engine):
     [("mate 3", 5, False), ("mate 3 depth 2", 2, False), ("mate 9", None, True)],
 )
 def test_a_short_mate_is_looked_for_in_every_line(words, depth, prunes):
-    limits = orders.limits(words.split(), 0, 0)
+    limits = uci.limits(words.split(), 0, 0)
     assert (limits.depth, limits.prunes, limits.waits) == (depth, prunes, False)

@@ -5,7 +5,7 @@ from xml.dom import minidom
 import pytest
 
 from outplay import Picture
-from outplay.model.pictures import as_thumbnail, picture_of
+from outplay.game.pictures import as_thumbnail, picture_of
 from tests.test_notation import Listed
 
 

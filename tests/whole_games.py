@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 
 import outplay
-from outplay.model.states import position
+from outplay.game.states import position
 
 
 def _ells():

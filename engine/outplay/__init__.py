@@ -3,9 +3,19 @@
 import typing as _typing
 
 from outplay import lazy as _lazy
-from outplay import moved as _moved
-from outplay.api.defaults import analyse, analyse_many, best_lines, perft, search, solve, solve_many
-from outplay.api.engine import Engine
+from outplay import pickles as _pickles  # noqa: F401
+from outplay import threads as _threads
+from outplay.api import (
+    Engine,
+    accept,
+    analyse,
+    analyse_many,
+    best_lines,
+    perft,
+    search,
+    solve,
+    solve_many,
+)
 from outplay.errors import (
     CompileError,
     GameError,
@@ -14,36 +24,44 @@ from outplay.errors import (
     OutplayError,
     SlowGameWarning,
 )
-from outplay.model.game import CHANCE, Game
-from outplay.model.pictures import Picture
-from outplay.model.results import Result, Score
-from outplay.threads import limits as _limits
+from outplay.game.base import CHANCE, Game
+from outplay.game.pictures import Picture
+from outplay.game.results import Result, Score
 
 if _typing.TYPE_CHECKING:
     from outplay import naive
-    from outplay.api.accepting import accept
-    from outplay.api.player import Player
-    from outplay.batches.analyses import Analyses
-    from outplay.books import Book
-    from outplay.checks.check import check
-    from outplay.learning import learn
-    from outplay.matches import Standings, match
-    from outplay.networks.model import Model
-    from outplay.profiling import Profile, compare, profile
-    from outplay.tablebases import Tablebase, tabulate
+    from outplay.checks import check
+    from outplay.learning.model import Model
+    from outplay.learning.training import learn
+    from outplay.parallel.analyses import Analyses
+    from outplay.play.match import match
+    from outplay.play.player import Player
+    from outplay.play.standings import Standings
+    from outplay.profiling.ladder import compare
+    from outplay.profiling.profiler import Profile, profile
+    from outplay.storage.books import Book
+    from outplay.storage.tablebases import Tablebase, tabulate
 
 _lazy.export(
     __name__,
-    {"naive": "naive", "Book": "books", "check": "checks.check", "Player": "api.player"}
-    | {"learn": "learning", "Model": "networks.model", "Analyses": "batches.analyses"}
-    | {"accept": "api.accepting"}
-    | dict.fromkeys(("Standings", "match"), "matches")
-    | {name: name for name in ("books", "batches")}
-    | dict.fromkeys(("Profile", "compare", "profile"), "profiling")
-    | dict.fromkeys(("Tablebase", "tabulate"), "tablebases"),
+    {
+        "naive": "naive",
+        "check": "checks",
+        "learn": "learning.training",
+        "Model": "learning.model",
+        "Analyses": "parallel.analyses",
+        "Player": "play.player",
+        "match": "play.match",
+        "Standings": "play.standings",
+        "compare": "profiling.ladder",
+        "profile": "profiling.profiler",
+        "Profile": "profiling.profiler",
+        "Book": "storage.books",
+        "tabulate": "storage.tablebases",
+        "Tablebase": "storage.tablebases",
+    },
 )
-_moved.install()
-_limits.spare_address_space()
+_threads.spare_address_space()
 
 __version__ = "0.1.0"
 

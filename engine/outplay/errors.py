@@ -31,3 +31,15 @@ class IntegerOverflowError(GameError, OverflowError):
 
 class SlowGameWarning(UserWarning):
     """A game could not be compiled, so its search runs as plain Python."""
+
+
+class BookError(OutplayError):
+    """A book cannot be read or written, or is not for this game."""
+
+
+class TablebaseError(OutplayError):
+    """A tablebase cannot be made, read or written, or is not for this game."""
+
+
+class NotInTablebase(TablebaseError, LookupError):
+    """A position that cannot be reached from the tablebase's root."""

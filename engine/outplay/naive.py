@@ -8,18 +8,19 @@ import time
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.errors import GameError
-from outplay.guards.referee import Referee
-from outplay.guards.trials import check_sharing
-from outplay.model import arguments, contract
-from outplay.model.chance import CHANCE, has_chance
-from outplay.model.game import DRAWING_OCCURRENCES
-from outplay.model.results import Result, Score, expectation
-from outplay.model.scores import MAX_PLY, weighted_mean
-from outplay.model.states import clone
-from outplay.threads.stacks import deep_recursion
+from outplay.game import arguments, contract
+from outplay.game.base import DRAWING_OCCURRENCES
+from outplay.game.chance import CHANCE
+from outplay.game.referee import Referee
+from outplay.game.results import Result, Score, expectation
+from outplay.game.scores import MAX_PLY, weighted_mean
+from outplay.game.spec import spec_of
+from outplay.game.states import clone
+from outplay.game.trials import check_sharing
+from outplay.threads import deep_recursion
 
 if TYPE_CHECKING:
-    from outplay.model.game import Game
+    from outplay.game.base import Game
 
 __all__ = ["minimax"]
 
@@ -33,7 +34,7 @@ class _Leaf(NamedTuple):
 class _Minimax:
     def __init__(self, game: Game, referee: Referee, fog: tuple[int, int] | None = None) -> None:
         """`fog` is a player and a side: every unfinished line then counts as best or worst."""
-        self.opposed = not contract.is_maxn(game)
+        self.opposed = not referee.spec.is_maxn
         self.quickest = game.QUICKEST_WIN
         # Opposed players gain nothing by a second visit, so for them the line ends there.
         self.visits = 1 if self.opposed else DRAWING_OCCURRENCES - 1
@@ -114,7 +115,7 @@ def minimax(game: Game, depth: int | None = None) -> Result:
     arguments.check_game(game)
     depth = arguments.count("depth", depth, least=0)
     check_sharing(game)
-    if not has_chance(game):
+    if not spec_of(game).has_chance:
         with contextlib.suppress(contract.ChanceMet):
             return _without_chance(game, depth)
     return _with_chance(game, depth)
@@ -124,7 +125,7 @@ def _with_chance(game: Game, depth: int | None) -> Result:
     moves = contract.listed(game)
     player = contract.turn(game) if moves else contract.side(game)
     started, search = time.perf_counter(), _Expectimax(Referee(game, strict=depth is None))
-    with deep_recursion(2 * MAX_PLY), search.referee.surroundings.playing():
+    with deep_recursion(2 * MAX_PLY), search.referee.dependencies.playing():
         values, line = search.best(clone(game), depth, 0)
     line, seconds = line or moves[:1], time.perf_counter() - started
     found = expectation(values[player]), not (search.horizons or search.referee.chance)
@@ -135,7 +136,7 @@ def _with_chance(game: Game, depth: int | None) -> Result:
 def _without_chance(game: Game, depth: int | None) -> Result:
     referee = Referee(game, strict=depth is None)
     started, search = time.perf_counter(), _Minimax(game, referee)
-    with deep_recursion(2 * MAX_PLY), referee.surroundings.playing():
+    with deep_recursion(2 * MAX_PLY), referee.dependencies.playing():
         leaf = search.best(clone(game), depth, (), {})
         player = contract.turn(game)
         value, exact = leaf.values[player], not search.horizons

@@ -12,9 +12,9 @@ import pytest
 
 import outplay
 from outplay.compiler import cache
-from outplay.kernel.questions import QUESTIONS
 from outplay.searches import DEPTH, EXACT, MAXN
 from outplay.searches.perft import PERFT
+from outplay.searches.rule_calls import RULE_CALLS
 from tests.newcomer_games import Nim
 
 SCRIPT = """
@@ -140,7 +140,7 @@ if sys.argv[1] == "LLVM":
     loading.IS_LINKED_HERE = program.IS_LINKED_HERE = False
 engine = outplay.Engine()
 engine.prepare(Kalah())
-code = next(iter(engine._searcher.resources.runners.values())).kernel.code
+code = next(iter(engine._state.resources.runners.values())).kernel.code
 """
 FAR_APART = (
     SOME_CODE
@@ -186,7 +186,7 @@ def test_an_edit_to_any_file_that_gets_compiled_makes_the_cache_stale(monkeypatc
 
     searches = EXACT, DEPTH, MAXN, PERFT
     functions = [one for search in searches for one in reachable(search.entries)]
-    functions += [question.ask for question in QUESTIONS.values() if question.ask]
+    functions += [question.ask for question in RULE_CALLS.values() if question.ask]
     functions += [stand_in.function for stand_in in STAND_INS.values() if not stand_in.is_native]
     functions += [base for search in searches for base in search.worker.__mro__[:-1]]
     files = {Path(inspect.getfile(inspect.unwrap(function))) for function in functions}

@@ -6,10 +6,10 @@ import pytest
 
 import outplay
 from outplay.compiler import catalog
+from outplay.engine.state import state_of
 from outplay.games import MNK, ConnectFour, Othello
-from outplay.kernel.lanes import NUMBERS
 from outplay.naive import minimax
-from outplay.session.searcher import searcher_of
+from outplay.searches.simd import NUMBERS
 from tests.oracle import assert_agrees, fields, random_position
 
 SOURCE = """
@@ -89,7 +89,7 @@ def has_lanes(game, question):
 
 def without_vectors():
     engine = outplay.Engine(compiled=True)
-    searcher_of(engine).resources.off = frozenset(["vectors"])
+    state_of(engine).resources.off = frozenset(["vectors"])
     return engine
 
 

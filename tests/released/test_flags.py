@@ -6,7 +6,7 @@ import pytest
 import typer
 
 from outplay.cli.app import app
-from outplay.cli.loading import load_game
+from outplay.cli.loaders import load_game
 
 LINES = Path(__file__).with_name("flags.txt").read_text().splitlines()
 RELEASED = {verb: words for verb, *words in map(str.split, LINES)}

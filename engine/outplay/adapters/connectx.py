@@ -10,9 +10,9 @@ from typing import Any
 
 from outplay.adapters.grid_games import connect_position
 from outplay.adapters.shared import shared_player
-from outplay.api.player import Player
 from outplay.errors import ArgumentError
-from outplay.model.game import Game
+from outplay.game.base import Game
+from outplay.play.player import Player
 
 __all__ = ["agent"]
 

@@ -6,10 +6,10 @@ import copy
 from collections.abc import Callable
 from typing import Any
 
-from outplay.api.defaults import search
+from outplay.api import search
 from outplay.errors import GameError
-from outplay.model import arguments
-from outplay.model.game import Game
+from outplay.game import arguments
+from outplay.game.base import Game
 
 __all__ = ["Negamax", "as_game"]
 

@@ -6,8 +6,8 @@ import itertools
 from collections.abc import Callable, Sequence
 
 from outplay.errors import ArgumentError
+from outplay.game.base import Game
 from outplay.games import ConnectFour, TicTacToe
-from outplay.model.game import Game
 
 Rows = list[list[int]]  # top row first: 1 is the agent to move, and 2 its opponent
 

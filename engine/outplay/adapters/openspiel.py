@@ -7,11 +7,11 @@ from typing import Any
 
 from outplay.adapters.shared import checked_time
 from outplay.adapters.spiel_games import Actions, Translation
-from outplay.api.player import Player
 from outplay.errors import ArgumentError, OutplayError
-from outplay.model.game import Game
-from outplay.model.results import Score
-from outplay.model.states import child_of, position
+from outplay.game.base import Game
+from outplay.game.results import Score
+from outplay.game.states import child_of, position
+from outplay.play.player import Player
 
 __all__ = ["Bot"]
 

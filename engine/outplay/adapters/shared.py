@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import functools
 
-from outplay.api.player import Player
 from outplay.errors import ArgumentError
-from outplay.model import arguments
+from outplay.game import arguments
+from outplay.play.player import Player
 
 
 @functools.cache

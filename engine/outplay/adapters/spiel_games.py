@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from outplay.errors import ArgumentError, IllegalMoveError
+from outplay.game.base import CHANCE, Game
 from outplay.games import MNK, Checkers, ConnectFour, Hex, Kalah, Othello, Pig, TicTacToe
 from outplay.games.pig import HOLD
-from outplay.model.game import CHANCE, Game
 
 Actions = tuple[int, ...]
 

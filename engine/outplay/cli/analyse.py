@@ -10,20 +10,20 @@ from typing import Annotated, Any
 import typer
 
 import outplay
-from outplay.cli import labels, options
+from outplay.cli import export, options
 from outplay.cli.answers import Printer, described, painted, score_fields
 from outplay.cli.boards import Players
 from outplay.cli.inputs import Entry, Inputs
-from outplay.cli.judging import Judge, Turn, best_first, own_moves
-from outplay.cli.loading import connected, load_game, make_engine
+from outplay.cli.loaders import connected, load_game, make_engine
 from outplay.cli.output import one_line, paint, say, say_json
 from outplay.cli.progress import Progress
+from outplay.cli.review import Judge, Turn, best_first, own_moves
 from outplay.errors import ArgumentError
-from outplay.model.notation import line_as_text, shown
-from outplay.model.results import Score
-from outplay.model.states import child_of
+from outplay.game.notation import line_as_text, shown
+from outplay.game.results import Score
+from outplay.game.states import child_of
 
-EXAMPLES = [
+ANALYSE_EXAMPLES = [
     "outplay analyse connect4 44536225",
     'outplay analyse tictactoe "5 2 1 9 7 4 3"',
     "outplay analyse othello --file games.txt --review --depth 8",
@@ -76,7 +76,7 @@ def analyse(
     progress.hint = "" if judge.limited else "(--time sets a limit)"
     if (output or scheduler) and (review or time is not None or not inputs.many):
         raise ArgumentError("--output and --scheduler need --file, and take no --review or --time")
-    output = output and labels.destination(output, force)
+    output = output and export.destination(output, force)
     in_batches = inputs.many and time is None and bool(scheduler or not inputs.may_wait)
 
     def is_reviewed(entry: Entry) -> bool:
@@ -86,13 +86,13 @@ def analyse(
         for burst in inputs.bursts():
             for reviewed, run in itertools.groupby(burst, is_reviewed):
                 if in_batches and not reviewed:
-                    yield from labels.scored(judge, run, executor)
+                    yield from export.scored(judge, run, executor)
                 else:
                     yield from ((entry, None) for entry in run)
 
     with progress, connected(scheduler) as executor:
         if output:
-            labels.save(judge, inputs, executor, output, force, progress)
+            export.save(judge, inputs, executor, output, force, progress)
         for count, (entry, scores) in enumerate(() if output else answers()):
             if inputs.many and not json:
                 say(("\n" if count else "") + paint(one_line(entry.text), bold=True))

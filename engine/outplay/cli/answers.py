@@ -7,10 +7,10 @@ from typing import Any
 
 from outplay.cli.boards import Players
 from outplay.cli.output import one_line, paint, say, say_json
-from outplay.model import contract
-from outplay.model.game import Game
-from outplay.model.notation import line_as_text, shown
-from outplay.model.results import Result, Score
+from outplay.game import contract
+from outplay.game.base import Game
+from outplay.game.notation import line_as_text, shown
+from outplay.game.results import Result, Score
 
 _COLOURS = {"win": "green", "draw": "yellow", "loss": "red"}
 

@@ -1,7 +1,7 @@
 """The verbs, and the one place where a failure becomes a message and an exit status.
 
 Every verb's module is imported on every run, so each imports anything heavy inside its function.
-A verb's docstring is its help, and its `EXAMPLES` close that help.
+A verb's docstring is its help, and its examples close that help.
 """
 
 from __future__ import annotations
@@ -16,25 +16,33 @@ from typing import Annotated
 import typer
 
 import outplay
-from outplay.cli import (
-    accept,
-    analyse,
-    bench,
-    book,
+from outplay.cli import failures, options, output
+from outplay.cli.analyse import ANALYSE_EXAMPLES, analyse
+from outplay.cli.loaders import load_model
+from outplay.cli.match import MATCH_EXAMPLES, match
+from outplay.cli.output import prepare_streams
+from outplay.cli.play import PLAY_EXAMPLES, play
+from outplay.cli.profile import BENCH_EXAMPLES, PROFILE_EXAMPLES, bench, profile
+from outplay.cli.search import (
+    CHECK_EXAMPLES,
+    PERFT_EXAMPLES,
+    SEARCH_EXAMPLES,
+    SOLVE_EXAMPLES,
     check,
-    failures,
-    learn,
-    match,
-    output,
     perft,
-    play,
-    profile,
     search,
     solve,
-    stops,
-    streams,
+)
+from outplay.cli.signals import leave_pools, stoppable
+from outplay.cli.stores import (
+    ACCEPT_EXAMPLES,
+    BOOK_EXAMPLES,
+    LEARN_EXAMPLES,
+    TABULATE_EXAMPLES,
+    accept,
+    book,
+    learn,
     tabulate,
-    uci,
 )
 
 app = typer.Typer(
@@ -54,20 +62,30 @@ def _register(verb: Callable[..., None], examples: Sequence[str]) -> None:
     app.command(epilog=_examples(examples))(verb)
 
 
-_register(solve.solve, solve.EXAMPLES)
-_register(search.search, search.EXAMPLES)
-_register(stops.stoppable(analyse.analyse), analyse.EXAMPLES)
-_register(stops.stoppable(play.play), play.EXAMPLES)
-_register(stops.stoppable(match.match), match.EXAMPLES)
-_register(stops.stoppable(learn.learn), learn.EXAMPLES)
-_register(check.check, check.EXAMPLES)
-_register(perft.perft, perft.EXAMPLES)
-_register(stops.stoppable(profile.profile), profile.EXAMPLES)
-_register(stops.stoppable(bench.bench), bench.EXAMPLES)
-_register(stops.stoppable(book.book), book.EXAMPLES)
-_register(stops.stoppable(tabulate.tabulate), tabulate.EXAMPLES)
-_register(accept.accept, accept.EXAMPLES)
-_register(uci.uci, uci.EXAMPLES)
+UCI_EXAMPLES = ["outplay uci", "outplay uci --model chess.model"]
+
+
+def uci(model: options.ModelPath = None) -> None:
+    """Play chess through the Universal Chess Interface, on standard input and output."""
+    from outplay.adapters.uci import Dialogue
+
+    Dialogue(lambda line: print(line, flush=True), load_model(model)).hold(sys.stdin)
+
+
+_register(solve, SOLVE_EXAMPLES)
+_register(search, SEARCH_EXAMPLES)
+_register(stoppable(analyse), ANALYSE_EXAMPLES)
+_register(stoppable(play), PLAY_EXAMPLES)
+_register(stoppable(match), MATCH_EXAMPLES)
+_register(stoppable(learn), LEARN_EXAMPLES)
+_register(check, CHECK_EXAMPLES)
+_register(perft, PERFT_EXAMPLES)
+_register(stoppable(profile), PROFILE_EXAMPLES)
+_register(stoppable(bench), BENCH_EXAMPLES)
+_register(stoppable(book), BOOK_EXAMPLES)
+_register(stoppable(tabulate), TABULATE_EXAMPLES)
+_register(accept, ACCEPT_EXAMPLES)
+_register(uci, UCI_EXAMPLES)
 
 
 def _show_version(wanted: bool) -> None:
@@ -100,10 +118,10 @@ def _guarded(arguments: Sequence[str] | None) -> list[str]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
-    streams.prepare(owns_process=arguments is None)
+    prepare_streams(owns_process=arguments is None)
     status = _status_of(arguments)
     if status and arguments is None:
-        stops.leave_pools(status)
+        leave_pools(status)
     return status
 
 

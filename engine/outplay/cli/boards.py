@@ -7,9 +7,9 @@ import unicodedata
 
 from outplay.cli.output import paint
 from outplay.errors import ArgumentError
-from outplay.model.game import Game
-from outplay.model.pictures import Picture, as_text, caption, picture_of, player_name
-from outplay.model.states import attributes
+from outplay.game.base import Game
+from outplay.game.pictures import Picture, as_text, caption, picture_of, player_name
+from outplay.game.states import attributes
 
 _COLOURS = ("red", "yellow", "cyan", "magenta", "green", "blue")
 

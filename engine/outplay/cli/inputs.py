@@ -14,10 +14,9 @@ from outplay.cli.failures import BAD_INPUT
 from outplay.cli.output import complain
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
-from outplay.model.game import Game
-from outplay.model.notation import replay, written
-from outplay.model.position_text import split_position
-from outplay.model.states import differences
+from outplay.game.base import Game, split_position
+from outplay.game.notation import replay, written
+from outplay.game.states import differences
 
 
 class Entry(NamedTuple):
@@ -62,7 +61,7 @@ class Inputs:
 
     def exactly_written(self) -> Iterator[Entry]:
         """The entries, each with a text that gives its position even without its tags."""
-        from outplay.matches.origins import text_of
+        from outplay.play.saved_matches import text_of
 
         for entry in self:
             if not entry.has_tags or self._reads_back(entry):

@@ -10,19 +10,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import outplay
-from outplay.cli import modules, options, stops
-from outplay.cli.keeping import keep
-from outplay.cli.loading import connected, load_game, load_model, load_position, make_player
+from outplay.cli import options, signals
+from outplay.cli.loaders import connected, load_game, load_model, load_position, make_player
+from outplay.cli.modules import load
 from outplay.cli.output import one_line, say, say_json
 from outplay.cli.progress import Progress
+from outplay.cli.signals import keep
 from outplay.errors import ArgumentError, NotationError
-from outplay.model import arguments, paths
-from outplay.model.notation import line_as_text
+from outplay.game import arguments
+from outplay.game.notation import line_as_text
+from outplay.storage import paths
 
 if TYPE_CHECKING:
-    from outplay.matches import Standings
+    from outplay.play.standings import Standings
 
-EXAMPLES = [
+MATCH_EXAMPLES = [
     "outplay match connect4 --players alphabeta,mcts --time 0.02",
     "outplay match hex --set size=7 --players auto:time=0.04,auto --games 40 --save games.txt",
     "outplay match nim.py:Nim --players hard,bot.py:choose --jobs 4",
@@ -67,7 +69,7 @@ def match(
     json: options.Json = False,
 ) -> None:
     """Play many games between computer players, and say how sure the result is."""
-    from outplay.matches.saving import Scribe
+    from outplay.play.saved_matches import Scribe
 
     start, file = load_position(load_game(game, settings), position), None
     words = [word.strip() for word in players.split(",")]
@@ -101,7 +103,7 @@ def match(
 
     pool: Any = connected(scheduler)
     if arguments.needed("--jobs", jobs, 1) > 1 and scheduler is None:
-        pool = stops.pool(jobs)
+        pool = signals.pool(jobs)
     given, found = {"games": games, "opening": opening, "seed": seed, "limit": limit}, None
     with pool as executor:
         try:
@@ -128,7 +130,7 @@ def _player(text: str, time: float, model: Path | None) -> Any:
         return make_player(text, time, evaluation=load_model(model))
     if model:
         raise ArgumentError(f"--model is for the first player, and {text} cannot take one")
-    function = getattr(modules.load(paths.named(named[1], "a player")), named[2], None)
+    function = getattr(load(paths.named(named[1], "a player")), named[2], None)
     if function is None:
         raise ArgumentError(f"{named[1]} has no function or Player called {named[2]!r}")
     return function

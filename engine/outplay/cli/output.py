@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
+import io
 import json
 import os
 import re
+import select
 import stat
 import sys
 from collections.abc import Mapping
@@ -14,7 +17,7 @@ from typing import Any, TextIO
 import typer
 
 from outplay.cli.progress import out_of_the_way
-from outplay.model.notation import printable
+from outplay.game.notation import printable
 
 CLOSED_PIPE = 141  # what a shell reports for any other program whose reader has left
 HUNG_UP = 129  # or whose terminal has closed
@@ -69,3 +72,34 @@ def _write(stream: TextIO, text: str) -> None:
         # Python flushes once more as it exits, and that must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         raise typer.Exit(HUNG_UP if is_hung_up else CLOSED_PIPE) from None
+
+
+# Readies the standard streams for a run of the command.
+
+
+_WAIT_SECONDS = 0.1
+
+
+class _Interruptible(io.FileIO):
+    """Waits in short spells. A Ctrl-C that lands just before a read begins does not wake that read,
+    and Python would raise it only once more input had come.
+    """
+
+    def readinto(self, buffer: Any) -> int | None:
+        self.read(0)  # raises if it is not open for reading, and so would never be ready
+        while not select.select([self], [], [], _WAIT_SECONDS)[0]:
+            pass
+        return super().readinto(buffer)
+
+
+def prepare_streams(owns_process: bool) -> None:
+    """In another program's process, standard input may already hold text, so it is not replaced."""
+    if owns_process and os.name == "posix" and sys.stdin is sys.__stdin__ and sys.stdin:
+        raw = _Interruptible(sys.stdin.fileno(), closefd=False)
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(raw), sys.stdin.encoding, newline="\n")
+    sys.stdin = sys.stdin or io.StringIO()  # it is None if the shell has closed it
+    for stream in (sys.stdin, sys.stdout):
+        # A game's own symbols, or a stray byte, must not end the run in a narrow locale.
+        if isinstance(stream, io.TextIOWrapper):
+            with contextlib.suppress(io.UnsupportedOperation):
+                stream.reconfigure(errors="replace")

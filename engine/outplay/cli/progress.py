@@ -10,7 +10,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Self, TextIO
 
 from outplay.compiler import program
-from outplay.model.results import Result
+from outplay.game.results import Result
 
 if TYPE_CHECKING:
     import rich.progress

@@ -9,67 +9,98 @@ import importlib.util
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from outplay.kernel.search import Search
-from outplay.model.codecs.base import digest
+from outplay.game.codecs.base import digest
+from outplay.searches.search import Search
 
 _CHECKSUM = 16
 MOST_FILES = 2000
-COVERED = ("model", "kernel", "searches", "compiler")  # the folders whose code is compiled
+LOCK_SECONDS = 60  # that another process is given, to finish what this one needs too
+_PACKAGE = str(Path(__file__).parent.parent)
+# How the paths begin, within the package, of the source that each kind of file is made from.
+_OF_SEARCHES = (
+    "searches/",
+    "game/scores",
+    "game/contract",
+    "compiler/back/numba",
+    "compiler/back/glue",
+)
+_OF_KERNELS = (*_OF_SEARCHES, "compiler/", "game/stable_hash")
+_OF_RULES = "compiler/", "game/", "searches/rule_calls"
 
 
 def folder() -> Path:
     if chosen := os.environ.get("OUTPLAY_CACHE"):
         return Path(chosen)
-    usual = {"win32": "~/AppData/Local", "darwin": "~/Library/Caches"}.get(sys.platform, "~/.cache")
-    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
-    return Path(os.path.expanduser(base or usual), "outplay")
+    import platformdirs
+
+    return platformdirs.user_cache_path("outplay", appauthor=False)
 
 
 @functools.cache
-def _covered() -> list[str]:
-    package = Path(__file__).parent.parent
-    folders = (found for name in COVERED for found in os.walk(package / name))
-    return sorted(
-        f"{at}{os.sep}{name}" for at, _, files in folders for name in files if name.endswith(".py")
-    )
+def _sources() -> dict[str, bytes]:
+    """A digest of each file that compiled code may be made from."""
+    found = {}
+    for top in ("compiler", "game", "searches"):
+        for at, _, files in os.walk(os.path.join(_PACKAGE, top)):
+            for path in (os.path.join(at, name) for name in files if name.endswith(".py")):
+                with open(path, "rb") as file:
+                    found[_within_package(path)] = hashlib.blake2b(file.read()).digest()
+    return dict(sorted(found.items()))
+
+
+def _within_package(path: str) -> str:
+    return path[len(_PACKAGE) + 1 :].replace(os.sep, "/")
+
+
+def _version(starts: tuple[str, ...], but: tuple[str, ...] = ()) -> str:
+    """It also changes with Python, Numba and NumPy."""
+    own = [v for k, v in _sources().items() if k.startswith(starts) and not k.startswith(but)]
+    return digest(b"".join(own), _libraries(), sys.version, sys.platform, sys.flags.optimize)
+
+
+@functools.cache
+def _libraries() -> list[bytes]:
+    files = {"numba": "_version.py", "llvmlite": "_version.py", "numpy": "version.py"}
+    specs = filter(None, map(importlib.util.find_spec, files))  # which imports none of them
+    return [Path(one.origin).with_name(files[one.name]).read_bytes() for one in specs if one.origin]
 
 
 def require_covered(function: Callable[..., object]) -> None:
     """Compiled code must go stale with any edit to its source."""
-    if str(Path(function.__code__.co_filename)) not in _covered():
+    if not _within_package(function.__code__.co_filename).startswith(_OF_SEARCHES):
         raise TypeError(f"{function.__qualname__} is in a file that the cache does not watch")
 
 
 @functools.cache
-def version_of(search: Search) -> str:
+def search_version(search: Search) -> str:
     """A search may be declared outside the package, in one file."""
     source = Path(sys.modules[search.worker.__module__].__file__ or "").read_bytes()
-    return digest(toolchain(translator=False), search.name, source)
+    return digest(_version(_OF_SEARCHES), search.name, source)
 
 
 @functools.cache
-def toolchain(translator: bool = True) -> str:
-    """Changes with the search's and the compiler's source, with Python, Numba and NumPy.
+def kernel_version() -> str:
+    """Machine code is known by the assembly that it is made from, so it outlasts the translator."""
+    return _version(_OF_KERNELS, but=("compiler/front/",))
 
-    Machine code is known by the assembly that it is made from, so it outlasts the translator.
-    """
-    sources = hashlib.blake2b()
-    front = str(Path(__file__).with_name("front"))
-    for path in _covered():
-        if translator or not path.startswith(front):
-            sources.update(Path(path).read_bytes())
-    for name, file in (
-        ("numba", "_version.py"),
-        ("llvmlite", "_version.py"),
-        ("numpy", "version.py"),
-    ):
-        found = importlib.util.find_spec(name)  # which does not import it
-        if found and found.origin:
-            sources.update(Path(found.origin).with_name(file).read_bytes())
-    return digest(sources.digest(), sys.version, sys.platform, sys.flags.optimize)
+
+@functools.cache
+def rules_version() -> str:
+    return _version(_OF_RULES)
+
+
+@contextlib.contextmanager
+def one_process_at_a_time(name: str) -> Iterator[None]:
+    import filelock
+
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError, NotImplementedError):
+            folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            stack.enter_context(filelock.FileLock(folder() / f"{name}.lock", LOCK_SECONDS))
+        yield
 
 
 def _checksum(name: str, payload: bytes) -> bytes:

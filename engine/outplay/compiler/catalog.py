@@ -24,19 +24,20 @@ from typing import Any
 from outplay.compiler import cache
 from outplay.compiler.forms import Misfit
 from outplay.compiler.ir import NO_TABLES, Fault, Refusal, Site, Where
+from outplay.compiler.lock import import_whole, with_compiler_lock
 from outplay.compiler.lookups import Lookups, Step
-from outplay.compiler.outlines import outline
 from outplay.compiler.packing import Packed
-from outplay.compiler.program import MOST_ROOM, WIDEST_BOARD, Blueprint, Limits, Program
-from outplay.compiler.turns import in_turn, load
+from outplay.compiler.program import MOST_ROOM, WIDEST_BOARD, Blueprint, Capacity, Program
+from outplay.compiler.texts import LONGEST
 from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
-from outplay.model import chance
-from outplay.model.claims import disowned
-from outplay.model.codecs.base import digest
-from outplay.model.contract import SETTINGS
-from outplay.model.fingerprints import code_key
-from outplay.model.states import attributes
+from outplay.game import chance
+from outplay.game.claims import disowned
+from outplay.game.codecs.base import digest
+from outplay.game.contract import SETTINGS
+from outplay.game.fingerprints import code_key
+from outplay.game.spec import Spec, spec_of
+from outplay.game.states import attributes
 
 SPECIALISATIONS = 2  # programs for one class, before its differing constants become parameters
 MOST_ON_DISK = 48
@@ -53,7 +54,8 @@ class Entry:
     watch: Watch
     chance: str | None = None  # if it shuffles: what else that was found to decide
     is_outgrown: bool = False  # some search has needed a wider one
-    vouched: set[int] = field(default_factory=set)  # the salts with which its hooks were tried
+    spec: Spec = field(init=False)  # but a position may hold chance that the rules do not name
+    tried_salts: set[int] = field(default_factory=set)  # with which its hooks were tried
 
 
 @dataclass(eq=False, repr=False)
@@ -101,7 +103,7 @@ def find(game: Any, outgrown: Container[str] = ()) -> tuple[Entry, Packed]:
         if applies and (packed := _packed(entry, game, own)):
             return entry, packed
     _require_known_python()
-    return in_turn(lambda: _keep(known, game, _find_slowly(known, game, outgrown)))()
+    return with_compiler_lock(lambda: _keep(known, game, _find_slowly(known, game, outgrown)))()
 
 
 def packed_for(entry: Entry, game: Any) -> Packed | None:
@@ -136,6 +138,10 @@ def _packed(entry: Entry, game: Any, own: dict[str, Any]) -> Packed | None:
 
 
 def _keep(known: ClassPrograms, game: Any, entry: Entry) -> tuple[Entry, Packed]:
+    allows = entry.program.allows_chance
+    entry.spec = spec_of(game)._replace(
+        has_chance=allows and chance.is_named(game), allows_chance=allows
+    )
     others = [other for other in known.entries if other.program.name != entry.program.name]
     known.entries = sorted(
         [entry, *others], key=lambda one: (bool(one.program.blueprint.loose), _width(one.program))
@@ -151,7 +157,7 @@ def _keep(known: ClassPrograms, game: Any, entry: Entry) -> tuple[Entry, Packed]
 
 
 def _prefix(game: Any) -> str:
-    key = digest(cache.toolchain(), type(game).__qualname__, code_key(game), disowned(game))
+    key = digest(cache.rules_version(), type(game).__qualname__, code_key(game), disowned(game))
     return f"rules-{key}-"
 
 
@@ -233,9 +239,9 @@ def _make(
     game: Any,
     loose: frozenset[str],
     earlier: Program | None,
-    limits: Limits | None,
+    limits: Capacity | None,
 ) -> Entry:
-    load("llvmlite.binding")
+    import_whole("llvmlite.binding")
     from outplay.compiler.lowering import lower
 
     try:
@@ -258,7 +264,7 @@ def _make(
     return Entry(program, Watch(lookups))
 
 
-@in_turn
+@with_compiler_lock
 def widen(game: Any, program: Program, site: Site) -> None:
     """Finds or makes a program with wider integers, more room or tables, or raises CompileError."""
     board, counter, room, _ = limits = program.limits
@@ -290,9 +296,49 @@ def widen(game: Any, program: Program, site: Site) -> None:
     _keep(known, game, entry)
 
 
-@in_turn
+@with_compiler_lock
 def allow_chance(game: Any) -> None:
     """Gives up the programs of a class that has shown chance where none was expected."""
     chance.met_in.add(type(game))
     known = _programs_of(type(game))
     known.entries = [entry for entry in known.entries if entry.program.blueprint.allows_chance]
+
+
+# What the refusal of a game may owe to its position, besides its rules and their constants.
+
+
+SMALL = 256  # items, or bits of an integer
+_CONTAINERS = list, tuple, set, frozenset
+
+
+def outline(game: Any) -> str:
+    """The kinds of value under each attribute, and roughly how many there are.
+
+    It seldom changes in the course of a game, so rules that are refused are not tried at each move.
+    """
+    return digest([(name, _outline(value, game)) for name, value in attributes(game).items()])
+
+
+def _outline(value: Any, game: Any) -> tuple[list[str], int]:
+    kinds, seen, waiting, count = set[str](), {id(game)}, [value], 0
+    while waiting:
+        value, count = waiting.pop(), count + 1
+        kinds.add(type(value).__name__ + " past the limits" * _is_extreme(value))
+        if isinstance(value, int | float | str) or id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, dict):
+            waiting += [*dict.keys(value), *dict.values(value)]
+        elif isinstance(value, _CONTAINERS):
+            waiting += value
+        elif isinstance(size := getattr(type(value), "nbytes", None) and value.nbytes, int):
+            count += size
+        elif type(value).__module__ != "builtins" and not callable(value):
+            waiting += getattr(value, "__dict__", {}).values()
+    return sorted(kinds), max(count, SMALL).bit_length()
+
+
+def _is_extreme(value: object) -> bool:
+    if isinstance(value, str):
+        return len(value) > LONGEST or "\0" in value
+    return isinstance(value, int) and value.bit_length() > SMALL

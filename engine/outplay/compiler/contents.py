@@ -13,8 +13,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from outplay.compiler import set_layout, texts
-from outplay.model.codecs.base import CODECS, attributes, is_built_in
-from outplay.model.states import is_array, is_numpy_scalar
+from outplay.game.codecs.base import CODECS, attributes, is_built_in
+from outplay.game.states import is_array, is_numpy_scalar
 
 ITEMS = "[]"  # a vector's one field
 TABLE, LISTED = "_table", "_listed"  # of a set whose order matters: its table, or its members

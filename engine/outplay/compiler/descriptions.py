@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from outplay.compiler.set_layout import table_of
-from outplay.model.codecs.base import CODECS, is_built_in, name_of
-from outplay.model.states import MISSING, is_array, is_numpy_scalar
+from outplay.game.codecs.base import CODECS, is_built_in, name_of
+from outplay.game.states import MISSING, is_array, is_numpy_scalar
 
 ATOMS = frozenset({int, bool, float, str, bytes, range, type(None)})
 CONTAINERS = frozenset(

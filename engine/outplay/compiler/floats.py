@@ -7,7 +7,7 @@ import operator
 import struct
 from collections.abc import Callable
 
-from outplay.model.scores import bits_of, float_of
+from outplay.game.scores import bits_of, float_of
 
 __all__ = ["bits_of", "float_of"]
 

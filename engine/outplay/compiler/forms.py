@@ -21,8 +21,8 @@ from outplay.compiler import contents
 from outplay.compiler.descriptions import axes_of
 from outplay.compiler.floats import bits_of, float_of
 from outplay.compiler.ir import Cell, Home, Struct
-from outplay.model.codecs.base import MISSING, attributes, is_built_in, name_of
-from outplay.model.states import is_array
+from outplay.game.codecs.base import MISSING, attributes, is_built_in, name_of
+from outplay.game.states import is_array
 
 Types: TypeAlias = frozenset[type]
 Places: TypeAlias = Sequence[int]  # indexes into a cell, or addresses on the heap

@@ -11,11 +11,15 @@ forwards take twice as much as the rest of the heap.
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
-from typing import NamedTuple
+import ctypes
+import functools
+from collections.abc import Callable, Container, Iterable
+from typing import Any, NamedTuple
 
 from outplay.compiler.ir import HEAP_BYTES, Cell, Home, Struct, bits_for, whole_words
-from outplay.kernel.questions import Slot
+from outplay.searches.rule_calls import Slot
+from outplay.searches.simd import LANES, ROWS
+from outplay.searches.worker import Worker, fields_of
 
 SLOT_HEADER = 8 * len(Slot.__annotations__)
 FAULT_HEADER = 24
@@ -100,3 +104,28 @@ def lay_out(cells: list[Cell], shared: bytes, room: int, has_heap: bool) -> Size
     return Sizes(
         ends[Home.MOVE], state_at, max(ends[Home.STATE], 8), room, heap_at, has_heap, shared
     )
+
+
+# A search's worker as a struct of words: registers, addresses, rows, then the rules' memory.
+
+
+# What only compiled code needs. As the arrays' addresses do, these last from task to task.
+_OWN = ("task", "halted", "stack_floor", "slots", "batch", "callback")
+
+
+class Record:
+    def __init__(self, worker: type[Worker]) -> None:
+        fields = fields_of(worker)
+        names = [*fields.registers, *fields.arrays, *_OWN]
+        self.places = {name: place for place, name in enumerate(names)}
+        self.registers_size = 8 * len(fields.registers)
+        self.rows_at = -(-8 * len(names) // 64) * 64
+        self.size = self.rows_at + 8 * LANES * (ROWS + LANE_WORDS)
+        kinds = {
+            name: ctypes.c_double for name, note in fields.registers.items() if note == "float"
+        }
+        members = {"_fields_": [(n, kinds.get(n, ctypes.c_int64)) for n in names], "__slots__": ()}
+        self.struct: Any = type(worker.__name__, (ctypes.Structure,), members)
+
+
+record_of: Callable[..., Record] = functools.cache(Record)

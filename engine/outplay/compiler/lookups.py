@@ -21,9 +21,9 @@ from outplay.compiler.descriptions import (
     parts_of,
     sets_in,
 )
-from outplay.model.codecs import views
-from outplay.model.codecs.base import ATOMS, CODECS, digest, name_of
-from outplay.model.states import MISSING, attributes, is_array
+from outplay.game.codecs import arrays
+from outplay.game.codecs.base import ATOMS, CODECS, digest, name_of
+from outplay.game.states import MISSING, attributes, is_array
 
 
 class How(StrEnum):
@@ -193,7 +193,7 @@ class Lookups:
         """The ids of all that the steps have found which could change."""
         found = [value for _, value in self._compiled_in()]
         parts = [part for value in found for part in changeable_parts(value)]
-        return {id(views.owner(one) if is_array(one) else one) for one in (*found, *parts)}
+        return {id(arrays.owner(one) if is_array(one) else one) for one in (*found, *parts)}
 
     def _follow(self, how: How, holder: Any, name: str) -> Any:
         word, _, number = name.partition(" ")

@@ -5,21 +5,39 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from outplay.compiler import forms, ranges, widths
+from outplay.compiler import forms, ranges
 from outplay.compiler.back import machine_code
 from outplay.compiler.back.module import uses_heap, write_module
 from outplay.compiler.contents import HASH_MASK
 from outplay.compiler.descriptions import is_data, parts_of
 from outplay.compiler.dump import dump
 from outplay.compiler.front.translate import Translation, definition, translate
-from outplay.compiler.ir import Cell, Functions, Home, Op, Refusal, bits_for, whole_words
+from outplay.compiler.ir import (
+    Block,
+    Cell,
+    End,
+    Functions,
+    Home,
+    Int,
+    Op,
+    Refusal,
+    Var,
+    bits_for,
+    whole_words,
+)
 from outplay.compiler.layout import is_moving, lay_out, size_cells
 from outplay.compiler.lookups import How, Lookups
 from outplay.compiler.planning import Plan
-from outplay.compiler.program import FIRST_ROOM, MOST_ROOM, WIDEST_BOARD, Blueprint, Limits, Program
-from outplay.compiler.ranges import COUNTER_BITS, Caps
-from outplay.compiler.reach import reach_of
-from outplay.kernel.questions import KEY, QUESTIONS
+from outplay.compiler.program import (
+    FIRST_ROOM,
+    MOST_ROOM,
+    WIDEST_BOARD,
+    Blueprint,
+    Capacity,
+    Program,
+)
+from outplay.compiler.ranges import COUNTER_BITS, Caps, find_demands, span
+from outplay.searches.rule_calls import KEY, RULE_CALLS
 
 MOST_STATE = 1 << 16  # integers, outside the heap
 
@@ -34,14 +52,14 @@ def listing(game: Any) -> str:
 
 
 def lower(
-    game: Any, loose: frozenset[str], earlier: Program | None, limits: Limits | None
+    game: Any, loose: frozenset[str], earlier: Program | None, limits: Capacity | None
 ) -> Blueprint:
     """`earlier` is a program for the same rules that this game's values or search outgrew."""
     translation, plan, caps = _analysed(game, loose, earlier, limits)
     context, functions, refusals = translation
     for name, blocks in functions.items():
-        is_key = name in QUESTIONS and QUESTIONS[name].form is KEY
-        widths.find_demands(blocks, ranges.WIDEST if is_key else 64)
+        is_key = name in RULE_CALLS and RULE_CALLS[name].form is KEY
+        find_demands(blocks, ranges.WIDEST if is_key else 64)
     ops = [var for blocks in functions.values() for block in blocks for var in block.ops]
     size_cells(plan.cells, plan.structs, {var.cell for var in ops if var.op is Op.SCAN})
     has_heap = any(map(uses_heap, ops)) or any(map(is_moving, plan.cells))
@@ -50,10 +68,10 @@ def lower(
     needed = 4 * (len(plan.packer(sizes, known).pack(game).state) - sizes.flat_size)
     room = max(
         needed + -needed % 64,
-        (limits or (earlier and earlier.limits) or Limits(0, 0, FIRST_ROOM)).room,
+        (limits or (earlier and earlier.limits) or Capacity(0, 0, FIRST_ROOM)).room,
     )
     sizes = lay_out(plan.cells, shared, min(room, MOST_ROOM), has_heap)
-    text, questions, lanes, sites = write_module(
+    text, rule_calls, lanes, sites = write_module(
         functions, plan.cells, plan.pools, sizes, bool(game.REPEATS), definition(game, "moves")
     )
     machine_code.verify(text)
@@ -75,7 +93,7 @@ def lower(
         spans={
             c.name: [c.low, c.high] for c in plan.cells if c.data and c.home is not Home.CONSTANT
         },
-        questions=questions,
+        rule_calls=rule_calls,
         lanes=lanes,
         sites=sites,
         refusals=list(refusals),
@@ -110,9 +128,9 @@ def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[li
 
 
 def _analysed(
-    game: Any, loose: frozenset[str], earlier: Program | None, limits: Limits | None
+    game: Any, loose: frozenset[str], earlier: Program | None, limits: Capacity | None
 ) -> tuple[Translation, Plan, Caps]:
-    wanted = limits or (earlier.limits if earlier else Limits(64, COUNTER_BITS, 0))
+    wanted = limits or (earlier.limits if earlier else Capacity(64, COUNTER_BITS, 0))
     translation = translate(game, loose, bool(wanted.tables))
     try:
         plan = Plan(translation.context)
@@ -170,7 +188,49 @@ def _roomy(cell: Cell, low: int, high: int) -> tuple[int, int]:
 def _inferred_width(translation: Translation, plan: Plan) -> int:
     numbers = [number for cell in plan.cells for number in cell.data]
     for name, blocks in translation.functions.items():
-        if name not in QUESTIONS or QUESTIONS[name].form is not KEY:
+        if name not in RULE_CALLS or RULE_CALLS[name].form is not KEY:
             args = (arg for block in blocks for var in block.ops for arg in var.args)
             numbers += [arg for arg in args if isinstance(arg, int)]
     return whole_words(max((max(n, ~n).bit_length() for n in numbers), default=1) or 1)
+
+
+# The most that a game's `value()` can return, as far as its code shows.
+
+
+def reach_of(blocks: list[Block], reads_tables: bool) -> tuple[int, list[Cell]]:
+    """No result is larger in size than both this number and every entry of these parameters.
+
+    Each new bound costs a link of the search, so the tables are worth reading only for a game
+    whose positions repeat: without a bound, its solve has to follow every cycle.
+    """
+    sources: dict[Var, list[Int]] = {}
+    for block in blocks:
+        if block.end is End.JUMP:
+            for param, given in zip(block.targets[0].params, block.args, strict=True):
+                sources.setdefault(param, []).append(given)
+    waiting = [block.args[0] for block in blocks if block.end is End.RETURN]
+    most, tables, seen = 0, list[Cell](), set[Int]()
+    while waiting:
+        if (value := waiting.pop()) in seen:
+            continue
+        seen.add(value)
+        if isinstance(value, Var) and value.op is Op.TO_FLOAT:
+            waiting += value.args
+            continue
+        if reads_tables and isinstance(value, Var):
+            if value.op is Op.LOAD and value.cell and value.cell.home is Home.PARAMETER:
+                tables.append(value.cell)
+                continue
+            if found := sources.get(value) or _same_size(value):
+                waiting += found
+                continue
+        most = max(most, *map(abs, span(value)))
+    if reads_tables and not tables:  # the range of the whole may be narrower than its sources'
+        return reach_of(blocks, False)
+    return most, tables
+
+
+def _same_size(value: Var) -> list[Int]:
+    """The values of which this is one, but for its sign."""
+    is_negation = value.op is Op.SUB and value.args[0] == 0
+    return value.args[1:] if is_negation or value.op is Op.SELECT else []

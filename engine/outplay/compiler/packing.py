@@ -24,9 +24,9 @@ from outplay.compiler.forms import (
 )
 from outplay.compiler.ir import Cell, Home
 from outplay.compiler.layout import HEADER_BYTES, Sizes
-from outplay.model.codecs import views
-from outplay.model.codecs.base import digest
-from outplay.model.states import MISSING, attributes, clone, exactly, is_array, own_value
+from outplay.game.codecs import arrays
+from outplay.game.codecs.base import digest
+from outplay.game.states import MISSING, attributes, clone, exactly, is_array, own_value
 
 
 def to_bytes(cell: Cell, data: Sequence[int]) -> bytes:
@@ -251,7 +251,7 @@ class Packing:
         pool = self.packer.pools[index]
         if isinstance(value, tuple):
             return
-        key = id(views.owner(value) if is_array(value) else value)
+        key = id(arrays.owner(value) if is_array(value) else value)
         if key in self._changing or (not pool.is_value and (-1, key) in self.addresses):
             raise Misfit
         if not is_array(value) and self.addresses.get((-1, key)):

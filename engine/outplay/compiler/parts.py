@@ -1,4 +1,4 @@
-"""Which parts of a compiled game go into its labels: all that its rules can change."""
+"""Which parts of a compiled game go into its hashes: all that its rules can change."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from outplay.compiler.contents import ITEMS
 from outplay.compiler.forms import Form, PoolForm, Reference
 from outplay.compiler.ir import Home
 from outplay.compiler.packing import Packer
-from outplay.model.labels import Part
+from outplay.game.stable_hash import Part
 
 # A container's own fields, of which the first three hold its items.
 CONTENTS = "_keys", "_values", "_items", "_hashes", "maxlen", contents.TABLE, contents.LISTED
@@ -109,7 +109,7 @@ def changing_fields(packer: Packer) -> Collection[str]:
 
 
 def parts_of(packer: Packer) -> tuple[Part, ...] | None:
-    """None if the rules may know a constant object by its identity, which no label can hold."""
+    """None if the rules may know a constant object by its identity, which no hash can hold."""
     finder = _Finder(packer)
     held = {form.pool for form in finder.reached if type(form) is Reference}
     if any(pool in held and not packer.pools[pool].is_value for pool, _ in packer.known):

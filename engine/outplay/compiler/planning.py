@@ -10,7 +10,7 @@ from typing import Any
 from outplay.compiler import forms, texts
 from outplay.compiler.contents import ITEMS, TABLE
 from outplay.compiler.forms import Form, Places, PoolForm, Reference
-from outplay.compiler.front import memory, settling
+from outplay.compiler.front import escape_analysis, memory
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.arrays import Array
 from outplay.compiler.front.kinds.floats import Float
@@ -27,8 +27,8 @@ from outplay.compiler.ir import HEAP_BYTES, Cell, Home, Refusal, Struct
 from outplay.compiler.layout import Sizes
 from outplay.compiler.lookups import How
 from outplay.compiler.packing import Packer, Packing
-from outplay.kernel.questions import KEY, QUESTIONS
-from outplay.model.states import MISSING
+from outplay.game.states import MISSING
+from outplay.searches.rule_calls import KEY, RULE_CALLS
 
 _NO_SIZES = Sizes(0, 0, 8, 0, 0, False, b"")
 
@@ -39,13 +39,15 @@ def _plainest_first(value: Value) -> list[type]:
 
 class Plan:
     def __init__(self, context: Context) -> None:
-        self.context, self.live = context, settling.live_pools(context)
+        self.context, self.live = context, escape_analysis.live_pools(context)
         self.cells: list[Cell] = list(context.tables)
         self.blanks: set[Cell] = set()  # these are zero where their option is not taken
         self.exact: set[Cell] = set()  # these never hold anything but copies of what they do now
         self.structs: list[Struct] = []
-        self._in_state = {*settling.reached_from([context.root])}
-        self.held = self._in_state | {*settling.reached_from(pools_in(context.moves.template))}
+        self._in_state = {*escape_analysis.reached_from([context.root])}
+        self.held = self._in_state | {
+            *escape_analysis.reached_from(pools_in(context.moves.template))
+        }
         for number, pool in enumerate(self.live):
             pool.number = number
         self.pools = [*map(self._pool, self.live)]
@@ -60,15 +62,15 @@ class Plan:
     def _sum_up_settings(self) -> None:
         """A key need not cover what the rules never change, so the table's salt has to."""
         if not any(
-            one.form is KEY and one.method and one.is_for(self.context.game)
-            for one in QUESTIONS.values()
+            one.form is KEY and one.method and one.is_for(self.context.spec)
+            for one in RULE_CALLS.values()
         ):
             return
         names = [
             name
             for name, field in self.context.root.fields.items()
             if not field.is_stored and memory.is_moving(field)
-            if not any(map(settling.is_changed, pools_in(field.template)))
+            if not any(map(escape_analysis.is_changed, pools_in(field.template)))
         ]
         if names:
             self.cells.append(cell := Cell("settings", Home.PARAMETER, 1))
@@ -78,7 +80,7 @@ class Plan:
     def _pin_constants(self) -> None:
         """Records the way to all that memory holds of the constants, so that a change is seen."""
         lookups, compares = self.context.lookups, False
-        for (pool, _), resident in settling.shared_residents(self.context).items():
+        for (pool, _), resident in escape_analysis.shared_residents(self.context).items():
             compares |= pool.is_compared
             if pool.kind is frozenset and TABLE in pool.fields:
                 lookups.keep_order(resident)
@@ -116,7 +118,12 @@ class Plan:
                 self.cells.append(starts := pool.starts)
                 starts.home = Home.PARAMETER if is_loose else Home.CONSTANT
                 starts.data, starts.count = [0, *itertools.accumulate(lengths)], len(lengths) + 1
-        flags = pool.is_open, is_loose, settling.is_value(pool), settling.is_changed(pool)
+        flags = (
+            pool.is_open,
+            is_loose,
+            escape_analysis.is_value(pool),
+            escape_analysis.is_changed(pool),
+        )
         record = pool.struct if pool.is_open else None
         unhidden = sorted(pool.unhidden - pool.fields.keys())
         sizes = len(pool.residents), length
@@ -206,7 +213,7 @@ class Plan:
 
     def shared_area(self) -> tuple[bytes, list[tuple[int, int, Any]]]:
         """The heap's constants, and the place of each constant object that a game may hold."""
-        context, shared = self.context, settling.shared_residents(self.context)
+        context, shared = self.context, escape_analysis.shared_residents(self.context)
         known = [
             (p.number, p.places[key], value) for (p, key), value in shared.items() if not p.is_open
         ]

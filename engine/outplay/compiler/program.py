@@ -9,21 +9,21 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.compiler import cache, forms
-from outplay.compiler.back.loading import ENTRY, IS_LINKED_HERE, Loaded, cpu
+from outplay.compiler.back.loader import ENTRY, IS_LINKED_HERE, Loaded, cpu
 from outplay.compiler.descriptions import parts_of
 from outplay.compiler.ir import Fault, Site, Where
 from outplay.compiler.layout import Sizes
+from outplay.compiler.lock import allow_logging, import_whole, with_compiler_lock
 from outplay.compiler.lookups import How, Step
 from outplay.compiler.packing import Packer
 from outplay.compiler.texts import Texts
-from outplay.compiler.turns import allow_logging, in_turn, load
-from outplay.kernel.lanes import NUMBERS
-from outplay.kernel.search import Search
-from outplay.model.codecs.base import digest
-from outplay.model.scores import MAX_CODE, MAX_VALUE
+from outplay.game.codecs.base import digest
+from outplay.game.scores import MAX_CODE, MAX_VALUE
+from outplay.searches.search import Search
+from outplay.searches.simd import NUMBERS
 
 if TYPE_CHECKING:
-    from outplay.model.labels import Labelling
+    from outplay.game.stable_hash import HashScheme
 
 FIRST_ROOM, MOST_ROOM = 2048, 1 << 20  # bytes, for what a position or a move has on the heap
 WIDEST_BOARD = 320  # room for a sign and for shifts on a board of 256 bits
@@ -32,7 +32,7 @@ WIDEST_BOARD = 320  # room for a sign and for shifts on a board of 256 bits
 observers: list[Callable[[bool], None]] = []
 
 
-class Limits(NamedTuple):
+class Capacity(NamedTuple):
     """What a search may outgrow. The game is then compiled again."""
 
     board: int  # bits
@@ -54,7 +54,7 @@ class Blueprint:
     texts: list[Any]
     sizes: list[Any]
     spans: dict[str, list[int]]  # of the cells that a game fills
-    questions: list[str]
+    rule_calls: list[str]
     lanes: list[str]  # those of them that can be put in lanes
     sites: list[Any]
     refusals: list[Any]
@@ -71,7 +71,7 @@ class Blueprint:
 
     @property
     def allows_chance(self) -> bool:
-        return "mover" in self.questions
+        return "mover" in self.rule_calls
 
     def to_bytes(self) -> bytes:
         return json.dumps(vars(self)).encode()
@@ -100,7 +100,7 @@ class Program:
         """`found` is what the blueprint's steps find in this process."""
         self.blueprint, self.steps = blueprint, blueprint.steps
         self.name = digest(blueprint.to_bytes())
-        self.salt, self.limits = int(self.name[:15], 16), Limits(*blueprint.limits)
+        self.salt, self.limits = int(self.name[:15], 16), Capacity(*blueprint.limits)
         self.sizes = Sizes._make([*blueprint.sizes[:-1], bytes.fromhex(blueprint.sizes[-1])])
         self._relied: dict[int, Any] = {}
         finds = _Finds(found, self._relied)
@@ -140,35 +140,50 @@ class Program:
         return [_site(*site) for site in self.blueprint.refusals]
 
     def kernel(
-        self, search: Search, traits: dict[str, int], vectorise: bool, labelling: Labelling | None
+        self,
+        search: Search,
+        traits: dict[str, int],
+        vectorise: bool,
+        hash_scheme: HashScheme | None,
     ) -> Loaded:
         """The machine code for one search of this game."""
-        key = search, *traits.values(), vectorise, labelling
+        key = search, *traits.values(), vectorise, hash_scheme
         if key not in self._kernels:  # otherwise there is no wait for another game's compiling
-            self._kernels[key] = self._load(search, traits, vectorise, labelling)
+            self._kernels[key] = self._load(search, traits, vectorise, hash_scheme)
         return self._kernels[key]
 
-    @in_turn
+    @with_compiler_lock
     def _load(
-        self, search: Search, traits: dict[str, int], vectorise: bool, labelling: Labelling | None
+        self,
+        search: Search,
+        traits: dict[str, int],
+        vectorise: bool,
+        hash_scheme: HashScheme | None,
     ) -> Loaded:
         plan, sizes = self.blueprint, self.sizes
 
         def build() -> bytes:
-            load("llvmlite.binding")
+            import_whole("llvmlite.binding")
             from outplay.compiler.back import machine_code
             from outplay.compiler.back.glue import Glue
-            from outplay.compiler.back.labels import write_labels
+            from outplay.compiler.back.stable_hash import write_stable_hash
 
             lanes = traits["lanes"] if machine_code.has_wide_vectors() else 0
             constants = search.constants(traits | {"lanes": lanes})
-            texts = [plan.assembly, Glue(search, constants, sizes).text(plan.questions)]
-            texts += [write_labels(self.packer, labelling)] if labelling else []
+            texts = [plan.assembly, Glue(search, constants, sizes).text(plan.rule_calls)]
+            texts += [write_stable_hash(self.packer, hash_scheme)] if hash_scheme else []
             bitcode = _search_bitcode(search)
             return machine_code.build(bitcode, texts, vectorise, ENTRY, IS_LINKED_HERE)
 
-        code = plan.assembly, sizes.state_at, sizes.state_size, labelling and (self.name, labelling)
-        name = digest(cache.version_of(search), cpu(), code, traits, vectorise)
+        code = (
+            plan.assembly,
+            sizes.state_at,
+            sizes.state_size,
+            hash_scheme and (self.name, hash_scheme),
+        )
+        name = digest(
+            cache.search_version(search), cache.kernel_version(), cpu(), code, traits, vectorise
+        )
         return Loaded(cached(f"kernel-{name}.outplay", build))
 
 
@@ -178,12 +193,16 @@ def _search_bitcode(search: Search) -> bytes:
 
     def build() -> bytes:
         allow_logging()
-        load("outplay.compiler.back.numba_search")
+        import_whole("outplay.compiler.back.numba_search")
         from outplay.compiler.back.numba_search import compile_search
 
         return compile_search(search)
 
-    return cached(f"search-{digest(cache.version_of(search), target()[:2])}.outplay", build)
+    name = f"search-{digest(cache.search_version(search), target()[:2])}.outplay"
+    if found := cache.read(name):
+        return found
+    with cache.one_process_at_a_time(search.name):
+        return cached(name, build)
 
 
 def cached(name: str, build: Callable[[], bytes]) -> bytes:

@@ -11,8 +11,8 @@ from outplay.files.lists import read_list
 from outplay.files.matches import is_match, read_match
 from outplay.files.records import Record, Source
 from outplay.files.text import Input, read_lines
-from outplay.model import arguments
-from outplay.model.game import Game
+from outplay.game import arguments
+from outplay.game.base import Game
 
 __all__ = ["Record", "read_records"]
 

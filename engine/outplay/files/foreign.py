@@ -9,8 +9,8 @@ from outplay.errors import IllegalMoveError, NotationError, OutplayError
 from outplay.files.records import Record, Source
 from outplay.files.text import Input, Line, read_lines
 from outplay.files.trees import OPENING, Tree
-from outplay.model.notation import quoted
-from outplay.model.position_text import split_position
+from outplay.game.base import split_position
+from outplay.game.notation import quoted
 
 WTHOR_SIGNATURE = re.compile(rb"(?s)[\x13\x14].[\0-\x0c][\x01-\x1f]")
 

@@ -9,8 +9,8 @@ from outplay.errors import NotationError
 from outplay.files.foreign import ForeignFilter
 from outplay.files.records import Record, Source, keep, plain
 from outplay.files.rows import SEPARATORS, entries, parted
-from outplay.model.notation import quoted
-from outplay.model.position_text import split_position
+from outplay.game.base import split_position
+from outplay.game.notation import quoted
 
 SCORE = r"([+-]?[0-9]{1,9})(?:\.0+)?"
 _NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")

@@ -20,11 +20,11 @@ from typing import Any
 
 from outplay.errors import NotationError
 from outplay.files.records import Record, Source, uncommented
-from outplay.model import contract, paths
-from outplay.model.game import Game
-from outplay.model.notation import printable, replay
-from outplay.model.position_text import split_position
-from outplay.model.states import clone, performed
+from outplay.game import contract
+from outplay.game.base import Game, split_position
+from outplay.game.notation import printable, replay
+from outplay.game.states import clone, performed
+from outplay.storage import paths
 
 _CHECKED = re.compile(
     r"# .*: .* \[([0-9]{1,9}) pl(?:y|ies), check ([0-9a-f]{8})(?:, after (.*))?\]"

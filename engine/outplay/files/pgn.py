@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from outplay.errors import NotationError
 from outplay.files.foreign import ForeignFilter
 from outplay.files.records import Record, Source, keep, plain, uncommented
-from outplay.files.tags import SETUP, match_tag, rejoined
-from outplay.files.text import TOO_LONG
+from outplay.files.text import TOO_LONG, Line
 from outplay.files.trees import Tree
-from outplay.model.game import Game
-from outplay.model.notation import quoted
+from outplay.game.base import Game
+from outplay.game.notation import quoted
 
+SETUP = re.compile(r"/\s*+FEN([^/]{1,1000}+)/", re.I)
 _TOKEN = re.compile(rf"{SETUP.pattern}|[{{}}()\[;]|(?:(?!/\s*+FEN)[^\s{{}}()\[;])+|/", re.I)
 _MOVE_NUMBER = re.compile(r"([0-9]{1,4})\s?\.")
 _ANNOTATION = re.compile(r"\$[0-9]+|[!?]+")
@@ -290,3 +290,46 @@ class PgnReader(ABC):
             return self.source.refuse(record, written[0][0], unknown)
         written = [(number, self.upright(text, draft.tags)) for number, text in written]
         return self.source.replay(record, written)
+
+
+# The tags of PGN and PDN, and PDN's setups.
+
+
+_QUOTE = "\"'\u201c\u201d\u201e"
+_VALUE = r"(?:\\.|[^\\\[]|\[(?!\w++\s)){0,1000}?"  # bounded, so that a failed match stays cheap
+_STRICT = re.compile(r'\[\s*+(\w++)\s*+"((?:\\.|[^"\\])*+)"\s*+\]\s*')
+_TYPED = re.compile(rf"\[\s*+(\w++)\s*+[{_QUOTE}]({_VALUE})[{_QUOTE}]\s*+\]\s*")
+_LOOSE = re.compile(r"\[\s*+(\w++)\s([^\[\]]*+)\]\s*")
+_UNFINISHED = re.compile(
+    r'(?:^|\]\s*+)\[\s*+(?:\w++\s*+(?:"(?:\\.|[^"\\\]])*+"?\s*+)?)?$|/\s*+FEN[^/]*+(?<!/)$'
+)
+_ENDS_GAME = re.compile(r"(?:^|\s)(?:\*|[0-9/]++-[0-9/]++)$")
+_MOST_LINES = 20
+
+
+def match_tag(text: str, at: int, loose: bool = True) -> re.Match[str] | None:
+    """The name and the value. People leave quotes unescaped, curl them or, loosely, omit them."""
+    found = _STRICT.match(text, at) or _TYPED.match(text, at)
+    return found or (_LOOSE.match(text, at) if loose else None)
+
+
+def rejoined(lines: Iterator[Line | Record]) -> Iterator[Line | Record]:
+    """Puts a tag or a setup that was wrapped back on its first line."""
+    held: list[tuple[int, str]] = []
+    for item in lines:
+        if isinstance(item, Record) or item[1] is None:
+            yield from [*held, item]
+            held = []
+            continue
+        number, text = item[0], item[1]
+        if held and re.match(r'[^\[\]]*?"\s*+[\]/]|[\]/]', text):
+            number, text = held[0][0], " ".join([*(part for _, part in held), text])
+            held = []
+        elif held and "[" not in text and len(held) < _MOST_LINES and not _ENDS_GAME.search(text):
+            held.append((number, text))
+            continue
+        yield from held
+        held = [(number, text)] if _UNFINISHED.search(text) else []
+        if not held:
+            yield number, text
+    yield from held

@@ -12,9 +12,8 @@ from typing import Any, BinaryIO
 
 from outplay.errors import IllegalMoveError, NotationError, OutplayError
 from outplay.files.text import TOO_LONG, Input, read_lines
-from outplay.model.game import Game
-from outplay.model.notation import play_numbered, read_line
-from outplay.model.position_text import split_position
+from outplay.game.base import Game, split_position
+from outplay.game.notation import play_numbered, read_line
 
 Fault = IllegalMoveError | NotationError
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from outplay.files.records import Record, Source, keep, plain, uncommented
 from outplay.files.text import TOO_LONG, Line
-from outplay.model.notation import quoted
-from outplay.model.position_text import split_position
+from outplay.game.base import split_position
+from outplay.game.notation import quoted
 
 SEPARATORS = " \t,;|"
 HEADINGS = ("moves", "position", "positions", "sequence", "fen")

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from outplay.errors import OutplayError
-from outplay.model.names import COLOUR_CODE
+from outplay.game.notation import COLOUR_CODE
 
 LONGEST_LINE = 1_000_000
 TOO_LONG = f"this line is longer than the limit of {LONGEST_LINE:,} characters"

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from outplay.model.notation import quoted
+from outplay.game.notation import quoted
 
 # In the archives of GGS, a line starts with the number of games on it.
 OPENING = re.compile(r'(?i)[\s",;]*+(?:[0-9]++\s++)?(?=\(\s*+(?:;\s*+[a-z]{1,2}\s*+|GM)\[)')

@@ -15,9 +15,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 from outplay.errors import IllegalMoveError, NotationError
+from outplay.game.base import Game
+from outplay.game.pictures import Picture
 from outplay.games.bitboards import indices
-from outplay.model.game import Game
-from outplay.model.pictures import Picture
 
 FIELD, FIELD_MASK = 6, 63
 ROUTE_MASK = (1 << 10 * FIELD) - 1  # no turn has more than nine jumps

@@ -18,11 +18,12 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from outplay.errors import ArgumentError, IllegalMoveError, NotationError
-from outplay.games import drawing, notation
+from outplay.game.base import Game
+from outplay.game.pictures import Picture
+from outplay.games import notation
 from outplay.games.bitboards import completions, indices, line_cells, line_starts, occupied_lines
 from outplay.games.models import MODELS
-from outplay.model.game import Game
-from outplay.model.pictures import Picture
+from outplay.games.notation import MARKS, numbers
 
 Bound = tuple[int, int]
 
@@ -370,8 +371,8 @@ class ConnectFour(Game):
         ]
         return Picture(
             rows,
-            column_labels=drawing.numbers(grid.width),
-            marks=drawing.MARKS[: self.PLAYERS],
+            column_labels=numbers(grid.width),
+            marks=MARKS[: self.PLAYERS],
             board_colours=["#2456c4"],
             disc_colours={"X": "#e23b32", "O": "#f7d02c", ".": "#fff"},
         )

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from outplay.errors import ArgumentError, IllegalMoveError
-from outplay.games import drawing, notation
+from outplay.game.base import Game
+from outplay.game.pictures import Picture
+from outplay.games import notation
 from outplay.games.bitboards import indices
-from outplay.model.game import Game
-from outplay.model.pictures import Picture
+from outplay.games.notation import letters, numbers
 
 
 class Rhombus(NamedTuple):
@@ -129,8 +130,8 @@ class Hex(Game):
         marks = ["X" if first >> n & 1 else "O" if second >> n & 1 else "." for n in range(size**2)]
         return Picture(
             [marks[start : start + size] for start in range(0, size**2, size)],
-            column_labels=drawing.letters(size),
-            row_labels=drawing.numbers(size),
+            column_labels=letters(size),
+            row_labels=numbers(size),
             marks="XO",
             note="X joins top and bottom",
             slanted=True,

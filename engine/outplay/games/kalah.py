@@ -12,9 +12,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from outplay.errors import ArgumentError, IllegalMoveError
-from outplay.games import drawing, notation
-from outplay.model.game import Game
-from outplay.model.pictures import Picture
+from outplay.game.base import Game
+from outplay.game.pictures import Picture
+from outplay.games import notation
+from outplay.games.notation import numbers
 
 
 class Weights(NamedTuple):
@@ -246,7 +247,7 @@ class Kalah(Game):
             for side, store in ((self.own, self.own_store), (self.other, self.other_store))
         ]
         south, north = sides[::-1] if self.player else sides
-        labels = drawing.numbers(len(pits))[:: -1 if self.player else 1]
+        labels = numbers(len(pits))[:: -1 if self.player else 1]
         return Picture(
             [[*north[::-1], " "], [" ", *south]],
             column_labels=["", *labels],

@@ -13,10 +13,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from outplay.errors import IllegalMoveError
-from outplay.games import drawing, notation
+from outplay.game.base import Game
+from outplay.game.pictures import Picture
+from outplay.games import notation
 from outplay.games.bitboards import completions, indices, line_starts
-from outplay.model.game import Game
-from outplay.model.pictures import Picture
+from outplay.games.notation import MARKS, letters, numbers
 
 Bound = tuple[int, int]
 Shuffle = tuple[tuple[int, int, int], ...]  # cells, and how far they shift left and right
@@ -78,7 +79,7 @@ class MNK(Game):
         notation.check_size("width", width, 1, 15)
         notation.check_size("height", height, 1, 15)
         notation.check_size("k", k, 1, max(width, height))
-        notation.check_size("players", players, 2, len(drawing.MARKS))
+        notation.check_size("players", players, 2, len(MARKS))
         self.PLAYERS = players
         self.DEPTH = (
             None if width * height <= (16 if players == 2 else 12) else 4 if players == 2 else 3
@@ -228,7 +229,7 @@ class MNK(Game):
         width, height = self.grid.width, self.grid.height
         marks = [
             next(
-                (drawing.MARKS[p] for p, own in enumerate(self.stones) if own & self._bit(cell)),
+                (MARKS[p] for p, own in enumerate(self.stones) if own & self._bit(cell)),
                 ".",
             )
             for cell in range(width * height)
@@ -236,9 +237,9 @@ class MNK(Game):
         rows = [marks[start : start + width] for start in range(0, len(marks), width)]
         return Picture(
             rows,
-            column_labels=drawing.letters(width),
-            row_labels=drawing.numbers(height),
-            marks=drawing.MARKS[: self.PLAYERS],
+            column_labels=letters(width),
+            row_labels=numbers(height),
+            marks=MARKS[: self.PLAYERS],
         )
 
 

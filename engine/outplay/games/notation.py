@@ -45,3 +45,17 @@ def parse_square(text: str, width: int, height: int) -> int:
         if column < width and 0 <= row < height:
             return row * width + column
     raise NotationError(f"the squares run from a1 to {format_square(width * height - 1, width)}")
+
+
+# The marks and labels that several games' pictures share.
+
+
+MARKS = "XOYZWVUT"
+
+
+def letters(count: int) -> list[str]:
+    return [chr(ord("a") + column) for column in range(count)]
+
+
+def numbers(count: int) -> list[str]:
+    return [str(number) for number in range(1, count + 1)]

@@ -9,10 +9,11 @@ from collections.abc import Container, Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
 from outplay.errors import ArgumentError, IllegalMoveError, NotationError
-from outplay.games import drawing, notation
+from outplay.game.base import Game
+from outplay.game.pictures import Picture
+from outplay.games import notation
 from outplay.games.bitboards import indices
-from outplay.model.game import Game
-from outplay.model.pictures import Picture
+from outplay.games.notation import letters, numbers
 
 NO_MOVE = -99  # worse than any margin
 STABLE_FROM = 5  # empty squares. With fewer, a search is quicker than the bound.
@@ -366,8 +367,8 @@ class Othello(Game):
         ]
         return Picture(
             rows,
-            column_labels=drawing.letters(size),
-            row_labels=drawing.numbers(size),
+            column_labels=letters(size),
+            row_labels=numbers(size),
             marks="XO",
             names=("Black", "White"),
             note=f"{black.bit_count()}-{white.bit_count()}",

@@ -6,8 +6,8 @@ import math
 import re
 
 from outplay.errors import IllegalMoveError, NotationError
+from outplay.game.base import CHANCE, Game
 from outplay.games import notation
-from outplay.model.game import CHANCE, Game
 
 ROLL, HOLD = 0, 1
 FACES = 1, 2, 3, 4, 5, 6

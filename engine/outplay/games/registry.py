@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from outplay import games
-from outplay.model.game import Game
+from outplay.game.base import Game
 
 
 class BuiltIn(NamedTuple):

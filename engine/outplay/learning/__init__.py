@@ -1,5 +1,1 @@
-"""`learn`: from a game's rules to a model."""
-
-from outplay.learning.lessons import Lesson, learn
-
-__all__ = ["Lesson", "learn"]
+"""A learnt evaluation: what it reads of a game, its weights, its file, and its training."""

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from outplay.guards.logs import logs_in
-from outplay.model import contract
-from outplay.model.chance import may_have_chance
-from outplay.model.game import Game
+from outplay.game import contract
+from outplay.game.base import Game
+from outplay.game.spec import spec_of
+from outplay.game.trials import logs_in
 from outplay.profiling.figures import Data
-from outplay.profiling.sampling import SEARCH, TABLE
+from outplay.profiling.recorder import SEARCH, TABLE
 
 ENOUGH_EVENTS = 200
 ENOUGH_SAMPLES = 30
@@ -30,7 +30,7 @@ class Case(NamedTuple):
 
     @property
     def solved_by_pruning(self) -> bool:
-        is_solvers = not (contract.is_maxn(self.game) or may_have_chance(self.game))
+        is_solvers = not ((spec := spec_of(self.game)).is_maxn or spec.allows_chance)
         return self.data["kind"] == "solve" and is_solvers
 
 
@@ -47,7 +47,7 @@ def _ordering(case: Case) -> str | None:
     totals = case.data["totals"]
     if totals["cutoffs"] < ENOUGH_EVENTS or totals["first_move_rate"] >= GOOD_FIRST_MOVE_RATE:
         return None
-    if may_have_chance(case.game):  # whose search asks for no priority
+    if spec_of(case.game).allows_chance:  # whose search asks for no priority
         return None
     verb = "improve" if contract.has_hook(case.game, "move_priority") else "add"
     return (
@@ -109,7 +109,7 @@ def _best_result(case: Case) -> str | None:
 
 def _value_bounds(case: Case) -> str | None:
     game, totals = case.game, case.data["totals"]
-    if game.PLAYERS != 2 or contract.is_maxn(game) or not may_have_chance(game):
+    if game.PLAYERS != 2 or (spec := spec_of(game)).is_maxn or not spec.allows_chance:
         return None
     if contract.value_bounds(game) or totals["expanded"] < ENOUGH_EVENTS:
         return None

@@ -17,12 +17,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
 from outplay.errors import ArgumentError
-from outplay.model.notation import printable
-from outplay.profiling import drawing
+from outplay.game.notation import printable
+from outplay.profiling import report
 from outplay.profiling.figures import Data
-from outplay.profiling.layout import duration, percent
-from outplay.profiling.sampling import SEARCH, TABLE
-from outplay.profiling.summary import costliest_moves
+from outplay.profiling.recorder import SEARCH, TABLE
+from outplay.profiling.summary import costliest_moves, duration, percent
 
 BLUE, ORANGE, GREY, INK = "#2f6db5", "#d9730d", "#9aa3af", "#1c2430"
 INCHES = 9.5
@@ -150,17 +149,17 @@ def _stroke(row: Data) -> dict[str, Any]:
 def _widths(rows: list[Data]) -> list[int]:
     """Of each ply's labels, in characters."""
     below = (_widths(row["children"]) for row in rows if row["children"])
-    own = max((len(drawing.label(row)) for _, row in drawing.grouped(rows)), default=0)
+    own = max((len(report.label(row)) for _, row in report.grouped(rows)), default=0)
     return [own + 6, *map(max, itertools.zip_longest(*below, fillvalue=0))]
 
 
 def _leaves(rows: list[Data]) -> int:
-    return sum(_leaves(row["children"]) or 1 for _, row in drawing.grouped(rows))
+    return sum(_leaves(row["children"]) or 1 for _, row in report.grouped(rows))
 
 
 def _draw_children(axes: Axes, rows: list[Data], edges: list[int], lines: Iterator[int]) -> float:
     """Draws siblings, each leaf on a line of its own, and returns the height for their parent."""
-    rows, heights, (left, right) = [row for _, row in drawing.grouped(rows)], [], edges[:2]
+    rows, heights, (left, right) = [row for _, row in report.grouped(rows)], [], edges[:2]
     for row in rows:
         below = row["children"]
         heights.append(_draw_children(axes, below, edges[1:], lines) if below else next(lines))
@@ -172,7 +171,7 @@ def _draw_children(axes: Axes, rows: list[Data], edges: list[int], lines: Iterat
         axes.text(
             left + 5,
             height,
-            drawing.label(row),
+            report.label(row),
             va="center",
             color="#6b7480" if row["pruned"] else INK,
             bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},

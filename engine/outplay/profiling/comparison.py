@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from outplay.errors import ArgumentError
-from outplay.model import paths
-from outplay.profiling import layout, page, plotting, saving
+from outplay.profiling import outputs, report, summary
+from outplay.storage import paths
 
-_FORMATS = (*plotting.PICTURES, ".html", ".json")
+_FORMATS = (*outputs.PICTURES, ".html", ".json")
 
 
 def destination(path: str | os.PathLike[str], force: bool) -> Path:
@@ -20,7 +20,7 @@ def destination(path: str | os.PathLike[str], force: bool) -> Path:
     file = paths.named(path, "saving")
     if file.suffix.lower() not in _FORMATS:
         raise ArgumentError(f"cannot write {file}: its name must end in {', '.join(_FORMATS)}")
-    return saving.destination(file, force)
+    return outputs.destination(file, force)
 
 
 class Comparison:
@@ -37,34 +37,34 @@ class Comparison:
         """Writes a chart (.png, .svg, .pdf), a page (.html) or the figures (.json)."""
         file = destination(path, force)
         suffix = file.suffix.lower()
-        if plotting.is_picture(file):
+        if outputs.is_picture(file):
             from outplay.profiling import charts
 
             content = charts.ladder_picture(self._data, suffix[1:])
         elif suffix == ".html":
-            content = page.document(self._headline(), self._repr_html_()).encode()
+            content = report.document(self._headline(), self._repr_html_()).encode()
         else:
             content = f"{json.dumps(self._data, indent=2)}\n".encode()
         paths.write_whole(file, [content])
 
     def __str__(self) -> str:
-        return layout.as_text(self._headline(), [self._section()])
+        return summary.as_text(self._headline(), [self._section()])
 
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
         pictures = {}
-        if plotting.can_plot():
+        if outputs.can_plot():
             from outplay.profiling import charts
 
             pictures = charts.of_ladder(self._data)
-        return page.fragment(self._headline(), {"ladder": self._section()}, pictures)
+        return report.fragment(self._headline(), {"ladder": self._section()}, pictures)
 
     def _headline(self) -> str:
         depth = self._data["depth"]
         return f"{self._data['game']}, {'to the end' if depth is None else f'depth {depth}'}"
 
-    def _section(self) -> layout.Section:
+    def _section(self) -> summary.Section:
         data, rungs = self._data, self._data["rungs"]
         notes = [
             "The searches that finished agree on the score."
@@ -76,9 +76,9 @@ class Comparison:
         if data["maxn"]:
             notes.append("This game is searched by max-n, in which alpha-beta prunes nothing.")
         notes += [f"Skipped {r['name']}: {r['reason']}." for r in rungs if r["reason"]]
-        notes.append(f"Compiling or loading took {layout.duration(data['prepare_seconds'])} more.")
+        notes.append(f"Compiling or loading took {summary.duration(data['prepare_seconds'])} more.")
         headings = ["<search", "score", "nodes", "time", "speed-up"]
-        return layout.Section("Ladder", headings, [self._row(rung) for rung in rungs], notes)
+        return summary.Section("Ladder", headings, [self._row(rung) for rung in rungs], notes)
 
     def _row(self, rung: dict[str, Any]) -> list[str]:
         name, nodes, seconds = rung["name"], rung["nodes"], rung["seconds"]
@@ -88,6 +88,6 @@ class Comparison:
             f"threads ({self._data['threads']})" if name == "threads" else name,
             rung["score"] or rung["status"],
             "-" if nodes is None else f"{more}{nodes:,}",
-            "-" if seconds is None else more + layout.duration(seconds),
+            "-" if seconds is None else more + summary.duration(seconds),
             f"{'' if rung['speedup'] else '> '}{ratio:,.1f}x" if ratio else "-",
         ]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from outplay.kernel import counters
-from outplay.model.game import Game
-from outplay.model.moves import place_of
-from outplay.model.notation import line_as_text
-from outplay.model.results import Result
-from outplay.profiling import branches, sampling
-from outplay.profiling.recording import Recording
+from outplay.game.base import Game
+from outplay.game.moves import place_of
+from outplay.game.notation import line_as_text
+from outplay.game.results import Result
+from outplay.profiling import recorder, tree
+from outplay.profiling.recorder import Recording
+from outplay.searches import counters
 
 Data = dict[str, Any]
 
@@ -80,7 +80,7 @@ def _iterations(game: Game, results: list[Result]) -> list[Data]:
 
 
 def _root_moves(game: Game, recording: Recording) -> list[Data]:
-    nodes, result = branches.root_nodes(recording.tasks), recording.result
+    nodes, result = tree.root_nodes(recording.tasks), recording.result
     moves = [] if game.is_over() else recording.offered(game, 0)
     best = place_of(result.move, moves)
     return [
@@ -116,7 +116,7 @@ def _time(recording: Recording) -> Data:
         "load_seconds": recording.load_seconds,
         "search_seconds": result.seconds,
         "samples": samples,
-        "method": sampling.method(samples, recording.runs, result.compiled),
+        "method": recorder.method(samples, recording.runs, result.compiled),
         "parts": [
             {"part": part, "share": count / samples, "seconds": result.seconds * count / samples}
             for part, count in recording.samples.most_common()

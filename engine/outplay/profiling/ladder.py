@@ -12,15 +12,15 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from outplay import naive
-from outplay.api.engine import checked_settings
+from outplay.api import checked_settings
+from outplay.engine import queries
+from outplay.engine.state import EngineState
 from outplay.errors import ArgumentError, CompileError, GameError
-from outplay.model import arguments, contract
-from outplay.model.chance import may_have_chance
-from outplay.model.game import Game
-from outplay.model.results import Result, Score
+from outplay.game import arguments, contract
+from outplay.game.base import Game
+from outplay.game.results import Result, Score
+from outplay.game.spec import spec_of
 from outplay.profiling.comparison import Comparison
-from outplay.session import queries
-from outplay.session.searcher import Searcher
 
 USUAL_THREADS = 8  # at most, unless more are asked for
 SHORT_SECONDS, SHORT_RUNS = 0.05, 3  # a rung this quick is given the best of this many runs
@@ -61,10 +61,10 @@ def compare(
 
     plain = checked_settings(table_mb, 1, False)
     engines = {
-        "alpha-beta": Searcher(plain._replace(off=frozenset({"use_table"}))),
-        "table": Searcher(plain),
-        "compiled": Searcher(checked_settings(table_mb, 1, True)),
-        "threads": Searcher(checked_settings(table_mb, threads, True)),
+        "alpha-beta": EngineState(plain._replace(off=frozenset({"use_table"}))),
+        "table": EngineState(plain),
+        "compiled": EngineState(checked_settings(table_mb, 1, True)),
+        "threads": EngineState(checked_settings(table_mb, threads, True)),
     }
     skipped = {}
     if threads == 1:
@@ -90,7 +90,7 @@ def compare(
             "depth": depth,
             "limit": seconds,
             "threads": threads,
-            "maxn": contract.is_maxn(game),
+            "maxn": spec_of(game).is_maxn,
             "prepare_seconds": prepare_seconds,
             "agree": _check_agreement(game, runs),
             "rungs": [
@@ -160,7 +160,7 @@ def _minimax(game: Game, depth: int | None, limit: float | None) -> _Run:
     return _Run(result, result.seconds, result.nodes)
 
 
-def _search(engine: Searcher, game: Game, depth: int | None, limit: float | None) -> _Run:
+def _search(engine: EngineState, game: Game, depth: int | None, limit: float | None) -> _Run:
     engine.clear()
     queries.prepare(engine, game)
     # Not `time=`, which would give part of a solve's time to a different search.
@@ -179,7 +179,7 @@ def _quickest(run: Callable[..., _Run], *args: Any) -> _Run:
 def _check_agreement(game: Game, runs: dict[str, _Run]) -> bool | None:
     """True if the scores agree, and None if fewer than two can be held to that."""
     scores = {name: run.result.score for name, run in runs.items() if run.result}
-    if may_have_chance(game):  # shuffled outcomes are added up in another order
+    if spec_of(game).allows_chance:  # shuffled outcomes are added up in another order
         first = next(iter(scores.values()), Score())
         near = functools.partial(math.isclose, first.value or 0, rel_tol=1e-9, abs_tol=1e-9)
         scores = {name: first if near(one.value or 0) else one for name, one in scores.items()}

@@ -5,19 +5,24 @@ from __future__ import annotations
 import copy
 import json
 import os
+import sys
 from typing import Any
 
-from outplay.api.player import Player, plan_of
+from outplay.compiler.back import loader
+from outplay.compiler.back.loader import ENTRY
+from outplay.engine.native import NativeRunner
 from outplay.errors import ArgumentError
-from outplay.model import arguments, paths
-from outplay.model.game import Game
-from outplay.model.notation import printable
-from outplay.model.results import Result
-from outplay.profiling import drawing, layout, page, plotting, saving, summary, tree
+from outplay.game import arguments
+from outplay.game.base import Game
+from outplay.game.notation import printable
+from outplay.game.results import Result
+from outplay.play.player import Player, options_of
+from outplay.profiling import outputs, report, summary, tree
 from outplay.profiling.advice import Case, advise
 from outplay.profiling.figures import figures
-from outplay.profiling.recording import Recorder, Recording
-from outplay.runtime.native import NativeRunner
+from outplay.profiling.recorder import Recorder, Recording
+from outplay.profiling.summary import Section, as_text
+from outplay.storage import paths
 
 USUAL_PLIES, MOST_PLIES = 3, 64  # of the tree
 USUAL_ROWS, MOST_ROWS = 120, 5000
@@ -51,45 +56,45 @@ class Profile:
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes the tree as a picture (.png, .svg, .pdf), the figures (.json), or the report."""
-        file = saving.destination(path, force)
-        if plotting.is_picture(file):
+        file = outputs.destination(path, force)
+        if outputs.is_picture(file):
             from outplay.profiling import charts
 
             content = charts.tree_picture(self._data, file.suffix.lower()[1:])
         elif file.suffix.lower() == ".json":
             content = f"{json.dumps(self._data, indent=2)}\n".encode()
         else:
-            content = page.document(f"Profile of {self._data['game']}", self._repr_html_()).encode()
+            content = report.document(
+                f"Profile of {self._data['game']}", self._repr_html_()
+            ).encode()
         paths.write_whole(file, [content])
 
     def __str__(self) -> str:
         sections = [*summary.sections(self._data).values()]
         if not (self._prints_tree and self._data["tree"]):
-            return layout.as_text(summary.headline(self._data), sections)
-        text = layout.as_text(summary.headline(self._data), [*sections, self._tree_section()])
-        return "\n".join([text, "", *drawing.as_lines(self._data["tree"])])
+            return as_text(summary.headline(self._data), sections)
+        text = as_text(summary.headline(self._data), [*sections, self._tree_section()])
+        return "\n".join([text, "", *report.as_lines(self._data["tree"])])
 
-    def _tree_section(self) -> layout.Section:
-        return layout.Section(
-            "Top of the tree", notes=[_TREE_NOTE, *self._data.get("tree_notes", ())]
-        )
+    def _tree_section(self) -> Section:
+        return Section("Top of the tree", notes=[_TREE_NOTE, *self._data.get("tree_notes", ())])
 
     def __repr__(self) -> str:
         return f"<Profile of {printable(summary.headline(self._data))}>"
 
     def _repr_html_(self) -> str:
         sections, pictures = summary.sections(self._data), {}
-        if plotting.can_plot():
+        if outputs.can_plot():
             from outplay.profiling import charts
 
             pictures = charts.of_profile(self._data)
         else:
-            sections["charts"] = layout.Section("Charts", notes=[f"The {plotting.NEEDS_PLOT}"])
+            sections["charts"] = Section("Charts", notes=[f"The {outputs.NEEDS_PLOT}"])
         if self._data["tree"] and self._pictures is not None:
-            pictures["tree"] = drawing.as_html(self._data, self._pictures)
+            pictures["tree"] = report.as_html(self._data, self._pictures)
             own = {"tree": self._tree_section()}
             sections = own | sections if self._prints_tree else sections | own
-        return page.fragment(summary.headline(self._data), sections, pictures)
+        return report.fragment(summary.headline(self._data), sections, pictures)
 
 
 def profile(
@@ -114,7 +119,7 @@ def profile(
     arguments.check_game(game)
     depth = arguments.count("depth", depth, least=0)
     time = arguments.amount("time", time, "seconds")
-    plan, plies = None, arguments.count("tree_depth", tree_depth, least=1)
+    options, plies = None, arguments.count("tree_depth", tree_depth, least=1)
     if plies and plies > MOST_PLIES:
         raise ArgumentError(f"tree_depth must be from 1 to {MOST_PLIES}, not {plies}")
     if textbook:
@@ -124,27 +129,27 @@ def profile(
     if player is not None:
         if not isinstance(player, Player):
             raise ArgumentError(f"player must be an outplay.Player, not {player!r}")
-        plan, settings = plan_of(player)
+        options, settings = options_of(player)
         table_mb, compiled = (
             settings["table_mb"],
             settings["compiled"] if compiled is None else compiled,
         )
         if depth is not None or time is not None:
-            plan = plan._replace(depth=arguments.count("depth", depth, least=1), time=time)
+            options = options._replace(depth=arguments.count("depth", depth, least=1), time=time)
     if perf_map:
-        from outplay.profiling import perf
+        pass
 
-        perf.require_linux()
+        require_linux()
         if compiled is False:
             raise ArgumentError("a map for perf names compiled code, and compiling is turned off")
-    recording = Recorder(table_mb, compiled, plan, textbook, plies or USUAL_PLIES).record(
+    recording = Recorder(table_mb, compiled, options, textbook, plies or USUAL_PLIES).record(
         game, depth, time
     )
     if perf_map:
         for runner in recording.runners:
             if isinstance(runner, NativeRunner):
-                perf.write_map(type(game).__name__, runner)
-    data = figures(game, recording, depth is None and time is None and not plan, float(table_mb))
+                write_map(type(game).__name__, runner)
+    data = figures(game, recording, depth is None and time is None and not options, float(table_mb))
     top = tree.top_of_tree(game, recording, MOST_ROWS if plies else USUAL_ROWS)
     data["tree"], data["tree_notes"] = top.rows, []
     if top.plies < min(recording.logged_plies, len(data["plies"]) - 1):
@@ -157,8 +162,36 @@ def profile(
         )
     case = Case(game, data, _best_result(recording), recording.result.values)
     data["advice"] = [] if textbook else advise(case)
-    return Profile(recording.result, data, drawing.pictures_of(top.games), bool(plies))
+    return Profile(recording.result, data, report.pictures_of(top.games), bool(plies))
 
 
 def _best_result(recording: Recording) -> int:
     return max((runner.traits["best_result"] for runner in recording.runners), default=0)
+
+
+# Names for compiled functions, in the file where Linux's `perf` looks for them.
+
+
+def require_linux() -> None:
+    if sys.platform != "linux":
+        raise ArgumentError("a map for perf can be written only on Linux")
+
+
+def write_map(game_name: str, runner: NativeRunner) -> None:
+    kernel = runner.kernel
+    functions = [symbol for symbol in loader.symbols(kernel.code) if symbol.is_function]
+    entry = next(one for one in functions if one.name == ENTRY)
+    start = kernel.address - entry.offset
+    lines = [
+        f"{start + one.offset:x} {one.size:x} outplay:{game_name}:{one.name}\n"
+        for one in functions
+        if one.section == entry.section
+    ]
+    path = f"/tmp/perf-{os.getpid()}.map"  # perf looks nowhere else, whatever TMPDIR says
+    try:
+        # Anyone can write in that folder, so a link found there is not followed.
+        flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW
+        with open(os.open(path, flags, 0o600), "w", encoding="utf-8") as file:
+            file.writelines(lines)
+    except OSError as error:
+        raise ArgumentError(f"cannot write {path}: {error.strerror}") from None

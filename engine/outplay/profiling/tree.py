@@ -1,29 +1,85 @@
-"""The top of the tree as plain data: each move's value and window, and what was pruned and why.
-
-As in a textbook, values and windows are those of the player at the root, who maximises.
-"""
+"""The top of the search tree."""
 
 from __future__ import annotations
 
 import heapq
 import itertools
+import struct
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from outplay.kernel.counters import CUT, FROM_TABLE, OPENED
-from outplay.model import contract
-from outplay.model.chance import CHANCE
-from outplay.model.game import Game
-from outplay.model.moves import paired, place_of
-from outplay.model.pictures import Picture, picture_of, player_name
-from outplay.model.results import Score, read_mixed, read_real
-from outplay.model.scores import INFINITY, float_of
-from outplay.model.states import child_of
-from outplay.profiling.branches import Branch, branches, whole_plies
-from outplay.profiling.recording import Recording, Task
-from outplay.searches.exact import EXACT
-from outplay.searches.montecarlo import MONTE_CARLO
-from outplay.searches.selective import SELECTIVE
-from outplay.searches.textbook import TEXTBOOK
+from outplay.game import contract
+from outplay.game.base import Game
+from outplay.game.chance import CHANCE
+from outplay.game.moves import paired, place_of
+from outplay.game.pictures import Picture, picture_of, player_name
+from outplay.game.results import Score, read_mixed, read_real
+from outplay.game.scores import INFINITY, float_of
+from outplay.game.states import child_of
+from outplay.profiling.recorder import Recording, Task
+from outplay.searches.alpha_beta import ALPHA_BETA
+from outplay.searches.counters import CUT, FROM_TABLE, IS_FIRST, LOG_FIELDS, OPENED, room_at
+from outplay.searches.mcts import MCTS
+from outplay.searches.pvs import PVS
+from outplay.searches.solver import SOLVER
+
+# The top of the search tree, rebuilt from the kernel's log.
+
+
+class Branch(NamedTuple):
+    """One search of a move. Its scores are the search's own, for the player who makes it."""
+
+    score: int
+    nodes: int
+    flags: int
+    alpha: int
+    beta: int
+    children: dict[int, Branch]  # by their places among the search's moves, in the order searched
+
+
+def _rows(task: Task) -> Iterator[tuple[int, ...]]:
+    return struct.iter_unpack(f"{LOG_FIELDS}q", task.log)
+
+
+def root_nodes(tasks: list[Task]) -> Counter[int]:
+    """The nodes under each root move, by its place among the kernel's."""
+    totals = Counter[int]()
+    for task in tasks:
+        for ply, place, _, nodes, *_ in _rows(task):
+            if ply == 0:
+                totals[task.first_move + place] += nodes
+    return totals
+
+
+def whole_plies(task: Task, wanted: int) -> int:
+    """A ply that was dropped from a crowded log would look as if it had been pruned."""
+    logged = len(task.log) // (8 * LOG_FIELDS)
+    return sum(logged < room_at(ply, wanted) for ply in range(wanted))
+
+
+def branches(task: Task, plies: int) -> dict[int, Branch]:
+    """A move is logged when its search ends, so its children come just before it. A node that was
+    searched again shows its last search. A root move shows the last that cut off, if one did."""
+    waiting: list[dict[int, Branch]] = [{} for _ in range(plies + 1)]
+    for ply, place, score, nodes, flags, alpha, beta in _rows(task):
+        if ply >= plies:
+            continue
+        below, waiting[ply + 1] = waiting[ply + 1] if flags & OPENED else {}, {}
+        if ply and flags & IS_FIRST:
+            waiting[ply] = {}
+        branch = Branch(score, nodes, flags, alpha, beta, below)
+        if earlier := waiting[ply].get(place):
+            shown = earlier if earlier.flags & CUT > flags & CUT else branch
+            branch = shown._replace(nodes=earlier.nodes + nodes)
+        waiting[ply][place] = branch
+    return waiting[0]
+
+
+# The top of the tree as plain data: each move's value and window, and what was pruned and why.
+#
+# As in a textbook, values and windows are those of the player at the root, who maximises.
+
 
 Row = dict[str, Any]
 Path = tuple[int, ...]  # the place of a row among its siblings, at each ply
@@ -82,7 +138,7 @@ class _Teller:
             task.traits,
         )
         self._picture = picture_of(root) or Picture(())
-        self._has_windows = bool(task.traits["is_opposed"]) and task.search is not MONTE_CARLO
+        self._has_windows = bool(task.traits["is_opposed"]) and task.search is not MCTS
 
     def moves_of(self, node: _Node) -> list[tuple[Row, _Node | None]]:
         """Those that were searched, in that order, and then the others."""
@@ -108,8 +164,8 @@ class _Teller:
                 row |= self._scores(node, branch) | {"role": self._role(line[-1])}
                 row |= {"nodes": branch.nodes, "pruned": False, "cutoff": bool(branch.flags & CUT)}
                 row["why"] = self._why_settled(line, branch)
-                if row["why"] and (self._search is TEXTBOOK or row["why"] == "estimate"):
-                    row["bound"] = row["bound"] if self._search is SELECTIVE else "exact"
+                if row["why"] and (self._search is ALPHA_BETA or row["why"] == "estimate"):
+                    row["bound"] = row["bound"] if self._search is PVS else "exact"
             else:
                 row["why"] = self._why_pruned(game, [row for row, _ in found], place in own)
             found.append((row, child))
@@ -123,7 +179,7 @@ class _Teller:
         return "MAX" if mover == self._root.turn() else "MIN"
 
     def _scores(self, node: _Node, branch: Branch) -> Row:
-        if self._search is MONTE_CARLO:
+        if self._search is MCTS:
             return {}
         numbers: list[float] = [branch.score, branch.alpha, branch.beta]
         if self._traits["has_chance"]:
@@ -143,7 +199,7 @@ class _Teller:
             return "+∞" if number > 0 else "-∞"
         if type(number) is float or not number:
             return f"{number:+.6g}" if number else "0"
-        is_plain = self._search is TEXTBOOK
+        is_plain = self._search is ALPHA_BETA
         told = int(number), False, bool(self._traits["quickest"]) and not is_plain
         score = read_real(read_mixed, *told) if self._traits["is_real"] else read_mixed(*told)
         return str(Score(None, score.value) if is_plain and self._recording.result.exact else score)
@@ -161,8 +217,8 @@ class _Teller:
         ):
             return "a repetition"
         plies = sum(contract.mover(game) != CHANCE for game in line[:-1])
-        is_solve = self._search is EXACT
-        if not is_solve and (self._search is SELECTIVE or plies >= self._recording.result.depth):
+        is_solve = self._search is SOLVER
+        if not is_solve and (self._search is PVS or plies >= self._recording.result.depth):
             return "estimate"
         return "by its bounds"
 
@@ -170,12 +226,12 @@ class _Teller:
         if not is_candidate:
             return "not among candidate_moves()"
         cut = next((row for row in earlier if row["cutoff"]), None)
-        if contract.mover(game) == CHANCE and self._search is not MONTE_CARLO:
+        if contract.mover(game) == CHANCE and self._search is not MCTS:
             return (
                 "no value here could bring the mean into the window" if cut else "it has no weight"
             )
         if not cut:
-            return "never sampled" if self._search is MONTE_CARLO else "given up as unpromising"
+            return "never sampled" if self._search is MCTS else "given up as unpromising"
         is_max = self._role(game) == "MAX"
         if cut["bound"] == "exact" and self._traits["has_chance"]:
             return f"{cut['move']} gave {cut['value']}, which nothing can beat"

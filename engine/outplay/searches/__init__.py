@@ -1,21 +1,5 @@
-"""The searches. Each declares a `kernel.search.Search`, and the runtime knows no more of it."""
+"""The searches, and what they share. Nothing here knows a game by name. Start at `negamax`.
 
-from typing import Any
-
-from outplay.kernel.search import Search
-from outplay.model import contract
-from outplay.searches.chance import EXPECTIMAXN, EXPECTIMINIMAX
-from outplay.searches.depth import DEPTH
-from outplay.searches.exact import EXACT
-from outplay.searches.maxn import MAXN
-
-
-def to_the_end(game: Any, has_chance: bool) -> Search:
-    search = to_a_depth(game, has_chance)
-    return EXACT if search is DEPTH else search
-
-
-def to_a_depth(game: Any, has_chance: bool) -> Search:
-    if has_chance:
-        return EXPECTIMAXN if contract.is_maxn(game) else EXPECTIMINIMAX
-    return MAXN if contract.is_maxn(game) else DEPTH
+A function that takes a worker, `s`, runs both as plain Python and compiled by Numba. So it keeps to
+64-bit ints, floats, bools and the records of `worker`. One that takes a `call` runs only as Python.
+"""

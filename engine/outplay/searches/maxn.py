@@ -1,13 +1,20 @@
 """Max-n, for players who each maximise their own value.
 
-Nothing can be pruned, and a tie goes to the first move generated, so the order of moves is fixed
-and the speed hooks do not apply. A position takes one table entry for each player.
+Carol Luckhardt and Keki Irani, "An Algorithmic Solution of N-Person Games" (1986). Nothing can be
+pruned, and a tie goes to the first move generated, so the order of moves is fixed and the speed
+hooks do not apply. A position takes one table entry for each player.
 """
 
 from __future__ import annotations
 
-from outplay.kernel.batches import Batched, next_move, note
-from outplay.kernel.counters import (
+from typing import TYPE_CHECKING, Any
+
+from outplay.game.scores import INFINITY, MAX_PLY, PLY_BITS, finished, float_of_code, value_of
+from outplay.game.spec import Spec
+from outplay.searches.abdada import Abdada, is_busy, mark_busy
+from outplay.searches.answers import TO_THE_END, Answer, Goal
+from outplay.searches.batches import Batched, next_move, write_row
+from outplay.searches.counters import (
     EXTENDED,
     HITS,
     PROBES,
@@ -16,49 +23,55 @@ from outplay.kernel.counters import (
     tally,
     tally_moves,
 )
-from outplay.kernel.index import ABSENT, Indexed, row_of, scored_at
-from outplay.kernel.network import Networked, consider, foreseen_code
-from outplay.kernel.nodes import generate, visit
-from outplay.kernel.questions import Slot
-from outplay.kernel.repetitions import NO_PLY, Repeating, close_subtree, open_subtree, repeats_line
-from outplay.kernel.search import Search
-from outplay.kernel.sharing import Sharing, is_busy, mark
-from outplay.kernel.table import EXACT, LOWER, locate, make_entry, probe, score_in, store
-from outplay.kernel.worker import PLIES, Words, outlined, sized
-from outplay.model.results import read_mixed
-from outplay.model.scores import INFINITY, MAX_PLY, PLY_BITS, finished
+from outplay.searches.evaluator import evaluate_all
+from outplay.searches.nnue import Nnue
+from outplay.searches.nodes import enter_node, generate_moves, invariant
+from outplay.searches.repetitions import (
+    NO_PLY,
+    Repetitions,
+    close_subtree,
+    is_repetition,
+    open_subtree,
+)
+from outplay.searches.rule_calls import Slot
+from outplay.searches.search import Search
+from outplay.searches.tablebase_index import ABSENT, TablebaseIndex, scored_at, tablebase_row
+from outplay.searches.transposition import EXACT, LOWER, make_entry, probe, score_in, set_key, store
+from outplay.searches.worker import ALL_MOVES, PLIES, Words, outlined, sized
 
-TO_THE_END = -1  # a depth that never runs out
+if TYPE_CHECKING:
+    from outplay.engine.call import Call
+
 SHARED_FROM, SHARED_PLIES = 3, 7  # threads divide the nodes of such a depth, this near the root
 ESTIMATED = LOWER  # in place of EXACT, marks a subtree that reached the horizon
 
 
-class Maximiser(Batched, Sharing, Repeating, Indexed, Networked):
+class MaxnState(Batched, Abdada, Repetitions, TablebaseIndex, Nnue):
     depth: int
     horizons: int  # lines that ended in an estimate
     vectors: Words = sized(lambda s: s.players * PLIES)  # per ply: every player's score
 
 
-def maximise(s: Maximiser) -> None:
+def maxn_root(s: MaxnState) -> None:
     root = s.slot(0)
     s.best, s.leans_on = max(s.only, 0), NO_PLY
     maxn(s, root, 1, 0, s.depth)
     s.score = s.vectors[s.turn(root)]
 
 
-def maximise_each_move(s: Maximiser) -> None:
+def maxn_each_move(s: MaxnState) -> None:
     while next_move(s):
         horizons = s.horizons
-        maximise(s)
-        note(s, s.score, s.horizons == horizons)
+        maxn_root(s)
+        write_row(s, s.score, s.horizons == horizons)
 
 
 @outlined
-def maxn(s: Maximiser, node: Slot, free: int, ply: int, depth: int) -> None:
+def maxn(s: MaxnState, node: Slot, free: int, ply: int, depth: int) -> None:
     """Leaves every player's score in this ply's row of `vectors`."""
-    visit(s, ply)
+    enter_node(s, ply)
     row = ply * s.players
-    if s.repeats and repeats_line(s, node, ply):
+    if s.repeats and is_repetition(s, node, ply):
         for player in range(s.players):
             s.vectors[row + player] = 0
         return
@@ -67,19 +80,20 @@ def maxn(s: Maximiser, node: Slot, free: int, ply: int, depth: int) -> None:
             score_leaf(s, node, ply, s.over(node) != 0)
             return
         tally(s, ply, EXTENDED, 1)
-    first, count = generate(s, node, free, ply)
+    first, count = generate_moves(s, node, free, ply)
     if count == 0:
         score_leaf(s, node, ply, True)
         return
-    if s.has_labels and depth == TO_THE_END and ply > 0 and consult(s, node, ply):
+    if s.has_tablebase and depth == TO_THE_END and ply > 0 and tablebase_probe(s, node, ply):
         return
     tabled = s.use_table and ply > 0 and (depth == TO_THE_END or depth >= 2)
-    if tabled and recall(s, node, ply, depth):
+    if tabled and tt_probe(s, node, ply, depth):
         return
 
     tally_moves(s, ply, count)
     nodes, horizons, outer = s.nodes, s.horizons, open_subtree(s)
     move = try_moves(s, node, first, count, ply, depth - int(depth > 0))
+    invariant(s, 0 <= move < count and abs(s.vectors[row]) < INFINITY)
     if ply == 0:
         s.best = first - free + move
 
@@ -91,7 +105,7 @@ def maxn(s: Maximiser, node: Slot, free: int, ply: int, depth: int) -> None:
             store(s, node, variant_for(player, depth), ply, entry)
 
 
-def try_moves(s: Maximiser, node: Slot, first: int, count: int, ply: int, depth: int) -> int:
+def try_moves(s: MaxnState, node: Slot, first: int, count: int, ply: int, depth: int) -> int:
     """Gives the node the scores of its best move. Children that other threads are in come last."""
     is_large = depth == TO_THE_END or depth >= SHARED_FROM
     shared = s.parallel and s.use_table and is_large and ply < SHARED_PLIES
@@ -103,15 +117,15 @@ def try_moves(s: Maximiser, node: Slot, first: int, count: int, ply: int, depth:
         tried += 1
         s.perform(child, node)
         if shared:
-            locate(s, child, s.fingerprint(child))
+            set_key(s, child, s.fingerprint(child))
             if tried <= count and is_busy(s, child):
                 s.queue[first + waiting] = move
                 waiting += 1
                 continue
-            mark(s, child, True)
+            mark_busy(s, child, True)
         maxn(s, child, first + count, ply + 1, depth)
         if shared:
-            mark(s, child, False)
+            mark_busy(s, child, False)
         score = s.vectors[row + s.players + turn]
         log_move(s, ply, move, score, s.nodes - before, -INFINITY, INFINITY)
         if score > best or (tried > count and score == best and move < best_move):
@@ -121,23 +135,18 @@ def try_moves(s: Maximiser, node: Slot, first: int, count: int, ply: int, depth:
     return best_move
 
 
-def score_leaf(s: Maximiser, node: Slot, ply: int, over: bool) -> None:
+def score_leaf(s: MaxnState, node: Slot, ply: int, over: bool) -> None:
     s.horizons += int(not over)
-    if s.has_model and not over:
-        consider(s, node)
-        for player in range(s.players):
-            s.vectors[ply * s.players + player] = foreseen_code(s, node, player)
-        return
-    s.all_values(node)
+    evaluate_all(s, node, over)
     for player in range(s.players):
         value = s.values[player]
         score = finished(value, ply if s.quickest else 0, s.threshold) if over else value
         s.vectors[ply * s.players + player] = score
 
 
-def consult(s: Maximiser, node: Slot, ply: int) -> bool:
+def tablebase_probe(s: MaxnState, node: Slot, ply: int) -> bool:
     """Takes the node's scores from a tablebase, if that has them."""
-    row = row_of(s, node)
+    row = tablebase_row(s, node)
     if row == ABSENT or ply + s.rows[row] > MAX_PLY:
         return False
     for player in range(s.players):
@@ -151,8 +160,8 @@ def variant_for(player: int, depth: int) -> int:
     return player << PLY_BITS | max(depth, 0)
 
 
-def recall(s: Maximiser, node: Slot, ply: int, depth: int) -> bool:
-    locate(s, node, s.fingerprint(node))
+def tt_probe(s: MaxnState, node: Slot, ply: int, depth: int) -> bool:
+    set_key(s, node, s.fingerprint(node))
     tally(s, ply, PROBES, 1)
     for player in range(s.players):
         entry = probe(s, node, variant_for(player, depth))
@@ -165,23 +174,44 @@ def recall(s: Maximiser, node: Slot, ply: int, depth: int) -> bool:
     return True
 
 
-MAXN = Search(
+# From the root
+
+
+class Maxn(Search):
+    def serves(self, spec: Spec, goal: Goal) -> bool:
+        return goal is not Goal.SAMPLE and spec.is_maxn and not spec.has_chance
+
+    def solve(self, call: Call, weak: bool = False, only: int = ALL_MOVES) -> Answer:
+        return self._answer(call, None, only).weak_if(weak)
+
+    def to_depth(
+        self, call: Call, depth: int, only: int = ALL_MOVES, is_last: bool = True, skipped: int = 0
+    ) -> Answer:
+        return self._answer(call, depth, only)
+
+    def _answer(self, call: Call, depth: int | None, only: int) -> Answer:
+        horizons = call.totals.get("horizons", 0)
+        runner = call.run(self, maxn_root, only, **self.batch_registers(call, depth, False))
+        raw, exact = runner.s.score, call.totals["horizons"] == horizons
+        scores = runner.arrays["vectors"].words[: call.spec.players]
+        codes = (value_of(score, call.threshold) for score in scores)
+        values = tuple(map(float_of_code if call.root.is_real else int, codes))
+        place = call.best_place(runner, depth, only)
+        return Answer(place, raw, self.score_of(call, raw, exact), exact, depth, values)
+
+    def batch_registers(self, call: Call, depth: int | None, weak: bool) -> dict[str, Any]:
+        return {"depth": TO_THE_END if depth is None else depth}
+
+
+MAXN = Maxn(
     "maxn",
-    Maximiser,
-    tasks=(maximise,),
-    questions=(
-        "moves",
-        "perform",
-        "turn",
-        "mover",
-        "over",
-        "quiet",
-        "all_values",
-        *("identity", "fingerprint", "reset"),
-        *("readings", "worth", "estimate"),
+    MaxnState,
+    tasks=(maxn_root,),
+    rule_calls=(
+        *("moves", "perform", "turn", "mover", "over", "quiet", "all_values"),
+        *("identity", "fingerprint", "reset", "features", "worth", "estimate"),
     ),
-    read_score=read_mixed,
-    threaded=(maximise,),
+    threaded=(maxn_root,),
     totals=("horizons",),
-    batch_task=maximise_each_move,
+    batch_task=maxn_each_move,
 )

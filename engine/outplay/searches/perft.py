@@ -1,25 +1,25 @@
-"""Counting the lines of one length, which is how rules are checked against published counts."""
+"""Perft: counting the lines of one length, by which rules are checked against published counts."""
 
 from __future__ import annotations
 
-from outplay.kernel.counters import Counted
-from outplay.kernel.nodes import require_room, visit
-from outplay.kernel.questions import Slot
-from outplay.kernel.search import Search
-from outplay.kernel.worker import outlined
+from outplay.searches.counters import Counted
+from outplay.searches.nodes import enter_node, require_room
+from outplay.searches.rule_calls import Slot
+from outplay.searches.search import Search
+from outplay.searches.worker import outlined
 
 
-class Counter(Counted):
+class PerftState(Counted):
     depth: int
 
 
-def count_lines(s: Counter) -> None:
+def perft_root(s: PerftState) -> None:
     s.score = perft(s, s.slot(0), 1, 0, s.depth)
 
 
 @outlined
-def perft(s: Counter, node: Slot, free: int, ply: int, depth: int) -> int:
-    visit(s, ply)
+def perft(s: PerftState, node: Slot, free: int, ply: int, depth: int) -> int:
+    enter_node(s, ply)
     require_room(s, free)
     count = s.possible(node, s.slot(free)) if s.has_possible else s.moves(node, s.slot(free))
     if depth == 1:
@@ -32,4 +32,4 @@ def perft(s: Counter, node: Slot, free: int, ply: int, depth: int) -> int:
     return total
 
 
-PERFT = Search("perft", Counter, (count_lines,), ("moves", "possible", "perform"), read_score=None)
+PERFT = Search("perft", PerftState, (perft_root,), ("moves", "possible", "perform"))

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from outplay.searches.simd import LANES
 
 # What every function of a kernel returns: a fault, or 0 and up to three results.
 ANSWER = "{i64, i64, i64, i64}"
@@ -110,3 +113,115 @@ class Assembly:
         for place, result in enumerate(results, 1):
             whole = self.do(f"insertvalue {ANSWER} {whole}, i64 {result}, {place}")
         self.line(f"ret {ANSWER} {whole}")
+
+
+# Writing scalar code so that it works on vectors wherever an operand is one.
+
+
+_CAST = re.compile(r"(trunc|sext|zext|freeze) i(\d+) (\S+)(?: to i(\d+))?")
+_BINARY = re.compile(r"([a-z ]+) i(\d+) (\S+), (\S+)")
+
+
+class Unsuited(Exception):
+    """This code cannot be put in lanes, or would gain nothing by it."""
+
+
+def vector(bits: int | str = 64) -> str:
+    return f"<{LANES} x i{bits}>"
+
+
+class VectorAssembly(Assembly):
+    """What is the same in every lane stays a scalar."""
+
+    def __init__(self, declarations: set[str]) -> None:
+        super().__init__(declarations)
+        self.vectors: set[str] = set()
+
+    def as_written(self, instruction: str) -> str:
+        return super().do(instruction)
+
+    def varying(self, instruction: str) -> str:
+        self.vectors.add(name := self.as_written(instruction))
+        return name
+
+    def type_of(self, text: str, bits: int) -> str:
+        return vector(bits) if text in self.vectors else f"i{bits}"
+
+    def spread(self, text: str, bits: int | str = 64) -> str:
+        if int(bits) > 64:
+            raise Unsuited
+        if text in self.vectors:
+            return text
+        kind = vector(bits)
+        one = self.as_written(f"insertelement {kind} poison, i{bits} {text}, i64 0")
+        return self.varying(
+            f"shufflevector {kind} {one}, {kind} poison, {vector(32)} zeroinitializer"
+        )
+
+    def do(self, instruction: str) -> str:
+        if self.vectors.isdisjoint(re.findall(r"%v\d+", instruction)):
+            return self.as_written(instruction)
+        if found := _BINARY.fullmatch(instruction):
+            op, bits, *operands = found.groups()
+            left, right = (self.spread(text, bits) for text in operands)
+            return self.varying(f"{op} {vector(bits)} {left}, {right}")
+        if (found := _CAST.fullmatch(instruction)) and int(found[4] or 0) <= 64:
+            to = f" to {vector(found[4])}" if found[4] else ""
+            return self.varying(f"{found[1]} {vector(found[2])} {found[3]}{to}")
+        raise Unsuited
+
+    def select(self, condition: str, bits: int, yes: str, no: str) -> str:
+        if yes == no or condition == "true":
+            return yes
+        if self.vectors.isdisjoint((condition, yes, no)):
+            return super().select(condition, bits, yes, no)
+        options = ", ".join(f"{vector(bits)} {self.spread(text, bits)}" for text in (yes, no))
+        return self.varying(f"select {self.type_of(condition, 1)} {condition}, {options}")
+
+    def intrinsic(self, name: str, bits: int, *args: str) -> str:
+        if self.vectors.isdisjoint(arg.split()[1] for arg in args):
+            return super().intrinsic(name, bits, *args)
+        kind, words = vector(bits), [arg.split() for arg in args]
+        pairs = [(t, text) if t == "i1" else (kind, self.spread(text, bits)) for t, text in words]
+        return self.varying(self._call_of(f"{kind} @llvm.{name}.v{LANES}i{bits}", pairs))
+
+    def _call_of(self, function: str, args: list[tuple[str, str]]) -> str:
+        self.declarations.add(f"declare {function}({', '.join(kind for kind, _ in args)})")
+        return f"call {function}({', '.join(map(' '.join, args))})"
+
+    def reduced(self, name: str, text: str) -> str:
+        function = f"i64 @llvm.vector.reduce.{name}.v{LANES}i64"
+        return self.as_written(self._call_of(function, [(vector(), text)]))
+
+    def mask_of(self, live: str) -> str:
+        byte = self.do(f"trunc i64 {live} to i{LANES}")
+        return self.varying(f"bitcast i{LANES} {byte} to {vector(1)}")
+
+    def bits_of(self, mask: str) -> str:
+        byte = self.as_written(f"bitcast {vector(1)} {self.spread(mask, 1)} to i{LANES}")
+        return self.do(f"zext i{LANES} {byte} to i64")
+
+    def any_of(self, mask: str) -> str:
+        return self.do(f"icmp ne i64 {self.bits_of(mask)}, 0") if mask in self.vectors else mask
+
+    def joined(self, scalars: list[str]) -> str:
+        whole = "poison"
+        for lane, text in enumerate(scalars):
+            whole = self.varying(f"insertelement {vector()} {whole}, i64 {text}, i64 {lane}")
+        return whole
+
+    def lane_of(self, text: str, lane: int) -> str:
+        return self.as_written(f"extractelement {vector()} {text}, i64 {lane}")
+
+    def row(self, row: int | str) -> str:
+        return self.do(f"getelementptr inbounds {vector()}, ptr %rows, i64 {row}")
+
+    def read_row(self, row: int | str) -> str:
+        return self.varying(f"load {vector()}, ptr {self.row(row)}, align {8 * LANES}")
+
+    def read_lane(self, row: int | str, lane: int | str) -> str:
+        at = self.do(f"getelementptr inbounds i64, ptr {self.row(row)}, i64 {lane}")
+        return self.do(f"load i64, ptr {at}")
+
+    def write_row(self, row: int | str, text: str) -> None:
+        self.line(f"store {self.type_of(text, 64)} {text}, ptr {self.row(row)}, align {8 * LANES}")

@@ -5,9 +5,10 @@ from __future__ import annotations
 from outplay.compiler import floats, ir, texts
 from outplay.compiler.back.assembly import ANSWER, Number, constant
 from outplay.compiler.back.division import small_quotient, truncated_quotient
-from outplay.compiler.back.hashing import LabelAssembly, hash_words, packed_words
+from outplay.compiler.back.hashing import StableHashAssembly, hash_words, packed_words
 from outplay.compiler.back.support import NO_TEXT
 from outplay.compiler.back.walks import HeapAssembly, Purpose
+from outplay.compiler.graph import loops_of
 from outplay.compiler.ir import (
     Block,
     Cell,
@@ -22,11 +23,9 @@ from outplay.compiler.ir import (
     whole_words,
 )
 from outplay.compiler.layout import HEAP_FULL, SMALL_SLOT, Sizes
-from outplay.compiler.loops import loops_of
-from outplay.compiler.ranges import span
-from outplay.compiler.widths import is_computed, width
-from outplay.kernel.questions import KEY, LISTING, OPTION, QUESTIONS
-from outplay.kernel.worker import FIRST_GAME_FAULT, STOPPED, TOO_WIDE
+from outplay.compiler.ranges import is_computed, span, width
+from outplay.searches.rule_calls import KEY, LISTING, OPTION, RULE_CALLS
+from outplay.searches.worker import FIRST_GAME_FAULT, STOPPED, TOO_WIDE
 
 LOOP_LIMIT = 1 << 24
 INLINE_LIMIT = 1500  # operations. Copies of a larger method take long to compile, and save nothing.
@@ -39,8 +38,8 @@ _INTRINSICS = ("fabs", "sqrt", "floor", "ceil", "rint", "copysign")
 class Shared:
     """What the functions of a module have in common."""
 
-    def __init__(self, cells: list[Cell], sizes: Sizes, questions: list[str]) -> None:
-        self.cells, self.sizes, self.questions = cells, sizes, questions
+    def __init__(self, cells: list[Cell], sizes: Sizes, rule_calls: list[str]) -> None:
+        self.cells, self.sizes, self.rule_calls = cells, sizes, rule_calls
         self.sites: dict[Site, int] = {}
         self.tables: dict[tuple[Cell, ...], str] = {}
         self.declarations: set[str] = set()
@@ -67,11 +66,11 @@ class Shared:
         return self.node(kind, kind, "i64 0")
 
 
-class Function(LabelAssembly, HeapAssembly):
+class Function(StableHashAssembly, HeapAssembly):
     def __init__(self, shared: Shared, name: str, is_body: bool = False) -> None:
         super().__init__(shared.declarations)
         self.shared, self.name, self._is_body = shared, name, is_body
-        self.form = QUESTIONS[name].form if name in QUESTIONS else None
+        self.form = RULE_CALLS[name].form if name in RULE_CALLS else None
         self.values: dict[Var, Number] = {}
         self.incoming: dict[Var, list[str]] = {}
         self.faults: set[int] = set()
@@ -170,7 +169,7 @@ class Function(LabelAssembly, HeapAssembly):
     def _stop(self, code: str) -> None:
         """A question also notes what it was asked, so that Python can be asked the same."""
         if self.form and not self._is_body:
-            number = self.shared.questions.index(self.name)
+            number = self.shared.rule_calls.index(self.name)
             for place, value in enumerate((f"i64 {number}", "ptr %slot", "ptr %other")):
                 self.line(f"store {value}, ptr {self.offset('%memory', 8 * place)}")
         self.line(f"ret {ANSWER} {self.do(f'insertvalue {ANSWER} zeroinitializer, i64 {code}, 0')}")
@@ -499,7 +498,7 @@ class Function(LabelAssembly, HeapAssembly):
                 self.set_sums(("0", "0"))
                 for number, _ in parts:
                     self.add_whole(number)
-                self.answer(self.end_label())
+                self.answer(self.end_hash())
             self.answer(hash_words(self, packed_words(self, parts)))
         else:
             self.answer([self._as(arg, 64) for arg in block.args])

@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 
 from outplay.compiler.back import rows
-from outplay.compiler.back.assembly import ANSWER
-from outplay.compiler.back.loading import ENTRY
-from outplay.compiler.back.vectors import VectorAssembly
-from outplay.compiler.layout import SLOT_HEADER, Sizes
-from outplay.compiler.records import record_of
-from outplay.kernel.counters import FIRST_RULE, IDLE, IN_SEARCH
-from outplay.kernel.lanes import ASKED, NUMBERS
-from outplay.kernel.questions import QUESTIONS, Slot
-from outplay.kernel.search import Search
-from outplay.kernel.worker import PRIMITIVES
-from outplay.model.scores import INFINITY
+from outplay.compiler.back.assembly import ANSWER, VectorAssembly
+from outplay.compiler.back.loader import ENTRY
+from outplay.compiler.layout import SLOT_HEADER, Sizes, record_of
+from outplay.game.scores import INFINITY
+from outplay.searches.counters import FIRST_RULE, IDLE, IN_SEARCH
+from outplay.searches.rule_calls import RULE_CALLS, Slot
+from outplay.searches.search import Search
+from outplay.searches.simd import ASKED, NUMBERS
+from outplay.searches.worker import PRIMITIVES
 
 _SECOND: dict[type | None, str] = {None: "", int: ", i64 %ply", Slot: ", ptr %other"}
 # It saves the registers itself, so that a loop which may poll need not keep clear of them.
@@ -44,7 +42,7 @@ class Glue:
         """`answered` names the questions that the game's rules define."""
         parts = [f"@constant.{name} = constant i64 {n}" for name, n in self._constants.items()]
         parts += [f"@place.{name} = constant i64 {n}" for name, n in self._record.places.items()]
-        for name in self._search.questions:
+        for name in self._search.rule_calls:
             parts.append(self._define(name, self._question, name, name in answered))
         for name in (*PRIMITIVES, "alarm"):
             parts.append(self._define(name, rows.WRITERS.get(name) or getattr(self, f"_{name}")))
@@ -87,10 +85,10 @@ class Glue:
         return "\n".join([f"define i64 @{ENTRY}(ptr %s) nounwind {{", *out.lines, "}"])
 
     def _question(self, out: VectorAssembly, name: str, is_answered: bool) -> str:
-        more = QUESTIONS[name].form.more
+        more = RULE_CALLS[name].form.more
         if is_answered:
             self._declarations.add(f"declare {ANSWER} @rules.{name}(ptr, ptr, ptr, ptr, ptr, i64)")
-            self._enter_phase(out, FIRST_RULE + [*QUESTIONS].index(name))
+            self._enter_phase(out, FIRST_RULE + [*RULE_CALLS].index(name))
             args = (
                 f"ptr %s, ptr {out.offset('%s', self._record.size)}, "
                 f"ptr {self._pointer(out, 'values')}, ptr %slot, "
@@ -133,15 +131,17 @@ class Glue:
         out.answer([])
         return ", ptr %array, i64 %n"
 
-    def _label(self, out: VectorAssembly) -> str:
-        return self._labelled(out, "label", "ptr {}, ptr %slot", self._constants["has_labels"])
+    def _stable_hash(self, out: VectorAssembly) -> str:
+        return self._hashed(
+            out, "stable_hash", "ptr {}, ptr %slot", self._constants["has_tablebase"]
+        )
 
-    def _key_label(self, out: VectorAssembly) -> str:
+    def _key_hash(self, out: VectorAssembly) -> str:
         args = "ptr %s, ptr {}, ptr null, ptr %slot, ptr null, i64 1"
-        is_wanted = self._constants["has_labels"] and self._constants["has_key"]
-        return self._labelled(out, "key", args, is_wanted)
+        is_wanted = self._constants["has_tablebase"] and self._constants["has_key"]
+        return self._hashed(out, "key", args, is_wanted)
 
-    def _labelled(self, out: VectorAssembly, name: str, args: str, is_wanted: int) -> str:
+    def _hashed(self, out: VectorAssembly, name: str, args: str, is_wanted: int) -> str:
         if is_wanted:
             kinds = ", ".join(arg.split()[0] for arg in args.split(","))
             self._declarations.add(f"declare {ANSWER} @rules.{name}({kinds})")

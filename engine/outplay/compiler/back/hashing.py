@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from outplay.compiler.back.assembly import Assembly, Number, constant
 from outplay.compiler.ir import bits_for
-from outplay.model import labels
+from outplay.game import stable_hash
 
 # Odd numbers with well-mixed bits.
 _KEY, _CHECK = constant(0x9E3779B97F4A7C15, 64), constant(0xD1342543DE82EF95, 64)
@@ -64,8 +64,8 @@ def weighted(out: Assembly, word: str, place: str) -> str:
     return out.do(f"mul i64 {word}, {out.do(f'mul i64 {odd}, {odd}')}")
 
 
-class LabelAssembly(Assembly):
-    """Code that keeps the two hashes of `model.labels.Writer` at `%sums`."""
+class StableHashAssembly(Assembly):
+    """Code that keeps the two hashes of `game.stable_hash.Writer` at `%sums`."""
 
     def sums(self, at: str = "%sums") -> list[str]:
         return [self.do(f"load i64, ptr {self.offset(at, skip)}") for skip in (0, 8)]
@@ -78,18 +78,18 @@ class LabelAssembly(Assembly):
         (first, second), tag = self.sums(), constant(tag, 64) if isinstance(tag, int) else tag
         first = self.do(f"xor i64 {self.do(f'add i64 {first}, {tag}')}, {word}")
         second = self.do(f"add i64 {self.do(f'xor i64 {second}, {tag}')}, {word}")
-        pairs = zip((first, second), labels.FACTORS, strict=True)
+        pairs = zip((first, second), stable_hash.FACTORS, strict=True)
         self.set_sums([_fold(self, total, constant(factor, 64)) for total, factor in pairs])
 
     def add_whole(self, number: Number) -> None:
         if number.bits + (not number.signed) <= 64:
-            return self.add(labels.INT, self.resize(number, 64))
+            return self.add(stable_hash.INT, self.resize(number, 64))
         bits, done = number.bits + 64, self.fresh()
         rest = self.resize(number, bits)
         for _ in range(0, bits, 64):
             low = self.do(f"trunc i{bits} {rest} to i64")
             fits = self.do(f"icmp eq i{bits} {rest}, {self.do(f'sext i64 {low} to i{bits}')}")
-            tags = constant(labels.INT, 64), constant(labels.WIDE, 64)
+            tags = constant(stable_hash.INT, 64), constant(stable_hash.WIDE, 64)
             self.add(self.select(fits, 64, *tags), low)
             with self.only_if(fits, ends=True):
                 self.line(f"br label {done}")
@@ -97,8 +97,8 @@ class LabelAssembly(Assembly):
         self.line("unreachable")
         self.start(done[1:])
 
-    def end_label(self) -> list[str]:
-        self.add(labels.END, "0")
+    def end_hash(self) -> list[str]:
+        self.add(stable_hash.END, "0")
         first, second = self.sums()
         key = self.do(f"or i64 {self.do(f'lshr i64 {first}, 1')}, 1")
         return [key, self.do(f"lshr i64 {second}, 33")]

@@ -12,16 +12,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from outplay.compiler.back.assembly import ANSWER, Number, constant
+from outplay.compiler.back.assembly import ANSWER, Number, Unsuited, VectorAssembly, constant
 from outplay.compiler.back.emit import Function, Shared
-from outplay.compiler.back.vectors import Unsuited, VectorAssembly
 from outplay.compiler.graph import dominated
 from outplay.compiler.ir import STORES, Block, Cell, End, Functions, Home, Int, Op, Site, Var, Where
 from outplay.compiler.layout import LANE_WORDS, is_moving
-from outplay.compiler.ranges import span
-from outplay.compiler.widths import is_computed, width
-from outplay.kernel.lanes import ASKED, LANES, ROWS
-from outplay.kernel.worker import LANE_FAULT
+from outplay.compiler.ranges import is_computed, span, width
+from outplay.searches.simd import ASKED, LANES, ROWS
+from outplay.searches.worker import LANE_FAULT
 
 PARAMETERS = "ptr %memory, ptr %rows, ptr %slot, ptr %other, i64 %live, i64 %ply, i64 %row"
 MOST_OPERATIONS = 4000

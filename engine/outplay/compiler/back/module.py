@@ -16,7 +16,7 @@ from outplay.compiler.forms import PoolForm
 from outplay.compiler.ir import STORES, Cell, Fault, Functions, Home, Op, Site, Var, Where
 from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, is_moving
 from outplay.compiler.ranges import span
-from outplay.kernel.questions import KEY, LISTING, MOVE, OPTION, PLAY, QUESTIONS
+from outplay.searches.rule_calls import KEY, LISTING, MOVE, OPTION, PLAY, RULE_CALLS
 
 _ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.SLIDE, Op.COPY}
 _MOST_COMPARED = 1024  # bytes of a cell, to see what a move has changed
@@ -91,7 +91,7 @@ class _Question(Function):
                 self.copy_bytes(*ends, extent(cell))  # type: ignore[call-arg]
 
     def around(self) -> str:
-        form, image_at = QUESTIONS[self.name].form, self._sizes.image_at
+        form, image_at = RULE_CALLS[self.name].form, self._sizes.image_at
         reshapes = self._has_image and any(map(_reshapes, self._ops))
         lists = form is LISTING and bool(self._moves)
         has_heap = reshapes or lists or any(map(uses_heap, self._ops))
@@ -232,16 +232,16 @@ def write_module(
     moves_at: Where,
 ) -> tuple[str, list[str], list[str], list[Site]]:
     """The text, the questions that it answers alone and in lanes, and where it may stop."""
-    hashes = [name for name, question in QUESTIONS.items() if not question.ask]
-    questions = [name for name in functions if name in QUESTIONS]
-    shared, parts = Shared(cells, sizes, questions + hashes), []
+    hashes = [name for name, rule_call in RULE_CALLS.items() if not rule_call.ask]
+    rule_calls = [name for name in functions if name in RULE_CALLS]
+    shared, parts = Shared(cells, sizes, rule_calls + hashes), []
     for name, blocks in functions.items():
-        parts.append(Function(shared, name, is_body=name in questions).write(blocks))
-    for name in questions:
+        parts.append(Function(shared, name, is_body=name in rule_calls).write(blocks))
+    for name in rule_calls:
         parts.append(_Question(shared, name, _reached(functions, name), moves_at).around())
     for name in hashes:
         one = _Question(shared, name, [], moves_at)
-        is_key = QUESTIONS[name].form is KEY
+        is_key = RULE_CALLS[name].form is KEY
         parts.append(one.hashing(repeats and name == "identity") if is_key else one.change())
     lanes = write_lanes(shared, functions)
     parts += lanes.values()
@@ -253,4 +253,4 @@ def write_module(
         parts.append(constant_table(name, data, size))
     parts += [f"!{number} = {text}" for text, number in shared.metadata.items()]
     text = "\n".join([*sorted(shared.declarations | support.DECLARATIONS), *parts])
-    return text, shared.questions, [name for name in lanes if name in QUESTIONS], [*shared.sites]
+    return text, shared.rule_calls, [name for name in lanes if name in RULE_CALLS], [*shared.sites]

@@ -31,9 +31,9 @@ from numba.extending import (
 
 from outplay.compiler import cache
 from outplay.compiler.back.glue import symbol_of
-from outplay.kernel.questions import QUESTIONS, Slot
-from outplay.kernel.search import Search
-from outplay.kernel.worker import PRIMITIVES, Worker, annotations_of, fields_of, type_name
+from outplay.searches.rule_calls import RULE_CALLS, Slot
+from outplay.searches.search import Search
+from outplay.searches.worker import PRIMITIVES, Worker, annotations_of, fields_of, type_name
 
 WORD, HALF, POINTER = ll.IntType(64), ll.IntType(32), cgutils.voidptr_t
 ANSWER = ll.LiteralStructType([WORD] * 4)
@@ -79,10 +79,10 @@ def _signature(function: Callable[..., Any]) -> Any:
 
 def _method_signatures() -> dict[str, Any]:
     found = {name: _signature(method) for name, method in PRIMITIVES.items()}
-    for name, question in QUESTIONS.items():
-        more, results = question.form.more, question.form.results
+    for name, rule_call in RULE_CALLS.items():
+        more, results = rule_call.form.more, rule_call.form.results
         returned = UniTuple(types.int64, 2) if results == 2 else (types.none, types.int64)[results]
-        returned = types.float64 if question.form.is_real else returned
+        returned = types.float64 if rule_call.form.is_real else returned
         args = [_TYPES[more.__name__]] if more else []
         found[name] = typing.signature(returned, WORKER, SLOT, *args)
     return found

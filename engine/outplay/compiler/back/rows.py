@@ -1,4 +1,4 @@
-"""`kernel.rows` in LLVM's vectors, which it cuts to whatever size the CPU has."""
+"""`searches.simd` in LLVM's vectors, which it cuts to whatever size the CPU has."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import contextlib
 from collections.abc import Iterator
 
 from outplay.compiler.back.assembly import Assembly
-from outplay.kernel.rows import COMPARED, HIDDEN
+from outplay.searches.simd import COMPARED, HIDDEN
 
 WIDTH, SUMS = 16, 4  # floats at once, and sums that are kept apart so as not to wait for each other
 FLOATS = f"<{WIDTH} x float>"
@@ -59,7 +59,7 @@ def add_gated(out: Assembly) -> str:
     return ", ptr %to, i64 %at, ptr %source, i64 %row, i64 %factor, ptr %gate"
 
 
-def fire(out: Assembly) -> str:
+def relu_dot(out: Assembly) -> str:
     totals = ["zeroinitializer"] * SUMS
     for sums, weights in _each(out, ("%sums", "%at"), ("%weights", "%row")):
         fired = _gated(out, own := _load(out, sums), own)
@@ -85,7 +85,7 @@ def changes(out: Assembly) -> str:
     return ", ptr %one, i64 %at, ptr %other, i64 %start"
 
 
-def descend_row(out: Assembly) -> str:
+def adam_row(out: Assembly) -> str:
     first, rate = out.do("mul i64 %row, 3"), _spread(out, "%rate")
     kept = _spread(out, "%kept")
     rows = [("%slopes", out.do(f"add i64 {first}, {n}")) for n in range(3)]
@@ -104,7 +104,7 @@ def descend_row(out: Assembly) -> str:
 
 
 # Each writes the primitive of its name, and returns the parameters.
-_ALL = copy_row, add_row, gather_rows, scatter_row, add_gated, fire, changes, descend_row
+_ALL = copy_row, add_row, gather_rows, scatter_row, add_gated, relu_dot, changes, adam_row
 WRITERS = {one.__name__: one for one in _ALL}
 
 

@@ -19,8 +19,8 @@ from outplay.compiler.front.prelude import primitives, special
 from outplay.compiler.front.values import Answer, Call, Part, Value, kind
 from outplay.compiler.ir import Refusal
 from outplay.compiler.lookups import How, in_classes
-from outplay.model.codecs.base import is_built_in
-from outplay.model.states import MISSING
+from outplay.game.codecs.base import is_built_in
+from outplay.game.states import MISSING
 
 # These descriptors give something that is in the value itself, which its kind may know.
 _OWN = (types.MemberDescriptorType, types.GetSetDescriptorType, enum.property)

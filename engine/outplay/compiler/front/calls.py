@@ -19,7 +19,6 @@ from outplay.compiler.front.shapes import Stored
 from outplay.compiler.front.templates import options_of, widen
 from outplay.compiler.front.values import NULL, Part, Value, kind
 from outplay.compiler.ir import End, Fault, Op, Where
-from outplay.model import contract
 
 MOST_VARIANTS = 3  # of one function, for arguments of different kinds
 _TOO_DEEP = "this recursion is too deep for the stack"
@@ -59,7 +58,7 @@ def _kinds(value: Value, exact: bool) -> object:
 
 def _function(m: Machine, frame: Frame, args: list[Value]) -> Apart:
     context, catching = m.context, m.is_catching()
-    lists = m.unit.lists_moves and (context.shuffles or contract.is_maxn(context.game))
+    lists = m.unit.lists_moves and (context.shuffles or context.spec.is_maxn)
     values = m.unit.gives_values and context.rounds
     purpose = catching, lists, values, (cached := caches.running(m))
     variants = context.functions.setdefault((frame.routine, frame.owner, *purpose), {})

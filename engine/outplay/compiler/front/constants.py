@@ -35,8 +35,8 @@ from outplay.compiler.front.templates import options_of, unite, widen
 from outplay.compiler.front.values import NULL, Marker, Value
 from outplay.compiler.ir import Op, Refusal
 from outplay.compiler.lookups import How, Loose
-from outplay.model.codecs.base import CODECS, is_built_in, name_of
-from outplay.model.states import MISSING
+from outplay.game.codecs.base import CODECS, is_built_in, name_of
+from outplay.game.states import MISSING
 
 SHORT_TUPLE, MOST_LEAVES = 8, 16  # of one that is kept item by item
 ABSENT, PAUSE = Marker("absent"), Marker("pause")

@@ -16,9 +16,10 @@ from outplay.compiler.front.pools import Anchor, Fact, Field, Pool, Unit
 from outplay.compiler.ir import Cell, Home, Refusal, Where
 from outplay.compiler.lookups import How, Lookups, in_classes
 from outplay.compiler.texts import Texts
-from outplay.model.codecs import views
-from outplay.model.codecs.base import is_built_in
-from outplay.model.states import is_array
+from outplay.game.codecs import arrays
+from outplay.game.codecs.base import is_built_in
+from outplay.game.spec import spec_of
+from outplay.game.states import is_array
 
 T = TypeVar("T")
 
@@ -104,7 +105,7 @@ class Context:
         self.rolled: set[Hashable] = set()  # loops that are too costly to unroll
         self.costs: dict[Hashable, int] = {}  # of inlining each function
         self.hints: dict[Hashable, Any] = {}  # what varied round each loop last time
-        self.shuffles = False
+        self.spec, self.shuffles = spec_of(game), False
         self.drains = self.drops_iterators = False  # of the moves, in asking if the game is over
         self.order = Order()
         self.rounds = False  # whether it matters which functions `value()` calls
@@ -191,7 +192,7 @@ class Context:
         def note() -> None:
             for part in changeable_parts(value, with_tuples=True):
                 self._origins.setdefault(
-                    id(views.owner(part) if is_array(part) else part), []
+                    id(arrays.owner(part) if is_array(part) else part), []
                 ).append(name)
 
         self.once(("origin", name), note, value)
@@ -203,7 +204,7 @@ class Context:
         )
 
     def _origins_of(self, value: object) -> list[str]:
-        return self._origins.get(id(views.owner(value) if is_array(value) else value), [])
+        return self._origins.get(id(arrays.owner(value) if is_array(value) else value), [])
 
     def was_owned(self, value: object) -> bool:
         """Whether some data belongs to an attribute that is no longer taken to be constant."""

@@ -11,7 +11,7 @@ from typing import Any
 from outplay.compiler.front.bytecode import Routine
 from outplay.compiler.front.values import NULL, Part, Parts, Value, kind
 
-_TRUSTED = ("outplay.compiler.", "outplay.model.contract", "outplay.model.scores")
+_TRUSTED = ("outplay.compiler.", "outplay.game.contract", "outplay.game.scores")
 
 
 def is_ours(kind: type) -> bool:
@@ -30,7 +30,7 @@ def _is_users(function: FunctionType) -> bool:
     theirs = package in sys.stdlib_module_names or package.startswith(("numpy", "namedtuple_"))
     theirs |= function.__code__.co_filename == "<string>" and function.__name__.startswith("__")
     theirs |= function.__globals__.get("__name__") in (
-        "outplay.model.game",
+        "outplay.game.base",
         "outplay.adapters.easyai",
     )
     return not theirs and not is_trusted(function)

@@ -28,7 +28,7 @@ from outplay.compiler.front.templates import options_of
 from outplay.compiler.front.values import NULL, Answer, Call, Ref, Value
 from outplay.compiler.ir import End, Fault, Op, Refusal, Site, Var, Where
 from outplay.compiler.lookups import How
-from outplay.model.states import MISSING
+from outplay.game.states import MISSING
 
 MOST_ARGUMENTS = 4096
 DEEPEST_GENERATORS = 8  # of the prelude's, one inside another

@@ -14,7 +14,7 @@ from outplay.compiler.front.templates import field_of, filled, leaves_as, pools_
 from outplay.compiler.front.values import NULL, Value
 from outplay.compiler.ir import HEAP_BYTES, Fault, Int, Op
 from outplay.compiler.lookups import How
-from outplay.model.states import MISSING, own_value
+from outplay.game.states import MISSING, own_value
 
 if TYPE_CHECKING:
     from outplay.compiler.front.facts import Context

@@ -33,8 +33,8 @@ from outplay.compiler.front.templates import options_of, selected
 from outplay.compiler.front.values import Answer, Call, Marker, Operator, Value
 from outplay.compiler.ir import Fault, Int, Op, Refusal
 from outplay.compiler.lookups import How
-from outplay.model.codecs.base import is_built_in
-from outplay.model.states import MISSING
+from outplay.game.codecs.base import is_built_in
+from outplay.game.states import MISSING
 
 _DATA = (int, bool, float, str, range, tuple, list, dict, set, frozenset, deque)
 

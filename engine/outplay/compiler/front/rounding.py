@@ -41,7 +41,7 @@ def rounding_of(context: Context) -> Rounding:
     return context.once("rounding", lambda: Rounding(Field("rounding error")))
 
 
-def finish(context: Context, questions: list[Unit], functions: Functions) -> None:
+def finish(context: Context, rule_calls: list[Unit], functions: Functions) -> None:
     rounding = rounding_of(context)
     if not rounding.error.cells:
         return
@@ -56,7 +56,7 @@ def finish(context: Context, questions: list[Unit], functions: Functions) -> Non
                 block.ops.remove(var)
     for block in () if is_needed else blocks:
         block.ops = [var for var in block.ops if var.op not in STORES or var.cell is not cell]
-    for unit in questions if is_needed else ():
+    for unit in rule_calls if is_needed else ():
         if unit.gives_values:
             functions[unit.name][0].ops.insert(0, Var(Op.STORE, [0, 0], unit.where, cell))
     for name, own in functions.items():

@@ -24,9 +24,9 @@ from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import leaves_of, options_of
 from outplay.compiler.front.values import NULL, Answer, Call, Moved, Ref, Value
 from outplay.compiler.ir import Op, Refusal
-from outplay.model import states
-from outplay.model.codecs.base import is_built_in
-from outplay.model.codecs.objects import Object as ObjectCodec
+from outplay.game import states
+from outplay.game.codecs.base import is_built_in
+from outplay.game.codecs.objects import Object as ObjectCodec
 
 
 def spill(m: Machine, value: Value, like: Value | None = None) -> Value:

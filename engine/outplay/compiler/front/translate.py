@@ -1,4 +1,4 @@
-"""Translates each of `kernel.questions` for one game, until nothing more is learnt about it."""
+"""Translates each of `searches.rule_calls` for one game, until nothing more is learnt about it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from outplay.compiler import graph
-from outplay.compiler.front import kinds, memory, prelude, rounding, settling
+from outplay.compiler.front import escape_analysis, kinds, memory, prelude, rounding
 from outplay.compiler.front.bytecode import routine
 from outplay.compiler.front.calls import translate_unit
 from outplay.compiler.front.facts import BUDGET_SECONDS, Context, OverBudget, Restart
@@ -42,7 +42,8 @@ from outplay.compiler.ir import (
     Where,
 )
 from outplay.compiler.lookups import How, Lookups
-from outplay.kernel.questions import (
+from outplay.game import contract
+from outplay.searches.rule_calls import (
     AT_PLY,
     HOOKS,
     KEY,
@@ -50,10 +51,9 @@ from outplay.kernel.questions import (
     MOVE,
     OPTION,
     PLAY,
-    QUESTIONS,
+    RULE_CALLS,
     VALUES,
 )
-from outplay.model import contract
 
 for _package in (kinds, prelude):  # to import a module registers its stand-ins
     for _module in pkgutil.iter_modules(_package.__path__):
@@ -124,18 +124,18 @@ def definition(game: Any, method: str) -> Where:
     return Where(code.co_filename, code.co_firstlineno) if code else Where(type(game).__name__, 0)
 
 
-def _needed(questions: list[Unit]) -> list[Unit]:
-    units = list(questions)
+def _needed(rule_calls: list[Unit]) -> list[Unit]:
+    units = list(rule_calls)
     for unit in units:
         units += [callee for callee in dict.fromkeys(unit.callees) if callee not in units]
     return units
 
 
-def _writes_state(context: Context, question: Unit) -> bool:
-    pools = [*settling.reached_from([context.root])]
+def _writes_state(context: Context, rule_call: Unit) -> bool:
+    pools = [*escape_analysis.reached_from([context.root])]
     fields = (field for pool in pools for field in pool.fields.values())
     cells = {cell for field in fields for cell in field.cells}.union(*(one.header for one in pools))
-    blocks = (block for unit in _needed([question]) for block in unit.blocks)
+    blocks = (block for unit in _needed([rule_call]) for block in unit.blocks)
     return any(var.op in STORES and var.cell in cells for block in blocks for var in block.ops)
 
 
@@ -144,33 +144,33 @@ def _translate(context: Context) -> Translation:
     for name in (*contract.SETTINGS, *HOOKS.values()):
         context.lookups.take(How.OWN, type(game), name)
         context.lookups.take(How.CLASS, type(game), name)
-    questions = [
+    rule_calls = [
         Unit(name, functools.partial(_start, name), where=definition(game, one.method or "moves"))
-        for name, one in QUESTIONS.items()
-        if one.ask and one.is_for(game)
+        for name, one in RULE_CALLS.items()
+        if one.ask and one.is_for(context.spec)
     ]
     context.listed_at = definition(game, "moves")
-    for unit in questions:
-        unit.lists_moves = QUESTIONS[unit.name].form is LISTING or unit.name == "over"
-        unit.gives_values = QUESTIONS[unit.name].method == "value"
+    for unit in rule_calls:
+        unit.lists_moves = RULE_CALLS[unit.name].form is LISTING or unit.name == "over"
+        unit.gives_values = RULE_CALLS[unit.name].method == "value"
     try:
         # Most is learnt from these two, so the others wait until they have settled.
-        for units in (questions[:2], questions):
+        for units in (rule_calls[:2], rule_calls):
             plan = _settle_order(context, units)
     except OverBudget:
         reason = f"{context.unit.name.partition('.')[0]}() takes over {BUDGET_SECONDS} s to compile"
         raise Refusal(f"{reason}; split it into smaller functions", context.unit.where) from None
-    if context.drops_iterators and not context.drains and _writes_state(context, questions[0]):
+    if context.drops_iterators and not context.drains and _writes_state(context, rule_calls[0]):
         raise _TrialMoveMet
     if plan:
-        guards.Guards(Interpreter(context, questions[0].where), plan).write()
-    for unit in _needed(questions):
+        guards.Guards(Interpreter(context, rule_calls[0].where), plan).write()
+    for unit in _needed(rule_calls):
         guards.strip_notes(unit.blocks[0])
-    functions = _functions(questions)
-    rounding.finish(context, questions, functions)
+    functions = _functions(rule_calls)
+    rounding.finish(context, rule_calls, functions)
     sites = (b.site for blocks in functions.values() for b in blocks if b.end is End.REFUSE)
     refusals = [*dict.fromkeys(site for site in sites if site)]
-    for unit in questions:
+    for unit in rule_calls:
         if refusals and not any(block.end is End.RETURN for block in functions[unit.name]):
             own = [
                 b.site
@@ -185,44 +185,44 @@ def _translate(context: Context) -> Translation:
     return Translation(context, functions, refusals)
 
 
-def _functions(questions: list[Unit]) -> Functions:
-    return {unit.name: graph.simplified(unit.blocks[0]) for unit in _needed(questions)}
+def _functions(rule_calls: list[Unit]) -> Functions:
+    return {unit.name: graph.simplified(unit.blocks[0]) for unit in _needed(rule_calls)}
 
 
-def _settle_order(context: Context, questions: list[Unit]) -> guards.Plan | None:
+def _settle_order(context: Context, rule_calls: list[Unit]) -> guards.OrderPlan | None:
     """Settles the rest too. None if the rules never go through a set."""
     while True:
-        _settle(context, questions)
+        _settle(context, rule_calls)
         if not context.order.is_read:
             return None
-        if not (plan := guards.planned(context, _functions(questions))).teach():
+        if not (plan := guards.planned(context, _functions(rule_calls))).teach():
             return plan
 
 
-def _settle(context: Context, questions: list[Unit]) -> None:
-    idle = Interpreter(context, questions[0].where)
+def _settle(context: Context, rule_calls: list[Unit]) -> None:
+    idle = Interpreter(context, rule_calls[0].where)
     for _ in range(MOST_ROUNDS):
         managed = len(context.root.fields)
-        for unit in _needed(questions):
+        for unit in _needed(rule_calls):
             if unit.is_outdated:
                 translate_unit(context, unit, Interpreter, unit.where)
         if managed == len(context.root.fields):  # so no code has taken any of them as constant
-            _require_anchors(context, questions)
-        settling.settle(idle)
-        if not any(unit.is_outdated for unit in _needed(questions)):
-            return _require_anchors(context, questions)
-    raise Refusal("the kinds of value in these rules do not settle", questions[0].where)
+            _require_anchors(context, rule_calls)
+        escape_analysis.settle(idle)
+        if not any(unit.is_outdated for unit in _needed(rule_calls)):
+            return _require_anchors(context, rule_calls)
+    raise Refusal("the kinds of value in these rules do not settle", rule_calls[0].where)
 
 
-def _require_anchors(context: Context, questions: list[Unit]) -> None:
+def _require_anchors(context: Context, rule_calls: list[Unit]) -> None:
     """What has joined the state has no place among the constants, so no code may refer to one."""
-    for unit in _needed(questions):
+    for unit in _needed(rule_calls):
         if any(context.was_owned(one.value) for one in unit.anchors):
             raise _SharingMet
 
 
-def _start(question: str, m: Machine) -> tuple[Call, Callable[[Machine, Value], None]]:
-    context, form = m.context, QUESTIONS[question].form
+def _start(rule_call: str, m: Machine) -> tuple[Call, Callable[[Machine, Value], None]]:
+    context, form = m.context, RULE_CALLS[rule_call].form
     args: list[Value] = [Game(context.game)]
     if form in (LISTING, VALUES):
         args.append(
@@ -232,7 +232,7 @@ def _start(question: str, m: Machine) -> tuple[Call, Callable[[Machine, Value], 
         args.append(memory.load(m, context.moves, [0]))
     elif form is AT_PLY:
         args.append(Number(m.emit(Op.PLY)))
-    return Call(m.wrap(QUESTIONS[question].ask), (*args,)), _returning(Block(), form is KEY)
+    return Call(m.wrap(RULE_CALLS[rule_call].ask), (*args,)), _returning(Block(), form is KEY)
 
 
 def _returning(last: Block, is_key: bool) -> Callable[[Machine, Value], None]:

@@ -26,7 +26,7 @@ from typing import (
 
 from outplay.compiler.forms import Types
 from outplay.compiler.ir import Int, Op, Refusal
-from outplay.model.states import MISSING
+from outplay.game.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine

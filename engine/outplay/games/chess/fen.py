@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from outplay.errors import NotationError
+from outplay.game.notation import quoted
 from outplay.games.bitboards import indices
 from outplay.games.chess.board import (
     BISHOP,
@@ -21,7 +22,6 @@ from outplay.games.chess.board import (
     lowest,
     ray,
 )
-from outplay.model.notation import quoted
 
 LETTERS = "PNBRQK"
 SIDES = "White", "Black"

@@ -6,9 +6,9 @@ import re
 from typing import Any
 
 from outplay.errors import IllegalMoveError, NotationError
+from outplay.game.pictures import Picture
 from outplay.games.chess.board import KING, PAWN, parts_of
 from outplay.games.chess.fen import LETTERS, SIDES, SQUARES, letters_of
-from outplay.model.pictures import Picture
 
 FIGURES = "♙♘♗♖♕♔♟♞♝♜♛♚"
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
+from outplay.game.base import Game
+from outplay.game.pictures import Picture
 from outplay.games.bitboards import indices
 from outplay.games.chess import fen, notation
 from outplay.games.chess.board import (
@@ -36,8 +38,6 @@ from outplay.games.chess.board import (
 )
 from outplay.games.chess.estimate import estimate
 from outplay.games.chess.exchanges import promise
-from outplay.model.game import Game
-from outplay.model.pictures import Picture
 
 CLOCK_LIMIT = 100  # plies
 FIRST_RANK = 0x42, 0x24, 0x81, 0x08, 0x10  # from the knights to the king

@@ -11,8 +11,8 @@ from outplay.files.lists import read_list
 from outplay.files.pgn import PgnReader
 from outplay.files.records import Record, Source, keep, plain
 from outplay.files.rows import HEADINGS
+from outplay.game.notation import quoted
 from outplay.games.chess import fen
-from outplay.model.notation import quoted
 
 _TO_REMARK = re.compile(r'(?:"[^"]*+"|\b(?:[abd]m|ce|id)\s+#[-+]?[0-9]|(?!\s(?:#|%|//)).)*+')
 _OPERATION = re.compile(r'[\s,|;]*+([A-Za-z]\w*+)((?:"[^"]*+"|[^;"])*+)(?:;|$)')

@@ -11,7 +11,7 @@ from outplay.files.foreign import ForeignFilter
 from outplay.files.lists import SCORE, mixed_numbers, row_record, without_decimals
 from outplay.files.records import Record, Source
 from outplay.files.rows import SEPARATORS, entries, parted
-from outplay.model.notation import quoted
+from outplay.game.notation import quoted
 
 _NO_SCORE = ("-", "x", "X")  # under a full column
 _RUN_AND_MORE = re.compile(r"[0-9]{2}[-/\s,;|]++[1-9]|[0-9][-/\s,;|]++[0-9]{2}")

@@ -10,7 +10,7 @@ from outplay.files.lists import read_list
 from outplay.files.pgn import PgnReader
 from outplay.files.records import Record, Source
 from outplay.files.rows import begins_with_headings
-from outplay.model.notation import quoted
+from outplay.game.notation import quoted
 
 _ENGLISH_CHECKERS = "21"  # PDN's number for it
 # After its number, a GameType may give who starts, the width, the height, the corner of the first

@@ -1,28 +1,40 @@
-"""Solving every position at once: `listing` finds them all, and the rest works back from the ends.
+"""Retrograde analysis: solving every position at once, by working back from the ends.
 
-Only the listing puts questions to the game.
+Ken Thompson, "Retrograde Analysis of Certain Endgames" (1986). `enumeration` finds the positions,
+and alone calls the rules. `graph` works back. With chance or max-n, `components` takes the strongly
+connected components in turn (Robert Tarjan, 1972), and `value_iteration` solves those with cycles.
 """
 
-from outplay.kernel.search import Search
-from outplay.searches.retrograde.backward import list_ends, reverse, work_back
 from outplay.searches.retrograde.components import solve_components
-from outplay.searches.retrograde.graph import Grapher, count_outcomes
-from outplay.searches.retrograde.listing import Lister, admit, begin, expand, explore, tighten
+from outplay.searches.retrograde.enumeration import (
+    EnumerationState,
+    admit,
+    begin,
+    expand,
+    explore,
+    tighten,
+)
+from outplay.searches.retrograde.graph import (
+    GraphState,
+    count_outcomes,
+    list_ends,
+    reverse,
+    work_back,
+)
+from outplay.searches.search import Search
 
-LIST = Search(
-    "list",
-    Lister,
+ENUMERATION = Search(
+    "enumeration",
+    EnumerationState,
     tasks=(begin, explore, expand, admit, tighten),
-    questions=(
+    rule_calls=(
         *("moves", "perform", "turn", "mover", "weight", "banked", "reset"),
         *("result", "all_values", "worth", "worths"),
     ),
-    read_score=None,
 )
-GRAPH = Search(
-    "graph",
-    Grapher,
+RETROGRADE = Search(
+    "retrograde",
+    GraphState,
     tasks=(reverse, list_ends, work_back, solve_components, count_outcomes),
-    questions=("moves",),
-    read_score=None,
+    rule_calls=("moves",),
 )

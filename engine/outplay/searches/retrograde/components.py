@@ -8,24 +8,24 @@ from __future__ import annotations
 
 import math
 
-from outplay.kernel.worker import outlined
-from outplay.searches.retrograde.expecting import solve_alone, solve_cycle
 from outplay.searches.retrograde.graph import (
     SOLVED,
     TANGLED,
     UNDEFINED,
-    Grapher,
+    GraphState,
     count_outcome,
     set_value,
     share_of,
     step,
     value_at,
 )
+from outplay.searches.retrograde.value_iteration import solve_alone, solve_cycle
+from outplay.searches.worker import outlined
 
 DONE = (1 << 32) - 1  # a mark
 
 
-def solve_components(s: Grapher) -> None:
+def solve_components(s: GraphState) -> None:
     """`marks` has the earliest open position that each is known to reach, by its order of entry.
     `trail` has, for each on the way from the root: its number, its next edge and that order."""
     depth, waiting, entered = 0, 0, 1
@@ -47,13 +47,13 @@ def solve_components(s: Grapher) -> None:
             enter(s, s.edges[edge] >> 1, depth, entered)
 
 
-def enter(s: Grapher, node: int, depth: int, entered: int) -> None:
+def enter(s: GraphState, node: int, depth: int, entered: int) -> None:
     s.trail[3 * depth], s.trail[3 * depth + 1] = node, s.starts[node]
     s.trail[3 * depth + 2] = s.marks[node] = entered
 
 
 @outlined
-def close(s: Grapher, end: int, mark: int) -> int:
+def close(s: GraphState, end: int, mark: int) -> int:
     """Solves the component at the end of `pending`, and returns where it starts."""
     start, node = end - 1, s.pending[end - 1]
     while start and s.marks[s.pending[start - 1]] >= mark:
@@ -73,7 +73,7 @@ def close(s: Grapher, end: int, mark: int) -> int:
     return start
 
 
-def settle(s: Grapher, node: int) -> None:
+def settle(s: GraphState, node: int) -> None:
     """Solves a position of max-n, or one with something banked, whose children are solved."""
     mover, first, last = s.rows[node * s.row_words], s.starts[node], s.starts[node + 1]
     plies, column = 0, max(mover, 0) if s.is_maxn else 0
@@ -90,7 +90,7 @@ def settle(s: Grapher, node: int) -> None:
     count_outcome(s, value_at(s, node, column), plies)
 
 
-def average(s: Grapher, node: int, first: int, last: int) -> None:
+def average(s: GraphState, node: int, first: int, last: int) -> None:
     for player in range(s.row_words - 1):
         weighted, total = 0.0, 0.0
         for edge in range(first, last):
@@ -106,18 +106,18 @@ def average(s: Grapher, node: int, first: int, last: int) -> None:
             s.score = UNDEFINED
 
 
-def plies_after(s: Grapher, edge: int) -> int:
+def plies_after(s: GraphState, edge: int) -> int:
     return s.rows[(s.edges[edge] >> 1) * s.row_words]
 
 
-def value_after(s: Grapher, edge: int, column: int) -> float:
+def value_after(s: GraphState, edge: int, column: int) -> float:
     value = value_at(s, s.edges[edge] >> 1, column)
     if s.is_banked:
         value += s.extras[edge] - value_at(s, s.edges[edge] >> 1, 1)
     return -value if s.edges[edge] & 1 else value
 
 
-def is_better(s: Grapher, edge: int, other: int, column: int) -> bool:
+def is_better(s: GraphState, edge: int, other: int, column: int) -> bool:
     value, rival = value_after(s, edge, column), value_after(s, other, column)
     if value != rival or not s.is_timed:
         return value > rival

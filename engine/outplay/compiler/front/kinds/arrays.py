@@ -36,7 +36,7 @@ from outplay.compiler.front.values import (
     kind,
 )
 from outplay.compiler.ir import Fault, Int, Op, Refusal
-from outplay.model.states import MISSING
+from outplay.game.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine

@@ -24,8 +24,8 @@ from outplay.compiler.front.rounding import Doubt, rounding_of
 from outplay.compiler.front.templates import widen
 from outplay.compiler.front.values import Answer, Composite, Operator, Part, Value, kind
 from outplay.compiler.ir import Fault, Int, Op, Var
-from outplay.model import contract
-from outplay.model.states import MISSING
+from outplay.game import contract
+from outplay.game.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine

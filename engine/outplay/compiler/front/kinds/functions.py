@@ -18,7 +18,7 @@ from outplay.compiler.front.prelude import set_tables, special
 from outplay.compiler.front.values import NULL, Answer, Call, Part, Parts, Value, kind
 from outplay.compiler.ir import Int, Refusal
 from outplay.compiler.lookups import How
-from outplay.model.states import MISSING
+from outplay.game.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine

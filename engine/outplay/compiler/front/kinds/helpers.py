@@ -15,7 +15,7 @@ from outplay.compiler.front.pools import Field
 from outplay.compiler.front.prelude import primitives, special
 from outplay.compiler.front.values import Value
 from outplay.compiler.ir import Refusal
-from outplay.model.states import MISSING
+from outplay.game.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine

@@ -19,7 +19,7 @@ from outplay.compiler.front.prelude.numbers import power
 from outplay.compiler.front.shapes import Leaf
 from outplay.compiler.front.values import Answer, Call, Operator, Value, kind
 from outplay.compiler.ir import Fault, Int, Op, Refusal, Var
-from outplay.model.states import MISSING
+from outplay.game.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine

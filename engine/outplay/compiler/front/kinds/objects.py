@@ -35,8 +35,8 @@ from outplay.compiler.front.values import (
 )
 from outplay.compiler.ir import Int, Op, Refusal
 from outplay.compiler.lookups import How, in_classes, objects_in
-from outplay.model.codecs.base import is_built_in
-from outplay.model.states import MISSING, attributes
+from outplay.game.codecs.base import is_built_in
+from outplay.game.states import MISSING, attributes
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine

@@ -15,13 +15,12 @@ from outplay.compiler.front.kinds.sequences import TUPLE, Sequence, Tuple
 from outplay.compiler.front.library import native
 from outplay.compiler.front.order import notes
 from outplay.compiler.front.prelude import dicts
-from outplay.compiler.front.prelude import set_primitives as primitives
+from outplay.compiler.front.prelude import primitives as primitives
 from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import selected
 from outplay.compiler.front.values import Answer, Composite, Part, Value, kind
 from outplay.compiler.ir import Int, Op
 from outplay.compiler.set_layout import DUMMY, MODULUS, WORD
-from outplay.model import contract
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine
@@ -180,4 +179,4 @@ def _note_sorted(m: Machine, items: Value) -> Value:
 
 @native(primitives.lists_moves_freely)
 def _lists_moves_freely(m: Machine) -> Value:
-    return boolean(int(m.unit.lists_moves and not contract.is_maxn(m.context.game)))
+    return boolean(int(m.unit.lists_moves and not m.context.spec.is_maxn))

@@ -21,7 +21,7 @@ from outplay.compiler.front.shapes import Either
 from outplay.compiler.front.templates import from_table, options_of, selected
 from outplay.compiler.front.values import Answer, Call, Value
 from outplay.compiler.ir import Int, Op, Refusal
-from outplay.model.states import MISSING
+from outplay.game.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine

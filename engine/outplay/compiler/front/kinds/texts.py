@@ -18,7 +18,7 @@ from outplay.compiler.front.templates import chosen, from_table, selected
 from outplay.compiler.front.values import NULL, Answer, Call, Composite, Operator, Part, Value, kind
 from outplay.compiler.ir import Fault, Int, Op, Refusal
 from outplay.compiler.lookups import How
-from outplay.model.states import MISSING
+from outplay.game.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine

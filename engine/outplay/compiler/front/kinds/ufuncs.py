@@ -35,7 +35,7 @@ from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.templates import chosen, options_of
 from outplay.compiler.front.values import Answer, Call, Composite, Part, Parts, Value, kind
 from outplay.compiler.ir import Fault, Int, Op, Refusal
-from outplay.model.states import MISSING
+from outplay.game.states import MISSING
 
 if TYPE_CHECKING:
     from outplay.compiler.front.machine import Machine

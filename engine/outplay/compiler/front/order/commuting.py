@@ -14,7 +14,7 @@ from outplay.compiler.front.order.loops import Loop, address_in, doing, reached
 from outplay.compiler.front.order.notes import BY_KEY, Doing, Key, Role, is_note
 from outplay.compiler.front.pools import Pool
 from outplay.compiler.ir import STORES, Block, Cell, End, Int, Op, Var
-from outplay.model.scores import MAX_MOVES
+from outplay.game.scores import MAX_MOVES
 
 _REDUCTIONS = {Op.ADD, Op.SUB, Op.MUL, Op.AND, Op.OR, Op.XOR, Op.MIN, Op.MAX}
 

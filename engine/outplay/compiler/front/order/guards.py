@@ -7,7 +7,7 @@ from typing import Any
 
 from outplay.compiler import graph
 from outplay.compiler.contents import SETS, TABLE
-from outplay.compiler.front import settling
+from outplay.compiler.front import escape_analysis
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number
@@ -28,8 +28,7 @@ from outplay.compiler.front.order.notes import (
 from outplay.compiler.front.pools import Field, Pool
 from outplay.compiler.front.templates import leaves_as, pools_in, widen
 from outplay.compiler.ir import NO_TABLES, STORES, Block, Cell, Fault, Functions, Int, Op, Site, Var
-from outplay.kernel.questions import QUESTIONS
-from outplay.model import contract
+from outplay.searches.rule_calls import RULE_CALLS
 
 REASON = "the order of a set may decide something here, and Python's is not known; use sorted()"
 _MOVES = "a set's order may decide that of the moves, and so max-n's ties; use sorted()"
@@ -44,21 +43,21 @@ def _is(value: Int, op: Op) -> bool:
     return isinstance(value, Var) and value.op is op
 
 
-class Plan:
+class OrderPlan:
     """What is unordered, and what has to be checked."""
 
     def __init__(self, context: Context, functions: Functions) -> None:
         self.context, self.flow = context, Flow(context, functions)
-        self.state = {*settling.reached_from([context.root])}
+        self.state = {*escape_analysis.reached_from([context.root])}
         self.columns = {
             column: pool
-            for pool in settling.live_pools(context)
+            for pool in escape_analysis.live_pools(context)
             if _is_kind(pool, (dict, *SETS))
             for name in ("_keys", "_hashes", "_values")
             for column in pools_in(getattr(pool.fields.get(name), "template", None))
         }
         # A list in a position or a move must be in order. A dict need not, if nothing shows it.
-        self.held = self.state | {*settling.reached_from(pools_in(context.moves.template))}
+        self.held = self.state | {*escape_analysis.reached_from(pools_in(context.moves.template))}
         self.ordered = self.held - self.columns.keys()
         self.steady = self.state & self.columns.keys() if context.game.REPEATS else set[Pool]()
         self._loops: dict[Var, tuple[Loop, commuting.Proof | None, Exits | None]] = {}
@@ -83,7 +82,7 @@ class Plan:
                 commuting.Proof() if loop.is_plain and not uses_member(loop) else None,
                 None,
             )
-        proof, exits = commuting.prove(loop, not contract.is_maxn(self.context.game)), Exits(loop)
+        proof, exits = commuting.prove(loop, not self.context.spec.is_maxn), Exits(loop)
         if not proof or not exits.are_separate() or not self.ordered.isdisjoint(proof.filled):
             return loop, None, None
         return loop, proof, None if exits.are_alike() else exits
@@ -157,14 +156,14 @@ class Plan:
     def lists_moves_at(self, turn: Var) -> bool:
         """Whether a loop sets the order of max-n's moves."""
         lists = any(doing(var) is Doing.LISTING for var in self._loops[turn][0].ops)
-        return lists and contract.is_maxn(self.context.game)
+        return lists and self.context.spec.is_maxn
 
     def teach(self) -> bool:
         """Tells the translator what it has to note or leave out. Gives whether any of it is new."""
         context, order = self.context, self.context.order
-        pools = settling.live_pools(context)
+        pools = escape_analysis.live_pools(context)
         # A copy of a set has a table of its own making, unless it is a frozenset of a position.
-        copied = {*settling.reached_from(pool for pool in pools if pool.is_copied)}
+        copied = {*escape_analysis.reached_from(pool for pool in pools if pool.is_copied)}
         copied |= {pool for pool in self.state if pool.kind is not frozenset}
         copied = {pool for pool in copied if _is_kind(pool, SETS) and order.is_exact}
         news = False
@@ -189,12 +188,12 @@ class Plan:
         )
 
 
-def planned(context: Context, functions: Functions) -> Plan:
+def planned(context: Context, functions: Functions) -> OrderPlan:
     for name, blocks in functions.items():
         if any(is_note(var, Turn) for block in blocks for var in block.ops):
             fold_extremes(blocks[0])
             functions[name] = graph.simplified(blocks[0])
-    return Plan(context, functions)
+    return OrderPlan(context, functions)
 
 
 def strip_notes(entry: Block) -> None:
@@ -205,7 +204,7 @@ def strip_notes(entry: Block) -> None:
 class Guards:
     """Writes a plan's checks into the code."""
 
-    def __init__(self, m: Machine, plan: Plan) -> None:
+    def __init__(self, m: Machine, plan: OrderPlan) -> None:
         self.m, self.plan, self.flow = m, plan, plan.flow
         self.is_exact, self.wants_tables = m.context.order.is_exact, plan.wants_tables()
         self.at: Var  # what is emitted goes before this
@@ -351,7 +350,7 @@ class Guards:
         """Once a loop has taken our own order, no set that it fills has a table that is known."""
         plan = self.plan
         for name, blocks in self.flow.functions.items():
-            if name in QUESTIONS:
+            if name in RULE_CALLS:
                 where = self.m.where
                 blocks[0].ops.insert(0, Var(Op.STORE, [0, 0], where, self.guessed))
         stores = dict[Var, None]()

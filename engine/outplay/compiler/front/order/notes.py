@@ -14,7 +14,7 @@ from outplay.compiler.front.shapes import Stored
 from outplay.compiler.front.templates import leaves_of
 from outplay.compiler.front.values import NULL, Ref, Value
 from outplay.compiler.ir import Int, Op, Var
-from outplay.model import contract
+from outplay.game import contract
 
 if TYPE_CHECKING:
     from outplay.compiler.front.frames import Frame

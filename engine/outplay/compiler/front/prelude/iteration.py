@@ -26,16 +26,14 @@ from outplay.compiler.front.prelude.primitives import (
     is_frozen,
     is_iterator,
     is_sequence,
-    same,
-    special_method,
-)
-from outplay.compiler.front.prelude.sequences import sort_by
-from outplay.compiler.front.prelude.set_primitives import (
     is_unordered,
     lists_moves_freely,
     note_sorted,
     note_tie,
+    same,
+    special_method,
 )
+from outplay.compiler.front.prelude.sequences import sort_by
 
 
 @stands_for(sorted)

@@ -8,15 +8,19 @@ from typing import Any
 from outplay.compiler.front.library import stands_for
 from outplay.compiler.front.prelude import set_tables as tables
 from outplay.compiler.front.prelude.dicts import contains, place_of
-from outplay.compiler.front.prelude.primitives import cut, hashed, new, shorten, squeeze_in
-from outplay.compiler.front.prelude.set_primitives import (
+from outplay.compiler.front.prelude.primitives import (
     apart,
     constant_order,
+    cut,
+    hashed,
     keeps_tables,
     loop_over,
     need_order,
+    new,
     python_hash,
     set_table,
+    shorten,
+    squeeze_in,
     table_of,
 )
 

@@ -1,0 +1,64 @@
+"""Compiling takes turns, because neither LLVM nor Numba can be entered by two threads at once."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+from outplay.threads import hold_across_fork, with_stack_room
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_lock = threading.RLock()
+hold_across_fork(_lock)
+
+
+@functools.cache
+def allow_logging() -> None:
+    """Numba takes `logging`'s lock, and so does a fork. That must wait for the compiler first."""
+    importlib.import_module("logging")
+    hold_across_fork(_lock)
+
+
+def import_whole(module: str) -> None:
+    """Imports a module, and holds one Ctrl-C back until that is done. Neither Numba nor llvmlite
+    can be imported again in a process where their import was cut short."""
+    if module in sys.modules or threading.current_thread() is not threading.main_thread():
+        return
+    if not callable(usual := signal.getsignal(signal.SIGINT)):
+        return
+    held = []
+
+    def hold(*interrupt: Any) -> None:
+        held.append(interrupt)
+        signal.signal(signal.SIGINT, usual)
+
+    try:
+        signal.signal(signal.SIGINT, hold)
+        importlib.import_module(module)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if held:
+            usual(*held[0])
+
+
+def with_compiler_lock(function: Callable[P, T]) -> Callable[P, T]:
+    """Makes a function wait for its turn, and gives it a stack that LLVM will not overrun."""
+
+    @functools.wraps(function)
+    def call(*args: P.args, **keywords: P.kwargs) -> T:
+        def locked() -> T:
+            with _lock:
+                return function(*args, **keywords)
+
+        if "logging" in sys.modules:
+            allow_logging()
+        return with_stack_room(locked)
+
+    return call

@@ -1,0 +1,1 @@
+"""What runs a search: an engine's `state`, which lasts between calls, and one `call`."""

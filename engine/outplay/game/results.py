@@ -1,0 +1,173 @@
+"""What a search gives back."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+
+from outplay.game.scores import (
+    FINISHED,
+    MAX_WHOLE,
+    REAL_FINISHED,
+    finished,
+    float_of,
+    float_of_code,
+    plies_of,
+    value_of,
+)
+
+Outcome = Literal["win", "draw", "loss"]
+Line = tuple[list[Any], tuple[Any, ...]]
+
+_OPPOSITES: dict[Any, Outcome | None] = {"win": "loss", "draw": "draw", "loss": "win", None: None}
+
+
+@functools.total_ordering
+@dataclass(frozen=True, eq=False)
+class Score:
+    """How good a position is for the player to move. A better score compares greater.
+
+    A proven draw and an estimate of 0 are equally good; `outcome` tells them apart.
+    """
+
+    outcome: Outcome | None = None
+    value: float | None = None  # an int, unless the game's values may be floats
+    plies: int | None = None
+
+    def _rank(self) -> tuple[int, float, int]:
+        side = {"win": 1, "loss": -1}.get(self.outcome or "", 0)
+        return side, self.value or 0, -side * (self.plies or 0)
+
+    def __eq__(self, other: object) -> bool:
+        return self._rank() == other._rank() if isinstance(other, Score) else NotImplemented
+
+    def __lt__(self, other: Score) -> bool:
+        return self._rank() < other._rank() if isinstance(other, Score) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._rank())
+
+    def __neg__(self) -> Score:
+        """The opponent's view of it."""
+        return Score(_OPPOSITES[self.outcome], self.value and -self.value, self.plies)
+
+    def __float__(self) -> float:
+        """Its value. An outcome alone is 1, 0 or -1, and an unknown score is NaN."""
+        if self.value is None:
+            return float(self._rank()[0] if self.outcome else "nan")
+        return float(self.value)
+
+    def __str__(self) -> str:
+        if self.outcome is None:
+            if type(self.value) is float and not (
+                self.value.is_integer() and abs(self.value) <= MAX_WHOLE
+            ):
+                return f"{float(f'{self.value:.8g}'):+}"
+            return "unknown" if self.value is None else f"{self.value:+}"
+        if self.plies is not None:
+            return f"{self.outcome} in {self.plies}"
+        return f"{self.outcome} by {abs(self.value)}" if self.value else self.outcome
+
+
+@functools.lru_cache(maxsize=4096)
+def read_mixed(raw: int, exact: bool, timed: bool) -> Score:
+    """The score of a search that meets both estimates and finished games."""
+    return read_proven(raw, exact, timed) if abs(raw) > FINISHED or not raw else Score(None, raw)
+
+
+@functools.lru_cache(maxsize=4096)
+def read_proven(raw: int, exact: bool, timed: bool) -> Score:
+    """The score of a search that follows every line to its end."""
+    if not raw:
+        return Score("draw" if exact else None, 0)
+    return Score("win" if raw > 0 else "loss", value_of(raw), plies_of(raw) if timed else None)
+
+
+def read_expected(raw: int) -> Score:
+    """The score of a search with chance, which is `ordered`."""
+    return expectation(-float_of(-raw) if raw < 0 else float_of(raw))
+
+
+def expectation(value: float) -> Score:
+    """A score in a game with chance."""
+    return Score(None, value + 0.0)
+
+
+def read_real(
+    read: Callable[[int, bool, bool], Score], raw: int, exact: bool, timed: bool
+) -> Score:
+    """The score of a game whose values may be floats. `read` is for those of a game of ints."""
+    sign = (raw > 0) - (raw < 0)
+    like = read(finished(sign, plies_of(raw)) if abs(raw) > REAL_FINISHED else sign, exact, timed)
+    return Score(like.outcome, float_of_code(value_of(raw, REAL_FINISHED)), like.plies)
+
+
+def ending(value: float, plies: int, timed: bool) -> Score:
+    """The score of a game that ends with this value."""
+    if not value:
+        return Score("draw", abs(value))
+    return Score("win" if value > 0 else "loss", value, plies if timed else None)
+
+
+_OUTCOMES = {outcome: Score(outcome) for outcome in get_args(Outcome)} | {None: Score()}
+
+
+def weakened(score: Score) -> Score:
+    return _OUTCOMES[score.outcome]
+
+
+class Result:
+    """The best move and its score, and what the search did to find them."""
+
+    __slots__ = ("_line", "compiled", "depth", "exact", "move", "nodes", "score", "seconds")
+
+    def __init__(
+        self,
+        move: Any,
+        score: Score,
+        exact: bool,
+        depth: int,
+        nodes: int,
+        seconds: float,
+        compiled: bool,
+        line: Line | Callable[[bool], Line],
+    ) -> None:
+        self.move = move
+        self.score = score
+        self.exact = exact
+        self.depth = depth
+        self.nodes = nodes
+        self.seconds = seconds
+        self.compiled = compiled
+        self._line = line  # if a function, it is told whether the moves are wanted
+
+    @property
+    def pv(self) -> list[Any]:
+        """The expected line, starting with `move`. It is worked out on first use."""
+        if callable(self._line):
+            self._line = self._line(True)
+        return list(self._line[0])
+
+    @property
+    def values(self) -> tuple[int, ...]:
+        """Every player's value at the end of the expected line."""
+        return (self._line(False) if callable(self._line) else self._line)[1]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        effort = self.depth, self.nodes, self.seconds, self.compiled
+        return Result, (self.move, self.score, self.exact, *effort, self._line)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Result move={self.move!r} score='{self.score}' exact={self.exact} "
+            f"depth={self.depth} nodes={self.nodes}>"
+        )
+
+
+Score.__module__ = Result.__module__ = "outplay"  # a pickle names no module that may move
+
+
+def line_finder_of(result: Result) -> Callable[[bool], Line] | None:
+    return result._line if callable(result._line) else None

@@ -1,0 +1,74 @@
+"""All that a stored pickle may name, besides the public names. None of it can move or change."""
+
+from __future__ import annotations
+
+import contextlib
+import random
+import sys
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from outplay.engine.pv import line_from
+from outplay.game import contract
+from outplay.game.codecs.base import digest
+from outplay.game.dependencies import dependencies
+from outplay.game.moves import in_order
+from outplay.game.portable import constant
+from outplay.game.states import clone
+
+__all__ = ["Conduct", "constant", "line_from"]
+
+# The names in the pickles of earlier releases, by module, and where each is now.
+_RESULTS = {"Result": "outplay:Result", "Score": "outplay:Score"}
+_LINES = {"LineFinder": "outplay.engine.pv:LineFinder"}
+_ANSWERS = {"Answer": "outplay.searches.answers:Answer"}
+_EARLIER = {
+    "outplay.results": _RESULTS,
+    "outplay.lines": _LINES,
+    "outplay.runtime.root": _ANSWERS,
+    "outplay.model.results": _RESULTS,
+    "outplay.model.chance": {"Mover": "outplay.game.chance:Mover"},
+    "outplay.call.lines": _LINES,
+    "outplay.call.answers": _ANSWERS,
+    "outplay.guards.behaviour": {"Conduct": "outplay.pickles:Conduct"},
+}
+
+
+class _EarlierModule(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name not in _EARLIER[self.__name__]:
+            raise AttributeError(name)
+        import pkgutil
+
+        return pkgutil.resolve_name(_EARLIER[self.__name__][name])
+
+
+sys.modules.update({name: _EarlierModule(name) for name in _EARLIER})
+
+GAMES, PLIES = 8, 100
+
+
+class Conduct(NamedTuple):
+    """How an earlier release's result knows its rules: by how some seeded games went."""
+
+    game: Any
+    digest: str
+
+    def __call__(self) -> bool:
+        with dependencies(self.game).playing():
+            return _played(self.game) == self.digest
+
+
+def _played(start: Any) -> str:
+    chance = random.Random(0)
+    seen: list[object] = [getattr(start, name) for name in contract.SETTINGS]
+    for _ in range(GAMES):
+        with contextlib.suppress(Exception):  # a search reports it, if it ever gets there
+            game = clone(start)
+            for _ in range(PLIES):
+                if not (moves := in_order(contract.listed(game))):
+                    seen.append(contract.checked_values(game))
+                    break
+                seen.append((contract.mover(game), len(moves)))
+                game.perform(moves[int(chance.random() * len(moves))])
+    return digest(seen)

@@ -1,0 +1,1 @@
+"""`Player`, which promises only strength, and `match`."""

@@ -1,1 +1,0 @@
-"""Choosing a move for strength alone. Start at `thinker`."""

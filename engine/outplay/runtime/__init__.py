@@ -1,1 +1,0 @@
-"""Runs any search's tasks: memory, limits, threads, and the choice of machine code or Python."""

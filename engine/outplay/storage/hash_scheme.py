@@ -1,0 +1,27 @@
+"""Choosing what a game's hashes hold."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Collection
+
+from outplay.compiler.parts import parts_of
+from outplay.engine.runner import Root
+from outplay.errors import GameError
+from outplay.game.dependencies import dependencies
+from outplay.game.stable_hash import EVERYTHING, HashScheme, Part, Unhashable, stable_hash_of
+from outplay.game.states import MISSING, attributes, own_value
+
+
+def hash_scheme_for(root: Root, merge: bool, changing: Collection[str] = ()) -> HashScheme:
+    """The compiler knows what the rules change. For a game that runs as Python, `changing` says."""
+    game, entry, around = root.game, root.entry, dependencies(root.game)
+    whole = Part((*((name, EVERYTHING) for name in sorted(changing)),), 0, False)
+    if (parts := parts_of(entry.program.packer) if entry else (whole,)) is None:
+        raise Unhashable
+    settings, read = [], (attributes(game).keys() | around.assigned) & around.names
+    for name in sorted(read - dict(parts[0].fields).keys()):
+        if (value := own_value(game, name)) is not MISSING:
+            with contextlib.suppress(GameError, TypeError, RecursionError):
+                settings.append((name, stable_hash_of(value, game)))
+    return HashScheme(parts, (*settings,), ("flat" if entry else "whole") if merge else None)

@@ -1,0 +1,178 @@
+"""A tablebase's file, in format 1."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import mmap
+import os
+import struct
+import zlib
+from collections.abc import Iterator
+from operator import index
+from pathlib import Path
+from typing import Any
+
+from outplay.errors import ArgumentError, TablebaseError
+from outplay.game.fingerprints import Fingerprint
+from outplay.game.stable_hash import EVERYTHING, HashScheme, Part
+from outplay.searches.memory import Region
+from outplay.searches.tablebase_index import length_for
+from outplay.storage import paths
+from outplay.storage.tablebases.contents import About, Contents, Section
+
+MAGIC, FORMAT = b"outplay table\r\n\0", 1
+START = struct.Struct("<16sII")  # the magic, the format and the header's length
+SUM = struct.Struct("<I")
+BLOCK = 1 << 14  # bytes
+READ_AT_ONCE = 4 << 20  # a smaller file is read, and so checked, when it is opened
+
+
+def is_tablebase(path: str | os.PathLike[str]) -> bool:
+    with contextlib.suppress(OSError, ValueError):
+        if (path := paths.named(path, "a tablebase")).is_file():
+            return paths.TABLEBASE.recognises(path)
+    return False
+
+
+def _lengths(about: About) -> tuple[int, int]:
+    """Of the index and of the rows, in words."""
+    return 2 * length_for(about.homes, about.positions), about.row_words * about.positions
+
+
+def pieces(
+    contents: Contents, sketch: Any, rules: Fingerprint | None
+) -> Iterator[bytes | memoryview]:
+    """Each block's checksum starts from the header's plus its own place in the file."""
+    recorded = {"fingerprint": rules.to_json()} if rules else {}
+    about = contents.about._asdict()
+    about["labelling"] = about.pop("hash_scheme")
+    header = json.dumps(about | {"sketch": sketch} | recorded).encode()
+    head = START.pack(MAGIC, FORMAT, len(header)) + header
+    seed, at = zlib.crc32(head), len(head) + SUM.size
+    yield head + SUM.pack(seed)
+    for section in contents[1:]:
+        content = section.whole().bytes[: 8 * len(section)]
+        for start in range(0, len(content), BLOCK):
+            yield (block := content[start : start + BLOCK])
+            yield SUM.pack(zlib.crc32(block, seed + at & 0xFFFFFFFF))
+            at += len(block) + SUM.size
+
+
+def write(path: Path, content: Iterator[bytes | memoryview], force: bool) -> None:
+    try:
+        paths.save(path, paths.TABLEBASE, content, force)
+    except ArgumentError as error:
+        raise TablebaseError(str(error)) from None
+
+
+class _Source:
+    """A file's bytes."""
+
+    def __init__(self, name: str, content: bytes | mmap.mmap) -> None:
+        self.name, self.content, self.seed = name, content, 0
+
+    def damaged(self, detail: str) -> TablebaseError:
+        return TablebaseError(f"{self.name}: the tablebase is damaged: {detail}")
+
+    def checked(self, at: int, size: int, seed: int) -> bytes:
+        content, end = self.content, at + size + SUM.size
+        # To touch a mapping past the end of a file that has since shrunk would end the process.
+        if end > (content.size() if isinstance(content, mmap.mmap) else len(content)):
+            raise self.damaged("it has been cut short")
+        block = content[at:end]
+        if block[size:] != SUM.pack(zlib.crc32(block[:size], seed & 0xFFFFFFFF)):
+            raise self.damaged(f"bytes {at:,} to {end:,} do not match their checksum")
+        return block[:size]
+
+
+class _StoredSection(Section):
+    def __init__(self, source: _Source, start: int, length: int) -> None:
+        super().__init__(Region(8 * length), length)
+        self._source, self._start = source, start
+        self._is_read = bytearray(-(-8 * length // BLOCK))
+
+    def __getitem__(self, at: Any) -> Any:
+        if at < len(self):
+            self._read(8 * at // BLOCK)
+        return super().__getitem__(at)
+
+    def whole(self) -> Region:
+        for block in range(len(self._is_read)) if 0 in self._is_read else ():
+            self._read(block)
+        return self.region
+
+    def _read(self, block: int) -> None:
+        if not self._is_read[block]:
+            at, start = self._start + block * (BLOCK + SUM.size), block * BLOCK
+            size = min(BLOCK, 8 * len(self) - start)
+            content = self._source.checked(at, size, self._source.seed + at)
+            self.region.bytes[start : start + size] = content
+            self._is_read[block] = True
+
+
+def read_file(path: Path) -> tuple[Contents, Any, Fingerprint | None]:
+    try:
+        if path.exists() and not path.is_file():
+            raise TablebaseError(f"cannot read {path}: it is not a file")
+        with path.open("rb") as file:
+            is_small = path.stat().st_size <= READ_AT_ONCE
+            content = (
+                file.read() if is_small else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            )
+    except OSError as error:
+        raise TablebaseError(f"cannot read {path}: {error.strerror}") from None
+    return read(str(path), content)
+
+
+def read(name: str, content: bytes | mmap.mmap) -> tuple[Contents, Any, Fingerprint | None]:
+    """The contents, the sketch of the root, and the rules, which an earlier release left out."""
+    source = _Source(name, content)
+    if content[: len(MAGIC)] != MAGIC:
+        raise TablebaseError(f"{name}: this is not a tablebase; Tablebase.save writes one")
+    _, version, size = START.unpack(content[: START.size].ljust(START.size))
+    if version != FORMAT and len(content) >= START.size:
+        raise TablebaseError(
+            f"{name}: the tablebase is of format {version}, and this outplay reads format "
+            f"{FORMAT}; upgrade outplay, unless the file is damaged"
+        )
+    head = source.checked(0, START.size + size, 0)
+    try:
+        fields = json.loads(head[START.size :])
+        rules = (
+            Fingerprint.from_json(fields.pop("fingerprint")) if "fingerprint" in fields else None
+        )
+        sketch, about = fields.pop("sketch"), _about(fields)
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        raise source.damaged("its header makes no sense") from None
+    source.seed, starts, lengths = zlib.crc32(head), [len(head) + SUM.size], _lengths(about)
+    for length in lengths:
+        starts.append(starts[-1] + 8 * length + SUM.size * -(-8 * length // BLOCK))
+    if len(content) != starts[-1]:
+        fault = (
+            "it has been cut short" if len(content) < starts[-1] else "something follows its end"
+        )
+        raise source.damaged(f"{fault}: it has {len(content):,} bytes, not {starts[-1]:,}")
+    sections = [_StoredSection(source, starts[at], lengths[at]) for at in (0, 1)]
+    for section in sections if isinstance(content, bytes) else ():
+        section.whole()
+    return Contents(about, *sections), sketch, rules
+
+
+def _about(fields: dict[str, Any]) -> About:
+    listed, settings, keys = fields.pop("labelling")
+    parts = [Part((*((str(n), at) for n, at in own),), items, bool(s)) for own, items, s in listed]
+    settings = [(str(name), (index(key), index(check))) for name, (key, check) in settings]
+    fields["hash_scheme"] = HashScheme((*parts,), (*settings,), keys)
+    about = About(**fields)
+    counts = about.players, about.positions, about.homes
+    named = [at for part in parts for at in (part.items, *dict(part.fields).values())]
+    if not (
+        all(type(count) is int and 0 < count < 1 << 32 for count in counts)
+        and type(about.is_maxn) is type(about.is_banked) is bool
+        and type(about.parameters) is dict
+        and all(type(at) is int and EVERYTHING <= at < len(parts) for at in [0, *named])
+        and keys in (None, "flat", "whole")
+    ):
+        raise ValueError
+    return about
