@@ -1,7 +1,7 @@
 """Games too large to solve, with only the four methods, on lists, and by OpenSpiel's rules."""
 
-from bench.plain_games import Contest
-from tests.dice_games import EinStein
+from docs.examples.dice_games import EinStein
+from docs.examples.plain_games import Contest
 
 TRIPLES = (0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)
 NEIGHBOURS = (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0)

@@ -5,29 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import outplay
+from docs.examples.positions import random_line
+from docs.examples.shared_data import FOLDER, connect_four_set
 from outplay.engine.state import state_of
 from outplay.games import ConnectFour
-from tests.shared_data import FOLDER, connect_four_set
 
 # Plies of seeded play that stand in for each public set where the sets are missing.
 STAND_INS = {"L3_R1": 32, "L2_R1": 24, "L2_R2": 18, "L1_R1": 14, "L1_R2": 10, "L1_R3": 6}
-
-
-def random_line(start, plies, chance):
-    """Moves after which the game goes on, and the player to move cannot end it at once."""
-    while True:
-        game, line = start.copy(), []
-        while len(line) < plies and not game.is_over():
-            line.append(chance.choice(list(game.moves())))
-            game.perform(line[-1])
-        if not game.is_over() and not any(_ends(game, move) for move in game.moves()):
-            return game, line
-
-
-def _ends(game, move):
-    child = game.copy()
-    child.perform(move)
-    return child.is_over()
 
 
 def seeded_connect_four(plies, count):

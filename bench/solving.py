@@ -10,7 +10,7 @@ import time
 
 import outplay
 import outplay.games
-from bench import plain_games
+from docs.examples import plain_games
 
 
 def position(start: str, line: list[int | list[int]]) -> outplay.Game:

@@ -6,7 +6,7 @@ import re
 import pyspiel
 
 from bench.list_games import BareEinStein, ListHex, Ultimate
-from bench.plain_games import Breakthrough, ListFour, Reversi
+from docs.examples.plain_games import Breakthrough, ListFour, Reversi
 from outplay import CHANCE, Player
 
 CUBE = re.compile(r"\|(..)\|")

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from bench.positions import contender
+from docs.examples.dice_games import EinStein, Game2048
 from outplay.games import Pig
-from tests.dice_games import EinStein, Game2048
 
 pyspiel = pytest.importorskip("pyspiel")
 expectiminimax = pytest.importorskip("open_spiel.python.algorithms.minimax").expectiminimax

@@ -8,8 +8,8 @@ import pytest
 
 import outplay
 from bench.test_engine import environment
+from docs.examples.published import KIWIPETE
 from outplay.games import Chess
-from tests.test_chess import KIWIPETE
 
 matches = pytest.importorskip("bench.chess_matches")
 

@@ -7,17 +7,17 @@ from typing import Any
 
 import pytest
 
-from bench import easyai_games
-from bench.easyai_games import DEPTHS, SCORINGS
 from bench.positions import contender
 from bench.test_engine import python
+from docs.examples import easyai_games
+from docs.examples.easyai_games import DEPTHS, SCORINGS
 from outplay.adapters.easyai import as_game
 
 pytest.importorskip("easyAI")
 
 COMPILE = """
 import time, outplay
-from bench.easyai_games import SCORINGS, start
+from docs.examples.easyai_games import SCORINGS, start
 from outplay.adapters.easyai import as_game
 game = as_game(start({name!r}), SCORINGS.get({name!r}))
 started = time.perf_counter()

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 import outplay
-from bench.plain_games import BitFour, Reversi
-from bench.positions import connect_four, contender, random_line, solve_each
+from bench.positions import connect_four, contender, solve_each
+from docs.examples.plain_games import BitFour, Reversi
+from docs.examples.positions import random_line
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello
 
 FIRST_ANSWER = """

@@ -6,11 +6,11 @@ import random
 import pytest
 
 import outplay
-from bench.plain_games import ListFour
 from bench.report import GROWTH
+from docs.examples.dice_games import Game2048
+from docs.examples.plain_games import ListFour
+from docs.examples.shared_data import connect_four_set
 from outplay import Player
-from tests.dice_games import Game2048
-from tests.shared_data import connect_four_set
 
 spiel_matches = pytest.importorskip("bench.spiel_matches")
 pytestmark = pytest.mark.slow

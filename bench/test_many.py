@@ -5,8 +5,8 @@ import time
 
 import outplay
 from bench.positions import connect_four, contender
+from docs.examples.shared_data import pons_score
 from outplay.games import ConnectFour
-from tests.shared_data import pons_score
 
 
 def easy_positions():

@@ -9,11 +9,11 @@ import pytest
 
 import outplay
 from bench import peers
-from bench.plain_games import ListFour
 from bench.positions import contender, seeded_connect_four, solve_each
+from docs.examples.plain_games import ListFour
+from docs.examples.shared_data import pons_score
 from outplay import Player
 from outplay.games import ConnectFour
-from tests.shared_data import pons_score
 
 RUNGS = "rules alone, on lists", "the same, with a minute's model", "bitboards and five hooks"
 PLIES, POSITIONS, GAMES, SECONDS = 14, 100, 100, 0.01

@@ -9,9 +9,9 @@ import time
 import pytest
 
 import outplay
+from docs.examples.positions import child
+from docs.examples.shared_data import FOLDER, connect_four_set, pons_score
 from outplay.games import ConnectFour
-from tests.books.games import child
-from tests.shared_data import FOLDER, connect_four_set, pons_score
 
 
 def positions(count):

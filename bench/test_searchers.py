@@ -10,10 +10,11 @@ import pytest
 
 import outplay
 from bench import peers
-from bench.positions import contender, random_line
+from bench.positions import contender
+from docs.examples.newcomer_games import ListTicTacToe
+from docs.examples.positions import random_line
 from outplay.games import ConnectFour, Othello
 from outplay.naive import minimax
-from tests.newcomer_games import ListTicTacToe
 
 
 def to_depth(depth):

@@ -6,10 +6,11 @@ import pytest
 
 import outplay
 from bench import peers
-from bench.positions import connect_four, contender, random_line, solve_each
+from bench.positions import connect_four, contender, solve_each
+from docs.examples.positions import random_line
+from docs.examples.published import CONNECT_FOUR, KALAH, PERFT, connect_four_result, obf_scores
+from docs.examples.shared_data import FOLDER, data_file, pons_score
 from outplay.games import MNK, ConnectFour, Kalah, Othello
-from tests.published import CONNECT_FOUR, KALAH, PERFT, connect_four_result, obf_scores
-from tests.shared_data import FOLDER, data_file, pons_score
 
 slow = pytest.mark.slow
 

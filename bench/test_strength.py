@@ -9,9 +9,9 @@ import random
 import pytest
 
 import outplay
+from docs.examples.shared_data import connect_four_set
 from outplay.adapters.spiel_games import Translation
 from outplay.games import ConnectFour
-from tests.shared_data import connect_four_set
 
 pytestmark = pytest.mark.slow
 

@@ -5,10 +5,10 @@ import json
 import pytest
 
 import outplay
-from bench.plain_games import Domineering
 from bench.test_engine import PEAK, python
+from docs.examples.plain_games import Domineering
+from docs.examples.whole_games import EightPuzzle, LGame, retrograde
 from outplay.games import ConnectFour
-from tests.whole_games import EightPuzzle, LGame, retrograde
 
 WHOLE = f"""{PEAK}
 import contextlib, json, time, outplay

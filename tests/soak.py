@@ -13,15 +13,16 @@ import time
 from collections import Counter
 
 import outplay
+from docs.examples import newcomer_games
 from outplay.engine.state import state_of
 from outplay.games import MNK, Checkers, Chess, ConnectFour, Kalah, Othello, TicTacToe
 from outplay.naive import minimax
-from tests import chance_oracle, newcomer_games
+from tests import chance_oracle
 from tests.compiler.random_games.campaign import campaign
+from tests.engine.test_process import resident_mib
 from tests.oracle import GRAPHS, assert_agrees, random_graph, random_position
-from tests.test_many import by_minimax, every_root
-from tests.test_player import hold_to_minimax
-from tests.test_process import resident_mib
+from tests.parallel.test_many import by_minimax, every_root
+from tests.play.test_player import hold_to_minimax
 
 # A start, and the plies of random play after which minimax can usually reach the end.
 BUILT_IN = [

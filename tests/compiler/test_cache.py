@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 
 import outplay
+from docs.examples.newcomer_games import Nim
 from outplay.compiler import cache
 from outplay.searches import DEPTH, EXACT, MAXN
 from outplay.searches.perft import PERFT
 from outplay.searches.rule_calls import RULE_CALLS
-from tests.newcomer_games import Nim
 
 SCRIPT = """
 import sys

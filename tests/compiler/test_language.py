@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 import outplay
+from docs.examples.newcomer_games import Nim, ThreeWayCoins
 from outplay.compiler import lowering
-from tests.newcomer_games import Nim, ThreeWayCoins
 from tests.oracle import assert_agrees
 
 

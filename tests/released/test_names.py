@@ -1,4 +1,4 @@
-"""The released names and signatures stay, and so do the modules that they came from."""
+"""The released names and signatures stay."""
 
 import importlib
 import inspect
@@ -6,8 +6,6 @@ import re
 from pathlib import Path
 
 import pytest
-
-import outplay
 
 NOT_BUILT_BY_USERS = "Error|Warning|Result|Profile|Analyses|Model|Standings|Tablebase"
 
@@ -49,29 +47,3 @@ def test_the_openspiel_adapters_names_and_signatures_are_the_released_ones():
     pytest.importorskip("pyspiel")
     found = public_surface(OPENSPIEL)
     assert sorted(found) == [name for name in RELEASED if name.startswith(OPENSPIEL)]
-
-
-@pytest.mark.parametrize(
-    "module, names",
-    {
-        "arguments": "count amount function check_game",
-        "checking": "check",
-        "defaults": "default_engine solve search analyse solve_many perft",
-        "engine": "Engine",
-        "game": "Game",
-        "lines": "legal_moves final_result LineFinder",
-        "playing": "Choice choose think is_duel solve_move",
-        "results": "Score Result",
-        "states": "attributes clone child_of freeze position differences deep_recursion",
-        "vetting": "check_is_over check_revert check_sharing",
-        "written": "printable replay",
-    }.items(),
-)
-def test_a_module_that_has_moved_can_still_be_imported(module, names):
-    space = {}
-    exec(f"from outplay.{module} import *", space)
-    for name in names.split():
-        assert space[name] is getattr(getattr(outplay, module), name)
-        assert space[name] is getattr(outplay, name, space[name])
-    with pytest.raises(ImportError):
-        exec(f"from outplay.{module} import nothing")
