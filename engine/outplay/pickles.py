@@ -22,14 +22,16 @@ __all__ = ["Conduct", "constant", "line_from"]
 _RESULTS = {"Result": "outplay:Result", "Score": "outplay:Score"}
 _LINES = {"LineFinder": "outplay.engine.pv:LineFinder"}
 _ANSWERS = {"Answer": "outplay.searches.answers:Answer"}
-_EARLIER = {
+_EARLIER: dict[str, dict[str, str]] = {
+    # Python imports a module's package first, unless `outplay` has been imported already.
+    **{f"outplay.{package}": {} for package in ("runtime", "model", "session", "guards")},
     "outplay.results": _RESULTS,
     "outplay.lines": _LINES,
     "outplay.runtime.root": _ANSWERS,
     "outplay.model.results": _RESULTS,
     "outplay.model.chance": {"Mover": "outplay.game.chance:Mover"},
-    "outplay.call.lines": _LINES,
-    "outplay.call.answers": _ANSWERS,
+    "outplay.session.lines": _LINES,
+    "outplay.session.answers": _ANSWERS,
     "outplay.guards.behaviour": {"Conduct": "outplay.pickles:Conduct"},
 }
 
