@@ -1,9 +1,16 @@
 import os
+import random
+import shutil
 import signal
+import time
 from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from outplay.compiler import cache
+from outplay.game import trials
+from outplay.play.agent import Agent
 
 settings.register_profile(
     "seeded",
@@ -14,6 +21,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ["OUTPLAY_DEBUG"] = "1"  # a crash of the compiler is a failure, and never a fall-back
+# A game's trials get the same time on a busy machine: this thread's share of the processor.
+trials.perf_counter = time.thread_time
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -38,3 +47,28 @@ def _own_cache(tmp_path_factory):
 def _ctrl_c():
     """A shell starts a background job with Ctrl-C ignored, and some tests press it."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture
+def nodes_for_time(monkeypatch):
+    """Gives every player a seed, and 5,000 nodes for a move in place of its time."""
+    choose, prepare, rng = Agent.choose, Agent.prepare, random.Random(0)
+
+    def counted(options):
+        return options if options.time is None else options._replace(time=None, nodes=5000)
+
+    def choose_by_nodes(agent, game, options, history, _, *rest):
+        return choose(agent, game, counted(options), history, rng, *rest)
+
+    monkeypatch.setattr(Agent, "choose", choose_by_nodes)
+    monkeypatch.setattr(Agent, "prepare", lambda a, game, given: prepare(a, game, counted(given)))
+
+
+@pytest.fixture
+def fresh_cache(tmp_path, monkeypatch):
+    """A cache that knows no game. It has the searches that this run has compiled so far."""
+    (folder := tmp_path / "cache").mkdir()
+    for name in cache.names("search-"):
+        shutil.copy(cache.folder() / name, folder)
+    monkeypatch.setenv("OUTPLAY_CACHE", str(folder))
+    return folder

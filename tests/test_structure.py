@@ -3,32 +3,45 @@
 import ast
 import graphlib
 import importlib
+import re
 import subprocess
 import sys
+from pathlib import Path
 
+import pytest
+
+from outplay.searches.registry import SEARCHES
+from outplay.searches.search import Search
 from outplay.searches.worker import Worker, annotations_of
 from tests.sources import MODULES, imported
 
 LAYERS = [
-    "errors lazy moved",
+    "errors lazy",
     "threads",
-    "model",
-    "kernel files",
-    "searches compiler guards games networks",
-    "runtime naive",
-    "session",
-    "batches checks players",
-    "books",
-    "tablebases",
-    "api",
-    "profiling adapters matches uci",
+    "game",
+    "searches",
+    "compiler",
+    "engine naive",
+    "parallel",
+    "storage",
+    "files",
+    "games",
+    "api pickles checks",
+    "play",
     "learning",
+    "profiling adapters",
     "cli",
     "__main__",
 ]
 LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts.split()}
-BEST_MOVE = "outplay.game.base", "outplay.api"
-IMPORTS = {(name, other) for name in MODULES for other in imported(name)} - {BEST_MOVE}
+# Each of these is made inside a function.
+UPWARD = {
+    ("outplay.game.base", "outplay.api"),  # for Game.best_move
+    ("outplay.api", "outplay.learning.model"),
+    ("outplay.play.agent", "outplay.learning.model"),
+}
+IMPORTS = {(name, other) for name in MODULES for other in imported(name, for_types=False)}
+ROOT = Path(__file__).parent.parent
 
 
 def folder(module):
@@ -42,21 +55,40 @@ def test_imports_point_one_way():
         if "outplay" not in (name, other) and folder(name) != folder(other)
         if LEVEL[folder(other)] >= LEVEL[folder(name)]
     }
-    assert upward == set()
+    assert upward == UPWARD
+    for name, other in UPWARD:
+        module = MODULES[name][0]
+        assert other not in {getattr(statement, "module", None) for statement in module.body}
 
 
 def test_imports_form_no_circle():
     order = graphlib.TopologicalSorter()
-    for name, other in IMPORTS:
-        # The translator's kinds of value and its machine name each other's types.
-        if other in imported(name, for_types=not name.startswith("outplay.compiler.front")):
-            order.add(name, other)
+    for name, other in IMPORTS - UPWARD:
+        order.add(name, other)
     order.prepare()
 
 
-def test_the_runtime_and_the_compiler_know_no_search():
-    users = {folder(name) for name, other in IMPORTS if other.startswith("outplay.searches")}
-    assert users.isdisjoint({"kernel", "runtime", "compiler"})
+def test_the_compiler_knows_no_search():
+    searches = {
+        name
+        for name in MODULES
+        if name.startswith("outplay.searches")
+        if any(isinstance(one, Search) for one in vars(importlib.import_module(name)).values())
+    }
+    assert len(searches) > len(SEARCHES)
+    used = {other for name, other in IMPORTS if name.startswith("outplay.compiler")}
+    assert used.isdisjoint(searches)
+
+
+@pytest.mark.parametrize(
+    ("place", "others"),
+    [("tests", {"bench"}), ("bench", {"tests"}), ("docs/examples", {"bench", "tests"})],
+)
+def test_the_tests_and_the_benchmarks_do_not_import_each_other(place, others):
+    """It reads the text, which also finds the code that is given to another process."""
+    naming = rf"""(\bfrom |\bimport |import(orskip|_module)\(["'])({"|".join(others)})\b"""
+    paths = [*(ROOT / place).rglob("*.py")]
+    assert paths and [path for path in paths if re.search(naming, path.read_text("utf-8"))] == []
 
 
 def test_a_workers_field_is_the_same_kind_in_every_search():
@@ -69,9 +101,8 @@ def test_a_workers_field_is_the_same_kind_in_every_search():
         if name.startswith("outplay.searches"):
             importlib.import_module(name)
     ours = [kind for kind in family(Worker) if kind.__module__.startswith("outplay")]
-    ours = [
-        kind for kind in ours if kind.__module__ != "outplay.engine.interpreted"
-    ]  # never compiled
+    never_compiled = "outplay.engine.interpreted"
+    ours = [kind for kind in ours if kind.__module__ != never_compiled]
     fields = {pair for kind in ours for pair in dict(annotations_of(kind)).items()}
     assert fields == set(dict(fields).items())
 
@@ -126,7 +157,7 @@ def test_importing_the_package_pays_for_nothing_else():
     code = "import sys, outplay, outplay.games, outplay.adapters; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     heavy = "numba numpy llvmlite typer rich matplotlib dask sqlite3 pyspiel pettingzoo".split()
-    heavy += [
-        f"outplay.{part}" for part in "batches books checks naive profiling tablebases".split()
-    ]
+    parts = "checks learning naive parallel profiling storage.books storage.tablebases"
+    assert {f"outplay.{part}" for part in parts.split()} <= MODULES.keys()
+    heavy += [f"outplay.{part}" for part in parts.split()]
     assert set(heavy).isdisjoint(loaded)

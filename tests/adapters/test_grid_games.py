@@ -10,7 +10,6 @@ from concurrent.futures import Future
 from types import SimpleNamespace
 
 import pytest
-from outplay.api.playing import choose
 
 import outplay
 from outplay.adapters import connectx, pettingzoo
@@ -40,7 +39,13 @@ def test_a_missing_openspiel_says_how_to_install_it(monkeypatch):
 
 
 @pytest.fixture
-def kaggle(monkeypatch):
+def untimed(monkeypatch, nodes_for_time):
+    """The agent's clock stands still."""
+    monkeypatch.setattr(connectx, "perf_counter", lambda: 0.0)
+
+
+@pytest.fixture
+def kaggle(monkeypatch, untimed):
     def refuse(*args, **kwargs):
         raise OSError("the tests do not use the network")
 
@@ -79,7 +84,7 @@ def test_connectx_beats_a_random_player_in_kaggles_environment(kaggle, columns, 
 
 def test_connectx_runs_as_a_submitted_file(kaggle, tmp_path):
     (tmp_path / "main.py").write_text("from outplay.adapters.connectx import agent\n")
-    env = kaggle.make("connectx", {"runTimeout": 60, "actTimeout": 0}, debug=True)
+    env = kaggle.make("connectx", {"actTimeout": 0}, debug=True)
     last = env.run([str(tmp_path / "main.py"), lambda seen: seen.board.index(0)])[-1]
     assert (last[0].status, last[0].reward) == ("DONE", 1)
 
@@ -92,12 +97,12 @@ def test_connectx_runs_as_a_submitted_file(kaggle, tmp_path):
         (TOP + "XX..... OOO...X", 2, 3),  # wins, in a game that the second mark began
     ],
 )
-def test_connectx_wins_and_blocks_with_a_plain_int(picture, mark, column):
+def test_connectx_wins_and_blocks_with_a_plain_int(untimed, picture, mark, column):
     found = ask(picture, mark)
     assert (found, type(found)) == (column, int)
 
 
-def test_connectx_takes_attributes_as_well_as_keys():
+def test_connectx_takes_attributes_as_well_as_keys(untimed):
     observation = SimpleNamespace(board=[1, 0, 2], mark=1)
     assert connectx.agent(observation, SimpleNamespace(rows=1, columns=3, inarow=4)) == 1
 
@@ -111,7 +116,7 @@ def test_connectx_answers_in_plain_python_while_the_compiler_is_busy(monkeypatch
 def test_connectx_compiles_off_the_thread_that_must_answer(monkeypatch):
     release = threading.Event()
     monkeypatch.setattr(connectx, "_preparations", {})
-    monkeypatch.setattr(connectx, "_compile", lambda game: release.wait(60))
+    monkeypatch.setattr(connectx, "_compile", lambda game: release.wait(600))
     try:
         assert ask(TOP + "OO..... XXX...O", 1, reserve=0, actTimeout=0) == 3
         assert not connectx._preparations[7, 6, 4].done()
@@ -122,7 +127,9 @@ def test_connectx_compiles_off_the_thread_that_must_answer(monkeypatch):
 @pytest.mark.parametrize(
     ("settings", "limit"), [({"actTimeout": 2}, 2), ({"actTimeout": 60, "runTimeout": 420}, 10)]
 )
-def test_connectx_asks_for_less_time_than_either_limit_leaves(monkeypatch, settings, limit):
+def test_connectx_asks_for_less_time_than_either_limit_leaves(
+    monkeypatch, untimed, settings, limit
+):
     asked = []
     monkeypatch.setattr(connectx, "_column", lambda player, game, time: asked.append(time) or 0)
     ask(TOP + "....... .......", 1, **settings)
@@ -154,6 +161,7 @@ def zoo(name):
 
 @pytest.mark.thorough
 @pytest.mark.parametrize("seat", [0, 1])
+@pytest.mark.usefixtures("nodes_for_time")
 def test_pettingzoo_connect_four_beats_a_random_player(seat):
     env, rng, rewards = zoo("connect_four.connect_four"), random.Random(seat), {}
     ours = env.agents[seat]
@@ -195,7 +203,7 @@ def test_pettingzoo_says_what_is_wrong_with_an_environment():
 
 
 def test_with_no_time_left_a_win_in_one_is_still_taken():
-    assert choose(outplay.Engine(), ConnectFour().after("616162"), 0) == 5
+    assert connectx._column(outplay.Player(), ConnectFour().after("616162"), 0) == 5
 
 
 def test_a_pettingzoo_variant_with_rules_of_its_own_is_refused():

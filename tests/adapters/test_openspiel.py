@@ -18,6 +18,7 @@ Bot = pytest.importorskip("outplay.adapters.openspiel").Bot
     "name",
     ["connect_four", "mnk(m=6,n=5,k=4)", "othello", "mancala", "checkers", "hex(board_size=5)"],
 )
+@pytest.mark.usefixtures("nodes_for_time")
 def test_the_bot_beats_a_random_one_in_openspiels_match_runner(name, seat):
     game = pyspiel.load_game(name)
     bots = [Bot(game, time=0.02), pyspiel.make_uniform_random_bot(1 - seat, 7)]
@@ -41,6 +42,7 @@ def test_tic_tac_toe_is_never_lost_to_any_sequence_of_replies(seat):
 
 
 @pytest.mark.thorough
+@pytest.mark.usefixtures("nodes_for_time")
 def test_pig_has_openspiels_rules_and_the_bot_wins_most_games():
     game, chance, wins = pyspiel.load_game("pig(winscore=30)"), random.Random(0), 0
     bot, ours = Bot(game, time=0.003), Translation(game)
@@ -62,6 +64,7 @@ def test_pig_has_openspiels_rules_and_the_bot_wins_most_games():
 
 
 @pytest.mark.thorough
+@pytest.mark.usefixtures("nodes_for_time")
 def test_the_bot_can_take_over_in_the_middle_of_a_multiple_jump():
     game, rng, taken_over = pyspiel.load_game("checkers"), random.Random(1), 0
     bot = Bot(game, time=0.005)
@@ -86,7 +89,7 @@ def test_checkers_moves_become_the_actions_that_openspiel_names_alike():
 def test_the_policy_is_the_winning_move():
     game = pyspiel.load_game("tic_tac_toe")
     state = game.new_initial_state().child(0).child(3).child(1).child(4)
-    assert Bot(game).step_with_policy(state) == ([(2, 1.0)], 2)
+    assert Bot(game, time=60).step_with_policy(state) == ([(2, 1.0)], 2)
 
 
 @pytest.mark.parametrize(
@@ -148,6 +151,7 @@ def test_hex_has_openspiels_rules(name):
 
 
 @pytest.mark.parametrize("other", ["mnk(m=3,n=3,k=2)", "mnk(m=3,n=4,k=3)"])
+@pytest.mark.usefixtures("nodes_for_time")
 def test_a_state_with_other_rules_is_refused_even_on_the_same_board(other):
     bot = Bot(pyspiel.load_game("mnk(m=3,n=3,k=3)"), time=0.01)
     assert bot.step(pyspiel.load_game("mnk(k=3,m=3,n=3)").new_initial_state()) in range(9)

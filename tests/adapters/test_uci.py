@@ -143,7 +143,7 @@ def test_bad_orders_are_explained_and_it_goes_on():
 
 @thorough
 def test_it_plays_by_a_model(tmp_path):
-    outplay.learn(Chess(), time=1, seed=0).save(tmp_path / "chess.model")
+    outplay.learn(Chess(), positions=20_000, seed=0).save(tmp_path / "chess.model")
     command = [*COMMAND, "--model", str(tmp_path / "chess.model")]
     with client.SimpleEngine.popen_uci(command, timeout=200) as engine:
         engine.ping()

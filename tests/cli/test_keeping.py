@@ -148,7 +148,7 @@ def test_whatever_ends_a_match_holds_its_finished_games(error, has_pool):
 
 def test_an_error_from_progress_holds_the_model():
     with pytest.raises(ZeroDivisionError) as caught:
-        outplay.learn(Noughts(), time=0.01, progress=lambda _: 1 / 0)
+        outplay.learn(Noughts(), time=0, positions=1000, progress=lambda _: 1 / 0)
     assert len(caught.value.model(Noughts())) == 2
 
 
@@ -210,7 +210,7 @@ def test_learning_that_is_stopped_saves_its_model(run, usual_signals, monkeypatc
         if ending == "pipe":
             monkeypatch.setattr(sys, "stdout", closed)
         else:
-            monkeypatch.setattr("outplay.cli.learn.say", lambda _: signal.raise_signal(15))
+            monkeypatch.setattr("outplay.cli.stores.say", lambda _: signal.raise_signal(15))
         assert run(WRITERS["learn"])[0] == status
     assert len(outplay.Model.load("out.model")(TicTacToe())) == 2
 

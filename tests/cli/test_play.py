@@ -47,7 +47,7 @@ def test_a_typo_asks_again(play):
 
 
 def test_a_hint_finds_the_win_and_plays_nothing(play):
-    out = play("tictactoe 1425", "hint moves")
+    out = play("tictactoe 1425 --time 60", "hint moves")
     assert "Hint: 3 (win in 1)" in out and "Legal moves: 3 6 7 8 9" in out
     assert moves(out) == "1 4 2 5"
 
@@ -118,7 +118,7 @@ def test_a_third_occurrence_is_a_draw(play):
 
 def test_a_game_that_does_not_draw_itself_shows_its_state(play, tmp_path):
     (tmp_path / "nim.py").write_text(NIM)
-    out = play("nim.py --set stones=4", "1")
+    out = play("nim.py --set stones=4 --time 60", "1")
     assert "stones = 3" in out and "player 2 plays 3" in out and "player 2 wins." in out
 
 

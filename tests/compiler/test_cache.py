@@ -1,6 +1,7 @@
 """Compiled code on disk: used when warm, never stale, and never needed."""
 
 import ctypes
+import hashlib
 import inspect
 import os
 import shutil
@@ -13,8 +14,8 @@ import pytest
 import outplay
 from docs.examples.newcomer_games import Nim
 from outplay.compiler import cache
-from outplay.searches import DEPTH, EXACT, MAXN
 from outplay.searches.perft import PERFT
+from outplay.searches.registry import SEARCHES
 from outplay.searches.rule_calls import RULE_CALLS
 
 SCRIPT = """
@@ -134,13 +135,13 @@ SOME_CODE = """
 import gc, mmap, sys, outplay
 from outplay.games import Kalah
 from outplay.compiler import program
-from outplay.compiler.back import loading
-from outplay.compiler.back.loading import Loaded
+from outplay.compiler.back import loader
+from outplay.compiler.back.loader import Loaded
 if sys.argv[1] == "LLVM":
-    loading.IS_LINKED_HERE = program.IS_LINKED_HERE = False
+    loader.IS_LINKED_HERE = program.IS_LINKED_HERE = False
 engine = outplay.Engine()
 engine.prepare(Kalah())
-code = next(iter(engine._state.resources.runners.values())).kernel.code
+code = next(iter(engine._state.runners.values())).kernel.code
 """
 FAR_APART = (
     SOME_CODE
@@ -180,21 +181,36 @@ def test_code_is_freed_safely_by_the_cycle_collector(loader):
     assert subprocess.check_output([sys.executable, "-c", IN_A_CYCLE, loader], text=True) == "3\n"
 
 
+def files_of(functions):
+    return {Path(inspect.getfile(inspect.unwrap(function))) for function in functions}
+
+
 def test_an_edit_to_any_file_that_gets_compiled_makes_the_cache_stale(monkeypatch):
     from outplay.compiler.back.numba_search import reachable
     from outplay.compiler.front.library import STAND_INS
 
-    searches = EXACT, DEPTH, MAXN, PERFT
+    searches = *SEARCHES, PERFT
     functions = [one for search in searches for one in reachable(search.entries)]
-    functions += [question.ask for question in RULE_CALLS.values() if question.ask]
-    functions += [stand_in.function for stand_in in STAND_INS.values() if not stand_in.is_native]
     functions += [base for search in searches for base in search.worker.__mro__[:-1]]
-    files = {Path(inspect.getfile(inspect.unwrap(function))) for function in functions}
-    read, versions = Path.read_bytes, {cache.toolchain()}
-    for edited in files:
-        monkeypatch.setattr(Path, "read_bytes", lambda p, e=edited: read(p) + b"#" * (p == e))
-        versions.add(cache.toolchain.__wrapped__())
-    assert len(versions) == len(files) + 1 > 15
+    of_rules = [question.ask for question in RULE_CALLS.values() if question.ask]
+    of_rules += [stand_in.function for stand_in in STAND_INS.values() if not stand_in.is_native]
+    search_files, rule_files = files_of(functions), files_of(of_rules)
+    files = search_files | rule_files
+    sources = cache._sources()
+
+    def version():
+        """Of the searches, and of what is made from a game's rules."""
+        return cache._version(cache._OF_SEARCHES), cache.rules_version.__wrapped__()
+
+    usual = version()
+    for path in files:
+        name = cache._within_package(str(path))
+        assert sources[name] == hashlib.blake2b(path.read_bytes()).digest()
+        monkeypatch.setattr(cache, "_sources", lambda name=name: sources | {name: b"edited"})
+        of_searches, of_rules = version()
+        assert of_searches != usual[0] or path not in search_files, name
+        assert of_rules != usual[1] or path not in rule_files, name
+    assert len(files) > 15
 
 
 def test_a_search_cannot_use_code_that_the_cache_does_not_watch():

@@ -89,7 +89,8 @@ def has_lanes(game, question):
 
 def without_vectors():
     engine = outplay.Engine(compiled=True)
-    state_of(engine).resources.off = frozenset(["vectors"])
+    state = state_of(engine)
+    state.settings = state.settings._replace(off=frozenset(["vectors"]))
     return engine
 
 
@@ -173,8 +174,8 @@ class Growing(Sticks):
         return lead, -lead
 
 
-def test_an_integer_that_outgrows_its_lane_is_widened(monkeypatch, tmp_path):
-    monkeypatch.setenv("OUTPLAY_CACHE", str(tmp_path))  # which holds no program already widened
+def test_an_integer_that_outgrows_its_lane_is_widened(fresh_cache):
+    """The usual cache may hold a program that is widened already."""
     assert has_lanes(Growing(), "bounds")
     assert_agrees(outplay.Engine(compiled=True), Growing())
 

@@ -150,7 +150,7 @@ def test_a_player_in_a_hurry_reads_the_latest_positions_and_claims_no_win(monkey
         def value(self):
             return (0, 0) if self.moves() else (1, -1)
 
-    game, player = Sliding(), outplay.Player(5, compiled=False)
+    game, player = Sliding(), outplay.Player(600, compiled=False)
     history = [at(game, place) for place in (2, 2, *range(10, 30), 4, 4)]
     assert player.choose(game, history=history).score.outcome == "draw"
     monkeypatch.setattr(agent, "HISTORY_SHARE", 0)

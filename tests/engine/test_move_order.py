@@ -13,7 +13,7 @@ import outplay
 from docs.examples.newcomer_games import Nim
 from docs.examples.positions import child
 from outplay import Book, Engine
-from outplay.api import playing
+from outplay.engine import queries
 from outplay.naive import minimax
 from tests.oracle import GRAPHS, fields, random_graph
 from tests.storage.book_games import Heaps, Ring, Scramble, within
@@ -97,7 +97,8 @@ def test_batches(pool):
 def test_the_tools():
     assert outplay.perft(ShuffledNim(9), 3) == 27
     outplay.check(ShuffledNim(), games=3)
-    assert {playing.choose(plain(), ShuffledNim(10), 5) for _ in range(5)} == {2}
+    players = [outplay.Player(nodes=100_000, compiled=False, table_mb=1) for _ in range(5)]
+    assert {player.choose(ShuffledNim(10)).move for player in players} == {2}
 
 
 def test_a_profile_names_the_moves_that_it_counted():
@@ -227,8 +228,8 @@ class Backwards(Nim):
 
 
 def test_compiled_code_may_list_the_moves_in_another_order_than_python(monkeypatch):
-    listed = outplay.call.queries.legal_moves
-    monkeypatch.setattr(outplay.call.queries, "legal_moves", lambda game: listed(game)[::-1])
+    listed = queries.legal_moves
+    monkeypatch.setattr(queries, "legal_moves", lambda game: listed(game)[::-1])
     engine = Engine(compiled=True)
     for kind, write in ((Nim, int), (Backwards, lambda take: (take, 0))):
         for stones in (5, 6, 7):

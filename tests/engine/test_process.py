@@ -77,7 +77,7 @@ class NestedSpin(Spin):
 
 
 def run(code, **env):
-    prelude = "import os, signal, sys, threading, time, outplay\nfrom tests.engine.test_process import *\n"
+    prelude = f"import os, signal, sys, threading, time, outplay\nfrom {__name__} import *\n"
     done = subprocess.run(
         [sys.executable, "-W", "ignore", "-c", prelude + code],
         cwd=Path(__file__).parents[2],
@@ -94,7 +94,12 @@ def run(code, **env):
 @pytest.mark.parametrize("game", [Spin(), NestedSpin()], ids=["flat", "nested"])
 def test_a_loop_that_would_run_for_days_keeps_to_a_limit_and_to_stop(game, threads):
     engine = Engine(threads=threads, compiled=True)
-    assert engine.search(game, time=0.05).depth == 2
+
+    def shorten(result):
+        if result.depth == 2:  # the next iteration is the one that never ends
+            state_of(engine).call.deadline = time.perf_counter() + 0.05
+
+    assert engine.search(game, time=600, progress=shorten).depth == 2
     assert not engine.solve(game, time=0.05).exact
     assert engine.solve(game, progress=lambda result: engine.stop()).move in (0, 1)
 
@@ -148,7 +153,7 @@ engine.prepare(game)
 for _ in range(1500):
     try:
         signal.setitimer(signal.ITIMER_REAL, chance.random() * 0.002 + 1e-5)
-        engine.solve(game, time=5)
+        engine.solve(game, time=60)
         sys.exit("it was swallowed")
     except KeyboardInterrupt:
         pass

@@ -5,7 +5,7 @@ import pytest
 import outplay
 from docs.examples.newcomer_games import Nim
 from outplay import Engine, GameError
-from outplay.engine import state
+from outplay.engine import vetting
 from outplay.game import contract, members
 from outplay.game.claims import disowned
 from outplay.game.hook_trial import HookTrial
@@ -20,7 +20,7 @@ def plain():
 
 @pytest.fixture(autouse=True)
 def _no_hurry(monkeypatch):
-    monkeypatch.setattr(state, "SECONDS", float("inf"))
+    monkeypatch.setattr(vetting, "SECONDS", float("inf"))
 
 
 class Misere(TicTacToe):
@@ -204,11 +204,10 @@ def test_a_false_hook_is_refused_before_the_first_answer(call, kind, said):
         getattr(plain(), call)(kind(13))
 
 
-def test_the_trial_is_made_once_for_each_fingerprint(monkeypatch, tmp_path):
+def test_the_trial_is_made_once_for_each_fingerprint(monkeypatch, fresh_cache):
     trials = []
-    monkeypatch.setenv("OUTPLAY_CACHE", str(tmp_path))
-    monkeypatch.setattr(state, "MOVES", 50)
-    monkeypatch.setattr(state, "HookTrial", lambda *a: trials.append(a) or HookTrial(*a))
+    monkeypatch.setattr(vetting, "MOVES", 50)
+    monkeypatch.setattr(vetting, "HookTrial", lambda *a: trials.append(a) or HookTrial(*a))
     for stones in 30, 25, 30:
         plain().solve(Hooked(stones))
     assert len(trials) == 1

@@ -16,7 +16,6 @@ import pytest
 import outplay
 from docs.examples.newcomer_games import Nim
 from outplay import Book, Engine, GameError
-from outplay.api import playing
 from outplay.naive import minimax
 
 pytestmark = pytest.mark.filterwarnings("ignore::outplay.SlowGameWarning", "error::RuntimeWarning")
@@ -173,7 +172,7 @@ def test_a_limited_search_warns_and_claims_nothing(kind):
         assert {score.outcome for score in (result.score, *scores.values())} == {None}
         assert (result.exact, result.pv) == (False, [result.move])
     with pytest.warns(RuntimeWarning):
-        assert playing.think(plain(), kind(9), 60).score.outcome is None
+        assert outplay.Player(60, compiled=False, table_mb=1).choose(kind(9)).score.outcome is None
 
 
 class Shuffled(Nim):

@@ -8,7 +8,6 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
-from outplay.play.turn import Finding
 
 import outplay
 from docs.examples.newcomer_games import Nim
@@ -16,8 +15,8 @@ from outplay import Picture
 from outplay.cli.boards import Players
 from outplay.files import length, read_records
 from outplay.games import Othello
-from outplay.play import agent
-from outplay.play.proofs import solve_without_book
+from outplay.play import agent, proofs
+from outplay.searches.answers import Answer
 from tests import strip_game
 from tests.cli.test_commands import OTHELLO_START, run  # noqa: F401 (a fixture)
 from tests.strip_game import Strip
@@ -192,15 +191,13 @@ def test_a_wrong_answer_names_the_method(tmp_path, method):
 def test_play_tries_a_proof_only_within_the_games_reach(
     command, monkeypatch, reach, seconds, tried
 ):
-    proofs, solve = [], solve_without_book
-    monkeypatch.setattr(
-        proving, "solve_without_book", lambda *given: proofs.append(1) or solve(*given)
-    )
-    monkeypatch.setattr(proving, "perfected", lambda turn, found, searched: found)
-    guessing = SimpleNamespace(go_on=lambda: Finding([0], outplay.Score(None, 0), 1))
+    tries, solve = [], proofs.solve
+    monkeypatch.setattr(proofs, "solve", lambda *given: tries.append(1) or solve(*given))
+    monkeypatch.setattr(proofs, "perfected", lambda call, found, searched: found)
+    guessing = SimpleNamespace(go_on=lambda: Answer(0, 0, outplay.Score(None, 0), False, 1))
     monkeypatch.setattr(agent.Agent, "_search", lambda *_: guessing)
     command("play", f"--players computer,human --set reach={reach} --time {seconds}")
-    assert bool(proofs) == tried
+    assert bool(tries) == tried
 
 
 def test_a_games_own_names_are_left_alone(tmp_path):

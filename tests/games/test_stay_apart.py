@@ -1,4 +1,4 @@
-"""Only `games/`, `uci/` and the adapters' tables know a built-in game. The games load little."""
+"""Only `games/`, UCI and the adapters' tables know a built-in game. The games load little."""
 
 import subprocess
 import sys
@@ -8,7 +8,8 @@ from outplay.games.registry import BUILT_IN
 from tests.sources import MODULES, imported
 
 TABLES = {"outplay.adapters.grid_games", "outplay.adapters.spiel_games"}
-OUTSIDE = {name for name in MODULES if not name.startswith(("outplay.games", "outplay.uci"))}
+UCI = "outplay.adapters.uci"
+OUTSIDE = {name for name in MODULES if not name.startswith(("outplay.games", UCI))}
 
 
 def words(nodes):
@@ -25,7 +26,7 @@ def test_only_the_adapters_tables_name_a_built_in_games_class():
 
 def test_the_rest_imports_nothing_of_the_games_but_the_registry():
     used = {other for name in OUTSIDE - TABLES for other in imported(name)}
-    assert used - OUTSIDE == {"outplay.games.registry", "outplay.uci"}
+    assert used - OUTSIDE == {"outplay.games.registry", UCI}
 
 
 def test_the_tables_do_not_ask_for_a_games_class():

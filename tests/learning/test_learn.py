@@ -1,5 +1,6 @@
 """`learn`, on games that are small enough to know the truth of."""
 
+import functools
 import json
 import random
 import signal
@@ -10,29 +11,10 @@ import outplay
 from docs.examples import dice_games, newcomer_games
 from outplay import Player
 from outplay.compiler import program
-from outplay.engine.limits import Limits
 from outplay.games import MNK, Pig
-from outplay.learning.training import STEPS
-from outplay.searches.td_lambda import TD_LAMBDA
 from tests.cli.test_commands import NIM, run  # noqa: F401 (a fixture)
 from tests.learning.test_model import Noughts
 from tests.oracle import random_position
-
-
-@pytest.fixture
-def pace(monkeypatch):
-    """Has `learn` play so many positions in place of its time, which a busy machine would cut."""
-    run_each = Limits.run_each
-
-    def pace(positions):
-        def counted(call, root, runners, job):
-            if runners[0].search is TD_LAMBDA:
-                call.deadline, call.node_limit = None, call.nodes + positions // STEPS
-            run_each(call, root, runners, job)
-
-        monkeypatch.setattr(Limits, "run_each", counted)
-
-    return pace
 
 
 def share_of_sound_moves(model):
@@ -48,13 +30,13 @@ def test_it_learns_goes_on_from_a_model_and_never_compiles_for_new_weights(monke
     untaught, lessons = outplay.learn(Noughts(), time=0, seed=0), []
     before, compiled = share_of_sound_moves(untaught), []
     monkeypatch.setattr(program, "observers", [compiled.append])
-    taught = None
-    for seed in range(20):  # a slower machine needs more lessons
-        taught = outplay.learn(Noughts(), time=1.5, threads=2, start=taught, seed=seed)
-        if (after := share_of_sound_moves(taught)) > 0.95:
-            break
-    assert before < 0.85 and after > 0.95 and not compiled
-    again = outplay.learn(Noughts(), time=0.01, start=taught, progress=lessons.append)
+    begun = outplay.learn(Noughts(), positions=100_000, threads=2, seed=0)
+    taught = outplay.learn(Noughts(), positions=2_000_000, start=begun, seed=1)
+    assert before < 0.85 and share_of_sound_moves(taught) > 0.95 and not compiled
+    # With no time to spar in, only the first and the last reports have games of their own.
+    again = outplay.learn(
+        Noughts(), time=0, positions=5000, start=taught, seed=2, progress=lessons.append
+    )
     assert share_of_sound_moves(again) > 0.9
     assert len(lessons) == 10 and all(0 <= lesson.strength <= 1 for lesson in lessons)
     assert [bool(lesson.games) for lesson in lessons] == [True, *[False] * 8, True]
@@ -79,44 +61,41 @@ def test_a_game_that_is_too_large_is_told_of_its_log():
         outplay.learn(Logged(), time=0)
 
 
-def test_ctrl_c_returns_what_has_been_learnt(pace):
+def test_ctrl_c_returns_what_has_been_learnt():
     def press(lesson):
         lessons.append(lesson)
         if lesson.positions > 500_000:
             signal.raise_signal(signal.SIGINT)
 
     lessons = []
-    pace(3_000_000)
-    model = outplay.learn(Noughts(), time=1, seed=0, progress=press)
+    model = outplay.learn(Noughts(), time=0, positions=3_000_000, seed=0, progress=press)
     assert len(lessons) == 2 and share_of_sound_moves(model) > 0.85
 
 
 @pytest.mark.thorough
-def test_with_chance_its_values_are_near_the_true_ones(pace):
-    pace(8_000_000)
-    model, table = outplay.learn(Pig(20), seed=0), outplay.tabulate(Pig(20))
+def test_with_chance_its_values_are_near_the_true_ones():
+    model, table = outplay.learn(Pig(20), positions=8_000_000, seed=0), outplay.tabulate(Pig(20))
     for line in "", "roll 6 roll 6", "roll 5 roll 6 hold", "roll 1":
         game = Pig(20).after(line)
         assert model(game)[game.turn()] == pytest.approx(table.score(game).value, abs=0.15)
 
 
 @pytest.mark.thorough
-def test_one_of_three_players_learns_to_beat_random_ones(pace):
-    pace(300_000)
+def test_one_of_three_players_learns_to_beat_random_ones():
     game = MNK(4, 4, 3, players=3)
-    player, other = Player(depth=1, evaluation=outplay.learn(game, seed=0)), Player(method="random")
+    model = outplay.learn(game, positions=300_000, seed=0)
+    player, other = Player(depth=1, evaluation=model), Player(method="random")
     assert outplay.match(game, [player, other, other], games=60, opening=0).points[0] > 0.85
 
 
 @pytest.mark.thorough
-def test_a_lone_player_scores_more_than_by_the_games_own_value(pace):
+def test_a_lone_player_scores_more_than_by_the_games_own_value():
     def total(**settings):
         played = outplay.match(game, [Player(depth=1, **settings)], games=20, opening=0).games
         return sum(one.values[0] for one in played)
 
-    pace(1_500_000)
     game = dice_games.Game2048(3)
-    assert total(evaluation=outplay.learn(game, seed=0)) > 1.5 * total()
+    assert total(evaluation=outplay.learn(game, positions=1_500_000, seed=0)) > 1.5 * total()
 
 
 def test_a_game_that_does_not_compile_is_refused_with_the_line():
@@ -131,8 +110,8 @@ def test_a_bad_argument_is_named(given):
 
 
 @pytest.mark.thorough
-def test_the_command_learns_and_the_other_verbs_use_the_model(run, pace, tmp_path):  # noqa: F811
-    pace(1_000_000)
+def test_the_command_learns_and_the_other_verbs_use_the_model(run, monkeypatch, tmp_path):  # noqa: F811
+    monkeypatch.setattr(outplay, "learn", functools.partial(outplay.learn, positions=1_000_000))
     (tmp_path / "nim.py").write_text(NIM)
     status, out, _ = run("learn nim.py nim.model --time 1 --seed 0 --json")
     assert status == 0 and json.loads(out.splitlines()[-1])["positions"] > 0

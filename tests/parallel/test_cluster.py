@@ -16,7 +16,8 @@ import outplay
 from outplay import Book, Engine, OutplayError
 from outplay.games import ConnectFour, Kalah, TicTacToe
 from outplay.naive import minimax
-from outplay.parallel.executors import connect, solve_stream
+from outplay.parallel.executors import connect
+from outplay.parallel.streams import solve_stream
 from tests.storage.book_games import Heaps, Ring, Scramble, exactly, within
 from tests.storage.test_book_file import contents
 
@@ -75,7 +76,7 @@ SCRIPT = """
 import multiprocessing, sys
 from concurrent.futures import ProcessPoolExecutor
 import outplay
-from outplay.batches import connect
+from outplay.parallel.executors import connect
 
 TAKES = (1, 2, 3)
 

@@ -1,6 +1,8 @@
 """`Player`: what it reports is true, and it keeps to its limits. Strength is for the benchmarks."""
 
 import functools
+import itertools
+import math
 import pickle
 import random
 import threading
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 import outplay
 from docs.examples.plain_games import BitFour, Contest
 from outplay import Player
+from outplay.compiler import cache
 from outplay.games import MNK, Checkers, ConnectFour, Hex, Pig, TicTacToe
 from outplay.naive import minimax
 from outplay.play import calibration
@@ -124,7 +127,7 @@ def test_a_seed_and_a_node_limit_repeat_a_game(method):
 
 @pytest.mark.parametrize("method", SEARCHING)
 def test_stop_ends_every_call_that_shares_the_player(method):
-    player, begun = Player(time=100, method=method), threading.Semaphore(0)
+    player, begun = Player(nodes=10**9, method=method), threading.Semaphore(0)
     player.prepare(ConnectFour())
 
     def choose(_):
@@ -133,9 +136,9 @@ def test_stop_ends_every_call_that_shares_the_player(method):
 
     with ThreadPoolExecutor(3) as pool:
         results = pool.map(choose, range(3))
-        assert all(begun.acquire(timeout=30) for _ in range(3))  # so none waits for another
+        assert all(begun.acquire(timeout=200) for _ in range(3))  # so none waits for another
         player.stop()
-        assert all(result.move in range(7) and result.seconds < 50 for result in results)
+        assert all(result.move in range(7) and result.nodes < 10**9 / 2 for result in results)
 
 
 @pytest.mark.parametrize("method", SEARCHING)
@@ -244,11 +247,27 @@ def test_the_first_guess_is_alpha_beta_only_for_a_game_with_an_estimate(game, wa
     assert ways[-1] == way
 
 
-def test_a_contest_prefers_the_stronger_way_from_either_side():
+def test_a_contest_prefers_the_stronger_way_from_either_side(monkeypatch):
+    monkeypatch.setattr(calibration, "CONTEST_SECONDS", math.inf)
     strong, luck = outplay.Engine(compiled=False), random.Random(0)
     movers = [lambda g: strong.search(g, depth=2).move, lambda g: luck.choice([*g.moves()])]
     contest = calibration._Contest(BitFour())
     assert contest.prefers(*movers) and not contest.prefers(*movers[::-1])
+
+
+def test_a_player_on_the_clock_holds_one_contest_for_a_game(monkeypatch, fresh_cache):
+    """The contest's clock moves on each time that it is read. Any way may win."""
+    ticks, games, play = itertools.count(), [], calibration._Contest._play
+    monkeypatch.setattr(calibration, "perf_counter", lambda: next(ticks) / 100)
+    monkeypatch.setattr(calibration, "FEWEST_PLIES", 1)
+    monkeypatch.setattr(calibration._Contest, "_play", lambda *a: games.append(1) or play(*a))
+    for _ in range(2):
+        monkeypatch.setattr(calibration, "_chosen", {})
+        games.clear()
+        is_known = bool(cache.names("way-"))
+        (player := Player(60, table_mb=1)).prepare(TicTacToe())
+        assert bool(games) != is_known and len(cache.names("way-")) == 1
+        assert player.choose(TicTacToe().after("1425")).move == 2
 
 
 def test_it_pickles_as_its_settings():

@@ -6,8 +6,9 @@ import pytest
 
 import outplay
 from outplay.cli import main
-from outplay.engine import state
+from outplay.engine import vetting
 from outplay.games import ConnectFour, TicTacToe
+from outplay.profiling import ladder
 
 
 class Pile(outplay.Game):
@@ -48,7 +49,7 @@ def rungs(comparison):
 
 
 def test_every_rung_finds_the_known_result_with_ever_fewer_nodes():
-    comparison = outplay.compare(Pile(13), threads=2)
+    comparison = outplay.compare(Pile(13), limit=None, threads=2)
     found = rungs(comparison)
     assert list(found) == ["minimax", "alpha-beta", "table", "compiled", "threads"]
     assert {(rung["move"], rung["score"]) for rung in found.values()} == {("1", "win in 7")}
@@ -58,8 +59,17 @@ def test_every_rung_finds_the_known_result_with_ever_fewer_nodes():
         assert rung["speedup"] == pytest.approx(found["minimax"]["seconds"] / rung["seconds"])
 
 
-def test_a_stopped_baseline_gives_only_lower_bounds():
-    comparison = outplay.compare(Pile(81), limit=0.5, threads=1)
+def test_a_stopped_baseline_gives_only_lower_bounds(monkeypatch):
+    def unlimited_if_compiled(engine, game, depth, limit):
+        return search(engine, game, depth, None if engine.settings.compiled else limit)
+
+    def an_hour_of_minimax(*given):
+        return minimax(*given)._replace(seconds=3600)
+
+    search, minimax = ladder._search, ladder._minimax
+    monkeypatch.setattr(ladder, "_search", unlimited_if_compiled)
+    monkeypatch.setattr(ladder, "_minimax", an_hour_of_minimax)
+    comparison = outplay.compare(Pile(81), limit=0.01, threads=1)
     found = rungs(comparison)
     assert (found["minimax"]["status"], found["minimax"]["score"]) == ("stopped", None)
     assert found["compiled"]["score"] == "win in 41"
@@ -77,13 +87,13 @@ def test_nothing_is_claimed_when_every_rung_is_stopped():
 
 
 def test_a_hook_that_changes_the_answer_is_caught(monkeypatch):
-    monkeypatch.setattr(state, "MOST_TRIALS", 0)  # as if its trial had missed the fault
+    monkeypatch.setattr(vetting, "MOST_TRIALS", 0)  # as if its trial had missed the fault
     with pytest.raises(outplay.GameError, match=r"disagree.*minimax: win in 5"):
-        outplay.compare(WrongHook(9))
+        outplay.compare(WrongHook(9), limit=None)
 
 
 def test_rungs_that_cannot_run_are_skipped_with_the_reason():
-    found = rungs(outplay.compare(Uncompilable(6), threads=2))
+    found = rungs(outplay.compare(Uncompilable(6), limit=None, threads=2))
     assert [rung["status"] for rung in found.values()] == ["finished"] * 3 + ["skipped"] * 2
     assert "line" in found["compiled"]["reason"]
 

@@ -1,6 +1,9 @@
 """Results that earlier releases pickled still load, and still work out their lines."""
 
+import io
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -27,3 +30,63 @@ def test_a_result_says_what_it_said_in_that_release(commit, name):
 @pytest.mark.parametrize("commit", RELEASES)
 def test_a_line_that_was_read_before_pickling_is_kept(commit):
     assert RELEASES[commit]["read"].pv == RELEASES[commit]["line"]
+
+
+@pytest.mark.parametrize("commit", RELEASES)
+def test_a_process_need_not_import_the_package_first(commit):
+    code = "import pickle, sys; print(*pickle.load(sys.stdin.buffer))"
+    said = subprocess.check_output([sys.executable, "-c", code], input=RELEASES[commit]["unread"])
+    assert said.decode().split() == [*RELEASES[commit]["facts"]]
+
+
+class Mark:
+    """It is known by identity, so a pickle has to name it."""
+
+
+HEADS, TAILS = Mark(), Mark()
+
+
+class Toss(outplay.Game):
+    """A player calls, and then a coin falls."""
+
+    def __init__(self):
+        self.mover, self.next, self.call, self.side = 0, outplay.CHANCE, HEADS, None
+
+    def turn(self):
+        return self.mover
+
+    def moves(self):
+        return [0, 1] if self.side is None else []
+
+    def perform(self, move):
+        if self.mover == outplay.CHANCE:
+            self.mover, self.side = 0, (HEADS, TAILS)[move]
+        else:
+            self.mover, self.call = self.next, (HEADS, TAILS)[move]
+
+    def value(self):
+        if self.side is not self.call:
+            return 0, 0
+        return (4, -4) if self.side is TAILS else (2, -2)
+
+
+def with_names(pickled):
+    """What it holds, and the modules and names that it asks for."""
+    names = set()
+
+    class Noting(pickle.Unpickler):
+        def find_class(self, module, name):
+            names.add((module, name))
+            return super().find_class(module, name)
+
+    return Noting(io.BytesIO(pickled)).load(), names
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_a_new_pickle_names_no_module_that_may_move(compiled):
+    result = outplay.Engine(table_mb=1, compiled=compiled).solve(Toss())
+    loaded, names = with_names(pickle.dumps(result))
+    assert {module for module, _ in names} == {"outplay", "outplay.pickles", __name__}
+    assert {"CHANCE", "constant", "line_from"} <= {name for _, name in names}
+    assert (loaded.pv, loaded.values) == (result.pv, result.values) == ([1], (2, -2))
+    assert with_names(pickle.dumps(result.score)) == (result.score, {("outplay", "Score")})

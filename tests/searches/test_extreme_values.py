@@ -63,7 +63,7 @@ def starts(kind):
 def test_learning_and_matches_stay_finite(kind):
     for _, game in starts(kind):
         lessons = []
-        model = outplay.learn(game, time=0.02, seed=1, progress=lessons.append)
+        model = outplay.learn(game, time=0, positions=5000, seed=1, progress=lessons.append)
         assert not any(math.isnan(lesson.strength) for lesson in lessons)
         players = [Player(depth=1, evaluation=model), Player(nodes=50, method="mcts")]
         assert not any(math.isnan(one.choose(game).score.value or 0) for one in players)

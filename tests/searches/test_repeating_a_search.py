@@ -112,8 +112,8 @@ def test_reports_of_progress_do_not_change_the_playouts(ring, monkeypatch, game,
     assert len(reports) > 40
 
 
-def test_a_glance_sees_every_move_if_there_is_no_time_limit(monkeypatch):
-    monkeypatch.setattr(iterative_deepening, "GLANCE_SECONDS", 0)
+def test_a_look_at_one_ply_sees_every_move_if_there_is_no_time_limit(monkeypatch):
+    monkeypatch.setattr(iterative_deepening, "ONE_PLY_SECONDS", 0)
     game, engine = Walk(44), outplay.Engine(table_mb=1, compiled=False)
     seen = {move: game.after(str(move)).value()[0] for move in game.moves()}
     for seed in range(6):

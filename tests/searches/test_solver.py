@@ -16,7 +16,8 @@ from tests.oracle import assert_agrees, fields, random_position
 
 def without(*techniques):
     engine = outplay.Engine(compiled=True)
-    state_of(engine).off = frozenset(techniques)
+    state = state_of(engine)
+    state.settings = state.settings._replace(off=frozenset(techniques))
     return engine
 
 

@@ -284,9 +284,9 @@ def test_a_flipped_bit_gives_an_error_or_the_right_answer(path):
 
 BUILD = """
 import sys, outplay
-from outplay.batches import chunks
+from outplay.parallel import executors
 from outplay.games import TicTacToe
-chunks.LARGEST_CHUNK = 4
+executors.LARGEST_CHUNK = 4
 if len(sys.argv) > 2:
     import resource
     outplay.solve(TicTacToe())

@@ -11,7 +11,7 @@ from docs.examples.dice_games import Game2048
 from docs.examples.published import KALAH
 from docs.examples.whole_games import EightPuzzle, LGame, reachable, retrograde
 from outplay import Engine, GameError, OutplayError, SlowGameWarning, tabulate
-from outplay.engine import state
+from outplay.engine import vetting
 from outplay.games import MNK, ConnectFour, Kalah, Othello, Pig, TicTacToe
 from outplay.naive import minimax
 from tests import chance_oracle, oracle
@@ -93,7 +93,7 @@ def test_merging_keeps_one_position_for_each_key():
 
 
 def test_a_key_that_merges_too_much_is_refused(monkeypatch):
-    monkeypatch.setattr(state, "MOST_TRIALS", 0)  # as if its trial had missed the fault
+    monkeypatch.setattr(vetting, "MOST_TRIALS", 0)  # as if its trial had missed the fault
 
     class Careless(newcomer_games.Nim):
         def table_key(self):
@@ -319,7 +319,7 @@ def test_a_table_speaks_only_for_the_setting_that_it_was_made_in(compiled, tmp_p
 
 
 def test_the_solver_looks_in_a_book_that_is_too_far_to_scout(tmp_path, monkeypatch):
-    monkeypatch.setattr("outplay.books.consulting.INDEX_AFTER_NODES", 1)
+    monkeypatch.setattr("outplay.storage.books.oracle.INDEX_AFTER_NODES", 1)
     start = newcomer_games.Nim(400)
     book = outplay.Book(tmp_path / "book").build(start.after("3 " * 20), plies=4)
     alone, helped = Engine().solve(start), Engine(book=book).solve(start)

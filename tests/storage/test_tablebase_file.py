@@ -18,6 +18,7 @@ import outplay
 from docs.examples import newcomer_games
 from docs.examples.whole_games import reachable
 from outplay import Engine, OutplayError, SlowGameWarning, Tablebase, tabulate
+from outplay.game.states import exact_position
 from outplay.games import ConnectFour, Pig, TicTacToe
 from outplay.naive import minimax
 from outplay.storage.tablebases.file import READ_AT_ONCE
@@ -77,7 +78,7 @@ class Medley(outplay.Game):
 
 
 def assert_holds(table, root):
-    games, _ = reachable(root, lambda game: repr(outplay.model.states.exact_position(game)))
+    games, _ = reachable(root, lambda game: repr(exact_position(game)))
     for game in games.values():
         assert fields(table.score(game)) == fields(minimax(game).score)
 
