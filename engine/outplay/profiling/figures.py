@@ -14,16 +14,20 @@ from outplay.searches import counters
 
 Data = dict[str, Any]
 
+# Programs read these names in a profile's data, so they stay as they were released.
+_SHOWN_AS = {"solver": "exact", "negamax": "depth", "pvs": "selective", "mcts": "montecarlo"}
+
 
 def figures(game: Game, recording: Recording, solving: bool, table_mb: float) -> Data:
     result, counts = recording.result, recording.counts
     totals = [sum(row[kind] for row in counts) for kind in range(counters.KINDS)]
     root_moves = _root_moves(game, recording)
     iterations = _iterations(game, recording.iterations)
+    searches = dict.fromkeys(task.search.name for task in recording.tasks)
     return {
         "game": type(game).__name__,
         "kind": "solve" if solving else "search",
-        "searches": [*dict.fromkeys(task.search.name for task in recording.tasks)],
+        "searches": [_SHOWN_AS.get(name, name) for name in searches],
         "result": _answer(game, result) | {"exact": result.exact, "compiled": result.compiled},
         "totals": _ply(totals),
         "plies": [{"ply": ply} | _ply(row) for ply, row in enumerate(counts)],
