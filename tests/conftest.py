@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import shutil
@@ -33,6 +34,11 @@ def pytest_collection_modifyitems(items):
             if seen[item.function] % 4:
                 item.add_marker("thorough")
             seen[item.function] += 1
+
+
+def pytest_collection_finish():
+    """Spares every later collection of garbage the walk through all that has been imported."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -218,6 +218,15 @@ def random_graph(kind, chance):
     return kind(edges, turns, values, [chance.random() < 0.8 for _ in range(size)])
 
 
+def lightened(graph):
+    """The same game, with its tables on a class of its own. A search that runs as Python then
+    neither copies nor hashes them at each node."""
+    tables = {name: value for name, value in vars(graph).items() if name != "at"}
+    game = object.__new__(type(type(graph).__name__, (type(graph),), tables))
+    game.at = graph.at
+    return game
+
+
 def random_position(game, plies, chance):
     """The game after some random moves, none of which ends it."""
     for _ in range(plies):

@@ -179,7 +179,7 @@ def test_a_users_game_and_its_neighbours_reach_a_process_that_lacks_their_files(
     (tmp_path / "rules.py").write_text("def takes():\n    return (1, 2)\n")
     (tmp_path / "nim.py").write_text("import rules" + NIM.replace("(1, 2, 3)", "rules.takes()"))
     pickled = python(
-        "import sys, cloudpickle; from outplay.cli.loading import load_game;"
+        "import sys, cloudpickle; from outplay.cli.loaders import load_game;"
         f"sys.stdout.buffer.write(cloudpickle.dumps(load_game({f'{tmp_path}/nim.py:Nim'!r})))"
     )
     code = "import sys, pickle; print(*pickle.load(sys.stdin.buffer).moves())"

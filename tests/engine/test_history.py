@@ -15,6 +15,7 @@ from tests.oracle import (
     CyclicThreeWayGraph,
     by_threefold,
     fields,
+    lightened,
     maxn_by_threefold,
     random_graph,
 )
@@ -31,10 +32,11 @@ def kept(kind, compiled, **more):
     return kind(table_mb=1, compiled=compiled, **more)
 
 
-def case(seed, kind=CyclicGraph):
+def case(seed, compiled, kind=CyclicGraph):
     """The history has each of a few positions once or twice, and perhaps the root once."""
     chance = random.Random(seed)
     game = random_graph(kind, chance)
+    game = game if compiled else lightened(game)
     open_places = [place for place, edges in enumerate(game.edges) if edges]
     places = chance.sample(open_places, chance.randint(0, min(4, len(open_places))))
     places += [place for place in places if place and chance.random() < 0.5]
@@ -46,10 +48,14 @@ def all_fields(scores):
 
 
 @pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.thorough)])
-@settings(max_examples=120)
-@given(seed=st.integers(0, 1 << 30))
-def test_an_engine_scores_by_the_threefold_rule_whatever_its_table_holds(compiled, seed):
-    (game, past), engine = case(seed), kept(outplay.Engine, compiled)
+@pytest.mark.parametrize("first", [0, 40, 80])
+def test_an_engine_scores_by_the_threefold_rule_whatever_its_table_holds(compiled, first):
+    for seed in range(first, first + 40):
+        hold_to_threefold(compiled, seed)
+
+
+def hold_to_threefold(compiled, seed):
+    (game, past), engine = case(seed, compiled), kept(outplay.Engine, compiled)
     for history in [], past, []:
         true = by_threefold(game, history)
         found = engine.solve(game, history=history, seed=seed)
@@ -66,7 +72,7 @@ def test_an_engine_scores_by_the_threefold_rule_whatever_its_table_holds(compile
 def test_max_n_counts_every_occurrence(compiled):
     engine = kept(outplay.Engine, compiled)
     for seed in range(60):
-        game, past = case(seed, CyclicThreeWayGraph)
+        game, past = case(seed, compiled, CyclicThreeWayGraph)
         for history in [], past:
             found = engine.solve(game, history=history)
             assert (found.pv, found.values) == maxn_by_threefold(game, history)
@@ -88,7 +94,7 @@ def test_in_max_n_a_first_return_is_no_escape():
 @settings(max_examples=25)
 @given(seed=st.integers(0, 1 << 30))
 def test_a_player_reports_only_what_holds_with_the_past(method, seed):
-    game, history = case(seed)
+    game, history = case(seed, False)
     true = by_threefold(game, history)
     found = kept(outplay.Player, False, method=method, nodes=3000).choose(game, history=history)
     assert found.score.outcome in (None, max(true.values()).outcome)
