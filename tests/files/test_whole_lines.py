@@ -184,21 +184,27 @@ PGN = '[Event "a"]\n[Site "b"]\n\n1. 11-15 22-18 2.\n15x22 1-0'
 
 
 @pytest.mark.parametrize(
-    ("start", "good", "foreign", "name"),
+    ("start", "good", "foreign"),
     [
-        (Othello(), "f5", SGF, "SGF"),
-        (Checkers(), "11-15", SGF, "SGF"),
-        (Othello(), "f5", "(;GM[Amazons]B[D1-D7-G7];)", 'GGF game of "Amazons"'),
-        (Checkers(), "11-15", "(;GM[Othello]\nB[f5];)", 'GGF game of "Othello"'),
-        (ConnectFour(), "4", PGN, "PGN or PDN"),
-        (Kalah(), "3", f"{BOARD} O; D6:+0;", "OBF"),
-        (Othello(), "f5", FEN, "FEN"),
+        (Othello(), "f5", SGF),
+        (Othello(), "f5", "(;FF[4]B[f5])"),
+        (Checkers(), "11-15", SGF),
+        (Othello(), "f5", "(;GM[Amazons]B[D1-D7-G7];)"),
+        (Checkers(), "11-15", "(;GM[Othello]\nB[f5];)"),
+        (Kalah(), "3", f"{BOARD} O; D6:+0;"),
+        (ConnectFour(), "4", FEN),
+        (Othello(), "f5", FEN),
     ],
 )
-def test_another_format_is_named_once_and_the_rest_is_read(read, start, good, foreign, name):
-    first, named, *rest = outcomes(read(f"{good}\n{foreign}\n{good}\n{foreign}\n{good}", start))
-    assert [first, *rest] == [good] * 3
-    assert named.startswith("line 2: this is") and f"{name}, which is not read" in named
+def test_a_record_of_another_format_is_refused_and_the_rest_is_read(read, start, good, foreign):
+    first, refused, last = outcomes(read(f"{good}\n{foreign}\n{good}", start))
+    assert first == last == good and refused.startswith("line 2: ")
+
+
+@pytest.mark.parametrize("foreign", [PGN, SGF, '[Event "a"]\n1. 4 4\n2. 5 3'])
+def test_no_line_of_a_longer_format_passes_for_a_position_in_a_list(read, foreign):
+    first, refused = outcomes(read(f"4\n{foreign}\n4", ConnectFour()))
+    assert first == "4" and refused.startswith("line 2: this is in a format that is not read")
 
 
 def test_a_comment_may_quote_another_format(read):
@@ -206,20 +212,20 @@ def test_a_comment_may_quote_another_format(read):
 
 
 @pytest.mark.parametrize(
-    ("content", "name"),
+    "content",
     [
-        (b"\x1f\x8b\x08\0", "gzip"),
-        (b"PK\x03\x04\x14\0", "zip"),
-        (b"%PDF-1.4\n", "PDF"),
-        (b"\x14\x18\x01\x02" + bytes(12), "WTHOR"),
-        ('{"position": "11-15"}\n'.encode("utf-16"), "JSON"),
-        (b'[\n  {\n    "position": "11-15"', "JSON"),
-        (b"{\\rtf1\\ansi 11-15}", "RTF"),
-        (b"<!DOCTYPE html>\n<html>", "HTML"),
+        b"\x1f\x8b\x08\0",
+        b"PK\x03\x04\x14\0",
+        b"%PDF-1.4\n",
+        b"\x14\x18\x01\x02" + bytes(12),
+        '{"position": "11-15"}\n'.encode("utf-16"),
+        b'[\n  {\n    "position": "11-15"',
+        b"{\\rtf1\\ansi 11-15}",
+        b"<!DOCTYPE html>\n<html>",
     ],
 )
-def test_a_file_of_another_kind_is_named(read, content, name):
-    with pytest.raises(OutplayError, match=f"cannot read .*games.txt: it is .*{name}"):
+def test_a_file_of_another_kind_is_refused_whole(read, content):
+    with pytest.raises(OutplayError, match=r"cannot read .*games\.txt: it is not text"):
         read(content, Checkers())
 
 

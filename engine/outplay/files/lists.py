@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 from outplay.errors import NotationError
-from outplay.files.foreign import ForeignFilter
 from outplay.files.records import Record, Source, keep, plain
 from outplay.files.rows import SEPARATORS, entries, parted
 from outplay.game.base import split_position
@@ -18,7 +17,7 @@ _NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")
 
 def read_list(source: Source, tidy: bool = False) -> Iterator[Record]:
     """`tidy` undoes what office programs do to text. It suits moves of plain letters and digits."""
-    for entry in entries(ForeignFilter(source).lines(), source, tidy):
+    for entry in entries(source, tidy):
         if isinstance(entry, Record):
             yield entry
             continue

@@ -60,7 +60,7 @@ def remark(
 
 def is_match(source: Source) -> bool:
     """Whether a match's remark comes before anything but other remarks."""
-    for line in map(str.strip, source.head.decode(source.stream.encoding, "ignore").splitlines()):
+    for line in map(str.strip, source.stream.opening.splitlines()):
         if _CHECKED.fullmatch(line) or uncommented(line):
             return bool(_CHECKED.fullmatch(line))
     return False

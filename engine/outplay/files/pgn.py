@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from outplay.errors import NotationError
-from outplay.files.foreign import ForeignFilter
 from outplay.files.records import Record, Source, keep, plain, uncommented
 from outplay.files.text import TOO_LONG, Line
-from outplay.files.trees import Tree
+from outplay.files.trees import Tree, with_trees
 from outplay.game.base import Game
 from outplay.game.notation import quoted
 
@@ -95,11 +94,10 @@ class PgnReader(ABC):
         return bool(self._comment or self._variations)
 
     def read(self) -> Iterator[Record]:
-        lines = ForeignFilter(self.source, self.in_comment, self.ggf_record).lines()
-        for item in rejoined(lines):
-            if isinstance(item, Record):
+        for item in rejoined(with_trees(self.source.plain_lines(), self.in_comment)):
+            if isinstance(item, Tree):
                 yield from self._finish()
-                yield item
+                yield self.ggf_record(item) or self.source.other_format(item.line)
                 continue
             number, text = item
             if text is None:
@@ -265,7 +263,9 @@ class PgnReader(ABC):
             unclosed = self._open(opened)
             bracket = "{" if self._comment else "("
             unclosed.fault = unclosed.fault or (opened, f'this "{bracket}" is never closed')
-        draft, self._draft, self._comment, self._variations = self._draft, None, None, []
+        draft = self._draft
+        self._draft = self._comment = None
+        self._variations = []
         if draft:
             yield self._record(draft)
 
@@ -313,11 +313,11 @@ def match_tag(text: str, at: int, loose: bool = True) -> re.Match[str] | None:
     return found or (_LOOSE.match(text, at) if loose else None)
 
 
-def rejoined(lines: Iterator[Line | Record]) -> Iterator[Line | Record]:
+def rejoined(lines: Iterator[Line | Tree]) -> Iterator[Line | Tree]:
     """Puts a tag or a setup that was wrapped back on its first line."""
     held: list[tuple[int, str]] = []
     for item in lines:
-        if isinstance(item, Record) or item[1] is None:
+        if isinstance(item, Tree) or item[1] is None:
             yield from [*held, item]
             held = []
             continue

@@ -11,12 +11,18 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
 from outplay.errors import IllegalMoveError, NotationError, OutplayError
-from outplay.files.text import TOO_LONG, Input, read_lines
+from outplay.files.text import TOO_LONG, Input, Line, read_lines
 from outplay.game.base import Game, split_position
 from outplay.game.notation import play_numbered, read_line
 
 Fault = IllegalMoveError | NotationError
 
+# Control codes, or the opening of PDF, RTF, XML or JSON, parts of which could pass for positions.
+_NOT_PLAIN = re.compile(
+    r"[^\n]*[\0-\x08\x10-\x19]|%PDF-|\{\\rtf|\s*+<(?i:\?xml|!doctype|html)"
+    r'|[\s\[]*+\{\s*+"\w+"\s*+:\s*+[-"\[{0-9]'
+)
+_FENCE = re.compile(r"```\w*")  # round text that was copied from Markdown
 _TYPOGRAPHY = str.maketrans(
     "\u2010\u2011\u2012\u2013\u2014\u2212\u00d7\u2044\u201c\u201d\u201e\u2018\u2019",
     '------x/"""\'\'',
@@ -58,6 +64,20 @@ class Source:
             if text is None:
                 raise OutplayError(f"cannot read {self.name}, line {number}: {TOO_LONG}")
             yield number, text
+
+    def plain_lines(self) -> Iterator[Line]:
+        """The lines, for the built-in formats. A file that is not plain text is refused whole."""
+        if _NOT_PLAIN.match(self.stream.opening):
+            raise OutplayError(
+                f"cannot read {self.name}: it is not text in a format that outplay reads; "
+                "unpack it, or save it as plain text or CSV"
+            )
+        for number, text in read_lines(self.stream):
+            yield number, "" if text and _FENCE.fullmatch(text) else text
+
+    def other_format(self, line: int, then: str = "") -> Record:
+        game = type(self.start).__name__
+        return self.bad_record(line, f"this is in a format that is not read for {game}{then}")
 
     def binary(self, game_size: int) -> BinaryIO:
         """The bytes. Records are then numbered as games, each of about this many bytes."""

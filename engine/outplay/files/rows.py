@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from outplay.files.records import Record, Source, keep, plain, uncommented
 from outplay.files.text import TOO_LONG, Line
+from outplay.files.trees import OPENING
 from outplay.game.base import split_position
 from outplay.game.notation import quoted
 
@@ -24,6 +25,7 @@ _NO_REMARK = re.compile(r"#(?:N/A|[A-Z/0]+[!?])(?:[\t,;]|$)")  # a spreadsheet's
 _MATE = re.compile(r"#[-+]?[0-9]+")
 _MATCH_GAME = re.compile(r"# .+ v .+: [-+.0-9a-z]+(?:, [-+.0-9a-z]+)++")  # above each that is saved
 _OPEN_CELL = re.compile(r'(?:^|[\t;|,])"(?:[^"]|"")*+$')
+_PGN_TAG = re.compile(r'\[[A-Z]\w*+\s++"')
 _MOST_LINES = 50  # in one cell
 
 
@@ -45,7 +47,7 @@ class Entry(NamedTuple):
     saved: bool = False  # whether a match wrote it, after its start as that was typed
 
 
-def entries(lines: Iterator[Line | Record], source: Source, tidy: bool) -> Iterator[Entry | Record]:
+def entries(source: Source, tidy: bool) -> Iterator[Entry | Record]:
     """Passes over remarks, and the quotes, empty rows and headings that spreadsheets add.
     `tidy` undoes what office programs do to text. It suits moves of plain letters and digits."""
     table: _Table | None = None
@@ -54,14 +56,13 @@ def entries(lines: Iterator[Line | Record], source: Source, tidy: bool) -> Itera
     def in_table() -> bool:
         return bool(table and table.delimiter)
 
-    for item in _whole_rows(lines, in_table):
-        if isinstance(item, Record):
-            yield item
-            continue
-        number, line = item
+    for number, line in _whole_rows(source.plain_lines(), in_table):
         if line is None:
             yield source.bad_record(number, TOO_LONG)
             continue
+        if _PGN_TAG.match(line) or OPENING.match(line):  # each later line could pass for a game
+            yield source.other_format(number, "; the rest of the file is passed over")
+            return
         line = plain(line) if tidy else line
         is_saved, last = bool(_MATCH_GAME.fullmatch(last[:1000])), line or last
         kept = line if _starts_with_cell(line, table) else uncommented(line)
@@ -103,7 +104,7 @@ def _headings(line: str) -> _Table | None:
 
 def begins_with_headings(source: Source) -> bool:
     """For a game whose usual format is no list."""
-    lines = source.head.decode(source.stream.encoding, "replace").lstrip("\ufeff").splitlines()
+    lines = source.stream.opening.splitlines()
     first = next(filter(None, (uncommented(line.strip()) for line in lines)), "")
     table = None if re.search(r"[\[{:]", first) else _headings(first)
     return bool(table and table.delimiter)
@@ -201,20 +202,18 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _whole_rows(
-    lines: Iterator[Line | Record], in_table: Callable[[], bool]
-) -> Iterator[Line | Record]:
+def _whole_rows(lines: Iterator[Line], in_table: Callable[[], bool]) -> Iterator[Line]:
     """Joins the lines of a quoted cell. A quote that is never closed joins nothing."""
     held: list[tuple[int, str]] = []
-    for item in lines:
-        if isinstance(item, Record) or item[1] is None or len(held) > _MOST_LINES:
-            yield from [*held, item]
+    for number, text in lines:
+        if text is None or len(held) > _MOST_LINES:
+            yield from [*held, (number, text)]
             held = []
-        elif not held and not (in_table() and _ends_in_quotes(uncommented(item[1]))):
-            yield item
+        elif not held and not (in_table() and _ends_in_quotes(uncommented(text))):
+            yield number, text
         else:
-            held.append((item[0], item[1]))
-            if not _ends_in_quotes(row := " ".join(text for _, text in held)):
+            held.append((number, text))
+            if not _ends_in_quotes(row := " ".join(part for _, part in held)):
                 yield held[0][0], row
                 held = []
     yield from held

@@ -44,6 +44,7 @@ class Input(io.RawIOBase):
                 break
         self._unread = self.head
         self.encoding = json.detect_encoding(self.head)  # which of the UTFs; it needs no JSON
+        self.opening = self.head.decode(self.encoding, "ignore").lstrip("\ufeff")
 
     def readable(self) -> bool:
         return True

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from outplay.files.text import Line
 from outplay.game.notation import quoted
 
 # In the archives of GGS, a line starts with the number of games on it.
@@ -82,3 +84,28 @@ class Tree:
             elif word != ";" and not self.fault:
                 stray = quoted(text[token.start() : at + 50])
                 self.fault = number, f"{stray} is not a property like B[f5]"
+
+
+def with_trees(lines: Iterator[Line], in_comment: Callable[[], bool]) -> Iterator[Line | Tree]:
+    """The lines of a PGN file, with a `Tree` for each game that would pass for a variation."""
+    tree: Tree | None = None
+    for number, text in lines:
+        if tree and (text is None or not tree.goes_on_in(text)):
+            yield tree
+            tree = None
+        if text is None or in_comment() or not (tree or OPENING.match(text)):
+            yield number, text
+            continue
+        at = 0
+        while at < len(text):
+            if not tree:
+                if not (opening := OPENING.match(text, at)):
+                    yield number, text[at:].lstrip(' \t",;')
+                    break
+                tree, at = Tree(number), opening.end()
+            at = tree.read(number, text, at)
+            if not tree.depth:
+                yield tree
+                tree = None
+    if tree:
+        yield tree

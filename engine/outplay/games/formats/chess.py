@@ -26,7 +26,7 @@ _RESULT = re.compile(r"(?<![^\s,;])(?:1-0|0-1|1/2-1/2)(?![^\s,;])")
 
 def read_chess(source: Source) -> Iterator[Record]:
     """A file that has headings before any game or position is a table."""
-    top = re.split(r"[/\[{]|1\.", source.head.decode(source.stream.encoding, "replace"))[0]
+    top = re.split(r"[/\[{]|1\.", source.stream.opening)[0]
     names = {name.strip(' "').lower() for name in re.split("[\t\r\n,;|]", top)[:-1]}
     if names & {*HEADINGS}:
         return map(_with_result, read_list(source, tidy=True))

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from outplay.errors import NotationError
-from outplay.files.foreign import ForeignFilter
 from outplay.files.lists import SCORE, mixed_numbers, row_record, without_decimals
 from outplay.files.records import Record, Source
 from outplay.files.rows import SEPARATORS, entries, parted
@@ -29,7 +28,7 @@ def read_scored_columns(source: Source, width: int, height: int) -> Iterator[Rec
     """Each line has the columns played, and perhaps a score, or one for each column."""
     last: _Layout | None = None
     most = (width * height + 1) // 2
-    for entry in entries(ForeignFilter(source).lines(), source, tidy=True):
+    for entry in entries(source, tidy=True):
         if isinstance(entry, Record):
             yield entry
             continue

@@ -1,4 +1,4 @@
-"""Othello's files: OBF, transcripts and PGN here, with GGF and WTHOR beside it."""
+"""Othello's files: OBF, transcripts, PGN, GGF and WTHOR."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 from outplay.errors import IllegalMoveError, NotationError, OutplayError
-from outplay.files.foreign import WTHOR_SIGNATURE
 from outplay.files.pgn import PgnReader
 from outplay.files.records import Record, Source, keep, plain
 from outplay.files.trees import Property, Tree
@@ -24,7 +23,7 @@ _RANKS = re.compile(r"((?:[1-8pP]{1,8}/){7}[1-8pP]{1,8})\s++([bw])(?:\s++-){0,2}
 
 def read_othello(source: Source) -> Iterator[Record]:
     if WTHOR_SIGNATURE.match(source.head):
-        return read_games(source)
+        return read_wthor(source)
     return _TextReader(source).read()
 
 
@@ -45,7 +44,7 @@ class _TextReader(PgnReader):
         return cast(Any, self.source.start).from_obf(re.sub(r'[,|/"]', " ", text))
 
     def ggf_record(self, tree: Tree) -> Record | None:
-        return read_game(tree, self.source)
+        return read_ggf(tree, self.source)
 
     def scored_position(self, number: int, text: str) -> Record | None:
         text = re.sub(r"\{[^{}]*+\}", " ", text)
@@ -103,9 +102,9 @@ def _margin(game: Any, text: str) -> int:
 _COLOURS = ("B", "W")
 
 
-def read_game(tree: Tree, source: Source) -> Record | None:
+def read_ggf(tree: Tree, source: Source) -> Record | None:
     """None if it is a record of some other game."""
-    if (tree.get("GM") or "othello").lower() not in ("othello", "reversi"):
+    if tree.is_sgf() or (tree.get("GM") or "othello").lower() not in ("othello", "reversi"):
         return None
     if tree.depth:
         tree.fault = tree.line, 'this GGF game stops before its ";)"'
@@ -179,19 +178,28 @@ def _play(game: Game, move: Property, place: int) -> list[int]:
 
 # The French Othello Federation's binary files of games. Numbers are little-endian.
 #
-# header 4 bytes: the century, year, month and day on which it was written 4: how many games 2: how
-# many names 2: the year of the games 1: the board's size, or 0 for 8 1: whether it holds puzzles 1:
-# depth 1: spare game 2 each: the numbers of the tournament, Black and White in the files of names
-# 1: Black's discs at the end 1: the same, with perfect play from `depth` empty squares 60: the
-# moves as 10 * row + column, both from 1, without passes and padded with zeros
+#         Bytes
+# Header    4    the century, year, month and day on which it was written
+#           4    how many games
+#           2    how many names
+#           2    the year of the games
+#           1    the board's size, or 0 for 8
+#           1    whether it holds puzzles
+#           1    depth
+#           1    spare
+# Game      2    each: the numbers of the tournament, Black and White in the files of names
+#           1    Black's discs at the end
+#           1    the same, with perfect play from `depth` empty squares
+#          60    the moves as 10 * row + column, both from 1, without passes and padded with zeros
 
 
+WTHOR_SIGNATURE = re.compile(rb"(?s)[\x13\x14].[\0-\x0c][\x01-\x1f]")  # a date
 HEADER = struct.Struct("<4xIHHBBBx")
 GAME = struct.Struct("<3H2B60s")
 _START = f"{'-' * 27}OX------XO{'-' * 27} X"
 
 
-def read_games(source: Source) -> Iterator[Record]:
+def read_wthor(source: Source) -> Iterator[Record]:
     """Files may be joined end to end. A record's `line` is its game's number."""
     source.start = cast(Any, source.start).from_obf(_START)
     file, read = source.binary(GAME.size), 0
