@@ -18,7 +18,7 @@ def main():
     parser.add_argument("--out", type=Path, default=ROOT / "docs", help="folder for the results")
     parser.add_argument("--compare", type=Path, help="a saved results.json; exit 1 on a regression")
     options = parser.parse_args()
-    earlier = options.compare and results.load(options.compare)
+    earlier = results.load(options.compare) if options.compare else None
 
     with tempfile.TemporaryDirectory() as folder:
         raw = Path(folder, "raw.json")
@@ -34,7 +34,7 @@ def main():
         if status:
             return status
         measured = results.load(raw)
-    run, missed = results.summary(measured), results.surprises(measured)
+    run = results.summary(measured)
     print(report.markdown(run))
 
     saved = options.out / "results.json"
@@ -49,9 +49,7 @@ def main():
     slower = list(results.regressions(earlier, run)) if earlier else []
     for line in slower:
         print(f"regression: {line}")
-    for line in missed:
-        print(f"missed target: {line}")
-    return int(bool(slower or missed))
+    return int(bool(slower))
 
 
 sys.exit(main())

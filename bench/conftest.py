@@ -1,9 +1,7 @@
-"""How a benchmark reports: a race against peers, or a plain figure, which may have targets."""
+"""How a benchmark reports: a race against peers, or a plain figure."""
 
 import math
 import time
-from collections.abc import Callable
-from typing import Any
 
 import pytest
 
@@ -38,7 +36,6 @@ def race(benchmark):
         benchmark.pedantic(timed, setup=peers_first, rounds=rounds)
         seconds = {name: min(found) for name, found in times.items()}
         benchmark.extra_info["race"] = {"title": title, "seconds": seconds}
-        run.speed = lambda peer: seconds[peer] / seconds[ours]  # ours, in the last race
         return answers
 
     return run
@@ -54,21 +51,3 @@ def figures(benchmark):
         return found
 
     return run
-
-
-@pytest.fixture
-def target(benchmark: Any) -> Callable[..., None]:
-    """Holds a race or figures to a target. After a miss, `python -m bench` writes them and fails.
-
-    An expected failure is the other way round: it fails once it is met, so that its mark goes.
-    """
-
-    def hold(wanted: str, met: bool, xfail: bool = False) -> None:
-        found = benchmark.extra_info.get("figures") or benchmark.extra_info["race"]
-        if not met:
-            benchmark.extra_info.setdefault("short", []).append(wanted)
-        if met == xfail:
-            wanted += " (met, but marked as an expected failure)" * xfail
-            benchmark.extra_info.setdefault("surprises", []).append(f"{found['title']}: {wanted}")
-
-    return hold

@@ -19,7 +19,6 @@ TOPICS = {
     "Playing against our own players, and the true result": "test_playing|test_strength",
     "Learning": "test_learning",
     "Compiling, memory and limits": "compil|start_against|memory|limits|with_the_table|with_depth",
-    "Against release 0.1": "test_release",
     "What each technique is worth": "technique",
 }
 # The peers of the chart, and on what terms each is raced.
@@ -59,8 +58,8 @@ def _row(run, title, main_machine):
         cells = [_time(ours), *(f"**{one}**" if " slower " in one else one for one in ratios)]
     else:
         cells = [f"{label}: {value}" for label, value in run["figures"][title].items()]
-    cells += [f"**misses its target of {wanted}**" for wanted in source["missed"]]
-    cells += [f"on {source['machine']}"] * (source["machine"] != main_machine)
+    if source["machine"] != main_machine:
+        cells.append(f"on {source['machine']}")
     return f"| {title} | {'; '.join(cells)} |"
 
 
@@ -89,7 +88,8 @@ def markdown(run):
             lines += [_row(run, title, machine) for title in titles]
             raced = {name for title, name in speeds(run) if title in titles}
             terms = [f"- {name}: {text}." for name, text in TERMS.items() if name in raced]
-            lines += ["", *terms] * bool(terms)
+            if terms:
+                lines += ["", *terms]
     return "\n".join(lines) + "\n"
 
 

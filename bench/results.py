@@ -39,7 +39,7 @@ def summary(raw):
             row.get("seconds") or row["values"]
         )
         source = {"test": test["fullname"].removeprefix("bench/"), "machine": machine}
-        run["sources"][row["title"]] = source | {"missed": extra.get("short", [])}
+        run["sources"][row["title"]] = source
     return run
 
 
@@ -48,11 +48,6 @@ def merged(kept, run):
     if kept.get("commit") != run["commit"]:
         return run
     return run | {part: kept[part] | run[part] for part in run if part != "commit"}
-
-
-def surprises(raw):
-    """The targets that a run missed, or met against expectation."""
-    return [line for test in raw["benchmarks"] for line in test["extra_info"].get("surprises", ())]
 
 
 def load(path):

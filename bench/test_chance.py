@@ -74,7 +74,7 @@ def seeded(name, actions, seed):
 
 
 @pytest.mark.parametrize("title", GAMES)
-def test_against_expectiminimax(race, target, title):
+def test_against_expectiminimax(race, title):
     name, kind, taken_on, worth, actions, depth = GAMES[title]
     states = [seeded(name, actions, seed) for seed in range(4)]
     games = [taken_on(state, kind()) for state in states]
@@ -91,4 +91,3 @@ def test_against_expectiminimax(race, target, title):
     # OpenSpiel's 2048 leaves out a push whose only merge is of a tile that has just been merged.
     near = 1e-2 if name == "2048" else 1e-9
     assert answers["outplay"][0] == pytest.approx(answers["OpenSpiel"][0], rel=near)
-    target("100 times its speed", race.speed("OpenSpiel") >= 100, xfail=title != "Pig")

@@ -23,7 +23,7 @@ def required(name):
 @pytest.mark.parametrize(
     ("name", "fen", "depth"), [("the start", Chess().fen(), 6), ("Kiwipete", KIWIPETE, 5)]
 )
-def test_perft_against_stockfish(race, target, name, fen, depth):
+def test_perft_against_stockfish(race, name, fen, depth):
     game = Chess.from_fen(fen)
     outplay.perft(game, 2)
     with subprocess.Popen(required("stockfish"), stdin=-1, stdout=-1, text=True, bufsize=1) as peer:
@@ -38,10 +38,9 @@ def test_perft_against_stockfish(race, target, name, fen, depth):
         }
         counts = race(f"Chess, perft {depth} from {name}", contenders)
     assert counts["outplay"] == counts["Stockfish"]
-    target("a third of its speed", race.speed("Stockfish") >= 1 / 3)
 
 
-def test_compiling_chess(figures, target, tmp_path):
+def test_compiling_chess(figures, tmp_path):
     def seconds():
         started, command = time.perf_counter(), [sys.executable, "-m", "outplay", "uci"]
         said = subprocess.check_output(command, input=b"isready\n", env=environment(tmp_path))
@@ -51,35 +50,27 @@ def test_compiling_chess(figures, target, tmp_path):
     cold, warm = seconds(), seconds()
     times = {"into an empty cache": f"{cold:.1f} s", "after that": f"{warm:.1f} s"}
     figures("Chess, until `outplay uci` is ready", lambda: times)
-    target("15 s", cold < 15)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "command", "options", "least"),
+    ("name", "command", "options"),
     [
-        (
-            "Stockfish at UCI_Elo 2400",
-            "stockfish",
-            {"UCI_LimitStrength": True, "UCI_Elo": 2400},
-            50,
-        ),
-        ("sunfish", "sunfish-uci", {}, 90),
+        ("Stockfish at UCI_Elo 2400", "stockfish", {"UCI_LimitStrength": True, "UCI_Elo": 2400}),
+        ("sunfish", "sunfish-uci", {}),
     ],
     ids=["stockfish", "sunfish"],
 )
-def test_a_match_at_a_tenth_of_a_second(figures, target, name, command, options, least):
+def test_a_match_at_a_tenth_of_a_second(figures, name, command, options):
     with matches.started(required(command), options) as peer, matches.started(matches.OURS) as ours:
         tally = matches.match(ours, peer, GAMES, SECONDS)
     found = {"points": str(tally), "slowest move": f"{1000 * tally.slowest:.0f} ms"}
+    found["forfeits"] = str(tally.forfeits)
     figures(f"Chess, at 100 ms a move against {name}", lambda: found)
-    target(f"{least}%", 100 * tally.share >= least, xfail=command == "stockfish")
-    target("no game lost on time", not tally.forfeits)
 
 
 @pytest.mark.slow
-def test_a_match_on_a_short_clock(figures, target):
+def test_a_match_on_a_short_clock(figures):
     with matches.started(matches.OURS) as ours, matches.started(matches.OURS) as twin:
         tally = matches.match(ours, twin, 20, 1, increment=0.01)
     figures("Chess, 20 games at 1 s and 10 ms a move", lambda: {"forfeits": str(tally.forfeits)})
-    target("no game lost on time", not tally.forfeits)

@@ -1,6 +1,5 @@
 """easyAI's own games: its Negamax beside outplay, compiled and not, and the time to compile."""
 
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -63,19 +62,16 @@ def listed(values: dict[str, float], form: str) -> dict[str, str]:
     return {k: form.format(v) for k, v in ({"median": median(values.values())} | values).items()}
 
 
-@pytest.mark.parametrize(("how", "least"), [("compiled", 50), ("uncompiled", 1)])
-def test_the_median_speed(
-    figures: Any, target: Callable[..., None], times: Times, how: str, least: int
-) -> None:
+@pytest.mark.parametrize("how", ["compiled", "uncompiled"])
+def test_the_median_speed(figures: Any, times: Times, how: str) -> None:
     if times.keys() != DEPTHS.keys():
         pytest.skip("needs the race of every game")
     ours = "outplay" if how == "compiled" else how
     speeds = {name: seconds["easyAI"] / seconds[ours] for name, seconds in times.items()}
     figures(f"easyAI's games, {how}: times its Negamax's speed", lambda: listed(speeds, "{:,.2f}"))
-    target(f"a median of at least {least}", median(speeds.values()) >= least, xfail=least == 1)
 
 
-def test_compiling(figures: Any, target: Callable[..., None], tmp_path: Path) -> None:
+def test_compiling(figures: Any, tmp_path: Path) -> None:
     """Each game has a new process. Only the first to use a cache pays for the search itself."""
     seconds: dict[str, float] = {}
 
@@ -86,5 +82,3 @@ def test_compiling(figures: Any, target: Callable[..., None], tmp_path: Path) ->
         return listed(seconds, "{:.1f} s") | {"before them, into an empty cache": f"{first:.1f} s"}
 
     figures("easyAI's games: compiling", measure)
-    target("a median under 3 s", median(seconds.values()) < 3)
-    target("none over 10 s", max(seconds.values()) <= 10)

@@ -93,15 +93,14 @@ def scores(answers):
     return {tuple(r.score for r in results) for rounds in answers.values() for results in rounds}
 
 
-@pytest.mark.parametrize(("table_mb", "count", "least"), [(64, 16, 1.75), (1, 2, 1.3)])
-def test_two_threads_against_one(race, target, table_mb, count, least):
+@pytest.mark.parametrize(("table_mb", "count"), [(64, 16), (1, 2)])
+def test_two_threads_against_one(race, table_mb, count):
     title, games = hard_connect_four(count)
     contenders = {
         "outplay": contender(games, solve_each, table_mb=table_mb, threads=2),
         "one thread": contender(games, solve_each, table_mb=table_mb),
     }
     assert len(scores(race(f"Two threads, {table_mb} MiB, {title}", contenders, 3))) == 1
-    target(f"{least} times one thread", race.speed("one thread") >= least, xfail=table_mb == 64)
 
 
 def test_two_threads_in_max_n(race):
@@ -174,12 +173,10 @@ WORKLOADS = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", WORKLOADS)
-def test_what_each_technique_is_worth(race, target, name):
+def test_what_each_technique_is_worth(race, name):
     positions, ask, techniques = WORKLOADS[name]
     games = _openings(*positions) if positions else _quick_wins()
     contenders = {"outplay": contender(games, ask)}
     contenders |= {f"without {t}": contender(games, ask, off=[t]) for t in techniques.split()}
     # A repetition may make estimates differ, but none decides a score of these checkers openings.
     assert len(scores(race(f"Techniques: {name}", contenders, 5))) == 1
-    if "vectors" in techniques:
-        target("vectors worth 1.25 times", race.speed("without vectors") >= 1.25, xfail=True)

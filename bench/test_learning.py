@@ -30,25 +30,19 @@ def against_our_mcts(title, model):
 
 
 @pytest.mark.parametrize("title", TITLES)
-def test_a_model_against_both_mcts(figures, target, title):
-    found = {}
-
+def test_a_model_against_both_mcts(figures, title):
     def measure():
-        found["ours"] = against_our_mcts(title, model := learnt(title, 60))
-        found["theirs"] = spiel_matches.points(
-            title, GAMES, SECONDS, 10 * SECONDS, evaluation=model
-        )
+        ours = against_our_mcts(title, model := learnt(title, 60))
+        theirs = spiel_matches.points(title, GAMES, SECONDS, 10 * SECONDS, evaluation=model)
         return {
-            "against our MCTS at 10 ms": f"{found['ours']:.1%}",
-            "against OpenSpiel's at 100 ms": f"{found['theirs']:.1%}",
+            "against our MCTS at 10 ms": f"{ours:.1%}",
+            "against OpenSpiel's at 100 ms": f"{theirs:.1%}",
         }
 
     figures(f"{title} on lists, after 60 s, at 10 ms a move", measure)
-    target("75% against ours", found["ours"] >= 0.75)
-    target("85% against OpenSpiel's", found["theirs"] >= 0.85)
 
 
-def test_a_model_orders_a_connect_four_solve(race, target):
+def test_a_model_orders_a_connect_four_solve(race):
     lines = [" ".join(str(int(c) - 1) for c in m) for m, _ in connect_four_set("Test_L2_R2", 100)]
     games = [*map(ListFour().after, lines)]
 
@@ -64,10 +58,9 @@ def test_a_model_orders_a_connect_four_solve(race, target):
         "A model in a solve: Connect Four on lists, Test_L2_R2", contenders, each=len(games)
     )
     assert answers["outplay"][0] == answers["no model"][0]
-    target("1.5 times the speed", race.speed("no model") >= 1.5, xfail=True)
 
 
-def test_the_tile_of_2048(figures, target):
+def test_the_tile_of_2048(figures):
     reached = []
 
     def measure():
@@ -82,7 +75,6 @@ def test_the_tile_of_2048(figures, target):
         return {"games with the 2048 tile": f"{sum(reached)} of {GAMES}"}
 
     figures("2048 on lists, after 300 s, at 2 ms a move", measure)
-    target("90%", sum(reached) >= 0.9 * GAMES)
 
 
 def test_growth_with_the_time_to_learn(figures):

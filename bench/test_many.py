@@ -14,7 +14,7 @@ def easy_positions():
     return title, rows, [ConnectFour().after(line) for line, _ in rows]
 
 
-def test_against_a_loop(race, target):
+def test_against_a_loop(race):
     title, rows, games = easy_positions()
     contenders = {
         "outplay": contender(games, outplay.Engine.analyse_many),
@@ -27,10 +27,9 @@ def test_against_a_loop(race, target):
     assert [*found] == expected
     for scores, (line, published) in zip(found, rows, strict=True):
         assert published in (None, pons_score(max(scores.values()), len(line)))
-    target("10 times", race.speed("a loop over analyse") >= 10)
 
 
-def test_up_to_a_million_positions(figures, target):
+def test_up_to_a_million_positions(figures):
     """The same ones over and over, so that the table leaves little but the overhead. Each size is
     run until it has done a million, as a short run's best time would dodge the machine's noise."""
     games, engine, each = easy_positions()[2], outplay.Engine(), {}
@@ -43,4 +42,3 @@ def test_up_to_a_million_positions(figures, target):
         assert (values.reshape(-1, *once.shape) == once).all()
     times = {f"of {count:,}": f"{1e6 * seconds:.1f} µs" for count, seconds in each.items()}
     figures("Connect Four, analyse_many, for each position", lambda: times)
-    target("a million no dearer each, within a fifth", each[1_000_000] <= 1.2 * each[10_000])

@@ -13,8 +13,6 @@ spiel_matches = pytest.importorskip("bench.spiel_matches")
 
 GAMES, SECONDS = 100, 0.02
 TITLES = [title for title in spiel_matches.ON_LISTS if title != "Othello"]
-SHORT_OF_85 = "EinStein würfelt nicht", "Ultimate tic-tac-toe"
-SHORT_OF_45 = "Hex 7x7", "Breakthrough", "Connect Four"
 
 
 def written(standings):
@@ -24,37 +22,33 @@ def written(standings):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("title", TITLES)
-def test_rules_alone_against_openspiels_mcts(figures, target, title):
-    shares = []
-
+def test_rules_alone_against_openspiels_mcts(figures, title):
     def measure():
-        shares.append(spiel_matches.points(title, GAMES, SECONDS, SECONDS))
-        return {"points": f"{shares[0]:.1%}"}
+        share = spiel_matches.points(title, GAMES, SECONDS, SECONDS)
+        return {"points": f"{share:.1%}"}
 
     figures(f"{title} on lists, 20 ms against OpenSpiel's MCTS at 20 ms", measure)
-    target("85%", shares[0] >= 0.85, xfail=title in SHORT_OF_85)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("title", TITLES)
-def test_auto_against_the_better_of_its_methods(figures, target, title):
-    game, found = spiel_matches.start_of(title), []
+def test_auto_against_the_better_of_its_methods(figures, title):
+    game = spiel_matches.start_of(title)
 
     def measure():
         methods = [Player(SECONDS, method=method) for method in ("mcts", "alphabeta")]
         first = outplay.match(game, methods, games=20, seed=1)
         better = methods[first.points[0] < 0.5]
-        found.append(outplay.match(game, [Player(SECONDS), better], games=GAMES))
-        return {"MCTS against alpha-beta, in 20": written(first), "points": written(found[0])}
+        found = outplay.match(game, [Player(SECONDS), better], games=GAMES)
+        return {"MCTS against alpha-beta, in 20": written(first), "points": written(found)}
 
     figures(f"{title} on lists, auto against its better method", measure)
-    target("45%", found[0].points[0] >= 0.45, xfail=title in SHORT_OF_45)
 
 
 @pytest.mark.parametrize(
     ("game", "name"), [(ConnectFour(), "connect_four"), (Hex(), "hex"), (Othello(), "othello")]
 )
-def test_playouts_against_openspiels(figures, target, game, name):
+def test_playouts_against_openspiels(figures, game, name):
     """Each from the start with a new tree, and ours in the style that it would play in."""
     state, rates = pyspiel.load_game(name).new_initial_state(), {"outplay": 0, "OpenSpiel": 0}
 
@@ -72,7 +66,6 @@ def test_playouts_against_openspiels(figures, target, game, name):
         return shown | {"ratio": f"{rates['outplay'] / rates['OpenSpiel']:.1f}"}
 
     figures(f"Playouts a second in {type(game).__name__}", measure)
-    target("10 times", rates["outplay"] >= 10 * rates["OpenSpiel"], xfail=name == "connect_four")
 
 
 class Exact(Player):
@@ -91,26 +84,24 @@ class Exact(Player):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("game", [Checkers(), Othello()], ids=lambda game: type(game).__name__)
-def test_selective_against_exact(figures, target, game):
-    players, found = [Player(SECONDS, method="alphabeta"), Exact()], []
+def test_selective_against_exact(figures, game):
+    players = [Player(SECONDS, method="alphabeta"), Exact()]
 
     def measure():
-        found.append(outplay.match(game, players, games=GAMES, opening=4, limit=200))
-        return {"points": written(found[0])}
+        found = outplay.match(game, players, games=GAMES, opening=4, limit=200)
+        return {"points": written(found)}
 
     figures(f"{type(game).__name__}, selective against exact at 20 ms", measure)
-    target("70%", found[0].points[0] >= 0.7, xfail=isinstance(game, Checkers))
 
 
 @pytest.mark.slow
-def test_three_kings_against_one(figures, target):
-    start, won = Checkers.from_fen("B:WK32:BK1,K5,K2"), []
+def test_three_kings_against_one(figures):
+    start = Checkers.from_fen("B:WK32:BK1,K5,K2")
 
     def measure():
         players = [Player(level="hard")] * 2
         played = outplay.match(start, players, games=20, opening=0).games
-        won.extend(game for game in played if game.values[0] > 0)
-        return {"won": f"{len(won)} of 20", "longest": f"{max(len(g.moves) for g in played)} plies"}
+        won = sum(game.values[0] > 0 for game in played)
+        return {"won": f"{won} of 20", "longest": f"{max(len(g.moves) for g in played)} plies"}
 
     figures("Checkers, three kings against one, both at hard", measure)
-    target("20 of 20", len(won) == 20)

@@ -4,7 +4,7 @@ from bench import report, results
 
 
 def run_of(commit, title, seconds, test="test_solvers.py::test_against_bitbully"):
-    source = {"test": test, "machine": "an abacus", "missed": ["2 times"]}
+    source = {"test": test, "machine": "an abacus"}
     parts = {"races": {title: seconds}, "figures": {}, "sources": {title: source}}
     return {"commit": commit, "versions": {}} | parts
 
@@ -18,10 +18,7 @@ def test_rows_of_another_commit_are_dropped():
 def test_a_loss_is_shown_against_the_peers_better_call_with_its_terms():
     run = run_of("a", "Deep", {"outplay": 6, "BitBully mtdf": 12, "BitBully nullWindow": 2})
     page = report.markdown(run)
-    assert (
-        "| Deep | 6 s; **3.0\u00d7 slower than BitBully**; **misses its target of 2 times** |"
-        in page
-    )
+    assert "| Deep | 6 s; **3.0\u00d7 slower than BitBully** |" in page
     assert f"- BitBully: {report.TERMS['BitBully']}." in page
 
 

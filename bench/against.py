@@ -1,0 +1,115 @@
+"""Compares the working tree's speed with a commit's, on a few uses of the public API.
+
+Each side has a process of its own. They take turns, and the best round of each counts.
+"""
+
+import argparse
+import contextlib
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import outplay
+from bench.results import ROOT
+from outplay import games
+
+
+class Workload(NamedTuple):
+    start: Callable[[], outplay.Game]
+    plies: int  # of seeded play, which lead to each position
+    positions: int
+    depth: int | None = None  # None solves
+    repeats: int = 1
+
+
+WORKLOADS = {
+    "a warm solve of a few nodes": Workload(lambda: games.TicTacToe(), 6, 1, repeats=2000),
+    "Connect Four solves": Workload(lambda: games.ConnectFour(), 12, 30),
+    "Othello solves, 16 empty squares": Workload(lambda: games.Othello(), 44, 20),
+    "Kalah solves": Workload(lambda: games.Kalah(6, 3), 3, 2),
+    "checkers to depth 11": Workload(lambda: games.Checkers(), 6, 10, depth=11),
+}
+
+
+def position(workload: Workload, rng: random.Random) -> outplay.Game:
+    while True:
+        game = workload.start()
+        for _ in range(workload.plies):
+            if not game.is_over():
+                game.play(rng.choice(sorted(game.moves())))
+        if not game.is_over():
+            return game
+
+
+def timed(workload: Workload) -> tuple[float, list[str]]:
+    """The seconds for each call, from a fresh table, and the scores."""
+    rng = random.Random(0)
+    positions = [position(workload, rng) for _ in range(workload.positions)]
+    engine = outplay.Engine(compiled=True)
+    engine.prepare(positions[0])
+    calls = positions * workload.repeats
+    started = time.perf_counter()
+    if workload.depth is None:
+        results = [engine.solve(game) for game in calls]
+    else:
+        results = [engine.search(game, depth=workload.depth) for game in calls]
+    seconds = time.perf_counter() - started
+    return seconds / len(calls), [str(result.score) for result in results]
+
+
+def serve() -> None:
+    """Times each workload that is named on standard input, with the outplay on the path."""
+    for name in sys.stdin:
+        print(json.dumps(timed(WORKLOADS[name.strip()])), flush=True)
+
+
+def server(tree: Path) -> subprocess.Popen[str]:
+    command = [sys.executable, "-c", "from bench.against import serve; serve()"]
+    env = os.environ | {"PYTHONPATH": str(tree / "engine")}
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, cwd=ROOT, env=env, stdin=pipe, stdout=pipe, text=True)
+
+
+def ask(side: subprocess.Popen[str], name: str) -> Any:
+    assert side.stdin and side.stdout
+    print(name, file=side.stdin, flush=True)
+    if not (answer := side.stdout.readline()):
+        sys.exit(f"{name}: one side failed")
+    return json.loads(answer)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench.against", description=__doc__)
+    parser.add_argument("commit")
+    parser.add_argument("-k", default="", help="run only the workloads with this in their name")
+    parser.add_argument("--rounds", type=int, default=7, help="turns for each side")
+    options = parser.parse_args()
+    names = [name for name in WORKLOADS if options.k.lower() in name.lower()]
+    if not names or options.rounds < 1:
+        parser.error(f"nothing to run; the workloads are: {'; '.join(WORKLOADS)}")
+    command = ["git", "archive", options.commit, "engine"]
+    archive = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE)
+    if archive.returncode:
+        sys.exit(archive.returncode)
+
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        subprocess.run(["tar", "x"], cwd=folder, input=archive.stdout, check=True)
+        sides = [stack.enter_context(server(tree)) for tree in (folder, ROOT)]
+        print(f"{'':34}{options.commit[:12]:>15}{'working tree':>15}   speed")
+        for name in names:
+            rounds = [[ask(side, name) for side in sides] for _ in range(options.rounds)]
+            (old, old_scores), (new, new_scores) = map(min, zip(*rounds, strict=True))
+            note = "" if old_scores == new_scores else "  the scores differ"
+            print(f"{name:34}{1e6 * old:12,.1f} µs{1e6 * new:12,.1f} µs{old / new:8.2f}{note}")
+
+
+if __name__ == "__main__":
+    main()
