@@ -20,6 +20,7 @@ from outplay.learning import model_file
 from outplay.learning.survey import survey
 from outplay.learning.training import architecture_for, untrained
 from outplay.naive import minimax
+from outplay.storage import container
 from tests.engine import test_strangers
 from tests.oracle import random_position
 
@@ -183,10 +184,12 @@ def test_other_settings_are_refused():
 
 def with_header(change):
     content = KEPT.read_bytes()
-    size = model_file.START.unpack_from(content)[2]
+    size = container.START.unpack_from(content)[2]
     header = json.dumps(change(json.loads(content[24 : 24 + size]))).encode()
     body = (
-        model_file.START.pack(model_file.MAGIC, 1, len(header)) + header + content[24 + size : -4]
+        container.START.pack(model_file.FILE.magic, 1, len(header))
+        + header
+        + content[24 + size : -4]
     )
     return body + struct.pack("<I", zlib.crc32(body))
 
@@ -204,7 +207,7 @@ def nested(depth, length):
         (lambda: KEPT.read_bytes()[:18], "checksum"),
         (lambda: KEPT.read_bytes()[:-9], "checksum"),
         (lambda: KEPT.read_bytes() + b"\n", "checksum"),
-        (lambda: model_file.MAGIC + b"\2" + KEPT.read_bytes()[17:], "format 2.*upgrade"),
+        (lambda: model_file.FILE.magic + b"\2" + KEPT.read_bytes()[17:], "format 2.*upgrade"),
         (lambda: with_header(lambda h: h | {"players": 3}), "other weights"),
         (lambda: with_header(lambda h: h | {"spread": "1"}), "makes no sense"),
         (lambda: with_header(lambda h: h | {"shape": nested(9, 9999)}), "makes no sense"),

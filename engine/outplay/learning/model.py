@@ -66,15 +66,7 @@ class Model:
     def load(cls, path: str | os.PathLike[str]) -> Model:
         from outplay.learning import model_file
 
-        file = paths.named(path, "a model")
-        try:
-            if file.exists() and not file.is_file():
-                raise model_file.ModelError(f"cannot read {file}: it is not a file")
-            with file.open("rb") as opened:
-                content = opened.read(model_file.LARGEST_FILE)
-        except OSError as error:
-            raise model_file.ModelError(f"cannot read {file}: {error.strerror}") from None
-        return cls(model_file.from_bytes(str(file), content))
+        return cls(model_file.read_file(paths.named(path, "a model")))
 
     def __reduce__(self) -> tuple[object, ...]:
         from outplay.learning import model_file

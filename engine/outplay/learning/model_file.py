@@ -3,33 +3,32 @@
 from __future__ import annotations
 
 import itertools
-import json
 import math
-import struct
-import zlib
 from operator import index
+from pathlib import Path
 from typing import Any
 
 import numpy
 
 from outplay.errors import OutplayError
 from outplay.game.arguments import MOST_PLAYERS
-from outplay.game.fingerprints import Fingerprint
 from outplay.learning import shapes
 from outplay.learning.network import Architecture, Network
 from outplay.searches.nnue import BIAS
 from outplay.searches.simd import HIDDEN
 from outplay.searches.worker import MOST_FEATURES
+from outplay.storage import paths
+from outplay.storage.container import SUM, Container, checksum
 
-MAGIC, FORMAT = b"outplay model\r\n\0", 1
-START = struct.Struct("<16sII")  # the magic, the format and the header's length
-SUM = struct.Struct("<I")
 LARGEST_FILE = 64 << 20
 GRAIN, LARGEST_WEIGHT = 1 << 12, 1024.0
 
 
 class ModelError(OutplayError):
     """A model cannot be made, read or written."""
+
+
+FILE = Container("model", paths.MODEL_MAGIC, "`outplay learn` or Model.save", ModelError)
 
 
 def rounded(architecture: Architecture, weights: Any) -> Network:
@@ -45,37 +44,28 @@ def to_bytes(network: Network) -> bytes:
         "settings": dict(architecture.settings),
         "shape": shapes.to_json(architecture.shape),
     }
-    fields |= {"fingerprint": network.rules.to_json()} if network.rules else {}
-    header = json.dumps(fields).encode()
     weights = numpy.frombuffer(network.weights, numpy.float32)[BIAS * HIDDEN :].astype("<f2")
-    content = START.pack(MAGIC, FORMAT, len(header)) + header + weights.tobytes()
-    return content + SUM.pack(zlib.crc32(content))
+    content = FILE.head(fields, network.rules) + weights.tobytes()
+    return content + checksum(content)
+
+
+def read_file(path: Path) -> Network:
+    with FILE.opened(path) as file:
+        content = file.read(LARGEST_FILE)
+    return from_bytes(str(path), content)
 
 
 def from_bytes(name: str, content: bytes) -> Network:
-    if content[: len(MAGIC)] != MAGIC:
-        raise ModelError(f"{name}: this is not a model; `outplay learn` or Model.save writes one")
-    _, version, size = START.unpack(content[: START.size].ljust(START.size))
-    if version != FORMAT and len(content) >= START.size:
-        raise ModelError(
-            f"{name}: the model is of format {version}, and this outplay reads format {FORMAT}; "
-            "upgrade outplay, unless the file is damaged"
-        )
-    damaged, body = f"{name}: the model is damaged", content[: -SUM.size]
-    if content[-SUM.size :] != SUM.pack(zlib.crc32(body)):
-        raise ModelError(f"{damaged}: it has been cut short or changed, and fails its checksum")
-    try:
-        fields = json.loads(body[START.size : START.size + size])
-        rules = (
-            Fingerprint.from_json(fields.pop("fingerprint")) if "fingerprint" in fields else None
-        )
+    head_length = FILE.head_length(name, content)
+    summed = content[: -SUM.size]
+    if content[-SUM.size :] != checksum(summed):
+        raise FILE.damaged(name, "it has been cut short or changed, and fails its checksum")
+    with FILE.header(name, summed[:head_length]) as (fields, rules):
         architecture = _architecture(fields)
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
-        raise ModelError(f"{damaged}: its header makes no sense") from None
-    if len(stored := body[START.size + size :]) != 2 * HIDDEN * (architecture.rows - BIAS):
-        raise ModelError(f"{damaged}: it has other weights than its header names")
+    if len(stored := summed[head_length:]) != 2 * HIDDEN * (architecture.rows - BIAS):
+        raise FILE.damaged(name, "it has other weights than its header names")
     if not numpy.isfinite(weights := numpy.frombuffer(stored, "<f2")).all():
-        raise ModelError(f"{damaged}: a weight is not a number")
+        raise FILE.damaged(name, "a weight is not a number")
     return Network(
         architecture, bytes(4 * HIDDEN * BIAS) + weights.astype(numpy.float32).tobytes(), rules
     )

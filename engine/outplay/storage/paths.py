@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from outplay.errors import ArgumentError
 
@@ -23,8 +23,9 @@ class Kind(NamedTuple):
     recognises: Callable[[Path], bool]
 
 
-MODEL = Kind("a model", lambda file: head(file).startswith(b"outplay model\r\n\0"))
-TABLEBASE = Kind("a tablebase", lambda file: head(file).startswith(b"outplay table\r\n\0"))
+MODEL_MAGIC, TABLEBASE_MAGIC = b"outplay model\r\n\0", b"outplay table\r\n\0"
+MODEL = Kind("a model", lambda file: head(file).startswith(MODEL_MAGIC))
+TABLEBASE = Kind("a tablebase", lambda file: head(file).startswith(TABLEBASE_MAGIC))
 
 
 def named(path: object, owner: str) -> Path:
@@ -74,9 +75,8 @@ def destination(path: str | os.PathLike[str], kind: Kind, force: bool) -> Path:
                 raise ArgumentError(f"cannot write {file}: {objection}")
             if not stat.S_ISREG(found.st_mode):
                 return file
-        with _draft(Path(os.path.realpath(file))) as (_, opened):
-            opened.write(b"\0")  # a full disk may have room for an empty file
-            opened.flush()
+        with _draft(Path(os.path.realpath(file))) as draft:
+            draft.write_bytes(b"\0")  # a full disk may have room for an empty file
     return file
 
 
@@ -112,23 +112,32 @@ def write_whole(path: Path, content: Iterable[bytes | memoryview]) -> None:
         elif path.exists() and not path.is_file():  # a pipe or a device must stay one
             path.write_bytes(b"".join(content))
         else:
-            with _draft(target := Path(os.path.realpath(path))) as (draft, file):
+            with replacing(path) as draft, draft.open("wb") as file:
                 with contextlib.suppress(OSError):  # there may be no file yet
-                    draft.chmod(target.stat().st_mode)
+                    draft.chmod(path.stat().st_mode)
                 file.writelines(content)
                 file.flush()
                 os.fsync(file.fileno())
-                file.close()
-                draft.replace(target)
 
 
 @contextlib.contextmanager
-def _draft(target: Path) -> Iterator[tuple[Path, BinaryIO]]:
-    """A new file beside the target, which is gone afterwards."""
+def replacing(path: Path, unless: Callable[[], bool] = lambda: False) -> Iterator[Path]:
+    """A draft to write and close. It then takes the file's place in one step, `unless` by then
+    it should not."""
+    target = Path(os.path.realpath(path))
+    with _draft(target) as draft:
+        yield draft
+        if not unless():
+            draft.replace(target)
+
+
+@contextlib.contextmanager
+def _draft(target: Path) -> Iterator[Path]:
+    """A free name beside the target. No file is left under it."""
     draft = target.with_name(f"{target.name[:40]}.{os.getpid()}.{threading.get_ident()}.new")
     try:
-        with draft.open("wb") as file:
-            yield draft, file
+        draft.unlink(missing_ok=True)  # a process that was killed may have had the same number
+        yield draft
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()

@@ -155,26 +155,23 @@ class Store:
     def create(self, about: dict[str, Any]) -> None:
         """The file appears whole or not at all, at the far end of any symbolic links."""
         target = Path(os.path.realpath(self.path))
-        draft = target.with_name(f"{target.name}.{os.getpid()}.new")
         with self._guard():
             if target.is_symlink():
                 raise self.error("its symbolic links lead in a circle")
             if not target.parent.is_dir():
                 raise self.error("its folder does not exist")
-            try:
-                draft.unlink(missing_ok=True)
-                with contextlib.closing(sqlite3.connect(draft)) as connection, connection:
-                    connection.execute("PRAGMA journal_mode = MEMORY")
-                    connection.execute("BEGIN")
-                    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                    connection.execute(f"PRAGMA user_version = {FORMAT}")
-                    for statement in SCHEMA:
-                        connection.execute(statement)
-                    _write_about(connection, about)
-                if not self.exists():
-                    draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+            with (
+                paths.replacing(target, unless=self.exists) as draft,
+                contextlib.closing(sqlite3.connect(draft)) as connection,
+                connection,
+            ):
+                connection.execute("PRAGMA journal_mode = MEMORY")
+                connection.execute("BEGIN")
+                connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                connection.execute(f"PRAGMA user_version = {FORMAT}")
+                for statement in SCHEMA:
+                    connection.execute(statement)
+                _write_about(connection, about)
 
     def about(self) -> dict[str, Any]:
         rows = self._query("SELECT name, value, checksum FROM about")

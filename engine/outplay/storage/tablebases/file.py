@@ -1,12 +1,10 @@
-"""A tablebase's file, in format 1."""
+"""A tablebase's file, in format 1: a container whose body is checked block by block."""
 
 from __future__ import annotations
 
 import contextlib
-import json
 import mmap
 import os
-import struct
 import zlib
 from collections.abc import Iterator
 from operator import index
@@ -19,11 +17,10 @@ from outplay.game.stable_hash import EVERYTHING, HashScheme, Part
 from outplay.searches.memory import Region
 from outplay.searches.tablebase_index import length_for
 from outplay.storage import paths
+from outplay.storage.container import SUM, Container, checksum
 from outplay.storage.tablebases.contents import About, Contents, Section
 
-MAGIC, FORMAT = b"outplay table\r\n\0", 1
-START = struct.Struct("<16sII")  # the magic, the format and the header's length
-SUM = struct.Struct("<I")
+FILE = Container("tablebase", paths.TABLEBASE_MAGIC, "Tablebase.save", TablebaseError)
 BLOCK = 1 << 14  # bytes
 READ_AT_ONCE = 4 << 20  # a smaller file is read, and so checked, when it is opened
 
@@ -44,18 +41,16 @@ def pieces(
     contents: Contents, sketch: Any, rules: Fingerprint | None
 ) -> Iterator[bytes | memoryview]:
     """Each block's checksum starts from the header's plus its own place in the file."""
-    recorded = {"fingerprint": rules.to_json()} if rules else {}
     about = contents.about._asdict()
     about["labelling"] = about.pop("hash_scheme")
-    header = json.dumps(about | {"sketch": sketch} | recorded).encode()
-    head = START.pack(MAGIC, FORMAT, len(header)) + header
+    head = FILE.head(about | {"sketch": sketch}, rules)
     seed, at = zlib.crc32(head), len(head) + SUM.size
-    yield head + SUM.pack(seed)
+    yield head + checksum(head)
     for section in contents[1:]:
         content = section.whole().bytes[: 8 * len(section)]
         for start in range(0, len(content), BLOCK):
             yield (block := content[start : start + BLOCK])
-            yield SUM.pack(zlib.crc32(block, seed + at & 0xFFFFFFFF))
+            yield checksum(block, seed + at)
             at += len(block) + SUM.size
 
 
@@ -70,19 +65,17 @@ class _Source:
     """A file's bytes."""
 
     def __init__(self, name: str, content: bytes | mmap.mmap) -> None:
-        self.name, self.content, self.seed = name, content, 0
-
-    def damaged(self, detail: str) -> TablebaseError:
-        return TablebaseError(f"{self.name}: the tablebase is damaged: {detail}")
+        self.name, self.content = name, content
+        self.seed = 0  # the header's checksum
 
     def checked(self, at: int, size: int, seed: int) -> bytes:
         content, end = self.content, at + size + SUM.size
         # To touch a mapping past the end of a file that has since shrunk would end the process.
         if end > (content.size() if isinstance(content, mmap.mmap) else len(content)):
-            raise self.damaged("it has been cut short")
+            raise FILE.damaged(self.name, "it has been cut short")
         block = content[at:end]
-        if block[size:] != SUM.pack(zlib.crc32(block[:size], seed & 0xFFFFFFFF)):
-            raise self.damaged(f"bytes {at:,} to {end:,} do not match their checksum")
+        if block[size:] != checksum(block[:size], seed):
+            raise FILE.damaged(self.name, f"bytes {at:,} to {end:,} do not match their checksum")
         return block[:size]
 
 
@@ -98,8 +91,9 @@ class _StoredSection(Section):
         return super().__getitem__(at)
 
     def whole(self) -> Region:
-        for block in range(len(self._is_read)) if 0 in self._is_read else ():
-            self._read(block)
+        if 0 in self._is_read:
+            for block in range(len(self._is_read)):
+                self._read(block)
         return self.region
 
     def _read(self, block: int) -> None:
@@ -112,50 +106,35 @@ class _StoredSection(Section):
 
 
 def read_file(path: Path) -> tuple[Contents, Any, Fingerprint | None]:
-    try:
-        if path.exists() and not path.is_file():
-            raise TablebaseError(f"cannot read {path}: it is not a file")
-        with path.open("rb") as file:
-            is_small = path.stat().st_size <= READ_AT_ONCE
-            content = (
-                file.read() if is_small else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            )
-    except OSError as error:
-        raise TablebaseError(f"cannot read {path}: {error.strerror}") from None
+    content: bytes | mmap.mmap
+    with FILE.opened(path) as file:
+        if path.stat().st_size <= READ_AT_ONCE:
+            content = file.read()
+        else:
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     return read(str(path), content)
 
 
 def read(name: str, content: bytes | mmap.mmap) -> tuple[Contents, Any, Fingerprint | None]:
     """The contents, the sketch of the root, and the rules, which an earlier release left out."""
     source = _Source(name, content)
-    if content[: len(MAGIC)] != MAGIC:
-        raise TablebaseError(f"{name}: this is not a tablebase; Tablebase.save writes one")
-    _, version, size = START.unpack(content[: START.size].ljust(START.size))
-    if version != FORMAT and len(content) >= START.size:
-        raise TablebaseError(
-            f"{name}: the tablebase is of format {version}, and this outplay reads format "
-            f"{FORMAT}; upgrade outplay, unless the file is damaged"
-        )
-    head = source.checked(0, START.size + size, 0)
-    try:
-        fields = json.loads(head[START.size :])
-        rules = (
-            Fingerprint.from_json(fields.pop("fingerprint")) if "fingerprint" in fields else None
-        )
-        sketch, about = fields.pop("sketch"), _about(fields)
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
-        raise source.damaged("its header makes no sense") from None
-    source.seed, starts, lengths = zlib.crc32(head), [len(head) + SUM.size], _lengths(about)
+    head = source.checked(0, FILE.head_length(name, content), 0)
+    with FILE.header(name, head) as (fields, rules):
+        sketch = fields.pop("sketch")
+        about = _about(fields)
+    source.seed = zlib.crc32(head)
+    starts, lengths = [len(head) + SUM.size], _lengths(about)
     for length in lengths:
         starts.append(starts[-1] + 8 * length + SUM.size * -(-8 * length // BLOCK))
     if len(content) != starts[-1]:
         fault = (
             "it has been cut short" if len(content) < starts[-1] else "something follows its end"
         )
-        raise source.damaged(f"{fault}: it has {len(content):,} bytes, not {starts[-1]:,}")
+        raise FILE.damaged(name, f"{fault}: it has {len(content):,} bytes, not {starts[-1]:,}")
     sections = [_StoredSection(source, starts[at], lengths[at]) for at in (0, 1)]
-    for section in sections if isinstance(content, bytes) else ():
-        section.whole()
+    if isinstance(content, bytes):
+        for section in sections:
+            section.whole()
     return Contents(about, *sections), sketch, rules
 
 
