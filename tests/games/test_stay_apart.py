@@ -7,7 +7,7 @@ from outplay import games
 from outplay.games.registry import BUILT_IN
 from tests.sources import MODULES, imported
 
-TABLES = {"outplay.adapters.grid_games", "outplay.adapters.spiel_games"}
+TABLES = {"outplay.adapters.shared", "outplay.adapters.spiel_games"}
 UCI = "outplay.adapters.uci"
 OUTSIDE = {name for name in MODULES if not name.startswith(("outplay.games", UCI))}
 

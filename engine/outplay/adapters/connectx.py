@@ -8,8 +8,7 @@ from concurrent import futures
 from time import perf_counter
 from typing import Any
 
-from outplay.adapters.grid_games import connect_position
-from outplay.adapters.shared import shared_player
+from outplay.adapters.shared import connect_position, shared_player
 from outplay.errors import ArgumentError
 from outplay.game.base import Game
 from outplay.play.player import Player

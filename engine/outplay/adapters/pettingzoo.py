@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from outplay.adapters.grid_games import PETTINGZOO_POSITIONS
-from outplay.adapters.shared import checked_time, shared_player
+from outplay.adapters.shared import PETTINGZOO_POSITIONS, checked_time, shared_player
 from outplay.errors import ArgumentError
 
 __all__ = ["act"]

@@ -92,7 +92,9 @@ def go_limits(words: list[str], player: int, overhead: float) -> GoLimits:
         else:
             values.append(word)
     numbers = {name: _number(name, given[name]) for name in _NUMBERS if name in given}
-    share, most, side = math.inf, math.inf, "wb"[player]
+    share = math.inf
+    most = math.inf
+    side = "wb"[player]
     if f"{side}time" in numbers:
         left, more = numbers[f"{side}time"] / 1000 - overhead, numbers.get(f"{side}inc", 0) / 1000
         to_go = min(max(numbers.get("movestogo", 0), 0) or MOVES_TO_GO, MOVES_TO_GO)
@@ -252,7 +254,9 @@ OPTIONS = {option.name.lower(): option for option in (HASH, THREADS, LINES, OVER
 class Dialogue:
     def __init__(self, write: Callable[[str], object], model: Any) -> None:
         evaluator_for(model, Chess())  # a model of another game is refused at once
-        self._write, self._model, self._pen = write, model, threading.Lock()
+        self._write = write
+        self._model = model
+        self._pen = threading.Lock()
         self._values = {option: option.usual for option in OPTIONS.values()}
         self._board: Board | None = Board()
         self._state: EngineState | None = None

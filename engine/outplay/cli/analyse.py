@@ -76,7 +76,8 @@ def analyse(
     progress.hint = "" if judge.limited else "(--time sets a limit)"
     if (output or scheduler) and (review or time is not None or not inputs.many):
         raise ArgumentError("--output and --scheduler need --file, and take no --review or --time")
-    output = output and export.destination(output, force)
+    if output:
+        output = export.destination(output, force)
     in_batches = inputs.many and time is None and bool(scheduler or not inputs.may_wait)
 
     def is_reviewed(entry: Entry) -> bool:

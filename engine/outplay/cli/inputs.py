@@ -34,7 +34,9 @@ class Inputs:
     def __init__(self, start: Game, position: str | None, file: str | None) -> None:
         if position is not None and file is not None:
             raise ArgumentError("give either POSITION or --file, not both")
-        self._start, self._position, self._file = start, position or "", file
+        self._start = start
+        self._position = position or ""
+        self._file = file
         self._failed = False
         self.many = file is not None
         # Reading ahead of the answers would leave a person, or a program, waiting for them.

@@ -79,7 +79,7 @@ def match(
         file = scribe.destination(save, force)
 
     def finish(found: Standings) -> None:
-        found.names = [words[0] + f":model={model}" * bool(model), *words[1:]]
+        found.names = [f"{words[0]}:model={model}" if model else words[0], *words[1:]]
 
         def show() -> None:
             if json:

@@ -1,4 +1,4 @@
-"""Lines of results and complaints. Text is written as it is, and never read as markup."""
+"""The command's standard streams. Text is written as it is, and never read as markup."""
 
 from __future__ import annotations
 
@@ -72,9 +72,6 @@ def _write(stream: TextIO, text: str) -> None:
         # Python flushes once more as it exits, and that must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         raise typer.Exit(HUNG_UP if is_hung_up else CLOSED_PIPE) from None
-
-
-# Readies the standard streams for a run of the command.
 
 
 _WAIT_SECONDS = 0.1

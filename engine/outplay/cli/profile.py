@@ -64,7 +64,7 @@ def profile(
     from outplay.profiling import outputs
 
     board = load_position(load_game(game, settings), position)
-    file = output and outputs.destination(output, force)
+    file = outputs.destination(output, force) if output else None
     compiled = False if plain else None
     who = None if player is None else make_player(player, time, table_mb=table_mb)
     with Progress("profiling"):
@@ -138,7 +138,7 @@ def bench(
     if solve and depth is not None:
         raise ArgumentError("--solve searches to the end, so it cannot go with --depth")
     board = load_position(load_game(game, settings), position)
-    file = output and comparison.destination(output, force)
+    file = comparison.destination(output, force) if output else None
     with Progress("comparing"):
         if depth is None and not solve and board.DEPTH is not None:
             depth = ladder.affordable_depth(board, board.DEPTH)

@@ -90,7 +90,8 @@ class Judge:
             return [move, *self.engine.solve(child, weak=self.weak).pv]
         if self.depth == 1:
             return [move]
-        depth, time = self.depth and self.depth - 1, self.time and self.time * LINE_SHARE
+        depth = self.depth - 1 if self.depth else self.depth
+        time = None if self.time is None else self.time * LINE_SHARE
         return [move, *self.engine.search(child, depth=depth, time=time).pv]
 
     def turn(self, number: int, game: Game, move: Any) -> Turn:

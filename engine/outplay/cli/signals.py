@@ -1,4 +1,4 @@
-"""SIGTERM and a hang-up stop a verb as Ctrl-C does, so that it can keep its work."""
+"""Stopping a verb and keeping its work. SIGTERM and a hang-up stop it as Ctrl-C does."""
 
 from __future__ import annotations
 

@@ -84,7 +84,7 @@ def tabulate(
 ) -> None:
     """Solve every position that can be reached, working back from the ends."""
     root = load_position(load_game(game, settings), position)
-    file = path and paths.destination(path, paths.TABLEBASE, force)
+    file = paths.destination(path, paths.TABLEBASE, force) if path else None
     with Progress("tabulating") as progress:
         table = outplay.tabulate(
             root, merge=merge, memory_mb=memory_mb, threads=threads, progress=progress.update
@@ -96,7 +96,7 @@ def tabulate(
         if json:
             whole = {"positions": len(table), "counts": table.counts, "longest": table.longest}
             answer = {"position": position or "", "move": move} | score_fields(score)
-            say_json(answer | whole | {"path": path and str(path)})
+            say_json(answer | whole | {"path": str(path) if path else None})
             return
         say(f"positions  {len(table):,}")
         if counts := table.counts:
@@ -144,7 +144,8 @@ def learn(
         if json:
             say_json(report._asdict())
         else:
-            told = f"  {shown} in {games} game" + "s" * (games > 1) if games else ""
+            noun = "games" if games > 1 else "game"
+            told = f"  {shown} in {games} {noun}" if games else ""
             say(f"{seconds:5.0f} s  {positions:>12,} positions{told}")
 
     model = None

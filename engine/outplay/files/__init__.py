@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from outplay.errors import ArgumentError, GameError
 from outplay.files.lists import read_list
@@ -49,8 +49,14 @@ def _open_and_read(path: str | None, start: Game) -> Iterator[Record]:
 
 
 def _read(source: Source) -> Iterator[Record]:
-    own = read_match(source) if is_match(source) else source.start.copy().outplay_read_file(source)
-    for record in read_list(source) if own is None else own:
+    records: Iterable[Record] | None
+    if is_match(source):
+        records = read_match(source)
+    else:
+        records = source.start.copy().outplay_read_file(source)
+    if records is None:
+        records = read_list(source)
+    for record in records:
         if not isinstance(record, Record):
             raise GameError(
                 f"{type(source.start).__name__}.outplay_read_file() must give records, such as "

@@ -86,7 +86,9 @@ def _added_line(source: Source, number: int, text: str) -> Record:
 
 def _checked_game(source: Source, number: int, text: str, above: re.Match[str]) -> Record:
     """The reader may have been given the game's start, or the match's."""
-    plies, check, line, refused = int(above[1]), above[2], uncommented(text), None
+    plies, check = int(above[1]), above[2]
+    line = uncommented(text)
+    refused = None
     other = f"{above[3]} {line}" if above[3] else " ".join(line.split()[-plies:])
     for reading in dict.fromkeys([text, line, other]):
         record = source.position(number, reading)

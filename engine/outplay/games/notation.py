@@ -1,4 +1,4 @@
-"""The pieces of notation that several games share."""
+"""The pieces of notation, and of pictures, that several games share."""
 
 from __future__ import annotations
 

@@ -59,7 +59,7 @@ class Architecture(NamedTuple):
         return features.twin(game, features.reader(self.shape, self.by_hook, judges))  # type: ignore[no-any-return]
 
     def rules_of(self, game: Game) -> Fingerprint:
-        return fingerprint(game, ("outplay_features",) * self.by_hook)
+        return fingerprint(game, ("outplay_features",) if self.by_hook else ())
 
     def difference(self, game: Game) -> str | None:
         """Why the game is not the one that was learnt."""
@@ -78,7 +78,8 @@ class Architecture(NamedTuple):
 
 
 def _misfit(shape: Shape, value: Any, path: str) -> str | None:
-    for part in shape if len(shape) == 1 else ():
+    if len(shape) == 1:
+        part = shape[0]
         if isinstance(part, shapes.Fields):
             for name, inner in part.fields:
                 own = getattr(value, name, None)

@@ -159,7 +159,8 @@ def _items(
     is_fixed = not absent and longest == min(map(len, values))
     length = longest if is_fixed else min(longest, MOST_ITEMS)
     rows = [[*one, *[None] * (length - len(one))][:length] for one in values]
-    rows += [[None] * length] * bool(absent)
+    if absent:
+        rows.append([None] * length)
     if of == "sequence" and is_fixed and (apart := _apart(of, range(length), rows, above, depth)):
         return apart
     shape = _pooled(rows, above, depth)
@@ -226,7 +227,9 @@ def _fields(values: list[Any], above: frozenset[int], depth: int, absent: int = 
     above |= {*map(id, values)}
     fields = []
     for name in sorted({name for value in values for name in attributes(value)}):
-        own = [own_value(value, name) for value in values] + [None] * bool(absent)
+        own = [own_value(value, name) for value in values]
+        if absent:
+            own.append(None)
         if not name.startswith("__") and not all(_is_same(one, own[0]) for one in own):
             fields.append((name, _shape(own, above, depth + 1)))
     return [Fields(kept)] if (kept := (*((n, shape) for n, shape in fields if shape),)) else []

@@ -1,4 +1,4 @@
-"""Running self-play for a time, on threads, and saying how it goes."""
+"""A training run: a game's first network, self-play on threads, and measuring its strength."""
 
 from __future__ import annotations
 
@@ -147,11 +147,9 @@ class _TrainingRun:
         root, self.has_begun = call.root, True
         runners = [call.runner(TD_LAMBDA, n) for n in range(call.state.threads)]
         self._memories = self._memories or [self._memory() for _ in runners]
-        started, before, schedule = (
-            perf_counter() - self._spent,
-            self._positions,
-            self._schedule(call),
-        )
+        started = perf_counter() - self._spent
+        before = self._positions
+        schedule = self._schedule(call)
         while self._step < STEPS:
             rate = self._first_rate * (LAST_RATE / self._first_rate) ** (self._step / STEPS)
             rate *= ALONE_SHARE if call.game.PLAYERS == 1 else 1
@@ -274,7 +272,9 @@ class Sparring:
         started, left = perf_counter(), progress * self._seconds - self._spent
         if left < 0 and progress < 1:
             return self._last, 0
-        players, seats, due = self._players(model), self._game.PLAYERS, started + left
+        players = self._players(model)
+        seats = self._game.PLAYERS
+        due = started + left
         found: list[float] = []
         while not found or len(found) % seats or (len(found) < MOST_GAMES and perf_counter() < due):
             order = tuple((seat + len(found)) % seats for seat in range(seats))

@@ -44,7 +44,9 @@ def analyse_many(
     progress: Callable[[int, int | None], object] | None,
 ) -> Analyses:
     arguments.function("progress", progress)
-    total, done, sheets = len(games) if isinstance(games, Sized) else None, 0, []
+    total = len(games) if isinstance(games, Sized) else None
+    done = 0
+    sheets = []
     stream = analyse_stream(state, games, depth, weak, executor, promptly=bool(progress))
     with contextlib.closing(stream):
         for sheet in stream:
@@ -144,16 +146,17 @@ def _analyse_run(
 
     def ask(call: Call) -> Sheet | None:
         root = call.root
-        program = root.entry and root.entry.program
+        program = root.entry.program if root.entry else None
         if not (
             program and program.has_plain_moves and program.allows_chance == call.spec.has_chance
         ):
             return None
         states = [*states_like(root, map(games.__getitem__, range(start, len(games))))]
         run = games[start : start + len(states)]
-        for game in run if call.spec.has_chance else ():
-            if not contract.over(game):
-                contract.turn(game)  # chance has no move to choose
+        if call.spec.has_chance:
+            for game in run:
+                if not contract.over(game):
+                    contract.turn(game)  # chance has no move to choose
         search = call.search_for(goal)
         if not run:
             return None
@@ -168,7 +171,7 @@ def _notes(
     """The rows of `searches.batches`, with places among all the states."""
     assert call.root.entry and search.batch_task
     words = MOVE + max(-((SLOT_HEADER - call.root.entry.program.sizes.move_size) // 8), 1)
-    given = search.batch_registers(call, depth and min(depth, MAX_PLY), weak)
+    given = search.batch_registers(call, None if depth is None else min(depth, MAX_PLY), weak)
     given["note_words"] = words
     regions: dict[NativeRunner, Region] = {}
     most = max(min(NOTES_BYTES // (8 * words * MAX_MOVES), MOST_POSITIONS), 1)

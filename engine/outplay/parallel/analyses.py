@@ -51,7 +51,9 @@ def sheet_of(found: Sequence[dict[Any, Score]]) -> Sheet:
 
 def joined(sheets: Iterable[Sheet]) -> Sheet:
     """One below the other."""
-    rows, columns, parts = 0, dict[Any, int](), [sheet_of([]).cells]
+    rows = 0
+    columns = dict[Any, int]()
+    parts = [sheet_of([]).cells]
     for count, moves, cells in sheets:
         places = numpy.array([columns.setdefault(one, len(columns)) for one in moves], numpy.int32)
         parts.append(cells._replace(row=cells.row + rows, column=places[cells.column]))

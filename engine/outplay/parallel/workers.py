@@ -78,9 +78,10 @@ class Packer:
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             names = ", ".join(kind.__name__ for kind in places)
             raise ArgumentError(f"{names} cannot be sent to a worker: {error}") from None
-        for game in filter(has_views, games) if b"numpy" in parcel.states else ():
+        viewing = next(filter(has_views, games), None) if b"numpy" in parcel.states else None
+        if viewing is not None:
             raise GameError(
-                f"{type(game).__name__} cannot be sent to a worker, as that would cut apart its "
+                f"{type(viewing).__name__} cannot be sent to a worker, as that would cut apart its "
                 "arrays that share memory; keep only one of them on self, or use threads"
             )
         return parcel

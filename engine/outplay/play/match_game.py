@@ -61,13 +61,16 @@ def play(
     abandoned: threading.Event | None = None,
 ) -> tuple[Played, bool]:
     """The game, and whether it was cut short. Each `Player` is a fresh copy."""
-    game, moves, dice = clone(start), list[Any](), random.Random(fixture.dice)
+    game = clone(start)
+    moves: list[Any] = []
+    dice = random.Random(fixture.dice)
     seated = [players[number] for number in fixture.seats]
     for seat, player in enumerate(seated):
         if isinstance(player, Player):
             seated[seat] = reseeded(player, fixture.seed + seat)
     repeats = game.REPEATS and not spec_of(game).has_chance
-    history, seen, drawn = GameSoFar(), Counter[Any](), (0,) * game.PLAYERS
+    history = GameSoFar()
+    seen = Counter[Any]()
     prepared: set[int] = set()
 
     def blamed(seat: int, fault: str) -> str:
@@ -97,13 +100,17 @@ def play(
             moves += Game.roll(game, dice)
         if not (legal := contract.listed(game)):
             return Played(fixture.seats, moves, contract.checked_values(game)), False
-        seen.update([now := contract.identity(game) if repeats else None])
-        is_repeated = repeats and seen[now] >= DRAWING_OCCURRENCES
+        is_repeated = False
+        if repeats:
+            now = contract.identity(game)
+            seen[now] += 1
+            is_repeated = seen[now] >= DRAWING_OCCURRENCES
         if is_repeated or plies >= limit or (abandoned and abandoned.is_set()):
-            return Played(fixture.seats, moves, drawn), not is_repeated
+            return Played(fixture.seats, moves, (0,) * game.PLAYERS), not is_repeated
         is_open = len(moves) >= len(fixture.opening)
         moves.append(choice(legal) if is_open else fixture.opening[len(moves)])
         if repeats:
             history.append(clone(game))
         performed(game, moves[-1])
-        plies += is_open
+        if is_open:
+            plies += 1

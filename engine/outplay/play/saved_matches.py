@@ -142,8 +142,9 @@ def way_to(start: Game, origin: Game | None) -> Way:
     for guess in guesses:
         if (text := text_of(start, guess, most)) is not None:
             # Nothing tells Nim(8) from Nim(11) after two moves, so both are served.
-            is_either = text and is_new and len(_unlike(guess, start)) <= 1
-            return Way(start, "", text) if is_either else Way(guess, text)
+            if text and is_new and len(_unlike(guess, start)) <= 1:
+                return Way(start, "", text)
+            return Way(guess, text)
     if not is_sure:
         return Way(start, "")
     raise NotationError(
@@ -189,7 +190,9 @@ def _new_games(start: Game) -> tuple[list[Game], bool]:
 
 def _changing(start: Game) -> set[str]:
     """The arguments that a game's moves change, as with the fields of a dataclass."""
-    game, names, rng = start.copy(), set[str](), random.Random(0)
+    game = start.copy()
+    names = set[str]()
+    rng = random.Random(0)
     for _ in range(WANDERED_PLIES):
         if legal := contract.listed(game):
             names |= _unlike(performed(game, rng.choice(in_order(legal))), start)
@@ -236,7 +239,9 @@ def _made(kind: type[Game], arguments: dict[str, Any]) -> Game | None:
 def _route(origin: Game, goal: Game, most: int) -> list[Any] | None:
     """Limited discrepancy search: it prefers lines in which each move makes the position look more
     like the goal, and of those the one that has come nearest."""
-    wanted, looks, seen = position(goal), _features(goal), {position(origin)}
+    wanted = position(goal)
+    looks = _features(goal)
+    seen = {position(origin)}
     frontier = [(0, len(_features(origin) ^ looks), 0, origin, list[Any]())]
     while frontier and len(seen) < most:
         setbacks, before, _, game, line = heapq.heappop(frontier)

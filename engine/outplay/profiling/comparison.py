@@ -81,7 +81,9 @@ class Comparison:
         return summary.Section("Ladder", headings, [self._row(rung) for rung in rungs], notes)
 
     def _row(self, rung: dict[str, Any]) -> list[str]:
-        name, nodes, seconds = rung["name"], rung["nodes"], rung["seconds"]
+        name = rung["name"]
+        nodes = rung["nodes"]
+        seconds = rung["seconds"]
         ratio = rung["speedup"] or rung["speedup_at_least"]
         more = "> " if rung["status"] == "stopped" else ""
         return [

@@ -75,7 +75,9 @@ def _answer(game: Game, result: Result) -> Data:
 
 
 def _iterations(game: Game, results: list[Result]) -> list[Data]:
-    rows, nodes, seconds = [], 0, 0.0
+    rows = []
+    nodes = 0
+    seconds = 0.0
     for result in results:
         own = {"nodes": result.nodes - nodes, "seconds": result.seconds - seconds}
         rows.append(_answer(game, result) | own)

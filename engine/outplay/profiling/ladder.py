@@ -124,7 +124,7 @@ def _alarm(seconds: float | None, stop: Callable[[], None]) -> Iterator[threadin
     rung, finished = threading.Event(), threading.Event()
 
     def wait() -> None:
-        pause = seconds and min(seconds, threading.TIMEOUT_MAX)
+        pause = None if seconds is None else min(seconds, threading.TIMEOUT_MAX)
         while not finished.wait(pause):
             rung.set()
             stop()
@@ -204,7 +204,9 @@ def _rung(game: Game, name: str, run: _Run | None, base: _Run, why: str | None) 
         "reason": why,
         "move": str(game.format_move(result.move)) if result else None,
         "score": str(result.score) if result else None,
-        **{key: result and getattr(result.score, key) for key in ("outcome", "value", "plies")},
+        "outcome": result.score.outcome if result else None,
+        "value": result.score.value if result else None,
+        "plies": result.score.plies if result else None,
         "nodes": run.nodes if run else None,
         "seconds": run.seconds if run else None,
         "speedup": ratio if base.result else None,

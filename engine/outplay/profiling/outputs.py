@@ -10,9 +10,7 @@ from pathlib import Path
 from outplay.errors import ArgumentError
 from outplay.storage import paths
 
-# Which files a profile or a comparison may replace: an earlier one, in any of their formats.
-
-
+# They may replace an earlier one, in any of their formats.
 _OURS = re.compile(
     rb'<!DOCTYPE html>.*\.outplay \{|\{\s+"game": "[^"]*",\s+"(?:kind": "(?:solve|search)"'
     rb'|depth": \w+,\s+"limit")|(?:\x89PNG|<\?xml).{0,2000}Matplotlib',

@@ -1,4 +1,4 @@
-"""`profile`, and the `Profile` that it returns."""
+"""`profile`, the `Profile` that it returns, and the names of compiled code for Linux's `perf`."""
 
 from __future__ import annotations
 

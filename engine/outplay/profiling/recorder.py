@@ -144,7 +144,7 @@ class Recorder:
             search = task.search if task else call.search_for(goal)
             moves, traits = call.moves, call.state.traits(call.root)
             narrowing = [one for one in search.tasks if one.__name__ == "list_candidates"]
-            narrowed = ply and narrowing and traits["has_candidates"]
+            narrowed = bool(ply and narrowing and traits["has_candidates"])
             if call.root.entry:
                 found = call.offered(search, narrowing[0] if narrowed else list_moves)
                 return [moves[own_move(game, move, moves)] for move in found]
@@ -152,8 +152,8 @@ class Recorder:
                 moves = contract.listed(game, contract.candidates) or moves
             return in_order(moves) if self._shuffles else moves
 
-        options = self._options and suited_to(game, self._options)
-        evaluator = evaluator_for(options and options.evaluation, game)
+        options = suited_to(game, self._options) if self._options else None
+        evaluator = evaluator_for(options.evaluation if options else None, game)
         moves, search = contract.listed(game), task.search if task else goal
         proving = solving and not options
         return self._state.ask(game, moves, ask, search, proving=proving, evaluator=evaluator)
@@ -165,7 +165,9 @@ class Recorder:
         state.watcher = self._watch
         try:
             if options := self._options:
-                agent, rng, report = Agent(state), random.Random(0), self._on_iteration
+                agent = Agent(state)
+                rng = random.Random(0)
+                report = self._on_iteration
                 state.watcher = None
                 agent.prepare(game, options)
                 state.watcher = self._watch
@@ -264,7 +266,7 @@ def method(samples: int, runs: int, compiled: bool) -> str:
     )
     return (
         f"Sampled: the search marks which part is running, and a second thread read the mark "
-        f"{samples:,} times in {runs} run{'s' * (runs > 1)}. "
+        f"{samples:,} times in {runs} run{'s' if runs > 1 else ''}. "
         f"A share is good to about {min(100 / samples**0.5, 100):.1f} points either way. {caveat}"
     )
 
@@ -278,12 +280,17 @@ def textbook_search(state: EngineState, game: Game, depth: int | None) -> Result
 
     def line(move: Any) -> Line:
         """Each position along it is searched in the same way."""
-        played, node, left, seen = [move], child_of(game, move), depth and depth - 1, [game]
+        played, seen = [move], [game]
+        node = child_of(game, move)
+        left = depth - 1 if depth else depth
         while not (contract.over(node) or (left == 0 and node.quiet())):
             if game.REPEATS and contract.identity(node) in map(contract.identity, seen):
                 return played, (0,) * game.PLAYERS
             played.append(ask(node, left, seen).move)
-            seen, node, left = [*seen, node], child_of(node, played[-1]), left and left - 1
+            seen = [*seen, node]
+            node = child_of(node, played[-1])
+            if left:
+                left -= 1
         return played, contract.checked_values(node)
 
     def ask(node: Game, left: int | None, past: list[Game]) -> Result:

@@ -1,4 +1,7 @@
-"""Sections and charts as HTML that needs no other file. All text is escaped here."""
+"""Sections, charts and the tree as HTML that needs no other file, and the tree as text.
+
+All text in the HTML is escaped here.
+"""
 
 from __future__ import annotations
 
@@ -98,16 +101,16 @@ _SIGNS = {"exact": "=", "lower": "≥", "upper": "≤"}
 
 def facts(row: Row) -> list[str]:
     """A searched move's value, its window, and what it took."""
-    nodes = f"{row['nodes']:,} node{'s' * (row['nodes'] != 1)}"
-    value = row["value"] and f"{_SIGNS[row['bound']]} {row['value']}"
-    window = row["window"] and "[{}, {}]".format(*row["window"])
-    return [value or "", window or "", row["why"] or nodes]
+    nodes = f"{row['nodes']:,} node{'' if row['nodes'] == 1 else 's'}"
+    value = f"{_SIGNS[row['bound']]} {row['value']}" if row["value"] else ""
+    window = "[{}, {}]".format(*row["window"]) if row["window"] else ""
+    return [value, window, row["why"] or nodes]
 
 
 def grouped(rows: list[Row]) -> Iterator[tuple[int, Row]]:
     """Each row with its place. Moves that were pruned for one reason share a row."""
     for why, group in itertools.groupby(
-        enumerate(rows), lambda at: at[1]["pruned"] and at[1]["why"]
+        enumerate(rows), lambda at: at[1]["why"] if at[1]["pruned"] else None
     ):
         alike = [*group]
         if why:
@@ -157,7 +160,7 @@ def as_html(data: dict[str, Any], pictures: dict[Path, str]) -> str:
             return card("pruned", path, row["move"], [f"pruned: {row['why']}"], [])
         value, window, effort = facts(row)
         notes = [f"{row['role'] or ''} {value}".strip(), window, effort]
-        return card("best" * row["best"], path, row["move"], notes, row["children"])
+        return card("best" if row["best"] else "", path, row["move"], notes, row["children"])
 
     root = card("best", (), "start", [data["result"]["score"]], data["tree"])
     return f'<div class="wide"><ul class="nodes">{root}</ul></div>'

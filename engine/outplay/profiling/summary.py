@@ -64,7 +64,7 @@ def _section_text(section: Section) -> str:
     return "\n".join(lines)
 
 
-# What a profile says, in the same sections for a terminal and for a page.
+# The sections of a profile.
 
 
 LISTED_MOVES = 12

@@ -1,4 +1,4 @@
-"""The top of the search tree."""
+"""The top of the search tree, rebuilt from the kernel's log and told as plain data."""
 
 from __future__ import annotations
 
@@ -23,8 +23,6 @@ from outplay.searches.counters import CUT, FROM_TABLE, IS_FIRST, LOG_FIELDS, OPE
 from outplay.searches.mcts import MCTS
 from outplay.searches.pvs import PVS
 from outplay.searches.solver import SOLVER
-
-# The top of the search tree, rebuilt from the kernel's log.
 
 
 class Branch(NamedTuple):
@@ -115,7 +113,8 @@ def top_of_tree(game: Game, recording: Recording, most_rows: int) -> Tree:
     plies, count = whole_plies(task, recording.logged_plies), 0
     root = _Node((), [game], contract.turn(game), branches(task, plies), recording.result.pv, [])
     teller, games = _Teller(game, recording, task), {root.path: game}
-    waiting, order = [(False, 0, 0, 0, root)] * bool(root.found), itertools.count(1)
+    waiting = [(False, 0, 0, 0, root)] if root.found else []
+    order = itertools.count(1)
     while waiting and (count < most_rows or waiting[0][-1].best):
         node = heapq.heappop(waiting)[-1]
         for row, child in teller.moves_of(node):
@@ -131,12 +130,10 @@ def top_of_tree(game: Game, recording: Recording, most_rows: int) -> Tree:
 
 class _Teller:
     def __init__(self, root: Game, recording: Recording, task: Task) -> None:
-        self._root, self._recording, self._search, self._traits = (
-            root,
-            recording,
-            task.search,
-            task.traits,
-        )
+        self._root = root
+        self._recording = recording
+        self._search = task.search
+        self._traits = task.traits
         self._picture = picture_of(root) or Picture(())
         self._has_windows = bool(task.traits["is_opposed"]) and task.search is not MCTS
 

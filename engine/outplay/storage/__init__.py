@@ -1,1 +1,1 @@
-"""What is kept in files: books of solved positions, and tablebases of whole games."""
+"""What is kept in files: books, tablebases, and the ways of writing that they share with models."""

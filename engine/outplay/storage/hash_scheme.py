@@ -1,4 +1,4 @@
-"""Choosing what a game's hashes hold."""
+"""Choosing what a game's stable hashes cover."""
 
 from __future__ import annotations
 
@@ -15,7 +15,9 @@ from outplay.game.states import MISSING, attributes, own_value
 
 def hash_scheme_for(root: Root, merge: bool, changing: Collection[str] = ()) -> HashScheme:
     """The compiler knows what the rules change. For a game that runs as Python, `changing` says."""
-    game, entry, around = root.game, root.entry, dependencies(root.game)
+    game = root.game
+    entry = root.entry
+    around = dependencies(root.game)
     whole = Part((*((name, EVERYTHING) for name in sorted(changing)),), 0, False)
     if (parts := parts_of(entry.program.packer) if entry else (whole,)) is None:
         raise Unhashable

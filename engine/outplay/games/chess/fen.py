@@ -56,7 +56,7 @@ class Setup(NamedTuple):
 def split_off(text: str) -> tuple[str, str] | None:
     """The FEN that the text starts with, and the rest."""
     found = _POSITION.fullmatch(text)
-    return found and (found[1], found[2])
+    return (found[1], found[2]) if found else None
 
 
 def letters_of(pieces: list[int], white: int) -> list[str]:
@@ -135,7 +135,7 @@ def _require_possible_army(pieces: list[int], side: str) -> None:
     groups = pieces[KNIGHT], pieces[ROOK], pieces[QUEEN], bishops & DARK, bishops & ~DARK
     promoted = sum(max(g.bit_count() - n, 0) for g, n in zip(groups, (2, 2, 1, 1, 1), strict=True))
     if pawns + promoted > 8:
-        more = f" and {promoted} promoted piece(s)" * bool(promoted)
+        more = f" and {promoted} promoted piece(s)" if promoted else ""
         raise NotationError(f"{side} has {pawns} pawns{more}, but starts with 8 pawns")
 
 

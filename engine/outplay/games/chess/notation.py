@@ -59,8 +59,10 @@ def write_san(game: Any, move: int) -> str:
     origin = SQUARES[start]
     file, rank = origin[0], origin[1]
     if kind == PAWN:
-        capture, promotion = f"{file}x" * (start % 8 != end % 8), _promotion(game, move)
-        return f"{capture}{SQUARES[end]}{'=' * bool(promotion)}{promotion}{check}"
+        capture = f"{file}x" if start % 8 != end % 8 else ""
+        piece = _promotion(game, move)
+        promotion = f"={piece}" if piece else ""
+        return f"{capture}{SQUARES[end]}{promotion}{check}"
     alike = (one for one in legal if one != move and one >> 6 == move >> 6)
     rivals = [SQUARES[parts_of(one)[0]] for one in alike if _mover(game, one) == kind]
     mark = next(m for m in ("", file, rank, origin) if not any(m in rival for rival in rivals))
@@ -81,7 +83,8 @@ def read_move(game: Any, text: str) -> int:
     if len(fitting) > 1:
         raise IllegalMoveError(f"it could be {' or '.join(write_san(game, m) for m in fitting)}")
     if not fitting:
-        raise IllegalMoveError("this move is not legal here" + ", in check" * (not game.quiet()))
+        why = "" if game.quiet() else ", in check"
+        raise IllegalMoveError(f"this move is not legal here{why}")
     return int(fitting[0])
 
 

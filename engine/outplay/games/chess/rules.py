@@ -248,7 +248,7 @@ class Chess(Game):
 
     def outplay_position(self, text: str) -> tuple[Self, str] | None:
         found = fen.split_off(text)
-        return found and (self.from_fen(found[0]), found[1])
+        return (self.from_fen(found[0]), found[1]) if found else None
 
     def outplay_position_text(self) -> str:
         return self.fen()

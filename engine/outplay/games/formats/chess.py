@@ -47,8 +47,9 @@ class _ChessReader(PgnReader):
 
     def bare(self, text: str) -> str:
         """EPD's operands in quotes may hold any mark."""
-        found = self.POSITION.match(text) and _TO_REMARK.match(plain(text))
-        return found[0].rstrip(",; \t") if found else super().bare(text)
+        if self.POSITION.match(text) and (found := _TO_REMARK.match(plain(text))):
+            return found[0].rstrip(",; \t")
+        return super().bare(text)
 
     def scored_position(self, number: int, text: str) -> Record | None:
         board, rest = fen.split_off(text) or (text, "")

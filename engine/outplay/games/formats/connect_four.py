@@ -32,7 +32,9 @@ def read_scored_columns(source: Source, width: int, height: int) -> Iterator[Rec
         if isinstance(entry, Record):
             yield entry
             continue
-        text, scores, layout = entry.text, [entry.score] if entry.score else [], None
+        text = entry.text
+        scores = [entry.score] if entry.score else []
+        layout = None
         try:
             if entry.score is None:
                 text, scores, layout = _split(text, width, _Layout(0) if entry.headed else last)

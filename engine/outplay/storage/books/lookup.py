@@ -49,7 +49,9 @@ class Edition:
 
     def changes(self, game: Game) -> Changes:
         """The position, as its differences from the root. Large tables of constants drop out."""
-        own, start, kind = attributes(game), self._start, type(game)
+        own = attributes(game)
+        start = self._start
+        kind = type(game)
         found: Changes = []
         for name in sorted(own.keys() | start.keys()):
             new = own[name] if name in own else getattr(kind, name, MISSING)

@@ -88,7 +88,9 @@ class _Approach:
 
     def __init__(self, call: Call, edition: Edition, ways: Ways | None = None) -> None:
         self.call, self.game, self.moves = call, call.game, call.moves
-        self._edition, self._ways, self._solver = edition, ways, call.search_for(Goal.SOLVE)
+        self._edition = edition
+        self._ways = ways
+        self._solver = call.search_for(Goal.SOLVE)
         self._names = [rules.plain(move) for move in self.moves]
 
     def _listed(self, game: Game) -> list[Any]:

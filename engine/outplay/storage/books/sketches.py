@@ -32,7 +32,9 @@ def changing(root: Game) -> set[str]:
 
 def _assigned(kind: type) -> set[str]:
     """What `perform` and the methods that it names assign, though perhaps only in rare lines."""
-    names, seen, pending = set[str](), set[str](), {"perform"}
+    names = set[str]()
+    seen = set[str]()
+    pending = {"perform"}
     while pending:
         seen.add(method := pending.pop())
         for base in kind.__mro__:

@@ -185,11 +185,9 @@ def _now_and_then(progress: Progress | None) -> Report:
 
 
 def _contents(graph: Graph, game: Game, outcomes: dict[str, int]) -> Contents:
-    positions, homes, hash_scheme = (
-        graph.counts["positions"],
-        graph.counts["homes"],
-        graph.hash_scheme,
-    )
+    positions = graph.counts["positions"]
+    homes = graph.counts["homes"]
+    hash_scheme = graph.hash_scheme
     about = About(
         game=type(game).__name__,
         parameters=sketches.parameters(game),

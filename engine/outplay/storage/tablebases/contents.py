@@ -71,8 +71,9 @@ class Contents(NamedTuple):
         about, game = self.about, contract.rewound(game)
         number = number_in(self.index_words, about.homes, about.hash_scheme.stable_hash(game))
         if number == ABSENT:
-            is_implied = about.hash_scheme.keys and contract.mover(game) == CHANCE
-            return self.implied(game, outcomes + 1) if is_implied else None
+            if about.hash_scheme.keys and contract.mover(game) == CHANCE:
+                return self.implied(game, outcomes + 1)
+            return None
         plies, *words = (self.rows[number * about.row_words + at] for at in range(about.row_words))
         values: Sequence[float] = [*map(float_of, words)]
         if about.is_banked:

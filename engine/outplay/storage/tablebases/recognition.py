@@ -142,8 +142,12 @@ class Recogniser:
 
 def rules_of(contents: Contents, game: Game) -> Fingerprint:
     about = contents.about
-    merging = ("table_key",) * bool(about.hash_scheme.keys) + ("banked_value",) * about.is_banked
-    return fingerprints.fingerprint(game, merging)
+    hooks = []
+    if about.hash_scheme.keys:
+        hooks.append("table_key")
+    if about.is_banked:
+        hooks.append("banked_value")
+    return fingerprints.fingerprint(game, tuple(hooks))
 
 
 def _changes(game: Game, name: str) -> bool:
