@@ -30,7 +30,9 @@ class Workload(NamedTuple):
 
 
 WORKLOADS = {
-    "a warm solve of a few nodes": Workload(lambda: games.TicTacToe(), 6, 1, repeats=2000),
+    "a warm solve of a few nodes": Workload(
+        lambda: games.ConnectFour().after("4455"), 0, 1, repeats=2000
+    ),
     "Connect Four solves": Workload(lambda: games.ConnectFour(), 12, 30),
     "Othello solves, 16 empty squares": Workload(lambda: games.Othello(), 44, 20),
     "Kalah solves": Workload(lambda: games.Kalah(6, 3), 3, 2),
