@@ -116,9 +116,13 @@ def test_a_whole_game_by_the_clock_with_pondering(engine, limit):
 @thorough
 def test_a_losing_side_repeats_the_game_s_positions(engine):
     board = chess.Board("7k/8/8/8/8/8/q7/6KN w - - 0 1")
-    for move in "Kf1", "Kh7", "Kg1", "Kh8":
-        board.push_san(move)
-    assert engine.analyse(board, client.Limit(depth=6))["score"].relative == client.Cp(0)
+    scores = []
+    for moves in "Kf1 Kh7 Kg1 Kh8", "Kf1 Kg8 Ke1 Kh8":
+        for move in moves.split():
+            board.push_san(move)
+        scores.append(engine.analyse(board, client.Limit(depth=6))["score"].relative)
+    # Only the second time does Kf1 make a third occurrence.
+    assert scores[0] < client.Cp(-500) and scores[1] == client.Cp(0)
 
 
 @thorough
@@ -161,7 +165,7 @@ def test_another_game_s_model_is_refused():
 @pytest.mark.parametrize("left", [1, 40, 1000, 60_000])
 @pytest.mark.parametrize("more", ["", "winc 5000", "movestogo 1", "btime 9999999 binc 99999"])
 def test_a_move_never_takes_all_of_the_clock(left, more):
-    limits = uci.limits(f"wtime {left} {more}".split(), 0, 0.015)
+    limits = uci.go_limits(f"wtime {left} {more}".split(), 0, 0.015)
     assert limits.most < left / 1000
     assert not limits.waits
 
@@ -180,5 +184,5 @@ def test_a_search_for_a_short_mate_ends_whether_or_not_there_is_one(engine):
     [("mate 3", 5, False), ("mate 3 depth 2", 2, False), ("mate 9", None, True)],
 )
 def test_a_short_mate_is_looked_for_in_every_line(words, depth, prunes):
-    limits = uci.limits(words.split(), 0, 0)
+    limits = uci.go_limits(words.split(), 0, 0)
     assert (limits.depth, limits.prunes, limits.waits) == (depth, prunes, False)
