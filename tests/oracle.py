@@ -4,6 +4,7 @@ import functools
 from collections import Counter
 
 import outplay
+from docs.examples.positions import child
 from outplay.game.results import ending
 from outplay.game.states import position
 from outplay.naive import minimax
@@ -68,9 +69,8 @@ def possible_ends(root, depth):
     def choices(game, moves, depth, line):
         options, mover = [], game.turn()
         for move in moves:
-            child = game.copy()
-            child.perform(move)
-            options.append({(v, p if p is None else p + 1) for v, p in ends(child, depth, line)})
+            after = child(game, move)
+            options.append({(v, p if p is None else p + 1) for v, p in ends(after, depth, line)})
         floors = [min(_worth(game, end, mover) for end in option) for option in options]
         return {
             end
@@ -132,6 +132,17 @@ def maxn_by_threefold(graph, history=()):
 
     seen = Counter(position.at for position in history)
     return end_of(graph.at, tuple(seen[at] for at in range(len(graph.edges))))
+
+
+def scores_with_cycles(graph):
+    """Each move's score in a graph that has `REPEATS`, for any number of players."""
+    if has_opposed_cycles(graph):
+        return by_threefold(graph)
+    scores = {}
+    for move in graph.moves():
+        line, values = maxn_by_threefold(child(graph, move), [graph])
+        scores[move] = ending(values[graph.turn()], len(line) + 1, graph.QUICKEST_WIN)
+    return scores
 
 
 def has_opposed_cycles(graph):
@@ -232,9 +243,7 @@ def random_position(game, plies, chance):
     for _ in range(plies):
         moves = list(game.moves())
         for move in chance.sample(moves, len(moves)):
-            child = game.copy()
-            child.perform(move)
-            if not child.is_over():
-                game = child
+            if not (after := child(game, move)).is_over():
+                game = after
                 break
     return game

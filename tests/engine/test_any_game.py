@@ -14,11 +14,10 @@ from tests.oracle import (
     GRAPHS,
     CyclicGraph,
     assert_agrees,
-    by_threefold,
     fields,
-    has_opposed_cycles,
     random_graph,
     random_position,
+    scores_with_cycles,
 )
 
 
@@ -89,5 +88,5 @@ def test_analyse_and_weak_solves_of_random_graphs(kind, seed):
     for move, score in engine.analyse(game).items():
         forced = game.copy()
         forced.edges[0] = [move]
-        true = by_threefold(game)[move] if has_opposed_cycles(game) else minimax(forced).score
+        true = scores_with_cycles(game)[move] if game.REPEATS else minimax(forced).score
         assert fields(score) == fields(true)

@@ -24,11 +24,10 @@ from tests.cli.test_commands import run
 from tests.oracle import (
     GRAPHS,
     CyclicGraph,
-    by_threefold,
     fields,
-    has_opposed_cycles,
     random_graph,
     random_position,
+    scores_with_cycles,
 )
 
 __all__ = ["run"]
@@ -42,8 +41,8 @@ def plain(found):
 
 def by_minimax(game, depth):
     """Each move's score, as that of a root which has no other, unless play may return to it."""
-    if has_opposed_cycles(game):
-        return by_threefold(game)
+    if game.REPEATS:
+        return scores_with_cycles(game)
 
     def only(move):
         class Only(type(game)):
