@@ -57,6 +57,15 @@ class Entry:
     spec: Spec = field(init=False)  # but a position may hold chance that the rules do not name
     tried_salts: set[int] = field(default_factory=set)  # with which its hooks were tried
 
+    def packed(self, game: Any) -> Packed | None:
+        """None unless the quick test shows that the program is for this game."""
+        own, watch = attributes(game), self.watch
+        return (
+            _packed(self, game, own)
+            if watch.admits(game, own) and watch.class_unchanged()
+            else None
+        )
+
 
 @dataclass(eq=False, repr=False)
 class ClassPrograms:
@@ -95,12 +104,9 @@ def find(game: Any, outgrown: Container[str] = ()) -> tuple[Entry, Packed]:
 
     Raises CompileError if it can have none.
     """
-    known, own = _programs_of(type(game)), attributes(game)
+    known = _programs_of(type(game))
     for entry in known.entries:
-        if entry.program.name in outgrown:
-            continue
-        applies = entry.watch.admits(game, own) and entry.watch.class_unchanged()
-        if applies and (packed := _packed(entry, game, own)):
+        if entry.program.name not in outgrown and (packed := entry.packed(game)):
             return entry, packed
     _require_known_python()
     return with_compiler_lock(lambda: _keep(known, game, _find_slowly(known, game, outgrown)))()

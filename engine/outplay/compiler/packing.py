@@ -7,7 +7,8 @@ import copy
 import struct
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from outplay.compiler import contents, texts
@@ -24,6 +25,7 @@ from outplay.compiler.forms import (
 )
 from outplay.compiler.ir import Cell, Home
 from outplay.compiler.layout import HEADER_BYTES, Sizes
+from outplay.compiler.quick_packing import MOST_TESTS, quick_packer
 from outplay.game.codecs import arrays
 from outplay.game.codecs.base import digest
 from outplay.game.states import MISSING, attributes, clone, exactly, is_array, own_value
@@ -35,27 +37,6 @@ def to_bytes(cell: Cell, data: Sequence[int]) -> bytes:
     if code := {1: "b", 2: "h", 4: "i", 8: "q"}.get(cell.size):
         return struct.pack(f"<{len(data)}{code if cell.low < 0 else code.upper()}", *data)
     return b"".join(n.to_bytes(cell.size, "little", signed=cell.low < 0) for n in data if cell.size)
-
-
-def _word_packer(words: dict[str, Whole], size: int) -> Callable[[object], bytes]:
-    """A function that packs these attributes, or gives nothing if one does not fit.
-
-    It is written out for each program, because a loop would take longer than an easy solve.
-    """
-    pattern, end, tests, values = "<", 0, [], []
-    for name, leaf in sorted(words.items(), key=lambda word: word[1].cell.offset):
-        cell, value = leaf.cell, f"v{leaf.cell.offset}"
-        pattern += f"{cell.offset - end}x{'q' if cell.low < 0 else 'Q'}"
-        end = cell.offset + 8
-        values.append(value)
-        kinds = " or ".join(f"type({value}) is {kind.__name__}" for kind in leaf.types)
-        kinds = kinds.replace(value, f"{value} := game.{name}", 1)
-        tests.append(f"({kinds}) and {cell.low:d} <= {value} <= {cell.high:d}")
-    source = f"lambda game: pack({', '.join(values)}) if {' and '.join(tests) or 1} else b''"
-    packer: Callable[[object], bytes] = eval(
-        source, {"pack": struct.Struct(f"{pattern}{size - end}x").pack}
-    )
-    return packer
 
 
 class Packed(NamedTuple):
@@ -89,20 +70,25 @@ class Packer:
             if isinstance(form, Whole) and form.cell.home is Home.STATE and name.isidentifier()
             if form.cell.size == 8 and {*form.types} <= {int, bool}
         }
+        words = dict(islice(words.items(), MOST_TESTS))
         self.others = {name: form for name, form in pools[0].fields.items() if name not in words}
-        self._pack_words = _word_packer(words, sizes.flat_size)
+        self._pack_words = quick_packer(pools, words, sizes.flat_size)
+        is_bare = not (known or given or sizes.room or pools[0].summary)
+        self._pack_all = quick_packer(pools, pools[0].fields, sizes.flat_size) if is_bare else None
 
     def pack(self, game: object) -> Packed:
         """Raises Misfit if the game has another shape than was compiled for."""
         try:
-            words = self._pack_words(game)
+            if self._pack_all and (found := self._pack_all(game)):
+                return Packed(found[0], {}, found[1])
+            found = self._pack_words(game) if self._pack_words else None
         except AttributeError:
             raise Misfit from None
-        if not words:
+        if not found:
             raise Misfit
         if not self.others:
-            return Packed(words, {}, {})
-        out = Packing(self, game, words)
+            return Packed(found[0], {}, {})
+        out = Packing(self, game, found[0])
         out.run()
         if out.different:
             raise Misfit(out.different)

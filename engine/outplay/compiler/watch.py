@@ -6,6 +6,8 @@ define it as it likes. What games share is compared by identity, and what each o
 
 from __future__ import annotations
 
+import abc
+import ctypes
 import functools
 import gc
 import marshal
@@ -14,7 +16,7 @@ import types
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import chain, filterfalse, repeat, takewhile
-from operator import is_
+from operator import attrgetter, is_
 from typing import Any
 
 from outplay.compiler.descriptions import CACHED, changeable_parts, describe, orders_in, parts_of
@@ -105,21 +107,67 @@ class _Contents:
             return False
 
 
+class _Classes:
+    """What was found in classes. Any change to one also changes CPython's *version tag* for it."""
+
+    def __init__(self) -> None:
+        self.members: dict[tuple[type, str], Any] = {}
+        self.absent: dict[type, set[str]] = {}  # `getattr` is slow to miss on a class
+        self.contents: dict[type, list[Any]] = {}
+        self._tags: list[ctypes.c_uint] = []
+        self._versions: list[int] | None = None
+
+    def unchanged(self) -> bool:
+        if [*map(_VALUE, self._tags)] == self._versions:
+            return True
+        classes = {*self.absent, *self.contents, *(kind for kind, _ in self.members)}
+        self._versions, self._tags = None, [*map(_version_tag, classes)]
+        versions = [*map(_VALUE, self._tags)]  # first, so that no change can slip between
+        same = (
+            all(getattr(*place, MISSING) is value for place, value in self.members.items())
+            and all(vars(kind).keys().isdisjoint(names) for kind, names in self.absent.items())
+            and all(_are_same([*vars(kind).values()], was) for kind, was in self.contents.items())
+        )
+        if same and _HAS_VERSION_TAGS and all(versions):
+            self._versions = versions
+        return same
+
+
+def _are_same(some: list[Any], others: list[Any]) -> bool:
+    return len(some) == len(others) and all(map(is_, some, others))
+
+
+def _version_tag(kind: type) -> ctypes.c_uint:
+    """`tp_version_tag`. A change makes it 0, and the next lookup gives it a number never used."""
+    getattr(kind, "__init__", None)
+    return ctypes.c_uint.from_address(id(kind) + 48 * ctypes.sizeof(ctypes.c_void_p))
+
+
+def _has_version_tags() -> bool:
+    if sys.implementation.name != "cpython":
+        return False
+    kind: Any = type("Probe", (), {})
+    before = _version_tag(kind).value
+    kind.member = None
+    return 0 < before < _version_tag(kind).value
+
+
+_VALUE, _CODE, _HAS_VERSION_TAGS = attrgetter("value"), attrgetter("__code__"), _has_version_tags()
+
+
 class _Shared:
     """All that was found by way of the game's class, or of an object that the game holds."""
 
     def __init__(self, lookups: Lookups) -> None:
         self._attributes: dict[tuple[int, str], Any] = {}  # each holder, by its id and a name
         self._items: dict[tuple[int, str], dict[str, Any]] = {}
-        self._absent: dict[type, set[str]] = {}  # `getattr` is slow to miss on a class
+        self._classes = _Classes()
         self._containers: list[Collection[Any]] = []
         self._arrays: list[Any] = []
         self._elements: list[Any] = []  # of arrays of objects, so that no address is used again
         self.memos = [Memo(one) for one in lookups.found if type(one) is CACHED]
         self.parts: dict[int, str] = {}  # by id, the name of each list and array
         for (how, parent, name, _), value in zip(lookups.steps, lookups.found, strict=True):
-            if isinstance(value, types.FunctionType):
-                self._attribute(value, "__code__")
             if how is How.INNER:
                 self.parts[id(value)] = name
             elif how not in (How.ROOT, How.OWN, How.HELD, How.ORDER, How.SHARING):
@@ -127,11 +175,15 @@ class _Shared:
                 self._inside(value, "a function's variable" if how is How.CELL else name)
         self._holders, self._names = [*self._attributes.values()], [n for _, n in self._attributes]
         self._scopes, self._keys = [*self._items.values()], [key for _, key in self._items]
-        self._lacks = [(vars(base).keys(), names) for base, names in self._absent.items()]
+        self._functions = [*{one for one in lookups.found if type(one) is types.FunctionType}]
+        self._codes = [*map(_CODE, self._functions)]
         self._objects, self._measures = [*self._read_objects()], self._read_measures()
 
     def _attribute(self, holder: object, name: str) -> None:
-        self._attributes[id(holder), name] = holder
+        if type(holder) in (type, abc.ABCMeta):  # another metaclass may make members up
+            self._classes.members[holder, name] = getattr(holder, name, MISSING)  # type: ignore[index]
+        else:
+            self._attributes[id(holder), name] = holder
 
     def _item(self, scope: dict[str, Any], key: str) -> None:
         self._items[id(scope), key] = scope
@@ -160,9 +212,9 @@ class _Shared:
         elif how is How.CLASS and value is MISSING:
             self._attribute(holder, "__mro__")
             for base in filterfalse(is_built_in, holder.__mro__):
-                self._absent.setdefault(base, set()).add(name)
+                self._classes.absent.setdefault(base, set()).add(name)
         elif how is How.SUPER or (how is How.CLASS and getattr(holder, name, MISSING) is not value):
-            self._containers += [vars(base).values() for base in holder.__mro__[:-1]]
+            self._classes.contents |= {base: [*vars(base).values()] for base in holder.__mro__[:-1]}
         else:
             self._attribute(holder, name)
 
@@ -189,13 +241,14 @@ class _Shared:
         return [*map(len, self._containers), *map(_array_contents, self._arrays)]
 
     def unchanged(self) -> bool:
+        if [*map(_CODE, self._functions)] != self._codes or not self._classes.unchanged():
+            return False
         try:
-            same = all(map(is_, self._read_objects(), self._objects))
+            if not all(map(is_, self._read_objects(), self._objects)):
+                return False
         except ValueError:  # a function's variable has been deleted
             return False
-        for members, names in self._lacks:
-            same = same and members.isdisjoint(names)
-        if not same or self._read_measures() != self._measures:
+        if self._measures and self._read_measures() != self._measures:
             return False
         return not self.memos or not any(memo.is_stale() for memo in self.memos)
 

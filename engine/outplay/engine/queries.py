@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import Any
 
+from outplay.engine.brief import BriefSolver, is_brief
 from outplay.engine.call import Call
 from outplay.engine.pv import LineFinder, snapshot
 from outplay.engine.solve import analyse, best_few, solve_within_limits
@@ -50,16 +51,20 @@ def best(
     history: Iterable[Game] | None = None,
 ) -> Result:
     """The best move, by a solve or by depth."""
-    arguments.function("progress", progress)
-    seed = seed if seed is None else arguments.count("seed", seed, least=-(1 << 128))
-    if time is not None or nodes is not None:
+    if progress is not None or seed is not None:
+        arguments.function("progress", progress)
+        seed = arguments.count("seed", seed, least=-(1 << 128))
+    if is_limited := time is not None or nodes is not None:
         time = arguments.amount("time", time, "seconds")
         nodes = arguments.count("nodes", nodes, least=0)
     if not (moves := legal_moves(game)):
         return _finished(state, game, solving, weak)
+    past = None if type(history) is tuple and not history else _past(game, history)
+    is_plain = solving and not (is_limited or past or progress) and seed is None
+    if is_plain and state.brief and (result := state.solve_briefly(game, moves, weak)):
+        return result
     contract.turn(game)  # chance has no move to choose
 
-    past = _past(game, history)
     # A depth must score as minimax does, and a book knows no history.
     oracle = state.oracle if depth is None and not past else None
     if oracle and (known := known_result(state, game, moves, weak, seed)):
@@ -68,19 +73,23 @@ def best(
         return known
 
     def ask(call: Call) -> Result:
-        call.seed, call.guide = seed, oracle.guide(call) if oracle else None
+        call.seed = seed
+        if oracle:
+            call.guide = oracle.guide(call)
         if progress:
             call.report = lambda answer: progress(_result(call, answer, weak))
         answer = solve_within_limits(call, weak) if solving else deepen(call, depth)
-        drawn = seed is not None and answer.depth is not None  # by the search, at each depth
-        if (seed is not None or game.PLAYERS == 1) and not drawn:
+        # With a seed, a search by depth has broken its ties already.
+        if (seed is None and game.PLAYERS == 1) or (seed is not None and answer.depth is None):
             answer = break_tie(call, answer, weak)
         result = _result(call, answer, weak)
+        if is_plain and is_brief(call):
+            state.brief = BriefSolver(call)
         if progress and solving:
             progress(result)
         return result
 
-    if solving and time is None and nodes is None:
+    if solving and not is_limited:
         return state.ask(game, moves, ask, Goal.SOLVE, proving=True, history=past)
     goals = (Goal.SOLVE, Goal.DEPTH) if solving else (Goal.DEPTH,)
     return state.ask(

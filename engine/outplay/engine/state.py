@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from outplay.compiler import catalog
 from outplay.compiler.program import Program
@@ -29,6 +29,7 @@ from outplay.game.contract import ChanceMet, FloatMet
 from outplay.game.dependencies import Dependencies
 from outplay.game.moves import in_order
 from outplay.game.referee import Referee
+from outplay.game.results import Result
 from outplay.game.spec import spec_of
 from outplay.game.trials import constants_kept, vet
 from outplay.searches.answers import Answer, Goal
@@ -37,6 +38,9 @@ from outplay.searches.registry import search_for
 from outplay.searches.search import Search
 from outplay.searches.tablebase_index import TablebaseIndex
 from outplay.threads import ThreadPool, renewed_after_fork, spare_address_space
+
+if TYPE_CHECKING:
+    from outplay.engine.brief import BriefSolver
 
 T = TypeVar("T")
 
@@ -112,6 +116,7 @@ class EngineState:
     def _forget(self) -> None:
         settings = self.settings
         self.runners: dict[Any, Runner] = {}
+        self.brief: BriefSolver | None = None  # if the last solve took only a few nodes
         self.constants: tuple[catalog.Entry | None, dict[str, Any]] = None, {}  # for snapshots
         self.table = Table(settings.table_mb, settings.threads, "huge_pages" not in settings.off)
         self._enlarged = weakref.WeakKeyDictionary[Program, dict[Search, Workspace]]()
@@ -121,7 +126,7 @@ class EngineState:
         if self._lock.acquire(blocking=False):
             self._lock.release()
         else:  # another thread was searching, and has left its workers in mid-task
-            self._lock, self.call, self.runners = threading.RLock(), None, {}
+            self._lock, self.call, self.runners, self.brief = threading.RLock(), None, {}, None
 
     def stop(self) -> None:
         if call := self.call:
@@ -138,6 +143,14 @@ class EngineState:
         self.pool.dismiss()  # in case Ctrl-C cut that short
 
     # A call
+
+    def solve_briefly(self, game: Any, moves: list[Any], weak: bool) -> Result | None:
+        with self._lock:
+            if self.call or not self.brief:
+                return None
+            if not (result := self.brief.solve(game, moves, weak)):
+                self.brief = None
+            return result
 
     def ask(
         self,
@@ -330,6 +343,7 @@ class EngineState:
 
     def drop_workers(self, program: Program, search: Search | None = None) -> None:
         """Those of one search, or of all. The next are of the first size."""
+        self.brief = None
         for key in [*self.runners]:
             if key[1] is program and search in (None, key[0]):
                 del self.runners[key]

@@ -8,6 +8,7 @@ from typing import Any
 from outplay.compiler import cache, catalog
 from outplay.engine.runner import Root
 from outplay.errors import CompileError, GameError
+from outplay.game.base import Game
 from outplay.game.dependencies import dependencies
 from outplay.game.fingerprints import whole_key
 from outplay.game.hook_trial import FalseClaim, HookTrial, claims_of
@@ -17,6 +18,12 @@ MOVES, SECONDS = 3000, 0.12  # whichever runs out first
 # Trials in one process, for the same code. A position near the end uses up one and proves little,
 # and each set of constants on `self` is another fingerprint.
 MOST_TRIALS = 8
+
+
+def is_vetted(root: Root) -> bool:
+    """Whether no position of its program is due any further trial."""
+    has_own_methods = hasattr(root.game, "revert") or type(root.game).is_over is not Game.is_over
+    return not has_own_methods and root.entry is not None and root.salt in root.entry.tried_salts
 
 
 def try_hooks(root: Root) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
 from outplay.game.results import Score, weakened
@@ -11,7 +11,7 @@ TO_THE_END = -1  # a depth that never runs out
 REPORT_SECONDS = 0.1  # between reports of progress
 
 
-class Goal(Enum):
+class Goal(IntEnum):
     SOLVE = auto()  # minimax to the end
     DEPTH = auto()  # minimax to a depth
     ALPHA_BETA = auto()  # a strong move, by searching deeper and deeper
