@@ -259,12 +259,13 @@ class _Checker:
                 return score
 
         first = worth(stops[0])
-        for stop in stops[1:] if first is not None else ():
-            if (other := worth(stop)) is not None and other != first:
-                raise GameError(
-                    f"table_key() is the same {stops[0].described()} and {stop.described()}, "
-                    f"but one is worth {first} to the player to move and the other {other}"
-                )
+        if first is not None:
+            for stop in stops[1:]:
+                if (other := worth(stop)) is not None and other != first:
+                    raise GameError(
+                        f"table_key() is the same {stops[0].described()} and {stop.described()}, "
+                        f"but one is worth {first} to the player to move and the other {other}"
+                    )
 
     def _check_claims(self, game: Any, score: Score) -> None:
         if "score_bounds" in self.hooks and (game.QUICKEST_WIN or not game.REPEATS):

@@ -92,7 +92,8 @@ def explain(game: object, reason: str, where: Where | None, others: list[Site]) 
         if where is None:
             return reason
         source = linecache.getline(where.file, where.line).strip()
-        return f"{where.file}, line {where.line}: {reason}" + f"\n    {source}" * bool(source)
+        head = f"{where.file}, line {where.line}: {reason}"
+        return f"{head}\n    {source}" if source else head
 
     more = [*{site.where: site for site in reversed(others) if site.where != where}.values()][::-1]
     lines = [f"Also in the way: {shown(site.reason, site.where)}" for site in more[:MOST_LISTED]]
@@ -329,7 +330,7 @@ def _outline(value: Any, game: Any) -> tuple[list[str], int]:
     kinds, seen, waiting, count = set[str](), {id(game)}, [value], 0
     while waiting:
         value, count = waiting.pop(), count + 1
-        kinds.add(type(value).__name__ + " past the limits" * _is_extreme(value))
+        kinds.add(type(value).__name__ + (" past the limits" if _is_extreme(value) else ""))
         if isinstance(value, int | float | str) or id(value) in seen:
             continue
         seen.add(id(value))

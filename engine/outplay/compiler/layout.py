@@ -1,7 +1,7 @@
 """Where a game's cells lie in memory.
 
     a slot          | the search's fields | move | its image | state | its image |
-    rules' memory   | faulting question, slot, other slot | registers | parameters, scratch | heap |
+    rules' memory   | faulting call, slot, other slot | registers | parameters, scratch | heap |
     the heap        | constants | the state's image | the move's | what the call makes | forwards |
 
 An image is the part of the heap that a position or a move reaches, compacted, after its length. It
@@ -99,7 +99,7 @@ def lay_out(cells: list[Cell], shared: bytes, room: int, has_heap: bool) -> Size
             ends[home] += {Home.PARAMETER: 8, Home.MOVE: cell.size}.get(cell.home, extent(cell))
     moving = {cell.home for cell in cells if is_moving(cell)} & {Home.MOVE, Home.STATE}
     room *= bool(moving)
-    state_at = ends[Home.MOVE] + (8 + room) * (Home.MOVE in moving)
+    state_at = ends[Home.MOVE] + (8 + room if Home.MOVE in moving else 0)
     heap_at = -(-ends[Home.SCRATCH] // 64) * 64
     return Sizes(
         ends[Home.MOVE], state_at, max(ends[Home.STATE], 8), room, heap_at, has_heap, shared

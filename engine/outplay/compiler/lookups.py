@@ -147,10 +147,11 @@ class Lookups:
 
     def finish(self, compares: bool) -> None:
         """Takes the last steps. `compares` is whether the rules ask `is` of a constant."""
-        for place, value in self._compiled_in() if self._ordered else ():
-            numbers = [n for n, one in enumerate(sets_in(value)) if id(one) in self._ordered]
-            if numbers:
-                self._step(How.ORDER, place, ",".join(map(str, numbers)))
+        if self._ordered:
+            for place, value in self._compiled_in():
+                numbers = [n for n, one in enumerate(sets_in(value)) if id(one) in self._ordered]
+                if numbers:
+                    self._step(How.ORDER, place, ",".join(map(str, numbers)))
         if compares:
             self._step(How.SHARING, 0, "")
 

@@ -155,7 +155,7 @@ def _seed(plan: Plan, functions: Functions, outgrown: dict[str, list[int]]) -> N
             cell.data or cell in plan.blanks or cell.home is Home.PARAMETER
         ):
             continue
-        data = [*cell.data, *[0] * (cell in plan.blanks or not cell.data)]
+        data = [*cell.data, 0] if cell in plan.blanks or not cell.data else cell.data
         low, high, old = min(data), max(data), outgrown.get(cell.name)
         if cell.home is Home.CONSTANT:
             pass

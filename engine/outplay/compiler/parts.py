@@ -80,7 +80,8 @@ class _Finder:
                 pool.fields[n] for n in CONTENTS[:3] if n in pool.fields and is_container(pool)
             ]
             found += [item for one in lists for item in self.items_in(one)]
-            found += [pool.fields[ITEMS]] if pool.fields.get(ITEMS) else []
+            if pool.fields.get(ITEMS):
+                found.append(pool.fields[ITEMS])
         return found
 
     def parts(self) -> tuple[Part, ...]:
@@ -89,7 +90,8 @@ class _Finder:
 
         def number(held: Iterable[Form]) -> int:
             place = frozenset(one for one in held if self.items_in(one) or _references(one))
-            places.extend([place] * (place not in places))
+            if place not in places:
+                places.append(place)
             return 1 + places.index(place)
 
         root = [(name, number([form])) for name, form in sorted(self.fields.items())]

@@ -134,9 +134,12 @@ class Plan:
                     field, self._home(pool, field), count, pool in self.held
                 )
                 pool.struct.cells += field.cells * pool.is_open
-                for cell in field.cells if pool.is_open else ():
-                    cell.struct, cell.in_state = pool.struct, pool.struct.in_state
-                    self.exact |= {cell} if not field.is_stored and not pool.is_vector else set()
+                if pool.is_open:
+                    for cell in field.cells:
+                        cell.struct, cell.in_state = pool.struct, pool.struct.in_state
+                        self.exact |= (
+                            {cell} if not field.is_stored and not pool.is_vector else set()
+                        )
         return form
 
     def _home(self, pool: Pool, field: Field) -> Home:

@@ -171,7 +171,8 @@ class Program:
             lanes = traits["lanes"] if machine_code.has_wide_vectors() else 0
             constants = search.constants(traits | {"lanes": lanes})
             texts = [plan.assembly, Glue(search, constants, sizes).text(plan.rule_calls)]
-            texts += [write_stable_hash(self.packer, hash_scheme)] if hash_scheme else []
+            if hash_scheme:
+                texts.append(write_stable_hash(self.packer, hash_scheme))
             bitcode = _search_bitcode(search)
             return machine_code.build(bitcode, texts, vectorise, ENTRY, IS_LINKED_HERE)
 

@@ -66,7 +66,7 @@ def _in_order_of(known: list[Any], moves: list[Any]) -> list[Any]:
 
 
 class _Interpreted:
-    """The primitives, and the questions that need more than their function in the table."""
+    """The primitives, and the rule calls that need more than their function in the table."""
 
     on_poll: Callable[[], bool]
     due: float  # when to poll next
@@ -218,7 +218,7 @@ class _Interpreted:
         raise Halt(reason)
 
 
-# How a question of each form is put to a slot's game.
+# How a rule call of each form is put to a slot's game.
 _ASKING: dict[Signature[Any], Callable[[Any], Callable[..., Any]]] = {
     POSITION: lambda ask: lambda s, node: ask(node.game),
     REAL: lambda ask: lambda s, node: ask(node.game),

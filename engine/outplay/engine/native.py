@@ -174,7 +174,7 @@ class NativeRunner(Runner):
         return halted
 
     def repeat_fault(self, template: Any) -> None:
-        """Asks the question that failed again, in Python, so that it raises the real exception."""
+        """Asks the rule call that failed again, in Python, so that it raises the real exception."""
         plan = self.program.blueprint
         number, slot, other = self._rules_words[:3]
         rule_call = RULE_CALLS[plan.rule_calls[number]]

@@ -99,11 +99,12 @@ class Constants:
     def _name(self, constants: list[Any]) -> None:
         """Those that look like another are pictured by their names."""
         alike: dict[str, list[Found]] = {}
-        for around in filter(None, (self._rules, self._all)) if constants else ():
-            for found in around.reached.values():
-                if self._has_identity(found.value) and self.is_compared(found.value):
-                    with contextlib.suppress(TypeError, RecursionError):
-                        alike.setdefault(contents(found.value), []).append(found)
+        if constants:
+            for around in filter(None, (self._rules, self._all)):
+                for found in around.reached.values():
+                    if self._has_identity(found.value) and self.is_compared(found.value):
+                        with contextlib.suppress(TypeError, RecursionError):
+                            alike.setdefault(contents(found.value), []).append(found)
         wanted = {*map(id, constants)}
         for group in alike.values():
             if len({id(one.value) for one in group}) > 1:

@@ -279,7 +279,8 @@ class Dependencies:
             )
             for maker in makers:
                 parts.append((str(maker.key), maker.value))
-                self.variables += [maker] if isinstance(maker.value, types.FunctionType) else []
+                if isinstance(maker.value, types.FunctionType):
+                    self.variables.append(maker)
         parts += [(name, sys.modules.get(name)) for name in sorted(used.imports)]
         self.may_draw |= not _CHANCELESS.issuperset(used.imports)
         numpy = sys.modules.get("numpy")
@@ -358,7 +359,8 @@ def carried_by(game: object) -> Carried:
             for function in [one for one in functions if closures.is_bound(one, seen)]:
                 functions.remove(function)
                 seen.add(id(function))
-                bound += [function] if isinstance(function, types.FunctionType) else []
+                if isinstance(function, types.FunctionType):
+                    bound.append(function)
                 waiting += closures.captured(function)
     return Carried((*shared.values(), *functions), (*bound,))
 

@@ -54,7 +54,8 @@ def compiled(code: types.CodeType) -> str:
     places, steps = dict[int, int](), list[dis.Instruction]()
     for step in dis.get_instructions(code):
         places[step.offset] = len(steps)
-        steps += [step] if step.opname not in _IDLE else []
+        if step.opname not in _IDLE:
+            steps.append(step)
     operations = [
         (one.opname, places[one.argval] if one.opcode in _JUMPS else _constant(one.argval))
         for one in steps
@@ -141,8 +142,9 @@ def _syntax(node: Any, is_outermost: bool = False) -> object:
         for name, part in ast.iter_fields(node)
         if name not in _UNHEEDED and part is not None and part != []
     }
-    for name in ("name", "decorator_list") if is_outermost else ():
-        fields.pop(name, None)
+    if is_outermost:
+        for name in ("name", "decorator_list"):
+            fields.pop(name, None)
     return type(node).__name__, sorted(fields.items())
 
 

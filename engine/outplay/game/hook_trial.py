@@ -221,12 +221,16 @@ class HookTrial:
 
     def _step(self, one: Stop, other: Stop) -> list[Stop]:
         moves, answers = in_order(self._moves(one)), self._moves(other)
-        for move in self._chance.sample(moves, len(moves)) if answers else ():
-            wanted, image = _key(child := self._child(one, move)), self._images.get(as_key(move))
-            for answer in sorted(answers, key=lambda answer: as_key(answer) != image):
-                if _key(twin := self._child(other, answer)) == wanted:
-                    self._images[as_key(move)] = as_key(answer)
-                    return [child, twin]
+        if answers:
+            for move in self._chance.sample(moves, len(moves)):
+                wanted, image = (
+                    _key(child := self._child(one, move)),
+                    self._images.get(as_key(move)),
+                )
+                for answer in sorted(answers, key=lambda answer: as_key(answer) != image):
+                    if _key(twin := self._child(other, answer)) == wanted:
+                        self._images[as_key(move)] = as_key(answer)
+                        return [child, twin]
         return []
 
     def _tell_by_distance(self, ended: Stop, rest: Stop) -> None:

@@ -49,11 +49,12 @@ def paired(wanted: Sequence[Any], offered: Sequence[Any]) -> list[int | None]:
                     places[index] = found.pop(0)
                     del free[places[index]]
     for index, move in enumerate(wanted):
-        for place, other in free.items() if index not in places else ():
-            if _equal(move, other):
-                places[index] = place
-                del free[place]
-                break
+        if index not in places:
+            for place, other in free.items():
+                if _equal(move, other):
+                    places[index] = place
+                    del free[place]
+                    break
     return [places.get(index) for index in range(len(wanted))]
 
 

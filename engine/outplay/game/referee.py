@@ -76,7 +76,8 @@ class Referee:
             for _ in range(ORDER_PLIES):
                 if not (moves := contract.listed(game)):
                     break
-                games += [game] if len(moves) > 1 else []
+                if len(moves) > 1:
+                    games.append(game)
                 game = child_of(game, moves[0])
         return any(
             _varies(game, question, 1 + ORDER_LISTINGS // len(games))

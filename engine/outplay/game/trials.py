@@ -75,8 +75,9 @@ def _try_own_methods(game: Game) -> None:
     check_sharing(game)
     if hasattr(game, "revert"):
         check_revert(game)
-    for trial in trial_games(game) if type(game).is_over is not Game.is_over else ():
-        check_is_over(trial)
+    if type(game).is_over is not Game.is_over:
+        for trial in trial_games(game):
+            check_is_over(trial)
 
 
 def _once(trial: Callable[[Game], None], game: Game, around: Dependencies) -> None:

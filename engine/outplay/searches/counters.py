@@ -24,7 +24,7 @@ from outplay.searches.worker import PLIES, Shared, Words, Worker, sized
     KINDS,
 ) = range(16)
 
-# Values of `phase`. Those from FIRST_RULE on are the questions, in order.
+# Values of `phase`. Those from FIRST_RULE on are the rule calls, in order.
 IDLE, IN_SEARCH, IN_TABLE, FIRST_RULE = range(4)
 
 # The log holds (ply, move, score, nodes, flags, alpha, beta) for each move searched at the top of

@@ -131,9 +131,8 @@ class Table:
             )
         size = int(megabytes * 2**20)
         total = max(size // (8 * BUCKET_WORDS), 1)
-        self.near_buckets = min(
-            NEAR_BUCKETS, total // max(4, 2 * threads)
-        )  # if 0, all share bucket 0
+        # If this is 0, all share bucket 0.
+        self.near_buckets = min(NEAR_BUCKETS, total // max(4, 2 * threads))
         self.far_start = threads * self.near_buckets
         self.most_buckets = total - self.far_start
         self._size, self._huge = 8 * BUCKET_WORDS * total, huge and size >= HUGE_PAGE

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from outplay.searches.counters import Counted
-from outplay.searches.nodes import enter_node, require_room
+from outplay.searches.nodes import enter_node, invariant, require_room
 from outplay.searches.rule_calls import Slot
 from outplay.searches.search import Search
 from outplay.searches.worker import outlined
@@ -20,6 +20,7 @@ def perft_root(s: PerftState) -> None:
 @outlined
 def perft(s: PerftState, node: Slot, free: int, ply: int, depth: int) -> int:
     enter_node(s, ply)
+    invariant(s, depth >= 1)
     require_room(s, free)
     count = s.possible(node, s.slot(free)) if s.has_possible else s.moves(node, s.slot(free))
     if depth == 1:

@@ -28,7 +28,7 @@ class Slot:
 
 @dataclass(eq=False, repr=False)
 class Signature(Generic[C]):
-    """How a question is called: with a slot and perhaps more, for some number of ints."""
+    """How a rule is called: with a slot and perhaps more, for some number of ints."""
 
     more: type | None
     results: int
@@ -36,25 +36,15 @@ class Signature(Generic[C]):
 
 
 POSITION = Signature[Callable[[Slot], int]](None, 1)
-MOVE = Signature[Callable[[Slot], int]](
-    None, 1
-)  # about the slot's position and the move that led to it
+MOVE = Signature[Callable[[Slot], int]](None, 1)  # about a position and the move that led to it
 AT_PLY = Signature[Callable[[Slot, int], tuple[int, int]]](int, 2)
-LISTING = Signature[Callable[[Slot, Slot], int]](
-    Slot, 1
-)  # fills slots from the second on, and counts
-PLAY = Signature[Callable[[Slot, Slot], None]](
-    Slot, 0
-)  # gives a child its parent's state, and its move
+LISTING = Signature[Callable[[Slot, Slot], int]](Slot, 1)  # fills slots from the second on
+PLAY = Signature[Callable[[Slot, Slot], None]](Slot, 0)  # gives a child its state, from its parent
 CHANGE = Signature[Callable[[Slot, Slot], int]](Slot, 1)  # about a child and its parent
 VALUES = Signature[Callable[[Slot], None]](None, 0)  # leaves its numbers in the worker's `values`
 REAL = Signature[Callable[[Slot], float]](None, 1, is_real=True)
-OPTION = Signature[Callable[[Slot, Slot], float]](
-    Slot, 1, is_real=True
-)  # about the second slot's move
-KEY = Signature[Callable[[Slot], tuple[int, int]]](
-    None, 2
-)  # the answer, hashed to a key and a check
+OPTION = Signature[Callable[[Slot, Slot], float]](Slot, 1, is_real=True)  # about the second's move
+KEY = Signature[Callable[[Slot], tuple[int, int]]](None, 2)  # hashed to a key and a check
 
 
 def _always(spec: Spec) -> bool:

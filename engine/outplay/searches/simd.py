@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 from outplay.searches.rule_calls import RULE_CALLS, Slot
 
-# Putting one question to several children at once, each in a lane of a vector.
+# Putting one rule call to several children at once, each in a lane of a vector.
 #
-# The compiler offers this for the questions whose code has no loop and a small state. A set of
+# The compiler offers this for the rule calls whose code has no loop and a small state. A set of
 # lanes is an int with a bit for each. Answers are kept in rows, until the next children are made.
 
 

@@ -61,7 +61,6 @@ class TdState(Counted, Randomised, Nnue):
     opening: int  # random plies, at most
     epsilon: int  # random moves in 1,024
     longest: int
-    trained: int  # positions that have been trained on
 
     ledger: Words = sized(lambda s: 4)
     is_touched: Words = sized(lambda s: MOST_ROWS)
@@ -71,9 +70,7 @@ class TdState(Counted, Randomised, Nnue):
 
     # For each ply of the game so far
     places: Words = sized(lambda s: LONGEST + 1)  # of its record, or -1
-    lambdas: RealWords = sized(
-        lambda s: LONGEST + 1
-    )  # how far the rest of the game tells its value
+    lambdas: RealWords = sized(lambda s: LONGEST + 1)  # the weight of the rest of the game
     bases: RealWords = sized(lambda s: LONGEST + 1)
     best_values: RealWords = sized(lambda s: (LONGEST + 1) * s.outputs)  # those of its best move
     returns: RealWords = sized(lambda s: s.outputs)
@@ -221,7 +218,6 @@ def train(s: TdState) -> None:
         s.adam_row(s.network, s.touched[place], s.gradients, rate, 1 - rate * DECAY)
         s.is_touched[s.touched[place]] = 0
     s.ledger[TOUCHED] = 0
-    s.trained += BATCH
 
 
 def accumulate_gradient(s: TdState, place: int) -> None:
@@ -260,5 +256,4 @@ TD_LAMBDA = Search(
         *("estimate", "result", "all_values", "worth", "worths"),
     ),
     threaded=(self_play,),
-    totals=("trained",),
 )

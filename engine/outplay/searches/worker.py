@@ -94,7 +94,7 @@ class Facts(Rules):
     has_model: bool  # a network stands in for the estimate. With only `has_features`, it may order.
     is_light: bool  # its state is only a few integers, so a node costs less than a read from memory
     best_result: int  # no finished game is worth more; 0 if unknown
-    lanes: int  # a bit for each question that can be put in lanes
+    lanes: int  # a bit for each rule call that can be put in lanes
 
     def has_lanes(self, *rule_calls: str) -> bool:
         return all(self.lanes >> NUMBERS[name] & 1 for name in ("perform", "turn", *rule_calls))

@@ -110,7 +110,7 @@ class Function(StableHashAssembly, HeapAssembly):
         for code in sorted(self.faults):
             self.start(f"fault{code}")
             self._stop(str(code))
-        name = self.name + ".body" * self._is_body
+        name = f"{self.name}.body" if self._is_body else self.name
         head = f"define {ANSWER} @rules.{name}({_PARAMETERS}) nounwind {inlining} {{"
         return "\n".join([head, *self.lines, "}"])
 
@@ -167,7 +167,7 @@ class Function(StableHashAssembly, HeapAssembly):
         self.line(f"br i1 {likely}, label {passed}, label {otherwise}")
 
     def _stop(self, code: str) -> None:
-        """A question also notes what it was asked, so that Python can be asked the same."""
+        """A rule call also notes what it was asked, so that Python can be asked the same."""
         if self.form and not self._is_body:
             number = self.shared.rule_calls.index(self.name)
             for place, value in enumerate((f"i64 {number}", "ptr %slot", "ptr %other")):

@@ -39,11 +39,11 @@ class Glue:
         }
 
     def text(self, answered: Collection[str]) -> str:
-        """`answered` names the questions that the game's rules define."""
+        """`answered` names the rule calls that the game's rules define."""
         parts = [f"@constant.{name} = constant i64 {n}" for name, n in self._constants.items()]
         parts += [f"@place.{name} = constant i64 {n}" for name, n in self._record.places.items()]
         for name in self._search.rule_calls:
-            parts.append(self._define(name, self._question, name, name in answered))
+            parts.append(self._define(name, self._rule_call, name, name in answered))
         for name in (*PRIMITIVES, "alarm"):
             parts.append(self._define(name, rows.WRITERS.get(name) or getattr(self, f"_{name}")))
         return "\n".join(
@@ -84,7 +84,7 @@ class Glue:
             out.line(f"ret i64 {out.do(f'extractvalue {{i64}} {answer}, 0')}")
         return "\n".join([f"define i64 @{ENTRY}(ptr %s) nounwind {{", *out.lines, "}"])
 
-    def _question(self, out: VectorAssembly, name: str, is_answered: bool) -> str:
+    def _rule_call(self, out: VectorAssembly, name: str, is_answered: bool) -> str:
         more = RULE_CALLS[name].form.more
         if is_answered:
             self._declarations.add(f"declare {ANSWER} @rules.{name}(ptr, ptr, ptr, ptr, ptr, i64)")
@@ -95,9 +95,10 @@ class Glue:
                 f"ptr {'%other' if more is Slot else 'null'}, i64 {'%ply' if more is int else 0}"
             )
             answer = out.do(f"call {ANSWER} @rules.{name}({args})")
-            for place in (1, 2) if self._constants["counting"] else ():
-                result = out.do(f"extractvalue {ANSWER} {answer}, {place}")
-                out.line(f'call void asm sideeffect "", "r,~{{memory}}"(i64 {result})')
+            if self._constants["counting"]:
+                for place in (1, 2):
+                    result = out.do(f"extractvalue {ANSWER} {answer}, {place}")
+                    out.line(f'call void asm sideeffect "", "r,~{{memory}}"(i64 {result})')
             self._enter_phase(out, IN_SEARCH)
             out.line(f"ret {ANSWER} {answer}")
         else:
@@ -230,10 +231,10 @@ class Glue:
 
     def _ask_each(self, out: VectorAssembly) -> str:
         for name in ASKED:
-            with out.only_if(out.do(f"icmp eq i64 %question, {NUMBERS[name]}"), ends=True):
+            with out.only_if(out.do(f"icmp eq i64 %rule_call, {NUMBERS[name]}"), ends=True):
                 self._in_lanes(out, name, "ptr null, ptr null, i64 %live, i64 %ply, i64 %row")
         out.answer([])
-        return ", i64 %question, i64 %live, i64 %ply, i64 %row"
+        return ", i64 %rule_call, i64 %live, i64 %ply, i64 %row"
 
     def _adopt(self, out: VectorAssembly) -> str:
         self._in_lanes(out, "adopt", "ptr %child, ptr null, i64 0, i64 0, i64 %lane")

@@ -1,7 +1,7 @@
 """The rules for several children at once, each in a lane of a vector.
 
 Both sides of every branch are worked out, and selects choose between them where they meet. The
-state is held in registers, and between questions in rows, one for each of its words. A lane that
+state is held in registers, and between rule calls in rows, one for each of its words. A lane that
 would stop only raises a flag; the search then starts again without lanes, to find out why.
 """
 
@@ -54,7 +54,7 @@ class _Path(NamedTuple):
     words: dict[Word, str]
 
 
-class _Question(Function, VectorAssembly):
+class _RuleCall(Function, VectorAssembly):
     def __init__(self, shared: Shared, functions: Functions, name: str) -> None:
         super().__init__(shared, name)
         self._functions, self._calls = functions, [name]
@@ -308,7 +308,7 @@ def _merged(ways: list[tuple[_Term, ...]]) -> list[tuple[_Term, ...]]:
 
 
 def write_lanes(shared: Shared, functions: Functions) -> dict[str, str]:
-    """The text of each question that can be put in lanes, and of `adopt`. They serve only a game
+    """The text of each rule call that can be put in lanes, and of `adopt`. They serve only a game
     that has bounds."""
     if "bounds" not in functions:
         return {}
@@ -318,7 +318,7 @@ def write_lanes(shared: Shared, functions: Functions) -> dict[str, str]:
     if len(state + moves) > LANE_WORDS or any(cell.size > 8 or is_moving(cell) for cell in cells):
         return {}
     rows = {at: row for row, at in enumerate(state + moves, ROWS)}
-    out = _Question(shared, functions, "perform")
+    out = _RuleCall(shared, functions, "perform")
     given = {(cell, at): out.word(cell, at, "%other") for cell, at in state}
     try:
         made = out.run(given | {at: out.moves(at[0]) for at in moves}).words
@@ -328,7 +328,7 @@ def write_lanes(shared: Shared, functions: Functions) -> dict[str, str]:
         out.write_row(row, made[at])
     varying, texts = {at for at in rows if made[at] in out.vectors}, {"perform": out.text()}
 
-    out = _Question(shared, functions, "adopt")
+    out = _RuleCall(shared, functions, "adopt")
     for cell, index in state:
         word = out.read_lane(rows[cell, index], "%row" if (cell, index) in varying else 0)
         out.store(cell, [index], out.resize(Number(word, 64, True), 8 * cell.size))
@@ -336,7 +336,7 @@ def write_lanes(shared: Shared, functions: Functions) -> dict[str, str]:
 
     for name in ASKED:
         if name in functions:
-            out = _Question(shared, functions, name)
+            out = _RuleCall(shared, functions, name)
             words = {
                 at: out.read_row(r) if at in varying else out.read_lane(r, 0)
                 for at, r in rows.items()

@@ -1,7 +1,7 @@
 """A game's rules as one module of LLVM's assembly text.
 
-Every question becomes `{fault, a, b, c} @rules.NAME(worker, memory, values, slot, other, ply)`. One
-that uses the heap first brings in the images that it reads, and then compacts those it writes.
+Every rule call becomes `{fault, a, b, c} @rules.NAME(worker, memory, values, slot, other, ply)`.
+One that uses the heap first brings in the images that it reads, and then compacts those it writes.
 """
 
 from __future__ import annotations
@@ -37,8 +37,8 @@ def _reshapes(var: Var) -> bool:
     return False
 
 
-class _Question(Function):
-    """What surrounds a question's body, or the whole of one that hashes the state."""
+class _RuleCall(Function):
+    """What surrounds a rule call's body, or the whole of one that hashes the state."""
 
     def __init__(self, shared: Shared, name: str, ops: list[Var], where: Where) -> None:
         super().__init__(shared, name)
@@ -195,11 +195,14 @@ class _Question(Function):
         if loosely:
             self._transfer(None, image, self._sizes.image_at)
             self.line("call void @forget(ptr %memory)")
-        for cell in moving if loosely else ():
-            with self.repeated(str(cell.count)) as place:
-                at = self.offset(self.address(cell, [0]), self.do(f"mul i64 {place}, {cell.size}"))
-                total = self.mix_cell(self.do(f"load i64, ptr {sums[0]}"), cell, at, "0")
-                self.line(f"store i64 {total}, ptr {sums[0]}")
+        if loosely:
+            for cell in moving:
+                with self.repeated(str(cell.count)) as place:
+                    at = self.offset(
+                        self.address(cell, [0]), self.do(f"mul i64 {place}, {cell.size}")
+                    )
+                    total = self.mix_cell(self.do(f"load i64, ptr {sums[0]}"), cell, at, "0")
+                    self.line(f"store i64 {total}, ptr {sums[0]}")
         if not loosely:
             with self.repeated(
                 self.do(f"lshr i64 {self.do(f'load i64, ptr {image}')}, 3")
@@ -231,16 +234,16 @@ def write_module(
     repeats: bool,
     moves_at: Where,
 ) -> tuple[str, list[str], list[str], list[Site]]:
-    """The text, the questions that it answers alone and in lanes, and where it may stop."""
+    """The text, the rule calls that it answers alone and in lanes, and where it may stop."""
     hashes = [name for name, rule_call in RULE_CALLS.items() if not rule_call.ask]
     rule_calls = [name for name in functions if name in RULE_CALLS]
     shared, parts = Shared(cells, sizes, rule_calls + hashes), []
     for name, blocks in functions.items():
         parts.append(Function(shared, name, is_body=name in rule_calls).write(blocks))
     for name in rule_calls:
-        parts.append(_Question(shared, name, _reached(functions, name), moves_at).around())
+        parts.append(_RuleCall(shared, name, _reached(functions, name), moves_at).around())
     for name in hashes:
-        one = _Question(shared, name, [], moves_at)
+        one = _RuleCall(shared, name, [], moves_at)
         is_key = RULE_CALLS[name].form is KEY
         parts.append(one.hashing(repeats and name == "identity") if is_key else one.change())
     lanes = write_lanes(shared, functions)

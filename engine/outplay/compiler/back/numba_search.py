@@ -1,7 +1,7 @@
 """Compiles a search with Numba, into LLVM bitcode that suits every game.
 
 Each function is compiled alone. Its calls, its constants, the places of its registers and its
-questions to the game are left as references, which `glue` resolves for one search of one game. So
+rule calls to the game are left as references, which `glue` resolves for one search of one game. So
 Numba runs once for each search of an installation, and the code holds no Python object, allocation
 or reference count.
 """

@@ -147,7 +147,8 @@ class _Hasher(StableHashAssembly, HeapAssembly):
                 self._grid(form, place, part)
             case Reference():
                 wanted = self.module.wanted
-                wanted += [(form.pool, part)] * ((form.pool, part) not in wanted)
+                if (form.pool, part) not in wanted:
+                    wanted.append((form.pool, part))
                 address = self._word(form.cell, place)
                 self.line(f"call void @hash.{form.pool}.{part + 1}({_ARGUMENTS}, i64 {address})")
             case _:

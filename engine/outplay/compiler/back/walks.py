@@ -244,5 +244,6 @@ def walks(declarations: set[str], pools: list[PoolForm], sizes: Sizes, loose: bo
     for number, pool in enumerate(pools):
         if pool.struct:
             found.append(write(f"copy.{number}", _Walk.copier, pool))
-            found += [write(f"loose.{number}", _Walk.hasher, pool)] if loose else []
+            if loose:
+                found.append(write(f"loose.{number}", _Walk.hasher, pool))
     return found

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 
-from outplay.searches.nodes import poll_limits
+from outplay.searches.nodes import invariant, poll_limits
 from outplay.searches.tablebase_index import TablebaseIndex
 from outplay.searches.worker import HalfWords, RealWords, Worker, lent
 
@@ -151,6 +151,7 @@ def pass_back(s: GraphState, node: int, count: int) -> int:
         elif hopeful > 0:
             s.rows[parent * s.row_words] = -plies - 1
             set_value(s, parent, 0, worth)
+            invariant(s, count < s.positions)  # none is settled twice
             s.queued[count] = parent
             count += 1
     return count

@@ -1,4 +1,4 @@
-"""Expected values where positions recur, for one player or for two who are opposed.
+"""Value iteration, for cycles in a game with chance of one player or of two who are opposed.
 
 Plain value iteration can settle on a wrong value, and cannot tell how far it is from the right one.
 So each position has two *hopes*: the most that its own player may still expect, and the most that
