@@ -36,7 +36,9 @@ _DECIDING = ("CHECK_EXC_MATCH", "RERAISE", "RETURN_VALUE", "POP_EXCEPT")
 _LEAVES = {"RETURN_VALUE", "RAISE_VARARGS", "RERAISE"}
 
 
-class Code(NamedTuple):
+class Instr(NamedTuple):
+    """An instruction, in the one form that the interpreter knows."""
+
     name: str
     arg: Any = None
     target: int | None = None
@@ -58,12 +60,13 @@ class Routine:
         self.first_free = len(names)
         self.names = [*names, *code.co_freevars, "the exception being handled"]
 
-        ops: list[Code] = []
+        ops: list[Instr] = []
         places, line = {}, code.co_firstlineno
         names_are_given = False
         for instruction in dis.get_instructions(code):
             places[instruction.offset] = len(ops)
-            line = (instruction.positions and instruction.positions.lineno) or line
+            if instruction.positions and instruction.positions.lineno:
+                line = instruction.positions.lineno
             for op in _normalise(instruction, code):
                 name = "CALL_KW" if op.name == "CALL" and names_are_given else op.name
                 names_are_given = instruction.opname == "KW_NAMES"
@@ -112,7 +115,8 @@ class Routine:
     def _successors(self, pc: int) -> list[int]:
         op = self.ops[pc]
         falls = op.name not in _LEAVES and op.name != "JUMP" and pc + 1 < len(self.ops)
-        return [pc + 1] * falls + ([] if op.target is None else [op.target])
+        following = [pc + 1] if falls else []
+        return following if op.target is None else [*following, op.target]
 
     def _analyse(self) -> tuple[list[int], list[bool]]:
         """Before each operation: the variables still to be read, and whether a raise is certain.
@@ -120,7 +124,8 @@ class Routine:
         Code that can only raise is never translated, so it may build any message it likes.
         """
         always = 1 | 1 << self.names.index("__class__") if "__class__" in self.names else 0
-        always |= any(self.catches) << len(self.names) - 1
+        if any(self.catches):  # the last variable is the exception being handled
+            always |= 1 << len(self.names) - 1
         live, doomed = [always] * len(self.ops), [False] * len(self.ops)
         changed = True
         while changed:
@@ -143,11 +148,12 @@ class Routine:
                 )
                 raises &= not self.catches[pc]
                 if (needed | always, raises) != (live[pc], doomed[pc]):
-                    live[pc], doomed[pc], changed = needed | always, raises, True
+                    live[pc], doomed[pc] = needed | always, raises
+                    changed = True
         return live, doomed
 
 
-def _normalise(instruction: dis.Instruction, code: CodeType) -> Iterator[Code]:
+def _normalise(instruction: dis.Instruction, code: CodeType) -> Iterator[Instr]:
     name = instruction.opname.replace("_BORROW", "")
     name = _RENAMED.get(name, name).replace("_FORWARD_", "_").replace("_BACKWARD_", "_")
     arg, value = instruction.arg or 0, instruction.argval
@@ -155,85 +161,88 @@ def _normalise(instruction: dis.Instruction, code: CodeType) -> Iterator[Code]:
         return
     if name.count("_FAST") == 2:
         first, second = name.split("_FAST_")
-        yield from (Code(f"{first}_FAST", arg >> 4), Code(second, arg & 15))
+        yield from (Instr(f"{first}_FAST", arg >> 4), Instr(second, arg & 15))
     elif name == "LOAD_GLOBAL" and VERSION < (3, 13):
-        yield from [Code("PUSH_NULL")] * (arg & 1) + [Code(name, value)]
+        if arg & 1:
+            yield Instr("PUSH_NULL")
+        yield Instr(name, value)
     elif name == "LOAD_SUPER_ATTR":  # the stack has `super`, the class and the instance
-        yield from (Code("CALL_SUPER", bool(arg & 2)), Code("LOAD_ATTR", value))
-        yield from [Code("PUSH_NULL")] * (arg & 1)
+        yield from (Instr("CALL_SUPER", bool(arg & 2)), Instr("LOAD_ATTR", value))
+        if arg & 1:
+            yield Instr("PUSH_NULL")
     elif name in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD"):
         # A call's two slots hold the callable and a NULL, in an order that does not matter here.
-        yield Code(name.replace("METHOD", "ATTR"), value)
+        yield Instr(name.replace("METHOD", "ATTR"), value)
         if name == "LOAD_METHOD" or (arg & 1 and VERSION > (3, 11)):
-            yield Code("PUSH_NULL")
+            yield Instr("PUSH_NULL")
     elif name == "LOAD_ASSERTION_ERROR":
-        yield Code("LOAD_CONST", AssertionError)
+        yield Instr("LOAD_CONST", AssertionError)
     elif name == "FORMAT_VALUE":
-        yield from [Code("LOAD_CONST", "")] * (not arg & 4)
-        yield from [Code("SWAP", 2), Code("CONVERT_VALUE", arg & 3), Code("SWAP", 2)] * bool(
-            arg & 3
-        )
-        yield Code("FORMAT_WITH_SPEC")
+        if not arg & 4:  # it has no specification
+            yield Instr("LOAD_CONST", "")
+        if arg & 3:
+            yield from (Instr("SWAP", 2), Instr("CONVERT_VALUE", arg & 3), Instr("SWAP", 2))
+        yield Instr("FORMAT_WITH_SPEC")
     elif name == "FORMAT_SIMPLE":
-        yield from (Code("LOAD_CONST", ""), Code("FORMAT_WITH_SPEC"))
+        yield from (Instr("LOAD_CONST", ""), Instr("FORMAT_WITH_SPEC"))
     elif name == "RETURN_CONST":
-        yield from (Code("LOAD_CONST", value), Code("RETURN_VALUE"))
+        yield from (Instr("LOAD_CONST", value), Instr("RETURN_VALUE"))
     elif name == "LOAD_COMMON_CONSTANT":
-        yield Code("LOAD_CONST", vars(opcode)["_common_constants"][arg])
+        yield Instr("LOAD_CONST", vars(opcode)["_common_constants"][arg])
     elif name == "KW_NAMES":
-        yield Code("LOAD_CONST", code.co_consts[arg])
+        yield Instr("LOAD_CONST", code.co_consts[arg])
     elif name == "CALL_FUNCTION_EX":
-        yield Code(name, 4 if VERSION >= (3, 14) else 3 + (arg & 1))
-    elif name == "GET_ITER":  # from 3.15 on, an iterator has an index above it, which stays NULL
-        yield from [Code(name)] + [Code("PUSH_NULL")] * (VERSION >= (3, 15))
+        yield Instr(name, 4 if VERSION >= (3, 14) else 3 + (arg & 1))
+    elif name == "GET_ITER" and VERSION >= (3, 15):  # an index lies above it, which stays NULL
+        yield from (Instr(name), Instr("PUSH_NULL"))
+    elif name == "GET_ITER":
+        yield Instr(name)
     elif name == "POP_ITER":
-        yield from [Code("POP_TOP")] * (2 if VERSION >= (3, 15) else 1)
+        yield from [Instr("POP_TOP")] * (2 if VERSION >= (3, 15) else 1)
     elif name == "UNPACK_EX":
         before, after = arg & 255, arg >> 8
-        yield Code("SPLIT", (before, after))
-        yield Code("UNPACK_SEQUENCE", before + 1 + after)
+        yield Instr("SPLIT", (before, after))
+        yield Instr("UNPACK_SEQUENCE", before + 1 + after)
     elif name == "UNARY_NOT":
-        yield from (Code("TO_BOOL"), Code(name))
+        yield from (Instr("TO_BOOL"), Instr(name))
     elif name in ("IS_OP", "CONTAINS_OP"):
-        yield from [Code(name)] + [Code("UNARY_NOT")] * arg
+        yield Instr(name)
+        if arg:
+            yield Instr("UNARY_NOT")
+    elif name == "BINARY_OP" and instruction.argrepr == "[]":
+        yield Instr("BINARY_SUBSCR")
     elif name == "BINARY_OP":
-        yield (
-            Code("BINARY_SUBSCR")
-            if instruction.argrepr == "[]"
-            else Code(name, instruction.argrepr)
-        )
+        yield Instr(name, instruction.argrepr)
     elif name == "COMPARE_OP":
-        yield Code("BINARY_OP", value)
+        yield Instr("BINARY_OP", value)
         if VERSION >= (3, 13) and arg & 16:
-            yield Code("TO_BOOL")
+            yield Instr("TO_BOOL")
     elif name in ("BINARY_SLICE", "STORE_SLICE"):
-        yield from (Code("BUILD_SLICE", 2), Code(name.replace("SLICE", "SUBSCR")))
+        yield from (Instr("BUILD_SLICE", 2), Instr(name.replace("SLICE", "SUBSCR")))
     elif name == "CALL_INTRINSIC_1":
-        yield Code(instruction.argrepr.removeprefix("INTRINSIC_"))
+        yield Instr(instruction.argrepr.removeprefix("INTRINSIC_"))
     elif name == "END_FOR":
-        yield from [Code("POP_TOP")] * (2 if VERSION == (3, 12) else 1)
+        yield from [Instr("POP_TOP")] * (2 if VERSION == (3, 12) else 1)
     elif name == "SEND":
-        yield from (
-            Code("DELEGATE"),
-            Code("FOR_ITER", "result" if VERSION == (3, 11) else "keep", value),
-        )
+        yield Instr("DELEGATE")
+        yield Instr("FOR_ITER", "result" if VERSION == (3, 11) else "keep", value)
     elif name == "END_SEND":
         below = 2 if VERSION >= (3, 15) else 1
-        yield from [Code("SWAP", below + 1)] + [Code("POP_TOP")] * below
+        yield from [Instr("SWAP", below + 1)] + [Instr("POP_TOP")] * below
     elif name == "FOR_ITER":
-        yield Code(name, "drop" if VERSION == (3, 11) else "keep", value)
+        yield Instr(name, "drop" if VERSION == (3, 11) else "keep", value)
     elif name.endswith("_OR_POP"):
-        jump = Code("POP_" + name.removesuffix("_OR_POP"), None, value)
-        yield from (Code("COPY", 1), Code("TO_BOOL"), jump, Code("POP_TOP"))
+        jump = Instr("POP_" + name.removesuffix("_OR_POP"), None, value)
+        yield from (Instr("COPY", 1), Instr("TO_BOOL"), jump, Instr("POP_TOP"))
     elif name.startswith("POP_JUMP") and name.endswith("NONE"):
-        jump = Code(f"POP_JUMP_IF_{'FALSE' if 'NOT' in name else 'TRUE'}", None, value)
-        yield from (Code("LOAD_CONST", None), Code("IS_OP"), jump)
+        jump = Instr(f"POP_JUMP_IF_{'FALSE' if 'NOT' in name else 'TRUE'}", None, value)
+        yield from (Instr("LOAD_CONST", None), Instr("IS_OP"), jump)
     elif name.startswith("POP_JUMP"):
-        yield from (Code("TO_BOOL"), Code(name, None, value))
+        yield from (Instr("TO_BOOL"), Instr(name, None, value))
     elif "JUMP" in name:
-        yield Code(name, None, value)
+        yield Instr(name, None, value)
     else:
-        yield Code(name, value if name in _BY_VALUE else arg)
+        yield Instr(name, value if name in _BY_VALUE else arg)
 
 
 @functools.lru_cache(maxsize=512)

@@ -13,7 +13,7 @@ from outplay.compiler.front import escape_analysis, kinds, memory, prelude, roun
 from outplay.compiler.front.bytecode import routine
 from outplay.compiler.front.calls import translate_unit
 from outplay.compiler.front.facts import BUDGET_SECONDS, Context, OverBudget, Restart
-from outplay.compiler.front.interpreter import Interpreter
+from outplay.compiler.front.interpreter.dispatch import Interpreter
 from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.lists import Output
 from outplay.compiler.front.kinds.literals import NONE
