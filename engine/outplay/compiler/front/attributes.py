@@ -12,7 +12,7 @@ from outplay.compiler.contents import CONTAINERS
 from outplay.compiler.descriptions import CACHED, FieldGetter
 from outplay.compiler.front.kinds.functions import Method, Outer, Replacement
 from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.kinds.objects import Class, Game, Instance, Known, Module, Thing
+from outplay.compiler.front.kinds.objects import AnyObject, Class, Game, Instance, Known, Module
 from outplay.compiler.front.library import native, stand_in
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import primitives, special
@@ -56,14 +56,14 @@ def get(m: Machine, holder: Value, name: str, default: Value | None = None) -> A
         raise Refusal(f".{name} of {holder} is not compiled")
     if name == "__class__":
         return type_of(m, holder)
-    if name == "__dict__" and isinstance(holder, Thing):
+    if name == "__dict__" and isinstance(holder, AnyObject):
         return Call(special.Namespace, (holder,))
     _refuse_if_reserved(m, holder, name)
     found = member(m, holder, name)
     if isinstance(found, _OWN):
         if isinstance(found, enum.property) and found is not vars(enum.Enum).get(name):
             raise Refusal(f".{name} of {holder} is not compiled")
-        is_slot = isinstance(holder, Thing) and not is_built_in(found.__objclass__)  # type: ignore[union-attr]
+        is_slot = isinstance(holder, AnyObject) and not is_built_in(found.__objclass__)  # type: ignore[union-attr]
         return holder.attribute(m, name) or (
             default or m.throw(AttributeError) if is_slot else _refuse(holder, name)
         )
@@ -91,7 +91,7 @@ def _refuse_if_reserved(m: Machine, holder: Value, name: str) -> None:
         name in ("_keys", "_hashes", "_values", "_items", "_table", "_listed")
         and m.frames[-1].is_users
     )
-    if is_reserved and isinstance(holder, Thing) and issubclass(holder.sole_type, CONTAINERS):
+    if is_reserved and isinstance(holder, AnyObject) and issubclass(holder.sole_type, CONTAINERS):
         raise Refusal(f".{name} of {holder} is not compiled; give it another name")
 
 
@@ -172,13 +172,13 @@ def _inherited(m: Machine, holder: Super, name: str) -> Answer:
 
 def put(m: Machine, holder: Value, name: str, value: Value) -> Call | None:
     holder = holder.settled(m)
-    if isinstance(holder, Thing) and not m.context.inherits(holder.sole_type, "__setattr__"):
+    if isinstance(holder, AnyObject) and not m.context.inherits(holder.sole_type, "__setattr__"):
         return Call(m.wrap(member(m, holder, "__setattr__")), (holder, m.wrap(name), value))
     return _put_plainly(m, holder, name, value)
 
 
 def _put_plainly(m: Machine, holder: Value, name: str, value: Value) -> Call | None:
-    if isinstance(holder, Thing) and not isinstance(holder, Class | Module):
+    if isinstance(holder, AnyObject) and not isinstance(holder, Class | Module):
         _refuse_if_reserved(m, holder, name)
         found, (owner,) = member(m, holder, name), holder.types
         if name == "__dict__":

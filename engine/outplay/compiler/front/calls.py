@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay.compiler import graph
-from outplay.compiler.front import caches, memory
+from outplay.compiler.front import memory
 from outplay.compiler.front.bytecode import routine
 from outplay.compiler.front.facts import Context
-from outplay.compiler.front.frames import Frame, Paused
 from outplay.compiler.front.kinds.literals import NONE
-from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.machine import Frame, Machine, Paused
 from outplay.compiler.front.pools import Field, Unit
 from outplay.compiler.front.prelude import special
 from outplay.compiler.front.shapes import Stored
@@ -33,7 +32,7 @@ class Raised(Value):
 
 
 @dataclass
-class Apart:
+class Outlined:
     unit: Unit
     arguments: list[Field]
     result: Field
@@ -56,11 +55,11 @@ def _kinds(value: Value, exact: bool) -> object:
     return first.option(exact), isinstance(first, Stored) and first.pool.find()
 
 
-def _function(m: Machine, frame: Frame, args: list[Value]) -> Apart:
+def _function(m: Machine, frame: Frame, args: list[Value]) -> Outlined:
     context, catching = m.context, m.is_catching()
     lists = m.unit.lists_moves and (context.shuffles or context.spec.is_maxn)
     values = m.unit.gives_values and context.rounds
-    purpose = catching, lists, values, (cached := caches.running(m))
+    purpose = catching, lists, values, (cached := memory.cached_caller(m))
     variants = context.functions.setdefault((frame.routine, frame.owner, *purpose), {})
     running = (one for one in variants.values() if one.unit is m.unit)
     key = tuple([_kinds(arg, context.exact) for arg in args])
@@ -83,11 +82,11 @@ def _function(m: Machine, frame: Frame, args: list[Value]) -> Apart:
 
         unit = Unit(name, start, catching=catching, lists_moves=lists, gives_values=values)
         unit.cached = cached
-        variants[key] = Apart(unit, fields[:-1], fields[-1])
+        variants[key] = Outlined(unit, fields[:-1], fields[-1])
     return variants[key]  # type: ignore[no-any-return]
 
 
-def call_apart(m: Machine, frame: Frame) -> Value:
+def call_outlined(m: Machine, frame: Frame) -> Value:
     args = [m.spill(value) for value in frame.pause().variables]
     callee = _function(m, frame, args)
     for field, arg in zip(callee.arguments, args, strict=True):

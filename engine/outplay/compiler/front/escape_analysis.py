@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from outplay.compiler import contents
-from outplay.compiler.front import caches, memory
+from outplay.compiler.front import memory
 from outplay.compiler.front.constants import references
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.literals import Opaque
@@ -237,9 +237,13 @@ def _found(pools: Iterable[Pool]) -> set[Pool]:
 
 
 def _check_caches(context: Context) -> None:
-    """Refuses a cached function for which a fresh call is not as good as the old result."""
-    everyone = caches.all_doings(context)
-    for own in (doings for function, doings in everyone.items() if function is not None):
+    """Refuses a cached function for which a fresh call is not as good as the old result.
+
+    Compiled code calls it afresh. A new object is not the one that was given before, and lacks what
+    has been done to that one since. An argument known by its identity may have changed meanwhile.
+    """
+    everyone = memory.all_effects(context)
+    for own in (effects for function, effects in everyone.items() if function is not None):
         made = _found(own.made) | {*reached_from(_found(own.copied))}
         fresh = made & {*reached_from(_found(own.results))}
         for other in everyone.values():

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from outplay.compiler import contents
 from outplay.compiler.descriptions import changeable_parts
-from outplay.compiler.front.frames import is_ours
+from outplay.compiler.front.library import is_ours
 from outplay.compiler.front.pools import Anchor, Fact, Field, Pool, Unit
 from outplay.compiler.ir import Cell, Home, Refusal, Where
 from outplay.compiler.lookups import How, Lookups, in_classes

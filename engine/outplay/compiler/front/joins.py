@@ -15,11 +15,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from outplay.compiler import graph
-from outplay.compiler.front.frames import Frame, Paused
 from outplay.compiler.front.kinds.iterators import Cursor, Iterator
 from outplay.compiler.front.kinds.lists import List
 from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.machine import Heap, Machine, Path
+from outplay.compiler.front.machine import Frame, Heap, Machine, Path, Paused
 from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import filled, leaves_as, merged
 from outplay.compiler.front.values import NULL, Marker, Moved, Ref, Value

@@ -1,13 +1,17 @@
-"""What the translator puts in the place of functions and methods that are not written in Python."""
+"""Tells library code from the user's, and registers what stands in for the library's built-ins."""
 
 from __future__ import annotations
 
 import functools
 import sys
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any, NamedTuple, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_TRUSTED = ("outplay.compiler.", "outplay.game.contract", "outplay.game.scores")
+_BASE_CLASSES = ("outplay.game.base", "outplay.adapters.easyai")
 
 
 class StandIn(NamedTuple):
@@ -40,7 +44,7 @@ def _register(originals: tuple[object, ...], is_native: bool, settles: bool) -> 
 
 def stand_in(original: object) -> StandIn | None:
     found = _by_identity("numpy" in sys.modules).get(id(original))
-    return found and found[1]
+    return found[1] if found else None
 
 
 @functools.cache
@@ -57,3 +61,27 @@ def _by_identity(with_numpy: bool) -> dict[int, tuple[object, StandIn]]:
         if original is not None:
             found[id(original)] = original, replacement
     return found
+
+
+# Whose code a function is
+
+
+def is_ours(kind: type) -> bool:
+    return kind.__module__.startswith(_TRUSTED)
+
+
+def is_trusted(function: FunctionType) -> bool:
+    """Whether this is the library's own code, which the cache's key already covers."""
+    return str(function.__globals__.get("__name__")).startswith(_TRUSTED)
+
+
+@functools.lru_cache(maxsize=1024)
+def is_users(function: FunctionType) -> bool:
+    """Whether its lines are worth showing in an error."""
+    module = str(function.__globals__.get("__name__"))
+    package = module.partition(".")[0]
+    if package in sys.stdlib_module_names or package.startswith(("numpy", "namedtuple_")):
+        return False
+    if function.__code__.co_filename == "<string>" and function.__name__.startswith("__"):
+        return False  # a dataclass's
+    return module not in _BASE_CLASSES and not is_trusted(function)

@@ -1,4 +1,4 @@
-"""The translator's running state: the code that it writes, and the paths that it splits into."""
+"""The translator's running state: its frames, the code that it writes, and the paths it takes."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ import itertools
 from collections import deque
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from types import FunctionType
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from outplay.compiler import ir
+from outplay.compiler.front.bytecode import Routine
 from outplay.compiler.front.facts import Context
-from outplay.compiler.front.frames import Frame, Paused
-from outplay.compiler.front.values import Value
+from outplay.compiler.front.library import is_users
+from outplay.compiler.front.values import NULL, Part, Parts, Value, kind
 from outplay.compiler.ir import Block, Cell, End, Fault, Int, Op, Site, Var, Where
 
 Heap: TypeAlias = dict[int, Value]
@@ -23,6 +25,47 @@ class EndOfPath(Exception):
 
 class Thrown(Exception):
     """The game's code raises an exception, or one of its class, where that may be caught."""
+
+
+@dataclass
+class Frame:
+    """A function that is being run."""
+
+    routine: Routine
+    owner: FunctionType  # whose globals it sees
+    pc: int
+    variables: list[Value]
+    stack: list[Value]
+    generator: Value = NULL  # where it is kept while paused
+    discards: bool = False  # its caller does not want its result
+
+    def __post_init__(self) -> None:
+        self.is_users = is_users(self.owner)
+
+    def pause(self) -> Paused:
+        live = self.routine.live[self.pc]
+        kept = tuple(
+            [held if live >> slot & 1 else NULL for slot, held in enumerate(self.variables)]
+        )
+        place = self.routine, self.owner, self.pc
+        return Paused(*place, kept, tuple(self.stack), self.generator, self.discards)
+
+
+@kind
+class Paused(Value):
+    """A frame that is not running, with only the variables that it will still read."""
+
+    routine: Routine
+    owner: Any  # a function
+    pc: int
+    variables: Parts[Value]
+    stack: Parts[Value]
+    generator: Part[Value]
+    discards: bool
+
+    def resume(self) -> Frame:
+        place = self.routine, self.owner, self.pc
+        return Frame(*place, [*self.variables], [*self.stack], self.generator, self.discards)
 
 
 class Path(NamedTuple):
@@ -52,7 +95,7 @@ class Machine:
         self.where = where  # the innermost line of the user's own code
         self.work = 0  # a measure of the time that this takes, and that LLVM will
         self.loops: dict[int, tuple[Hashable, Start]] = {}  # each unrolled one, with its place
-        self.doing: Any = None  # what the current operation is, for `order.notes`
+        self.action: Any = None  # what the current operation is, for `order.notes`
         self._addresses = itertools.count()
         self._before: tuple[int, list[Value], list[Value], Heap] = (0, [], [], {})
         self._history: list[Var | bool] = []  # what the current operation has emitted and decided
@@ -71,7 +114,7 @@ class Machine:
     def set_aside(self, path: Path) -> None:
         raise NotImplementedError
 
-    def call_apart(self, frame: Frame) -> Value:
+    def call_outlined(self, frame: Frame) -> Value:
         """The result of a function that is not inlined."""
         raise NotImplementedError
 
@@ -177,7 +220,7 @@ class Machine:
     def begin_operation(self) -> None:
         frame = self.frames[-1]
         self._before = frame.pc, frame.variables, frame.stack[:], self.heap
-        self._history, self.doing = [], None
+        self._history, self.action = [], None
         self.work += 1
 
     def decide(self, condition: Int) -> bool:
@@ -212,7 +255,7 @@ class Machine:
     def enter(self, path: Path) -> None:
         self.block, self.heap, self.where = path.block, path.heap, path.where
         self.frames = [paused.resume() for paused in path.frames]
-        self._repeating, self.doing = deque(path.history), None
+        self._repeating, self.action = deque(path.history), None
 
 
 def _folded(op: Op, args: tuple[Int, ...]) -> Int | None:

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+import dataclasses
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.forms import items_of
-from outplay.compiler.front import caches
+from outplay.compiler.front.facts import Context
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Field, Pool
+from outplay.compiler.front.prelude import special
 from outplay.compiler.front.shapes import Stored
 from outplay.compiler.front.templates import field_of, filled, leaves_as, pools_in, widen
 from outplay.compiler.front.values import NULL, Value
-from outplay.compiler.ir import HEAP_BYTES, Fault, Int, Op
+from outplay.compiler.ir import HEAP_BYTES, Fault, Int, Op, Where
 from outplay.compiler.lookups import How
 from outplay.game.states import MISSING, own_value
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.facts import Context
-    from outplay.compiler.front.machine import Machine
 
 _SHARED = "this changes something that all games share; make it in __init__, on self"
 
@@ -89,7 +88,7 @@ def length_of(m: Machine, vector: Stored) -> Int:
     pool, address = used(m, vector.pool), address_of(m, vector)
     if pool.length is not None:
         return max(pool.length, 0)
-    caches.doings(m).read.add(pool.fields[ITEMS])
+    effects(m).read.add(pool.fields[ITEMS])
     if pool.is_open:
         return m.emit(Op.LOAD, 0, address, cell=pool.header[0])
     if isinstance(address, int) and not pool.is_loose:
@@ -142,7 +141,7 @@ def read(m: Machine, holder: Stored, key: str, index: Int = 0) -> Value:
     if field.template is None:
         return m.fail() if pool.is_vector else NULL
     if not is_constant(m, field):
-        caches.doings(m).read.add(field)
+        effects(m).read.add(field)
         return load(m, field, place_in(m, pool, address, index))
     if isinstance(address, int) and isinstance(index, int):
         held = held_by(m.context, pool, pool.residents[address], key)
@@ -167,7 +166,7 @@ def _current(value: Value) -> Value:
 
 def will_change(m: Machine, target: Stored) -> None:
     context, pool = m.context, target.pool.find()
-    caches.doings(m).changed.add(pool)
+    effects(m).changed.add(pool)
     if pool.has_shared:
         for name in {*map(context.origin_of, pool.residents)} - {None}:
             context.manage(str(name))
@@ -188,7 +187,7 @@ def write(m: Machine, holder: Stored, key: str, index: Int, value: Value) -> Non
 
 def new_record(m: Machine, pool: Pool) -> Int:
     pool.find().learn("is_open")
-    caches.doings(m).made.add(pool)
+    effects(m).made.add(pool)
     return m.emit(Op.ALLOCATE, 1, about=used(m, pool).struct)
 
 
@@ -207,7 +206,7 @@ def fill_record(m: Machine, record: Stored, fields: dict[str, Value]) -> None:
 def new_vector(m: Machine, pool: Pool, count: Int) -> Int:
     """Its items must all be filled in before anything else is done."""
     (pool := pool.find()).learn("is_open")
-    caches.doings(m).made.add(pool)
+    effects(m).made.add(pool)
     pool.note_length(count if isinstance(count, int) else None)
     reason = "this makes a list or an array that is too long"
     m.require(m.emit(Op.LT, count, HEAP_BYTES), Fault.NEEDS_PYTHON, reason)
@@ -254,3 +253,41 @@ def slide(m: Machine, vector: Stored, to: Int, source: Int, count: Int) -> None:
     pool = used(m, vector.pool)
     items = m.emit(Op.LOAD, 0, vector.address.raw, cell=pool.header[2])
     m.emit(Op.SLIDE, to, source, count, items, about=pool.struct)
+
+
+# Effects, by which `escape_analysis` judges each `functools.cache`
+
+
+@dataclasses.dataclass(eq=False)
+class Effects:
+    """What one cached function does to memory, or what all the code outside any does."""
+
+    where: Where
+    made: set[Pool] = dataclasses.field(default_factory=set)
+    copied: set[Pool] = dataclasses.field(default_factory=set)  # with all that they hold
+    changed: set[Pool] = dataclasses.field(default_factory=set)
+    compared: set[Pool] = dataclasses.field(default_factory=set)
+    read: set[Field] = dataclasses.field(default_factory=set)
+    results: set[Pool] = dataclasses.field(default_factory=set)
+    arguments: set[Pool] = dataclasses.field(
+        default_factory=set
+    )  # those that are known by their identity
+
+
+def all_effects(context: Context) -> dict[Hashable, Effects]:
+    return context.once("effects", dict)
+
+
+def cached_caller(m: Machine) -> Hashable:
+    """The innermost cached function that is running, or None."""
+    for frame in reversed(m.frames):
+        if frame.owner is special.cached:
+            return frame.variables[0].key()
+    return m.unit.cached
+
+
+def effects(m: Machine) -> Effects:
+    everyone, function = all_effects(m.context), cached_caller(m)
+    if function not in everyone:
+        everyone[function] = Effects(m.where)
+    return everyone[function]

@@ -16,16 +16,15 @@ from typing import Any, NewType
 from outplay.compiler import ir
 from outplay.compiler.contents import built_in_base
 from outplay.compiler.descriptions import CACHED
-from outplay.compiler.front.frames import is_ours
 from outplay.compiler.front.kinds import floats
 from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.functions import Closure, Function, Method
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import BOOL, OPERATORS, Number, boolean
-from outplay.compiler.front.kinds.objects import Class, Known, Thing
+from outplay.compiler.front.kinds.objects import AnyObject, Class, Known
 from outplay.compiler.front.kinds.sequences import Sequence, Tuple, Vector
 from outplay.compiler.front.kinds.texts import Member, Text
-from outplay.compiler.front.library import native, stand_in
+from outplay.compiler.front.library import is_ours, native, stand_in
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import primitives, sequences, special
 from outplay.compiler.front.shapes import Either
@@ -44,7 +43,7 @@ def overriding(m: Machine, value: Value, name: str) -> Value | None:
     context, name = m.context, f"__{name}__"
     if isinstance(value, Class):
         return None
-    if isinstance(value, Thing):
+    if isinstance(value, AnyObject):
         method = context.member(value.sole_type, name)
         if type(method) is FunctionType or stand_in(method):
             return m.wrap(method)
@@ -145,7 +144,7 @@ def call(m: Machine, function: Value, args: list[Value], named: dict[str, Value]
             return Call(special.call_partial, (*parts, *args), named)
     if isinstance(function, Known) and function.types == {NewType}:
         return args[0]
-    if isinstance(function, Thing) and (method := overriding(m, function, "call")):
+    if isinstance(function, AnyObject) and (method := overriding(m, function, "call")):
         return Call(method, (function, *args), named)
     return function.call(m, args, named)
 
@@ -161,7 +160,7 @@ def length(m: Machine, value: Value, /) -> Answer:
 def iterate(m: Machine, value: Value, /) -> Answer:
     if method := overriding(m, value, "iter"):
         return Call(special.iterate, (method, value))
-    if isinstance(value, Thing) and (method := overriding(m, value, "getitem")):
+    if isinstance(value, AnyObject) and (method := overriding(m, value, "getitem")):
         return Call(special.by_index, (method, value))
     return value.iterate(m)
 
@@ -173,7 +172,7 @@ def truth(m: Machine, value: Value = NONE, /) -> Answer:
     value = value.settled(m)
     if method := overriding(m, value, "bool"):
         return Call(special.truth, (method, value))
-    if isinstance(value, Thing) and (method := overriding(m, value, "len")):
+    if isinstance(value, AnyObject) and (method := overriding(m, value, "len")):
         return Call(special.is_filled, (method, value))
     return boolean(value.truth(m))
 
@@ -182,7 +181,7 @@ def contains(m: Machine, container: Value, wanted: Value) -> Answer:
     container = container.settled(m)
     if method := overriding(m, container, "contains"):
         return Call(special.contains, (method, container, wanted))
-    if isinstance(container, Thing):
+    if isinstance(container, AnyObject):
         return Call(sequences.contains, (container, wanted))
     if (
         isinstance(container, Sequence)
@@ -271,7 +270,7 @@ def _plainly(m: Machine, symbol: Value, left: Value, right: Value) -> Answer:
     )
     if is_opaque or is_spread:
         raise Refusal(f"`{sign}` of {left} and {right} is not compiled")
-    if any(isinstance(side, Thing) and _is_imitated(side.sole_type) for side in (left, right)):
+    if any(isinstance(side, AnyObject) and _is_imitated(side.sole_type) for side in (left, right)):
         m.require(operator.op in (Op.EQ, Op.NE))  # Python says whether this raises
     m.expect(operator.op in (Op.EQ, Op.NE), TypeError)
     return boolean(int(operator.op is Op.NE))
@@ -292,7 +291,7 @@ def _methods(
             return [Tuple((method, holder, other))]
         if (
             name == "ne"
-            and isinstance(holder, Thing | Member)
+            and isinstance(holder, AnyObject | Member)
             and (method := overriding(m, holder, "eq"))
         ):
             kind: Any = holder.sole_type
@@ -308,7 +307,7 @@ def _methods(
         (own or reflected)
         and compares
         and operator.op not in (Op.EQ, Op.NE)
-        and not isinstance(left, Thing)
+        and not isinstance(left, AnyObject)
     ) and any(frame.owner is sequences.sort_by for frame in m.frames):
         raise Refusal(f"this sorts by a method of {left}; give a key that is an int or a tuple")
     if not reflected or (left.types == right.types and not compares):
@@ -322,7 +321,7 @@ def _methods(
         for t in left.types
     ):
         return first + reflected + own
-    if not own and not isinstance(left, Thing) and left is not NONE:
+    if not own and not isinstance(left, AnyObject) and left is not NONE:
         # A built-in type answers for its own family, and passes on anything else.
         if left.family == right.family and (left.family == "number" or left.types == right.types):
             return first
@@ -342,10 +341,10 @@ def _same(m: Machine, _: Value, left: Value, right: Value) -> Answer:
     if _is_simple(m, left) and _is_simple(m, right) and not _spreads(left, right):
         return boolean(_simply_same(m, left, right))
     left, right = left.settled(m), right.settled(m)
-    if isinstance(left, Thing) and left.types == right.types and overriding(m, left, "eq"):
+    if isinstance(left, AnyObject) and left.types == right.types and overriding(m, left, "eq"):
         return Call(special.same, (left, right))
     for side in (left, right):
-        if side.family is None or (overriding(m, side, "eq") and not isinstance(side, Thing)):
+        if side.family is None or (overriding(m, side, "eq") and not isinstance(side, AnyObject)):
             raise Refusal(f"{side} is compared as an item of a list or tuple; use `==` on it")
     return binary(m, "==", left, right)
 

@@ -9,15 +9,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from outplay.compiler import graph
 from outplay.compiler.floats import bits_of, float_of
+from outplay.compiler.front.facts import Context
 from outplay.compiler.front.pools import Field, Unit
 from outplay.compiler.ir import STORES, Cell, End, Functions, Int, Op, Var
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.facts import Context
 
 MARGIN = 256.0  # times the error that is expected
 MOST_GAIN = 2.0**40

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Pool
 from outplay.compiler.front.values import Part, Parts, Value, kind
 from outplay.compiler.ir import Int, Op
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 
 class Leaf(Value):
@@ -80,7 +76,7 @@ class Stored(Value):
         return Stored, self.types
 
 
-class Short(Value):
+class ShortTuple(Value):
     """A tuple that is kept item by item."""
 
     items: tuple[Value, ...]

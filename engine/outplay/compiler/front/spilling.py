@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from outplay.compiler import contents
-from outplay.compiler.front import caches, constants, memory
-from outplay.compiler.front.frames import Paused
+from outplay.compiler.front import constants, memory
 from outplay.compiler.front.kinds.arrays import Array
 from outplay.compiler.front.kinds.functions import Method
 from outplay.compiler.front.kinds.iterators import RUNNING, Cursor, Iterator, StoredIterator
@@ -18,7 +17,7 @@ from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.kinds.objects import Game, Instance, Known, Object, Record, new_object
 from outplay.compiler.front.kinds.sequences import Constant, Tuple, Vector, moved, pool_for
 from outplay.compiler.front.library import native
-from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.machine import Machine, Paused
 from outplay.compiler.front.prelude import arrays, primitives, special
 from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import leaves_of, options_of
@@ -166,7 +165,7 @@ class _DeepCopy:
         value.pool.find().learn("is_copied", matters=False)
         if not (pool := memory.used(m, value.pool)).is_open:  # nothing tells it from a copy
             return value
-        caches.doings(m).copied.add(pool)
+        memory.effects(m).copied.add(pool)
         if not self.has_begun:
             self.has_begun = bool(m.emit(Op.FORGET))
         copy = m.emit(Op.COPY, value.address.raw, int(self.shares), about=pool)

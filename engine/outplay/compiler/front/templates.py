@@ -9,16 +9,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler.contents import ITEMS
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Field, Pool
-from outplay.compiler.front.shapes import Either, Fixed, Leaf, Short, Stored
+from outplay.compiler.front.shapes import Either, Fixed, Leaf, ShortTuple, Stored
 from outplay.compiler.front.values import Value
 from outplay.compiler.ir import Cell, Home, Int, Op, Refusal
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 MOST_OPTIONS = 128
 MOST_LENGTHS, MOST_LEAVES, DEEPEST = 3, 48, 5  # of a template's tuples, before they go into memory
@@ -89,13 +87,13 @@ def _joined(m: Machine, old: Value, new: Value, site: Hashable) -> Value:
 
 
 def _depth(value: Value) -> int:
-    return isinstance(value, Short) + max(map(_depth, value.parts()), default=0)
+    return isinstance(value, ShortTuple) + max(map(_depth, value.parts()), default=0)
 
 
 def _with_long_tuples(m: Machine, options: list[Value], site: Hashable) -> list[Value]:
     """Tuples that grow round a loop must go into memory, and then all of their class do."""
-    for types in {option.types for option in options if isinstance(option, Short)}:
-        short = [one for one in options if isinstance(one, Short) and one.types == types]
+    for types in {option.types for option in options if isinstance(option, ShortTuple)}:
+        short = [one for one in options if isinstance(one, ShortTuple) and one.types == types]
         long = next(
             (one for one in options if isinstance(one, Stored) and one.types == types), None
         )
@@ -184,7 +182,7 @@ def leaves_as(m: Machine, value: Value, template: Value) -> list[Int]:
         if isinstance(template, Stored) and type(value) is Either:  # tuples of several lengths
             each = [leaves_as(m, option, template)[0] for option in value.options]
             return [selected(m, value.which.raw, each)]
-        if isinstance(template, Stored) and isinstance(value, Short):
+        if isinstance(template, Stored) and isinstance(value, ShortTuple):
             value = value.moved_to(m, template.pool.find())
         pairs = zip(value.parts(), template.parts(), strict=True)
         return [leaf for part, model in pairs for leaf in leaves_as(m, part, model)]
@@ -199,7 +197,7 @@ def leaves_as(m: Machine, value: Value, template: Value) -> list[Int]:
             leaves_as(m, v, option) if at == place else blank
             for v, at in zip(given, taken, strict=True)
         ]
-        is_converted = any(isinstance(v, Short) for v in given) and isinstance(option, Stored)
+        is_converted = any(isinstance(v, ShortTuple) for v in given) and isinstance(option, Stored)
         if is_converted or taken.count(place) > 1 or any(map(_has_constants, given)):
             leaves += [selected(m, which, column) for column in zip(*rows, strict=True)]
         else:
@@ -209,7 +207,7 @@ def leaves_as(m: Machine, value: Value, template: Value) -> list[Int]:
 
 def _has_constants(option: Value) -> bool:
     """Whether its leaves may be other than zero when it is not the option taken."""
-    return any(isinstance(part, Fixed | Either | Short) for part in option.parts())
+    return any(isinstance(part, Fixed | Either | ShortTuple) for part in option.parts())
 
 
 def filled(template: Value, leaves: Iterator[Int]) -> Value:

@@ -43,6 +43,7 @@ from outplay.compiler.ir import (
 )
 from outplay.compiler.lookups import How, Lookups
 from outplay.game import contract
+from outplay.game.states import MISSING
 from outplay.searches.rule_calls import (
     AT_PLY,
     HOOKS,
@@ -189,7 +190,7 @@ def _functions(rule_calls: list[Unit]) -> Functions:
     return {unit.name: graph.simplified(unit.blocks[0]) for unit in _needed(rule_calls)}
 
 
-def _settle_order(context: Context, rule_calls: list[Unit]) -> guards.OrderPlan | None:
+def _settle_order(context: Context, rule_calls: list[Unit]) -> guards.OrderAnalysis | None:
     """Settles the rest too. None if the rules never go through a set."""
     while True:
         _settle(context, rule_calls)
@@ -309,3 +310,13 @@ def _may_round(m: Machine) -> Value:
     if not m.context.rounds:
         raise _RoundingMet
     return boolean(int(m.unit.gives_values))
+
+
+@native(primitives.refuse)
+def _refuse(m: Machine, reason: Value) -> Value:
+    raise Refusal(reason.known(m))
+
+
+@native(primitives.is_known)
+def _is_known(m: Machine, value: Value) -> Value:
+    return boolean(int(value.known(m) is not MISSING))

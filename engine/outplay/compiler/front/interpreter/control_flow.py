@@ -7,7 +7,6 @@ from typing import Any
 
 from outplay.compiler.front import calls, constants, protocol
 from outplay.compiler.front.bytecode import VERSION, Instr
-from outplay.compiler.front.frames import Frame, Paused, is_trusted
 from outplay.compiler.front.interpreter.stack import StackMachine
 from outplay.compiler.front.joins import State, is_at_loop
 from outplay.compiler.front.kinds.functions import is_large
@@ -16,7 +15,8 @@ from outplay.compiler.front.kinds.literals import NONE, UNWRITTEN
 from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.kinds.objects import Class, new_object
 from outplay.compiler.front.kinds.sequences import Tuple
-from outplay.compiler.front.machine import EndOfPath
+from outplay.compiler.front.library import is_trusted
+from outplay.compiler.front.machine import EndOfPath, Frame, Paused
 from outplay.compiler.front.prelude import special
 from outplay.compiler.front.templates import options_of
 from outplay.compiler.front.values import NULL, Call, Ref, Value

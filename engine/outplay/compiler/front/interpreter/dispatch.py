@@ -8,11 +8,10 @@ from typing import Any
 from outplay.compiler.front import calls, constants, spilling
 from outplay.compiler.front.bytecode import Instr
 from outplay.compiler.front.facts import OverBudget
-from outplay.compiler.front.frames import Frame
 from outplay.compiler.front.interpreter.control_flow import ControlFlow
 from outplay.compiler.front.interpreter.expressions import Expressions
 from outplay.compiler.front.joins import is_at_loop
-from outplay.compiler.front.machine import EndOfPath, Path, Thrown
+from outplay.compiler.front.machine import EndOfPath, Frame, Path, Thrown
 from outplay.compiler.front.order import notes
 from outplay.compiler.front.values import Value
 from outplay.compiler.ir import End, Fault, Refusal, Site, Where
@@ -28,8 +27,8 @@ class Interpreter(Expressions, ControlFlow):
     def set_aside(self, path: Path) -> None:
         self._joins.add(path)
 
-    def call_apart(self, frame: Frame) -> Value:
-        return calls.call_apart(self, frame)
+    def call_outlined(self, frame: Frame) -> Value:
+        return calls.call_outlined(self, frame)
 
     def role(self) -> Any:
         return notes.role_of(self)

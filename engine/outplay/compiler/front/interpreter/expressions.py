@@ -9,12 +9,12 @@ from typing import Any
 from outplay.compiler.front import attributes, protocol
 from outplay.compiler.front.bytecode import Instr
 from outplay.compiler.front.interpreter.stack import MOST_ARGUMENTS, StackMachine
+from outplay.compiler.front.kinds.dicts import keywords_of, new_dict
 from outplay.compiler.front.kinds.functions import Closure
 from outplay.compiler.front.kinds.lists import new_list
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.kinds.sequences import Sequence, Slice, Tuple
-from outplay.compiler.front.kinds.tables import keywords_of, new_dict
 from outplay.compiler.front.prelude import dicts, formats, sequences, special
 from outplay.compiler.front.values import NULL, Call, Value
 from outplay.compiler.ir import Op, Refusal

@@ -10,12 +10,12 @@ from typing import Any
 from outplay.compiler.front import attributes, protocol
 from outplay.compiler.front.bytecode import Instr
 from outplay.compiler.front.facts import Context
-from outplay.compiler.front.frames import Paused, is_trusted
 from outplay.compiler.front.joins import Joins
 from outplay.compiler.front.kinds.functions import Outer, callable_for
 from outplay.compiler.front.kinds.objects import new_object, present
 from outplay.compiler.front.kinds.sequences import Sequence
-from outplay.compiler.front.machine import Machine, Start
+from outplay.compiler.front.library import is_trusted
+from outplay.compiler.front.machine import Machine, Paused, Start
 from outplay.compiler.front.order import notes
 from outplay.compiler.front.values import NULL, Answer, Call, Value
 from outplay.compiler.ir import Refusal, Where

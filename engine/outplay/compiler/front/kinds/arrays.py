@@ -10,7 +10,7 @@ import itertools
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler.front import memory
 from outplay.compiler.front.kinds import floats
@@ -21,6 +21,7 @@ from outplay.compiler.front.kinds.objects import Class, Known
 from outplay.compiler.front.kinds.sequences import LIST, Selection, Sequence, Slice, Tuple
 from outplay.compiler.front.kinds.texts import Text, text
 from outplay.compiler.front.library import native
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import arrays as prelude
 from outplay.compiler.front.prelude import primitives, reductions
 from outplay.compiler.front.shapes import Fixed, Stored
@@ -37,9 +38,6 @@ from outplay.compiler.front.values import (
 )
 from outplay.compiler.ir import Fault, Int, Op, Refusal
 from outplay.game.states import MISSING
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 Size = Any  # a `Fixed` or a `Number`
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler import floats, ir
 from outplay.compiler.floats import bits_of, float_of
@@ -19,6 +19,7 @@ from outplay.compiler.front.kinds.numbers import (
     numpy_types,
 )
 from outplay.compiler.front.library import native
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.rounding import Doubt, rounding_of
 from outplay.compiler.front.templates import widen
@@ -26,9 +27,6 @@ from outplay.compiler.front.values import Answer, Composite, Operator, Part, Val
 from outplay.compiler.ir import Fault, Int, Op, Var
 from outplay.game import contract
 from outplay.game.states import MISSING
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 FLOAT: Types = frozenset({float})
 EXACT = 1 << 53  # every int up to this is a float too

@@ -6,22 +6,19 @@ import functools
 import inspect
 from collections.abc import Callable
 from types import CodeType, FunctionType, MethodType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler.front.bytecode import routine
-from outplay.compiler.front.frames import Frame, is_trusted
+from outplay.compiler.front.kinds.dicts import keywords_of, new_dict
 from outplay.compiler.front.kinds.objects import Known
 from outplay.compiler.front.kinds.sequences import Tuple, is_fleeting
-from outplay.compiler.front.kinds.tables import keywords_of, new_dict
-from outplay.compiler.front.library import StandIn, stand_in
+from outplay.compiler.front.library import StandIn, is_trusted, stand_in
+from outplay.compiler.front.machine import Frame, Machine
 from outplay.compiler.front.prelude import set_tables, special
 from outplay.compiler.front.values import NULL, Answer, Call, Part, Parts, Value, kind
 from outplay.compiler.ir import Int, Refusal
 from outplay.compiler.lookups import How
 from outplay.game.states import MISSING
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 DEEPEST_PRELUDE = 6  # as when lists of lists are compared
 LARGE = 2500  # work. A function that has taken more is not inlined again.
@@ -181,9 +178,9 @@ def _started(
     if code.co_flags & inspect.CO_GENERATOR:
         return frame.pause()
     depth = sum(other.routine is body for other in m.frames)
-    is_apart = is_large(m, frame) and not any(map(is_fleeting, variables))
-    if is_apart or owner in _NEVER_INLINED or depth > DEEPEST_PRELUDE * is_trusted(owner):
-        return m.call_apart(frame)
+    is_outlined = is_large(m, frame) and not any(map(is_fleeting, variables))
+    if is_outlined or owner in _NEVER_INLINED or depth > DEEPEST_PRELUDE * is_trusted(owner):
+        return m.call_outlined(frame)
     return frame.pause()
 
 

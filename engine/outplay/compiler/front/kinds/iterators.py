@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.library import native
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.order import notes
 from outplay.compiler.front.prelude import primitives, sequences
 from outplay.compiler.front.shapes import Either, Stored
@@ -16,7 +17,6 @@ from outplay.compiler.ir import Int, Op
 
 if TYPE_CHECKING:
     from outplay.compiler.front.kinds.sequences import Sequence
-    from outplay.compiler.front.machine import Machine
 
 RUNNING, SPENT = Marker("running"), Marker("spent")
 MOST_ROUNDS = 9  # of a loop that is unrolled
@@ -90,7 +90,7 @@ class Cursor(Value):
     def advance(self, m: Machine, address: int) -> Value | None:
         source: Any = self.source.settled(m)
         if notes.is_unordered(m, source):
-            m.doing = notes.Doing.TURN
+            m.action = notes.Action.NEXT
         place, size = self.unrolled[0] if self.unrolled else self.place.raw, source.size(m)
         if not m.decide(m.emit(Op.LT, place, size)):
             m.put(address, SPENT)
@@ -103,7 +103,7 @@ class Cursor(Value):
         else:
             following = m.emit(Op.ADD, place, 1)
             m.put(address, Cursor(self.source, Number(following), None))
-            notes.note_turn(m, source, place, size, following)
+            notes.note_iteration(m, source, place, size, following)
         return source.at(m, place)  # type: ignore[no-any-return]
 
 

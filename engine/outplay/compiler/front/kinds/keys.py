@@ -1,21 +1,20 @@
-"""What may be a key, of a dict or of a `functools.cache`. For the latter, see `front.caches`."""
+"""What may be a key, of a dict or of a `functools.cache`, and what such a cache remembers."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from outplay.compiler.front import caches, memory
+from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.objects import Game, Instance, Object, Record
 from outplay.compiler.front.kinds.sequences import Tuple
 from outplay.compiler.front.library import native
-from outplay.compiler.front.prelude import primitives
+from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.pools import Field
+from outplay.compiler.front.prelude import primitives, special
 from outplay.compiler.front.templates import options_of, pools_in
 from outplay.compiler.front.values import NULL, Ref, Value
 from outplay.compiler.ir import Refusal
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 DEEPEST = 3  # of the objects inside a key that are looked into
 
@@ -82,7 +81,7 @@ def _cache_key(m: Machine, key: Value) -> Value:
             part.sole_type, "__eq__"
         ):
             pools = [m.context.root] if isinstance(part, Game) else pools_in(m.spill(part))
-            caches.doings(m).arguments.update(pools)
+            memory.effects(m).arguments.update(pools)
     return NONE
 
 
@@ -94,5 +93,23 @@ def _is_followed(value: Value) -> bool:
 def _cache_result(m: Machine, function: Value, result: Value) -> Value:
     """Its objects go into memory, where all that is done to them is seen."""
     result = m.spill(result) if _is_followed(result) else result
-    caches.doings(m).results.update(pools_in(result))
+    memory.effects(m).results.update(pools_in(result))
     return result
+
+
+@native(primitives.memo_of)
+def _memo_of(m: Machine, function: Any, empty: Value) -> Value:
+    """The outermost call of a recursive function makes the dict, and leaves it for the others."""
+    context, code = m.context, getattr(getattr(function, "constant", None), "__code__", None)
+    if code is None or not {code.co_name} & {*code.co_names, *code.co_freevars}:
+        return NONE
+
+    def make() -> Field:
+        context.scratch.append(Field(f"memo{len(context.scratch)}"))
+        return context.scratch[-1]
+
+    field = context.once("memo", make, function.constant)  # closures share their code
+    is_inner = any(f.routine.code is code and f.owner is function.constant for f in m.frames)
+    if not is_inner and m.frames[0].owner is not special.cached:
+        memory.write_free(m, field, 0, empty)
+    return memory.load(m, field, [0])

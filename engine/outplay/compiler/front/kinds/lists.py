@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.forms import Types
@@ -22,16 +22,14 @@ from outplay.compiler.front.kinds.sequences import (
     moved,
 )
 from outplay.compiler.front.library import native
-from outplay.compiler.front.order.notes import Doing
+from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.order.notes import Action
 from outplay.compiler.front.pools import Field
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.prelude import sequences as prelude
 from outplay.compiler.front.templates import chosen
 from outplay.compiler.front.values import Answer, Call, Moved, Part, Parts, Ref, Value, kind
 from outplay.compiler.ir import Home, Int, Op, Refusal, Var
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 MOST_ITEMS = 64  # that are followed one by one
 
@@ -207,7 +205,7 @@ def _own(m: Machine, target: Value) -> Any:
 
 @native(list.append, settles=False)
 def _append(m: Machine, target: Value, item: Value, /) -> Value:
-    m.doing = Doing.APPEND
+    m.action = Action.APPEND
     _own(m, target).append(m, item)
     return NONE
 
@@ -217,7 +215,7 @@ def _extend(m: Machine, target: Value, more: Value, /) -> Answer:
     items = few_items(m, more)
     if items is None:
         return Call(prelude.extend, (target, more))
-    m.doing = Doing.APPEND
+    m.action = Action.APPEND
     for item in items:
         _own(m, target).append(m, item)
     return NONE

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler.front.kinds.numbers import Number
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.values import Answer, Operator, Value, kind
 from outplay.compiler.ir import Int, Op
 
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
-
 
 @kind
-class Nothing(Value):
+class NoneValue(Value):
     """Python raises at nearly every use of None, which a game most likely never reaches."""
 
     types = frozenset({type(None)})
@@ -44,7 +42,7 @@ class Nothing(Value):
     item = set_item = length = iterate = contains = as_index = unary = call = _raises  # type: ignore[assignment]
 
 
-NONE = Nothing()
+NONE = NoneValue()
 
 
 def _numpy_bool(value: Value) -> set[type]:

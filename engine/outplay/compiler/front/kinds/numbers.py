@@ -9,20 +9,18 @@ import enum
 import functools
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler import ir
 from outplay.compiler.forms import Types
 from outplay.compiler.front.library import native
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.prelude.numbers import power
 from outplay.compiler.front.shapes import Leaf
 from outplay.compiler.front.values import Answer, Call, Operator, Value, kind
 from outplay.compiler.ir import Fault, Int, Op, Refusal, Var
 from outplay.game.states import MISSING
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 INT: Types = frozenset({int})
 BOOL: Types = frozenset({bool})

@@ -9,7 +9,7 @@ import abc
 import enum
 from collections.abc import Hashable
 from types import BuiltinFunctionType, FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler import contents
 from outplay.compiler.descriptions import is_data
@@ -19,6 +19,7 @@ from outplay.compiler.front.kinds.lists import new_list
 from outplay.compiler.front.kinds.numbers import Number, boolean, member_of
 from outplay.compiler.front.kinds.sequences import Tuple, pool_for, same_object
 from outplay.compiler.front.library import stand_in
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Fact
 from outplay.compiler.front.prelude import special
 from outplay.compiler.front.shapes import Either, Stored
@@ -38,11 +39,8 @@ from outplay.compiler.lookups import How, in_classes, objects_in
 from outplay.game.codecs.base import is_built_in
 from outplay.game.states import MISSING, attributes
 
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
-
-class Thing(Value):
+class AnyObject(Value):
     """It has only the behaviour that its class gives it in Python, or in the prelude."""
 
     family = "object"
@@ -101,7 +99,7 @@ class Fields(Value):
 
 
 @kind
-class Object(Ref, Thing):
+class Object(Ref, AnyObject):
     types: Types
 
     def attribute(self, m: Machine, name: str) -> Answer | None:
@@ -135,7 +133,7 @@ def new_object(m: Machine, made: type, part: object = None, /, **fields: Value) 
 
 
 @kind
-class Record(Stored, Thing):
+class Record(Stored, AnyObject):
     """An object in memory."""
 
     def attribute(self, m: Machine, name: str) -> Answer | None:
@@ -151,7 +149,7 @@ class Record(Stored, Thing):
 
 
 @kind
-class Known(Thing):
+class Known(AnyObject):
     """An object that exists now, and that the rules do not change."""
 
     constant: Any
@@ -202,7 +200,7 @@ class Instance(Known):
     def is_identical(self, m: Machine, other: Value) -> Int:
         if isinstance(other, Known) and not is_data(self.constant):
             return super().is_identical(m, other)
-        return Thing.is_identical(self, m, other)
+        return AnyObject.is_identical(self, m, other)
 
 
 @kind

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from types import FunctionType, GeneratorType, MethodType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler import ir
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.forms import Types, as_it_lies
-from outplay.compiler.front import caches, memory
+from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.iterators import cursor
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.library import native
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Pool
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.prelude import sequences as prelude
-from outplay.compiler.front.shapes import Short, Stored
+from outplay.compiler.front.shapes import ShortTuple, Stored
 from outplay.compiler.front.templates import chosen, leaves_of, options_of, widen
 from outplay.compiler.front.values import (
     Answer,
@@ -33,9 +34,6 @@ from outplay.compiler.front.values import (
 )
 from outplay.compiler.ir import Int, Op, Refusal, Var
 from outplay.game.states import MISSING
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 TUPLE: Types = frozenset({tuple})
 LIST: Types = frozenset({list})
@@ -188,7 +186,7 @@ def plain_numbers(*values: Value) -> list[Int] | None:
 
 
 @kind
-class Tuple(Composite, Sequence, Short):
+class Tuple(Composite, Sequence, ShortTuple):
     """A tuple of known length."""
 
     items: Parts[Value]
@@ -275,7 +273,7 @@ def same_object(m: Machine, one: Value, other: Value) -> Int:
     for side in pools:
         side.pool.find().learn("is_compared", matters=False)
         if not _is_shortcut(m):
-            caches.doings(m).compared.add(side.pool)
+            memory.effects(m).compared.add(side.pool)
     if memory.used(m, pools[0].pool) is not memory.used(m, pools[1].pool):
         return 0
     return m.emit(Op.EQ, *(memory.address_of(m, side) for side in pools))

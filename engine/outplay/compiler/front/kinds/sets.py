@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler import contents, set_layout
 from outplay.compiler.contents import LISTED, TABLE
 from outplay.compiler.front import memory
-from outplay.compiler.front.frames import Paused
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.kinds.objects import Instance, Record, present
 from outplay.compiler.front.kinds.sequences import TUPLE, Sequence, Tuple
 from outplay.compiler.front.library import native
+from outplay.compiler.front.machine import Machine, Paused
 from outplay.compiler.front.order import notes
 from outplay.compiler.front.prelude import dicts
 from outplay.compiler.front.prelude import primitives as primitives
@@ -21,9 +21,6 @@ from outplay.compiler.front.templates import selected
 from outplay.compiler.front.values import Answer, Composite, Part, Value, kind
 from outplay.compiler.ir import Int, Op
 from outplay.compiler.set_layout import DUMMY, MODULUS, WORD
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 # Of xxHash, by which CPython hashes a tuple.
 _PRIME_1, _PRIME_2, _PRIME_5 = 11400714785074694791, 14029467366897019727, 2870177450012600261
@@ -113,10 +110,10 @@ def _set_table(m: Machine, members: Value, table: Value) -> Value:
 
 @native(primitives.apart, settles=False)
 def _apart(m: Machine, function: Value, *args: Value) -> Value:
-    m.doing = notes.Doing.TABLE
+    m.action = notes.Action.TABLE
     frame = function.call(m, [*args], {})
     assert isinstance(frame, Paused)
-    return m.call_apart(frame.resume())
+    return m.call_outlined(frame.resume())
 
 
 def _hash_of(m: Machine, key: Value) -> Int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outplay.compiler import ir
 from outplay.compiler.contents import ITEMS
@@ -22,7 +22,6 @@ from outplay.compiler.front.kinds.arrays import (
     sized,
 )
 from outplay.compiler.front.kinds.floats import Float
-from outplay.compiler.front.kinds.layouts import order_like
 from outplay.compiler.front.kinds.lists import Filling, Items, List, new_list
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import OPERATORS, Number, boolean, sample
@@ -30,15 +29,13 @@ from outplay.compiler.front.kinds.objects import Known
 from outplay.compiler.front.kinds.sequences import LIST, Constant, Sequence, Tuple, Vector
 from outplay.compiler.front.kinds.texts import Text, equal
 from outplay.compiler.front.library import native
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import arrays as prelude
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.templates import chosen, options_of
 from outplay.compiler.front.values import Answer, Call, Composite, Part, Parts, Value, kind
-from outplay.compiler.ir import Fault, Int, Op, Refusal
+from outplay.compiler.ir import Fault, Int, Op, Refusal, Var
 from outplay.game.states import MISSING
-
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
 
 FOLLOWED = 9  # an array of up to this many elements takes no memory
 _OPERATORS = {UFUNCS[one.name]: one for one in OPERATORS.values() if one.name in UFUNCS}
@@ -137,7 +134,7 @@ def _new_array(
 ) -> Answer:
     """The elements are given row by row. It is laid out as the models are."""
     sizes = ints_in(m, shape)
-    return fresh(m, dtype.dtype, sizes, elements, order_like(m, [*models], len(sizes)))
+    return fresh(m, dtype.dtype, sizes, elements, _order_like(m, [*models], len(sizes)))
 
 
 @native(primitives.take_over)
@@ -150,12 +147,44 @@ def _take_over(m: Machine, storage: Sequence, shape: Value, dtype: Dtype, stride
 def _as_joined(m: Machine, array: Array, parts: Sequence) -> Answer:
     known = parts.known_items(m)
     models: list[Any] = [one.settled(m) for one in known or [parts.at(m, 0)]]
-    order = order_like(m, models, len(array.shape), joins=True)
+    order = _order_like(m, models, len(array.shape), joins=True)
     if known is None and order != sorted(order):
         raise Refusal("this joins a varying number of transposed arrays; copy them first")
-    if order == order_like(m, [array], len(order)):
+    if order == _order_like(m, [array], len(order)):
         return array
     return fresh(m, array.dtype, [size.raw for size in array.shape], Flat(array), order)
+
+
+def _is_closer(m: Machine, stride: Int, other: Int) -> bool:
+    is_multiple = isinstance(stride, Var) and stride.op is Op.MUL and other in stride.args
+    if other in (1, -1) or stride is other or is_multiple:
+        return False
+    sizes = (abs(one) if isinstance(one, int) else m.emit(Op.ABS, one) for one in (stride, other))
+    return m.decide(m.emit(Op.LT, *sizes))
+
+
+def _order_like(m: Machine, models: list[Array], ndim: int, joins: bool = False) -> list[int]:
+    """The order in which NumPy lays out a new array's axes, outermost first.
+
+    It decides whether `ravel` and `reshape` give a view, and the order in which floats are added.
+    Two axes change places only if all the models that have both agree.
+    `concatenate` sorts them from the outermost, and everything else from the innermost.
+    """
+    rows: list[list[Int]] = [
+        [*[0] * (ndim - len(model.shape)), *(0 if n == 1 else step for n, step in model.axes())]
+        for model in models
+    ]
+    order: list[int] = []
+    for axis in range(ndim) if joins else reversed(range(ndim)):
+        place = len(order)
+        for earlier in reversed(range(len(order))):
+            outer, inner = (order[earlier], axis) if joins else (axis, order[earlier])
+            pairs = [(row[outer], row[inner]) for row in rows if row[outer] != 0 != row[inner]]
+            if not all(_is_closer(m, *pair) for pair in pairs):
+                break
+            place = earlier if pairs else place
+        order.insert(place, axis)
+    return order if joins else order[::-1]
 
 
 def fresh(m: Machine, dtype: Any, shape: list[Int], elements: Sequence, order: list[int]) -> Answer:
@@ -307,7 +336,7 @@ def _elementwise(m: Machine, name: Value, *args: Value) -> Answer:
     computed = Computed(name.known(m), dtype, tuple([stretched(m, arg, shape) for arg in args]))
     if not shape:
         return element(computed.at(m, 0), dtype)
-    order = order_like(m, [arg for arg in args if isinstance(arg, Array)], len(shape))
+    order = _order_like(m, [arg for arg in args if isinstance(arg, Array)], len(shape))
     return fresh(m, dtype, shape, computed, order)
 
 

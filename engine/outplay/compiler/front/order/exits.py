@@ -16,9 +16,9 @@ _BUSY = EFFECTS - {Op.INDEX} | {Op.ALLOCATE}
 def uses_member(loop: Loop) -> bool:
     """For a loop that never comes round: whether anything is made of its first item."""
     flow = loop.flow
-    for value in (found := [loop.turn.args[0]]):
+    for value in (found := [loop.iteration.args[0]]):
         for _, user in flow.users.get(value, []):
-            if user is None or user.role != loop.turn.role:
+            if user is None or user.role != loop.iteration.role:
                 return True
             found += [user] * (user not in found)
     return False
@@ -118,7 +118,7 @@ class Exits:
             following = loop.about.following
             if guessed:
                 noting.ops.append(is_guess := Var(Op.LOAD, [0], where, guessed))
-                following = emit(noting, Op.SELECT, is_guess, following, loop.turn.args[1])
+                following = emit(noting, Op.SELECT, is_guess, following, loop.iteration.args[1])
             args = [following if param is loop.counter else param for param in old]
             args += [
                 emit(noting, Op.SELECT, is_first, given[slot], slot) if slot in given else slot

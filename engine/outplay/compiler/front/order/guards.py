@@ -12,16 +12,16 @@ from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.machine import Machine
-from outplay.compiler.front.order import commuting
+from outplay.compiler.front.order import commutativity
 from outplay.compiler.front.order.exits import Exits, uses_member
-from outplay.compiler.front.order.loops import Flow, Loop, address_in, doing, fold_extremes
+from outplay.compiler.front.order.loops import FlowGraph, Loop, action_of, address_in, fold_extremes
 from outplay.compiler.front.order.notes import (
     BY_KEY,
-    Doing,
+    Action,
+    Iteration,
     Need,
     Sorted,
     Tie,
-    Turn,
     is_among,
     is_note,
 )
@@ -32,7 +32,7 @@ from outplay.searches.rule_calls import RULE_CALLS
 
 REASON = "the order of a set may decide something here, and Python's is not known; use sorted()"
 _MOVES = "a set's order may decide that of the moves, and so max-n's ties; use sorted()"
-_HARMLESS = {*BY_KEY, Doing.APPEND, Doing.BLIND}  # on an unordered list
+_HARMLESS = {*BY_KEY, Action.APPEND, Action.BLIND}  # on an unordered list
 
 
 def _is_kind(pool: Pool, kinds: type | tuple[type, ...]) -> bool:
@@ -43,11 +43,11 @@ def _is(value: Int, op: Op) -> bool:
     return isinstance(value, Var) and value.op is op
 
 
-class OrderPlan:
+class OrderAnalysis:
     """What is unordered, and what has to be checked."""
 
     def __init__(self, context: Context, functions: Functions) -> None:
-        self.context, self.flow = context, Flow(context, functions)
+        self.context, self.flow = context, FlowGraph(context, functions)
         self.state = {*escape_analysis.reached_from([context.root])}
         self.columns = {
             column: pool
@@ -60,7 +60,7 @@ class OrderPlan:
         self.held = self.state | {*escape_analysis.reached_from(pools_in(context.moves.template))}
         self.ordered = self.held - self.columns.keys()
         self.steady = self.state & self.columns.keys() if context.game.REPEATS else set[Pool]()
-        self._loops: dict[Var, tuple[Loop, commuting.Proof | None, Exits | None]] = {}
+        self._loops: dict[Var, tuple[Loop, commutativity.Proof | None, Exits | None]] = {}
         self._spread()
         self.suspects = self.unordered  # the loops over these have to be noted
         doubted = [self._pool(var) for var in self.doubts if not is_note(var, Need)]
@@ -73,16 +73,16 @@ class OrderPlan:
             return self.flow.pool_of.get(var.cell)
         return None if getattr(var.about, "is_set", False) else var.about.pool.find()
 
-    def _judged(self, turn: Var) -> tuple[Loop, commuting.Proof | None, Exits | None]:
+    def _judged(self, iteration: Var) -> tuple[Loop, commutativity.Proof | None, Exits | None]:
         """With the exits, if they have to be compared."""
-        loop = Loop(self.flow, turn)
+        loop = Loop(self.flow, iteration)
         if not loop.is_plain or not loop.blocks:
             return (
                 loop,
-                commuting.Proof() if loop.is_plain and not uses_member(loop) else None,
+                commutativity.Proof() if loop.is_plain and not uses_member(loop) else None,
                 None,
             )
-        proof, exits = commuting.prove(loop, not self.context.spec.is_maxn), Exits(loop)
+        proof, exits = commutativity.prove(loop, not self.context.spec.is_maxn), Exits(loop)
         if not proof or not exits.are_separate() or not self.ordered.isdisjoint(proof.filled):
             return loop, None, None
         return loop, proof, None if exits.are_alike() else exits
@@ -92,28 +92,30 @@ class OrderPlan:
         count = -1
         while count != len(self.unordered):
             count = len(self.unordered)
-            self.proven: list[tuple[Loop, commuting.Proof, Exits | None]] = []
+            self.proven: list[tuple[Loop, commutativity.Proof, Exits | None]] = []
             self.doubts: list[Var] = []  # what may go ahead only if the order is no matter
             self.mixings: list[Var] = []  # stores that leave a list unordered
             self.copies: list[Var] = []  # loads that copy one
-            turns = [var for var in self.flow.ops if is_note(var, Turn)]
-            turns = [v for v in turns if v.about.is_set or self._pool(v) in self.unordered]
-            for turn in turns:
-                if doing(turn) is Doing.TURN:
-                    self._follow_loop(turn)
-            roles = {turn.role for turn in turns}
+            iterations = [var for var in self.flow.ops if is_note(var, Iteration)]
+            iterations = [
+                v for v in iterations if v.about.is_set or self._pool(v) in self.unordered
+            ]
+            for iteration in iterations:
+                if action_of(iteration) is Action.NEXT:
+                    self._follow_loop(iteration)
+            roles = {iteration.role for iteration in iterations}
             for var in self.flow.ops:
                 if is_note(var, Need) or (is_note(var, Tie) and self._pool(var) in self.unordered):
                     self.doubts.append(var)
                 elif var.cell and self._pool(var) in self.unordered and var.role not in roles:
                     self._follow_access(var)
 
-    def _follow_loop(self, turn: Var) -> None:
-        if turn not in self._loops:
-            self._loops[turn] = self._judged(turn)
-        loop, proof, exits = self._loops[turn]
+    def _follow_loop(self, iteration: Var) -> None:
+        if iteration not in self._loops:
+            self._loops[iteration] = self._judged(iteration)
+        loop, proof, exits = self._loops[iteration]
         if proof is None:
-            self.doubts.append(turn)
+            self.doubts.append(iteration)
             return
         self.proven.append((loop, proof, exits))
         for pool, stores in proof.filled.items():
@@ -125,9 +127,9 @@ class OrderPlan:
         is_placed = (
             var.about == "length" if self.flow.is_header(var.cell) else var.op is not Op.FILL
         )
-        if not is_placed or doing(var) in _HARMLESS:
+        if not is_placed or action_of(var) in _HARMLESS:
             return
-        if doing(var) is Doing.COPY and self._reads_all(var):
+        if action_of(var) is Action.COPY and self._reads_all(var):
             fills = [v for v in self.flow.ops if v.role == var.role and v.op is Op.FILL]
             made = {self.flow.pool_of[fill.cell] for fill in fills}
             if made.isdisjoint(self.ordered | self.steady):
@@ -153,9 +155,9 @@ class OrderPlan:
     def loops_over_sets(self) -> list[Loop]:
         return [loop for loop, _, _ in self._loops.values() if loop.about.is_set]
 
-    def lists_moves_at(self, turn: Var) -> bool:
+    def lists_moves_at(self, iteration: Var) -> bool:
         """Whether a loop sets the order of max-n's moves."""
-        lists = any(doing(var) is Doing.LISTING for var in self._loops[turn][0].ops)
+        lists = any(action_of(var) is Action.LISTING for var in self._loops[iteration][0].ops)
         return lists and self.context.spec.is_maxn
 
     def teach(self) -> bool:
@@ -188,12 +190,12 @@ class OrderPlan:
         )
 
 
-def planned(context: Context, functions: Functions) -> OrderPlan:
+def planned(context: Context, functions: Functions) -> OrderAnalysis:
     for name, blocks in functions.items():
-        if any(is_note(var, Turn) for block in blocks for var in block.ops):
+        if any(is_note(var, Iteration) for block in blocks for var in block.ops):
             fold_extremes(blocks[0])
             functions[name] = graph.simplified(blocks[0])
-    return OrderPlan(context, functions)
+    return OrderAnalysis(context, functions)
 
 
 def strip_notes(entry: Block) -> None:
@@ -204,7 +206,7 @@ def strip_notes(entry: Block) -> None:
 class Guards:
     """Writes a plan's checks into the code."""
 
-    def __init__(self, m: Machine, plan: OrderPlan) -> None:
+    def __init__(self, m: Machine, plan: OrderAnalysis) -> None:
         self.m, self.plan, self.flow = m, plan, plan.flow
         self.is_exact, self.wants_tables = m.context.order.is_exact, plan.wants_tables()
         self.at: Var  # what is emitted goes before this
@@ -248,7 +250,7 @@ class Guards:
         if is_note(var, Need):
             yield var.args[0]
             return
-        if is_note(var, Turn) and var.about.is_set:
+        if is_note(var, Iteration) and var.about.is_set:
             yield from (self._emit(Op.LE, var.args[1], 1), var.args[2])
             return
         pool = var.about.pool.find() if var.op is Op.NOTE else self.flow.pool_of[var.cell]
@@ -276,7 +278,7 @@ class Guards:
     def write(self) -> None:
         plan = self.plan
         for self.at in plan.doubts:
-            is_maxn = is_note(self.at, Turn) and plan.lists_moves_at(self.at)
+            is_maxn = is_note(self.at, Iteration) and plan.lists_moves_at(self.at)
             self._check([*self._excuses(self.at)], _MOVES if is_maxn else REASON)
         for var in self.sorts:
             self.at = var
@@ -293,9 +295,9 @@ class Guards:
             self._track_guesses()
         for loop, _, exits in plan.proven:
             if exits:
-                self._compare(loop.turn)
+                self._compare(loop.iteration)
 
-    def _write_conditions(self, loop: Loop, proof: commuting.Proof) -> None:
+    def _write_conditions(self, loop: Loop, proof: commutativity.Proof) -> None:
         for self.at, value, limit in proof.bounds:
             self._check([self._emit(Op.GE, value, 0), self._is_true_order(None)])
             if limit:
@@ -307,7 +309,7 @@ class Guards:
     def _allow_one_growth(self, loop: Loop, stores: list[Var]) -> None:
         """A dict that gains only one key from a loop has it last, whichever round puts it there."""
         grown = self._cell()
-        self.at = loop.turn
+        self.at = loop.iteration
         is_first = self._emit(Op.EQ, loop.counter, 0)
         before = self._emit(Op.SELECT, is_first, 0, self._emit(Op.LOAD, 0, cell=grown))
         self._emit(Op.STORE, 0, before, cell=grown)
@@ -316,7 +318,7 @@ class Guards:
             if not loop.is_recursive:
                 excuses.append(self._emit(Op.EQ, self._emit(Op.LOAD, 0, cell=grown), 0))
             if self.flow.block_of[self.at] in loop.within - loop.early:
-                excuses.append(self._emit(Op.LE, loop.turn.args[1], 1))
+                excuses.append(self._emit(Op.LE, loop.iteration.args[1], 1))
             self._check(excuses)
             self._emit(Op.STORE, 0, 1, cell=grown)
 
@@ -328,7 +330,7 @@ class Guards:
             var
             for var in (loop.ops if loop.is_plain else self.flow.ops)
             if var.op is Op.STORE and self.flow.pool_of.get(var.cell) is pool
-            if not commuting.lengthens(var) and self.flow.holder_of(var) is not None
+            if not commutativity.lengthens(var) and self.flow.holder_of(var) is not None
         ]
         if not losses:
             return
@@ -339,8 +341,8 @@ class Guards:
                 address, holder = self._emit(Op.LOAD, 0, cell=cell), self.flow.holder_of(self.at)
                 is_own = self._emit(Op.EQ, address, holder or 0)
                 self._emit(Op.STORE, 0, self._emit(Op.SELECT, is_own, -1, address), cell=cell)
-        self.at = loop.turn
-        self._emit(Op.STORE, 0, loop.turn.args[3], cell=self.watched[key])
+        self.at = loop.iteration
+        self._emit(Op.STORE, 0, loop.iteration.args[3], cell=self.watched[key])
         self.at = loop.test.ops[-1]
         is_intact = self._emit(Op.GE, self._emit(Op.LOAD, 0, cell=self.watched[key]), 0)
         holds = self._emit(Op.OR, is_intact, self._emit(Op.EQ, loop.counter, 0))
@@ -355,7 +357,7 @@ class Guards:
                 blocks[0].ops.insert(0, Var(Op.STORE, [0, 0], where, self.guessed))
         stores = dict[Var, None]()
         for loop, _, _ in plan.proven:
-            self._note_guess(loop.turn)
+            self._note_guess(loop.iteration)
             stores |= {v: None for c in loop.written for v in loop.accesses[c] if v.op in STORES}
         for var in plan.copies:
             self._note_guess(var)
@@ -366,14 +368,14 @@ class Guards:
                 unknown = leaves_as(self.m, NONE, field.template)[field.cells.index(var.cell)]
                 var.args[1] = self._emit(Op.SELECT, self._loaded(var), unknown, var.args[1])
 
-    def _compare(self, turn: Var) -> None:
+    def _compare(self, iteration: Var) -> None:
         """The code has changed since the plan was made, perhaps by way of an inner loop."""
         functions = self.flow.functions
         for name, blocks in functions.items():
             functions[name] = graph.in_order(blocks[0])
-        loop = Loop(Flow(self.m.context, functions), turn)
+        loop = Loop(FlowGraph(self.m.context, functions), iteration)
         stops: list[Var | Block] = [*loop.ops, *(way for b in loop.run for way in b.targets)]
         for stop in stops:
             if stop.site and stop.site.fault is Fault.RAISES:  # Python may have left before
                 stop.site = stop.site._replace(reason=REASON)
-        Exits(loop).compare(self._site(turn), self.guessed if self.is_exact else None)
+        Exits(loop).compare(self._site(iteration), self.guessed if self.is_exact else None)

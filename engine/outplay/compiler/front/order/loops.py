@@ -9,7 +9,7 @@ from outplay.compiler import graph
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.front import memory
 from outplay.compiler.front.facts import Context
-from outplay.compiler.front.order.notes import Doing, Turn
+from outplay.compiler.front.order.notes import Action, Iteration
 from outplay.compiler.front.pools import Pool
 from outplay.compiler.front.shapes import Stored
 from outplay.compiler.ir import STATEMENTS, STORES, Block, Cell, End, Functions, Int, Op, Var
@@ -18,8 +18,8 @@ _ADDRESS_AT = {Op.LOAD: 1, Op.STORE: 2, Op.FILL: 2, Op.SCAN: 3}
 _UNIQUE = STATEMENTS | {Op.ALLOCATE, Op.COPY, Op.SCAN}  # like arguments do not make them alike
 
 
-def doing(var: Var) -> Doing | None:
-    return var.role and var.role.doing  # type: ignore[no-any-return]
+def action_of(var: Var) -> Action | None:
+    return var.role and var.role.action  # type: ignore[no-any-return]
 
 
 def address_in(access: Var) -> Int | None:
@@ -36,7 +36,7 @@ def reached(start: Iterable[Block], ways: Callable[[Block], Iterable[Block]]) ->
     return waiting
 
 
-class Flow:
+class FlowGraph:
     """All of a game's functions, with the ways back from each block and each value."""
 
     def __init__(self, context: Context, functions: Functions) -> None:
@@ -104,14 +104,14 @@ class Flow:
 class Loop:
     """One that never comes round has no blocks."""
 
-    def __init__(self, flow: Flow, turn: Var) -> None:
-        self.flow, self.turn = flow, turn
-        self.about: Turn = turn.about
-        place: Any = turn.args[0]
+    def __init__(self, flow: FlowGraph, iteration: Var) -> None:
+        self.flow, self.iteration = flow, iteration
+        self.about: Iteration = iteration.about
+        place: Any = iteration.args[0]
         counter: Any = place.args[0] if isinstance(place, Var) else place
         self.counter = counter
-        self.head = flow.block_of.get(counter, flow.block_of[turn])
-        self.test = flow.before[flow.block_of[turn]][0]  # its second target is the loop's end
+        self.head = flow.block_of.get(counter, flow.block_of[iteration])
+        self.test = flow.before[flow.block_of[iteration]][0]  # its second target is the loop's end
         uses = flow.users.get(self.about.following, [])
         self.is_plain = all(user is self.counter for _, user in uses) and self._starts_afresh()
         ends = [block for block, _ in uses] if self.is_plain else []
@@ -157,7 +157,7 @@ class Loop:
         return True
 
     def _callees(self, block: Block) -> list[Block]:
-        calls = (v for v in block.ops if v.op is Op.CALL and doing(v) is not Doing.TABLE)
+        calls = (v for v in block.ops if v.op is Op.CALL and action_of(v) is not Action.TABLE)
         return [inner for call in calls for inner in self.flow.functions[call.about]]
 
     def may_stop(self) -> bool:
@@ -236,7 +236,7 @@ class Loop:
     def is_member(self, var: Var) -> bool:
         """Whether it loads a leaf of the round's item."""
         cells = self.about.pool.find().fields[ITEMS].cells
-        is_item = var.op is Op.LOAD and var.role == self.turn.role and var.cell in cells
+        is_item = var.op is Op.LOAD and var.role == self.iteration.role and var.cell in cells
         return is_item and not self.is_recursive
 
     def determines_member(self, values: Iterable[Int]) -> bool:

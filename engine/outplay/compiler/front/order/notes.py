@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.front.kinds.literals import NONE
+from outplay.compiler.front.machine import Frame, Machine
 from outplay.compiler.front.pools import Pool
 from outplay.compiler.front.prelude import dicts, iteration, sequences, sets
 from outplay.compiler.front.shapes import Stored
@@ -16,12 +17,8 @@ from outplay.compiler.front.values import NULL, Ref, Value
 from outplay.compiler.ir import Int, Op, Var
 from outplay.game import contract
 
-if TYPE_CHECKING:
-    from outplay.compiler.front.frames import Frame
-    from outplay.compiler.front.machine import Machine
 
-
-class Doing(Enum):
+class Action(Enum):
     """What an operation of the intermediate form is a part of."""
 
     ADD = auto()  # to a set
@@ -32,40 +29,40 @@ class Doing(Enum):
     APPEND = auto()
     COPY = auto()  # of a list, or of a slice of it
     BLIND = auto()  # it comes to the same items in any order
-    TURN = auto()  # fetches a loop's next item
+    NEXT = auto()  # fetches a loop's next item
     LISTING = auto()  # gathers the moves
     TABLE = auto()  # follows CPython's table for a set
 
 
-BY_KEY = frozenset({Doing.ADD, Doing.DROP, Doing.READ, Doing.PUT, Doing.KEYED})
+BY_KEY = frozenset({Action.ADD, Action.DROP, Action.READ, Action.PUT, Action.KEYED})
 
 _COMPARERS = dicts.hash_items, vars(sequences)["_first_difference"], vars(sequences)["_deciding"]
 _RAISING = sets.remove, dicts.delete, dicts.item
-_FUNCTIONS: dict[object, Doing] = {
-    **dict.fromkeys((sets.add, sets.insert, sets.merge), Doing.ADD),
-    **dict.fromkeys((sets.discard, sets.take_away, sets.reduce, sets.remove), Doing.DROP),
-    dicts.delete: Doing.DROP,
-    dicts.item: Doing.READ,
-    dicts.get: Doing.READ,
-    dicts.set_item: Doing.PUT,
-    **dict.fromkeys((dicts.contains, dicts.setdefault, dicts.pop), Doing.KEYED),
-    **dict.fromkeys((sequences.copy_as, sequences.concatenate), Doing.COPY),
-    **dict.fromkeys((sequences.sort_by, sequences.remove, sequences.clear), Doing.BLIND),
-    **dict.fromkeys((vars(dicts)["_looped"], vars(dicts)["_need_same_keys"]), Doing.BLIND),
-    **dict.fromkeys((dicts.equal, dicts.clear), Doing.BLIND),
+_FUNCTIONS: dict[object, Action] = {
+    **dict.fromkeys((sets.add, sets.insert, sets.merge), Action.ADD),
+    **dict.fromkeys((sets.discard, sets.take_away, sets.reduce, sets.remove), Action.DROP),
+    dicts.delete: Action.DROP,
+    dicts.item: Action.READ,
+    dicts.get: Action.READ,
+    dicts.set_item: Action.PUT,
+    **dict.fromkeys((dicts.contains, dicts.setdefault, dicts.pop), Action.KEYED),
+    **dict.fromkeys((sequences.copy_as, sequences.concatenate), Action.COPY),
+    **dict.fromkeys((sequences.sort_by, sequences.remove, sequences.clear), Action.BLIND),
+    **dict.fromkeys((vars(dicts)["_looped"], vars(dicts)["_need_same_keys"]), Action.BLIND),
+    **dict.fromkeys((dicts.equal, dicts.clear), Action.BLIND),
     **dict.fromkeys(
-        (iteration.best_of, iteration.sort_unordered, iteration.as_ordered), Doing.BLIND
+        (iteration.best_of, iteration.sort_unordered, iteration.as_ordered), Action.BLIND
     ),
 }
 _DICT_LOOP, _LISTER = vars(dicts)["_through"], vars(contract)["_collect"]
 
 
 class Role(NamedTuple):
-    doing: Doing
+    action: Action
     place: Hashable  # of the call
 
 
-class Turn(NamedTuple):
+class Iteration(NamedTuple):
     """A round begins. Its arguments are the place and the count; for a set, also whether the order
     is Python's and the address of its keys; for a list, its address."""
 
@@ -129,18 +126,18 @@ def role_of(m: Machine) -> Role | None:
         frame = frames[depth]
         if frame.is_users or frame.owner in _COMPARERS:
             break
-        if doing := _FUNCTIONS.get(frame.owner):
-            found = depth, doing
-    if found and m.doing is not Doing.TABLE:
-        depth, doing = found
+        if action := _FUNCTIONS.get(frame.owner):
+            found = depth, action
+    if found and m.action is not Action.TABLE:
+        depth, action = found
         if frames[depth].owner in _RAISING and m.is_catching():
-            doing = Doing.KEYED  # its KeyError tells what was there
-        return Role(doing, place_of(frames[:depth]))
+            action = Action.KEYED  # its KeyError tells what was there
+        return Role(action, place_of(frames[:depth]))
     if frames and frames[-1].owner is _DICT_LOOP:
-        return Role(Doing.TURN, place_of(frames[:-1]))
-    if m.doing is not Doing.TURN and frames and frames[-1].owner is _LISTER:
-        return Role(Doing.LISTING, None)
-    return Role(m.doing, place_of(frames)) if m.doing else None
+        return Role(Action.NEXT, place_of(frames[:-1]))
+    if m.action is not Action.NEXT and frames and frames[-1].owner is _LISTER:
+        return Role(Action.LISTING, None)
+    return Role(m.action, place_of(frames)) if m.action else None
 
 
 def note(m: Machine, about: object, *args: Int) -> None:
@@ -170,7 +167,7 @@ def _are_values(template: Value | None) -> bool:
     return template is not None and [*template.types] in ([int], [str])
 
 
-def note_turn(m: Machine, source: Value, place: Int, count: Int, following: Int) -> None:
+def note_iteration(m: Machine, source: Value, place: Int, count: Int, following: Int) -> None:
     frames = m.frames
     if frames[-1].owner is _DICT_LOOP:
         source = frames[-1].variables[frames[-1].routine.names.index("keys")]
@@ -180,9 +177,17 @@ def note_turn(m: Machine, source: Value, place: Int, count: Int, following: Int)
     seeks_move &= frames[0].owner is contract.over
     if isinstance(source, Unordered):
         more = source.is_in_order.raw, source.own.address.raw
-        note(m, Turn(source.keys.pool, following, source.own.pool, seeks_move), place, count, *more)
+        note(
+            m,
+            Iteration(source.keys.pool, following, source.own.pool, seeks_move),
+            place,
+            count,
+            *more,
+        )
     elif isinstance(source, Stored):
-        note(m, Turn(source.pool, following, None, seeks_move), place, count, source.address.raw)
+        note(
+            m, Iteration(source.pool, following, None, seeks_move), place, count, source.address.raw
+        )
     depth = len(frames) - 1
     while depth and (frames[depth].generator is not NULL or not frames[depth].is_users):
         if frames[depth].owner in iteration.CONSUMERS:

@@ -158,7 +158,7 @@ def partial(function: Any, /, *first: Any, **given: Any) -> Any:
 
 
 def cached(function: Any, /, *args: Any, **named: Any) -> Any:
-    """A cache that saves a recursion lasts for a call of a game's method. See `front.caches`."""
+    """A cache that saves a recursion lasts for a call of a game's method. See `kinds.keys`."""
     cache_key((args, tuple(named.values())) if named else args)
     memo = memo_of(function, {})
     if memo is None or named:

@@ -1,8 +1,9 @@
-"""What the prelude's dicts and sets need of the translator: hashes, and a way to look for one."""
+"""What the prelude's dicts and sets need of the translator: hashing, lookup and change checks."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 from outplay.compiler import contents
 from outplay.compiler.contents import HASH_FACTOR, HASH_MASK, ITEMS
@@ -11,22 +12,21 @@ from outplay.compiler.front import memory
 from outplay.compiler.front.kinds import floats
 from outplay.compiler.front.kinds.lists import List, few_items, new_list
 from outplay.compiler.front.kinds.literals import NONE
-from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.kinds.objects import Thing, blank_object, new_object
+from outplay.compiler.front.kinds.numbers import Number, boolean
+from outplay.compiler.front.kinds.objects import AnyObject, Fields, blank_object, new_object
 from outplay.compiler.front.kinds.sequences import Sequence, Tuple, Vector
 from outplay.compiler.front.kinds.texts import Member, Text, as_text
 from outplay.compiler.front.library import native
+from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import dicts, primitives
-from outplay.compiler.front.shapes import Either
+from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import from_table, options_of, selected
-from outplay.compiler.front.values import Answer, Call, Value
-from outplay.compiler.ir import Int, Op, Refusal
+from outplay.compiler.front.values import Answer, Call, Ref, Value
+from outplay.compiler.ir import Fault, Int, Op, Refusal
 from outplay.game.states import MISSING
 
-if TYPE_CHECKING:
-    from outplay.compiler.front.machine import Machine
-
 SCANNED = 32  # a constant with more keys gets an index
+_OF_A_LOOP = "_is_disturbed", "_watched"  # the fields of a `dicts.Loop`
 
 
 def _folded(m: Machine, number: Int) -> Int:
@@ -67,7 +67,9 @@ def hash_of(m: Machine, key: Value) -> Int | None:
                 Op.AND, m.emit(Op.ADD, m.emit(Op.MUL, total, HASH_FACTOR), more), HASH_MASK
             )
         return total
-    hashable = isinstance(key, Thing) and all(m.context.member(t, "__hash__") for t in key.types)
+    hashable = isinstance(key, AnyObject) and all(
+        m.context.member(t, "__hash__") for t in key.types
+    )
     return 0 if key is NONE or hashable else None
 
 
@@ -92,9 +94,9 @@ def _need_comparable(m: Machine, keys: Sequence, key: Value) -> Value:
     else:
         others = held.parts()
     options = [one for value in (key, *others) for one in options_of(value) if one is not NONE]
-    plain = [one for one in options if not isinstance(one, Thing)]
+    plain = [one for one in options if not isinstance(one, AnyObject)]
     for one in options if plain else ():
-        if isinstance(one, Thing) and not m.context.inherits(one.sole_type, "__eq__"):
+        if isinstance(one, AnyObject) and not m.context.inherits(one.sole_type, "__eq__"):
             raise Refusal(f"{one} has its own __eq__, and is a key beside {plain[0]}; use one kind")
     return NONE
 
@@ -176,3 +178,38 @@ def keywords_of(m: Machine, mapping: Value) -> dict[str, Value]:
 def _new(m: Machine, made: Any, /, *args: Value, **named: Value) -> Value:
     m.expect(isinstance(getattr(made, "constant", None), type), TypeError)
     return blank_object(m, made.constant)
+
+
+# A dict, a set or a deque that changes under a loop. What Python does then depends on how its
+# table lies in memory, so the game goes back to Python.
+
+
+def _is_same_list(m: Machine, one: Value, other: Value) -> Int:
+    one = one.settled(m) if isinstance(one, Ref) else one
+    if isinstance(one, Ref) and isinstance(other, Ref):
+        return int(one.address == other.address)
+    if not isinstance(one, Stored) or not isinstance(other, Stored):
+        return 0
+    if memory.used(m, one.pool) is not memory.used(m, other.pool):
+        return 0
+    return m.emit(Op.EQ, memory.address_of(m, one), memory.address_of(m, other))
+
+
+@native(primitives.disturb)
+def _disturb(m: Machine, items: Value, *_: Value) -> Value:
+    for address, held in m.heap.items():
+        if type(held) is Fields and held.names == _OF_A_LOOP:
+            before: Any = held.values[0]
+            found = [_is_same_list(m, one, items) for one in options_of(held.values[1])]
+            if any(same != 0 for same in found):
+                flag = boolean(m.fold(Op.OR, found, before.raw))
+                m.put(address, replace(held, values=(flag, held.values[1])))
+    return NONE
+
+
+@native(primitives.need_steady)
+def _need_steady(m: Machine, holds: Number) -> Value:
+    m.require(
+        holds.raw, Fault.RAISES, "this changes a container in a loop over it; loop over a copy"
+    )
+    return NONE

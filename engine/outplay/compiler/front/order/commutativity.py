@@ -10,8 +10,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from outplay.compiler.front.order.loops import Loop, address_in, doing, reached
-from outplay.compiler.front.order.notes import BY_KEY, Doing, Key, Role, is_note
+from outplay.compiler.front.order.loops import Loop, action_of, address_in, reached
+from outplay.compiler.front.order.notes import BY_KEY, Action, Key, Role, is_note
 from outplay.compiler.front.pools import Pool
 from outplay.compiler.ir import STORES, Block, Cell, End, Int, Op, Var
 from outplay.game.scores import MAX_MOVES
@@ -42,7 +42,7 @@ def prove(loop: Loop, lists_freely: bool) -> Proof | None:
     carried = (param for param in loop.head.params if param is not loop.counter)
     if not all(_is_reduction(loop, param, lists_freely) for param in carried):
         return None
-    changes = any(doing(loop.accesses[cell][0]) is not Doing.LISTING for cell in loop.written)
+    changes = any(action_of(loop.accesses[cell][0]) is not Action.LISTING for cell in loop.written)
     if changes and any(var.op is Op.COPY for var in loop.ops):  # which reads all that it reaches
         return None
     for cell in loop.written:
@@ -102,7 +102,7 @@ def _counts_moves(loop: Loop, param: Var) -> bool:
     """The count may pass through inner loops before the list of moves uses it."""
     for value in (found := [param]):
         for _, user in loop.flow.users.get(value, []):
-            if user and doing(user) is Doing.LISTING and user.op is Op.EQ:
+            if user and action_of(user) is Action.LISTING and user.op is Op.EQ:
                 return user.args[1] == MAX_MOVES
             if user and user.op is Op.PARAM and user not in found:
                 found.append(user)
@@ -112,16 +112,20 @@ def _counts_moves(loop: Loop, param: Var) -> bool:
 def _commutes(loop: Loop, cell: Cell, proof: Proof, lists_freely: bool) -> bool:
     accesses = loop.accesses[cell]
     if loop.about.is_set:  # `guards` sees that the set itself does not change
-        accesses = [var for var in accesses if var.role != loop.turn.role]
-    kinds = {*map(doing, accesses)}
+        accesses = [var for var in accesses if var.role != loop.iteration.role]
+    kinds = {*map(action_of, accesses)}
     stores = [var for var in accesses if var.op in STORES]
-    if kinds == {Doing.LISTING}:
+    if kinds == {Action.LISTING}:
         return lists_freely
-    if kinds == {Doing.APPEND} or kinds <= BY_KEY:
-        if growths := [var for var in stores if lengthens(var) and doing(var) is not Doing.ADD]:
+    if kinds == {Action.APPEND} or kinds <= BY_KEY:
+        if growths := [
+            var for var in stores if lengthens(var) and action_of(var) is not Action.ADD
+        ]:
             proof.filled[loop.flow.pool_of[cell]] = growths
-        return kinds in ({Doing.APPEND}, {Doing.ADD}, {Doing.DROP}) or _keys_commute(loop, accesses)
-    if loop.flow.is_header(cell) or kinds & {*BY_KEY, Doing.APPEND}:
+        return kinds in ({Action.APPEND}, {Action.ADD}, {Action.DROP}) or _keys_commute(
+            loop, accesses
+        )
+    if loop.flow.is_header(cell) or kinds & {*BY_KEY, Action.APPEND}:
         return False
     if len(stores) == len(accesses) and _is_one_constant(loop, [v.args[1] for v in stores]):
         return True
@@ -142,12 +146,12 @@ def _keys_commute(loop: Loop, accesses: list[Var]) -> bool:
     key = next(iter(keys), ())
     if len(keys) == 1 and loop.determines_member(key) and loop.follows_from_member(key):
         return True
-    kinds = [role.doing for role in roles]
-    if not {*kinds} <= {Doing.READ, Doing.PUT}:
+    kinds = [role.action for role in roles]
+    if not {*kinds} <= {Action.READ, Action.PUT}:
         return False
     if not any(map(_replaces, accesses)):
         return _follow_values(loop, roles)
-    if Doing.READ not in kinds:
+    if Action.READ not in kinds:
         return _is_one_constant(loop, [var.args[1] for var in accesses if var.op in STORES])
     return len(keys) == 1 and bool(key) and len(kinds) == 2 and _tallies(loop, accesses)
 
@@ -161,7 +165,7 @@ def _follow_values(loop: Loop, roles: set[Role]) -> bool:
     One that loads no value, as in `seen.get(key) is None`, may still tell what has been put."""
     values = (found for found in loop.accesses.values() if any(map(_replaces, found)))
     judged = {var.role for found in values for var in found if var.op is Op.LOAD}
-    return all(role.doing is Doing.PUT or role in judged for role in roles)
+    return all(role.action is Action.PUT or role in judged for role in roles)
 
 
 def _tallies(loop: Loop, accesses: list[Var]) -> bool:
@@ -172,11 +176,11 @@ def _tallies(loop: Loop, accesses: list[Var]) -> bool:
         return False
     chain = _chain(loop, loads[0]) if len(loads) == 1 and None not in holders else None
     if chain is None or {*chain.ends} != {
-        var for var in accesses if var.op in STORES and doing(var) is Doing.PUT
+        var for var in accesses if var.op in STORES and action_of(var) is Action.PUT
     }:
         return False
     defaults = [value for value, _ in chain.resets]
-    defaults += [v.args[1] for v in accesses if v.op in STORES and doing(v) is Doing.READ]
+    defaults += [v.args[1] for v in accesses if v.op in STORES and action_of(v) is Action.READ]
     is_default = all(_is_decided_by(loop, block, loads[0].role) for _, block in chain.resets)
     return is_default and _is_one_constant(loop, defaults)
 
