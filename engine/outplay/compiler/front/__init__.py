@@ -5,8 +5,10 @@ paused) is simply computed, and what remains is arithmetic on integers and memor
 generators and comprehensions leave no trace. Bytecode is read rather than source, so a class from
 a prompt, a notebook or another process compiles like any other.
 
-    interpreter    runs one operation after another, on a `machine` that splits and joins paths
+    translate      the entry: translates each rule call until the `facts` stop changing
+    interpreter/   runs one operation after another, on a `machine` that splits and joins paths
     protocol       Python's data model: a user's own special method first, and otherwise
     kinds/         each kind of value answers for itself, or refuses (see `values`)
     prelude/       built-in functions and methods, written in the Python that compiles
+    order/         shows that the order of a set decides nothing, or checks that as the code runs
 """

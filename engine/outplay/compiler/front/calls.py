@@ -42,11 +42,13 @@ def translate_unit(
     context: Context, unit: Unit, make: Callable[[Context, Where], Any], where: Where
 ) -> None:
     outer, context.unit = context.unit, unit
-    unit.is_outdated, unit.is_running, unit.callees, unit.anchors = False, True, [], []
+    unit.is_outdated, unit.is_running = False, True
+    unit.callees, unit.anchors = [], []
     m = make(context, where)
     m.run()
-    unit.blocks, unit.is_running, context.unit = graph.in_order(m.entry), False, outer
-    unit.where = where
+    unit.blocks, unit.where = graph.in_order(m.entry), where
+    unit.is_running = False
+    context.unit = outer
 
 
 def _kinds(value: Value, exact: bool) -> object:
@@ -58,11 +60,11 @@ def _kinds(value: Value, exact: bool) -> object:
 def _function(m: Machine, frame: Frame, args: list[Value]) -> Outlined:
     context, catching = m.context, m.is_catching()
     lists = m.unit.lists_moves and (context.shuffles or context.spec.is_maxn)
-    values = m.unit.gives_values and context.rounds
+    values = m.unit.gives_values and context.modes.checks_rounding
     purpose = catching, lists, values, (cached := memory.cached_caller(m))
     variants = context.functions.setdefault((frame.routine, frame.owner, *purpose), {})
     running = (one for one in variants.values() if one.unit is m.unit)
-    key = tuple([_kinds(arg, context.exact) for arg in args])
+    key = tuple([_kinds(arg, context.modes.exact_types) for arg in args])
     if key not in variants and (found := next(running, None)):
         return found  # type: ignore[no-any-return]
     key = key if key in variants or len(variants) < MOST_VARIANTS else ("others",)
@@ -98,10 +100,10 @@ def call_outlined(m: Machine, frame: Frame) -> Value:
     m.unit.callees.append(callee.unit)
     m.emit(Op.CALL, site=m.site(Fault.NEEDS_PYTHON, _TOO_DEEP), about=callee.unit.name)
     result = memory.load(m, callee.result, [0])
-    if any(isinstance(option, Raised) for option in options_of(result)) and isinstance(
-        result := result.settled(m), Raised
-    ):
-        m.throw(result.error.settled(m))
+    if any(isinstance(option, Raised) for option in options_of(result)):
+        result = result.settled(m)
+        if isinstance(result, Raised):
+            m.throw(result.error.settled(m))
     return result
 
 

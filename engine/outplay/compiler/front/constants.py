@@ -275,9 +275,10 @@ def in_memory(m: Machine, constant: Any, like: Value | None) -> Stored:
     """A constant list, tuple, array or object, as a resident."""
     context = m.context
     pool = _settle_in(m, constant, id(constant), "")
-    for option in options_of(like) if like else ():
-        if isinstance(option, Stored) and option.types == {pool.kind}:
-            unite(m, option.pool, pool)
+    if like:
+        for option in options_of(like):
+            if isinstance(option, Stored) and option.types == {pool.kind}:
+                unite(m, option.pool, pool)
     (pool := pool.find()).learn("has_shared")
     anchor = context.anchors.setdefault(id(constant), Anchor(pool, constant))
     m.unit.anchors.append(anchor)

@@ -8,7 +8,7 @@ from typing import Any
 from outplay.compiler import contents
 from outplay.compiler.front import memory
 from outplay.compiler.front.constants import references
-from outplay.compiler.front.facts import Context
+from outplay.compiler.front.facts import Context, owner_id
 from outplay.compiler.front.kinds.literals import Opaque
 from outplay.compiler.front.kinds.objects import Game
 from outplay.compiler.front.machine import Machine
@@ -17,7 +17,6 @@ from outplay.compiler.front.spilling import require_plain_copying
 from outplay.compiler.front.templates import pools_in
 from outplay.compiler.front.values import Value
 from outplay.compiler.ir import Refusal
-from outplay.game.codecs import arrays
 from outplay.game.states import is_array
 
 Resident = tuple[Pool, int]  # and the id of the object
@@ -110,13 +109,11 @@ def _refresh(m: Machine) -> None:
     context = m.context
     if context.game.REPEATS:  # every attribute of what moves about counts towards a repetition
         for pool in reached_from([context.root]):
-            names = (
-                [name for one in pool.residents for name in context.fields_of(one)]
-                if pool.is_open and not pool.is_vector
-                else []
-            )
-            for key in (*names, *[contents.ITEMS] * (pool.is_open and pool.is_vector)):
-                memory.refreshed(m, pool, key)
+            if pool.is_open and pool.is_vector:
+                memory.refreshed(m, pool, contents.ITEMS)
+            elif pool.is_open:
+                for key in [name for one in pool.residents for name in context.fields_of(one)]:
+                    memory.refreshed(m, pool, key)
     for pool in live_pools(context):
         for key, field in [*pool.fields.items()]:
             if field.is_used:
@@ -152,18 +149,19 @@ def _open_pools(context: Context) -> None:
                 pool.fields[name] for name in ("_keys", "_hashes", "_values") if name in pool.fields
             ]
             parts = [pool, *(inner for field in columns for inner in pools_in(field.template))]
-            for part in parts if any(part.is_open for part in parts) else ():
-                part.learn("is_open")
+            if any(part.is_open for part in parts):
+                for part in parts:
+                    part.learn("is_open")
         if pool.is_open and _is_set(pool) and contents.TABLE in pool.fields:
             for table in pools_in(pool.fields[contents.TABLE].template):
                 table.learn("is_open")  # or else that of the first position would be compiled in
 
     def anchors(field: Field) -> bool:
-        is_fixed = field.pool and not field.pool.is_open and not field.is_stored
+        is_fixed = field.pool is not None and not field.pool.is_open and not field.is_stored
         names_all = not memory.is_loose(context, field) or all(
             p.is_loose for p in pools_in(field.template)
         )
-        return bool(is_fixed and names_all and not memory.is_moving(field))
+        return is_fixed and names_all and not memory.is_moving(field)
 
     singles = [
         p for p in pools if not p.is_open and (len(p.residents) == 1 or p.is_loose) and is_value(p)
@@ -207,13 +205,13 @@ def _check(m: Machine) -> None:
         if any(map(is_changed, pools_in(context.root.fields[name].template))):
             raise Refusal(f"{name} may be changed, so it cannot be passed as data")
     owned = walk(context, [(context.root, context.game)], lambda _: True)
-    shared = {_owner(value) for value in shared_residents(context).values()}
+    shared = {owner_id(value) for value in shared_residents(context).values()}
     shared |= context.lookups.parts()
     seen: dict[int, Pool] = {}
     for (pool, _), resident in owned.items():
         if pool is context.root or isinstance(resident, tuple) or not is_changed(pool):
             continue
-        if (key := _owner(resident)) in shared:
+        if (key := owner_id(resident)) in shared:
             if origin := context.origin_of(resident):
                 context.manage(origin)
                 continue
@@ -226,7 +224,7 @@ def _check(m: Machine) -> None:
             )
         seen[key] = pool
     for (pool, _), resident in owned.items():
-        if seen.get(_owner(resident), pool) is not pool and is_array(resident):
+        if seen.get(owner_id(resident), pool) is not pool and is_array(resident):
             raise Refusal(
                 f"self.{pool.name} is a view of an array that changes; make it where it is used"
             )
@@ -260,7 +258,3 @@ def _check_caches(context: Context) -> None:
         ):
             reason = "this cached function depends on an object that changes"
             raise Refusal(f"{reason}; give it plain values, or take the cache away", own.where)
-
-
-def _owner(value: Any) -> int:
-    return id(arrays.owner(value) if is_array(value) else value)

@@ -35,8 +35,13 @@ _BY_CONTENTS = {
 }
 
 
+def owner_id(value: object) -> int:
+    """A view of an array counts as the array."""
+    return id(arrays.owner(value) if is_array(value) else value)
+
+
 class Restart(Exception):
-    """The rules tell apart types that have been sharing their code, such as True and 1."""
+    """The translation must begin again, with other `Modes` or with more of the game as state."""
 
 
 class OverBudget(Exception):
@@ -79,14 +84,21 @@ class Order:
     consumers: set[Hashable] = field(default_factory=set)  # calls of min, max and sorted on those
 
 
+@dataclass
+class Modes:
+    """Each costs time and changes all the code, so it is off until the rules show a need for it."""
+
+    exact_types: bool = False  # each type of number has its own code, as True is told from 1
+    float_values: bool = False  # `value()` may give a float
+    checks_rounding: bool = False  # the last bits of some float depend on the processor
+    drains_moves: bool = False  # `moves()` writes to the state, so it may not be left suspended
+
+
 class Context:
-    def __init__(
-        self, game: Any, lookups: Lookups, loose: frozenset[str], exact: bool, real: bool
-    ) -> None:
+    def __init__(self, game: Any, loose: frozenset[str], modes: Modes) -> None:
         """`loose` names what differs between games, and so is not to be compiled in."""
-        self.game, self.lookups, self.loose = game, lookups, loose
-        self.exact = exact  # whether each type of number has code of its own
-        self.real = real  # whether the game's values may be floats
+        self.game, self.loose, self.modes = game, loose, modes
+        self.lookups = Lookups(game, loose)
         self.due = process_time() + BUDGET_SECONDS
         self.unit = Unit("", None)
         self.functions: dict[Hashable, Any] = {}
@@ -105,15 +117,17 @@ class Context:
         self.rolled: set[Hashable] = set()  # loops that are too costly to unroll
         self.costs: dict[Hashable, int] = {}  # of inlining each function
         self.hints: dict[Hashable, Any] = {}  # what varied round each loop last time
-        self.spec, self.shuffles = spec_of(game), False
-        self.drains = self.drops_iterators = False  # of the moves, in asking if the game is over
+        self.spec = spec_of(game)
+        self.shuffles = False
+        self.drops_iterators = False  # of the moves, in asking if the game is over
         self.order = Order()
-        self.rounds = False  # whether it matters which functions `value()` calls
         self.listed_at: Where | None = None  # the definition of `moves()`
-        self._origins: dict[
-            int, list[str]
-        ] = {}  # by id, the lists inside attributes taken as constant
+        self._origins: dict[int, list[str]] = {}  # by id, the lists inside constant attributes
         self._made: dict[Hashable, tuple[object, Any]] = {}
+
+    @property
+    def real(self) -> bool:
+        return self.modes.float_values
 
     def use(self, fact: Fact) -> None:
         fact.users.add(self.unit)
@@ -126,7 +140,8 @@ class Context:
         return made
 
     def need_exact_types(self) -> None:
-        if not self.exact:
+        if not self.modes.exact_types:
+            self.modes.exact_types = True
             raise Restart
 
     # Classes
@@ -153,11 +168,12 @@ class Context:
             return
         self.member(kind, "__class__")
         for base, names in _BY_CONTENTS.items():
-            for name in names if issubclass(kind, base) else ():
+            if not issubclass(kind, base):
+                continue
+            for name in names:
                 if not self.inherits(kind, name):
-                    raise Refusal(
-                        f"{kind.__name__} has its own {name}; use a plain {base.__name__}"
-                    )
+                    reason = f"{kind.__name__} has its own {name}"
+                    raise Refusal(f"{reason}; use a plain {base.__name__}")
 
     # Memory
 
@@ -191,20 +207,17 @@ class Context:
     def note_origin(self, value: object, name: str) -> None:
         def note() -> None:
             for part in changeable_parts(value, with_tuples=True):
-                self._origins.setdefault(
-                    id(arrays.owner(part) if is_array(part) else part), []
-                ).append(name)
+                self._origins.setdefault(owner_id(part), []).append(name)
 
         self.once(("origin", name), note, value)
 
     def origin_of(self, value: object) -> str | None:
         """The attribute that some data belongs to, while that is taken to be constant."""
-        return next(
-            (name for name in self._origins_of(value) if name not in self.root.fields), None
-        )
+        names = (name for name in self._origins_of(value) if name not in self.root.fields)
+        return next(names, None)
 
     def _origins_of(self, value: object) -> list[str]:
-        return self._origins.get(id(arrays.owner(value) if is_array(value) else value), [])
+        return self._origins.get(owner_id(value), [])
 
     def was_owned(self, value: object) -> bool:
         """Whether some data belongs to an attribute that is no longer taken to be constant."""

@@ -171,7 +171,8 @@ class Joins:
         return leaves_as(self.m, value, template)
 
     def _merge(self, states: list[State]) -> State:
-        m, block, holes, site = self.m, Block(), [], self.m.place()
+        m, site = self.m, self.m.place()
+        block, holes = Block(), []
         args: list[list[Int]] = [[] for _ in states]
         for column in zip(*(state.holes for state in states), strict=True):
             template = column[0]
@@ -202,7 +203,8 @@ class Joins:
 
         A number stays a constant until two paths bring different values for it.
         """
-        m, site, hint = self.m, self.m.place(), (self.m.unit, state.skeleton)
+        m, site = self.m, self.m.place()
+        hint = m.unit, state.skeleton
         old = next((one for one in versions if one.state.skeleton == state.skeleton), None)
         models, known = (
             (old.templates, old.constants)

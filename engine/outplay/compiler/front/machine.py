@@ -215,7 +215,8 @@ class Machine:
 
     def cost_since(self, start: Start) -> int:
         """Code that never branches counts for half, as it gains the most from being copied."""
-        return self.work - start.work >> (self.block is start.block)
+        cost = self.work - start.work
+        return cost // 2 if self.block is start.block else cost
 
     def begin_operation(self) -> None:
         frame = self.frames[-1]
@@ -264,8 +265,10 @@ def _folded(op: Op, args: tuple[Int, ...]) -> Int | None:
         if type(first) is not Var and type(last) is not Var:
             return int(ir.FOLDS[op](*args))
         if op is Op.ADD or op is Op.MUL:
-            unit = int(op is Op.MUL)
-            return last if first == unit else first if last == unit else None
+            identity = 1 if op is Op.MUL else 0
+            if first == identity:
+                return last
+            return first if last == identity else None
         if op is Op.SUB and last == 0:
             return first
     elif op is Op.SELECT:

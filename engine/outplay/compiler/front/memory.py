@@ -69,10 +69,9 @@ def is_loose(context: Context, field: Field) -> bool:
 def is_constant(m: Machine, field: Field) -> bool:
     """Whether what the residents have in it now may be compiled in."""
     pools = [used(m, pool) for pool in pools_in(field.template)]
-    fixed = field.pool and not field.pool.is_open and not field.is_stored
-    return bool(
-        fixed and not any(p.is_open or p.is_loose for p in pools) and not is_loose(m.context, field)
-    )
+    if not field.pool or field.pool.is_open or field.is_stored:
+        return False
+    return not any(p.is_open or p.is_loose for p in pools) and not is_loose(m.context, field)
 
 
 def address_of(m: Machine, target: Stored) -> Int:

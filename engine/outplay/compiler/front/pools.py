@@ -20,7 +20,7 @@ UNSEEN = -1  # the length of a pool's vectors, before it has any
 
 @dataclass(eq=False)
 class Unit:
-    """A question, or a function that is not inlined."""
+    """A rule call, or a function that is not inlined."""
 
     name: str
     start: Any  # given an interpreter, gives the first frame and what to do with the result
@@ -64,7 +64,8 @@ class Pool(Fact):
 
     def __init__(self, kind: Any, name: str) -> None:
         super().__init__()
-        self.kind, self.name, self.is_vector = kind, name, is_vector(kind)
+        self.kind, self.name = kind, name
+        self.is_vector = is_vector(kind)
         self.fields: dict[str, Field] = {}
         self.residents: list[Any] = []  # those that exist before the search
         self.places: dict[int, int] = {}

@@ -42,20 +42,25 @@ def finish(context: Context, rule_calls: list[Unit], functions: Functions) -> No
     rounding = rounding_of(context)
     if not rounding.error.cells:
         return
-    gains, (cell,), is_needed = _gains(rounding, functions), rounding.error.cells, False
+    gains = _gains(rounding, functions)
+    (cell,) = rounding.error.cells
+    is_needed = False
     blocks = [block for blocks in functions.values() for block in blocks]
     for block in blocks:
         for var in [var for var in block.ops if var in rounding.checks]:
             doubt = rounding.checks[var]
             if gain := max(gains.get(operand, 0.0) for operand in doubt.operands):
-                doubt.window.args[1], is_needed = bits_of(MARGIN * gain), True
+                doubt.window.args[1] = bits_of(MARGIN * gain)
+                is_needed = True
             else:
                 block.ops.remove(var)
-    for block in () if is_needed else blocks:
-        block.ops = [var for var in block.ops if var.op not in STORES or var.cell is not cell]
-    for unit in rule_calls if is_needed else ():
-        if unit.gives_values:
-            functions[unit.name][0].ops.insert(0, Var(Op.STORE, [0, 0], unit.where, cell))
+    if is_needed:
+        for unit in rule_calls:
+            if unit.gives_values:
+                functions[unit.name][0].ops.insert(0, Var(Op.STORE, [0, 0], unit.where, cell))
+    else:
+        for block in blocks:
+            block.ops = [var for var in block.ops if var.op not in STORES or var.cell is not cell]
     for name, own in functions.items():
         functions[name] = graph.simplified(own[0])
 
@@ -81,7 +86,8 @@ def _gains(rounding: Rounding, functions: Functions) -> dict[Int | Cell, float]:
         for source, target, factor in flows:
             gain = min(gains.get(source, 0.0) * factor, MOST_GAIN)
             if gain > gains.get(target, 0.0) and target not in rounding.sources:
-                gains[target], is_growing = gain, True
+                gains[target] = gain
+                is_growing = True
     return gains
 
 

@@ -51,7 +51,7 @@ def spill(m: Machine, value: Value, like: Value | None = None) -> Value:
         return constants.in_memory(m, value.constant, like)
     if type(value) is Either or not (parts := value.parts()) or isinstance(value, Stored):
         return value
-    exact = m.context.exact
+    exact = m.context.modes.exact_types
     models = (o.parts() for o in options_of(like or NULL) if o.option(exact) == value.option(exact))
     spilt = [spill(m, *pair) for pair in zip(parts, next(models, [None] * len(parts)), strict=True)]
     return (

@@ -45,15 +45,16 @@ def leaves_of(value: Value) -> list[Any]:
 def pools_in(template: Value | None) -> Iterator[Pool]:
     if isinstance(template, Stored):
         yield template.pool.find()
-    for part in template.parts() if template else ():
-        yield from pools_in(part)
+    if template:
+        for part in template.parts():
+            yield from pools_in(part)
 
 
 def merged(m: Machine, template: Value, value: Value, site: Hashable) -> Value:
     """The simplest template for both. It is the one given, if that will do."""
     if template is value:
         return template
-    exact = m.context.exact
+    exact = m.context.modes.exact_types
     if type(template) is not Either and template.option(exact) == value.option(exact):
         return _joined(m, template, value, site)
     before = options_of(template)
@@ -87,7 +88,8 @@ def _joined(m: Machine, old: Value, new: Value, site: Hashable) -> Value:
 
 
 def _depth(value: Value) -> int:
-    return isinstance(value, ShortTuple) + max(map(_depth, value.parts()), default=0)
+    inner = max(map(_depth, value.parts()), default=0)
+    return inner + 1 if isinstance(value, ShortTuple) else inner
 
 
 def _with_long_tuples(m: Machine, options: list[Value], site: Hashable) -> list[Value]:
@@ -119,7 +121,9 @@ def widen(m: Machine, field: Field, value: Value) -> None:
         if field.template is old:
             break
     if new is not old:
-        field.template, field.adopted = new, field.adopted * (not _has_new_tuples(old, new))
+        field.template = new
+        if _has_new_tuples(old, new):
+            field.adopted = 0
         leaves = enumerate(leaves_of(new))
         field.cells = [Cell(f"{field.name} {number}", Home.SCRATCH, 1) for number, _ in leaves]
         field.change()
@@ -186,7 +190,7 @@ def leaves_as(m: Machine, value: Value, template: Value) -> list[Int]:
             value = value.moved_to(m, template.pool.find())
         pairs = zip(value.parts(), template.parts(), strict=True)
         return [leaf for part, model in pairs for leaf in leaves_as(m, part, model)]
-    exact, given = m.context.exact, options_of(value)
+    exact, given = m.context.modes.exact_types, options_of(value)
     places = {option.option(exact): place for place, option in enumerate(template.options)}
     taken = [places.get(one.option(exact), places.get((Stored, one.types), -1)) for one in given]
     which = value.which.raw if type(value) is Either else 0

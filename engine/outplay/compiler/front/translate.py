@@ -12,7 +12,7 @@ from outplay.compiler import graph
 from outplay.compiler.front import escape_analysis, kinds, memory, prelude, rounding
 from outplay.compiler.front.bytecode import routine
 from outplay.compiler.front.calls import translate_unit
-from outplay.compiler.front.facts import BUDGET_SECONDS, Context, OverBudget, Restart
+from outplay.compiler.front.facts import BUDGET_SECONDS, Context, Modes, OverBudget, Restart
 from outplay.compiler.front.interpreter.dispatch import Interpreter
 from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.lists import Output
@@ -41,7 +41,7 @@ from outplay.compiler.ir import (
     Var,
     Where,
 )
-from outplay.compiler.lookups import How, Lookups
+from outplay.compiler.lookups import How
 from outplay.game import contract
 from outplay.game.states import MISSING
 from outplay.searches.rule_calls import (
@@ -70,42 +70,20 @@ class Translation(NamedTuple):
     refusals: list[Site]  # the lines that would send the game to Python, if a search reached them
 
 
-class _FloatMet(Exception):
-    """`value()` may give a float."""
-
-
-class _RoundingMet(Exception):
-    """NumPy is asked for something whose last bits depend on the processor."""
-
-
-class _TrialMoveMet(Exception):
-    """`moves()` writes to the state, so its generator may not be left suspended."""
-
-
-class _SharingMet(Exception):
-    """What an attribute held, while it was taken to be constant, is a real constant as well."""
-
-
 def translate(game: Any, loose: frozenset[str], tables: bool) -> Translation:
     """`tables` is whether sets keep those that CPython's would."""
-    exact = real = rounds = drains = False
+    modes = Modes()
     managed = _assigned_in(type(game).perform) & vars(game).keys()
     while True:
-        context = Context(game, Lookups(game, loose), loose, exact, real)
-        context.rounds, context.drains, context.order.is_exact = rounds, drains, tables
+        context = Context(game, loose, modes)
+        context.order.is_exact = tables
         for name in sorted(managed):
             context.manage(name)
         try:
             translation = _translate(context)
             if not context.lookups.is_tainted:
                 return translation
-        except (Restart, _FloatMet) as news:
-            exact, real = exact or type(news) is Restart, real or type(news) is _FloatMet
-        except _RoundingMet:
-            rounds = True
-        except _TrialMoveMet:
-            drains = True
-        except _SharingMet:  # the attribute will be part of the state from the start
+        except Restart:
             pass
         except Refusal as refusal:
             refusal.steps = context.lookups.steps
@@ -157,33 +135,33 @@ def _translate(context: Context) -> Translation:
     try:
         # Most is learnt from these two, so the others wait until they have settled.
         for units in (rule_calls[:2], rule_calls):
-            plan = _settle_order(context, units)
+            analysis = _settle_order(context, units)
     except OverBudget:
         reason = f"{context.unit.name.partition('.')[0]}() takes over {BUDGET_SECONDS} s to compile"
         raise Refusal(f"{reason}; split it into smaller functions", context.unit.where) from None
-    if context.drops_iterators and not context.drains and _writes_state(context, rule_calls[0]):
-        raise _TrialMoveMet
-    if plan:
-        guards.Guards(Interpreter(context, rule_calls[0].where), plan).write()
+    may_abandon = context.drops_iterators and not context.modes.drains_moves
+    if may_abandon and _writes_state(context, rule_calls[0]):
+        context.modes.drains_moves = True
+        raise Restart
+    if analysis:
+        guards.Guards(Interpreter(context, rule_calls[0].where), analysis).write()
     for unit in _needed(rule_calls):
         guards.strip_notes(unit.blocks[0])
     functions = _functions(rule_calls)
     rounding.finish(context, rule_calls, functions)
-    sites = (b.site for blocks in functions.values() for b in blocks if b.end is End.REFUSE)
-    refusals = [*dict.fromkeys(site for site in sites if site)]
-    for unit in rule_calls:
-        if refusals and not any(block.end is End.RETURN for block in functions[unit.name]):
-            own = [
-                b.site
-                for one in _needed([unit])
-                for b in functions[one.name]
-                if b.end is End.REFUSE
-            ]
-            if own and own[0]:
-                refusal = Refusal(own[0].reason, own[0].where)
-                refusal.others = refusals
-                raise refusal
+    refusals = _refusals(functions, _needed(rule_calls))
+    for unit in rule_calls:  # one that cannot get round its refused lines is refused now
+        returns = any(block.end is End.RETURN for block in functions[unit.name])
+        if not returns and (own := _refusals(functions, _needed([unit]))):
+            refusal = Refusal(own[0].reason, own[0].where)
+            refusal.others = refusals
+            raise refusal
     return Translation(context, functions, refusals)
+
+
+def _refusals(functions: Functions, units: list[Unit]) -> list[Site]:
+    blocks = (block for unit in units for block in functions[unit.name])
+    return [*dict.fromkeys(b.site for b in blocks if b.end is End.REFUSE and b.site)]
 
 
 def _functions(rule_calls: list[Unit]) -> Functions:
@@ -196,8 +174,9 @@ def _settle_order(context: Context, rule_calls: list[Unit]) -> guards.OrderAnaly
         _settle(context, rule_calls)
         if not context.order.is_read:
             return None
-        if not (plan := guards.planned(context, _functions(rule_calls))).teach():
-            return plan
+        analysis = guards.analyse(context, _functions(rule_calls))
+        if not analysis.teach():
+            return analysis
 
 
 def _settle(context: Context, rule_calls: list[Unit]) -> None:
@@ -219,16 +198,15 @@ def _require_anchors(context: Context, rule_calls: list[Unit]) -> None:
     """What has joined the state has no place among the constants, so no code may refer to one."""
     for unit in _needed(rule_calls):
         if any(context.was_owned(one.value) for one in unit.anchors):
-            raise _SharingMet
+            raise Restart  # the attribute will be part of the state from the start
 
 
 def _start(rule_call: str, m: Machine) -> tuple[Call, Callable[[Machine, Value], None]]:
     context, form = m.context, RULE_CALLS[rule_call].form
     args: list[Value] = [Game(context.game)]
     if form in (LISTING, VALUES):
-        args.append(
-            Output(m.allocate(Number(0)), context.values if form is VALUES else context.moves)
-        )
+        field = context.values if form is VALUES else context.moves
+        args.append(Output(m.allocate(Number(0)), field))
     elif form in (PLAY, MOVE, OPTION):
         args.append(memory.load(m, context.moves, [0]))
     elif form is AT_PLY:
@@ -254,9 +232,8 @@ def _returning(last: Block, is_key: bool) -> Callable[[Machine, Value], None]:
 def _numbers(m: Machine, value: Value) -> list[Int]:
     value = value.settled(m)
     if isinstance(value, Text):
-        m.require(
-            m.emit(Op.GE, value.code.raw, 0), Fault.NEEDS_PYTHON, "table_key() has a long str"
-        )
+        is_short = m.emit(Op.GE, value.code.raw, 0)
+        m.require(is_short, Fault.NEEDS_PYTHON, "table_key() has a long str")
     if isinstance(value, Text | Float | Member):
         return [leaf.raw for leaf in leaves_of(value)]
     items = value.known_items(m, LONGEST_KEY) if isinstance(value, Sequence) else None
@@ -284,7 +261,7 @@ def _is_sequence(m: Machine, value: Value) -> Value:
 
 @native(contract.takes_floats)
 def _takes_floats(m: Machine) -> Value:
-    return boolean(int(m.context.real))
+    return boolean(int(m.context.modes.float_values))
 
 
 @native(contract.is_claimed)
@@ -297,18 +274,20 @@ def _must_drain(m: Machine, found: Value) -> Value:
     if isinstance(found, Sequence):
         return boolean(0)
     m.context.drops_iterators = True
-    return boolean(int(m.context.drains))
+    return boolean(int(m.context.modes.drains_moves))
 
 
 @native(contract.float_met)
 def _float_met(m: Machine) -> Value:
-    raise _FloatMet
+    m.context.modes.float_values = True
+    raise Restart
 
 
 @native(primitives.may_round)
 def _may_round(m: Machine) -> Value:
-    if not m.context.rounds:
-        raise _RoundingMet
+    if not m.context.modes.checks_rounding:
+        m.context.modes.checks_rounding = True
+        raise Restart
     return boolean(int(m.unit.gives_values))
 
 

@@ -167,7 +167,8 @@ class Array(Composite, Sequence):
         )
 
     def _indexed(self, m: Machine, parts: list[Value]) -> tuple[Int, list[tuple[Int, Int]]]:
-        offset, kept, axes = self.offset.raw, list[tuple[Int, Int]](), self.axes()
+        offset, axes = self.offset.raw, self.axes()
+        kept: list[tuple[Int, Int]] = []
         m.expect(sum(isinstance(p, Known) and p.constant is ... for p in parts) < 2, IndexError)
         for number, part in enumerate(parts):
             if part is NONE:

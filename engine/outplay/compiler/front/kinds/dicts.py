@@ -95,8 +95,8 @@ def _need_comparable(m: Machine, keys: Sequence, key: Value) -> Value:
         others = held.parts()
     options = [one for value in (key, *others) for one in options_of(value) if one is not NONE]
     plain = [one for one in options if not isinstance(one, AnyObject)]
-    for one in options if plain else ():
-        if isinstance(one, AnyObject) and not m.context.inherits(one.sole_type, "__eq__"):
+    for one in options:
+        if plain and isinstance(one, AnyObject) and not m.context.inherits(one.sole_type, "__eq__"):
             raise Refusal(f"{one} has its own __eq__, and is a key beside {plain[0]}; use one kind")
     return NONE
 

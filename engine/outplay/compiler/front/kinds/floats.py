@@ -100,7 +100,7 @@ def _error_so_far(m: Machine) -> Int:
 
 
 def _may_doubt(m: Machine) -> bool:
-    if not (m.context.rounds and m.unit.gives_values):
+    if not (m.context.modes.checks_rounding and m.unit.gives_values):
         return False
     for frame in reversed(m.frames):
         if frame.is_users:
@@ -212,7 +212,8 @@ def binary(
         else:
             m.require(test(m, "une", b, ZERO), Fault.NEEDS_PYTHON, "NumPy divides by zero here")
     if name in ("floordiv", "mod"):
-        bits = _divided(m, a, b, working)[name == "mod"]
+        quotient, remainder = _divided(m, a, b, working)
+        bits = remainder if name == "mod" else quotient
     elif name == "pow":
         bits = checked(m, "pow", a, b)
     else:
@@ -265,7 +266,7 @@ def _of_math(name: str) -> None:
         if name == "log" and second:
             over, under = (real(checked(m, name, arg)) for arg in args)
             return binary(m, OPERATORS["/"], over, under)
-        m.require(len(args) == 1 + (name in ("atan2", "copysign", "fmod", "pow")))
+        m.require(len(args) == (2 if name in ("atan2", "copysign", "fmod", "pow") else 1))
         if name == "copysign" and m.frames[-1].is_users:
             need_apart(m, args[1], ZERO)
         elif name == "fmod" and _may_doubt(m):

@@ -132,8 +132,9 @@ class Replacement(Value):
         function, is_native, settles = self.stand_in
         if folded := self._folded(m, args, named):
             return folded
+        given = [m, *args] if is_native else args
         try:
-            _signature(function).bind(*[m] * is_native, *args, **named)
+            _signature(function).bind(*given, **named)
         except TypeError:
             raise Refusal(
                 f"{self.original.__name__} is not compiled with these arguments"
@@ -179,7 +180,8 @@ def _started(
         return frame.pause()
     depth = sum(other.routine is body for other in m.frames)
     is_outlined = is_large(m, frame) and not any(map(is_fleeting, variables))
-    if is_outlined or owner in _NEVER_INLINED or depth > DEEPEST_PRELUDE * is_trusted(owner):
+    deepest = DEEPEST_PRELUDE if is_trusted(owner) else 0
+    if is_outlined or owner in _NEVER_INLINED or depth > deepest:
         return m.call_outlined(frame)
     return frame.pause()
 

@@ -40,8 +40,9 @@ def _need_sound_hash(m: Machine, key: Value, depth: int) -> None:
         if depth and _is_unhashable(m, one):
             m.expect(one is not key, TypeError)
             raise Refusal(f"this key may hold {one}, which cannot be hashed")
-        for item in one.items if isinstance(one, Tuple) else ():
-            _need_sound_hash(m, item, depth)
+        if isinstance(one, Tuple):
+            for item in one.items:
+                _need_sound_hash(m, item, depth)
         if not isinstance(one, Object | Record | Instance) or depth > DEEPEST:
             continue
         if m.context.inherits(kind := one.sole_type, "__eq__"):

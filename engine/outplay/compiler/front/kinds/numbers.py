@@ -338,7 +338,9 @@ def _bit_length(m: Machine, value: Number, /) -> Number:
 @native(primitives.are_numbers)
 def _are_numbers(m: Machine, *values: Value) -> Number:
     plain = all(isinstance(value, Number) and value.is_built_in() for value in values)
-    return boolean(int(plain and len({value.option(m.context.exact) for value in values}) == 1))
+    return boolean(
+        int(plain and len({value.option(m.context.modes.exact_types) for value in values}) == 1)
+    )
 
 
 @native(primitives.extreme)

@@ -314,6 +314,11 @@ def blank_object(m: Machine, made: type) -> Value:
         return new_list(m, [], frozenset({made}))
     if not contents.is_record(made) and not issubclass(made, BaseException):
         raise Refusal(f"making a {made.__name__} is not compiled")
-    names = ["_keys", "_hashes"] * issubclass(made, (dict, *contents.SETS))
-    names += ["_values"] * issubclass(made, dict) + ["_items"] * (base.__name__ == "deque")
+    names = []
+    if issubclass(made, dict):
+        names = ["_keys", "_hashes", "_values"]
+    elif issubclass(made, contents.SETS):
+        names = ["_keys", "_hashes"]
+    elif base.__name__ == "deque":
+        names = ["_items"]
     return new_object(m, made, **{name: new_list(m, [], part=name) for name in names})

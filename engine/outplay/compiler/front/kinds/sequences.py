@@ -303,9 +303,10 @@ def moved(
 
 def pool_for(m: Machine, site: Hashable, types: Types, like: Value | None) -> Pool:
     """That of the place where an object is going, if it has one for this class."""
-    for option in options_of(like) if like else ():
-        if isinstance(option, Stored) and option.types == types:
-            return option.pool.find()
+    if like:
+        for option in options_of(like):
+            if isinstance(option, Stored) and option.types == types:
+                return option.pool.find()
     (kind,) = types
     return m.context.pool_at(site, kind)
 

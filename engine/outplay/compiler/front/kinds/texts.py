@@ -141,7 +141,9 @@ class Member(Composite):
     def family(self) -> str | None:  # type: ignore[override]
         only = self.sole_type
         bases = {contents.built_in_base(only)} - {object}
-        return "text" if bases == {str} else None if bases else "object"
+        if not bases:
+            return "object"
+        return "text" if bases == {str} else None
 
     def choose(self, m: Machine, make: Callable[[Any], Value]) -> Value:
         members = contents.members_of(*self.types)
@@ -291,7 +293,8 @@ def _braced(form: str) -> list[Any] | None:
             return None
         key = name if name is None or name.isidentifier() else int(name or count)
         pieces.append((text, key, conversion or "", spec or ""))
-        count += name == ""
+        if name == "":
+            count += 1
     return pieces
 
 
@@ -318,10 +321,10 @@ def _percents(form: str) -> list[Any] | None:
 def _pieces_of(m: Machine, form: Value, style: Value) -> Value:
     """Each piece is some text, then the key of a value, its conversion and its specification."""
     known = form.known(m)
+    if known is MISSING:
+        return NONE
     try:
-        pieces = (
-            None if known is MISSING else (_percents if style.known(m) == "%" else _braced)(known)
-        )
+        pieces = _percents(known) if style.known(m) == "%" else _braced(known)
     except ValueError:
         m.throw(ValueError)
     return NONE if pieces is None else Tuple(tuple([m.wrap(piece) for piece in pieces]))

@@ -100,13 +100,11 @@ def _result_dtype(m: Machine, name: Value, *args: Value) -> Value:
 
 @native(primitives.dtypes_for)
 def _dtypes_for(m: Machine, items: Sequence) -> Value:
-    held = (
-        items.held(m)
-        if isinstance(items, List)
-        else m.spill(items)
-        if isinstance(items, Constant)
-        else items
-    )
+    held: Value = items
+    if isinstance(items, List):
+        held = items.held(m)
+    elif isinstance(items, Constant):
+        held = m.spill(items)
     if isinstance(held, Vector):
         field = memory.refreshed(m, held.pool, ITEMS)
         m.context.use(field)
@@ -266,8 +264,11 @@ def _applied(m: Machine, name: str, dtype: Any, args: list[Any]) -> Value:
     a, b = (element(cast(m, arg, dtype), dtype) for arg in (first, args[-1]))
     if name in _UNARY:
         return a.unary(m, _UNARY[name])  # type: ignore[return-value]
-    if operator := OPERATORS["*"] if name == "square" else operator:
-        found = (floats.binary if dtype.kind == "f" else numbers.binary)(m, operator, a, b, types)  # type: ignore[arg-type]
+    if name == "square":
+        operator = OPERATORS["*"]
+    if operator:
+        binary = floats.binary if dtype.kind == "f" else numbers.binary
+        found = binary(m, operator, a, b, types)  # type: ignore[arg-type]
         if isinstance(found, Call):
             raise Refusal("this power of an array is not compiled; loop over its elements")
         return found

@@ -52,8 +52,10 @@ def prove(loop: Loop, lists_freely: bool) -> Proof | None:
 
 
 def _chain(loop: Loop, start: Var) -> _Chain | None:
-    flow, chain = loop.flow, _Chain({start}, set(), set(), [])
-    for value in (found := [start]):
+    """Follows an accumulator through one round. None unless all its steps are one reduction."""
+    flow = loop.flow
+    chain, found = _Chain({start}, set(), set(), []), [start]
+    for value in found:
         for block, user in flow.users.get(value, []):
             if block not in loop.within and flow.block_of[start] in loop.within:
                 continue
@@ -72,7 +74,9 @@ def _chain(loop: Loop, start: Var) -> _Chain | None:
             chain.resets |= {way for way in ways if way[0] not in chain.values}
         elif var.op is Op.SELECT and not own[0]:
             chain.resets |= {(v, None) for v in sources[1:] if v not in chain.values}
-        elif var.op in _REDUCTIONS and own in ([True, False], [False, var.op is not Op.SUB]):
+        elif var.op in _REDUCTIONS and (
+            own == [True, False] or (own == [False, True] and var.op is not Op.SUB)
+        ):
             chain.steps.add(Op.ADD if var.op is Op.SUB else var.op)
         else:
             return None
@@ -100,7 +104,8 @@ def _is_reduction(loop: Loop, param: Var, lists_freely: bool) -> bool:
 
 def _counts_moves(loop: Loop, param: Var) -> bool:
     """The count may pass through inner loops before the list of moves uses it."""
-    for value in (found := [param]):
+    found = [param]
+    for value in found:
         for _, user in loop.flow.users.get(value, []):
             if user and action_of(user) is Action.LISTING and user.op is Op.EQ:
                 return user.args[1] == MAX_MOVES
@@ -110,6 +115,7 @@ def _counts_moves(loop: Loop, param: Var) -> bool:
 
 
 def _commutes(loop: Loop, cell: Cell, proof: Proof, lists_freely: bool) -> bool:
+    """Whether a cell that the loop writes ends up the same in any order."""
     accesses = loop.accesses[cell]
     if loop.about.is_set:  # `guards` sees that the set itself does not change
         accesses = [var for var in accesses if var.role != loop.iteration.role]
@@ -141,6 +147,7 @@ def lengthens(store: Var) -> bool:
 
 
 def _keys_commute(loop: Loop, accesses: list[Var]) -> bool:
+    """Each member has a key of its own, or the rounds put one constant, or they keep a tally."""
     roles = {var.role for var in accesses}
     keys = {(*map(loop.form, v.args),) for v in loop.ops if is_note(v, Key) and v.role in roles}
     key = next(iter(keys), ())
@@ -175,9 +182,8 @@ def _tallies(loop: Loop, accesses: list[Var]) -> bool:
     if loop.is_recursive or len({loop.form(one) for one in holders if one is not None}) != 1:
         return False
     chain = _chain(loop, loads[0]) if len(loads) == 1 and None not in holders else None
-    if chain is None or {*chain.ends} != {
-        var for var in accesses if var.op in STORES and action_of(var) is Action.PUT
-    }:
+    puts = {var for var in accesses if var.op in STORES and action_of(var) is Action.PUT}
+    if chain is None or {*chain.ends} != puts:
         return False
     defaults = [value for value, _ in chain.resets]
     defaults += [v.args[1] for v in accesses if v.op in STORES and action_of(v) is Action.READ]
@@ -261,14 +267,16 @@ def _recoverable(loop: Loop, value: Int, needs: list[tuple[Int, int | None]]) ->
         varying = [arg for arg in value.args if loop.atoms(arg)]
         if len(varying) == 1 and (value.op is not Op.MUL or _factor(value)):
             return _recoverable(loop, varying[0], needs)
-    for row, column in (value.args, value.args[::-1]) if value.op is Op.ADD else ():
-        if (width := _factor(row)) > 1:
-            needs.append((column, width))
-            return _recoverable(loop, row, needs) + _recoverable(loop, column, needs)
+    if value.op is Op.ADD:  # `row * width + column`, with its terms in either order
+        for row, column in (value.args, value.args[::-1]):
+            if (width := _factor(row)) > 1:
+                needs.append((column, width))
+                return _recoverable(loop, row, needs) + _recoverable(loop, column, needs)
     return [value]
 
 
 def _factor(value: Int) -> int:
-    is_product = isinstance(value, Var) and value.op is Op.MUL
-    factors = value.args if isinstance(value, Var) and is_product else []
-    return next((factor for factor in factors if isinstance(factor, int)), 0)
+    """The constant in a product, or 0."""
+    if not isinstance(value, Var) or value.op is not Op.MUL:
+        return 0
+    return next((arg for arg in value.args if isinstance(arg, int)), 0)

@@ -15,20 +15,35 @@ _BUSY = EFFECTS - {Op.INDEX} | {Op.ALLOCATE}
 
 def uses_member(loop: Loop) -> bool:
     """For a loop that never comes round: whether anything is made of its first item."""
-    flow = loop.flow
-    for value in (found := [loop.iteration.args[0]]):
-        for _, user in flow.users.get(value, []):
+    found = [loop.iteration.args[0]]
+    for value in found:
+        for _, user in loop.flow.users.get(value, []):
             if user is None or user.role != loop.iteration.role:
                 return True
-            found += [user] * (user not in found)
+            if user not in found:
+                found.append(user)
     return False
 
 
+def _argument_lists(block: Block) -> list[list[Int]]:
+    return [block.args, *(var.args for var in block.ops)]
+
+
+def _redirect(block: Block, place: int, target: Block) -> None:
+    """The new target has no parameters."""
+    block.targets[place] = target
+    if block.end is End.JUMP:
+        block.args = []
+
+
 class Exits:
+    """The edges that leave a loop early. The *tail* of one is all the code that may follow it."""
+
     def __init__(self, loop: Loop) -> None:
-        self.loop, flow = loop, loop.flow
+        self.loop = loop
         self.inside = {*loop.blocks}  # and the blocks that only work out what an exit hands on
-        for block in (blocks := [*loop.blocks]):
+        blocks = [*loop.blocks]
+        for block in blocks:
             for target in block.targets:
                 if target not in self.inside and self._only_hands_on(target):
                     self.inside.add(target)
@@ -38,7 +53,7 @@ class Exits:
             (block, target)
             for block in blocks
             for target in block.targets
-            if target not in self.inside and target not in flow.doomed
+            if target not in self.inside and target not in loop.flow.doomed
             if (block, target) != (loop.test, loop.test.targets[1])
         ]
         self.tails = {
@@ -55,13 +70,14 @@ class Exits:
 
     def _needed(self, tail: list[Block]) -> list[Var]:
         """The loop's own values that the code after an exit uses, and that its end would lack."""
-        args = [a for b in tail for a in (*b.args, *(a for var in b.ops for a in var.args))]
+        args = [arg for block in tail for args in _argument_lists(block) for arg in args]
         block_of, early = self.loop.flow.block_of, self.loop.early
         own = (a for a in args if isinstance(a, Var) and block_of.get(a) in self.inside)
         return [a for a in dict.fromkeys(own) if self.loop.atoms(a) or block_of[a] not in early]
 
     def _outcome(self, block: Block, target: Block) -> list[Int]:
-        return [*(block.args if block.end is End.JUMP else []), *self.needs[target]]
+        given = block.args if block.end is End.JUMP else []
+        return [*given, *self.needs[target]]
 
     def are_separate(self) -> bool:
         """Whether what an exit leads to owes nothing to the rounds before it."""
@@ -74,11 +90,11 @@ class Exits:
             carried += [user for user in users if user in loop.values and user not in carried]
         outcomes = (value for edge in self.edges for value in self._outcome(*edge))
         sources = (loop.flow.block_of[value] for needs in self.needs.values() for value in needs)
-        return (
-            not loop.written and {*carried}.isdisjoint(outcomes) and loop.early.isdisjoint(sources)
-        )
+        is_independent = {*carried}.isdisjoint(outcomes) and loop.early.isdisjoint(sources)
+        return is_independent and not loop.written
 
     def are_alike(self) -> bool:
+        """Whether every exit leads to one place with the same values, whatever the member."""
         loop = self.loop
         if self.edges and loop.may_stop() and not loop.about.seeks_move:
             return False
@@ -92,7 +108,9 @@ class Exits:
         """
         loop, where = self.loop, site.where
         head, targets = loop.head, [*self.tails]
-        old, which = [*head.params], Var(Op.PARAM, [], where)
+        old = [*head.params]
+        # The loop now also carries the first exit's number, or 0, and all that the exit hands on.
+        which = Var(Op.PARAM, [], where)
         slots = {target: [Var(Op.PARAM, [], where) for _ in target.params] for target in targets}
         kept: dict[Int, Var] = {  # the code after several exits may be the same
             value: Var(Op.PARAM, [], where) for needs in self.needs.values() for value in needs
@@ -106,12 +124,14 @@ class Exits:
             block.ops.append(Var(op, [*args], where, site=site if op is Op.CHECK else None))
             return block.ops[-1]
 
+        # Each exit becomes a block that compares it with the first, and goes round again.
         for block, target in self.edges:
             given: dict[Var, Int] = {which: targets.index(target) + 1}
             places = *slots[target], *(kept[value] for value in self.needs[target])
             given |= zip(places, self._outcome(block, target), strict=True)
             noting = Block()
-            is_first, agrees = emit(noting, Op.EQ, which, 0), emit(noting, Op.EQ, 0, 0)
+            is_first = emit(noting, Op.EQ, which, 0)
+            agrees = emit(noting, Op.EQ, 0, 0)
             for slot, value in given.items():
                 agrees = emit(noting, Op.AND, agrees, emit(noting, Op.EQ, slot, value))
             emit(noting, Op.CHECK, emit(noting, Op.OR, is_first, agrees))
@@ -125,22 +145,19 @@ class Exits:
                 for slot in new
             ]
             noting.close(End.JUMP, args, head)
-            block.args = [] if block.end is End.JUMP else block.args
-            block.targets[block.targets.index(target)] = noting
+            _redirect(block, block.targets.index(target), noting)
 
+        shared = {block for tail in self.tails.values() for block in tail} & loop.flow.doomed
         for block in self.inside:  # what stops the search may share its code with what follows
             for place, target in enumerate(block.targets):
-                if (
-                    any(target in tail for tail in self.tails.values())
-                    and target in loop.flow.doomed
-                ):
-                    block.targets[place] = Block(end=End.FAIL, site=site)
-                    block.args = [] if block.end is End.JUMP else block.args
+                if target in shared:
+                    _redirect(block, place, Block(end=End.FAIL, site=site))
 
+        # At its end, the loop takes the exit that it has noted.
         rest = loop.test.targets[1]
         for number, target in enumerate(targets, 1):
             for block in self.tails[target]:
-                for args in (block.args, *(var.args for var in block.ops)):
+                for args in _argument_lists(block):
                     args[:] = [kept.get(arg, arg) for arg in args]
             choice, taking = Block(), Block()
             taking.close(End.JUMP, [*slots[target]], target)

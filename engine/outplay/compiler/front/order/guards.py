@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from outplay.compiler import graph
 from outplay.compiler.contents import SETS, TABLE
@@ -43,13 +43,20 @@ def _is(value: Int, op: Op) -> bool:
     return isinstance(value, Var) and value.op is op
 
 
+class Verdict(NamedTuple):
+    loop: Loop
+    proof: commutativity.Proof | None = None  # None if its order may matter
+    exits: Exits | None = None  # if they have to be compared as it runs
+
+
 class OrderAnalysis:
     """What is unordered, and what has to be checked."""
 
     def __init__(self, context: Context, functions: Functions) -> None:
-        self.context, self.flow = context, FlowGraph(context, functions)
+        self.context = context
+        self.flow = FlowGraph(context, functions)
         self.state = {*escape_analysis.reached_from([context.root])}
-        self.columns = {
+        self.columns = {  # the lists inside dicts and sets, each with its container
             column: pool
             for pool in escape_analysis.live_pools(context)
             if _is_kind(pool, (dict, *SETS))
@@ -59,10 +66,12 @@ class OrderAnalysis:
         # A list in a position or a move must be in order. A dict need not, if nothing shows it.
         self.held = self.state | {*escape_analysis.reached_from(pools_in(context.moves.template))}
         self.ordered = self.held - self.columns.keys()
+        # Where positions are compared, the order of a dict in one counts too.
         self.steady = self.state & self.columns.keys() if context.game.REPEATS else set[Pool]()
-        self._loops: dict[Var, tuple[Loop, commutativity.Proof | None, Exits | None]] = {}
+        self._loops: dict[Var, Verdict] = {}
         self._spread()
         self.suspects = self.unordered  # the loops over these have to be noted
+        # A dict of the position whose order is read must be kept in order, like those.
         doubted = [self._pool(var) for var in self.doubts if not is_note(var, Need)]
         if shown := {self.columns[p] for p in doubted if p in self.state and p in self.columns}:
             self.steady |= {column for column, pool in self.columns.items() if pool in shown}
@@ -73,21 +82,20 @@ class OrderAnalysis:
             return self.flow.pool_of.get(var.cell)
         return None if getattr(var.about, "is_set", False) else var.about.pool.find()
 
-    def _judged(self, iteration: Var) -> tuple[Loop, commutativity.Proof | None, Exits | None]:
-        """With the exits, if they have to be compared."""
+    def _judged(self, iteration: Var) -> Verdict:
         loop = Loop(self.flow, iteration)
-        if not loop.is_plain or not loop.blocks:
-            return (
-                loop,
-                commutativity.Proof() if loop.is_plain and not uses_member(loop) else None,
-                None,
-            )
-        proof, exits = commutativity.prove(loop, not self.context.spec.is_maxn), Exits(loop)
+        if not loop.is_plain:
+            return Verdict(loop)
+        if not loop.blocks:
+            return Verdict(loop, None if uses_member(loop) else commutativity.Proof())
+        proof = commutativity.prove(loop, not self.context.spec.is_maxn)
+        exits = Exits(loop)
         if not proof or not exits.are_separate() or not self.ordered.isdisjoint(proof.filled):
-            return loop, None, None
-        return loop, proof, None if exits.are_alike() else exits
+            return Verdict(loop)
+        return Verdict(loop, proof, None if exits.are_alike() else exits)
 
     def _spread(self) -> None:
+        """Follows disorder from sets to the lists that they fill or copy, to a fixed point."""
         self.unordered: set[Pool] = set()
         count = -1
         while count != len(self.unordered):
@@ -124,9 +132,8 @@ class OrderAnalysis:
                 self.mixings += stores
 
     def _follow_access(self, var: Var) -> None:
-        is_placed = (
-            var.about == "length" if self.flow.is_header(var.cell) else var.op is not Op.FILL
-        )
+        is_header = self.flow.is_header(var.cell)
+        is_placed = var.about == "length" if is_header else var.op is not Op.FILL
         if not is_placed or action_of(var) in _HARMLESS:
             return
         if action_of(var) is Action.COPY and self._reads_all(var):
@@ -167,7 +174,7 @@ class OrderAnalysis:
         # A copy of a set has a table of its own making, unless it is a frozenset of a position.
         copied = {*escape_analysis.reached_from(pool for pool in pools if pool.is_copied)}
         copied |= {pool for pool in self.state if pool.kind is not frozenset}
-        copied = {pool for pool in copied if _is_kind(pool, SETS) and order.is_exact}
+        copied = {pool for pool in copied if _is_kind(pool, SETS)} if order.is_exact else set()
         news = False
         for found, known in ((self.suspects, order.lists), (copied, order.copied)):
             for pool in found:
@@ -190,7 +197,7 @@ class OrderAnalysis:
         )
 
 
-def planned(context: Context, functions: Functions) -> OrderAnalysis:
+def analyse(context: Context, functions: Functions) -> OrderAnalysis:
     for name, blocks in functions.items():
         if any(is_note(var, Iteration) for block in blocks for var in block.ops):
             fold_extremes(blocks[0])
@@ -204,16 +211,19 @@ def strip_notes(entry: Block) -> None:
 
 
 class Guards:
-    """Writes a plan's checks into the code."""
+    """Writes the checks that the analysis asks for into the code."""
 
-    def __init__(self, m: Machine, plan: OrderAnalysis) -> None:
-        self.m, self.plan, self.flow = m, plan, plan.flow
-        self.is_exact, self.wants_tables = m.context.order.is_exact, plan.wants_tables()
+    def __init__(self, m: Machine, analysis: OrderAnalysis) -> None:
+        self.m, self.analysis = m, analysis
+        self.flow = analysis.flow
+        self.is_exact = m.context.order.is_exact
+        self.wants_tables = analysis.wants_tables()
         self.at: Var  # what is emitted goes before this
         self.guessed = self._cell()  # whether this call has gone through a set in our own order
         self.watched: dict[Loop | Pool, Cell] = {}
+        # For each pool, a cell holds the list that was sorted last, until any is mixed again.
         sorts = [v for v in self.flow.ops if is_note(v, Sorted)]
-        self.sorts = [v for v in sorts if v.about.pool.find() in plan.unordered]
+        self.sorts = [v for v in sorts if v.about.pool.find() in analysis.unordered]
         self.last_sorted = {var.about.pool.find(): self._cell() for var in self.sorts}
 
     def _cell(self) -> Cell:
@@ -226,6 +236,9 @@ class Guards:
         ops = self.flow.block_of[self.at].ops
         ops.insert(ops.index(self.at), var := Var(op, [*args], self.at.where, cell))
         return var
+
+    def _load(self, cell: Cell) -> Var:
+        return self._emit(Op.LOAD, 0, cell=cell)
 
     def _site(self, var: Var, reason: str = REASON) -> Site:
         if self.wants_tables:
@@ -241,9 +254,9 @@ class Guards:
 
     def _is_true_order(self, pool: Pool | None) -> Int:
         """Whether an unordered list is in Python's order after all."""
-        if not self.is_exact or pool in self.plan.held:
+        if not self.is_exact or pool in self.analysis.held:
             return 0
-        return self._emit(Op.EQ, self._emit(Op.LOAD, 0, cell=self.guessed), 0)
+        return self._emit(Op.EQ, self._load(self.guessed), 0)
 
     def _excuses(self, var: Var) -> Iterator[Int]:
         """Each is a reason why the order that this reads is Python's."""
@@ -262,48 +275,48 @@ class Guards:
         if address is not None:
             yield self._emit(Op.LE, self._emit(Op.LOAD, 0, address, cell=pool.header[0]), 1)
             if cell := self.last_sorted.get(pool):
-                yield self._emit(Op.EQ, self._emit(Op.LOAD, 0, cell=cell), address)
+                yield self._emit(Op.EQ, self._load(cell), address)
 
     def _note_guess(self, var: Var) -> None:
-        before = self._loaded(var)
+        """Sets `guessed`, unless the order that this reads is Python's."""
+        self.at = var
+        before = self._load(self.guessed)
         guessed: Int = 1
         for excuse in self._excuses(var):
             guessed = self._emit(Op.SELECT, excuse, before, guessed)
         self._emit(Op.STORE, 0, guessed, cell=self.guessed)
 
-    def _loaded(self, var: Var) -> Var:
-        self.at = var
-        return self._emit(Op.LOAD, 0, cell=self.guessed)
-
     def write(self) -> None:
-        plan = self.plan
-        for self.at in plan.doubts:
-            is_maxn = is_note(self.at, Iteration) and plan.lists_moves_at(self.at)
-            self._check([*self._excuses(self.at)], _MOVES if is_maxn else REASON)
+        analysis = self.analysis
+        for var in analysis.doubts:
+            self.at = var
+            is_maxn = is_note(var, Iteration) and analysis.lists_moves_at(var)
+            self._check([*self._excuses(var)], _MOVES if is_maxn else REASON)
         for var in self.sorts:
             self.at = var
-            cell = self.last_sorted[self.at.about.pool.find()]
-            self._emit(Op.STORE, 0, self.at.args[0], cell=cell)
-        for self.at in plan.mixings:
-            if last := self.last_sorted.get(self.flow.pool_of[self.at.cell]):
+            self._emit(Op.STORE, 0, var.args[0], cell=self.last_sorted[var.about.pool.find()])
+        for var in analysis.mixings:
+            self.at = var
+            if last := self.last_sorted.get(self.flow.pool_of[var.cell]):
                 self._emit(Op.STORE, 0, -1, cell=last)
-        for loop, proof, _ in plan.proven:
+        for loop, proof, _ in analysis.proven:
             self._write_conditions(loop, proof)
-        for loop in plan.loops_over_sets():
+        for loop in analysis.loops_over_sets():
             self._keep_unchanged(loop)
         if self.is_exact:
             self._track_guesses()
-        for loop, _, exits in plan.proven:
+        for loop, _, exits in analysis.proven:
             if exits:
                 self._compare(loop.iteration)
 
     def _write_conditions(self, loop: Loop, proof: commutativity.Proof) -> None:
-        for self.at, value, limit in proof.bounds:
+        for access, value, limit in proof.bounds:
+            self.at = access
             self._check([self._emit(Op.GE, value, 0), self._is_true_order(None)])
             if limit:
                 self._check([self._emit(Op.LT, value, limit), self._is_true_order(None)])
         for pool, stores in proof.filled.items():
-            if pool in self.plan.steady:
+            if pool in self.analysis.steady:
                 self._allow_one_growth(loop, stores)
 
     def _allow_one_growth(self, loop: Loop, stores: list[Var]) -> None:
@@ -311,13 +324,14 @@ class Guards:
         grown = self._cell()
         self.at = loop.iteration
         is_first = self._emit(Op.EQ, loop.counter, 0)
-        before = self._emit(Op.SELECT, is_first, 0, self._emit(Op.LOAD, 0, cell=grown))
+        before = self._emit(Op.SELECT, is_first, 0, self._load(grown))
         self._emit(Op.STORE, 0, before, cell=grown)
-        for self.at in stores:
+        for store in stores:
+            self.at = store
             excuses = [self._is_true_order(None)]
             if not loop.is_recursive:
-                excuses.append(self._emit(Op.EQ, self._emit(Op.LOAD, 0, cell=grown), 0))
-            if self.flow.block_of[self.at] in loop.within - loop.early:
+                excuses.append(self._emit(Op.EQ, self._load(grown), 0))
+            if self.flow.block_of[store] in loop.within - loop.early:
                 excuses.append(self._emit(Op.LE, loop.iteration.args[1], 1))
             self._check(excuses)
             self._emit(Op.STORE, 0, 1, cell=grown)
@@ -337,39 +351,39 @@ class Guards:
         key = loop if loop.is_plain else pool  # one iterator may be asked in several places
         if key not in self.watched:
             self.watched[key] = cell = self._cell()  # the set's address, until it loses a member
-            for self.at in losses:
-                address, holder = self._emit(Op.LOAD, 0, cell=cell), self.flow.holder_of(self.at)
-                is_own = self._emit(Op.EQ, address, holder or 0)
+            for loss in losses:
+                self.at = loss
+                address = self._load(cell)
+                is_own = self._emit(Op.EQ, address, self.flow.holder_of(loss) or 0)
                 self._emit(Op.STORE, 0, self._emit(Op.SELECT, is_own, -1, address), cell=cell)
         self.at = loop.iteration
         self._emit(Op.STORE, 0, loop.iteration.args[3], cell=self.watched[key])
         self.at = loop.test.ops[-1]
-        is_intact = self._emit(Op.GE, self._emit(Op.LOAD, 0, cell=self.watched[key]), 0)
+        is_intact = self._emit(Op.GE, self._load(self.watched[key]), 0)
         holds = self._emit(Op.OR, is_intact, self._emit(Op.EQ, loop.counter, 0))
         self._emit(Op.CHECK, holds).site = Site(Fault.NEEDS_PYTHON, self.at.where, REASON)
 
     def _track_guesses(self) -> None:
         """Once a loop has taken our own order, no set that it fills has a table that is known."""
-        plan = self.plan
         for name, blocks in self.flow.functions.items():
             if name in RULE_CALLS:
-                where = self.m.where
-                blocks[0].ops.insert(0, Var(Op.STORE, [0, 0], where, self.guessed))
+                blocks[0].ops.insert(0, Var(Op.STORE, [0, 0], self.m.where, self.guessed))
         stores = dict[Var, None]()
-        for loop, _, _ in plan.proven:
+        for loop, _, _ in self.analysis.proven:
             self._note_guess(loop.iteration)
             stores |= {v: None for c in loop.written for v in loop.accesses[c] if v.op in STORES}
-        for var in plan.copies:
+        for var in self.analysis.copies:
             self._note_guess(var)
         for var in stores:
             pool = self.flow.pool_of.get(var.cell)
             field = pool.fields.get(TABLE) if pool else None
             if field and field.template and var.cell in field.cells:
                 unknown = leaves_as(self.m, NONE, field.template)[field.cells.index(var.cell)]
-                var.args[1] = self._emit(Op.SELECT, self._loaded(var), unknown, var.args[1])
+                self.at = var
+                var.args[1] = self._emit(Op.SELECT, self._load(self.guessed), unknown, var.args[1])
 
     def _compare(self, iteration: Var) -> None:
-        """The code has changed since the plan was made, perhaps by way of an inner loop."""
+        """The code has changed since it was analysed, perhaps by way of an inner loop."""
         functions = self.flow.functions
         for name, blocks in functions.items():
             functions[name] = graph.in_order(blocks[0])

@@ -1,4 +1,4 @@
-"""A loop over something unordered, as the intermediate form has it."""
+"""Finds each loop over something unordered in the flow graph, and what its values depend on."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _UNIQUE = STATEMENTS | {Op.ALLOCATE, Op.COPY, Op.SCAN}  # like arguments do not 
 
 
 def action_of(var: Var) -> Action | None:
-    return var.role and var.role.action  # type: ignore[no-any-return]
+    return var.role.action if var.role else None
 
 
 def address_in(access: Var) -> Int | None:
@@ -29,11 +29,14 @@ def address_in(access: Var) -> Int | None:
 
 
 def reached(start: Iterable[Block], ways: Callable[[Block], Iterable[Block]]) -> list[Block]:
-    found = dict.fromkeys(start)
-    for block in (waiting := [*found]):
-        waiting += (new := [one for one in dict.fromkeys(ways(block)) if one not in found])
-        found |= dict.fromkeys(new)
-    return waiting
+    found = [*dict.fromkeys(start)]
+    seen = {*found}
+    for block in found:
+        for other in ways(block):
+            if other not in seen:
+                seen.add(other)
+                found.append(other)
+    return found
 
 
 class FlowGraph:
@@ -94,15 +97,19 @@ class FlowGraph:
         address, pool = address_in(access), self.pool_of.get(access.cell)
         if not pool or not pool.is_vector or self.is_header(access.cell):
             return address
-        is_items = isinstance(address, Var) and address.cell is pool.header[2]
-        return address.args[1] if isinstance(address, Var) and is_items else None
+        if isinstance(address, Var) and address.cell is pool.header[2]:  # a load of its items
+            return address.args[1]
+        return None
 
     def is_header(self, cell: Cell | None) -> bool:
         return cell in self.pool_of and cell in self.pool_of[cell].header
 
 
 class Loop:
-    """One that never comes round has no blocks."""
+    """It is *plain* if it alone takes from its iterator, from the first item and one a round.
+
+    One that is not, or that never comes round, has no blocks.
+    """
 
     def __init__(self, flow: FlowGraph, iteration: Var) -> None:
         self.flow, self.iteration = flow, iteration
@@ -148,10 +155,13 @@ class Loop:
         """Whether nothing has been taken from the iterator before."""
         if self.counter in self.head.params and self.counter in self.flow.sources(self.counter):
             return False  # a round may take nothing from it
-        for value in (starts := [self.counter]):
+        starts = [self.counter]
+        for value in starts:
             if isinstance(value, Var) and value.op is Op.PARAM:
-                own = [self.about.following] * (value is self.counter)
-                starts += [v for v in self.flow.sources(value) if v not in (*starts, *own)]
+                sources = self.flow.sources(value)
+                if value is self.counter:
+                    sources = [v for v in sources if v != self.about.following]
+                starts += [v for v in sources if v not in starts]
             elif not isinstance(value, Var) or (value.op, value.args) != (Op.FIT, [0, 0, 0]):
                 return False
         return True
@@ -170,6 +180,7 @@ class Loop:
     # What is made anew in each round
 
     def _find_fresh(self) -> set[Var]:
+        """The addresses made in this round: all that might be, less those with an older source."""
         kinds = Op.ALLOCATE, Op.COPY, Op.PARAM, Op.SELECT, Op.LOAD
         fresh = {var for var in self.values if var.op in kinds} - {*self.head.params}
         stored: dict[Cell | None, list[Int | None]] = {}
@@ -181,10 +192,13 @@ class Loop:
             if var.op is Op.LOAD and var.cell in self.flow.scratch:
                 return stored.get(var.cell, [None])
             if var.op is Op.LOAD:
-                is_own = self.flow.is_header(var.cell)
                 address = self._seen_by(var, address_in(var))
-                return [address, *([] if is_own else stored.get(var.cell, []))]
-            sources = [] if var.op in kinds[:2] else self.flow.sources(var)[var.op is Op.SELECT :]
+                if self.flow.is_header(var.cell):
+                    return [address]
+                return [address, *stored.get(var.cell, [])]
+            if var.op in (Op.ALLOCATE, Op.COPY):
+                return []
+            sources = var.args[1:] if var.op is Op.SELECT else self.flow.sources(var)
             return [self._seen_by(var, source) for source in sources]
 
         needed = {var: [v for v in needs(var) if not isinstance(v, int)] for var in fresh}
@@ -202,7 +216,7 @@ class Loop:
         is_new = self._seen_by(access, address_in(access)) in self._fresh
         return is_new or access.cell in self.flow.scratch
 
-    # What values depend on
+    # Value numbering, and what values depend on
 
     def learn(self, block: Block) -> None:
         for var in (*block.params, *block.ops):
@@ -259,12 +273,13 @@ def fold_extremes(entry: Block) -> None:
         yes, no = (_last_of_arm(block, arm) for arm in block.targets)
         if not yes or not no or yes.targets != no.targets:
             continue
-        places = [
-            at for at, pair in enumerate(zip(yes.args, no.args, strict=True)) if len({*pair}) > 1
-        ]
+        pairs = enumerate(zip(yes.args, no.args, strict=True))
+        places = [at for at, (one, other) in pairs if one != other]
+        if len(places) != 1:  # the arms must differ in just one value
+            continue
         for op, pair in ((Op.MAX, test.args), (Op.MIN, test.args[::-1])):
             larger, smaller = pair if test.op in (Op.GT, Op.GE) else pair[::-1]
-            if len(places) != 1 or not _is_again(block, yes.args[places[0]], larger):
+            if not _is_again(block, yes.args[places[0]], larger):
                 continue
             if no.args[places[0]] == smaller:
                 block.ops.append(Var(op, [larger, smaller], test.where))
@@ -281,6 +296,7 @@ def _last_of_arm(block: Block, arm: Block) -> Block | None:
 
 
 def _is_again(block: Block, value: Int, earlier: Int) -> bool:
+    """Whether a value repeats one that the block has already worked out."""
     if not isinstance(value, Var) or not isinstance(earlier, Var) or value is earlier:
         return value == earlier
     if value.op in _UNIQUE or value.op is Op.PARAM or earlier not in block.ops:

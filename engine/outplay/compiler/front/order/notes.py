@@ -148,9 +148,8 @@ def note(m: Machine, about: object, *args: Int) -> None:
 def note_call(m: Machine) -> None:
     """For a function that has just been entered."""
     frame = m.frames[-1]
-    if _FUNCTIONS.get(frame.owner) in BY_KEY and not any(
-        other.owner in _FUNCTIONS for other in m.frames[-2:-1]
-    ):
+    is_inner = len(m.frames) > 1 and m.frames[-2].owner in _FUNCTIONS
+    if _FUNCTIONS.get(frame.owner) in BY_KEY and not is_inner:
         key = frame.variables[1]
         note(m, Key(), *[leaf.raw for leaf in leaves_of(key) if key.is_plain])
     elif frame.owner is sequences.sort and frame.variables[1] is NONE:
@@ -162,9 +161,11 @@ def note_call(m: Machine) -> None:
 
 def _are_values(template: Value | None) -> bool:
     """Whether items that sort as equal cannot be told apart."""
-    if template is not None and template.types == {tuple} and not isinstance(template, Stored):
+    if template is None:
+        return False
+    if template.types == {tuple} and not isinstance(template, Stored):
         return all(map(_are_values, template.parts()))
-    return template is not None and [*template.types] in ([int], [str])
+    return template.types == {int} or template.types == {str}
 
 
 def note_iteration(m: Machine, source: Value, place: Int, count: Int, following: Int) -> None:
@@ -188,17 +189,16 @@ def note_iteration(m: Machine, source: Value, place: Int, count: Int, following:
         note(
             m, Iteration(source.pool, following, None, seeks_move), place, count, source.address.raw
         )
+    # A `min`, `max` or `sorted` that this loop feeds must be translated again to watch for ties.
     depth = len(frames) - 1
     while depth and (frames[depth].generator is not NULL or not frames[depth].is_users):
         if frames[depth].owner in iteration.CONSUMERS:
-            consumers, call = m.context.order.consumers, place_of(frames[:depth])
-            m.unit.is_outdated |= call not in consumers and not _is_gathering(frames[depth + 1 :])
-            consumers.add(call)
+            call = place_of(frames[:depth])
+            is_gathering = any(frame.owner in iteration.GATHERERS for frame in frames[depth + 1 :])
+            if call not in m.context.order.consumers and not is_gathering:
+                m.unit.is_outdated = True
+            m.context.order.consumers.add(call)
         depth -= 1
-
-
-def _is_gathering(frames: Sequence[Frame]) -> bool:
-    return any(frame.owner in iteration.GATHERERS for frame in frames)
 
 
 def is_note(var: Var, kind: type) -> bool:
