@@ -64,9 +64,11 @@ def get(m: Machine, holder: Value, name: str, default: Value | None = None) -> A
         if isinstance(found, enum.property) and found is not vars(enum.Enum).get(name):
             raise Refusal(f".{name} of {holder} is not compiled")
         is_slot = isinstance(holder, AnyObject) and not is_built_in(found.__objclass__)  # type: ignore[union-attr]
-        return holder.attribute(m, name) or (
-            default or m.throw(AttributeError) if is_slot else _refuse(holder, name)
-        )
+        if own := holder.attribute(m, name):
+            return own
+        if not is_slot:
+            return _refuse(holder, name)
+        return default or m.throw(AttributeError)
     if not inspect.isdatadescriptor(found) and (own := holder.attribute(m, name)):
         return own
     if type(found) is property and m.is_catching():
@@ -184,9 +186,8 @@ def _put_plainly(m: Machine, holder: Value, name: str, value: Value) -> Call | N
         if name == "__dict__":
             return Call(special.replace_attributes, (holder, value))
         if type(found) is property:
-            return Call(
-                m.wrap(m.context.lookups.take(How.ATTRIBUTE, found, "fset")), (holder, value)
-            )
+            setter = m.context.lookups.take(How.ATTRIBUTE, found, "fset")
+            return Call(m.wrap(setter), (holder, value))
         if inspect.isdatadescriptor(found) and not isinstance(found, _OWN[:2]):
             raise Refusal(f"{name} is a {type(found).__name__}; use a plain attribute or property")
         is_open = owner.__dictoffset__ or isinstance(found, _OWN) or not m.frames[-1].is_users

@@ -263,9 +263,8 @@ def _resident_value(m: Machine, template: Value, value: Any) -> Value:
         pool = option.pool.find()
         return type(option)(pool, Number(pool.add_resident(value)))
     name = name_of(type(value))
-    return next(
-        (o for o in options_of(template) if isinstance(o, Opaque) and o.name == name), None
-    ) or wrap(m, value)
+    found = (o for o in options_of(template) if isinstance(o, Opaque) and o.name == name)
+    return next(found, None) or wrap(m, value)
 
 
 memory.Residents.adopt, memory.Residents.value = staticmethod(_adopt), staticmethod(_resident_value)

@@ -145,9 +145,8 @@ def _open_pools(context: Context) -> None:
         if (pool.has_shared or pool.is_loose) and (varies or (pool.has_shared and pool.is_loose)):
             pool.learn("is_open")
         if isinstance(pool.kind, type) and issubclass(pool.kind, (dict, *contents.SETS)):
-            columns = [
-                pool.fields[name] for name in ("_keys", "_hashes", "_values") if name in pool.fields
-            ]
+            names = "_keys", "_hashes", "_values"
+            columns = [pool.fields[name] for name in names if name in pool.fields]
             parts = [pool, *(inner for field in columns for inner in pools_in(field.template))]
             if any(part.is_open for part in parts):
                 for part in parts:

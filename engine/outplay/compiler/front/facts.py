@@ -179,9 +179,8 @@ class Context:
 
     def table(self, numbers: tuple[int, ...]) -> Cell:
         def make() -> Cell:
-            self.tables.append(
-                Cell(f"table{len(self.tables)}", Home.CONSTANT, len(numbers), [*numbers])
-            )
+            name = f"table{len(self.tables)}"
+            self.tables.append(Cell(name, Home.CONSTANT, len(numbers), [*numbers]))
             return self.tables[-1]
 
         return self.once(numbers, make)

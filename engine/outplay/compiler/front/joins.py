@@ -182,9 +182,8 @@ class Joins:
             for value in column[1:]:
                 template = merged(m, template, value, site)
             leaves = []
-            for row in zip(
-                *map(self._leaves, states, column, itertools.repeat(template)), strict=True
-            ):
+            leaves_by_state = map(self._leaves, states, column, itertools.repeat(template))
+            for row in zip(*leaves_by_state, strict=True):
                 if row.count(row[0]) == len(row):
                     leaves.append(row[0])
                     continue
@@ -334,8 +333,7 @@ def order(frames: Sequence[Frame | Paused], came_back: bool) -> tuple[float, ...
     places = []
     for frame, called in itertools.pairwise(frames):
         resumes = called.generator is not NULL
-        places.append(
-            frame.routine.loops.get(frame.pc - 1, frame.pc) + 0.5 if resumes else frame.pc - 0.5
-        )
+        place = frame.routine.loops.get(frame.pc - 1, frame.pc) + 0.5 if resumes else frame.pc - 0.5
+        places.append(place)
     top = frames[-1]
     return *places, top.routine.loops[top.pc] + 0.25 if came_back else top.pc

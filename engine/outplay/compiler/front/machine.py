@@ -44,11 +44,9 @@ class Frame:
 
     def pause(self) -> Paused:
         live = self.routine.live[self.pc]
-        kept = tuple(
-            [held if live >> slot & 1 else NULL for slot, held in enumerate(self.variables)]
-        )
+        kept = [held if live >> slot & 1 else NULL for slot, held in enumerate(self.variables)]
         place = self.routine, self.owner, self.pc
-        return Paused(*place, kept, tuple(self.stack), self.generator, self.discards)
+        return Paused(*place, tuple(kept), tuple(self.stack), self.generator, self.discards)
 
 
 @kind

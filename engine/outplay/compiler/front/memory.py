@@ -268,9 +268,7 @@ class Effects:
     compared: set[Pool] = dataclasses.field(default_factory=set)
     read: set[Field] = dataclasses.field(default_factory=set)
     results: set[Pool] = dataclasses.field(default_factory=set)
-    arguments: set[Pool] = dataclasses.field(
-        default_factory=set
-    )  # those that are known by their identity
+    arguments: set[Pool] = dataclasses.field(default_factory=set)  # those known by identity
 
 
 def all_effects(context: Context) -> dict[Hashable, Effects]:

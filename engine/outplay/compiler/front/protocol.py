@@ -358,10 +358,9 @@ def _special_method(m: Machine, value: Value, name: Value) -> Value:
 def _callable(m: Machine, value: Value, /) -> Value:
     if isinstance(value, Known):
         return boolean(int(callable(value.constant)))
-    is_function = isinstance(value, Closure | Function | Method)
-    return boolean(
-        int(is_function or m.context.member(next(iter(value.types)), "__call__") is not MISSING)
-    )
+    if isinstance(value, Closure | Function | Method):
+        return boolean(1)
+    return boolean(int(m.context.member(next(iter(value.types)), "__call__") is not MISSING))
 
 
 @native(primitives.is_exactly_bool)

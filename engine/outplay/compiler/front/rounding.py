@@ -74,9 +74,8 @@ def _gains(rounding: Rounding, functions: Functions) -> dict[Int | Cell, float]:
             flows += [(arg, param, 1.0) for arg, param in pairs]
         for var in block.ops:
             if var.cell and var.cell not in rounding.error.cells:
-                flows.append(
-                    (var.args[1], var.cell, 1.0) if var.op in STORES else (var.cell, var, 1.0)
-                )
+                flow = (var.args[1], var.cell, 1.0) if var.op in STORES else (var.cell, var, 1.0)
+                flows.append(flow)
             elif var.op is Op.SELECT or (var.op is Op.FLOAT and var.about not in _WHOLE):
                 flows += [(arg, var, _factor(var)) for arg in var.args]
     gains: dict[Int | Cell, float] = dict.fromkeys(rounding.sources, 1.0)

@@ -91,9 +91,8 @@ def require_plain_copying(m: Machine, kind: Any) -> None:
         if own := next((name for name in names if not m.context.inherits(kind, name)), None):
             is_frozen_slots = not ObjectCodec.suits(kind) and hasattr(kind, "__dataclass_fields__")
             if not (is_frozen_slots and own == "__getstate__"):
-                raise Refusal(
-                    f"a {kind.__name__} is copied by its own {own}, which is not compiled"
-                )
+                reason = f"a {kind.__name__} is copied by its own {own}"
+                raise Refusal(f"{reason}, which is not compiled")
 
 
 def _game_fields(m: Machine, game: Game) -> dict[str, Value]:

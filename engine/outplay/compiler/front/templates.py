@@ -96,9 +96,8 @@ def _with_long_tuples(m: Machine, options: list[Value], site: Hashable) -> list[
     """Tuples that grow round a loop must go into memory, and then all of their class do."""
     for types in {option.types for option in options if isinstance(option, ShortTuple)}:
         short = [one for one in options if isinstance(one, ShortTuple) and one.types == types]
-        long = next(
-            (one for one in options if isinstance(one, Stored) and one.types == types), None
-        )
+        stored = (one for one in options if isinstance(one, Stored) and one.types == types)
+        long = next(stored, None)
         grows = len(short) > MOST_LENGTHS or any(_depth(one) > DEEPEST for one in short)
         if long or grows or sum(len(leaves_of(one)) for one in short) > MOST_LEAVES:
             long = long or short[0].in_memory(
@@ -143,9 +142,8 @@ def _has_new_tuples(old: Value | None, new: Value) -> bool:
 def field_of(pool: Pool, key: str) -> Field:
     if key not in pool.fields:
         pool.add_field(key)
-        if (
-            pool.is_open or pool.is_listed or key in pool.unhidden
-        ):  # what makes its objects must give them this too
+        # What makes its objects must give them this too.
+        if pool.is_open or pool.is_listed or key in pool.unhidden:
             pool.change()
     return pool.fields[key]
 

@@ -8,7 +8,7 @@ import pkgutil
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from outplay.compiler import graph
+from outplay.compiler import graph, ir
 from outplay.compiler.front import escape_analysis, kinds, memory, prelude, rounding
 from outplay.compiler.front.bytecode import routine
 from outplay.compiler.front.calls import translate_unit
@@ -28,19 +28,7 @@ from outplay.compiler.front.pools import Unit
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.templates import leaves_of
 from outplay.compiler.front.values import Call, Value
-from outplay.compiler.ir import (
-    STORES,
-    Block,
-    End,
-    Fault,
-    Functions,
-    Int,
-    Op,
-    Refusal,
-    Site,
-    Var,
-    Where,
-)
+from outplay.compiler.ir import Block, End, Fault, Functions, Int, Op, Refusal, Site, Var, Where
 from outplay.compiler.lookups import How
 from outplay.game import contract
 from outplay.game.states import MISSING
@@ -115,7 +103,7 @@ def _writes_state(context: Context, rule_call: Unit) -> bool:
     fields = (field for pool in pools for field in pool.fields.values())
     cells = {cell for field in fields for cell in field.cells}.union(*(one.header for one in pools))
     blocks = (block for unit in _needed([rule_call]) for block in unit.blocks)
-    return any(var.op in STORES and var.cell in cells for block in blocks for var in block.ops)
+    return any(var.op in ir.STORES and var.cell in cells for block in blocks for var in block.ops)
 
 
 def _translate(context: Context) -> Translation:

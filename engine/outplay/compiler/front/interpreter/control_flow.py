@@ -135,9 +135,8 @@ class ControlFlow(StackMachine):
         if any(option is constants.PAUSE for option in options_of(item)):
             item = item.settled(self)
         if running.routine.cleans_up(running.pc - 1):  # which Python does if it is dropped here
-            raise Refusal(
-                "this yields inside `try` with `finally` or a bare `except`; name the error"
-            )
+            reason = "this yields inside `try` with `finally` or a bare `except`"
+            raise Refusal(f"{reason}; name the error")
         frame, paused = self._suspend()
         assert isinstance(frame.generator, Ref)
         self.put(frame.generator.address, paused)

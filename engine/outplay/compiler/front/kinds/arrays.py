@@ -141,9 +141,8 @@ class Array(Composite, Sequence):
         return Array(self.dtype, self.storage, sized(offset), shape, strides, self.is_writeable)
 
     def axes(self) -> list[tuple[Int, Int]]:
-        return [
-            (size.raw, stride.raw) for size, stride in zip(self.shape, self.strides, strict=True)
-        ]
+        pairs = zip(self.shape, self.strides, strict=True)
+        return [(size.raw, stride.raw) for size, stride in pairs]
 
     def _indices(self, m: Machine, index: Value) -> list[Value] | None:
         """None if the index picks elements by arrays or lists."""
@@ -262,9 +261,8 @@ class Array(Composite, Sequence):
     def operate_in_place(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
         if operator.name == "matmul":
             raise Refusal("`@=` is not compiled; use `@`")
-        return Call(
-            reductions.apply_in_place, (m.wrap(UFUNCS[operator.name]), self, right), instead=self
-        )
+        ufunc = m.wrap(UFUNCS[operator.name])
+        return Call(reductions.apply_in_place, (ufunc, self, right), instead=self)
 
 
 def combined(m: Machine, operator: Operator, left: Value, right: Value) -> Call:

@@ -63,9 +63,8 @@ def hash_of(m: Machine, key: Value) -> Int | None:
         for part in key.items:
             if (more := hash_of(m, part)) is None:
                 return None
-            total = m.emit(
-                Op.AND, m.emit(Op.ADD, m.emit(Op.MUL, total, HASH_FACTOR), more), HASH_MASK
-            )
+            mixed = m.emit(Op.ADD, m.emit(Op.MUL, total, HASH_FACTOR), more)
+            total = m.emit(Op.AND, mixed, HASH_MASK)
         return total
     hashable = isinstance(key, AnyObject) and all(
         m.context.member(t, "__hash__") for t in key.types
@@ -108,9 +107,8 @@ def _find_hash(m: Machine, hashes: Sequence, wanted: Number, after: Number) -> N
     if not isinstance(hashes, Vector) and (items := few_items(m, hashes)) is not None:
         found = size
         for place, item in reversed([*enumerate(items)]):
-            is_it = m.emit(
-                Op.AND, m.emit(Op.EQ, item.as_index(m), wanted.raw), m.emit(Op.LE, start, place)
-            )
+            is_equal = m.emit(Op.EQ, item.as_index(m), wanted.raw)
+            is_it = m.emit(Op.AND, is_equal, m.emit(Op.LE, start, place))
             found = m.emit(Op.SELECT, is_it, place, found)
         return Number(found)
     assert isinstance(hashes, Vector)
@@ -125,16 +123,14 @@ def _find_hash(m: Machine, hashes: Sequence, wanted: Number, after: Number) -> N
             return Number([*known, wanted.raw].index(wanted.raw, start))
         if len(known) > SCANNED:
             first, following = m.context.once("index", lambda: _index(known), known)
-            onward = from_table(
-                m, following, m.emit(Op.BELOW, m.emit(Op.MAX, after.raw, 0), len(known))
-            )
+            last = m.emit(Op.BELOW, m.emit(Op.MAX, after.raw, 0), len(known))
+            onward = from_table(m, following, last)
             head = from_table(m, first, m.emit(Op.AND, wanted.raw, len(first) - 1))
             return Number(m.emit(Op.SELECT, m.emit(Op.LT, after.raw, 0), head, onward))
     index, *base = memory.place_in(m, pool, address, start)
     count = m.emit(Op.MAX, 0, m.emit(Op.SUB, size, start))
-    return Number(
-        m.emit(Op.ADD, start, m.emit(Op.SCAN, index, count, wanted.raw, *base, cell=field.cells[0]))
-    )
+    distance = m.emit(Op.SCAN, index, count, wanted.raw, *base, cell=field.cells[0])
+    return Number(m.emit(Op.ADD, start, distance))
 
 
 def _index(hashes: list[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -157,9 +153,8 @@ def new_dict(m: Machine, pairs: list[tuple[Value, Value]]) -> Answer:
         "_hashes": hashes,
         "_values": [v for _, v in pairs],
     }
-    return new_object(
-        m, dict, **{name: new_list(m, held, part=name) for name, held in columns.items()}
-    )
+    lists = {name: new_list(m, held, part=name) for name, held in columns.items()}
+    return new_object(m, dict, **lists)
 
 
 def keywords_of(m: Machine, mapping: Value) -> dict[str, Value]:
@@ -209,7 +204,6 @@ def _disturb(m: Machine, items: Value, *_: Value) -> Value:
 
 @native(primitives.need_steady)
 def _need_steady(m: Machine, holds: Number) -> Value:
-    m.require(
-        holds.raw, Fault.RAISES, "this changes a container in a loop over it; loop over a copy"
-    )
+    reason = "this changes a container in a loop over it; loop over a copy"
+    m.require(holds.raw, Fault.RAISES, reason)
     return NONE

@@ -186,9 +186,8 @@ def binary(
     m: Machine, operator: Operator, left: Value, right: Value, types: Types | None = None
 ) -> Value:
     name = operator.name
-    m.expect(
-        operator.op not in (Op.AND, Op.OR, Op.XOR, Op.SHL, Op.SHR) and name != "matmul", TypeError
-    )
+    is_defined = operator.op not in (Op.AND, Op.OR, Op.XOR, Op.SHL, Op.SHR) and name != "matmul"
+    m.expect(is_defined, TypeError)
     compares = operator.op in ir.COMPARISONS
     working = (not compares and types) or _result_types("add", left, right, FLOAT)
     both_whole = isinstance(left, Number) and isinstance(right, Number)
@@ -202,9 +201,8 @@ def binary(
             if isinstance(side, Number):  # Python compares exactly, and a large int was rounded
                 is_large = m.emit(Op.GT, m.emit(Op.ABS, side.raw), EXACT)
                 is_sound = m.emit(Op.LT, m.emit(Op.ADD, is_large, test(m, "oeq", a, b)), 2)
-                m.require(
-                    is_sound, Fault.NEEDS_PYTHON, "a float is compared with an int beyond 2**53"
-                )
+                reason = "a float is compared with an int beyond 2**53"
+                m.require(is_sound, Fault.NEEDS_PYTHON, reason)
         return Number(test(m, _TESTS[name], a, b), types or _result_types(name, left, right, BOOL))
     if name in ("truediv", "floordiv", "mod"):
         if working == FLOAT:
@@ -247,9 +245,8 @@ def checked(m: Machine, name: str, *args: Int) -> Int:
     """A function of `math`, which raises where C's gives NaN, or an infinity for finite numbers."""
     result = apply(m, name, *args)
     finite = m.fold(Op.AND, [is_finite(m, arg) for arg in args], 1)
-    is_sound = m.emit(
-        Op.AND, m.emit(Op.LE, finite, is_finite(m, result)), test(m, "oeq", result, result)
-    )
+    stays_finite = m.emit(Op.LE, finite, is_finite(m, result))
+    is_sound = m.emit(Op.AND, stays_finite, test(m, "oeq", result, result))
     m.require(is_sound, Fault.RAISES, f"{name} has no finite result here")
     return result
 
@@ -302,9 +299,8 @@ def _is_rough(m: Machine, *factors: Value) -> Value:
     for bits in (as_bits(m, factor) for factor in factors):
         scaled = apply(m, "fmul", bits, bits_of(256.0))
         is_long = test(m, "ogt", apply(m, "fabs", bits), bits_of(2.0 ** (32 // len(factors))))
-        is_rough = m.fold(
-            Op.OR, [is_long, test(m, "une", scaled, apply(m, "rint", scaled))], is_rough
-        )
+        has_fraction = test(m, "une", scaled, apply(m, "rint", scaled))
+        is_rough = m.fold(Op.OR, [is_long, has_fraction], is_rough)
         is_nothing = m.emit(Op.OR, is_nothing, test(m, "oeq", bits, ZERO))
     return boolean(m.emit(Op.GT, is_rough, is_nothing))
 

@@ -52,9 +52,8 @@ class Function(Known):
             if not is_trusted(function):
                 found = m.context.lookups.take(How.DEFAULT, function, key)
             elif key.startswith("-"):
-                found = dict(enumerate(reversed(function.__defaults__ or ()))).get(
-                    ~int(key), MISSING
-                )
+                from_the_end = dict(enumerate(reversed(function.__defaults__ or ())))
+                found = from_the_end.get(~int(key), MISSING)
             else:
                 found = (function.__kwdefaults__ or {}).get(key, MISSING)
             return None if found is MISSING else m.wrap(found)
@@ -199,9 +198,8 @@ def _bound(
     for place in range(len(variables), count + code.co_kwonlyargcount):
         name = code.co_varnames[place]
         given = named.pop(name, None) if place >= code.co_posonlyargcount else None
-        variables.append(
-            given or default(str(place - count) if place < count else name) or m.throw(TypeError)
-        )
+        default_key = str(place - count) if place < count else name
+        variables.append(given or default(default_key) or m.throw(TypeError))
     if code.co_flags & inspect.CO_VARARGS:
         variables.append(Tuple(tuple(args[count:])))
     else:

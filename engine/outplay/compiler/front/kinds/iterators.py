@@ -97,9 +97,8 @@ class Cursor(Value):
             return None
         place = m.emit(Op.BELOW, place, size)
         if self.unrolled:
-            m.put(
-                address, Cursor(self.source, self.place, (self.unrolled[0] + 1, self.unrolled[1]))
-            )
+            advanced = (self.unrolled[0] + 1, self.unrolled[1])
+            m.put(address, Cursor(self.source, self.place, advanced))
         else:
             following = m.emit(Op.ADD, place, 1)
             m.put(address, Cursor(self.source, Number(following), None))

@@ -259,9 +259,8 @@ def binary(m: Machine, operator: Operator, left: Number, right: Number, types: T
     if types <= PLAIN:
         return _integers(m, operator.op, left.raw, right.raw, types, Fault.RAISES)
     if operator.op in (Op.ADD, Op.MUL) and all(map(is_numpy_bool, types)):
-        return Number(
-            m.emit(Op.OR if operator.op is Op.ADD else Op.AND, left.raw, right.raw), types
-        )
+        logical = Op.OR if operator.op is Op.ADD else Op.AND
+        return Number(m.emit(logical, left.raw, right.raw), types)
     if operator.op in ir.COMPARISONS:
         a, b = _comparable(m, left, right), _comparable(m, right, left)
     else:
@@ -337,10 +336,10 @@ def _bit_length(m: Machine, value: Number, /) -> Number:
 
 @native(primitives.are_numbers)
 def _are_numbers(m: Machine, *values: Value) -> Number:
-    plain = all(isinstance(value, Number) and value.is_built_in() for value in values)
-    return boolean(
-        int(plain and len({value.option(m.context.modes.exact_types) for value in values}) == 1)
-    )
+    if not all(isinstance(value, Number) and value.is_built_in() for value in values):
+        return boolean(0)
+    options = {value.option(m.context.modes.exact_types) for value in values}
+    return boolean(int(len(options) == 1))
 
 
 @native(primitives.extreme)

@@ -168,13 +168,11 @@ class Known(AnyObject):
         if stand_in(self.constant):
             return Call(self.constant, (*args,), named)
         name, module = (getattr(self.constant, n, None) for n in ("__name__", "__module__"))
-        if type(getattr(self.constant, "__self__", None)).__name__.endswith(
-            ("Random", "RandomState")
-        ):
+        bound_to = type(getattr(self.constant, "__self__", None))
+        if bound_to.__name__.endswith(("Random", "RandomState")):
             raise Refusal(f"{name}() draws a random number, which is not compiled")
-        prefix = (
-            f"{module.lstrip('_')}." if isinstance(module, str) and module != "builtins" else ""
-        )
+        has_module = isinstance(module, str) and module != "builtins"
+        prefix = f"{str(module).lstrip('_')}." if has_module else ""
         raise Refusal(f"a call to {prefix}{name or self} is not compiled; write it in plain Python")
 
 

@@ -235,9 +235,8 @@ class Vector(Stored, Sequence):
     def at(self, m: Machine, place: Int) -> Value:
         if memory.used(m, self.pool).is_shuffled:
             frame = m.frames[-1]
-            loops = (
-                frame.routine.ops[frame.pc - 1].name == "FOR_ITER" or frame.owner is prelude.copy_as
-            )
+            is_for = frame.routine.ops[frame.pc - 1].name == "FOR_ITER"
+            loops = is_for or frame.owner is prelude.copy_as
             if not (frame.owner is prelude.contains or (loops and m.unit.lists_moves)):
                 raise Refusal(_SHUFFLED)
         return memory.read(m, self, ITEMS, place)
@@ -360,9 +359,8 @@ class Range(Composite, Sequence):
     def size(self, m: Machine) -> Int:
         start, stop, step = self.start.raw, self.stop.raw, self.step.raw
         if step in (1, -1):
-            return m.emit(
-                Op.MAX, 0, m.emit(Op.SUB, *((stop, start) if step == 1 else (start, stop)))
-            )
+            ends = (stop, start) if step == 1 else (start, stop)
+            return m.emit(Op.MAX, 0, m.emit(Op.SUB, *ends))
         steps = m.emit(Op.FLOORDIV, m.emit(Op.SUB, start, stop), step)
         return m.emit(Op.MAX, 0, m.emit(Op.SUB, 0, steps))
 

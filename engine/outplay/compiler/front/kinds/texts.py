@@ -90,12 +90,10 @@ class Text(Composite, Sequence):
     def is_identical(self, m: Machine, other: Value) -> Int:
         """Python keeps one of each string of one Latin character. Others it may share or not."""
         same = equal(m, self, as_text(m, other))
-        is_single = m.emit(
-            Op.AND, m.emit(Op.GE, self.code.raw, 0), m.emit(Op.LT, self.code.raw, 128)
-        )
-        m.require(
-            m.emit(Op.LE, same, is_single), Fault.NEEDS_PYTHON, "`is` is applied to a str; use `==`"
-        )
+        code = self.code.raw
+        is_single = m.emit(Op.AND, m.emit(Op.GE, code, 0), m.emit(Op.LT, code, 128))
+        is_sure = m.emit(Op.LE, same, is_single)
+        m.require(is_sure, Fault.NEEDS_PYTHON, "`is` is applied to a str; use `==`")
         return same
 
 
@@ -159,9 +157,8 @@ class Member(Composite):
         return None if found is NULL else found
 
     def truth(self, m: Machine) -> Int:
-        return selected(
-            m, self.place.raw, [int(bool(one)) for one in contents.members_of(*self.types)]
-        )
+        truths = [int(bool(one)) for one in contents.members_of(*self.types)]
+        return selected(m, self.place.raw, truths)
 
     def is_identical(self, m: Machine, other: Value) -> Int:
         assert isinstance(other, Member)
@@ -231,9 +228,8 @@ def _digits(m: Machine, number: Number) -> Value:
     if isinstance(number.raw, int):
         return m.wrap(str(number.raw))
     site = m.site(Fault.NEEDS_PYTHON, "an int of more than 64 bits is written as text")
-    return text(
-        m.emit(Op.TEXT_OF_INT, m.emit(Op.FIT, number.raw, -1 << 63, (1 << 63) - 1, site=site))
-    )
+    word = m.emit(Op.FIT, number.raw, -1 << 63, (1 << 63) - 1, site=site)
+    return text(m.emit(Op.TEXT_OF_INT, word))
 
 
 @native(primitives.of_character)

@@ -85,9 +85,8 @@ def result_dtype(m: Machine, name: str, args: tuple[Value, ...]) -> Any:
             raise Refusal(f"NumPy has no {name} for these types") from None
         dtype = result if isinstance(result, numpy.dtype) else numpy.asarray(result).dtype
         # Some versions count with Python's own int.
-        found[dtype] = (
-            numpy.dtype(dtype, metadata={"plain": True}) if type(result) is int else dtype
-        )
+        is_plain = type(result) is int
+        found[dtype] = numpy.dtype(dtype, metadata={"plain": True}) if is_plain else dtype
     if len(found) > 1:
         m.context.need_exact_types()
     return _admitted(found.popitem()[1])
@@ -236,9 +235,8 @@ class Computed(_Lazy):
         return self.operands[0].size(m)
 
     def at(self, m: Machine, place: Int) -> Value:
-        return _applied(
-            m, self.name, self.dtype, [one.at(m, place).settled(m) for one in self.operands]
-        )
+        elements = [one.at(m, place).settled(m) for one in self.operands]
+        return _applied(m, self.name, self.dtype, elements)
 
 
 def _applied(m: Machine, name: str, dtype: Any, args: list[Any]) -> Value:

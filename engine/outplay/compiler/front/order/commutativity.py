@@ -74,9 +74,7 @@ def _chain(loop: Loop, start: Var) -> _Chain | None:
             chain.resets |= {way for way in ways if way[0] not in chain.values}
         elif var.op is Op.SELECT and not own[0]:
             chain.resets |= {(v, None) for v in sources[1:] if v not in chain.values}
-        elif var.op in _REDUCTIONS and (
-            own == [True, False] or (own == [False, True] and var.op is not Op.SUB)
-        ):
+        elif var.op in _REDUCTIONS and own.count(True) == 1 and (own[0] or var.op is not Op.SUB):
             chain.steps.add(Op.ADD if var.op is Op.SUB else var.op)
         else:
             return None
@@ -124,13 +122,11 @@ def _commutes(loop: Loop, cell: Cell, proof: Proof, lists_freely: bool) -> bool:
     if kinds == {Action.LISTING}:
         return lists_freely
     if kinds == {Action.APPEND} or kinds <= BY_KEY:
-        if growths := [
-            var for var in stores if lengthens(var) and action_of(var) is not Action.ADD
-        ]:
+        growths = [var for var in stores if lengthens(var) and action_of(var) is not Action.ADD]
+        if growths:
             proof.filled[loop.flow.pool_of[cell]] = growths
-        return kinds in ({Action.APPEND}, {Action.ADD}, {Action.DROP}) or _keys_commute(
-            loop, accesses
-        )
+        is_uniform = kinds in ({Action.APPEND}, {Action.ADD}, {Action.DROP})
+        return is_uniform or _keys_commute(loop, accesses)
     if loop.flow.is_header(cell) or kinds & {*BY_KEY, Action.APPEND}:
         return False
     if len(stores) == len(accesses) and _is_one_constant(loop, [v.args[1] for v in stores]):

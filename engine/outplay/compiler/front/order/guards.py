@@ -12,19 +12,10 @@ from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.machine import Machine
-from outplay.compiler.front.order import commutativity
+from outplay.compiler.front.order import commutativity, notes
 from outplay.compiler.front.order.exits import Exits, uses_member
 from outplay.compiler.front.order.loops import FlowGraph, Loop, action_of, address_in, fold_extremes
-from outplay.compiler.front.order.notes import (
-    BY_KEY,
-    Action,
-    Iteration,
-    Need,
-    Sorted,
-    Tie,
-    is_among,
-    is_note,
-)
+from outplay.compiler.front.order.notes import Action, Iteration, Need, Sorted, Tie, is_note
 from outplay.compiler.front.pools import Field, Pool
 from outplay.compiler.front.templates import leaves_as, pools_in, widen
 from outplay.compiler.ir import NO_TABLES, STORES, Block, Cell, Fault, Functions, Int, Op, Site, Var
@@ -32,7 +23,7 @@ from outplay.searches.rule_calls import RULE_CALLS
 
 REASON = "the order of a set may decide something here, and Python's is not known; use sorted()"
 _MOVES = "a set's order may decide that of the moves, and so max-n's ties; use sorted()"
-_HARMLESS = {*BY_KEY, Action.APPEND, Action.BLIND}  # on an unordered list
+_HARMLESS = {*notes.BY_KEY, Action.APPEND, Action.BLIND}  # on an unordered list
 
 
 def _is_kind(pool: Pool, kinds: type | tuple[type, ...]) -> bool:
@@ -82,6 +73,9 @@ class OrderAnalysis:
             return self.flow.pool_of.get(var.cell)
         return None if getattr(var.about, "is_set", False) else var.about.pool.find()
 
+    def _is_unordered(self, var: Var) -> bool:
+        return self._pool(var) in self.unordered
+
     def _judged(self, iteration: Var) -> Verdict:
         loop = Loop(self.flow, iteration)
         if not loop.is_plain:
@@ -97,6 +91,7 @@ class OrderAnalysis:
     def _spread(self) -> None:
         """Follows disorder from sets to the lists that they fill or copy, to a fixed point."""
         self.unordered: set[Pool] = set()
+        noted = [var for var in self.flow.ops if is_note(var, Iteration)]
         count = -1
         while count != len(self.unordered):
             count = len(self.unordered)
@@ -104,18 +99,15 @@ class OrderAnalysis:
             self.doubts: list[Var] = []  # what may go ahead only if the order is no matter
             self.mixings: list[Var] = []  # stores that leave a list unordered
             self.copies: list[Var] = []  # loads that copy one
-            iterations = [var for var in self.flow.ops if is_note(var, Iteration)]
-            iterations = [
-                v for v in iterations if v.about.is_set or self._pool(v) in self.unordered
-            ]
+            iterations = [var for var in noted if var.about.is_set or self._is_unordered(var)]
             for iteration in iterations:
                 if action_of(iteration) is Action.NEXT:
                     self._follow_loop(iteration)
             roles = {iteration.role for iteration in iterations}
             for var in self.flow.ops:
-                if is_note(var, Need) or (is_note(var, Tie) and self._pool(var) in self.unordered):
+                if is_note(var, Need) or (is_note(var, Tie) and self._is_unordered(var)):
                     self.doubts.append(var)
-                elif var.cell and self._pool(var) in self.unordered and var.role not in roles:
+                elif var.cell and self._is_unordered(var) and var.role not in roles:
                     self._follow_access(var)
 
     def _follow_loop(self, iteration: Var) -> None:
@@ -178,7 +170,7 @@ class OrderAnalysis:
         news = False
         for found, known in ((self.suspects, order.lists), (copied, order.copied)):
             for pool in found:
-                if not is_among(pool, known):
+                if not notes.is_among(pool, known):
                     known.append(pool)
                     pool.change()
                     news = True

@@ -304,6 +304,5 @@ def _is_again(block: Block, value: Int, earlier: Int) -> bool:
     if value.cell and any(var.op in STATEMENTS - {Op.CHECK, Op.NOTE} for var in block.ops):
         return False
     is_alike = (value.op, value.cell, value.about) == (earlier.op, earlier.cell, earlier.about)
-    return is_alike and all(
-        _is_again(block, *p) for p in zip(value.args, earlier.args, strict=True)
-    )
+    pairs = zip(value.args, earlier.args, strict=True)
+    return is_alike and all(_is_again(block, *p) for p in pairs)

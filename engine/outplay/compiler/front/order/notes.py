@@ -177,18 +177,11 @@ def note_iteration(m: Machine, source: Value, place: Int, count: Int, following:
     seeks_move = all(frame.generator is not NULL for frame in frames[1:])
     seeks_move &= frames[0].owner is contract.over
     if isinstance(source, Unordered):
-        more = source.is_in_order.raw, source.own.address.raw
-        note(
-            m,
-            Iteration(source.keys.pool, following, source.own.pool, seeks_move),
-            place,
-            count,
-            *more,
-        )
+        about = Iteration(source.keys.pool, following, source.own.pool, seeks_move)
+        note(m, about, place, count, source.is_in_order.raw, source.own.address.raw)
     elif isinstance(source, Stored):
-        note(
-            m, Iteration(source.pool, following, None, seeks_move), place, count, source.address.raw
-        )
+        about = Iteration(source.pool, following, None, seeks_move)
+        note(m, about, place, count, source.address.raw)
     # A `min`, `max` or `sorted` that this loop feeds must be translated again to watch for ties.
     depth = len(frames) - 1
     while depth and (frames[depth].generator is not NULL or not frames[depth].is_users):
