@@ -86,11 +86,8 @@ class _Interpreted:
             moves = _in_order_of(self.root_moves, moves)
         elif self.counting and node.ply < self.logged_plies and self.referee.shuffles:
             moves = in_order(moves)  # and so must those in a profile's log
-        slots, end = self.slots, first.index + len(moves)
-        if end >= len(slots):
-            slots += map(_Slot, range(len(slots), end + 1))
         for index, move in enumerate(moves, first.index):
-            slots[index].move = move
+            self.slot(index).move = move
         return len(moves)
 
     def moves(self, node: _Slot, first: _Slot) -> int:
@@ -158,8 +155,12 @@ class _Interpreted:
     def identity(self, node: _Slot) -> tuple[int, int]:
         return _hashed(position(node.game))
 
-    def slot(self, index: int) -> Slot:
-        return self.slots[index] if index >= 0 else _Slot(index)
+    def slot(self, index: int) -> Any:
+        if index < 0:
+            return _Slot(index)
+        while index >= len(self.slots):
+            self.slots.append(_Slot(len(self.slots)))
+        return self.slots[index]
 
     def prefetch(self, array: Any, index: int) -> None:
         """Python has no use for it."""

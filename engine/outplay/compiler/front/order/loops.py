@@ -142,9 +142,9 @@ class Loop:
         for var in self.ops:
             if var.cell and not self.is_fresh(var):
                 self.accesses.setdefault(var.cell, []).append(var)
-        self.written = {
+        self.written = dict.fromkeys(
             cell for cell, found in self.accesses.items() if any(v.op in STORES for v in found)
-        }
+        )
         self._forms: dict[Int, Int] = {}
         self._by_recipe: dict[Hashable, Var] = {}
         self._atoms: dict[Int, frozenset[Var]] = {}
