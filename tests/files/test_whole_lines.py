@@ -1,5 +1,6 @@
 """Every part of a line is read as what it is, or is refused."""
 
+import gzip
 import itertools
 
 import pytest
@@ -214,7 +215,7 @@ def test_a_comment_may_quote_another_format(read):
 @pytest.mark.parametrize(
     "content",
     [
-        b"\x1f\x8b\x08\0",
+        gzip.compress(b"11-15\n", mtime=0),
         b"PK\x03\x04\x14\0",
         b"%PDF-1.4\n",
         b"\x14\x18\x01\x02" + bytes(12),
@@ -252,9 +253,19 @@ def test_a_line_that_never_ends_is_refused_at_the_limit(monkeypatch):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-@pytest.mark.parametrize("text", ["4", "4\n"])
+@pytest.mark.parametrize("text", ["4", "4\n", "\n4"])
 def test_the_shortest_file_needs_no_byte_order_mark(read, text, encoding):
     assert outcomes(read(text.encode(encoding), ConnectFour())) == ["4"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "cp1252"])
+def test_a_pipe_in_any_encoding_is_answered_line_by_line(monkeypatch, encoding):
+    lines = ["moves,name\n", "4,Ann\n", "44,Müller\r\n", "4,Zoë\n"]
+    chunks = iter([line.encode(encoding) for line in lines])
+    pipe(monkeypatch, chunks)
+    records = read_records("-", ConnectFour())
+    assert [next(records).tags["name"] for _ in range(2)] == ["Ann", "Müller"]
+    assert len(list(chunks)) == 1
 
 
 def test_windows_1252_may_first_show_deep_in_a_file(read):

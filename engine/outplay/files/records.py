@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
 from outplay.errors import IllegalMoveError, NotationError, OutplayError
-from outplay.files.text import TOO_LONG, Input, Line, read_lines
+from outplay.files.text import TOO_LONG, ChunkStream, Input, Line, read_lines
 from outplay.game.base import Game, split_position
 from outplay.game.notation import play_numbered, read_line
 
@@ -82,7 +82,7 @@ class Source:
     def binary(self, game_size: int) -> BinaryIO:
         """The bytes. Records are then numbered as games, each of about this many bytes."""
         self.game_size = game_size
-        return io.BufferedReader(self.stream)
+        return io.BufferedReader(ChunkStream(self.stream.chunks))
 
     def position(self, line: int, text: str) -> Record:
         """The record of a position that is written as it would be on the command line."""

@@ -5,10 +5,11 @@ from __future__ import annotations
 import codecs
 import contextlib
 import io
-import json
 import re
 import sys
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from outplay.errors import OutplayError
@@ -16,35 +17,51 @@ from outplay.game.notation import COLOUR_CODE
 
 LONGEST_LINE = 1_000_000
 TOO_LONG = f"this line is longer than the limit of {LONGEST_LINE:,} characters"
+ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
 
 Line = tuple[int, str | None]  # its number, from 1, and its stripped text; None if it is too long
 
 _CHUNK = 1 << 16
+_HEAD = 16  # bytes: chardet needs as many to tell UTF-16 or UTF-32 with no mark
 _SHORT_LINE = re.compile(rb"[\s -\xff]*\n[\s -\xff]*")  # whose writer may be waiting for an answer
 # Byte-order marks turn up inside files that were joined, Ctrl-Z ends those from DOS, and colour
 # codes stay in those captured from a terminal.
 _INVISIBLE = re.compile(f"[\ufeff\u200b-\u200f\u2060\x1a]|{COLOUR_CODE.pattern}")
 
 
-def _as_windows_1252(error: Any) -> tuple[str, int]:
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+def decoded(chunks: Iterator[bytes]) -> Iterator[str]:
+    """The text as it arrives. The first accent may come late, so chardet sees every chunk."""
+    import chardet
+
+    for chunk in chunks:
+        sample = chunk * _HEAD if len(chunk) < _HEAD else chunk
+        found = chardet.detect(sample, include_encodings=ENCODINGS.split())
+        encoding = found["encoding"] or "utf-8"
+        if encoding.lower().startswith(("utf-16", "utf-32")):  # whose characters may span chunks
+            yield from codecs.iterdecode(chain([chunk], chunks), encoding, "replace")
+        else:
+            yield chunk.decode(encoding, "replace")
 
 
-codecs.register_error("outplay-cp1252", _as_windows_1252)
-
-
-class Input(io.RawIOBase):
+class Input:
     """A file or standard input, whose first bytes can be seen before it is read."""
 
     def __init__(self, path: str | None, name: str) -> None:
-        self._chunks, self.head = _chunks(path, name), b""
-        for chunk in self._chunks:
+        chunks, self.head = _chunks(path, name), b""
+        for chunk in chunks:
             self.head += chunk
-            if len(self.head) >= 4 or _SHORT_LINE.fullmatch(self.head):
+            if len(self.head) >= _HEAD or _SHORT_LINE.fullmatch(self.head):
                 break
-        self._unread = self.head
-        self.encoding = json.detect_encoding(self.head)  # which of the UTFs; it needs no JSON
-        self.opening = self.head.decode(self.encoding, "ignore").lstrip("\ufeff")
+        self.chunks = chain([self.head], chunks)
+
+    @cached_property
+    def opening(self) -> str:
+        return "".join(decoded(iter([self.head]))).lstrip("\ufeff")
+
+
+class ChunkStream(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._unread = filter(None, chunks), b""
 
     def readable(self) -> bool:
         return True
@@ -58,7 +75,8 @@ class Input(io.RawIOBase):
 
 def read_lines(stream: Input) -> Iterator[Line]:
     """Each line, as soon as it has ended or has passed the limit."""
-    text = io.TextIOWrapper(io.BufferedReader(stream), stream.encoding, "outplay-cp1252")
+    as_utf8 = ChunkStream(map(str.encode, decoded(stream.chunks)))
+    text = io.TextIOWrapper(io.BufferedReader(as_utf8), "utf-8")
     pieces = iter(lambda: text.readline(LONGEST_LINE + 1), "")
     for number, line in enumerate(pieces, 1):
         if len(line) <= LONGEST_LINE or line.endswith("\n"):
@@ -75,7 +93,10 @@ def _chunks(path: str | None, name: str) -> Iterator[bytes]:
             if isinstance(stream, io.TextIOBase):  # a stand-in for standard input, as in a notebook
                 yield from (line.encode(errors="replace") for line in stream)
             else:
-                yield from iter(lambda: stream.read1(_CHUNK), b"")
+                while chunk := stream.read1(_CHUNK):
+                    while len(chunk) < 2 * _CHUNK and chunk[-1] > 127 and (more := stream.read1(1)):
+                        chunk += more  # so as not to cut a character in two
+                    yield chunk
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise OutplayError(f"cannot read {name}: {reason}") from None
