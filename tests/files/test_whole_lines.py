@@ -253,9 +253,15 @@ def test_a_line_that_never_ends_is_refused_at_the_limit(monkeypatch):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-@pytest.mark.parametrize("text", ["4", "4\n", "\n4"])
+@pytest.mark.parametrize("text", ["4\n", "\n4"])
 def test_the_shortest_file_needs_no_byte_order_mark(read, text, encoding):
     assert outcomes(read(text.encode(encoding), ConnectFour())) == ["4"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_two_bytes_that_may_be_either_byte_order_are_refused(read, encoding):
+    (record,) = read("4".encode(encoding), ConnectFour())
+    assert record.error
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "cp1252"])
