@@ -52,15 +52,17 @@ def _worth(game, end, player):
 def possible_ends(root, depth):
     """What minimax with `REPEATS` may give if any position can forget the line that led to it, as
     one from the table has. Each is the values, and the plies to the end or None for an estimate."""
-    known = {}
+    known, visits = {}, 1 if has_opposed_cycles(root) else 2  # after which a return is a draw
 
     def ends(game, depth, line):
         here, moves = position(game), list(game.moves())
-        if here in line:
+        earlier = sum((here, visit) in line for visit in range(visits))
+        if earlier == visits:
             return {((0,) * game.PLAYERS, 0)}
         if not moves or (depth == 0 and game.quiet()):
             return {(tuple(game.value()), None if moves else 0)}
-        lines = {line | {here}, frozenset([here])} if depth else {line | {here}}
+        line |= {(here, earlier)}
+        lines = {line, frozenset([(here, 0)])} if depth else {line}
         for seen in lines:
             if (here, depth, seen) not in known:
                 known[here, depth, seen] = choices(game, moves, max(depth - 1, 0), seen)

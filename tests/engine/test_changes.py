@@ -120,8 +120,9 @@ def test_logs_and_caches_are_no_change_and_hide_none(monkeypatch):
 
 def test_a_result_pickled_without_its_rules_still_has_its_line():
     result = outplay.solve(Picks())
-    kind, (*released, _) = result._line.__reduce__()
-    assert kind(*released)(True) == ([1, 1, 1], (5, -5))
+    rebuild, (version, fields) = result._line.__reduce__()
+    del fields["rules"], fields["past"]
+    assert rebuild(version, fields)(True) == ([1, 1, 1], (5, -5))
 
 
 @pytest.mark.parametrize("change", CHANGES)

@@ -134,7 +134,7 @@ def test_a_tree_that_grows_plays_as_one_that_had_room(monkeypatch):
     def played():
         player = Player(nodes=200_000, method="mcts", table_mb=48, seed=1)
         result = player.choose(ConnectFour())
-        return result.move, result.score, result.nodes, player._mind._first._forest._trees[0]
+        return result.move, result.score, result.nodes, player._agents._first._forest._trees[0]
 
     *grown, tree = played()
     resize = mcts.Tree._resize
