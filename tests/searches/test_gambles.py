@@ -125,7 +125,7 @@ def worth(at):
 
 def sampler(way, seed, nodes=20_000):
     player = Player(method="mcts", nodes=nodes, seed=seed, table_mb=4)
-    player._mind.plan = player._mind.plan._replace(way=way)
+    player._agents.options = player._agents.options._replace(way=way)
     return player
 
 
