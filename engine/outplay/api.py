@@ -309,3 +309,6 @@ def accept(game: Game, stored: Book | Tablebase | Model | str | os.PathLike[str]
                 accept(game, loaded := holder.load(file))
                 return loaded.save(file)
         accept(game, Book(file))
+
+
+Engine.__module__ = "outplay"  # for pickles

@@ -8,6 +8,7 @@ import sys
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from outplay import lazy
 from outplay.engine.pv import line_from
 from outplay.game import contract
 from outplay.game.codecs.base import digest
@@ -18,13 +19,25 @@ from outplay.game.states import clone
 
 __all__ = ["Conduct", "constant", "line_from"]
 
+lazy.export(
+    __name__,
+    {
+        "Cells": ".parallel.analyses",
+        "Sheet": ".parallel.analyses",
+        "Played": ".play.match_game",
+        "model_from": ".learning.model",
+        "tablebase_from": ".storage.tablebases",
+    },
+)
+
 # The names in the pickles of earlier releases, by module, and where each is now.
 _RESULTS = {"Result": "outplay:Result", "Score": "outplay:Score"}
 _LINES = {"LineFinder": "outplay.engine.pv:LineFinder"}
 _ANSWERS = {"Answer": "outplay.searches.answers:Answer"}
+_PACKAGES = "runtime model session guards matches batches networks books tablebases"
 _EARLIER: dict[str, dict[str, str]] = {
     # Python imports a module's package first, unless `outplay` has been imported already.
-    **{f"outplay.{package}": {} for package in ("runtime", "model", "session", "guards")},
+    **{f"outplay.{package}": {} for package in _PACKAGES.split()},
     "outplay.results": _RESULTS,
     "outplay.lines": _LINES,
     "outplay.runtime.root": _ANSWERS,
@@ -33,6 +46,21 @@ _EARLIER: dict[str, dict[str, str]] = {
     "outplay.session.lines": _LINES,
     "outplay.session.answers": _ANSWERS,
     "outplay.guards.behaviour": {"Conduct": "outplay.pickles:Conduct"},
+    "outplay.api.engine": {"Engine": "outplay:Engine"},
+    "outplay.api.player": {"Player": "outplay:Player"},
+    "outplay.matches.standings": {"Standings": "outplay:Standings"},
+    "outplay.matches.games": {"Played": "outplay.pickles:Played"},
+    "outplay.batches.analyses": {
+        "Analyses": "outplay:Analyses",
+        "Sheet": "outplay.pickles:Sheet",
+        "Cells": "outplay.pickles:Cells",
+    },
+    "outplay.networks.model": {"_unpickled": "outplay.pickles:model_from"},
+    "outplay.books.book": {"Book": "outplay:Book"},
+    "outplay.tablebases.tablebase": {
+        "Tablebase": "outplay:Tablebase",
+        "_from_bytes": "outplay.pickles:tablebase_from",
+    },
 }
 
 

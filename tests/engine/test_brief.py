@@ -2,6 +2,7 @@
 
 import pickle
 import random
+import threading
 
 import pytest
 
@@ -80,3 +81,54 @@ def test_lists_are_packed_quickly_as_they_are_by_their_forms():
         game.rows = rows
         with pytest.raises(Misfit):
             packer.pack(game)
+
+
+def heap_game():
+    class Heap(outplay.Game):
+        def __init__(self, left, unread=None):
+            self.left, self.player, self.takes, self.unread = left, 0, [1, 2], unread
+
+        def turn(self):
+            return self.player
+
+        def moves(self):
+            return [take for take in self.takes if take <= self.left]
+
+        def perform(self, take):
+            self.left, self.player = self.left - take, 1 - self.player
+
+        def value(self):
+            return (0, 0) if self.left else (1, -1) if self.player else (-1, 1)
+
+    return Heap
+
+
+Heap = heap_game()
+Heap.__qualname__ = "Heap"
+
+
+def test_what_the_rules_do_not_read_need_not_be_copyable():
+    engine = outplay.Engine(table_mb=1)
+    for left in 200, 4, 5:
+        assert engine.solve(Heap(left, threading.Lock())).move == left % 3
+    assert engine.search(Heap(4, threading.Lock()), depth=4).move == 1
+
+
+def test_a_result_holds_its_own_game_and_nothing_of_the_one_before():
+    engine = outplay.Engine(table_mb=1)
+    engine.solve(Heap(4, "first owner"))
+    assert state_of(engine).brief
+    result = engine.solve(game := Heap(5, "second owner"))
+    game.takes.clear()
+    pickled = pickle.dumps(result)
+    assert b"second owner" in pickled and b"first owner" not in pickled
+    assert pickle.loads(pickled).pv[0] == 2 and sum(result.pv) == 5
+
+
+def test_a_false_is_over_is_refused_after_a_brief_solve_too():
+    kind, engine = heap_game(), outplay.Engine(table_mb=1)
+    engine.solve(kind(4))
+    assert state_of(engine).brief
+    kind.is_over = lambda game: game.left <= 2
+    with pytest.raises(outplay.GameError, match="is_over"):
+        engine.solve(kind(5))

@@ -253,15 +253,9 @@ def test_a_line_that_never_ends_is_refused_at_the_limit(monkeypatch):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-@pytest.mark.parametrize("text", ["4\n", "\n4"])
+@pytest.mark.parametrize("text", ["4", "4\n"])
 def test_the_shortest_file_needs_no_byte_order_mark(read, text, encoding):
     assert outcomes(read(text.encode(encoding), ConnectFour())) == ["4"]
-
-
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_two_bytes_that_may_be_either_byte_order_are_refused(read, encoding):
-    (record,) = read("4".encode(encoding), ConnectFour())
-    assert record.error
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "cp1252"])
@@ -278,3 +272,19 @@ def test_windows_1252_may_first_show_deep_in_a_file(read):
     content = '[Event "Café"] *\n'.encode() + b" \n" * 100_000 + b'[Event "Caf\xe9"] 11\x9615 *'
     first, last = read(content, Checkers())
     assert (first.tags["Event"], last.tags["Event"], written(last)) == ("Café", "Café", "11-15")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("line", ["44\n", "\x1b[1m44\x1b[0m\n"])
+def test_the_first_line_of_a_pipe_is_read_before_any_other_comes(monkeypatch, line, encoding):
+    chunks = iter([line.encode(encoding), b"never asked for"])
+    pipe(monkeypatch, chunks)
+    assert next(read_records("-", ConnectFour())).moves == [3, 3]
+    assert len(list(chunks)) == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "cp1252"])
+def test_control_codes_do_not_hide_the_encoding(read, encoding):
+    content = "moves,name\r\n\x1b[31m44\x1b[0m,José\r\n\x1a".encode(encoding)
+    (record,) = read(content, ConnectFour())
+    assert (record.moves, record.tags) == ([3, 3], {"name": "José"})

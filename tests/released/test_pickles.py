@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import outplay
+from outplay.games import TicTacToe
 
 RELEASES = {
     commit: pickle.loads(Path(__file__).with_name(f"results-{commit}.pickle").read_bytes())
@@ -90,3 +91,25 @@ def test_a_new_pickle_names_no_module_that_may_move(compiled):
     assert {"CHANCE", "constant", "line_from"} <= {name for _, name in names}
     assert (loaded.pv, loaded.values) == (result.pv, result.values) == ([1], (2, -2))
     assert with_names(pickle.dumps(result.score)) == (result.score, {("outplay", "Score")})
+
+
+OBJECTS = pickle.loads(Path(__file__).with_name("objects-77cbc61.pickle").read_bytes())
+THREAT = TicTacToe().after("1425")  # 3 wins at once, and is move 2
+USES = {
+    "engine": lambda engine: engine.solve(THREAT).move == 2,
+    "player": lambda player: player.choose(THREAT).move == 2,
+    "standings": lambda standings: len(standings.games) == 2 and "Player" in str(standings),
+    "analyses": lambda analyses: analyses[0][2].outcome == "win",
+    "tablebase": lambda table: table.best_move(THREAT) == 2,
+    "model": lambda model: outplay.Player(depth=1, evaluation=model).choose(THREAT).move == 2,
+    "book": lambda book: "some.book" in repr(book),
+    "profile": lambda profile: profile.result.move == 2 and "nodes" in str(profile),
+}
+
+
+@pytest.mark.parametrize("name", USES)
+def test_the_other_objects_of_a_release_open_and_are_pickled_by_names_that_stay(name):
+    loaded, names = with_names(pickle.dumps(pickle.loads(OBJECTS[name])))
+    assert USES[name](loaded)
+    ours = {module for module, _ in names if module.startswith("outplay")}
+    assert ours <= {"outplay", "outplay.pickles", TicTacToe.__module__}

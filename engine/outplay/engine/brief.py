@@ -10,12 +10,12 @@ from time import perf_counter
 from typing import Any
 
 from outplay.engine.call import Call
-from outplay.engine.pv import PackedLine
+from outplay.engine.pv import PackedLine, template_of
 from outplay.engine.runner import Root
 from outplay.engine.vetting import is_vetted
 from outplay.game.moves import own_move
 from outplay.game.results import Result, read_proven, weakened
-from outplay.game.states import clone
+from outplay.game.states import attributes
 from outplay.searches.solver import SOLVER
 from outplay.searches.solver.root import solve
 
@@ -42,7 +42,7 @@ class BriefSolver:
             call.runner(SOLVER),
             call.state.table,
         )
-        self._game, self._origin = clone(call.game), call.state.origin
+        self._game, self._origin = template_of(call.state, self.entry, call.game), call.state.origin
 
     def solve(self, game: Any, moves: list[Any], weak: bool) -> Result | None:
         """None if it is another kind of game, or takes longer."""
@@ -50,8 +50,10 @@ class BriefSolver:
         if type(game) is not type(self._game) or not (packed := entry.packed(game)):
             return None
         spec, s = entry.spec, runner.s
-        table.calls += 1
         root = Root(game, moves, spec, entry, None, packed.state, {}, entry.program.salt, False)
+        if not is_vetted(root):
+            return None
+        table.calls += 1
         runner.load(root, solve, {})
         s.weak, s.buckets, s.alarm = weak, table.buckets, MOST_NODES
         halted = runner.run(self._may_go_on)
@@ -62,7 +64,8 @@ class BriefSolver:
             return None
         move = moves[own_move(game, runner.root_move(s.best), moves) if nodes else 0]
         score, shared = read_proven(raw, True, spec.quickest_win), (self._origin, entry, self._game)
-        line = PackedLine((*shared, spec.quickest_win, weak), packed.state, move, raw)
+        own = attributes(game).copy()
+        line = PackedLine((*shared, spec.quickest_win, weak), packed.state, own, move, raw)
         score, seconds = weakened(score) if weak else score, perf_counter() - started
         return Result(move, score, True, s.deepest, nodes, seconds, True, line)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import pickle
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from typing import Any
 
 from outplay.compiler.catalog import Entry
@@ -50,17 +50,23 @@ def snapshot(state: EngineState, root: Root) -> Game:
     game, entry = root.game, root.entry
     if entry is None or not (packer := entry.program.packer).is_flat:
         return clone(game)  # type: ignore[no-any-return]
-    # All the games of one entry have equal constants, so one private copy serves their snapshots.
-    if state.constants[0] is not entry:
+    own = attributes(template_of(state, entry, game)).items()
+    constants = {k: v for k, v in own if not (is_immutable(v) or k in packer.names)}
+    return shallow_clone(game, constants)  # type: ignore[no-any-return]
+
+
+def template_of(state: EngineState, entry: Entry, game: Game) -> Game:
+    """A private copy of what the rules read of a game. All the games of one entry have equal
+    constants, so one serves their snapshots."""
+    if state.template[0] is not entry:
         read = {step.name for step in entry.program.steps if step.how == "own"}
-        state.constants = entry, _copies(game, read - {*packer.names})
-    copies = state.constants[1]
-    return shallow_clone(game, copies)  # type: ignore[no-any-return]
-
-
-def _copies(game: Game, names: Container[str]) -> dict[str, Any]:
-    own = attributes(clone(game)).items()
-    return {name: value for name, value in own if name in names and not is_immutable(value)}
+        read.update(entry.program.packer.names)
+        part = object.__new__(type(game))
+        for name, value in attributes(game).items():
+            if name in read:
+                object.__setattr__(part, name, value)
+        state.template = entry, clone(part)
+    return state.template[1]  # type: ignore[no-any-return]
 
 
 class LineFinder:
@@ -205,12 +211,15 @@ class PackedLine:
 
     @property
     def answer(self) -> Answer:
-        (_, _, _, timed, weak), _, _, raw = self._parts
+        (_, _, _, timed, weak), *_, raw = self._parts
         return Answer(0, raw, read_proven(raw, True, timed), True, None).weak_if(weak)
 
     def _finder(self) -> LineFinder:
-        (origin, entry, template, _, weak), state, move, _ = self._parts
+        (origin, entry, template, _, weak), state, own, move, _ = self._parts
         game = entry.program.packer.unpack(template, state)
+        for name, value in own.items():
+            if name not in attributes(template) or is_immutable(value):
+                object.__setattr__(game, name, value)
         return LineFinder(origin, game, move, self.answer, weak, entry)
 
     def __call__(self, with_moves: bool) -> Line:

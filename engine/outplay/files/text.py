@@ -5,9 +5,10 @@ from __future__ import annotations
 import codecs
 import contextlib
 import io
+import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -17,30 +18,28 @@ from outplay.game.notation import COLOUR_CODE
 
 LONGEST_LINE = 1_000_000
 TOO_LONG = f"this line is longer than the limit of {LONGEST_LINE:,} characters"
-ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252"
 
 Line = tuple[int, str | None]  # its number, from 1, and its stripped text; None if it is too long
 
 _CHUNK = 1 << 16
-_HEAD = 16  # bytes: chardet needs as many to tell UTF-16 or UTF-32 with no mark
+_SPACED = bytes.maketrans(b"\x1a\x1b", b"  ")  # or chardet would take the text for binary
 _SHORT_LINE = re.compile(rb"[\s -\xff]*\n[\s -\xff]*")  # whose writer may be waiting for an answer
 # Byte-order marks turn up inside files that were joined, Ctrl-Z ends those from DOS, and colour
 # codes stay in those captured from a terminal.
 _INVISIBLE = re.compile(f"[\ufeff\u200b-\u200f\u2060\x1a]|{COLOUR_CODE.pattern}")
 
 
-def decoded(chunks: Iterator[bytes]) -> Iterator[str]:
-    """The text as it arrives. The first accent may come late, so chardet sees every chunk."""
+def decoded(head: bytes, chunks: Iterable[bytes]) -> Iterator[str]:
+    """The text as it arrives. chardet would mistake the byte order of a short line, so it tells
+    only UTF-8 from Windows-1252, and for each chunk, as the first accent may come late."""
+    if not (utf := json.detect_encoding(head)).startswith("utf-8"):  # it needs no JSON
+        yield from codecs.iterdecode(chunks, utf, "replace")
+        return
     import chardet
 
     for chunk in chunks:
-        sample = chunk * _HEAD if len(chunk) < _HEAD else chunk
-        found = chardet.detect(sample, include_encodings=ENCODINGS.split())
-        encoding = found["encoding"] or "utf-8"
-        if encoding.lower().startswith(("utf-16", "utf-32")):  # whose characters may span chunks
-            yield from codecs.iterdecode(chain([chunk], chunks), encoding, "replace")
-        else:
-            yield chunk.decode(encoding, "replace")
+        found = chardet.detect(chunk.translate(_SPACED), include_encodings=["utf-8", "cp1252"])
+        yield chunk.decode(found["encoding"] or "utf-8", "replace")
 
 
 class Input:
@@ -50,13 +49,13 @@ class Input:
         chunks, self.head = _chunks(path, name), b""
         for chunk in chunks:
             self.head += chunk
-            if len(self.head) >= _HEAD or _SHORT_LINE.fullmatch(self.head):
+            if len(self.head) >= 4 or _SHORT_LINE.fullmatch(self.head):
                 break
         self.chunks = chain([self.head], chunks)
 
     @cached_property
     def opening(self) -> str:
-        return "".join(decoded(iter([self.head]))).lstrip("\ufeff")
+        return "".join(decoded(self.head, [self.head])).lstrip("\ufeff")
 
 
 class ChunkStream(io.RawIOBase):
@@ -75,7 +74,7 @@ class ChunkStream(io.RawIOBase):
 
 def read_lines(stream: Input) -> Iterator[Line]:
     """Each line, as soon as it has ended or has passed the limit."""
-    as_utf8 = ChunkStream(map(str.encode, decoded(stream.chunks)))
+    as_utf8 = ChunkStream(map(str.encode, decoded(stream.head, stream.chunks)))
     text = io.TextIOWrapper(io.BufferedReader(as_utf8), "utf-8")
     pieces = iter(lambda: text.readline(LONGEST_LINE + 1), "")
     for number, line in enumerate(pieces, 1):

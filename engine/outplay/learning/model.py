@@ -71,7 +71,7 @@ class Model:
     def __reduce__(self) -> tuple[object, ...]:
         from outplay.learning import model_file
 
-        return _unpickled, (model_file.to_bytes(self._network),)
+        return model_from, (model_file.to_bytes(self._network),)
 
     def __repr__(self) -> str:
         architecture = self._network.architecture
@@ -79,7 +79,7 @@ class Model:
         return f"<Model of {printable(architecture.game, 60)}, with {inputs:,} inputs>"
 
 
-def _unpickled(content: bytes) -> Model:
+def model_from(content: bytes) -> Model:
     from outplay.learning import model_file
 
     return Model(model_file.from_bytes("the pickle", content))
@@ -97,3 +97,6 @@ def network_of(model: Model) -> Network:
 @evaluator_for.register
 def _(model: Model, game: Game, judges: bool = True) -> Evaluator | None:
     return evaluator_for(model._network, game, judges)
+
+
+model_from.__module__ = "outplay.pickles"

@@ -118,3 +118,7 @@ class Analyses(Sequence[dict[Any, Score]]):
 
     def __repr__(self) -> str:
         return f"<Analyses of {len(self):,} positions and {len(self.moves):,} moves>"
+
+
+Analyses.__module__ = "outplay"  # for pickles
+Cells.__module__ = Sheet.__module__ = "outplay.pickles"

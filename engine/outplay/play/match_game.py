@@ -114,3 +114,6 @@ def play(
         performed(game, moves[-1])
         if is_open:
             plies += 1
+
+
+Played.__module__ = "outplay.pickles"

@@ -155,3 +155,6 @@ def reseeded(player: Player, seed: int) -> Player:
     twin = copy.copy(player)
     twin._agents.rng.seed(f"{player._settings['seed']} {seed}")
     return twin
+
+
+Player.__module__ = "outplay"  # for pickles

@@ -133,3 +133,6 @@ def elo(share: float) -> float:
     if not 0 < share < 1:
         return math.copysign(math.inf, share - 0.5)
     return 400 * math.log10(share / (1 - share))
+
+
+Standings.__module__ = "outplay"  # for pickles

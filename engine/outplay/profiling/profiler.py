@@ -195,3 +195,6 @@ def write_map(game_name: str, runner: NativeRunner) -> None:
             file.writelines(lines)
     except OSError as error:
         raise ArgumentError(f"cannot write {path}: {error.strerror}") from None
+
+
+Profile.__module__ = "outplay"  # for pickles

@@ -72,3 +72,6 @@ class Book:
 
 def reader_of(book: Book) -> Reader:
     return book._reader
+
+
+Book.__module__ = "outplay"  # for pickles

@@ -113,14 +113,14 @@ class Tablebase:
     def __reduce__(self) -> tuple[Any, ...]:
         if self._path and not self._recogniser.has_accepted:
             return Tablebase.load, (self._path,)
-        return _from_bytes, (b"".join(self._pieces()),)
+        return tablebase_from, (b"".join(self._pieces()),)
 
 
 def recogniser_of(table: Tablebase) -> Recogniser:
     return table._recogniser
 
 
-def _from_bytes(content: bytes) -> Tablebase:
+def tablebase_from(content: bytes) -> Tablebase:
     return Tablebase(Recogniser(*read("the pickle", content), "the tablebase"))
 
 
@@ -203,3 +203,6 @@ def _contents(graph: Graph, game: Game, outcomes: dict[str, int]) -> Contents:
     )
     index = Section(graph.arrays["index"], 2 * length_for(homes, positions))
     return Contents(about, index, Section(graph.arrays["rows"], positions * graph.row_words))
+
+
+Tablebase.__module__, tablebase_from.__module__ = "outplay", "outplay.pickles"
