@@ -275,9 +275,7 @@ class InterpretedRunner(Runner):
     def _reset(self, root: Root) -> None:
         s = self.s
         vars(s).update(self.blank)
-        # The root, a move that is placed for it, and the first slot for that move's replies.
-        s.slots = [_Slot(0), _Slot(1), _Slot(2)]
-        s.referee, s.root_moves = root.referee, root.moves
+        s.slots, s.referee, s.root_moves = [_Slot(0), _Slot(1)], root.referee, root.moves
         s.codes, s.hash_scheme = {}, root.hash_scheme
         s.start = None if root.known else root.game
         s.slots[0].game = clone(root.game)
