@@ -130,7 +130,10 @@ def _play_on(what, game, first, truth, each_time):
 def _tabulate(game, expected):
     """A tablebase is labelled by compiled code, and each look in it by Python."""
     try:
-        table = outplay.tabulate(game)
+        with warnings.catch_warnings():
+            if hasattr(game, "told_apart"):  # the "shared" family's, which is tabulated as Python
+                warnings.filterwarnings("ignore", ".*only Python can tell apart")
+            table = outplay.tabulate(game)
     except outplay.GameError as error:
         if "cannot see the variables" in str(error):  # of a closure that the rules change
             return
