@@ -1,7 +1,8 @@
 """Max-n with chance, for players who each maximise their own expected value.
 
-It is `maxn` with the chance nodes of `expectiminimax`. Nothing can be pruned, and a tie goes to the
-first move generated. A position takes one record of the table for each player.
+It is `maxn` (Luckhardt and Irani, 1986) with the chance nodes of `expectiminimax` (Michie, 1966).
+Nothing can be pruned, and a tie goes to the first move generated. A position takes one record of
+the table for each player.
 """
 
 from __future__ import annotations
