@@ -36,7 +36,8 @@ def contender(
 
     def prepare() -> Callable[[], Any]:
         engine = outplay.Engine(**options)
-        state_of(engine).off = frozenset(off)
+        state = state_of(engine)
+        state.settings = state.settings._replace(off=frozenset(off))
         engine.clear()
         engine.prepare(games[0])
         return lambda: ask(engine, games)
