@@ -132,3 +132,11 @@ def test_a_false_is_over_is_refused_after_a_brief_solve_too():
     kind.is_over = lambda game: game.left <= 2
     with pytest.raises(outplay.GameError, match="is_over"):
         engine.solve(kind(5))
+
+
+def test_each_result_of_a_batch_holds_its_own_game():
+    games = [Heap(4, threading.Lock()), Heap(5, "second owner"), Heap(7, "third owner")]
+    results = outplay.Engine(table_mb=1).solve_many(games)
+    assert [result.move for result in results] == [1, 2, 1]
+    pickled = pickle.dumps(results[2])
+    assert b"third owner" in pickled and sum(pickle.loads(pickled).pv) == 7

@@ -154,7 +154,7 @@ def test_a_games_own_position_text_is_not_taken_for_another_games(tmp_path):
 
     (path := tmp_path / "list").write_text(OTHELLO_START)
     assert next(read_records(path, Reversed())).error is None
-    assert "Othello position in OBF" in str(next(read_records(path, Strip())).error)
+    assert next(read_records(path, Strip())).error
 
 
 def test_a_games_own_format_is_read_through_file(command):

@@ -56,17 +56,21 @@ def snapshot(state: EngineState, root: Root) -> Game:
 
 
 def template_of(state: EngineState, entry: Entry, game: Game) -> Game:
-    """A private copy of what the rules read of a game. All the games of one entry have equal
-    constants, so one serves their snapshots."""
+    """All the games of one entry have equal constants, so one copy serves their snapshots."""
     if state.template[0] is not entry:
-        read = {step.name for step in entry.program.steps if step.how == "own"}
-        read.update(entry.program.packer.names)
-        part = object.__new__(type(game))
-        for name, value in attributes(game).items():
-            if name in read:
-                object.__setattr__(part, name, value)
-        state.template = entry, clone(part)
+        state.template = entry, read_part(entry, game)
     return state.template[1]  # type: ignore[no-any-return]
+
+
+def read_part(entry: Entry, game: Game) -> Game:
+    """A copy of a game, with only the attributes that its rules read."""
+    read = {step.name for step in entry.program.steps if step.how == "own"}
+    read.update(entry.program.packer.names)
+    part = object.__new__(type(game))
+    for name, value in attributes(game).items():
+        if name in read:
+            object.__setattr__(part, name, value)
+    return clone(part)
 
 
 class LineFinder:

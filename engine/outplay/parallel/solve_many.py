@@ -8,13 +8,13 @@ from typing import Any
 
 from outplay.engine.call import Call
 from outplay.engine.native import NativeRunner
-from outplay.engine.pv import PackedLine
+from outplay.engine.pv import PackedLine, read_part
 from outplay.engine.queries import final_result, solve
 from outplay.engine.state import EngineState
 from outplay.game import arguments, contract
 from outplay.game.base import Game
 from outplay.game.results import Result, read_proven, weakened
-from outplay.game.states import clone
+from outplay.game.states import attributes
 from outplay.parallel.batches import as_compiled, each_chunk, own, states_like
 from outplay.searches.answers import Goal, LimitReached
 from outplay.searches.solver import SOLVER
@@ -46,7 +46,9 @@ def _solve_run(state: EngineState, games: list[Game], start: int, weak: bool) ->
             return []
         entry, timed = call.root.entry, bool(first.QUICKEST_WIN)
         assert entry is not None
-        shared = state.origin, entry, clone(first), timed, weak
+        template = read_part(entry, first)
+        shared = state.origin, entry, template, timed, weak
+        has_unread, nothing = len(attributes(first)) > len(attributes(template)), dict[str, Any]()
         offered = [type(move) for move in first.moves()]
         as_words = entry.program.has_word_moves and {*offered} == {int}
         solved = _solve_states(call, states, weak)
@@ -59,7 +61,9 @@ def _solve_run(state: EngineState, games: list[Game], start: int, weak: bool) ->
                 nodes,
                 nodes * pace,
                 True,
-                PackedLine(shared, state, move, raw),
+                PackedLine(
+                    shared, state, {**attributes(game)} if has_unread else nothing, move, raw
+                ),
             )
             if place >= 0
             else final_result(game, weak)
