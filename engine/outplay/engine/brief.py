@@ -37,12 +37,9 @@ class BriefSolver:
 
     def __init__(self, call: Call) -> None:
         assert call.root.entry is not None
-        self.entry, self._runner, self._table = (
-            call.root.entry,
-            call.runner(SOLVER),
-            call.state.table,
-        )
-        self._game, self._origin = template_of(call.state, self.entry, call.game), call.state.origin
+        self.entry, self._runner = call.root.entry, call.runner(SOLVER)
+        self._table, self._origin = call.state.table, call.state.origin
+        self._game, _ = template_of(call.state, self.entry, call.game)
 
     def solve(self, game: Any, moves: list[Any], weak: bool) -> Result | None:
         """None if it is another kind of game, or takes longer."""

@@ -48,18 +48,21 @@ CUT_APART = "pickling has cut apart the game's arrays that shared memory"
 def snapshot(state: EngineState, root: Root) -> Game:
     """The game as it is now, safe from any later change to the object."""
     game, entry = root.game, root.entry
-    if entry is None or not (packer := entry.program.packer).is_flat:
+    if entry is None or not entry.program.packer.is_flat:
         return clone(game)  # type: ignore[no-any-return]
-    own = attributes(template_of(state, entry, game)).items()
-    constants = {k: v for k, v in own if not (is_immutable(v) or k in packer.names)}
+    _, constants = template_of(state, entry, game)
     return shallow_clone(game, constants)  # type: ignore[no-any-return]
 
 
-def template_of(state: EngineState, entry: Entry, game: Game) -> Game:
-    """All the games of one entry have equal constants, so one copy serves their snapshots."""
-    if state.template[0] is not entry:
-        state.template = entry, read_part(entry, game)
-    return state.template[1]  # type: ignore[no-any-return]
+def template_of(state: EngineState, entry: Entry, game: Game) -> tuple[Game, dict[str, Any]]:
+    """A game's `read_part`, and the constants in it that could be changed. All the games of one
+    entry have equal constants, so one copy serves their snapshots."""
+    if state.template is None or state.template[0] is not entry:
+        part, packed = read_part(entry, game), entry.program.packer.names
+        own = attributes(part).items()
+        constants = {k: v for k, v in own if k not in packed and not is_immutable(v)}
+        state.template = entry, part, constants
+    return state.template[1:]
 
 
 def read_part(entry: Entry, game: Game) -> Game:

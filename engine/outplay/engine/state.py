@@ -117,7 +117,7 @@ class EngineState:
         settings = self.settings
         self.runners: dict[Any, Runner] = {}
         self.brief: BriefSolver | None = None  # if the last solve took only a few nodes
-        self.template: tuple[catalog.Entry | None, Any] = None, None  # for snapshots
+        self.template: tuple[catalog.Entry, Any, dict[str, Any]] | None = None  # for snapshots
         self.table = Table(settings.table_mb, settings.threads, "huge_pages" not in settings.off)
         self._enlarged = weakref.WeakKeyDictionary[Program, dict[Search, Workspace]]()
         self._outgrown, self._given_up = Setbacks(), Setbacks()
