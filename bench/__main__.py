@@ -24,6 +24,7 @@ def main():
         raw = Path(folder, "raw.json")
         command = [sys.executable, "-m", "pytest", "bench", "-q", "-rs", "--benchmark-quiet"]
         command += [
+            "--dist=no",  # with any other, pytest-benchmark times nothing
             f"--benchmark-json={raw}",
             "-k",
             options.k,

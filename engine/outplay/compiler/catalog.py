@@ -23,11 +23,11 @@ from typing import Any
 
 from outplay.compiler import cache
 from outplay.compiler.forms import Misfit
-from outplay.compiler.ir import NO_TABLES, Fault, Refusal, Site, Where
+from outplay.compiler.ir import NO_TABLES, OUTGROWN, Fault, Refusal, Site, Where
 from outplay.compiler.lock import import_whole, with_compiler_lock
 from outplay.compiler.lookups import Lookups, Step
 from outplay.compiler.packing import Packed
-from outplay.compiler.program import MOST_ROOM, WIDEST_BOARD, Blueprint, Capacity, Program
+from outplay.compiler.program import MOST_ROOM, WIDEST_BOARD, Blueprint, Capacity, Caution, Program
 from outplay.compiler.texts import LONGEST
 from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
@@ -170,7 +170,7 @@ def _prefix(game: Any) -> str:
 
 def _width(program: Program) -> str:
     """A narrower program's sorts first."""
-    return "{:03}.{:03}.{:08}.{}".format(*program.limits)
+    return "{:03}.{:03}.{:08}.{}.{}".format(*program.limits)
 
 
 def _stored(game: Any) -> Iterator[Blueprint]:
@@ -274,8 +274,12 @@ def _make(
 @with_compiler_lock
 def widen(game: Any, program: Program, site: Site) -> None:
     """Finds or makes a program with wider integers, more room or tables, or raises CompileError."""
-    board, counter, room, _ = limits = program.limits
-    if site.reason == NO_TABLES:
+    board, counter, room, _, caution = limits = program.limits
+    if site.reason == OUTGROWN:
+        limits = limits._replace(caution=caution + 1)
+    elif site.fault in (Fault.RAISES, Fault.NEEDS_PYTHON):
+        limits = limits._replace(caution=max(program.blueprint.plainness + 1, Caution.NO_GUESSES))
+    elif site.reason == NO_TABLES:
         limits = limits._replace(tables=1)
     elif site.fault is Fault.NO_ROOM:
         if room >= MOST_ROOM:

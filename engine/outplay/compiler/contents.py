@@ -1,7 +1,8 @@
 """A Python object as compiled code keeps it: a vector of items, or a record of fields.
 
 A dict is a record of three lists, which hold its keys, their hashes and its values in order. A set
-has the first two, sorted by hash, so that equal sets are laid out alike.
+has the first two, sorted by hash, so that equal sets are laid out alike. For dense ones, see
+`domains`.
 """
 
 from __future__ import annotations
@@ -13,6 +14,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from outplay.compiler import set_layout, texts
+from outplay.compiler.domains import Domain, members_of
 from outplay.game.codecs.base import CODECS, attributes, is_built_in
 from outplay.game.states import is_array, is_numpy_scalar
 
@@ -74,6 +76,12 @@ def fields_of(record: Any, alphabet: texts.Texts) -> dict[str, Any]:
     return own
 
 
+def dense_fields(record: Any, name: str, domain: Domain) -> dict[str, Any]:
+    """`name` is that of the field of its words. Raises ValueError if a key has no place."""
+    own = attributes(record) | {name: domain.words_for(record)}
+    return own | {"_values": domain.slots_for(record)} if isinstance(record, dict) else own
+
+
 def refill(record: Any, fields: dict[str, Any]) -> Any:
     """The reverse of `fields_of`. A frozenset is made anew."""
     keys, values, items = (fields.pop(name, None) for name in ("_keys", "_values", "_items"))
@@ -120,7 +128,3 @@ def hash_of(key: Any, alphabet: texts.Texts) -> int:
     if isinstance(key, float) or type(key).__name__ == "float32":
         return folded(int(key)) if abs(key) < 1 << 53 else 0
     return 0
-
-
-def members_of(kind: Any) -> list[Any]:
-    return list({id(member): member for member in kind.__members__.values()}.values())

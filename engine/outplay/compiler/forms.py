@@ -19,6 +19,7 @@ from typing import Any, Protocol, TypeAlias
 
 from outplay.compiler import contents
 from outplay.compiler.descriptions import axes_of
+from outplay.compiler.domains import Domain, members_of
 from outplay.compiler.floats import bits_of, float_of
 from outplay.compiler.ir import Cell, Home, Struct
 from outplay.game.codecs.base import MISSING, attributes, is_built_in, name_of
@@ -116,13 +117,13 @@ class Written(Typed):
 
 class Enumerated(Typed):
     def numbers(self, out: Writer, values: Sequence[Any]) -> Sequence[int]:
-        places = {id(one): place for place, one in enumerate(contents.members_of(self.types[0]))}
+        places = {id(one): place for place, one in enumerate(members_of(self.types[0]))}
         if not places.keys() >= {*map(id, values)}:
             raise Misfit
         return [places[id(value)] for value in values]
 
     def read(self, source: Source, place: int) -> Any:
-        return contents.members_of(self.types[0])[source.get(self.cell, place)]
+        return members_of(self.types[0])[source.get(self.cell, place)]
 
 
 @dataclass(eq=False, repr=False)
@@ -324,12 +325,17 @@ class PoolForm:
     fields: dict[str, Any] = field(default_factory=dict)
     settings: list[str] = field(default_factory=list)  # fields on the heap that a key may leave out
     summary: Cell | None = None  # a parameter that holds their digest
+    words: str = ""  # the field of those of dense sets or dicts
+    domain: Domain | None = None  # and their keys
+    has_vacancies: bool = False  # its vectors are the slots of dense dicts
 
 
 # As JSON. A user's class or function is written as the number of the step that finds it.
 
 _RECORDS = (Whole, Real, Written, Enumerated, Same, Itself, Ignored, Size, Parts, OneOf, Reference)
-_BY_NAME: dict[str, Any] = {k.__name__: k for k in (*_RECORDS, Grid, PoolForm, Cell, Struct)}
+_BY_NAME: dict[str, Any] = {
+    k.__name__: k for k in (*_RECORDS, Grid, PoolForm, Domain, Cell, Struct)
+}
 _OF_A_CELL = ("name", "home", "count", "offset", "size", "low", "high", "data")
 _SINGLES = {"missing": MISSING} | {k: v for k, v in vars(types).items() if k.endswith("Type")}
 
@@ -343,7 +349,7 @@ def to_json(part: Any, step_of: Callable[[object], int | None]) -> Any:
         return {"": "dict", "pairs": to_json([[*pair] for pair in part.items()], step_of)}
     if isinstance(part, Struct):
         return {"": "Struct", "size": part.size}
-    if isinstance(part, Form | PoolForm | Cell):
+    if isinstance(part, Form | PoolForm | Domain | Cell):
         names = _OF_A_CELL[: 7 + (part.home is Home.CONSTANT)] if type(part) is Cell else vars(part)
         return {"": type(part).__name__} | {n: to_json(getattr(part, n), step_of) for n in names}
     if name := next((name for name, single in _SINGLES.items() if part is single), None):

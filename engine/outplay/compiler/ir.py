@@ -56,6 +56,7 @@ class Op(StrEnum):
     ALLOCATE = auto()  # a number of structs
     RESERVE = auto()  # a list's header, and the items that it must have room for
     SLIDE = auto()  # to, from, count, address: moves items within a list
+    ZERO = auto()  # count, address: of new structs
     ADDRESS = auto()  # of a constant
     FORGET = auto()  # starts a deep copy
     COPY = auto()  # address
@@ -102,6 +103,7 @@ class Fault(StrEnum):
 
 
 NO_TABLES = "the sets keep no tables"  # a site's reason: CPython's might tell the order there
+OUTGROWN = "a container has outgrown the layout that was chosen for it"  # another
 
 
 class Home(StrEnum):
@@ -207,7 +209,8 @@ Functions: TypeAlias = dict[str, list[Block]]
 
 COMPARISONS = frozenset({Op.LT, Op.LE, Op.GT, Op.GE, Op.EQ, Op.NE})
 STORES = frozenset({Op.STORE, Op.FILL})
-STATEMENTS = STORES | {Op.CHECK, Op.CALL, Op.RESERVE, Op.SLIDE, Op.FORGET, Op.NOTE}  # no result
+# These have no result.
+STATEMENTS = STORES | {Op.CHECK, Op.CALL, Op.RESERVE, Op.SLIDE, Op.ZERO, Op.FORGET, Op.NOTE}
 EFFECTS = STATEMENTS | {Op.INDEX, Op.FIT}  # these run even if nothing uses them
 HEAP_BYTES = 1 << 26  # for all that one call of a method makes
 FOLDS: dict[Op, Callable[..., int]] = {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +12,8 @@ from outplay.compiler.back.module import uses_heap, write_module
 from outplay.compiler.contents import HASH_MASK
 from outplay.compiler.descriptions import is_data, parts_of
 from outplay.compiler.dump import dump
-from outplay.compiler.front.translate import Translation, definition, translate
+from outplay.compiler.front.facts import Unplanned
+from outplay.compiler.front.translate import Translation, definition, translate, translate_again
 from outplay.compiler.ir import (
     Block,
     Cell,
@@ -26,6 +28,7 @@ from outplay.compiler.ir import (
     whole_words,
 )
 from outplay.compiler.layout import is_moving, lay_out, size_cells
+from outplay.compiler.layouts import choices
 from outplay.compiler.lookups import How, Lookups
 from outplay.compiler.planning import Plan
 from outplay.compiler.program import (
@@ -34,6 +37,7 @@ from outplay.compiler.program import (
     WIDEST_BOARD,
     Blueprint,
     Capacity,
+    Caution,
     Program,
 )
 from outplay.compiler.ranges import COUNTER_BITS, Caps, find_demands, span
@@ -56,7 +60,7 @@ def lower(
 ) -> Blueprint:
     """`earlier` is a program for the same rules that this game's values or search outgrew."""
     translation, plan, caps = _analysed(game, loose, earlier, limits)
-    context, functions, refusals = translation
+    context, functions, refusals, _ = translation
     for name, blocks in functions.items():
         is_key = name in RULE_CALLS and RULE_CALLS[name].form is KEY
         find_demands(blocks, ranges.WIDEST if is_key else 64)
@@ -66,12 +70,10 @@ def lower(
     shared, known = plan.shared_area()
     sizes = lay_out(plan.cells, shared, MOST_ROOM, has_heap)
     needed = 4 * (len(plan.packer(sizes, known).pack(game).state) - sizes.flat_size)
-    room = max(
-        needed + -needed % 64,
-        (limits or (earlier and earlier.limits) or Capacity(0, 0, FIRST_ROOM)).room,
-    )
+    wanted = _wanted(earlier, limits)
+    room = max(needed + -needed % 64, wanted.room)
     sizes = lay_out(plan.cells, shared, min(room, MOST_ROOM), has_heap)
-    text, rule_calls, lanes, sites = write_module(
+    text, rule_calls, lanes, sites, lines = write_module(
         functions, plan.cells, plan.pools, sizes, bool(game.REPEATS), definition(game, "moves")
     )
     machine_code.verify(text)
@@ -96,13 +98,15 @@ def lower(
         rule_calls=rule_calls,
         lanes=lanes,
         sites=sites,
+        lines=lines,
         refusals=list(refusals),
-        limits=[*caps, room, int(context.order.is_exact)],
+        limits=[*caps, room, int(context.order.is_exact), wanted.caution],
         best_result=best_result,
         result_tables=[[cell.offset, cell.size, cell.low < 0] for cell in tables],
         best_worth=0 if context.real else reach_of(functions.get("worth", []), False)[0],
         is_real=context.real,
         shuffles=context.shuffles,
+        plainness=wanted.caution if context.layouts.domains else Caution.PLAIN,
         assembly=text,
     )
 
@@ -130,16 +134,28 @@ def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[li
 def _analysed(
     game: Any, loose: frozenset[str], earlier: Program | None, limits: Capacity | None
 ) -> tuple[Translation, Plan, Caps]:
-    wanted = limits or (earlier.limits if earlier else Capacity(64, COUNTER_BITS, 0))
-    translation = translate(game, loose, bool(wanted.tables))
+    wanted = _wanted(earlier, limits)
+    outgrown = earlier.blueprint.spans if earlier and not limits else {}
+    first = _ranged(translate(game, loose, bool(wanted.tables)), wanted, outgrown)
+    if wanted.caution < Caution.NO_GUESSES and not wanted.tables:
+        for layouts in choices(first[0], wanted.caution == Caution.GENEROUS):
+            with contextlib.suppress(Unplanned, Refusal):
+                return _ranged(translate_again(first[0], layouts), wanted, outgrown)
+    return first
+
+
+def _wanted(earlier: Program | None, limits: Capacity | None) -> Capacity:
+    return limits or (earlier.limits if earlier else Capacity(64, COUNTER_BITS, FIRST_ROOM))
+
+
+def _ranged(
+    translation: Translation, wanted: Capacity, outgrown: dict[str, list[int]]
+) -> tuple[Translation, Plan, Caps]:
     try:
         plan = Plan(translation.context)
-        _seed(
-            plan, translation.functions, earlier.blueprint.spans if earlier and not limits else {}
-        )
-        board = min(
-            max(_inferred_width(translation, plan), whole_words(game.BOARD_BITS or 1)), WIDEST_BOARD
-        )
+        _seed(plan, translation.functions, outgrown)
+        declared = whole_words(translation.context.game.BOARD_BITS or 1)
+        board = min(max(_inferred_width(translation, plan), declared), WIDEST_BOARD)
         caps = Caps(max(board, wanted.board), wanted.counter)
         ranges.settle(translation.functions, plan.cells, caps)
     except Refusal as refusal:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from outplay.compiler import contents, texts
 from outplay.compiler.contents import ITEMS
+from outplay.compiler.domains import VACANT, places_in
 from outplay.compiler.forms import (
     Form,
     Misfit,
@@ -249,8 +250,10 @@ class Packing:
         else:
             self.addresses[-1, key] = int(not pool.is_value)
 
-    def fields_of(self, record: Any) -> dict[str, Any]:
+    def fields_of(self, pool: PoolForm, record: Any) -> dict[str, Any]:
         try:
+            if pool.domain:
+                return contents.dense_fields(record, pool.words, pool.domain)
             return contents.fields_of(record, self.packer.texts)
         except (KeyError, ValueError):
             raise Misfit from None
@@ -258,7 +261,7 @@ class Packing:
     def _write(self, index: int, values: list[Any], numbers: list[int]) -> None:
         pool = self.packer.pools[index]
         if ITEMS not in pool.fields:
-            records = [*map(self.fields_of, values)]
+            records = [self.fields_of(pool, value) for value in values]
             if any(not record.keys().isdisjoint(pool.unhidden) for record in records):
                 raise Misfit
             for name, form in pool.fields.items():
@@ -272,7 +275,11 @@ class Packing:
             self.differs(pool.name)
         elif (items := pool.fields[ITEMS]) is not None:
             places = spans[0] if len(spans) == 1 else [place for span in spans for place in span]
-            items.write(self, rows[0] if len(rows) == 1 else [x for r in rows for x in r], places)
+            held = rows[0] if len(rows) == 1 else [item for row in rows for item in row]
+            if pool.has_vacancies:
+                places = [at for at, item in zip(places, held, strict=True) if item is not VACANT]
+                held = [item for item in held if item is not VACANT]
+            items.write(self, held, places)
 
     def _span(self, index: int, number: int, length: int) -> Places:
         """Where the items of one vector go."""
@@ -344,8 +351,7 @@ class Reader:
             return self.root.objects[key]
         if ITEMS not in pool.fields:
             made = self._made[key] = self._blank(pool, key)
-            fields = {name: form.read(self, address) for name, form in pool.fields.items()}
-            self._made[key] = self.fill(made, fields)
+            self._made[key] = self.fill(made, self._fields(pool, address))
             return self._made[key]
         form = pool.fields[ITEMS]
         if isinstance(pool.kind, type) and issubclass(pool.kind, list):
@@ -358,6 +364,23 @@ class Reader:
         else:
             self._made[key] = sys.modules["numpy"].array(items, pool.kind)
         return self._made[key]
+
+    def _fields(self, pool: PoolForm, address: int) -> dict[str, Any]:
+        own = dict(pool.fields)
+        if not pool.domain:
+            return {name: form.read(self, address) for name, form in own.items()}
+        words, slots = own.pop(pool.words, None), own.pop("_values", None)
+        fields = {name: form.read(self, address) for name, form in own.items()}
+        taken = places_in(words.read(self, address)) if words else []
+        fields["_keys"] = [*map(pool.domain.key_at, taken)]
+        if slots:
+            vector = self.packer.pools[slots.pool]
+            places, form = (
+                [*self._places(vector, self.get(slots.cell, address))],
+                vector.fields[ITEMS],
+            )
+            fields["_values"] = [form.read(self, places[place]) for place in taken]
+        return fields
 
     def _blank(self, pool: PoolForm, key: tuple[int, int]) -> Any:
         objects = self.root.objects

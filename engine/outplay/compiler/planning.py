@@ -33,7 +33,7 @@ from outplay.searches.rule_calls import KEY, RULE_CALLS
 _NO_SIZES = Sizes(0, 0, 8, 0, 0, False, b"")
 
 
-def _plainest_first(value: Value) -> list[type]:
+def plainest_first(value: Value) -> list[type]:
     return sorted(value.types, key=lambda kind: (len(kind.__mro__), kind.__name__))
 
 
@@ -55,9 +55,18 @@ class Plan:
         self._field(context.values, Home.VALUES, 1)
         for field in context.scratch:
             self._field(field, Home.SCRATCH, 1)
+        self._note_domains()
         self._sum_up_settings()
         _Survey(self).run()
         self._pin_constants()
+
+    def _note_domains(self) -> None:
+        for pool, form in zip(self.live, self.pools, strict=True):
+            for name in filter(None, escape_analysis.layouts_of(self.context, pool)):
+                form.words, form.domain = name, self.context.layouts.domains[name]
+                for slots in pools_in(getattr(pool.fields.get("_values"), "template", None)):
+                    self.pools[slots.number].has_vacancies = True
+                    self.blanks.update(slots.fields[ITEMS].cells)
 
     def _sum_up_settings(self) -> None:
         """A key need not cover what the rules never change, so the table's salt has to."""
@@ -178,7 +187,7 @@ class Plan:
             if isinstance(template, kind):
                 cell = next(cells)
                 cell.points_to, cell.is_word = str if kind is Text else None, kind in (Float, Text)
-                return form(_plainest_first(template), cell)
+                return form(plainest_first(template), cell)
         if isinstance(template, Stored):
             cell, pool = next(cells), template.pool.find()
             if pool.is_open:
@@ -253,7 +262,7 @@ class _Placing(Packing):
         super().__init__(packer, plan.context.game, b"", at)
         self.plan = plan
 
-    def fields_of(self, record: Any) -> dict[str, Any]:
+    def fields_of(self, pool: PoolForm, record: Any) -> dict[str, Any]:
         return self.plan.context.fields_of(record)
 
     def _note(self, index: int, value: Any) -> None:

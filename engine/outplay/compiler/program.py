@@ -6,6 +6,7 @@ import functools
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.compiler import cache, forms
@@ -32,6 +33,15 @@ WIDEST_BOARD = 320  # room for a sign and for shifts on a board of 256 bits
 observers: list[Callable[[bool], None]] = []
 
 
+class Caution(IntEnum):
+    """How far a program's layout keeps to Python's. Each is the way back from the one before."""
+
+    NONE = 0
+    GENEROUS = 1  # a guessed bound is given plenty of room
+    NO_GUESSES = 2  # every container is laid out in the way that suits any
+    PLAIN = 3  # and what the rules never read is kept
+
+
 class Capacity(NamedTuple):
     """What a search may outgrow. The game is then compiled again."""
 
@@ -39,6 +49,7 @@ class Capacity(NamedTuple):
     counter: int
     room: int  # bytes
     tables: int = 0  # 1 if sets keep the tables that CPython's would
+    caution: int = Caution.NONE
 
 
 @dataclass(eq=False, repr=False)
@@ -57,6 +68,7 @@ class Blueprint:
     rule_calls: list[str]
     lanes: list[str]  # those of them that can be put in lanes
     sites: list[Any]
+    lines: list[Any]  # the file and the line of each mark in the assembly
     refusals: list[Any]
     limits: list[int]
     best_result: int  # or the largest entry of these parameters, if that is more
@@ -64,6 +76,7 @@ class Blueprint:
     best_worth: int  # the same for any position of a game with chance; 0 if unknown
     is_real: bool  # its values may be floats
     shuffles: bool
+    plainness: int  # the most `Caution` under which it would be the same
     assembly: str
 
     def __post_init__(self) -> None:
@@ -170,7 +183,7 @@ class Program:
 
             lanes = traits["lanes"] if machine_code.has_wide_vectors() else 0
             constants = search.constants(traits | {"lanes": lanes})
-            texts = [plan.assembly, Glue(search, constants, sizes).text(plan.rule_calls)]
+            texts = Glue(search, constants, sizes).around(plan.assembly, plan.rule_calls)
             if hash_scheme:
                 texts.append(write_stable_hash(self.packer, hash_scheme))
             bitcode = _search_bitcode(search)

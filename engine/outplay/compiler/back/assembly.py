@@ -11,6 +11,7 @@ from outplay.searches.simd import LANES
 
 # What every function of a kernel returns: a fault, or 0 and up to three results.
 ANSWER = "{i64, i64, i64, i64}"
+LINE_MARK = "; line "  # and its number in the program: a comment, but in a profile
 
 
 class Number(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from outplay.compiler import floats, ir, texts
-from outplay.compiler.back.assembly import ANSWER, Number, constant
+from outplay.compiler.back.assembly import ANSWER, LINE_MARK, Number, constant
 from outplay.compiler.back.division import small_quotient, truncated_quotient
 from outplay.compiler.back.hashing import StableHashAssembly, hash_words, packed_words
 from outplay.compiler.back.support import NO_TEXT
@@ -19,6 +19,7 @@ from outplay.compiler.ir import (
     Op,
     Site,
     Var,
+    Where,
     bits_for,
     whole_words,
 )
@@ -41,6 +42,7 @@ class Shared:
     def __init__(self, cells: list[Cell], sizes: Sizes, rule_calls: list[str]) -> None:
         self.cells, self.sizes, self.rule_calls = cells, sizes, rule_calls
         self.sites: dict[Site, int] = {}
+        self.lines: dict[Where, int] = {}  # of the user's source, numbered for a profile
         self.tables: dict[tuple[Cell, ...], str] = {}
         self.declarations: set[str] = set()
         self.metadata: dict[str, int] = {}
@@ -97,7 +99,11 @@ class Function(StableHashAssembly, HeapAssembly):
                     self.line("")
             if block in long:
                 self._look_up()
+            where = None
             for var in filter(is_computed, block.ops):
+                if var.where != where:
+                    where, lines = var.where, self.shared.lines
+                    self.line(f"{LINE_MARK}{lines.setdefault(where, len(lines))}")
                 self._operation(var)
             self._end(block, labels)
         for param, at in phis.items():
@@ -254,6 +260,10 @@ class Function(StableHashAssembly, HeapAssembly):
         items = self.at(self._as(args[3], 64))
         ends = f"ptr {self.offset(items, to)}, ptr {self.offset(items, source)}"
         self.line(f"call void @llvm.memmove.p0.p0.i64({ends}, i64 {size}, i1 false)")
+
+    def _zero(self, var: Var, count: int, address: Int) -> None:
+        at, size = self.at(self._as(address, 64)), count * var.about.size
+        self.line(f"call void @llvm.memset.p0.i64(ptr {at}, i8 0, i64 {size}, i1 false)")
 
     def _scan(self, var: Var, index: Int, count: Int, wanted: Int, *address: Int) -> Number:
         assert var.cell and var.cell.size == 2

@@ -38,8 +38,11 @@ class Glue:
             "declare ptr @llvm.frameaddress.p0(i32)",
         }
 
-    def text(self, answered: Collection[str]) -> str:
-        """`answered` names the rule calls that the game's rules define."""
+    def around(self, rules: str, answered: Collection[str]) -> list[str]:
+        """The assembly of a game's rules, which define these rule calls, and its own."""
+        return [rules, self._text(answered)]
+
+    def _text(self, answered: Collection[str]) -> str:
         parts = [f"@constant.{name} = constant i64 {n}" for name, n in self._constants.items()]
         parts += [f"@place.{name} = constant i64 {n}" for name, n in self._record.places.items()]
         for name in self._search.rule_calls:

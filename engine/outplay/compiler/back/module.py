@@ -6,6 +6,8 @@ One that uses the heap first brings in the images that it reads, and then compac
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from outplay.compiler.back import support
 from outplay.compiler.back.assembly import ANSWER, constant_table
 from outplay.compiler.back.emit import Function, Shared
@@ -18,10 +20,18 @@ from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, is_moving
 from outplay.compiler.ranges import span
 from outplay.searches.rule_calls import KEY, LISTING, MOVE, OPTION, PLAY, RULE_CALLS
 
-_ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.SLIDE, Op.COPY}
+_ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.SLIDE, Op.ZERO, Op.COPY}
 _MOST_COMPARED = 1024  # bytes of a cell, to see what a move has changed
 _NO_ROOM = Site(Fault.NO_ROOM, Where("", 0))
 _SHARED_MOVE = "a move is an object of the state; give its coordinates or its number instead"
+
+
+class Module(NamedTuple):
+    text: str
+    rule_calls: list[str]  # that it answers
+    lanes: list[str]  # those that it also answers in lanes
+    sites: list[Site]  # where it may stop
+    lines: list[Where]  # by the numbers in its marks
 
 
 def uses_heap(var: Var) -> bool:
@@ -233,8 +243,7 @@ def write_module(
     sizes: Sizes,
     repeats: bool,
     moves_at: Where,
-) -> tuple[str, list[str], list[str], list[Site]]:
-    """The text, the rule calls that it answers alone and in lanes, and where it may stop."""
+) -> Module:
     hashes = [name for name, rule_call in RULE_CALLS.items() if not rule_call.ask]
     rule_calls = [name for name in functions if name in RULE_CALLS]
     shared, parts = Shared(cells, sizes, rule_calls + hashes), []
@@ -256,4 +265,5 @@ def write_module(
         parts.append(constant_table(name, data, size))
     parts += [f"!{number} = {text}" for text, number in shared.metadata.items()]
     text = "\n".join([*sorted(shared.declarations | support.DECLARATIONS), *parts])
-    return text, shared.rule_calls, [name for name in lanes if name in RULE_CALLS], [*shared.sites]
+    in_lanes = [name for name in lanes if name in RULE_CALLS]
+    return Module(text, shared.rule_calls, in_lanes, [*shared.sites], [*shared.lines])

@@ -11,11 +11,12 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from outplay.compiler import contents, forms, texts
+from outplay.compiler import forms, texts
 from outplay.compiler.back.assembly import ANSWER, Number, constant, constant_table
 from outplay.compiler.back.hashing import StableHashAssembly
 from outplay.compiler.back.walks import HeapAssembly
 from outplay.compiler.contents import ITEMS
+from outplay.compiler.domains import members_of
 from outplay.compiler.forms import Form, PoolForm, Reference
 from outplay.compiler.ir import Cell, Home
 from outplay.compiler.packing import Packer
@@ -130,7 +131,7 @@ class _Hasher(StableHashAssembly, HeapAssembly):
             case forms.Written():
                 self._text(self._word(form.cell, place))
             case forms.Enumerated():
-                words = [word_for(name_for(one)) for one in contents.members_of(form.types[0])]
+                words = [word_for(name_for(one)) for one in members_of(form.types[0])]
                 at = self._table(words, self._word(form.cell, place))
                 self.add(stable_hash.NAME, self.do(f"load i64, ptr {at}"))
             case forms.Same():

@@ -198,7 +198,7 @@ class _Walk(HeapAssembly):
         self.leave_if(*self.note_of(forward := self.forward()))  # a cycle, known by its depth
         self.note(forward, "%depth")
         depth = self.do("add i64 %depth, 1")
-        if _is_table(pool):
+        if _is_table(pool) and not pool.domain:
             columns = []
             for form in filter(None, map(pool.fields.get, ("_keys", "_values"))):
                 at = self.offset(self.at("%address"), form.cell.offset)

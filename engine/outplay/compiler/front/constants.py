@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import itertools
 import types
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
@@ -16,6 +17,7 @@ from outplay.compiler.descriptions import (
     is_tuple,
     is_whole,
 )
+from outplay.compiler.domains import VACANT
 from outplay.compiler.floats import bits_of
 from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.arrays import Array, laid_out
@@ -31,7 +33,7 @@ from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Anchor, Field, Pool
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.shapes import Stored
-from outplay.compiler.front.templates import options_of, unite, widen
+from outplay.compiler.front.templates import filled, options_of, unite, widen
 from outplay.compiler.front.values import NULL, Marker, Value
 from outplay.compiler.ir import Op, Refusal
 from outplay.compiler.lookups import How, Loose
@@ -194,7 +196,7 @@ def _adopt(m: Machine, field: Field, values: Sequence[Any]) -> None:
     if len({len(value) for value in values if type(value) is tuple}) > 1:
         long.add(tuple)
     seen = set[object]()
-    for value in values:
+    for value in (one for one in values if one is not VACANT):
         pattern = (*map(type, value), type(value)) if isinstance(value, tuple) else (type(value),)
         if (
             not (
@@ -252,6 +254,8 @@ def _resident_value(m: Machine, template: Value, value: Any) -> Value:
     """What a field that never changes holds."""
     if value is m.context.game:
         return Game(value)
+    if value is VACANT:
+        return filled(template, itertools.repeat(0))
     option = _option_for(template, value)
     if isinstance(option, Tuple):
         parts = (_resident_value(m, *pair) for pair in zip(option.items, value, strict=True))

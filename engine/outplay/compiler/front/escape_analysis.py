@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from outplay.compiler import contents
+from outplay.compiler.domains import BITS
 from outplay.compiler.front import memory
 from outplay.compiler.front.constants import references
-from outplay.compiler.front.facts import Context, owner_id
+from outplay.compiler.front.facts import Context, Unplanned, owner_id
 from outplay.compiler.front.kinds.literals import Opaque
 from outplay.compiler.front.kinds.objects import Game
 from outplay.compiler.front.machine import Machine
@@ -227,6 +228,18 @@ def _check(m: Machine) -> None:
             raise Refusal(
                 f"self.{pool.name} is a view of an array that changes; make it where it is used"
             )
+
+
+def layouts_of(context: Context, pool: Pool) -> set[str | None]:
+    """The name of the field of each dense container's words, and None for any other."""
+    names = {context.layouts.residents.get(id(one)) for one in pool.residents}
+    names |= {name for name in pool.fields if name.startswith(BITS)}
+    return names | {None} if "_keys" in pool.fields else names
+
+
+def require_one_layout(context: Context) -> None:
+    if any(len(layouts_of(context, pool)) > 1 for pool in live_pools(context)):
+        raise Unplanned
 
 
 def _found(pools: Iterable[Pool]) -> set[Pool]:

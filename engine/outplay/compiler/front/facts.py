@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from outplay.compiler import contents
 from outplay.compiler.descriptions import changeable_parts
+from outplay.compiler.domains import Domain
 from outplay.compiler.front.library import is_ours
 from outplay.compiler.front.pools import Anchor, Fact, Field, Pool, Unit
 from outplay.compiler.ir import Cell, Home, Refusal, Where
@@ -42,6 +43,10 @@ def owner_id(value: object) -> int:
 
 class Restart(Exception):
     """The translation must begin again, with other `Modes` or with more of the game as state."""
+
+
+class Unplanned(Exception):
+    """The rules do something that the chosen `Layouts` cannot."""
 
 
 class OverBudget(Exception):
@@ -94,10 +99,30 @@ class Modes:
     drains_moves: bool = False  # `moves()` writes to the state, so it may not be left suspended
 
 
+@dataclass
+class Survey:
+    """What `compiler.layouts` needs to know of sets and dicts. Each is known by its *column* of
+    keys: a pool, or the site of a list that is not in memory yet."""
+
+    made: set[tuple[Hashable, object]] = field(default_factory=set)  # creation site, and column
+    links: set[tuple[object, object]] = field(default_factory=set)  # columns that belong together
+    looped: set[object] = field(default_factory=set)
+
+
+@dataclass
+class Layouts:
+    """Which sets and dicts are dense. Each has the name of the field of its words."""
+
+    domains: dict[str, Domain] = field(default_factory=dict)
+    sites: dict[Hashable, str] = field(default_factory=dict)  # for those that the rules make
+    residents: dict[int, str] = field(default_factory=dict)  # by id, for those that exist now
+
+
 class Context:
-    def __init__(self, game: Any, loose: frozenset[str], modes: Modes) -> None:
+    def __init__(self, game: Any, loose: frozenset[str], modes: Modes, layouts: Layouts) -> None:
         """`loose` names what differs between games, and so is not to be compiled in."""
         self.game, self.loose, self.modes = game, loose, modes
+        self.layouts, self.survey = layouts, Survey()
         self.lookups = Lookups(game, loose)
         self.due = process_time() + BUDGET_SECONDS
         self.unit = Unit("", None)
@@ -199,7 +224,12 @@ class Context:
         return self.once((site, kind), make).find()
 
     def fields_of(self, record: Any) -> dict[str, Any]:
-        return self.once("fields", lambda: contents.fields_of(record, self.texts), record)
+        def make() -> dict[str, Any]:
+            if name := self.layouts.residents.get(id(record)):
+                return contents.dense_fields(record, name, self.layouts.domains[name])
+            return contents.fields_of(record, self.texts)
+
+        return self.once("fields", make, record)
 
     # Constants that turn out to be state
 

@@ -201,6 +201,11 @@ class Machine:
         """The current operation, and the calls that led to it."""
         return tuple([(frame.routine, frame.pc) for frame in self.frames])
 
+    def creation_site(self, kind: type) -> Hashable:
+        """Of a new container. It is the same however the prelude and the calls are translated."""
+        users = [(frame.routine, frame.pc) for frame in self.frames if frame.is_users]
+        return *users[-1:], issubclass(kind, dict)
+
     def refine(self, old: Value, new: Value) -> None:
         """Tells the running function's variables what has been found out about a value."""
         frame = self.frames[-1]

@@ -174,13 +174,16 @@ def will_change(m: Machine, target: Stored) -> None:
         m.require(m.emit(Op.GE, target.address.raw, start), Fault.NEEDS_PYTHON, _SHARED)
 
 
-def write(m: Machine, holder: Stored, key: str, index: Int, value: Value) -> None:
-    widen(m, field := refreshed(m, holder.pool, key), value := m.spill(value, field.template))
-    field = refreshed(m, holder.pool, key)
+def _will_store(m: Machine, holder: Stored, field: Field) -> None:
     if not field.is_stored:
         field.is_stored = True
         field.change()
     will_change(m, holder)
+
+
+def write(m: Machine, holder: Stored, key: str, index: Int, value: Value) -> None:
+    widen(m, field := refreshed(m, holder.pool, key), value := m.spill(value, field.template))
+    _will_store(m, holder, field := refreshed(m, holder.pool, key))
     store(m, field, place_in(m, used(m, holder.pool), address_of(m, holder), index), value)
 
 
@@ -230,6 +233,26 @@ def fill_item(m: Machine, vector: Stored, index: Int, value: Value) -> None:
     widen(m, field := refreshed(m, vector.pool, ITEMS), value := m.spill(value, field.template))
     field, pool = refreshed(m, vector.pool, ITEMS), used(m, vector.pool)
     store(m, field, place_in(m, pool, vector.address.raw, index), value, Op.FILL)
+
+
+def new_slots(m: Machine, pool: Pool, count: int) -> Int:
+    """A dense dict's, all empty."""
+    address = new_vector(m, pool, count)
+    m.context.use(field := refreshed(m, pool, ITEMS))
+    items = place_in(m, pool := used(m, pool), address, 0)[1]
+    m.emit(Op.ZERO, count, items, about=pool.struct)
+    for cell in field.cells:  # so that their ranges hold 0
+        m.emit(Op.FILL, 0, 0, items, cell=cell)
+    return address
+
+
+def blank_item(m: Machine, vector: Stored, index: Int) -> None:
+    """Empties a dense dict's slot."""
+    m.context.use(field := refreshed(m, vector.pool, ITEMS))
+    _will_store(m, vector, field)
+    first, *rest = place_in(m, used(m, vector.pool), address_of(m, vector), index)
+    for cell in field.cells:
+        m.emit(Op.STORE, first, 0, *rest, cell=cell)
 
 
 def resize(m: Machine, vector: Stored, by: Int, grows: bool) -> Int:

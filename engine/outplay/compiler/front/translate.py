@@ -12,7 +12,15 @@ from outplay.compiler import graph, ir
 from outplay.compiler.front import escape_analysis, kinds, memory, prelude, rounding
 from outplay.compiler.front.bytecode import routine
 from outplay.compiler.front.calls import translate_unit
-from outplay.compiler.front.facts import BUDGET_SECONDS, Context, Modes, OverBudget, Restart
+from outplay.compiler.front.facts import (
+    BUDGET_SECONDS,
+    Context,
+    Layouts,
+    Modes,
+    OverBudget,
+    Restart,
+    Unplanned,
+)
 from outplay.compiler.front.interpreter.dispatch import Interpreter
 from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.lists import Output
@@ -56,14 +64,39 @@ class Translation(NamedTuple):
     context: Context
     functions: Functions
     refusals: list[Site]  # the lines that would send the game to Python, if a search reached them
+    doubts: frozenset[Where]  # the lines at which a set's order is checked not to matter
 
 
 def translate(game: Any, loose: frozenset[str], tables: bool) -> Translation:
-    """`tables` is whether sets keep those that CPython's would."""
-    modes = Modes()
+    """With no container dense. `tables` is whether sets keep those that CPython's would."""
     managed = _assigned_in(type(game).perform) & vars(game).keys()
+    return _settled(game, loose, tables, Modes(), Layouts(), managed)
+
+
+def translate_again(first: Translation, layouts: Layouts) -> Translation:
+    """Raises Unplanned if the layouts do not suit the rules, or make them any less sure to run."""
+    context = first.context
+    managed = context.root.fields.keys() - context.given.keys()
+    try:
+        again = _settled(context.game, context.loose, False, context.modes, layouts, managed)
+    except Refusal:
+        raise Unplanned from None
+    if not again.doubts <= first.doubts or not {*again.refusals} <= {*first.refusals}:
+        raise Unplanned
+    escape_analysis.require_one_layout(again.context)
+    return again
+
+
+def _settled(
+    game: Any,
+    loose: frozenset[str],
+    tables: bool,
+    modes: Modes,
+    layouts: Layouts,
+    managed: set[str],
+) -> Translation:
     while True:
-        context = Context(game, loose, modes)
+        context = Context(game, loose, modes, layouts)
         context.order.is_exact = tables
         for name in sorted(managed):
             context.manage(name)
@@ -131,6 +164,9 @@ def _translate(context: Context) -> Translation:
     if may_abandon and _writes_state(context, rule_calls[0]):
         context.modes.drains_moves = True
         raise Restart
+    if analysis and analysis.may_refill_a_loop():
+        raise Unplanned
+    doubts = frozenset(var.where for var in analysis.doubts) if analysis else frozenset()
     if analysis:
         guards.Guards(Interpreter(context, rule_calls[0].where), analysis).write()
     for unit in _needed(rule_calls):
@@ -144,7 +180,7 @@ def _translate(context: Context) -> Translation:
             refusal = Refusal(own[0].reason, own[0].where)
             refusal.others = refusals
             raise refusal
-    return Translation(context, functions, refusals)
+    return Translation(context, functions, refusals, doubts)
 
 
 def _refusals(functions: Functions, units: list[Unit]) -> list[Site]:

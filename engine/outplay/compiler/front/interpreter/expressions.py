@@ -9,7 +9,7 @@ from typing import Any
 from outplay.compiler.front import attributes, protocol
 from outplay.compiler.front.bytecode import Instr
 from outplay.compiler.front.interpreter.stack import MOST_ARGUMENTS, StackMachine
-from outplay.compiler.front.kinds.dicts import keywords_of, new_dict
+from outplay.compiler.front.kinds.dicts import keywords_of, new_dict, of_known_keys
 from outplay.compiler.front.kinds.functions import Closure
 from outplay.compiler.front.kinds.lists import new_list
 from outplay.compiler.front.kinds.literals import NONE
@@ -102,7 +102,7 @@ class Expressions(StackMachine):
         given = keywords_of(self, self._stack[-instr.arg])
         self.expect(given.keys().isdisjoint(more), TypeError)
         pairs = [(self.wrap(name), value) for name, value in (given | more).items()]
-        self._stack[-instr.arg] = new_dict(self, pairs)
+        self._stack[-instr.arg] = of_known_keys(self, pairs)
 
     def _add_to(self, instr: Instr, method: Callable[..., Any], count: int) -> None:
         args = self._pop(count)

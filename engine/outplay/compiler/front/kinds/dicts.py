@@ -9,11 +9,12 @@ from outplay.compiler import contents
 from outplay.compiler.contents import HASH_FACTOR, HASH_MASK, ITEMS
 from outplay.compiler.floats import bits_of
 from outplay.compiler.front import memory
+from outplay.compiler.front.facts import Unplanned
 from outplay.compiler.front.kinds import floats
-from outplay.compiler.front.kinds.lists import List, few_items, new_list
+from outplay.compiler.front.kinds.lists import List, few_items
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, boolean
-from outplay.compiler.front.kinds.objects import AnyObject, Fields, blank_object, new_object
+from outplay.compiler.front.kinds.objects import AnyObject, Fields, blank_object, new_container
 from outplay.compiler.front.kinds.sequences import Sequence, Tuple, Vector
 from outplay.compiler.front.kinds.texts import Member, Text, as_text
 from outplay.compiler.front.library import native
@@ -145,16 +146,22 @@ def _index(hashes: list[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
 
 def new_dict(m: Machine, pairs: list[tuple[Value, Value]]) -> Answer:
     keys = [key.known(m) for key, _ in pairs]
-    if any(key is MISSING for key in keys) or len({*keys}) < len(keys):
+    is_dense = m.creation_site(dict) in m.context.layouts.sites
+    if is_dense or any(key is MISSING for key in keys) or len({*keys}) < len(keys):
         return Call(dicts.of_pairs, (Tuple(tuple([Tuple(pair) for pair in pairs])),))
+    return of_known_keys(m, pairs)
+
+
+def of_known_keys(m: Machine, pairs: list[tuple[Value, Value]]) -> Value:
+    """They must all differ. The dict is not dense."""
+    keys = [key.known(m) for key, _ in pairs]
     hashes: list[Value] = [Number(contents.hash_of(key, m.context.texts)) for key in keys]
     columns = {
         "_keys": [key for key, _ in pairs],
         "_hashes": hashes,
         "_values": [v for _, v in pairs],
     }
-    lists = {name: new_list(m, held, part=name) for name, held in columns.items()}
-    return new_object(m, dict, **lists)
+    return new_container(m, dict, columns)
 
 
 def keywords_of(m: Machine, mapping: Value) -> dict[str, Value]:
@@ -162,6 +169,8 @@ def keywords_of(m: Machine, mapping: Value) -> dict[str, Value]:
     columns: list[Any] = [
         mapping.attribute(m, n) for n in ("_keys", "_values") if mapping.types == {dict}
     ]
+    if None in columns:
+        raise Unplanned
     keys, values = [column.known_items(m) for column in columns] or (None, None)
     names = [key.known(m) if isinstance(key, Text) else MISSING for key in keys or ()]
     if keys is None or values is None or MISSING in names:

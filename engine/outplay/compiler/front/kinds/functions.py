@@ -9,7 +9,7 @@ from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from outplay.compiler.front.bytecode import routine
-from outplay.compiler.front.kinds.dicts import keywords_of, new_dict
+from outplay.compiler.front.kinds.dicts import keywords_of, of_known_keys
 from outplay.compiler.front.kinds.objects import Known
 from outplay.compiler.front.kinds.sequences import Tuple, is_fleeting
 from outplay.compiler.front.library import StandIn, is_trusted, stand_in
@@ -206,7 +206,7 @@ def _bound(
         m.expect(len(args) <= count, TypeError)
     if code.co_flags & inspect.CO_VARKEYWORDS:
         m.require(named.keys().isdisjoint(code.co_varnames[code.co_posonlyargcount : count]))
-        variables.append(new_dict(m, [(m.wrap(name), value) for name, value in named.items()]))  # type: ignore[arg-type]
+        variables.append(of_known_keys(m, [(m.wrap(name), one) for name, one in named.items()]))
     else:
         m.expect(not named, TypeError)
     return variables

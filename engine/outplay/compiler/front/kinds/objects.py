@@ -17,7 +17,7 @@ from outplay.compiler.forms import Types
 from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.lists import new_list
 from outplay.compiler.front.kinds.numbers import Number, boolean, member_of
-from outplay.compiler.front.kinds.sequences import Tuple, pool_for, same_object
+from outplay.compiler.front.kinds.sequences import Tuple, Vector, pool_for, same_object
 from outplay.compiler.front.library import stand_in
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Fact
@@ -312,11 +312,24 @@ def blank_object(m: Machine, made: type) -> Value:
         return new_list(m, [], frozenset({made}))
     if not contents.is_record(made) and not issubclass(made, BaseException):
         raise Refusal(f"making a {made.__name__} is not compiled")
-    names = []
-    if issubclass(made, dict):
-        names = ["_keys", "_hashes", "_values"]
-    elif issubclass(made, contents.SETS):
-        names = ["_keys", "_hashes"]
-    elif base.__name__ == "deque":
-        names = ["_items"]
-    return new_object(m, made, **{name: new_list(m, [], part=name) for name in names})
+    if base.__name__ == "deque":
+        return new_object(m, made, _items=new_list(m, [], part="_items"))
+    if not issubclass(made, (dict, *contents.SETS)):
+        return new_object(m, made)
+    if name := m.context.layouts.sites.get(m.creation_site(made)):
+        domain = m.context.layouts.domains[name]
+        fields: dict[str, Value] = {name: Tuple((Number(0),) * domain.words)}
+        if issubclass(made, dict):
+            pool = m.context.pool_at(m.place(), list)
+            fields["_values"] = Vector(pool, Number(memory.new_slots(m, pool, domain.count)))
+        return new_object(m, made, **fields)
+    names = ["_keys", "_hashes", "_values"][: 2 + issubclass(made, dict)]
+    return new_container(m, made, {name: [] for name in names})
+
+
+def new_container(m: Machine, made: type, columns: dict[str, list[Value]]) -> Object:
+    """A dict or a set that is not dense."""
+    lists = {name: new_list(m, held, part=name) for name, held in columns.items()}
+    keys: Any = m.heap[lists["_keys"].address]
+    m.context.survey.made.add((m.creation_site(made), keys.site))
+    return new_object(m, made, **lists)

@@ -295,6 +295,7 @@ def moved(
     vector = Vector(pool.find(), Number(memory.new_vector(m, pool, len(items))))
     if address is not None:
         m.put(address, Moved(vector))
+        m.context.survey.links.add((site, pool))
     for place, item in enumerate(items):
         memory.fill_item(m, vector, place, item)
     return vector

@@ -7,6 +7,7 @@ from typing import Any
 from outplay.compiler import contents, set_layout
 from outplay.compiler.contents import LISTED, TABLE
 from outplay.compiler.front import memory
+from outplay.compiler.front.kinds import bitsets
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.kinds.objects import Instance, Record, present
@@ -18,7 +19,7 @@ from outplay.compiler.front.prelude import dicts
 from outplay.compiler.front.prelude import primitives as primitives
 from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import selected
-from outplay.compiler.front.values import Answer, Composite, Part, Value, kind
+from outplay.compiler.front.values import Answer, Composite, Part, Parts, Value, kind
 from outplay.compiler.ir import Int, Op
 from outplay.compiler.set_layout import DUMMY, MODULUS, WORD
 
@@ -34,9 +35,19 @@ class Members(Composite, Sequence, notes.Unordered):
     own: Part[Stored]  # the set's own list of keys
     count: Part[Number]
     is_in_order: Part[Number]
+    dense: Part[Value]  # the container, if it is
+    words: Parts[Number]  # and what it had when the loop began
     types = TUPLE
 
+    def identity(self, m: Machine) -> object:
+        return bitsets.identity_of(m, self.dense) if self.words else None
+
     def size(self, m: Machine) -> Int:
+        if self.words:
+            for now, before in zip(bitsets.words_of(m, self.dense), self.words, strict=True):
+                if now is not before.raw:
+                    m.require(m.emit(Op.EQ, now, before.raw))
+            return self.count.raw
         m.require(m.emit(Op.EQ, memory.length_of(m, self.own), self.count.raw))
         return self.count.raw
 
@@ -45,13 +56,17 @@ class Members(Composite, Sequence, notes.Unordered):
 
 
 @native(primitives.loop_over)
-def _loop_over(m: Machine, keys: Value, own: Value, is_in_order: Number) -> Answer:
+def _loop_over(
+    m: Machine, keys: Value, own: Value, is_in_order: Number, dense: Value = NONE
+) -> Answer:
     """It is never unrolled, so that `order` sees one loop."""
     m.context.order.is_read = True
     stored: list[Any] = [m.spill(keys), m.spill(own)]
     count = memory.length_of(m, stored[1])
     count = m.hidden(count) if isinstance(count, int) else count
-    return Members(stored[0], stored[1], Number(count), is_in_order).iterate(m)
+    words = () if dense is NONE else (*map(Number, bitsets.words_of(m, dense)),)
+    dense = m.spill(dense) if isinstance(dense, Instance) else dense
+    return Members(stored[0], stored[1], Number(count), is_in_order, dense, words).iterate(m)
 
 
 @native(primitives.constant_order)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from outplay.compiler import contents, ir, texts
+from outplay.compiler.domains import members_of
 from outplay.compiler.forms import Types
 from outplay.compiler.front.kinds.literals import NONE, UNWRITTEN
 from outplay.compiler.front.kinds.numbers import Number, boolean
@@ -144,7 +145,7 @@ class Member(Composite):
         return "text" if bases == {str} else None
 
     def choose(self, m: Machine, make: Callable[[Any], Value]) -> Value:
-        members = contents.members_of(*self.types)
+        members = members_of(*self.types)
         place = self.place.raw
         return (
             make(members[place])
@@ -157,7 +158,7 @@ class Member(Composite):
         return None if found is NULL else found
 
     def truth(self, m: Machine) -> Int:
-        truths = [int(bool(one)) for one in contents.members_of(*self.types)]
+        truths = [int(bool(one)) for one in members_of(*self.types)]
         return selected(m, self.place.raw, truths)
 
     def is_identical(self, m: Machine, other: Value) -> Int:
@@ -182,7 +183,7 @@ def _attribute_of(m: Machine, member: Any, name: str) -> Value:
 
 
 def wrap_member(m: Machine, member: enum.Enum) -> Value:
-    members = contents.members_of(type(member))
+    members = members_of(type(member))
     if not any(member is one for one in members):
         raise Refusal(f"{member!r} is not compiled; use an IntFlag")
     if m.context.lookups.knows(member):
@@ -195,7 +196,7 @@ def wrap_member(m: Machine, member: enum.Enum) -> Value:
 def _of_member(m: Machine, number: Number, name: Value) -> Value:
     """An attribute of an IntEnum's member."""
     only = number.sole_type
-    members = contents.members_of(only)
+    members = members_of(only)
     matches = [m.emit(Op.EQ, number.raw, int(member)) for member in members]
     m.require(m.fold(Op.OR, matches, 0), Fault.NEEDS_PYTHON, "this flag has several members")
     place = m.fold(Op.ADD, [m.emit(Op.MUL, match, n) for n, match in enumerate(matches)], 0)

@@ -15,7 +15,7 @@ from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.order import commutativity, notes
 from outplay.compiler.front.order.exits import Exits, uses_member
 from outplay.compiler.front.order.loops import FlowGraph, Loop, action_of, address_in, fold_extremes
-from outplay.compiler.front.order.notes import Action, Iteration, Need, Sorted, Tie, is_note
+from outplay.compiler.front.order.notes import Action, Change, Iteration, Need, Sorted, Tie, is_note
 from outplay.compiler.front.pools import Field, Pool
 from outplay.compiler.front.templates import leaves_as, pools_in, widen
 from outplay.compiler.ir import NO_TABLES, STORES, Block, Cell, Fault, Functions, Int, Op, Site, Var
@@ -153,6 +153,17 @@ class OrderAnalysis:
 
     def loops_over_sets(self) -> list[Loop]:
         return [loop for loop, _, _ in self._loops.values() if loop.about.is_set]
+
+    def may_refill_a_loop(self) -> bool:
+        """Whether a dense container may lose a key and gain it again in one round of a loop over
+        it. Its words would not show that, and Python might then meet the key twice."""
+        for loop in (loop for loop in self.loops_over_sets() if loop.about.dense):
+            ops = loop.ops if loop.is_plain else self.flow.ops
+            changes = (var.about for var in ops if is_note(var, Change))
+            own = (one for one in changes if one.dense == loop.about.dense or not loop.is_plain)
+            if len({change.is_gain for change in own}) > 1:
+                return True
+        return False
 
     def lists_moves_at(self, iteration: Var) -> bool:
         """Whether a loop sets the order of max-n's moves."""

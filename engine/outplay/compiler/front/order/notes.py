@@ -39,9 +39,11 @@ BY_KEY = frozenset({Action.ADD, Action.DROP, Action.READ, Action.PUT, Action.KEY
 _COMPARERS = dicts.hash_items, vars(sequences)["_first_difference"], vars(sequences)["_deciding"]
 _RAISING = sets.remove, dicts.delete, dicts.item
 _FUNCTIONS: dict[object, Action] = {
-    **dict.fromkeys((sets.add, sets.insert, sets.merge), Action.ADD),
+    **dict.fromkeys((sets.add, sets.insert, sets.merge, sets.absorb), Action.ADD),
     **dict.fromkeys((sets.discard, sets.take_away, sets.reduce, sets.remove), Action.DROP),
+    sets.subtract: Action.DROP,
     dicts.delete: Action.DROP,
+    dicts.value_for: Action.READ,
     dicts.item: Action.READ,
     dicts.get: Action.READ,
     dicts.set_item: Action.PUT,
@@ -70,6 +72,7 @@ class Iteration(NamedTuple):
     following: Int  # the next round's place
     own: Pool | None = None  # of a set's own keys
     seeks_move: bool = False  # it only tells whether the game is over
+    dense: object = None  # the container, if it is
 
     @property
     def is_set(self) -> bool:
@@ -78,6 +81,13 @@ class Iteration(NamedTuple):
 
 class Key(NamedTuple):
     """A container is asked about a key, whose leaves are the arguments."""
+
+
+class Change(NamedTuple):
+    """A dense container gains keys, or loses some."""
+
+    dense: object
+    is_gain: bool
 
 
 class Tie(NamedTuple):
@@ -102,6 +112,10 @@ class Unordered:
     keys: Stored
     own: Stored
     is_in_order: Any
+
+    def identity(self, m: Machine) -> object:
+        """That of the container, if it is dense."""
+        raise NotImplementedError
 
 
 def is_among(pool: Pool, pools: Iterable[Pool]) -> bool:
@@ -177,7 +191,9 @@ def note_iteration(m: Machine, source: Value, place: Int, count: Int, following:
     seeks_move = all(frame.generator is not NULL for frame in frames[1:])
     seeks_move &= frames[0].owner is contract.over
     if isinstance(source, Unordered):
-        about = Iteration(source.keys.pool, following, source.own.pool, seeks_move)
+        about = Iteration(
+            source.keys.pool, following, source.own.pool, seeks_move, source.identity(m)
+        )
         note(m, about, place, count, source.is_in_order.raw, source.own.address.raw)
     elif isinstance(source, Stored):
         about = Iteration(source.pool, following, None, seeks_move)

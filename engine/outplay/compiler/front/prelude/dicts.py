@@ -6,19 +6,34 @@ from typing import Any
 
 from outplay.compiler.contents import HASH_FACTOR, HASH_MASK
 from outplay.compiler.front.library import stands_for
+from outplay.compiler.front.prelude import bitsets, sequences
 from outplay.compiler.front.prelude.primitives import (
     ABSENT,
+    are_alike,
+    clear_bit,
+    combine,
+    constant_place,
+    count_bits,
     cut,
     disturb,
+    find_bit,
     find_hash,
     hashed,
+    is_dense,
     is_fixed,
     need_comparable,
     need_sound_hash,
     need_steady,
     new,
+    note_copy,
+    note_loop,
     same,
+    set_bit,
+    slot_count,
+    slot_for,
     special_method,
+    unplanned,
+    vacate,
 )
 
 
@@ -35,8 +50,12 @@ def hash_items(key: Any) -> int:
 
 def place_of(table: Any, key: Any, code: int) -> Any:
     """In a dict or a set, or else -1."""
-    need_comparable(table._keys, key)
     need_sound_hash(None, key)
+    if is_dense(table):
+        return find_bit(table, key)
+    need_comparable(table._keys, key)
+    if (place := constant_place(table._keys, key)) is not None:
+        return place
     hashes, place = table._hashes, -1
     while True:
         place = find_hash(hashes, code, place)
@@ -52,8 +71,8 @@ def contains(table: Any, key: Any, /) -> Any:
 
 
 @stands_for(dict.__len__, set.__len__, frozenset.__len__)
-def length(table: Any, /) -> int:
-    return len(table._keys)
+def length(table: Any, /) -> Any:
+    return count_bits(table) if is_dense(table) else len(table._keys)
 
 
 @stands_for(dict.__getitem__)
@@ -80,6 +99,9 @@ def set_item(table: Any, key: Any, value: Any, /) -> None:
 
 
 def _add(table: Any, key: Any, code: int, value: Any) -> None:
+    if is_dense(table):
+        table._values[set_bit(table, key)] = value
+        return
     table._keys.append(key)
     table._hashes.append(code)
     table._values.append(value)
@@ -94,6 +116,11 @@ def setdefault(table: Any, key: Any, default: Any = None, /) -> Any:
 
 
 def _drop(table: Any, start: int, count: int) -> None:
+    if is_dense(table):
+        for place in range(start, start + count):
+            clear_bit(table, place)
+            vacate(table._values, place)
+        return
     disturb(table._keys)
     cut(table._keys, start, count)
     cut(table._hashes, start, count)
@@ -122,6 +149,8 @@ def _pop_last(table: Any, /) -> Any:
 
 @stands_for(OrderedDict.popitem)
 def popitem(table: Any, /, last: bool = True) -> Any:
+    if is_dense(table):
+        unplanned()
     if not table._keys:
         raise KeyError
     place = len(table._keys) - 1 if last else 0
@@ -132,7 +161,7 @@ def popitem(table: Any, /, last: bool = True) -> Any:
 
 @stands_for(*_both("clear"))
 def clear(table: Any, /) -> None:
-    _drop(table, 0, len(table._keys))
+    _drop(table, 0, slot_count(table) if is_dense(table) else len(table._keys))
 
 
 def _entries(source: Any) -> Any:
@@ -158,11 +187,17 @@ def of_pairs(pairs: Any) -> Any:
 
 def _copied(source: Any, kind: Any) -> Any:
     table = new(kind)
-    table._keys, table._hashes, table._values = (
-        list(source._keys),
-        list(source._hashes),
-        list(source._values),
-    )
+    if are_alike(table, source):
+        if count_bits(source):  # until then, nothing may be known of its values
+            combine(table, "copy", source, None)
+            table._values = sequences.copy_as(source._values, list)
+    elif is_dense(table) or is_dense(source):
+        for key, value in dict.items(source):
+            set_item(table, key, value)
+    else:
+        table._keys, table._hashes = list(source._keys), list(source._hashes)
+        table._values = list(source._values)
+        note_copy(table, source)
     return table
 
 
@@ -215,7 +250,7 @@ def equal_in_order(table: Any, other: Any, /) -> Any:
 
 
 def _has_same_items(table: Any, other: Any) -> bool:
-    if len(table._keys) != len(other._keys):
+    if length(table) != length(other):
         return False
     for key, value in dict.items(table):
         place = place_of(other, key, hashed(None, key))
@@ -251,12 +286,27 @@ def _steadily(loop: Loop, count: int, backwards: bool) -> Iterator[Any]:
 
 def _looped(table: Any, part: str, backwards: bool = False) -> Any:
     """A loop over a dict's "keys", "values" or "items"."""
+    if is_dense(table):
+        if backwards:
+            unplanned()
+        keys = bitsets.looped(table)
+        return keys if part == "keys" else _with_values(table, keys, part)
+    note_loop(table)
     keys = table._keys
     if part != "items" and is_fixed(keys):
         items = keys if part == "keys" else table._values
         return reversed(items) if backwards else iter(items)
     last = 0 if is_fixed(keys) or not keys else table._hashes[-1]
     return _through(table, Loop(keys), len(keys), last, part, backwards)
+
+
+def _with_values(table: Any, keys: Any, part: str) -> Iterator[Any]:
+    for key in keys:
+        yield value_for(table, key) if part == "values" else (key, value_for(table, key))
+
+
+def value_for(table: Any, key: Any) -> Any:
+    return table._values[slot_for(table, key)]
 
 
 def _through(
@@ -292,8 +342,8 @@ class View:
     def __init__(self, table: Any) -> None:
         self.table = table
 
-    def __len__(self) -> int:
-        return len(self.table._keys)
+    def __len__(self) -> Any:
+        return length(self.table)
 
     def __eq__(self, other: object) -> Any:
         return set(self) == (set(other) if isinstance(other, View) else other)  # type: ignore[call-overload]
@@ -328,8 +378,8 @@ class Values:
     def __init__(self, table: Any) -> None:
         self.table = table
 
-    def __len__(self) -> int:
-        return len(self.table._values)
+    def __len__(self) -> Any:
+        return length(self.table)
 
     def __iter__(self) -> Any:
         return _looped(self.table, "values")

@@ -73,7 +73,26 @@ need_sound_hash = _primitive("need_sound_hash")  # None, key
 find_hash = _primitive("find_hash")  # hashes, hash, place: the next place that may have it
 disturb = _primitive("disturb")  # list: tells the loops over it that an item is to go or move
 need_steady = _primitive("need_steady")  # condition: or else Python is asked what the loop does
-keys_of = _primitive("keys_of")  # a set's, in the order of a loop
+constant_place = _primitive("constant_place")  # keys, key: its place or -1, or None if unknown
+note_copy = _primitive("note_copy")  # for `layouts`: a new container, and where its keys are from
+note_loop = _primitive("note_loop")  # and one that a loop goes over
+
+# Dense dicts and sets
+
+is_dense = _primitive("is_dense")
+are_alike = _primitive("are_alike")  # whether these are all dense, and over one domain
+words_of = _primitive("words_of")
+slot_count = _primitive("slot_count")
+count_bits = _primitive("count_bits")
+find_bit = _primitive("find_bit")  # container, key: its place if it is there, or else -1
+slot_for = _primitive("slot_for")  # container, key: the place of one that is there
+set_bit = _primitive("set_bit")  # container, key: gives its place
+clear_bit = _primitive("clear_bit")  # container, place
+combine = _primitive("combine")  # target, "or", "and", "xor", "sub", "copy" or "clear", one, other
+has_none = _primitive("has_none")  # "and", "xor" or "sub", one, other: whether that is empty
+key_at = _primitive("key_at")  # container, place
+vacate = _primitive("vacate")  # slots, place
+unplanned = _primitive("unplanned")  # no dense container can do this, so none is used
 
 # Strings
 
@@ -140,8 +159,11 @@ def constant_order(members: Any) -> Any:
     raise NotImplementedError
 
 
-def loop_over(keys: Any, own: Any, is_in_order: bool) -> Any:
-    """An iterator over some keys, while the set's own do not change in number."""
+def loop_over(keys: Any, own: Any, is_in_order: bool, dense: Any = None) -> Any:
+    """An iterator over some keys, while the set's own do not change in number.
+
+    A `dense` container must keep the keys that it has.
+    """
     raise NotImplementedError
 
 

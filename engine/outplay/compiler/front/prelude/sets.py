@@ -1,23 +1,33 @@
 """Sets and frozensets. Their keys are kept in the order of our own hashes, which is not Python's.
 
 In a game that needs Python's order, each set also has the table that CPython's would, or None.
+Otherwise a set of small keys is a bitset.
 """
 
 from typing import Any
 
 from outplay.compiler.front.library import stands_for
+from outplay.compiler.front.prelude import bitsets
 from outplay.compiler.front.prelude import set_tables as tables
-from outplay.compiler.front.prelude.dicts import contains, place_of
+from outplay.compiler.front.prelude.dicts import contains, length, place_of
 from outplay.compiler.front.prelude.primitives import (
     apart,
+    are_alike,
+    clear_bit,
+    combine,
     constant_order,
     cut,
+    has_none,
     hashed,
+    is_dense,
     keeps_tables,
     loop_over,
     need_order,
     new,
+    note_copy,
+    note_loop,
     python_hash,
+    set_bit,
     set_table,
     shorten,
     squeeze_in,
@@ -35,11 +45,18 @@ def _both(name: str) -> tuple[Any, ...]:
 def iterate(members: Any, /) -> Any:
     if (listed := constant_order(members)) is not None:
         return iter(listed)
+    if is_dense(members):
+        return bitsets.looped(members)
+    note_loop(members)
     keys = members._keys
     if keeps_tables() and (table := table_of(members)) is not None:
         places = apart(tables.ranked, table, [python_hash(key) for key in keys])
         return loop_over([keys[place] for place in places], keys, True)
     return loop_over(keys, keys, False)
+
+
+def _keys_of(members: Any) -> Any:
+    return bitsets.keys_of(members) if is_dense(members) else members._keys
 
 
 def _new(kind: Any) -> Any:
@@ -62,7 +79,11 @@ def add(members: Any, key: Any, /) -> None:
 
 def insert(members: Any, key: Any, /) -> bool:
     """Gives whether the key is new. The table is left to the caller."""
-    if place_of(members, key, code := hashed(None, key)) >= 0:
+    code = hashed(None, key)
+    if is_dense(members):  # which has no table
+        set_bit(members, key)
+        return True
+    if place_of(members, key, code) >= 0:
         return False
     hashes, place = members._hashes, len(members._hashes)
     while place and hashes[place - 1] > code:
@@ -80,7 +101,11 @@ def discard(members: Any, key: Any, /) -> None:
 
 def take_away(members: Any, key: Any, /) -> bool:
     """Gives whether the key was there. The table is left to the caller."""
-    if (place := place_of(members, key, hashed(None, key))) < 0:
+    place = place_of(members, key, hashed(None, key))
+    if is_dense(members):
+        clear_bit(members, place)
+        return True
+    if place < 0:
         return False
     cut(members._hashes, place, 1)
     cut(members._keys, place, 1)
@@ -89,16 +114,20 @@ def take_away(members: Any, key: Any, /) -> bool:
 
 @stands_for(set.remove)
 def remove(members: Any, key: Any, /) -> None:
-    before = len(members._keys)
+    before = length(members)
     discard(members, key)
-    if len(members._keys) == before:
+    if length(members) == before:
         raise KeyError
 
 
 @stands_for(set.pop)
 def pop(members: Any, /) -> Any:
-    if not members._keys:
+    if not length(members):
         raise KeyError
+    if is_dense(members):
+        need_order(length(members) == 1)
+        discard(members, key := _keys_of(members)[0])
+        return key
     place = 0
     if keeps_tables() and (table := table_of(members)) is not None:
         code = apart(tables.popped, table)
@@ -112,6 +141,9 @@ def pop(members: Any, /) -> Any:
 
 @stands_for(set.clear)
 def clear(members: Any, /) -> None:
+    if is_dense(members):
+        combine(members, "clear", members, None)
+        return
     shorten(members._hashes, len(members._hashes))
     shorten(members._keys, len(members._keys))
     if keeps_tables():
@@ -129,11 +161,17 @@ def update(members: Any, /, *sources: Any) -> None:
     for source in sources:
         if not isinstance(source, SETS):
             _add_each(members, source)
+        elif are_alike(members, source):
+            absorb(members, source)
         elif not keeps_tables() or source is not members:
-            for key in list(source._keys):
+            for key in list(_keys_of(source)):
                 insert(members, key)
             if keeps_tables():
                 merge(members, table_of(source))
+
+
+def absorb(members: Any, other: Any, /) -> None:
+    combine(members, "or", members, other)
 
 
 def merge(members: Any, table: Any, /) -> None:
@@ -152,7 +190,11 @@ def _made(kind: Any, source: Any) -> Any:
         _add_each(members := _new(kind), source)
         return members
     members = new(kind)
+    if is_dense(members) or is_dense(source):
+        update(members, source)
+        return members
     members._keys, members._hashes = list(source._keys), list(source._hashes)
+    note_copy(members, source)
     if keeps_tables():
         table = apart(tables.merged, apart(tables.fresh), table_of(source), len(source._keys))
         set_table(members, table)
@@ -187,6 +229,14 @@ def _as_set(source: Any) -> Any:
 def _filtered(members: Any, other: Any, inside: bool) -> Any:
     """The table is left to the caller."""
     kept = new(_base(members))
+    if are_alike(kept, members, other):
+        combine(kept, "and" if inside else "sub", members, other)
+        return kept
+    if is_dense(kept) or is_dense(members):
+        for key in _keys_of(members):
+            if contains(other, key) == inside:
+                insert(kept, key)
+        return kept
     for place in range(len(members._keys)):
         key, code = members._keys[place], members._hashes[place]
         if (place_of(other, key, code) >= 0) == inside:
@@ -233,7 +283,10 @@ def difference(members: Any, /, *sources: Any) -> Any:
 def symmetric_difference(members: Any, source: Any, /) -> Any:
     other = _as_set(source)
     made = _filtered(members, other, False)
-    for key in _filtered(other, members, False)._keys:
+    if are_alike(made, members, other):
+        combine(made, "xor", members, other)
+        return made
+    for key in _keys_of(_filtered(other, members, False)):
         insert(made, key)
     if keeps_tables():
         set_table(made, None)
@@ -241,6 +294,12 @@ def symmetric_difference(members: Any, source: Any, /) -> Any:
 
 
 def _become(members: Any, made: Any) -> None:
+    if are_alike(members, made):
+        combine(members, "copy", made, None)
+        return
+    if is_dense(members) or is_dense(made):
+        start(members, list(_keys_of(made)))
+        return
     members._keys[:], members._hashes[:] = made._keys, made._hashes
     if keeps_tables():
         set_table(members, apart(tables.replaced, table_of(members), table_of(made)))
@@ -255,10 +314,17 @@ def intersection_update(members: Any, /, *sources: Any) -> None:
 def difference_update(members: Any, /, *sources: Any) -> None:
     for source in sources:
         other = _as_set(source)
-        for key in list(other._keys):
+        if are_alike(members, other):
+            subtract(members, other)
+            continue
+        for key in list(_keys_of(other)):
             take_away(members, key)
         if keeps_tables():
             reduce(members, None if other is members else table_of(other))
+
+
+def subtract(members: Any, other: Any, /) -> None:
+    combine(members, "sub", members, other)
 
 
 def reduce(members: Any, table: Any, /) -> None:
@@ -270,18 +336,21 @@ def _toggle(members: Any, other: Any) -> None:
 
 
 @stands_for(*_both("issubset"))
-def issubset(members: Any, source: Any, /) -> bool:
-    other = _as_set(source)
-    return all(contains(other, key) for key in members._keys)
+def issubset(members: Any, source: Any, /) -> Any:
+    if are_alike(members, other := _as_set(source)):
+        return has_none("sub", members, other)
+    return all(contains(other, key) for key in _keys_of(members))
 
 
 @stands_for(*_both("issuperset"))
-def issuperset(members: Any, source: Any, /) -> bool:
+def issuperset(members: Any, source: Any, /) -> Any:
     return issubset(_as_set(source), members)
 
 
 @stands_for(*_both("isdisjoint"))
-def isdisjoint(members: Any, source: Any, /) -> bool:
+def isdisjoint(members: Any, source: Any, /) -> Any:
+    if isinstance(source, SETS) and are_alike(members, source):
+        return has_none("and", members, source)
     return not any(contains(members, key) for key in source)
 
 
