@@ -15,6 +15,7 @@ from typing import Any
 WORD = 64
 MOST_KEYS = 8 * WORD
 BITS = "#"  # begins the name of a dense container's field of words
+MISSHAPEN = "a key is not of the kind that the others are"  # a site's reason
 VACANT: Any = object()  # stands in a dict's empty slot. Its memory holds zeros.
 
 
@@ -74,7 +75,7 @@ class Domain:
         for part in reversed(self.parts):
             place, rest = divmod(place, part.count)
             items.append(part.key_at(rest))
-        return tuple.__new__(self.types[0], items[::-1])  # type: ignore[arg-type]
+        return tuple.__new__(self.types[0], items[::-1])
 
     def words_for(self, keys: Any) -> tuple[int, ...]:
         bits = sum(1 << self.place_of(key) for key in keys)

@@ -7,9 +7,10 @@ guess costs a second compile and never an answer.
 
 from __future__ import annotations
 
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any
 
 from outplay.compiler import contents
@@ -21,15 +22,17 @@ from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.kinds.sequences import Tuple
 from outplay.compiler.front.kinds.texts import Member
 from outplay.compiler.front.pools import Pool
-from outplay.compiler.front.templates import pools_in
+from outplay.compiler.front.shapes import Either
+from outplay.compiler.front.templates import leaves_of, pools_in
 from outplay.compiler.front.translate import Translation
 from outplay.compiler.front.values import Value
 from outplay.compiler.ir import STORES, Cell, Op, Var
 from outplay.compiler.planning import plainest_first
-from outplay.compiler.ranges import Span, span
+from outplay.compiler.ranges import COUNTER_BITS, Span, span
 
 MOST_NEW_SLOTS = 128  # of a dict that the rules make, as each is cleared then
 LONGEST_SIDE, USUAL_SIDE = 32, 8  # of a board whose places are tuples
+STEP = 2  # by which a key may lie beyond the board
 
 
 @dataclass(eq=False)
@@ -78,14 +81,25 @@ def _families(context: Context) -> list[Family]:
     return sorted(found, key=lambda family: order[family.columns[0]])
 
 
-def _shape(template: Value) -> Domain | None:
-    """A domain with no keys yet."""
-    if isinstance(template, Tuple) and template.items:
-        parts = [*map(_shape, template.items)]
-        return None if None in parts else Domain(plainest_first(template), 0, 0, parts)  # type: ignore[arg-type]
+def _shape(template: Value, cells: Iterator[Cell]) -> tuple[Domain, list[Cell]] | None:
+    """A domain with no keys yet, and the cell of each axis.
+
+    Keys that may be of several kinds are taken to be of the one that has a domain.
+    """
     if isinstance(template, Number | Member):
-        return Domain(plainest_first(template), 0, 0, [])
-    return None
+        return Domain(plainest_first(template), 0, 0, []), [*islice(cells, 1)]
+    if type(template) is Either:
+        next(cells)
+        found = [*filter(None, [_shape(option, cells) for option in template.options])]
+        return found[0] if len(found) == 1 else None
+    if not isinstance(template, Tuple):
+        deque(islice(cells, len(leaves_of(template))))
+        return None
+    parts = [*filter(None, [_shape(item, cells) for item in template.items])]
+    if not parts or len(parts) < len(template.items):
+        return None
+    shape = Domain(plainest_first(template), 0, 0, [part for part, _ in parts])
+    return shape, [cell for _, own in parts for cell in own]
 
 
 def _spread(shape: Domain, spans: Iterator[Span]) -> Domain:
@@ -123,46 +137,53 @@ class _Chooser:
             return all(pool.is_open and not pool.has_shared for pool in family.columns)
         return True
 
-    def _guess(self, value: Var | int, side: int) -> Span | None:
-        """A range that ends at a power of two has probably been rounded up, or capped."""
+    def _guess(self, value: Var | int, side: int, is_coordinate: bool) -> Span | None:
+        """A range that ends near a power of two has probably been rounded up, or capped."""
+
+        def is_doubtful(end: int) -> bool:
+            if is_coordinate:
+                return end > USUAL_SIDE + STEP
+            return end >= WORD and any(n.bit_count() == 1 for n in range(end - STEP, end + 2))
+
         low, high = span(value)
         if isinstance(value, Var) and value.wide:
             return None
-        if high >= USUAL_SIDE and not high & high + 1:
+        if is_doubtful(high) or high >> COUNTER_BITS - 2:
             high = min(high, 2 * side + 1 if self.is_generous else side)
-        if low < -2 and not -low & -low - 1:
+        if low < -STEP:
             low = max(low, -1 - side // 4 if self.is_generous else 0)
         return low, max(low, high)
 
-    def spans(self, family: Family, shape: Domain, side: int) -> list[Span] | None:
+    def spans(
+        self, family: Family, shape: Domain, cells: list[list[Cell]], side: int
+    ) -> list[Span] | None:
         """Of each axis, if no bound beyond `side` is believed."""
-        axes, rows = shape.axes(), list[list[Span]]()
-        for pool in family.columns:
-            for key in (key for resident in pool.residents for key in resident):
-                try:
-                    rows.append([(number, number) for number in shape.numbers(key)])
-                except ValueError:
-                    return None
+        rows: list[Any] = []
+        for key in (key for pool in family.columns for keys in pool.residents for key in keys):
+            try:
+                rows.append([(number, number) for number in shape.numbers(key)])
+            except ValueError:
+                return None
         side = max([side, *(high for row in rows for _, high in row)])
-        for pool in family.columns:
-            values = [self.stored.get(cell, []) for cell in pool.fields[ITEMS].cells]
-            for row in zip(*values, strict=False):
-                rows.append([self._guess(value, side) for value in row])  # type: ignore[misc]
+        for own in cells:
+            for row in zip(*(self.stored.get(cell, []) for cell in own), strict=False):
+                rows.append([self._guess(value, side, bool(shape.parts)) for value in row])
         if not rows or any(None in row for row in rows):
             return None
-        pairs = zip(axes, _hull(rows), strict=True)
+        pairs = zip(shape.axes(), _hull(rows), strict=True)
         return [(0, len(members_of(a.types[0])) - 1) if a.is_enumerated else s for a, s in pairs]
 
     def domain_for(self, family: Family) -> Domain | None:
-        templates = [pool.fields[ITEMS].template for pool in family.columns]
-        shapes = [_shape(template) for template in templates if template]
-        if not shapes or not (shape := shapes[0]) or any(other != shape for other in shapes):
+        fields = [pool.fields[ITEMS] for pool in family.columns]
+        found: Any = [_shape(one.template, iter(one.cells)) for one in fields if one.template]
+        if not found or None in found or any(shape != found[0][0] for shape, _ in found):
             return None
+        shape, cells = found[0][0], [own for _, own in found]
         most = MOST_NEW_SLOTS if family.is_dict and family.sites else MOST_KEYS
         least, longest = (USUAL_SIDE, LONGEST_SIDE) if shape.parts else (WORD, most)
         sides = {least - 1, *(n for n in self.limits if least <= n < longest)}
         for side in sorted(sides, reverse=True):
-            spans = self.spans(family, shape, side)
+            spans = self.spans(family, shape, cells, side)
             if spans and (domain := _spread(shape, iter(spans))).count <= most:
                 return domain
         return None
@@ -187,19 +208,16 @@ def choices(translation: Translation, is_generous: bool) -> Iterator[Layouts]:
     for family in filter(chooser.may_be_dense, _families(translation.context)):
         if domain := chooser.domain_for(family):
             groups.setdefault(family if family.is_dict else _outline(domain), {})[family] = domain
-    families = [family for group in groups.values() for family in group]
+    looped = [family for group in groups.values() for family in group if family.is_looped]
     spared: list[list[Family]] = [[]]
-    for more in (
-        [f for f in families if f.is_looped and f.is_dict],
-        [f for f in families if f.is_looped],
-    ):
+    for more in ([family for family in looped if family.is_dict], looped):
         spared += [more] * (more != spared[-1])
     for left_out in spared:
         layouts = Layouts()
         for group in groups.values():
             kept = {family: one for family, one in group.items() if family not in left_out}
-            if kept and (domain := _united([*kept.values()])).count <= MOST_KEYS:
-                layouts.domains[name := f"{BITS}{len(layouts.domains)}"] = domain
+            if kept and (shared := _united([*kept.values()])).count <= MOST_KEYS:
+                layouts.domains[name := f"{BITS}{len(layouts.domains)}"] = shared
                 for family in kept:
                     layouts.sites |= dict.fromkeys(family.sites, name)
                     residents = (one for pool in family.holders for one in pool.residents)

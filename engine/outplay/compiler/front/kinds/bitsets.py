@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any
 
 from outplay.compiler.contents import ITEMS
-from outplay.compiler.domains import BITS, WORD, Domain, domain_around
+from outplay.compiler.domains import BITS, MISSHAPEN, WORD, Domain, domain_around
 from outplay.compiler.front import memory
 from outplay.compiler.front.facts import Unplanned
 from outplay.compiler.front.kinds.lists import Items, List
@@ -82,7 +82,7 @@ def _numbers(m: Machine, domain: Domain, key: Value, is_kept: bool) -> list[Int]
     """
     key = key.settled(m)
     if is_kept and not key.types <= {*domain.types}:
-        raise Unplanned
+        m.fail(Fault.NEEDS_PYTHON, MISSHAPEN)
     if domain.parts and isinstance(key, Sequence) and key.base is tuple:
         if not m.decide(m.emit(Op.EQ, key.size(m), len(domain.parts))):
             return None
