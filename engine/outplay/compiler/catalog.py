@@ -22,6 +22,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.compiler import cache
+from outplay.compiler.domains import TOO_LONG
 from outplay.compiler.forms import Misfit
 from outplay.compiler.ir import NO_TABLES, OUTGROWN, Fault, Refusal, Site, Where
 from outplay.compiler.lock import import_whole, with_compiler_lock
@@ -170,7 +171,7 @@ def _prefix(game: Any) -> str:
 
 def _width(program: Program) -> str:
     """A narrower program's sorts first."""
-    return "{:03}.{:03}.{:08}.{}.{}".format(*program.limits)
+    return "{:03}.{:03}.{:08}.{}.{}.{}".format(*program.limits)
 
 
 def _stored(game: Any) -> Iterator[Blueprint]:
@@ -274,9 +275,11 @@ def _make(
 @with_compiler_lock
 def widen(game: Any, program: Program, site: Site) -> None:
     """Finds or makes a program with wider integers, more room or tables, or raises CompileError."""
-    board, counter, room, _, caution = limits = program.limits
+    board, counter, room, _, caution, growth = limits = program.limits
     if site.reason == OUTGROWN:
         limits = limits._replace(caution=caution + 1)
+    elif site.reason == TOO_LONG:
+        limits = limits._replace(growth=growth + 1)
     elif site.fault in (Fault.RAISES, Fault.NEEDS_PYTHON):
         limits = limits._replace(caution=max(program.blueprint.plainness + 1, Caution.NO_GUESSES))
     elif site.reason == NO_TABLES:

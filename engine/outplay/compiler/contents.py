@@ -7,6 +7,7 @@ has the first two, sorted by hash, so that equal sets are laid out alike. For de
 
 from __future__ import annotations
 
+import dataclasses
 import enum
 import functools
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -38,6 +39,12 @@ def is_vector(kind: Any) -> bool:
 def is_record(kind: type) -> bool:
     shared = CODECS[kind].name in ("shared", "member")
     return not shared and built_in_base(kind) in _RECORDS
+
+
+def has_generated_equality(kind: type) -> bool:
+    """Whether `==` is that of a dataclass, which compares the fields."""
+    code = getattr(kind.__eq__, "__code__", None)
+    return dataclasses.is_dataclass(kind) and code is not None and code.co_filename == "<string>"
 
 
 def kind_of(value: Any) -> Any:

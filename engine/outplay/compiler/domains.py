@@ -15,7 +15,9 @@ from typing import Any
 WORD = 64
 MOST_KEYS = 8 * WORD
 BITS = "#"  # begins the name of a dense container's field of words
-MISSHAPEN = "a key is not of the kind that the others are"  # a site's reason
+# The reasons of sites at which a layout has failed.
+MISSHAPEN = "a value is not of the shape that its layout was chosen for"
+TOO_LONG = "a list has outgrown its room in the state"
 VACANT: Any = object()  # stands in a dict's empty slot. Its memory holds zeros.
 
 

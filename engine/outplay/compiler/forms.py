@@ -208,6 +208,31 @@ class Parts(Form):
 
 
 @dataclass(eq=False, repr=False)
+class Inlined(Form):
+    """An object that is known by its fields alone."""
+
+    kind: type
+    names: list[str]
+    parts: list[Form]
+
+    def accepts(self, value: Any) -> bool:
+        return type(value) is self.kind and sorted(attributes(value)) == self.names
+
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
+        super().write(out, values, places)
+        rows = [*map(attributes, values)]
+        for name, part in zip(self.names, self.parts, strict=True):
+            part.write(out, [row[name] for row in rows], places)
+
+    def read(self, source: Source, place: int) -> Any:
+        made: Any = object.__new__(self.kind)
+        for name, part in zip(self.names, self.parts, strict=True):
+            if (value := part.read(source, place)) is not MISSING:
+                object.__setattr__(made, name, value)
+        return made
+
+
+@dataclass(eq=False, repr=False)
 class OneOf(Form):
     cell: Cell
     options: list[Form]
@@ -289,7 +314,7 @@ def cells_in(form: Form) -> Iterator[Cell]:
 
 def has_objects(form: Form | None) -> bool:
     parts = getattr(form, "parts", None) or getattr(form, "options", ())
-    return isinstance(form, Reference | Grid | Itself) or any(map(has_objects, parts))
+    return isinstance(form, Reference | Grid | Itself | Inlined) or any(map(has_objects, parts))
 
 
 def as_it_lies(array: Any) -> Any:
@@ -327,6 +352,7 @@ class PoolForm:
     summary: Cell | None = None  # a parameter that holds their digest
     words: str = ""  # the field of those of dense sets or dicts
     domain: Domain | None = None  # and their keys
+    lengths: Cell | None = None  # of bounded lists, each of which has room for `length` items
     has_vacancies: bool = False  # its vectors are the slots of dense dicts
 
 
@@ -334,7 +360,7 @@ class PoolForm:
 
 _RECORDS = (Whole, Real, Written, Enumerated, Same, Itself, Ignored, Size, Parts, OneOf, Reference)
 _BY_NAME: dict[str, Any] = {
-    k.__name__: k for k in (*_RECORDS, Grid, PoolForm, Domain, Cell, Struct)
+    k.__name__: k for k in (*_RECORDS, Grid, Inlined, PoolForm, Domain, Cell, Struct)
 }
 _OF_A_CELL = ("name", "home", "count", "offset", "size", "low", "high", "data")
 _SINGLES = {"missing": MISSING} | {k: v for k, v in vars(types).items() if k.endswith("Type")}

@@ -76,7 +76,7 @@ def size_cells(
         if cell.low > cell.high:
             cell.low = cell.high = 0
         bits = bits_for(cell.low, cell.high)
-        many = cell in scanned or (cell.count > FEW and cell.home in (Home.STATE, Home.CONSTANT))
+        many = cell in scanned or (cell.count > FEW and cell.home not in (Home.MOVE, Home.VALUES))
         narrow = (many or cell.home in (Home.HEAP, Home.PARAMETER)) and bits <= 32
         cell.size = max(1 << (bits - 1).bit_length(), 8) // 8 if narrow else whole_words(bits) // 8
         if cell.home is Home.HEAP and cell.low == cell.high:

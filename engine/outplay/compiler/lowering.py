@@ -12,8 +12,7 @@ from outplay.compiler.back.module import uses_heap, write_module
 from outplay.compiler.contents import HASH_MASK
 from outplay.compiler.descriptions import is_data, parts_of
 from outplay.compiler.dump import dump
-from outplay.compiler.front.facts import Unplanned
-from outplay.compiler.front.translate import Translation, definition, translate, translate_again
+from outplay.compiler.front.translate import Translation, definition, translate
 from outplay.compiler.ir import (
     Block,
     Cell,
@@ -28,7 +27,7 @@ from outplay.compiler.ir import (
     whole_words,
 )
 from outplay.compiler.layout import is_moving, lay_out, size_cells
-from outplay.compiler.layouts import choices
+from outplay.compiler.layouts import improved
 from outplay.compiler.lookups import How, Lookups
 from outplay.compiler.planning import Plan
 from outplay.compiler.program import (
@@ -100,13 +99,13 @@ def lower(
         sites=sites,
         lines=lines,
         refusals=list(refusals),
-        limits=[*caps, room, int(context.order.is_exact), wanted.caution],
+        limits=[*caps, room, int(context.order.is_exact), wanted.caution, wanted.growth],
         best_result=best_result,
         result_tables=[[cell.offset, cell.size, cell.low < 0] for cell in tables],
         best_worth=0 if context.real else reach_of(functions.get("worth", []), False)[0],
         is_real=context.real,
         shuffles=context.shuffles,
-        plainness=wanted.caution if context.layouts.domains else Caution.PLAIN,
+        plainness=wanted.caution if context.layouts.has_choices else Caution.PLAIN,
         assembly=text,
     )
 
@@ -137,10 +136,9 @@ def _analysed(
     wanted = _wanted(earlier, limits)
     outgrown = earlier.blueprint.spans if earlier and not limits else {}
     first = _ranged(translate(game, loose, bool(wanted.tables)), wanted, outgrown)
-    if wanted.caution < Caution.NO_GUESSES and not wanted.tables:
-        for layouts in choices(first[0], wanted.caution == Caution.GENEROUS):
-            with contextlib.suppress(Unplanned, Refusal):
-                return _ranged(translate_again(first[0], layouts), wanted, outgrown)
+    with contextlib.suppress(Refusal):
+        if better := improved(first[0], wanted):
+            return _ranged(better, wanted, outgrown)
     return first
 
 

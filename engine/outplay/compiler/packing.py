@@ -293,6 +293,11 @@ class Packing:
                 number = items
             count = length if pool.length is None else pool.length
             return range(number, number + count * step, step) if step else [number] * count
+        if pool.lengths and pool.length is not None:
+            if length > pool.length:
+                raise Misfit
+            self.put(pool.lengths, [number], [length])
+            return range(number * pool.length, number * pool.length + length)
         if pool.starts is None:
             return range(number * (pool.length or 0), (number + 1) * (pool.length or 0))
         if not pool.is_loose:
@@ -404,7 +409,8 @@ class Reader:
             return iter(range(self.get(pool.starts, address), self.get(pool.starts, address + 1)))
         length = pool.length
         if not pool.struct:
-            return iter(range(address * (length or 0), (address + 1) * (length or 0)))
+            count = self.get(pool.lengths, address) if pool.lengths else length or 0
+            return iter(range(first := address * (length or 0), first + count))
         if length is None:
             length, _, address = (self.get(cell, address) for cell in pool.header)
         return (address + place * pool.struct.size for place in range(length))

@@ -16,7 +16,7 @@ from outplay.compiler.front.kinds.arrays import Array
 from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.literals import NONE, Opaque
 from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.kinds.objects import Game, Known
+from outplay.compiler.front.kinds.objects import Game, Inline, Known
 from outplay.compiler.front.kinds.sequences import Range, Tuple
 from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.pools import Field, Pool
@@ -105,7 +105,7 @@ class Plan:
         context, count, length = self.context, len(pool.residents), pool.length
         length = None if length is None or not pool.is_vector else max(length, 0)
         is_ragged, is_loose = pool.is_vector and length is None, pool.is_loose and not pool.is_open
-        starts, header = None, []
+        starts, lengths, header = None, None, []
         if pool.is_open:
             self.structs.append(pool.struct)
             pool.struct.in_state = pool in self._in_state
@@ -120,13 +120,19 @@ class Plan:
                     HEAP_BYTES,
                 )
             self.cells += header
+        elif pool.is_bounded:
+            length, lengths = memory.room_in(context, pool), pool.header[0]
+            lengths.home, lengths.count = self._home(pool, pool.fields[ITEMS]), count
+            lengths.low, lengths.high, count = 0, length, count * length
+            self.cells.append(lengths)
+            self.blanks.update(pool.fields[ITEMS].cells)
         elif pool.is_vector:
-            lengths = [len(memory.held_by(context, pool, one, ITEMS)) for one in pool.residents]
-            count = sum(lengths)
+            counts = [len(memory.held_by(context, pool, one, ITEMS)) for one in pool.residents]
+            count = sum(counts)
             if is_ragged and not pool.is_open:
                 self.cells.append(starts := pool.starts)
                 starts.home = Home.PARAMETER if is_loose else Home.CONSTANT
-                starts.data, starts.count = [0, *itertools.accumulate(lengths)], len(lengths) + 1
+                starts.data, starts.count = [0, *itertools.accumulate(counts)], len(counts) + 1
         flags = (
             pool.is_open,
             is_loose,
@@ -137,6 +143,7 @@ class Plan:
         unhidden = sorted(pool.unhidden - pool.fields.keys())
         sizes = len(pool.residents), length
         form = PoolForm(pool.name, pool.kind, *flags, *sizes, record, starts, header, unhidden)
+        form.lengths = lengths
         for key, field in pool.fields.items():
             if field.template or key == ITEMS:
                 form.fields[key] = self._field(
@@ -155,7 +162,8 @@ class Plan:
         if pool.is_open:
             return Home.HEAP
         if field.is_stored or memory.is_moving(field):
-            return Home.STATE
+            is_twin = not self.context.twins.keys().isdisjoint(pool.places)
+            return Home.SCRATCH if is_twin else Home.STATE
         return Home.PARAMETER if memory.is_loose(self.context, field) else Home.CONSTANT
 
     def _field(self, field: Field, home: Home, count: int, is_kept: bool = False) -> Form | None:
@@ -197,6 +205,8 @@ class Plan:
             return forms.Size(template.raw, name)
         if isinstance(template, Tuple | Range):
             return forms.Parts(template.sole_type, inner(template.parts()))
+        if isinstance(template, Inline):
+            return forms.Inlined(template.sole_type, [*template.names], inner(template.parts()))
         if isinstance(template, Array):
             elements, offset, is_writeable, *sizes = inner(template.parts())
             sizes.insert(0, offset)

@@ -50,6 +50,7 @@ class Capacity(NamedTuple):
     room: int  # bytes
     tables: int = 0  # 1 if sets keep the tables that CPython's would
     caution: int = Caution.NONE
+    growth: int = Caution.NONE  # the same, for the room of bounded lists alone
 
 
 @dataclass(eq=False, repr=False)

@@ -51,7 +51,7 @@ class _Source:
         pool, name = self._pools[form.pool], f"v{len(self.tests)}"
         if form.kind is not list or form.cell.home is not Home.CONSTANT or not pool.is_changed:
             return False
-        if pool.is_open or pool.is_loose or pool.starts is not None or pool.length is None:
+        if pool.is_open or pool.is_loose or pool.starts or pool.lengths or pool.length is None:
             return False
         if (form.pool, number := form.cell.data[place]) in self.lists:
             return False

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from outplay.compiler import graph
-from outplay.compiler.front import memory
+from outplay.compiler.front import in_place, memory
 from outplay.compiler.front.bytecode import routine
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.literals import NONE
@@ -43,7 +43,7 @@ def translate_unit(
 ) -> None:
     outer, context.unit = context.unit, unit
     unit.is_outdated, unit.is_running = False, True
-    unit.callees, unit.anchors = [], []
+    unit.callees, unit.anchors, unit.overwritings, unit.shared, unit.calls = [], [], [], [], []
     m = make(context, where)
     m.run()
     unit.blocks, unit.where = graph.in_order(m.entry), where
@@ -98,6 +98,8 @@ def call_outlined(m: Machine, frame: Frame) -> Value:
     for field, arg in zip(callee.arguments, args, strict=True):
         memory.store(m, field, [0], arg)
     m.unit.callees.append(callee.unit)
+    if m.context.layouts.in_place:
+        m.unit.calls.append((callee.unit, in_place.held_pools(m)))
     m.emit(Op.CALL, site=m.site(Fault.NEEDS_PYTHON, _TOO_DEEP), about=callee.unit.name)
     result = memory.load(m, callee.result, [0])
     if any(isinstance(option, Raised) for option in options_of(result)):

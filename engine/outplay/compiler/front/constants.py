@@ -20,12 +20,21 @@ from outplay.compiler.descriptions import (
 from outplay.compiler.domains import VACANT
 from outplay.compiler.floats import bits_of
 from outplay.compiler.front import memory
+from outplay.compiler.front.facts import Unplanned
 from outplay.compiler.front.kinds.arrays import Array, laid_out
 from outplay.compiler.front.kinds.floats import real
 from outplay.compiler.front.kinds.functions import Function, Method
 from outplay.compiler.front.kinds.literals import NONE, Opaque
 from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.kinds.objects import Class, Game, Instance, Known, Module, Record
+from outplay.compiler.front.kinds.objects import (
+    Class,
+    Game,
+    Inline,
+    Instance,
+    Known,
+    Module,
+    Record,
+)
 from outplay.compiler.front.kinds.sequences import Constant, Range, Slice, Tuple, Vector
 from outplay.compiler.front.kinds.texts import text, wrap_member
 from outplay.compiler.front.library import stand_in
@@ -38,7 +47,7 @@ from outplay.compiler.front.values import NULL, Marker, Value
 from outplay.compiler.ir import Op, Refusal
 from outplay.compiler.lookups import How, Loose
 from outplay.game.codecs.base import CODECS, is_built_in, name_of
-from outplay.game.states import MISSING
+from outplay.game.states import MISSING, attributes
 
 SHORT_TUPLE, MOST_LEAVES = 8, 16  # of one that is kept item by item
 ABSENT, PAUSE = Marker("absent"), Marker("pause")
@@ -174,6 +183,10 @@ def _sketch(m: Machine, value: Any, site: Hashable, name: str, long: set[type]) 
         storage = Vector(_settle_in(m, value, site, name), Number(0))
         shape = [m.hidden(0) for _ in value.shape] if m.context.is_loose(name) else value.shape
         return laid_out(m, value.dtype, storage, shape, axes_of(value))
+    if kind in m.context.layouts.inline:
+        own = sorted(attributes(value).items())
+        held = (_sketch(m, item, (site, n), f"{name}.{n}", set()) for n, item in own)
+        return Inline((*dict(own),), (*held,), _admitted(m, value))
     is_list = contents.built_in_base(kind) is list and not getattr(value, "__dict__", None)
     if is_tuple(value) or is_list or contents.is_record(kind):
         is_unwatched = m.context.lookups.knows(value) and type(_object(m, value)) is Known
@@ -215,7 +228,10 @@ _PLAIN = frozenset({int, bool, float, types.NoneType, tuple})
 
 def _rehouse(m: Machine, template: Value, value: Any, sketch: Value) -> None:
     """A short tuple becomes a resident after all, where the template has its class in memory."""
-    if isinstance(sketch, Tuple):
+    if isinstance(sketch, Inline) and (inline := _option_for(template, value)):
+        for parts in zip(inline.parts(), _parts_of(value), sketch.values, strict=True):
+            _rehouse(m, *parts)
+    elif isinstance(sketch, Tuple):
         option = _option_for(template, value)
         if isinstance(option, Stored):
             option.pool.find().add_resident(value)
@@ -224,12 +240,20 @@ def _rehouse(m: Machine, template: Value, value: Any, sketch: Value) -> None:
                 _rehouse(m, *parts)
 
 
+def _parts_of(value: Any) -> Any:
+    """Of a short tuple, or of an inline object."""
+    return value if isinstance(value, tuple) else [v for _, v in sorted(attributes(value).items())]
+
+
 def _option_for(template: Value, value: Any) -> Value | None:
     """The option that stands for a tuple, an array or an object."""
     kinds = {contents.kind_of(value)}
     for option in options_of(template):
         if isinstance(option, Array):
             if {option.dtype} == kinds and len(option.shape) == value.ndim:
+                return option
+        elif isinstance(option, Inline):
+            if option.types == kinds and [*option.names] == sorted(attributes(value)):
                 return option
         elif (
             isinstance(option, Stored | Tuple)
@@ -245,8 +269,8 @@ def references(template: Value, value: Any) -> Iterator[tuple[Pool, Any]]:
     option = _option_for(template, value)
     if isinstance(option := option.storage if isinstance(option, Array) else option, Stored):
         yield option.pool.find(), value
-    elif isinstance(option, Tuple):
-        for part, item in zip(option.items, value, strict=True):
+    elif isinstance(option, Tuple | Inline):
+        for part, item in zip(option.parts(), _parts_of(value), strict=True):
             yield from references(part, item)
 
 
@@ -257,9 +281,9 @@ def _resident_value(m: Machine, template: Value, value: Any) -> Value:
     if value is VACANT:
         return filled(template, itertools.repeat(0))
     option = _option_for(template, value)
-    if isinstance(option, Tuple):
-        parts = (_resident_value(m, *pair) for pair in zip(option.items, value, strict=True))
-        return Tuple(tuple(parts), option.types)
+    if isinstance(option, Tuple | Inline):
+        pairs = zip(option.parts(), _parts_of(value), strict=True)
+        return option.with_parts(iter([_resident_value(m, *pair) for pair in pairs]))
     if isinstance(option, Array):
         storage: Any = _resident_value(m, option.storage, value)
         return laid_out(m, option.dtype, storage, value.shape, axes_of(value))
@@ -274,9 +298,16 @@ def _resident_value(m: Machine, template: Value, value: Any) -> Value:
 memory.Residents.adopt, memory.Residents.value = staticmethod(_adopt), staticmethod(_resident_value)
 
 
+def as_resident(m: Machine, value: Any, name: str) -> Stored:
+    pool = memory.used(m, _settle_in(m, value, id(value), name))
+    return stored_class(pool)(pool, Number(pool.places[id(value)]))
+
+
 def in_memory(m: Machine, constant: Any, like: Value | None) -> Stored:
     """A constant list, tuple, array or object, as a resident."""
     context = m.context
+    if type(constant) in context.layouts.inline:
+        raise Unplanned(type(constant))
     pool = _settle_in(m, constant, id(constant), "")
     if like:
         for option in options_of(like):

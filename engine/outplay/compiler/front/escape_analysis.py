@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from outplay.compiler import contents
@@ -15,8 +15,7 @@ from outplay.compiler.front.kinds.objects import Game
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Field, Pool
 from outplay.compiler.front.spilling import require_plain_copying
-from outplay.compiler.front.templates import pools_in
-from outplay.compiler.front.values import Value
+from outplay.compiler.front.templates import parts_of, pools_in
 from outplay.compiler.ir import Refusal
 from outplay.game.states import is_array
 
@@ -44,13 +43,6 @@ def is_changed(pool: Pool) -> bool:
 
 def is_value(pool: Pool) -> bool:
     return not is_changed(pool) and not any(one.is_compared for one in reached_from([pool]))
-
-
-def parts_of(template: Value | None) -> Iterator[Value]:
-    if template:
-        yield template
-        for part in template.parts():
-            yield from parts_of(part)
 
 
 def walk(
@@ -167,6 +159,7 @@ def _open_pools(context: Context) -> None:
         p for p in pools if not p.is_open and (len(p.residents) == 1 or p.is_loose) and is_value(p)
     ]
     start = [(context.root, context.game), *((p, one) for p in singles for one in p.residents)]
+    start += [(pool, one) for pool in pools for one in pool.residents if id(one) in context.tops]
     placed = walk(context, start, anchors).keys() | shared_residents(context).keys()
     for pool in pools:
         unplaced = [one for one in pool.residents if (pool, id(one)) not in placed]

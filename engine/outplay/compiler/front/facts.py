@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import enum
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field, replace
 from time import process_time
 from typing import Any, TypeVar
 
@@ -46,7 +46,10 @@ class Restart(Exception):
 
 
 class Unplanned(Exception):
-    """The rules do something that the chosen `Layouts` cannot."""
+    """The rules do something that the chosen `Layouts` cannot.
+
+    Its arguments are what has to be given up, if that is known: classes, ids and sites.
+    """
 
 
 class OverBudget(Exception):
@@ -111,18 +114,38 @@ class Survey:
 
 @dataclass
 class Layouts:
-    """Which sets and dicts are dense. Each has the name of the field of its words."""
+    """What `compiler.layouts` has chosen. Objects that exist now are known by their ids."""
 
+    # Each dense set or dict has the name of the field of its words.
     domains: dict[str, Domain] = field(default_factory=dict)
     sites: dict[Hashable, str] = field(default_factory=dict)  # for those that the rules make
-    residents: dict[int, str] = field(default_factory=dict)  # by id, for those that exist now
+    residents: dict[int, str] = field(default_factory=dict)
+    inline: frozenset[type] = frozenset()
+    in_place: set[int] = field(default_factory=set)
+    bounded: set[int] = field(default_factory=set)
+    changed: set[int] = field(default_factory=set)  # those that a copy cannot share
+    growth: int = 0  # how often a search has outgrown a bounded list
+    given_up: frozenset[object] = frozenset()
+
+    @property
+    def has_choices(self) -> bool:
+        return bool(self.domains or self.inline or self.in_place)
+
+    def without(self, given_up: Collection[object]) -> Layouts:
+        """A copy, which a translation may add its twins to."""
+        names = "inline", "in_place", "bounded"
+        kept: Any = {name: getattr(self, name).difference(given_up) for name in names}
+        kept |= {"changed": {*self.changed}, "residents": {**self.residents}}
+        return replace(self, **kept, given_up=frozenset(given_up))
 
 
 class Context:
     def __init__(self, game: Any, loose: frozenset[str], modes: Modes, layouts: Layouts) -> None:
         """`loose` names what differs between games, and so is not to be compiled in."""
         self.game, self.loose, self.modes = game, loose, modes
-        self.layouts, self.survey = layouts, Survey()
+        self.layouts, self.survey = layouts.without(layouts.given_up), Survey()
+        self.twins: dict[int, tuple[Any, object]] = {}  # by id, with its site. See `in_place`.
+        self.tops: dict[int, Any] = {}  # those of them that no other holds
         self.lookups = Lookups(game, loose)
         self.due = process_time() + BUDGET_SECONDS
         self.unit = Unit("", None)

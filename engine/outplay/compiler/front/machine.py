@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any, NamedTuple, NoReturn, TypeAlias
@@ -116,6 +116,10 @@ class Machine:
         """The result of a function that is not inlined."""
         raise NotImplementedError
 
+    def overwrite(self, holder: Any, key: str, index: Int, value: Value) -> bool:
+        """Whether a field's object lies in place. If so, it now has the value's contents."""
+        raise NotImplementedError
+
     def role(self) -> Any:
         """Which use of a container is being translated."""
         raise NotImplementedError
@@ -156,6 +160,19 @@ class Machine:
         for number in numbers:
             start = self.emit(op, start, number)
         return start
+
+    def counted(self, count: Int) -> Iterator[Int]:
+        """Gives the place in a loop, once. The path must not split again in this operation."""
+        head, body, after = Block(), Block(), Block()
+        head.params.append(counter := Var(Op.PARAM, [], self.where))
+        self.block.close(End.JUMP, [0], head)
+        self.block = head
+        head.close(End.BRANCH, [self.emit(Op.LT, counter, count)], body, after)
+        self.block = body
+        after.close(End.FAIL, [], site=self.site())  # in case the path ends in the loop
+        yield (place := self.emit(Op.BELOW, counter, count))
+        self.block.close(End.JUMP, [self.emit(Op.ADD, place, 1)], head)
+        self.block = after
 
     # Stopping
 

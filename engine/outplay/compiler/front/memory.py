@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from outplay.compiler.contents import ITEMS
+from outplay.compiler.domains import TOO_LONG
 from outplay.compiler.forms import items_of
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.machine import Machine
@@ -20,6 +21,8 @@ from outplay.compiler.lookups import How
 from outplay.game.states import MISSING, own_value
 
 _SHARED = "this changes something that all games share; make it in __init__, on self"
+HUGE = "this makes a list or an array that is too long"
+ROOM, MOST_BOUNDED = 32, 1024  # items, in all the bounded lists of a pool
 
 
 class Residents:
@@ -83,6 +86,20 @@ def address_of(m: Machine, target: Stored) -> Int:
     return m.hidden(raw) if isinstance(raw, int) and is_stale else raw
 
 
+def room_in(context: Context, pool: Pool) -> int:
+    """For the items of each bounded list. It is a guess, which is checked as the list grows."""
+    longest = max(map(len, pool.residents), default=0)
+    room = max(longest + longest // 3, ROOM // max(len(pool.residents), 1), 1)
+    return (room + -room % 8) << 2 * context.layouts.growth
+
+
+def may_be_bounded(m: Machine, pool: Pool) -> bool:
+    pool = used(m, pool)
+    if pool.is_open or not pool.residents or not m.context.layouts.bounded >= pool.places.keys():
+        return False
+    return len(pool.residents) * room_in(m.context, pool) <= MOST_BOUNDED
+
+
 def length_of(m: Machine, vector: Stored) -> Int:
     pool, address = used(m, vector.pool), address_of(m, vector)
     if pool.length is not None:
@@ -90,6 +107,9 @@ def length_of(m: Machine, vector: Stored) -> Int:
     effects(m).read.add(pool.fields[ITEMS])
     if pool.is_open:
         return m.emit(Op.LOAD, 0, address, cell=pool.header[0])
+    if pool.is_bounded:
+        length = m.emit(Op.LOAD, address, cell=pool.header[0])
+        return m.emit(Op.BELOW, length, room_in(m.context, pool) + 1)
     if isinstance(address, int) and not pool.is_loose:
         return len(held_by(m.context, pool, pool.residents[address], ITEMS))
     end, start = (m.emit(Op.LOAD, m.emit(Op.ADD, address, n), cell=pool.starts) for n in (1, 0))
@@ -104,6 +124,9 @@ def place_in(m: Machine, pool: Pool, address: Int, index: Int) -> list[Int]:
         return [index, address]
     if not pool.is_vector:
         return [address]
+    if pool.is_bounded:
+        room = room_in(m.context, pool)
+        return [m.emit(Op.ADD, m.emit(Op.MUL, address, room), m.emit(Op.BELOW, index, room))]
     if pool.length is None:
         return [m.emit(Op.ADD, m.emit(Op.LOAD, address, cell=pool.starts), index)]
     return [m.emit(Op.ADD, m.emit(Op.MUL, address, pool.length), index)]
@@ -116,15 +139,17 @@ def load(m: Machine, field: Field, place: list[Int]) -> Value:
     return filled(field.template, iter([m.emit(Op.LOAD, *place, cell=c) for c in field.cells]))
 
 
-def store(m: Machine, field: Field, place: list[Int], value: Value, op: Op = Op.STORE) -> None:
-    """The field must already have room for the value."""
+def store(
+    m: Machine, field: Field, place: list[Int], value: Value, op: Op = Op.STORE, only_if: Int = 1
+) -> None:
+    """The field must already have room for the value. Unless `only_if` holds, it gets zeros."""
     m.context.use(field)
     if field.template is None or (field.pool and field.pool.merged_into):
         m.unit.is_outdated = True
         return
     cells = field.cells
     for cell, leaf in zip(cells, leaves_as(m, value, field.template), strict=True):
-        m.emit(op, place[0], leaf, *place[1:], cell=cell)
+        m.emit(op, place[0], m.emit(Op.SELECT, only_if, leaf, 0), *place[1:], cell=cell)
 
 
 def write_free(m: Machine, field: Field, index: Int, value: Value) -> None:
@@ -182,9 +207,18 @@ def _will_store(m: Machine, holder: Stored, field: Field) -> None:
 
 
 def write(m: Machine, holder: Stored, key: str, index: Int, value: Value) -> None:
+    if not m.overwrite(holder, key, index, value):
+        replace(m, holder, key, index, value)
+
+
+def replace(
+    m: Machine, holder: Stored, key: str, index: Int, value: Value, only_if: Int = 1
+) -> None:
+    """Has the field hold this very value, whatever it held."""
     widen(m, field := refreshed(m, holder.pool, key), value := m.spill(value, field.template))
     _will_store(m, holder, field := refreshed(m, holder.pool, key))
-    store(m, field, place_in(m, used(m, holder.pool), address_of(m, holder), index), value)
+    place = place_in(m, used(m, holder.pool), address_of(m, holder), index)
+    store(m, field, place, value, only_if=only_if)
 
 
 def new_record(m: Machine, pool: Pool) -> Int:
@@ -210,8 +244,7 @@ def new_vector(m: Machine, pool: Pool, count: Int) -> Int:
     (pool := pool.find()).learn("is_open")
     effects(m).made.add(pool)
     pool.note_length(count if isinstance(count, int) else None)
-    reason = "this makes a list or an array that is too long"
-    m.require(m.emit(Op.LT, count, HEAP_BYTES), Fault.NEEDS_PYTHON, reason)
+    m.require(m.emit(Op.LT, count, HEAP_BYTES), Fault.NEEDS_PYTHON, HUGE)
     count = m.emit(Op.BELOW, count, HEAP_BYTES)
     if used(m, pool).length is not None:
         return m.emit(Op.ALLOCATE, count, about=pool.struct)
@@ -232,7 +265,7 @@ class _WORDS:
 def fill_item(m: Machine, vector: Stored, index: Int, value: Value) -> None:
     widen(m, field := refreshed(m, vector.pool, ITEMS), value := m.spill(value, field.template))
     field, pool = refreshed(m, vector.pool, ITEMS), used(m, vector.pool)
-    store(m, field, place_in(m, pool, vector.address.raw, index), value, Op.FILL)
+    store(m, field, place_in(m, pool, address_of(m, vector), index), value, Op.FILL)
 
 
 def new_slots(m: Machine, pool: Pool, count: int) -> Int:
@@ -247,7 +280,7 @@ def new_slots(m: Machine, pool: Pool, count: int) -> Int:
 
 
 def blank_item(m: Machine, vector: Stored, index: Int) -> None:
-    """Empties a dense dict's slot."""
+    """Empties a slot of a dense dict, or of a bounded list."""
     m.context.use(field := refreshed(m, vector.pool, ITEMS))
     _will_store(m, vector, field)
     first, *rest = place_in(m, used(m, vector.pool), address_of(m, vector), index)
@@ -255,26 +288,77 @@ def blank_item(m: Machine, vector: Stored, index: Int) -> None:
         m.emit(Op.STORE, first, 0, *rest, cell=cell)
 
 
-def resize(m: Machine, vector: Stored, by: Int, grows: bool) -> Int:
-    """Changes a list's length, and gives the old one."""
-    (pool := vector.pool.find()).learn("is_open")
+def _will_resize(m: Machine, vector: Stored) -> Pool:
+    pool = vector.pool.find()
+    if not may_be_bounded(m, pool):
+        pool.learn("is_open")
     pool.learn("is_resized")
     pool.note_length(None)
-    will_change(m, vector)
-    address, (length, room, _) = vector.address.raw, used(m, pool).header
-    old = m.emit(Op.LOAD, 0, address, cell=length)
+    if pool.is_open:
+        will_change(m, vector)
+    else:
+        _will_store(m, vector, refreshed(m, pool, ITEMS))
+    return used(m, pool)
+
+
+def _store_length(m: Machine, vector: Stored, length: Int, about: str | None) -> None:
+    """Of a bounded list."""
+    pool = vector.pool.find()
+    room = room_in(m.context, pool)
+    m.require(m.emit(Op.LE, length, room), Fault.NO_ROOM, TOO_LONG)
+    length = m.emit(Op.BELOW, length, room + 1)
+    m.emit(Op.STORE, address_of(m, vector), length, cell=pool.header[0], about=about)
+
+
+def resize(m: Machine, vector: Stored, by: Int, grows: bool) -> Int:
+    """Changes a list's length, and gives the old one. See `clear_end` for one that shrinks."""
+    pool = _will_resize(m, vector)
+    if not grows:
+        pool.learn("is_shortened", matters=False)
+    address, (length, room, _) = vector.address.raw, pool.header
+    old = length_of(m, vector) if pool.is_bounded else m.emit(Op.LOAD, 0, address, cell=length)
     new = m.emit(Op.ADD if grows else Op.SUB, old, by)
+    if pool.is_bounded:
+        _store_length(m, vector, new, "length")
+        return old
     if grows:
         m.emit(Op.RESERVE, address, new, m.emit(Op.LOAD, 0, address, cell=room), about=pool.struct)
     m.emit(Op.STORE, 0, m.emit(Op.BELOW, new, HEAP_BYTES), address, cell=length, about="length")
     return old
 
 
-def slide(m: Machine, vector: Stored, to: Int, source: Int, count: Int) -> None:
+def set_length(m: Machine, vector: Stored, length: Int) -> None:
+    """Of a list that may be bounded. All its items are about to be written."""
+    _will_resize(m, vector)
+    lost = m.emit(Op.SUB, length_of(m, vector), length)
+    _store_length(m, vector, length, None)
+    clear_end(m, vector, lost)
+
+
+def clear_end(m: Machine, vector: Stored, count: Int) -> None:
+    """What a bounded list has just lost becomes zeros, so that equal lists lie alike."""
+    if used(m, vector.pool).is_bounded:
+        end = length_of(m, vector)
+        for place in [0] if count == 1 else m.counted(count):
+            blank_item(m, vector, m.emit(Op.ADD, end, place))
+
+
+def slide(m: Machine, vector: Stored, to: Int, source: Int, count: Int, grows: bool) -> None:
     """Moves items within a list that has just been resized."""
     pool = used(m, vector.pool)
-    items = m.emit(Op.LOAD, 0, vector.address.raw, cell=pool.header[2])
-    m.emit(Op.SLIDE, to, source, count, items, about=pool.struct)
+    if pool.is_open:
+        items = m.emit(Op.LOAD, 0, vector.address.raw, cell=pool.header[2])
+        m.emit(Op.SLIDE, to, source, count, items, about=pool.struct)
+        return
+    m.context.use(field := pool.fields[ITEMS])
+    for step in m.counted(count):
+        offset = m.emit(Op.SUB, m.emit(Op.SUB, count, 1), step) if grows else step
+        old, new = (
+            place_in(m, pool, address_of(m, vector), m.emit(Op.ADD, start, offset))[0]
+            for start in (source, to)
+        )
+        for cell in field.cells:
+            m.emit(Op.STORE, new, m.emit(Op.LOAD, old, cell=cell), cell=cell)
 
 
 # Effects, by which `escape_analysis` judges each `functools.cache`

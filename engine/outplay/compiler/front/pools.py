@@ -27,6 +27,10 @@ class Unit:
     blocks: list[Block] = field(default_factory=list)
     callees: list[Unit] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)  # that its code refers to
+    # For `in_place`: its overwritings, and the pools that each copy shares or each call holds.
+    overwritings: list[Any] = field(default_factory=list)
+    shared: list[tuple[Pool, object]] = field(default_factory=list)
+    calls: list[tuple[Unit, set[Pool]]] = field(default_factory=list)
     catching: bool = False  # its caller may catch what it raises
     lists_moves: bool = False
     gives_values: bool = False
@@ -70,7 +74,7 @@ class Pool(Fact):
         self.residents: list[Any] = []  # those that exist before the search
         self.places: dict[int, int] = {}
         self.length: int | None = UNSEEN
-        self.is_open = self.is_resized = self.is_loose = False
+        self.is_open = self.is_resized = self.is_shortened = self.is_loose = False
         self.has_shared = False  # some resident is a constant, and not the game's own
         self.is_compared = self.is_copied = self.is_shuffled = False
         self.unhidden: set[str] = set()  # members of the class that no object has hidden so far
@@ -116,6 +120,11 @@ class Pool(Fact):
             if not self.is_open:
                 self.change()
         return self.places[id(value)]
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether its lists change their length, and lie in the state for all that."""
+        return self.is_resized and not self.is_open
 
     def changeable(self) -> Iterator[Field]:
         return (one for one in self.fields.values() if one.is_stored)

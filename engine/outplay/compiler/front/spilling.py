@@ -7,17 +7,26 @@ from dataclasses import replace
 from typing import Any
 
 from outplay.compiler import contents
-from outplay.compiler.front import constants, memory
+from outplay.compiler.front import constants, in_place, memory
 from outplay.compiler.front.kinds.arrays import Array
 from outplay.compiler.front.kinds.functions import Method
 from outplay.compiler.front.kinds.iterators import RUNNING, Cursor, Iterator, StoredIterator
 from outplay.compiler.front.kinds.lists import Items, List, new_list
 from outplay.compiler.front.kinds.literals import Opaque
 from outplay.compiler.front.kinds.numbers import Number
-from outplay.compiler.front.kinds.objects import Game, Instance, Known, Object, Record, new_object
+from outplay.compiler.front.kinds.objects import (
+    Game,
+    Inline,
+    Instance,
+    Known,
+    Object,
+    Record,
+    new_object,
+)
 from outplay.compiler.front.kinds.sequences import Constant, Tuple, Vector, moved, pool_for
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine, Paused
+from outplay.compiler.front.pools import Pool
 from outplay.compiler.front.prelude import arrays, primitives, special
 from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import leaves_of, options_of
@@ -107,6 +116,7 @@ class _DeepCopy:
         self.m, self.shares = m, shares
         self.made: dict[object, Value] = {}
         self.views: dict[int, Array] = {}  # by the id of their storage
+        self.in_place: set[Pool] = set()
         self.has_begun = False
 
     def of(self, value: Value) -> Value:
@@ -129,7 +139,7 @@ class _DeepCopy:
             if self.views.setdefault(id(value.storage), value) is not value and not self.shares:
                 raise Refusal("deepcopy() of two views of one array is not compiled; copy each")
             return replace(value, storage=self.of(value.storage))  # type: ignore[arg-type]
-        is_container = isinstance(value, Tuple) or type(value) is Either
+        is_container = isinstance(value, Tuple | Inline) or type(value) is Either
         return (
             value.with_parts(map(self._option if type(value) is Either else self.of, value.parts()))
             if is_container
@@ -161,6 +171,8 @@ class _DeepCopy:
 
     def _stored(self, value: Stored) -> Value:
         m = self.m
+        if (made := in_place.deep_copy(m, value, self.in_place)) is not None:
+            return made
         value.pool.find().learn("is_copied", matters=False)
         if not (pool := memory.used(m, value.pool)).is_open:  # nothing tells it from a copy
             return value
@@ -189,7 +201,7 @@ def _shallow_copy(m: Machine, value: Value, /) -> Answer:
         return Call(arrays.array, (value,))
     if isinstance(value, List | Vector | Constant) and value.base is list:
         return Call(list, (value,)) if value.types == {list} else Call(special.copy_list, (value,))
-    if not isinstance(value, Game | Object | Record | Instance):
+    if not isinstance(value, Game | Object | Record | Instance | Inline):
         return _DeepCopy(m).of(value) if isinstance(value, Opaque | Iterator | Known) else value
     kind = value.sole_type
     if contents.built_in_base(kind) is not object and hasattr(kind, "copy"):
@@ -204,6 +216,8 @@ def fields_of(m: Machine, value: Value) -> dict[str, Value]:
     """All of an object's own attributes. Of the game's, only those that are not constants."""
     if isinstance(value, Game):
         return _game_fields(m, value)
+    if isinstance(value, Inline):
+        return value.as_dict()
     if isinstance(value, Object):
         held: Any = m.heap[value.address]
         return held.as_dict()  # type: ignore[no-any-return]
@@ -217,7 +231,7 @@ def fields_of(m: Machine, value: Value) -> dict[str, Value]:
 
 @native(primitives.attributes_of)
 def _attributes_of(m: Machine, value: Value) -> Value:
-    if not isinstance(value, Game | Object | Record | Instance):
+    if not isinstance(value, Game | Object | Record | Instance | Inline):
         raise value.refusal("is asked for its attributes")
     if value.types == {type(m.context.game)}:
         for name in states.attributes(m.context.game):

@@ -23,6 +23,7 @@ MOST_LENGTHS, MOST_LEAVES, DEEPEST = 3, 48, 5  # of a template's tuples, before 
 _FLAGS = [
     "is_open",
     "is_resized",
+    "is_shortened",
     "has_shared",
     "is_compared",
     "is_copied",
@@ -40,6 +41,13 @@ def leaves_of(value: Value) -> list[Any]:
     if isinstance(value, Leaf):
         return [value]
     return [leaf for part in value.parts() for leaf in leaves_of(part)]
+
+
+def parts_of(template: Value | None) -> Iterator[Value]:
+    if template:
+        yield template
+        for part in template.parts():
+            yield from parts_of(part)
 
 
 def pools_in(template: Value | None) -> Iterator[Pool]:

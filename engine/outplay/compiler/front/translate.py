@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from outplay.compiler import graph, ir
-from outplay.compiler.front import escape_analysis, kinds, memory, prelude, rounding
+from outplay.compiler.front import escape_analysis, in_place, kinds, memory, prelude, rounding
 from outplay.compiler.front.bytecode import routine
 from outplay.compiler.front.calls import translate_unit
 from outplay.compiler.front.facts import (
@@ -160,6 +160,7 @@ def _translate(context: Context) -> Translation:
     except OverBudget:
         reason = f"{context.unit.name.partition('.')[0]}() takes over {BUDGET_SECONDS} s to compile"
         raise Refusal(f"{reason}; split it into smaller functions", context.unit.where) from None
+    in_place.verify(context, _needed(rule_calls))
     may_abandon = context.drops_iterators and not context.modes.drains_moves
     if may_abandon and _writes_state(context, rule_calls[0]):
         context.modes.drains_moves = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from time import process_time
 from typing import Any
 
-from outplay.compiler.front import calls, constants, spilling
+from outplay.compiler.front import calls, constants, in_place, spilling
 from outplay.compiler.front.bytecode import Instr
 from outplay.compiler.front.facts import OverBudget
 from outplay.compiler.front.interpreter.control_flow import ControlFlow
@@ -14,7 +14,7 @@ from outplay.compiler.front.joins import is_at_loop
 from outplay.compiler.front.machine import EndOfPath, Frame, Path, Thrown
 from outplay.compiler.front.order import notes
 from outplay.compiler.front.values import Value
-from outplay.compiler.ir import End, Fault, Refusal, Site, Where
+from outplay.compiler.ir import End, Fault, Int, Refusal, Site, Where
 
 
 class Interpreter(Expressions, ControlFlow):
@@ -29,6 +29,9 @@ class Interpreter(Expressions, ControlFlow):
 
     def call_outlined(self, frame: Frame) -> Value:
         return calls.call_outlined(self, frame)
+
+    def overwrite(self, holder: Any, key: str, index: Int, value: Value) -> bool:
+        return in_place.overwrite(self, holder, key, index, value)
 
     def role(self) -> Any:
         return notes.role_of(self)

@@ -120,6 +120,11 @@ def _masks(m: Machine, place: Int, count: int) -> list[Int]:
     return [m.emit(Op.SELECT, m.emit(Op.EQ, word, n), bit, 0) for n in range(count)]
 
 
+def _bit_at(m: Machine, words: list[Int], place: Int) -> Int:
+    word = selected(m, m.emit(Op.SHR, place, 6), words)
+    return m.emit(Op.AND, m.emit(Op.SHR, word, m.emit(Op.AND, place, WORD - 1)), 1)
+
+
 def _without(m: Machine, word: Int, other: Int) -> Int:
     return m.emit(Op.AND, word, m.emit(Op.XOR, other, (1 << WORD) - 1))
 
@@ -153,8 +158,7 @@ def _count_bits(m: Machine, table: Value) -> Value:
 @native(primitives.find_bit, settles=False)
 def _find_bit(m: Machine, table: Value, key: Value) -> Value:
     inside, place = located(m, domain_of(m, table), key)
-    word = selected(m, m.emit(Op.SHR, place, 6), words_of(m, table))
-    bit = m.emit(Op.AND, m.emit(Op.SHR, word, m.emit(Op.AND, place, WORD - 1)), 1)
+    bit = _bit_at(m, words_of(m, table), place)
     return Number(m.emit(Op.SELECT, m.emit(Op.AND, inside, bit), place, -1))
 
 
@@ -219,6 +223,21 @@ def _key_at(m: Machine, domain: Domain, place: Int) -> Value:
 def _key_at_place(m: Machine, table: Value, place: Number) -> Value:
     domain = domain_of(m, table)
     return _key_at(m, domain, m.emit(Op.BELOW, place.raw, domain.count))
+
+
+@native(primitives.copy_slots)
+def copy_slots(m: Machine, table: Value, source: Any) -> Value:
+    """Into a dict that has its keys already. The two may spell their values in different ways,
+    but an empty slot is zeros in both."""
+    slots: Any = table.attribute(m, "_values")
+    words = words_of(m, table)
+    m.context.use(field := memory.refreshed(m, source.pool, ITEMS))
+    for place in m.counted(domain_of(m, table).count):
+        if field.template:
+            memory.replace(m, slots, ITEMS, place, source.at(m, place), _bit_at(m, words, place))
+        else:
+            memory.blank_item(m, slots, place)
+    return NONE
 
 
 @native(primitives.vacate)

@@ -146,7 +146,7 @@ def _index(hashes: list[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
 
 def new_dict(m: Machine, pairs: list[tuple[Value, Value]]) -> Answer:
     keys = [key.known(m) for key, _ in pairs]
-    is_dense = m.creation_site(dict) in m.context.layouts.sites
+    is_dense = m.frames[-1].is_users and m.creation_site(dict) in m.context.layouts.sites
     if is_dense or any(key is MISSING for key in keys) or len({*keys}) < len(keys):
         return Call(dicts.of_pairs, (Tuple(tuple([Tuple(pair) for pair in pairs])),))
     return of_known_keys(m, pairs)

@@ -236,7 +236,8 @@ def _cut(m: Machine, target: Value, start: Number, count: Number) -> Value:
     end = m.emit(Op.ADD, start.raw, count.raw)
     after = m.emit(Op.SUB, memory.resize(m, vector, count.raw, grows=False), end)
     if m.decide(m.emit(Op.GT, after, 0)):
-        memory.slide(m, vector, start.raw, end, after)
+        memory.slide(m, vector, start.raw, end, after, grows=False)
+    memory.clear_end(m, vector, count.raw)
     return NONE
 
 
@@ -244,7 +245,9 @@ def _cut(m: Machine, target: Value, start: Number, count: Number) -> Value:
 def _shorten(m: Machine, target: Sequence, by: Number) -> Value:
     if isinstance(target, List) and isinstance(by.raw, int):
         return _cut(m, target, Number(m.emit(Op.SUB, target.size(m), by.raw)), by)
-    memory.resize(m, m.spill(target), by.raw, grows=False)  # type: ignore[arg-type]
+    vector: Any = m.spill(target)
+    memory.resize(m, vector, by.raw, grows=False)
+    memory.clear_end(m, vector, by.raw)
     return NONE
 
 
@@ -261,7 +264,7 @@ def _squeeze_in(m: Machine, target: Value, place: Number, item: Value) -> Value:
     vector: Any = m.spill(target)
     item = m.spill(item, vector.pool.find().fields[ITEMS].template)
     after = m.emit(Op.SUB, memory.resize(m, vector, 1, grows=True), place.raw)
-    memory.slide(m, vector, m.emit(Op.ADD, place.raw, 1), place.raw, after)
+    memory.slide(m, vector, m.emit(Op.ADD, place.raw, 1), place.raw, after, grows=True)
     memory.fill_item(m, vector, place.raw, item)
     return NONE
 

@@ -15,18 +15,23 @@ from outplay.compiler import contents
 from outplay.compiler.descriptions import is_data
 from outplay.compiler.forms import Types
 from outplay.compiler.front import memory
+from outplay.compiler.front.facts import Unplanned
+from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.lists import new_list
+from outplay.compiler.front.kinds.literals import Opaque
 from outplay.compiler.front.kinds.numbers import Number, boolean, member_of
-from outplay.compiler.front.kinds.sequences import Tuple, Vector, pool_for, same_object
+from outplay.compiler.front.kinds.sequences import Tuple, Vector, is_shortcut, pool_for, same_object
 from outplay.compiler.front.library import stand_in
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Fact
 from outplay.compiler.front.prelude import special
 from outplay.compiler.front.shapes import Either, Stored
+from outplay.compiler.front.templates import parts_of
 from outplay.compiler.front.values import (
     NULL,
     Answer,
     Call,
+    Composite,
     Moved,
     Operator,
     Parts,
@@ -52,7 +57,16 @@ class AnyObject(Value):
         return 1
 
     def is_identical(self, m: Machine, other: Value) -> Int:
-        return 0 if isinstance(other, Game) else same_object(m, self, other)
+        sides = [side.settled(m) if isinstance(side, Ref) else side for side in (self, other)]
+        if not any(isinstance(side, Inline) for side in sides):
+            return 0 if isinstance(other, Game) else same_object(m, self, other)
+        # Where `is` only saves a dataclass from comparing its fields, they are compared.
+        is_saving = is_shortcut(m) or m.frames[-1].owner is special.same
+        parts = (part for side in sides for part in parts_of(side))
+        equals_itself = not any(isinstance(part, Float | Stored | Opaque) for part in parts)
+        if not (is_saving and equals_itself and contents.has_generated_equality(self.sole_type)):
+            raise Unplanned(self.sole_type)
+        return 0
 
     def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
         if operator.op in (Op.EQ, Op.NE) and right.family == "object":
@@ -117,6 +131,10 @@ class Object(Ref, AnyObject):
 
     def spilt(self, m: Machine, like: Value | None) -> Value:
         held: Any = m.heap[self.address]
+        if self.sole_type in m.context.layouts.inline:
+            made = m.spill(Inline(held.names, held.values, self.types), like)
+            m.put(self.address, Moved(made))
+            return made
         pool = pool_for(m, held.site, self.types, like)
         for name in held.names:  # before any code relies on which it has
             memory.refreshed(m, pool, name)
@@ -124,6 +142,24 @@ class Object(Ref, AnyObject):
         m.put(self.address, Moved(record))
         memory.fill_record(m, record, held.as_dict())
         return record
+
+
+@kind
+class Inline(Composite, AnyObject):
+    """An object that is known by its fields alone, as a short tuple is."""
+
+    names: tuple[str, ...]
+    values: Parts[Value]
+    types: Types
+
+    def as_dict(self) -> dict[str, Value]:
+        return dict(zip(self.names, self.values, strict=True))
+
+    def attribute(self, m: Machine, name: str) -> Answer | None:
+        return present(m, self.as_dict().get(name, NULL))
+
+    def set_attribute(self, m: Machine, name: str, value: Value) -> None:
+        raise Unplanned(self.sole_type)
 
 
 def new_object(m: Machine, made: type, part: object = None, /, **fields: Value) -> Object:

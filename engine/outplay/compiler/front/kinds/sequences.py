@@ -258,7 +258,7 @@ class Vector(Stored, Sequence):
         return same_object(m, self, other) if self.base is list else super().is_identical(m, other)
 
 
-def _is_shortcut(m: Machine) -> bool:
+def is_shortcut(m: Machine) -> bool:
     """Whether `is` only saves a dataclass from comparing its fields."""
     frame = m.frames[-1]
     return frame.routine.code.co_name == "__eq__" and not frame.is_users
@@ -271,7 +271,7 @@ def same_object(m: Machine, one: Value, other: Value) -> Int:
     pools: list[Any] = [m.spill(one), m.spill(other)]
     for side in pools:
         side.pool.find().learn("is_compared", matters=False)
-        if not _is_shortcut(m):
+        if not is_shortcut(m):
             memory.effects(m).compared.add(side.pool)
     if memory.used(m, pools[0].pool) is not memory.used(m, pools[1].pool):
         return 0

@@ -56,6 +56,7 @@ class OrderAnalysis:
         }
         # A list in a position or a move must be in order. A dict need not, if nothing shows it.
         self.held = self.state | {*escape_analysis.reached_from(pools_in(context.moves.template))}
+        self.held |= {pool for pool in escape_analysis.live_pools(context) if pool.is_bounded}
         self.ordered = self.held - self.columns.keys()
         # Where positions are compared, the order of a dict in one counts too.
         self.steady = self.state & self.columns.keys() if context.game.REPEATS else set[Pool]()

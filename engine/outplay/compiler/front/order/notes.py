@@ -12,7 +12,7 @@ from outplay.compiler.front.machine import Frame, Machine
 from outplay.compiler.front.pools import Pool
 from outplay.compiler.front.prelude import dicts, iteration, sequences, sets
 from outplay.compiler.front.shapes import Stored
-from outplay.compiler.front.templates import leaves_of
+from outplay.compiler.front.templates import leaves_of, parts_of
 from outplay.compiler.front.values import NULL, Ref, Value
 from outplay.compiler.ir import Int, Op, Var
 from outplay.game import contract
@@ -165,7 +165,9 @@ def note_call(m: Machine) -> None:
     is_inner = len(m.frames) > 1 and m.frames[-2].owner in _FUNCTIONS
     if _FUNCTIONS.get(frame.owner) in BY_KEY and not is_inner:
         key = frame.variables[1]
-        note(m, Key(), *[leaf.raw for leaf in leaves_of(key) if key.is_plain])
+        # An object with its own `==` may equal one whose leaves differ.
+        has_objects = any(hasattr(part, "as_dict") for part in parts_of(key))
+        note(m, Key(), *[leaf.raw for leaf in leaves_of(key) if key.is_plain and not has_objects])
     elif frame.owner is sequences.sort and frame.variables[1] is NONE:
         items: Any = frame.variables[0]
         items = items.settled(m) if isinstance(items, Ref) else items

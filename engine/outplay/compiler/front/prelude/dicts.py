@@ -6,13 +6,14 @@ from typing import Any
 
 from outplay.compiler.contents import HASH_FACTOR, HASH_MASK
 from outplay.compiler.front.library import stands_for
-from outplay.compiler.front.prelude import bitsets, sequences
+from outplay.compiler.front.prelude import bitsets
 from outplay.compiler.front.prelude.primitives import (
     ABSENT,
     are_alike,
     clear_bit,
     combine,
     constant_place,
+    copy_slots,
     count_bits,
     cut,
     disturb,
@@ -188,9 +189,8 @@ def of_pairs(pairs: Any) -> Any:
 def _copied(source: Any, kind: Any) -> Any:
     table = new(kind)
     if are_alike(table, source):
-        if count_bits(source):  # until then, nothing may be known of its values
-            combine(table, "copy", source, None)
-            table._values = sequences.copy_as(source._values, list)
+        combine(table, "copy", source, None)
+        copy_slots(table, source._values)
     elif is_dense(table) or is_dense(source):
         for key, value in dict.items(source):
             set_item(table, key, value)

@@ -91,6 +91,7 @@ clear_bit = _primitive("clear_bit")  # container, place
 combine = _primitive("combine")  # target, "or", "and", "xor", "sub", "copy" or "clear", one, other
 has_none = _primitive("has_none")  # "and", "xor" or "sub", one, other: whether that is empty
 key_at = _primitive("key_at")  # container, place
+copy_slots = _primitive("copy_slots")  # dict, and the slots of another
 vacate = _primitive("vacate")  # slots, place
 unplanned = _primitive("unplanned")  # no dense container can do this, so none is used
 
