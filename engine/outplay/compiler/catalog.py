@@ -101,17 +101,24 @@ def explain(game: object, reason: str, where: Where | None, others: list[Site]) 
     return "\n".join([f"{type(game).__name__} cannot be compiled: {shown(reason, where)}", *lines])
 
 
-def find(game: Any, outgrown: Container[str] = ()) -> tuple[Entry, Packed]:
+def find(game: Any, outgrown: Container[str] = (), plain: bool = False) -> tuple[Entry, Packed]:
     """The game's program, unless its name is `outgrown`, and its packed state.
 
+    A `plain` one keeps all of the state in Python's own shape, as stable hashes need.
     Raises CompileError if it can have none.
     """
     known = _programs_of(type(game))
     for entry in known.entries:
-        if entry.program.name not in outgrown and (packed := entry.packed(game)):
+        if _serves(entry.program, outgrown, plain) and (packed := entry.packed(game)):
             return entry, packed
     _require_known_python()
-    return with_compiler_lock(lambda: _keep(known, game, _find_slowly(known, game, outgrown)))()
+    return with_compiler_lock(
+        lambda: _keep(known, game, _find_slowly(known, game, outgrown, plain))
+    )()
+
+
+def _serves(program: Program, outgrown: Container[str], plain: bool) -> bool:
+    return program.name not in outgrown and (program.is_plain or not plain)
 
 
 def packed_for(entry: Entry, game: Any) -> Packed | None:
@@ -182,7 +189,7 @@ def _stored(game: Any) -> Iterator[Blueprint]:
             yield Blueprint(**json.loads(content))
 
 
-def _find_slowly(known: ClassPrograms, game: Any, avoided: Container[str]) -> Entry:
+def _find_slowly(known: ClassPrograms, game: Any, avoided: Container[str], plain: bool) -> Entry:
     own_shape = known.refusals and outline(game)
     for shape, steps, message in known.refusals:
         if shape == own_shape and Lookups(game).replay(steps):
@@ -191,7 +198,7 @@ def _find_slowly(known: ClassPrograms, game: Any, avoided: Container[str]) -> En
     loose = _differing(game, [entry.program for entry in known.entries if not entry.is_outgrown])
     outgrown = None
     for program, lookups in _applying(game, loaded, general=bool(loose)):
-        if program.name in avoided:
+        if not _serves(program, avoided, plain):
             continue
         if _packed(entry := Entry(program, Watch(lookups)), game, attributes(game)):
             return entry
@@ -199,12 +206,12 @@ def _find_slowly(known: ClassPrograms, game: Any, avoided: Container[str]) -> En
     if loose:
         refusals = known.refusals
         try:
-            entry = _make(known, game, loose, outgrown, None)
+            entry = _make(known, game, loose, outgrown, None, plain)
             if len(entry.program.refusals()) <= max(len(one.refusals()) for one in loaded):
                 return entry
         except CompileError:  # the rules need one of them to be constant
             known.refusals = refusals
-    return _make(known, game, frozenset(), outgrown, None)
+    return _make(known, game, frozenset(), outgrown, None, plain)
 
 
 def _replayed(game: Any, steps: list[Step]) -> Lookups | None:
@@ -248,12 +255,13 @@ def _make(
     loose: frozenset[str],
     earlier: Program | None,
     limits: Capacity | None,
+    plain: bool = False,
 ) -> Entry:
     import_whole("llvmlite.binding")
     from outplay.compiler.lowering import lower
 
     try:
-        blueprint, lookups = lower(game, loose, earlier, limits), Lookups(game)
+        blueprint, lookups = lower(game, loose, earlier, limits, plain), Lookups(game)
         if not lookups.replay(blueprint.steps):
             raise Refusal("something that its rules look up is different each time")
     except Refusal as no:

@@ -303,13 +303,22 @@ class Grid(Form):
         return sys.modules["numpy"].lib.stride_tricks.as_strided(flat[offset:], shape, steps)
 
 
-def cells_in(form: Form) -> Iterator[Cell]:
+def _within(form: Form) -> Iterator[Any]:
+    yield form
     for part in vars(form).values():
         for one in part if isinstance(part, list) else [part]:
-            if isinstance(one, Cell):
+            if isinstance(one, Form):
+                yield from _within(one)
+            elif isinstance(one, Cell):
                 yield one
-            elif isinstance(one, Form):
-                yield from cells_in(one)
+
+
+def cells_in(form: Form) -> Iterator[Cell]:
+    return (one for one in _within(form) if isinstance(one, Cell))
+
+
+def references_in(form: Form) -> Iterator[Reference]:
+    return (one for one in _within(form) if isinstance(one, Reference))
 
 
 def has_objects(form: Form | None) -> bool:

@@ -12,6 +12,7 @@ from outplay.compiler.back.module import uses_heap, write_module
 from outplay.compiler.contents import HASH_MASK
 from outplay.compiler.descriptions import is_data, parts_of
 from outplay.compiler.dump import dump
+from outplay.compiler.front.facts import Context
 from outplay.compiler.front.translate import Translation, definition, translate
 from outplay.compiler.ir import (
     Block,
@@ -28,6 +29,7 @@ from outplay.compiler.ir import (
 )
 from outplay.compiler.layout import is_moving, lay_out, size_cells
 from outplay.compiler.layouts import improved
+from outplay.compiler.liveness import cells_under, drop_unread
 from outplay.compiler.lookups import How, Lookups
 from outplay.compiler.planning import Plan
 from outplay.compiler.program import (
@@ -40,14 +42,16 @@ from outplay.compiler.program import (
     Program,
 )
 from outplay.compiler.ranges import COUNTER_BITS, Caps, find_demands, span
+from outplay.game import contract
 from outplay.searches.rule_calls import KEY, RULE_CALLS
 
 MOST_STATE = 1 << 16  # integers, outside the heap
+_FIRST_CAPACITY = Capacity(64, COUNTER_BITS, FIRST_ROOM)
 
 
 def analysed(game: Any) -> Translation:
     """The game's rules in the intermediate form, with the range of every integer."""
-    return _analysed(game, frozenset(), None, None)[0]
+    return _analysed(game, frozenset(), _FIRST_CAPACITY, {})[0]
 
 
 def listing(game: Any) -> str:
@@ -55,10 +59,13 @@ def listing(game: Any) -> str:
 
 
 def lower(
-    game: Any, loose: frozenset[str], earlier: Program | None, limits: Capacity | None
+    game: Any, loose: frozenset[str], earlier: Program | None, limits: Capacity | None, plain: bool
 ) -> Blueprint:
     """`earlier` is a program for the same rules that this game's values or search outgrew."""
-    translation, plan, caps = _analysed(game, loose, earlier, limits)
+    wanted = limits or (earlier.limits if earlier else _FIRST_CAPACITY)
+    wanted = wanted._replace(caution=Caution.PLAIN) if plain else wanted
+    outgrown = earlier.blueprint.spans if earlier and not limits else {}
+    translation, plan, caps = _analysed(game, loose, wanted, outgrown)
     context, functions, refusals, _ = translation
     for name, blocks in functions.items():
         is_key = name in RULE_CALLS and RULE_CALLS[name].form is KEY
@@ -69,11 +76,11 @@ def lower(
     shared, known = plan.shared_area()
     sizes = lay_out(plan.cells, shared, MOST_ROOM, has_heap)
     needed = 4 * (len(plan.packer(sizes, known).pack(game).state) - sizes.flat_size)
-    wanted = _wanted(earlier, limits)
     room = max(needed + -needed % 64, wanted.room)
     sizes = lay_out(plan.cells, shared, min(room, MOST_ROOM), has_heap)
+    repeating = _in_a_repetition(context) if game.REPEATS else None
     text, rule_calls, lanes, sites, lines = write_module(
-        functions, plan.cells, plan.pools, sizes, bool(game.REPEATS), definition(game, "moves")
+        functions, plan.cells, plan.pools, sizes, repeating, definition(game, "moves")
     )
     machine_code.verify(text)
     lookups = context.lookups
@@ -105,7 +112,9 @@ def lower(
         best_worth=0 if context.real else reach_of(functions.get("worth", []), False)[0],
         is_real=context.real,
         shuffles=context.shuffles,
-        plainness=wanted.caution if context.layouts.has_choices else Caution.PLAIN,
+        plainness=wanted.caution
+        if context.layouts.has_choices
+        else Caution.PLAIN - plan.has_dropped,
         assembly=text,
     )
 
@@ -131,10 +140,8 @@ def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[li
 
 
 def _analysed(
-    game: Any, loose: frozenset[str], earlier: Program | None, limits: Capacity | None
+    game: Any, loose: frozenset[str], wanted: Capacity, outgrown: dict[str, list[int]]
 ) -> tuple[Translation, Plan, Caps]:
-    wanted = _wanted(earlier, limits)
-    outgrown = earlier.blueprint.spans if earlier and not limits else {}
     first = _ranged(translate(game, loose, bool(wanted.tables)), wanted, outgrown)
     with contextlib.suppress(Refusal):
         if better := improved(first[0], wanted):
@@ -142,8 +149,12 @@ def _analysed(
     return first
 
 
-def _wanted(earlier: Program | None, limits: Capacity | None) -> Capacity:
-    return limits or (earlier.limits if earlier else Capacity(64, COUNTER_BITS, FIRST_ROOM))
+def _in_a_repetition(context: Context) -> set[Cell]:
+    """The cells that tell apart two positions of a game that `REPEATS`, as Python's own test does."""
+    if not context.game.REPEATS:
+        return set()
+    logs, fields = contract.logs_of(context.game), context.root.fields
+    return cells_under(field for name, field in fields.items() if name not in logs)
 
 
 def _ranged(
@@ -151,6 +162,9 @@ def _ranged(
 ) -> tuple[Translation, Plan, Caps]:
     try:
         plan = Plan(translation.context)
+        if wanted.caution < Caution.PLAIN:
+            context, functions = translation.context, translation.functions
+            plan.drop(drop_unread(context, functions, plan.cells, _in_a_repetition(context)))
         _seed(plan, translation.functions, outgrown)
         declared = whole_words(translation.context.game.BOARD_BITS or 1)
         board = min(max(_inferred_width(translation, plan), declared), WIDEST_BOARD)

@@ -21,8 +21,10 @@ from outplay.compiler.forms import (
     PoolForm,
     Reference,
     Whole,
+    cells_in,
     has_objects,
     items_of,
+    references_in,
 )
 from outplay.compiler.ir import Cell, Home
 from outplay.compiler.layout import HEADER_BYTES, Sizes
@@ -38,6 +40,27 @@ def to_bytes(cell: Cell, data: Sequence[int]) -> bytes:
     if code := {1: "b", 2: "h", 4: "i", 8: "q"}.get(cell.size):
         return struct.pack(f"<{len(data)}{code if cell.low < 0 else code.upper()}", *data)
     return b"".join(n.to_bytes(cell.size, "little", signed=cell.low < 0) for n in data if cell.size)
+
+
+_MOVING = Home.STATE, Home.HEAP
+
+
+def _is_unread(form: Form) -> bool:
+    cells = [*cells_in(form)]
+    return bool(cells) and all(cell.home is Home.STATE and not cell.count for cell in cells)
+
+
+def _under(pools: list[PoolForm], forms: list[Form]) -> Iterator[Cell]:
+    """The cells of these forms, and of the objects that they lead to."""
+    seen = set[int]()
+    for form in forms:
+        yield from cells_in(form)
+        for reference in references_in(form):
+            if reference.pool not in seen:
+                seen.add(reference.pool)
+                pool = pools[reference.pool]
+                if pool.is_open or pool.count * (pool.length != 0):
+                    forms += filter(None, pool.fields.values())
 
 
 class Packed(NamedTuple):
@@ -65,6 +88,11 @@ class Packer:
         self.names = [name for name in pools[0].fields if name not in given]
         # If so, a shallow copy of the attributes keeps the position.
         self.is_flat = not any(has_objects(pools[0].fields[name]) for name in self.names)
+        # The rules never read these, so a packed position lacks them.
+        self.unread = {name for name in self.names if _is_unread(pools[0].fields[name])}
+        read = [pools[0].fields[name] for name in self.names if name not in self.unread]
+        # If so, it also lacks a part of another, and no game can be made from it.
+        self.is_lossy = any(cell.home in _MOVING and not cell.count for cell in _under(pools, read))
         words = {
             name: form
             for name, form in pools[0].fields.items()
@@ -98,8 +126,11 @@ class Packer:
     def unpack(self, template: Any, state: bytes) -> Any:
         """A copy of `template` in the packed position."""
         game = clone(template)
-        source = Reader(self, game, state, b"")
-        source.fill(game, {n: self.pools[0].fields[n].read(source, 0) for n in self.names})
+        source, read = (
+            Reader(self, game, state, b""),
+            [n for n in self.names if n not in self.unread],
+        )
+        source.fill(game, {n: self.pools[0].fields[n].read(source, 0) for n in read})
         return game
 
 
@@ -118,11 +149,18 @@ class Packing:
         self._changing: dict[int, tuple[int, Any]] = {}
         self._waiting: deque[tuple[int, list[Any], list[int]]] = deque()
         self._last: deque[tuple[Reference, Sequence[Any], Places]] = deque()
+        self._unread: list[tuple[Reference, Sequence[Any], Places]] = []
+        self._is_checking = False  # what no rule reads, of which only the shape matters
 
     def run(self) -> None:
         for name, form in self.packer.others.items():
             form.write(self, [self._held(name)], [0])
         self.drain()
+        used, self._is_checking = len(self.image), True
+        for unread in self._unread:
+            self.refer(*unread)
+        self.drain()
+        del self.image[used:]
         if (root := self.packer.pools[0]).summary:
             summary = digest(exactly([*map(self._held, root.settings)]))
             self.put(root.summary, [0], [int(summary[:15], 16)])
@@ -161,7 +199,7 @@ class Packing:
             data += [0] * (max(places, default=-1) + 1 - len(data))
             for place, number in zip(places, numbers, strict=True):
                 data[place] = number
-        else:
+        elif cell.count and not self._is_checking and cell.home is not Home.SCRATCH:
             on_heap, size, content = cell.home is Home.HEAP, cell.size, to_bytes(cell, numbers)
             memory, step = (self.image, 1) if on_heap else (self.flat, size)
             start = cell.offset - self.at * on_heap
@@ -180,6 +218,8 @@ class Packing:
 
     def text(self, cell: Cell, text: str) -> int:
         alphabet = self.packer.texts
+        if cell.home in _MOVING and (self._is_checking or not cell.count):
+            return 0
         try:
             if len(text) <= texts.SHORT or cell.home in (Home.CONSTANT, Home.PARAMETER):
                 return alphabet.code(text)
@@ -192,7 +232,9 @@ class Packing:
     def refer(self, form: Reference, values: Sequence[Any], places: Places) -> None:
         """A closed pool's objects get their numbers from the references that never change."""
         pool = self.packer.pools[form.pool]
-        if pool.is_open or pool.is_loose:
+        if not form.cell.count and not self._is_checking:
+            self._unread.append((form, values, places))
+        elif pool.is_open or pool.is_loose:
             self.put(form.cell, places, self._numbers(form, values, None))
         elif form.cell.home is Home.CONSTANT:
             expected = [form.cell.data[place] for place in places]

@@ -44,6 +44,7 @@ class Plan:
         self.blanks: set[Cell] = set()  # these are zero where their option is not taken
         self.exact: set[Cell] = set()  # these never hold anything but copies of what they do now
         self.structs: list[Struct] = []
+        self.has_dropped = False
         self._in_state = {*escape_analysis.reached_from([context.root])}
         self.held = self._in_state | {
             *escape_analysis.reached_from(pools_in(context.moves.template))
@@ -59,6 +60,15 @@ class Plan:
         self._sum_up_settings()
         _Survey(self).run()
         self._pin_constants()
+
+    def drop(self, dead: set[Cell]) -> None:
+        """The cells keep their forms, by which a game's values are still checked."""
+        self.cells = [cell for cell in self.cells if cell not in dead]
+        self.has_dropped = bool(dead)
+        for struct in self.structs:
+            struct.cells = [cell for cell in struct.cells if cell not in dead]
+        for cell in dead:
+            cell.count, cell.low, cell.high = 0, 0, 0
 
     def _note_domains(self) -> None:
         for pool, form in zip(self.live, self.pools, strict=True):

@@ -129,6 +129,7 @@ class Program:
             and -(1 << 63) <= self.move.cell.low <= self.move.cell.high < 1 << 63
         )
         self.has_plain_moves = not self.sizes.room and not forms.has_objects(self.move)
+        self.is_plain = blueprint.plainness == Caution.PLAIN
         self.allows_chance = blueprint.allows_chance
         self.lanes = sum(1 << NUMBERS[name] for name in blueprint.lanes)  # until a lane faults
         self._kernels: dict[object, Loaded] = {}

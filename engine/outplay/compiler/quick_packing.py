@@ -41,6 +41,9 @@ class _Source:
             return False
         kinds = " or ".join(f"type({name}) is {kind.__name__}" for kind in form.types)
         kinds = kinds.replace(name, f"{name} := {value}", 1)
+        if not cell.count:
+            self.tests.append(f"({kinds})")
+            return True
         self.tests.append(f"({kinds}) and {cell.low:d} <= {name} <= {cell.high:d}")
         if cell.size:
             code = _CODES[cell.size] if cell.low < 0 else _CODES[cell.size].upper()

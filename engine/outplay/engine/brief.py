@@ -27,7 +27,12 @@ def is_brief(call: Call) -> bool:
     root, settings = call.root, call.state.settings
     if call.nodes > MOST_NODES or not root.entry or not is_vetted(root):
         return False
-    if settings.oracle or settings.network or settings.counting:
+    if (
+        settings.oracle
+        or settings.network
+        or settings.counting
+        or root.entry.program.packer.is_lossy
+    ):
         return False
     return root.spec.is_duel and not (root.spec.allows_chance or root.is_real or root.parameters)
 

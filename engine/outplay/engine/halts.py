@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NoReturn
 
 from outplay.compiler import catalog
-from outplay.compiler.ir import Fault
+from outplay.compiler.ir import Fault, Site
 from outplay.compiler.layout import HEAP_FULL
+from outplay.compiler.program import Caution, Program
 from outplay.engine.native import NativeRunner, Workspace
 from outplay.engine.runner import Root, Runner
 from outplay.errors import CompileError, GameError, OutplayError
@@ -27,6 +28,8 @@ from outplay.threads import stack_extent
 
 if TYPE_CHECKING:
     from outplay.engine.state import EngineState
+
+_OUTGROWN = Fault.COUNTER_OVERFLOW, Fault.BOARD_OVERFLOW, Fault.NO_ROOM
 
 
 class StartAgain(Exception):
@@ -69,20 +72,29 @@ def raise_halt(state: EngineState, runner: Runner, root: Root, halted: int) -> N
         raise GameError(f"{site.where.file}, line {site.where.line}: this loop never ends")
     if site.reason == HEAP_FULL:
         _start_again_with(runner.workspace.with_more_heap(), state, runner, root)
-    if site.fault in (Fault.COUNTER_OVERFLOW, Fault.BOARD_OVERFLOW, Fault.NO_ROOM):
+    program = runner.program
+    if site.fault is Fault.RAISES and not program.packer.is_lossy:
+        runner.repeat_fault(game)
+    if site.fault in _OUTGROWN or _may_be_the_layouts(program, site):
         try:
-            catalog.widen(game, runner.program, site)
+            catalog.widen(game, program, site)
         except CompileError as error:
-            state.give_up(game, runner.program, error)
+            state.give_up(game, program, error)
         else:
-            state.outgrow(runner.program)
+            state.outgrow(program)
     else:
-        if site.fault is Fault.RAISES:
-            runner.repeat_fault(game)
         reason = site.reason or "compiled code cannot follow this line"
         message = catalog.explain(game, reason, site.where, runner.program.refusals())
         state.give_up(game, runner.program, CompileError(message))
     raise StartAgain
+
+
+def _may_be_the_layouts(program: Program, site: Site) -> bool:
+    """Whether a plainer program might get past a site, or show what Python raises there."""
+    if site.fault is Fault.RAISES and program.packer.is_lossy:
+        return True
+    is_its_own = site.reason == HEAP_FULL or site in program.refusals()
+    return program.blueprint.plainness < Caution.NO_GUESSES and not is_its_own
 
 
 def _start_again_with(

@@ -223,7 +223,7 @@ class PackedLine:
 
     def _finder(self) -> LineFinder:
         (origin, entry, template, _, weak), state, own, move, _ = self._parts
-        game = entry.program.packer.unpack(template, state)
+        game = entry.program.packer.unpack(template, state) if state else template
         for name, value in own.items():
             if name not in attributes(template) or is_immutable(value):
                 object.__setattr__(game, name, value)

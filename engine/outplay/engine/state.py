@@ -78,6 +78,7 @@ class Settings(NamedTuple):
     counting: bool = False  # for a profile
     network: object = None  # a model's, to order a solve's moves
     tries_hooks: bool = True
+    hashes_stably: bool = False  # as the making of a tablebase does
 
 
 class Setbacks:
@@ -267,7 +268,8 @@ class EngineState:
         """Rules that run as Python are taken to give ints, until a float has been seen."""
         if self.settings.compiled is not False:
             try:
-                entry, (state, parameters, _) = catalog.find(game, self._outgrown.reasons)
+                plain = self.settings.hashes_stably or self.oracle is not None
+                entry, (state, parameters, _) = catalog.find(game, self._outgrown.reasons, plain)
                 program, spec = entry.program, entry.spec
                 if reason := self._given_up.reasons.get(program.name):
                     raise CompileError(reason)

@@ -20,6 +20,8 @@ _MUTATORS = frozenset(
     {"add", "append", "appendleft", "clear", "discard", "extend", "insert", "move_to_end", "pop"}
     | {"popitem", "popleft", "remove", "reverse", "rotate", "setdefault", "sort", "update"}
 )
+_ADDERS = frozenset({"add", "append", "appendleft", "extend"})
+_PLAIN_STEPS = "LOAD_", "BUILD_", "BINARY_", "CALL", "PRECALL", "PUSH_NULL"
 _ATTRIBUTES = "LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM"
 _GLOBALS = "LOAD_GLOBAL", "LOAD_NAME"
 _LOCALS = "LOAD_FAST", "LOAD_DEREF"
@@ -32,6 +34,7 @@ class Usage(NamedTuple):
     attributes: frozenset[str]
     imports: frozenset[str]
     assigned: frozenset[str]  # attributes, of any object
+    consulted: frozenset[str]  # attributes that are read, and not just to add to them
     writes: frozenset[Path]
     compares_identity: bool  # of something other than None, True or False
     formats: bool  # it makes text from values, and not just for an exception
@@ -51,7 +54,9 @@ def usage(code: types.CodeType) -> Usage:
         return frozenset().union(*(named.get(operation, ()) for operation in operations))
 
     own = [names(*_GLOBALS), names(*_ATTRIBUTES), names("IMPORT_NAME"), names("STORE_ATTR")]
-    own[1] |= _literal_names(code, own[0], "MATCH_CLASS" in named)
+    own[1] |= (quoted := _literal_names(code, own[0], "MATCH_CLASS" in named))
+    reads = (at for at, step in enumerate(steps) if step.opname in _ATTRIBUTES)
+    consulted = frozenset(steps[at].argval for at in reads if not _only_adds(steps, at)) | quoted
     identity = "id" in own[0] or any(
         step.opname == "IS_OP" and not before.opname.endswith(("CONST", "CONSTANT"))
         for before, step in pairwise(steps)
@@ -61,10 +66,32 @@ def usage(code: types.CodeType) -> Usage:
         own[1].union(*(one.attributes for one in inner)),
         own[2].union(*(one.imports for one in inner)),
         own[3].union(*(one.assigned for one in inner)),
+        consulted.union(*(one.consulted for one in inner)),
         frozenset(_writes(steps)).union(*(one.writes for one in inner)),
         identity or any(one.compares_identity for one in inner),
         bool(names(*_FORMATS) and "RAISE_VARARGS" not in named) or any(i.formats for i in inner),
     )
+
+
+def _only_adds(steps: list[dis.Instruction], at: int) -> bool:
+    """Whether an attribute is loaded for `.append(x)`, `+= x`, `[k] = x` or `it = it + x`."""
+    before, load, following = steps[at - 1 : at + 2]
+    if before.opname == "COPY" and before.arg == 1:
+        return True
+    if following.opname in _ATTRIBUTES:
+        return following.argval in _ADDERS
+    depth = 1  # of the stack, from the attribute's value up
+    for place, step in enumerate(steps[at + 1 :], at + 1):
+        if depth == 2 and step.opname == "STORE_SUBSCR":
+            return True
+        if depth == 2 and step.opname == "BINARY_OP" and step.argrepr == "+":
+            holder, store, *_ = *steps[place + 1 : place + 3], step
+            is_stored = store.opname == "STORE_ATTR" and store.argval == load.argval
+            return is_stored and holder.opname.startswith(_LOCALS)
+        depth += dis.stack_effect(step.opcode, step.arg, jump=False)
+        if depth < 2 or not step.opname.startswith(_PLAIN_STEPS):
+            break
+    return False
 
 
 def _literal_names(code: types.CodeType, used: frozenset[str], matches: bool) -> set[str]:

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextvars import ContextVar
+from enum import Enum
 from itertools import islice
 from operator import index
 from typing import Any
@@ -18,6 +19,7 @@ from outplay.errors import GameError
 from outplay.game import members
 from outplay.game.chance import CHANCE
 from outplay.game.claims import TO_DRAW, is_disowned
+from outplay.game.dependencies import dependencies
 from outplay.game.scores import (
     COARSER,
     MAX_MOVES,
@@ -29,8 +31,9 @@ from outplay.game.scores import (
     finished,
     threshold_for,
 )
-from outplay.game.states import clone, is_numpy_scalar, position
+from outplay.game.states import attributes, clone, is_numpy_scalar, position
 
+DEEPEST_MOVE = 3  # of the tuples and objects inside a move that its code covers
 HISTORY_BITS = 12
 PRIORITY_LIMIT, PROMISE_LIMIT = 1 << 30, 1 << 24
 
@@ -101,7 +104,12 @@ def rewound(game: Any) -> Any:
 
 def identity(game: Any) -> object:
     """The same for positions that count as a repetition."""
-    return position(rewound(game))
+    return position(rewound(game), logs_of(game))
+
+
+def logs_of(game: Any) -> Container[str]:
+    """The attributes that the rules write and never read. They are no part of a repetition."""
+    return dependencies(game, (*members.RULES, "is_over")).logs if game.REPEATS else ()
 
 
 def whole(number: Any, source: str) -> int:
@@ -137,6 +145,13 @@ def as_code(part: Any) -> int:
     if type(part) is str:
         return int.from_bytes(part.encode(errors="replace")[:16], "little") % 65521
     return index(part) if isinstance(part, int) or is_numpy_scalar(part) else 0
+
+
+def fields_of(part: Any) -> tuple[Any, ...]:
+    """Those of a move that is an object. The compiler has its own version of this."""
+    if type(part).__module__ == "builtins" or isinstance(part, Enum | int):
+        return ()
+    return (*(value for _, value in sorted(attributes(part).items())),)
 
 
 def mover(game: Any) -> int:
@@ -421,11 +436,19 @@ def key(game: Any) -> Any:
 
 def move_code(game: Any, move: Any) -> int:
     """A move's place in the history table."""
-    code = 0
-    for part in move if isinstance(move, (tuple, list)) else (move,):
-        number = as_code(part)
-        code = (code + number + number.bit_length()) * 0x9E3779B1 & 0xFFFFFFFF
+    code = _coded(0, move, DEEPEST_MOVE)
     return code >> (32 - HISTORY_BITS)
+
+
+def _coded(code: int, part: Any, depth: int) -> int:
+    if depth and isinstance(part, (tuple, list)):
+        for inner in part:
+            code = _coded(code, inner, depth - 1)
+        return code
+    if depth and (fields := fields_of(part)):
+        return _coded(code, fields, depth)
+    number = as_code(part)
+    return (code + number + number.bit_length()) * 0x9E3779B1 & 0xFFFFFFFF
 
 
 def listed(game: Any, question: Callable[[Any, list[Any]], int] = moves) -> list[Any]:

@@ -85,6 +85,7 @@ class Dependencies:
         self.names = set(asked)  # of the attributes that the rules read
         self.users_names = set(asked)  # those of them that are not read by our own games alone
         self.assigned: set[str] = set()  # and of those that they write
+        self._consulted = set(asked)
         self.may_draw = False  # whether a source of chance may be within reach
         self.names_chance = False  # whether one certainly is
         self.compares_identity = False
@@ -103,6 +104,10 @@ class Dependencies:
         self._contents: list[tuple[Callable[[], Any], Any]] = []
         self._explore()
         self._keep(self._values, self._contents)
+        # The attributes that the rules set or add to, and never read. Code that is not followed
+        # might read any.
+        is_clear = not self.may_draw and self.names.isdisjoint(_BY_ANY_NAME)
+        self.logs = (self.assigned | self.names) - self._consulted if is_clear else set[str]()
 
     def unchanged(self) -> bool:
         readers, values = self._quick
@@ -262,6 +267,7 @@ class Dependencies:
             self.users_names |= names
         self.names |= names
         self.assigned |= used.assigned
+        self._consulted |= used.consulted
         self.compares_identity |= used.compares_identity
         self.writes.note(function)
         parts = [(name, self._named(function.__globals__, name)) for name in sorted(used.globals)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, ParamSpec, TypeVar
 
 from outplay.errors import GameError
@@ -190,11 +190,13 @@ def own_value(game: object, name: str) -> Any:
 
 
 @deep
-def position(game: object) -> tuple[tuple[str, Any], ...]:
+def position(game: object, but: Container[str] = ()) -> tuple[tuple[str, Any], ...]:
     """What makes two games the same position: every attribute that differs from the class's."""
     kind, parents = type(game), (id(game),)
     pictures = []
     for name, value in sorted(attributes(game).items()):
+        if name in but:
+            continue
         default = getattr(kind, name, MISSING)
         if type(default) not in ATOMS or type(value) not in ATOMS or default != value:
             pictures.append((name, value if type(value) is int else freeze(value, parents)))

@@ -14,7 +14,7 @@ from outplay.engine.state import EngineState
 from outplay.game import arguments, contract
 from outplay.game.base import Game
 from outplay.game.results import Result, read_proven, weakened
-from outplay.game.states import attributes
+from outplay.game.states import attributes, clone
 from outplay.parallel.batches import as_compiled, each_chunk, own, states_like
 from outplay.searches.answers import Goal, LimitReached
 from outplay.searches.solver import SOLVER
@@ -52,6 +52,16 @@ def _solve_run(state: EngineState, games: list[Game], start: int, weak: bool) ->
         offered = [type(move) for move in first.moves()]
         as_words = entry.program.has_word_moves and {*offered} == {int}
         solved = _solve_states(call, states, weak)
+
+        def line(game: Game, packed: bytes, move: Any, raw: int) -> PackedLine:
+            if entry.program.packer.is_lossy:
+                return PackedLine(
+                    (state.origin, entry, clone(game), timed, weak), b"", {}, move, raw
+                )
+            return PackedLine(
+                shared, packed, {**attributes(game)} if has_unread else nothing, move, raw
+            )
+
         return [
             Result(
                 move := found if as_words else own(game, found),
@@ -61,9 +71,7 @@ def _solve_run(state: EngineState, games: list[Game], start: int, weak: bool) ->
                 nodes,
                 nodes * pace,
                 True,
-                PackedLine(
-                    shared, state, {**attributes(game)} if has_unread else nothing, move, raw
-                ),
+                line(game, state, move, raw),
             )
             if place >= 0
             else final_result(game, weak)

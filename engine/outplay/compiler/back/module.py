@@ -6,6 +6,7 @@ One that uses the heap first brings in the images that it reads, and then compac
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from outplay.compiler.back import support
@@ -193,8 +194,10 @@ class _RuleCall(Function):
         self.answer(hash_words(self, [total])[:1])
         return self.finish("alwaysinline")
 
-    def hashing(self, loosely: bool) -> str:
+    def hashing(self, repeating: Container[Cell] | None) -> str:
         self.start("entry")
+        if loosely := repeating is not None:
+            self._state = [cell for cell in self._state if cell in repeating]
         if not self._has_image:
             self.answer(hash_words(self, self._words(self._state)))
             return self.finish("alwaysinline")
@@ -241,9 +244,10 @@ def write_module(
     cells: list[Cell],
     pools: list[PoolForm],
     sizes: Sizes,
-    repeats: bool,
+    repeating: Container[Cell] | None,
     moves_at: Where,
 ) -> Module:
+    """If positions can repeat, two are the same if they are in the `repeating` cells."""
     hashes = [name for name, rule_call in RULE_CALLS.items() if not rule_call.ask]
     rule_calls = [name for name in functions if name in RULE_CALLS]
     shared, parts = Shared(cells, sizes, rule_calls + hashes), []
@@ -254,10 +258,12 @@ def write_module(
     for name in hashes:
         one = _RuleCall(shared, name, [], moves_at)
         is_key = RULE_CALLS[name].form is KEY
-        parts.append(one.hashing(repeats and name == "identity") if is_key else one.change())
+        parts.append(
+            one.hashing(repeating if name == "identity" else None) if is_key else one.change()
+        )
     lanes = write_lanes(shared, functions)
     parts += lanes.values()
-    parts += walks(shared.declarations, pools, sizes, repeats)
+    parts += walks(shared.declarations, pools, sizes, repeating is not None)
     parts.append(support.support(sizes, shared.tag("registers")))
     for columns, name in shared.tables.items():
         size, rows = columns[0].size, zip(*(cell.data for cell in columns), strict=True)

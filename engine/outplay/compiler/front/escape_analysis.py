@@ -9,7 +9,7 @@ from outplay.compiler import contents
 from outplay.compiler.domains import BITS
 from outplay.compiler.front import memory
 from outplay.compiler.front.constants import references
-from outplay.compiler.front.facts import Context, Unplanned, owner_id
+from outplay.compiler.front.facts import Context, Restart, Unplanned, owner_id
 from outplay.compiler.front.kinds.literals import Opaque
 from outplay.compiler.front.kinds.objects import Game
 from outplay.compiler.front.machine import Machine
@@ -80,6 +80,7 @@ def settle(m: Machine) -> None:
         _refresh(m)
         _note_shared(context)
         _open_pools(context)
+    _check_folded(context)
     _check(m)
     _check_caches(context)
 
@@ -172,6 +173,16 @@ def _open_pools(context: Context) -> None:
             and not any(a.pool.find() is pool for a in context.anchors.values())
         ):
             pool.learn("is_open")
+
+
+def _check_folded(context: Context) -> None:
+    """What a constant call has made is shared, so it must not be changed, kept or told apart."""
+    held = {*reached_from([context.root, *pools_in(context.moves.template)])}
+    for pool in live_pools(context):
+        makers = {context.folded[key][1] for key in pool.places if key in context.folded}
+        if makers and (pool in held or not is_value(pool)):
+            context.modes.unfolded |= makers
+            raise Restart
 
 
 def _check(m: Machine) -> None:

@@ -52,6 +52,10 @@ class Unplanned(Exception):
     """
 
 
+class NotConstant(Exception):
+    """A call cannot be worked out now. See `folding`."""
+
+
 class OverBudget(Exception):
     """The translation is taking too long."""
 
@@ -100,6 +104,7 @@ class Modes:
     float_values: bool = False  # `value()` may give a float
     checks_rounding: bool = False  # the last bits of some float depend on the processor
     drains_moves: bool = False  # `moves()` writes to the state, so it may not be left suspended
+    unfolded: set[Hashable] = field(default_factory=set)  # each call of these makes its own lists
 
 
 @dataclass
@@ -165,6 +170,8 @@ class Context:
         self.rolled: set[Hashable] = set()  # loops that are too costly to unroll
         self.costs: dict[Hashable, int] = {}  # of inlining each function
         self.hints: dict[Hashable, Any] = {}  # what varied round each loop last time
+        self.folded: dict[int, tuple[Any, Hashable]] = {}  # by id, what a constant call has made
+        self.folding_work = 0
         self.spec = spec_of(game)
         self.shuffles = False
         self.drops_iterators = False  # of the moves, in asking if the game is over
@@ -179,6 +186,8 @@ class Context:
 
     def use(self, fact: Fact) -> None:
         fact.users.add(self.unit)
+        if self.unit.facts is not None:
+            self.unit.facts.append(fact)
 
     def once(self, key: Hashable, make: Callable[[], T], about: object = None) -> T:
         """Something that is made once for a key, or for a key and one particular object."""

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from outplay.compiler import ir
 from outplay.compiler.front.bytecode import Routine
-from outplay.compiler.front.facts import Context
+from outplay.compiler.front.facts import Context, NotConstant
 from outplay.compiler.front.library import is_users
 from outplay.compiler.front.values import NULL, Part, Parts, Value, kind
 from outplay.compiler.ir import Block, Cell, End, Fault, Int, Op, Site, Var, Where
 
 Heap: TypeAlias = dict[int, Value]
+
+MOST_FOLDED = 4096
 
 
 class EndOfPath(Exception):
@@ -92,12 +94,21 @@ class Machine:
         self.heap: Heap = {}  # it is replaced, never changed, so that paths can share it
         self.where = where  # the innermost line of the user's own code
         self.work = 0  # a measure of the time that this takes, and that LLVM will
+        self.most_work: int | None = None  # set if it is `folding` a call
         self.loops: dict[int, tuple[Hashable, Start]] = {}  # each unrolled one, with its place
         self.action: Any = None  # what the current operation is, for `order.notes`
         self._addresses = itertools.count()
         self._before: tuple[int, list[Value], list[Value], Heap] = (0, [], [], {})
         self._history: list[Var | bool] = []  # what the current operation has emitted and decided
         self._repeating: deque[Var | bool] = deque()
+
+    @property
+    def is_folding(self) -> bool:
+        return self.most_work is not None
+
+    def at_most(self, usual: int) -> int:
+        """Of the items or the rounds that are followed one by one."""
+        return MOST_FOLDED if self.is_folding else usual
 
     # The interpreter supplies these.
 
@@ -120,6 +131,10 @@ class Machine:
         """Whether a field's object lies in place. If so, it now has the value's contents."""
         raise NotImplementedError
 
+    def folded(self, frame: Frame) -> Value | None:
+        """The result of a call that is about to begin, if it is a constant."""
+        raise NotImplementedError
+
     def role(self) -> Any:
         """Which use of a container is being translated."""
         raise NotImplementedError
@@ -136,6 +151,8 @@ class Machine:
     ) -> Int:
         if (known := _folded(op, args)) is not None:
             return known
+        if self.most_work is not None and op is not Op.NOTE:
+            raise NotConstant
         if self._repeating:
             var = self._repeating.popleft()
             if not isinstance(var, Var) or var.op is not op:
@@ -184,6 +201,13 @@ class Machine:
             self.emit(Op.CHECK, condition, site=self.site(fault, reason))
         elif not condition:
             self.fail(fault, reason)
+
+    def require_room(self, condition: Int, pool: Any, fault: Fault, reason: str) -> None:
+        """A check that stands for no error of Python's. It goes, if nothing reads the pool."""
+        if isinstance(condition, Var):
+            self.emit(Op.CHECK, condition, site=self.site(fault, reason), about=pool)
+        else:
+            self.require(condition, fault, reason)
 
     def fail(self, fault: Fault = Fault.RAISES, reason: str = "") -> NoReturn:
         self.block.close(End.FAIL, [], site=self.site(fault, reason))
@@ -243,6 +267,8 @@ class Machine:
         self._before = frame.pc, frame.variables, frame.stack[:], self.heap
         self._history, self.action = [], None
         self.work += 1
+        if self.most_work is not None and self.work > self.most_work:
+            raise NotConstant
 
     def decide(self, condition: Int) -> bool:
         """Whether a condition holds on this path. If it may or may not, the path splits.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.domains import TOO_LONG
@@ -16,12 +16,11 @@ from outplay.compiler.front.prelude import special
 from outplay.compiler.front.shapes import Stored
 from outplay.compiler.front.templates import field_of, filled, leaves_as, pools_in, widen
 from outplay.compiler.front.values import NULL, Value
-from outplay.compiler.ir import HEAP_BYTES, Fault, Int, Op, Where
+from outplay.compiler.ir import HEAP_BYTES, Fault, Int, Op, Struct, Where
 from outplay.compiler.lookups import How
 from outplay.game.states import MISSING, own_value
 
 _SHARED = "this changes something that all games share; make it in __init__, on self"
-HUGE = "this makes a list or an array that is too long"
 ROOM, MOST_BOUNDED = 32, 1024  # items, in all the bounded lists of a pool
 
 
@@ -244,7 +243,8 @@ def new_vector(m: Machine, pool: Pool, count: Int) -> Int:
     (pool := pool.find()).learn("is_open")
     effects(m).made.add(pool)
     pool.note_length(count if isinstance(count, int) else None)
-    m.require(m.emit(Op.LT, count, HEAP_BYTES), Fault.NEEDS_PYTHON, HUGE)
+    reason = "this makes a list or an array that is too long"
+    m.require_room(m.emit(Op.LT, count, HEAP_BYTES), pool, Fault.NEEDS_PYTHON, reason)
     count = m.emit(Op.BELOW, count, HEAP_BYTES)
     if used(m, pool).length is not None:
         return m.emit(Op.ALLOCATE, count, about=pool.struct)
@@ -305,7 +305,7 @@ def _store_length(m: Machine, vector: Stored, length: Int, about: str | None) ->
     """Of a bounded list."""
     pool = vector.pool.find()
     room = room_in(m.context, pool)
-    m.require(m.emit(Op.LE, length, room), Fault.NO_ROOM, TOO_LONG)
+    m.require_room(m.emit(Op.LE, length, room), pool, Fault.NO_ROOM, TOO_LONG)
     length = m.emit(Op.BELOW, length, room + 1)
     m.emit(Op.STORE, address_of(m, vector), length, cell=pool.header[0], about=about)
 
@@ -325,6 +325,27 @@ def resize(m: Machine, vector: Stored, by: Int, grows: bool) -> Int:
         m.emit(Op.RESERVE, address, new, m.emit(Op.LOAD, 0, address, cell=room), about=pool.struct)
     m.emit(Op.STORE, 0, m.emit(Op.BELOW, new, HEAP_BYTES), address, cell=length, about="length")
     return old
+
+
+class _SizeOf(NamedTuple):
+    """For `Op.ADDRESS`. It is not known until the cells have their ranges."""
+
+    struct: Struct
+
+    @property
+    def address(self) -> int:
+        return self.struct.size
+
+
+def drop_first(m: Machine, vector: Stored) -> bool:
+    """A list on the heap just begins one item later. Gives whether it is one."""
+    if (pool := _will_resize(m, vector)).is_open:
+        resize(m, vector, 1, grows=False)
+        address, size = vector.address.raw, m.emit(Op.ADDRESS, about=_SizeOf(pool.struct))
+        for cell, step in zip(pool.header[1:], (-1, size), strict=True):
+            moved = m.emit(Op.ADD, m.emit(Op.LOAD, 0, address, cell=cell), step)
+            m.emit(Op.STORE, 0, m.emit(Op.BELOW, moved, HEAP_BYTES), address, cell=cell)
+    return pool.is_open
 
 
 def set_length(m: Machine, vector: Stored, length: Int) -> None:

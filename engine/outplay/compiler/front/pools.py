@@ -31,6 +31,7 @@ class Unit:
     overwritings: list[Any] = field(default_factory=list)
     shared: list[tuple[Pool, object]] = field(default_factory=list)
     calls: list[tuple[Unit, set[Pool]]] = field(default_factory=list)
+    facts: Any = None  # a list of those that it has used, if it is a call that is folded
     catching: bool = False  # its caller may catch what it raises
     lists_moves: bool = False
     gives_values: bool = False

@@ -26,8 +26,8 @@ from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.lists import Output
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, as_number, boolean
-from outplay.compiler.front.kinds.objects import Game
-from outplay.compiler.front.kinds.sequences import Sequence
+from outplay.compiler.front.kinds.objects import Game, Inline
+from outplay.compiler.front.kinds.sequences import Sequence, Tuple
 from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
@@ -35,7 +35,7 @@ from outplay.compiler.front.order import guards
 from outplay.compiler.front.pools import Unit
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.templates import leaves_of
-from outplay.compiler.front.values import Call, Value
+from outplay.compiler.front.values import NULL, Call, Value
 from outplay.compiler.ir import Block, End, Fault, Functions, Int, Op, Refusal, Site, Var, Where
 from outplay.compiler.lookups import How
 from outplay.game import contract
@@ -277,6 +277,13 @@ def _as_code(m: Machine, value: Value) -> Value:
     if isinstance(value, Text):
         return Number(m.emit(Op.TEXT_HASH, value.code.raw))
     return Number(leaves_of(value)[0].raw if isinstance(value, Number | Member) else 0)
+
+
+@native(contract.fields_of)
+def _fields_of(m: Machine, value: Value) -> Value:
+    if isinstance(value, Inline):
+        return Tuple((*(part for part in value.values if part is not NULL),))
+    return Tuple(())
 
 
 @native(contract.is_sequence)

@@ -154,7 +154,9 @@ def tabulate(
         return enumerate_positions(call, bool(merge), budget, report)
 
     try:
-        graph = (state := EngineState(settings)).ask(game, moves, ask, proving=True)
+        graph = (state := EngineState(settings._replace(hashes_stably=True))).ask(
+            game, moves, ask, proving=True
+        )
     except CompileError as error:
         message = f"{error}\nIt is tabulated as plain Python, which is far slower."
         warnings.warn(message, SlowGameWarning, stacklevel=2)

@@ -31,7 +31,7 @@ class ControlFlow(StackMachine):
     def JUMP(self, instr: Instr) -> None:
         assert instr.target is not None
         frame = self.frames[-1]
-        came_back = instr.target < frame.pc
+        came_back = instr.target < frame.pc and not self.is_folding
         frame.pc = instr.target
         if came_back and (self._joins.waiting or is_at_loop(frame, self.heap)):
             # A `for` loop ends by itself. A `while` loop gets a limit.
@@ -158,7 +158,8 @@ class ControlFlow(StackMachine):
         else:
             if not frame.discards:
                 self._stack.append(result)
-            self._note_cost(frame)
+            if not self.is_folding:
+                self._note_cost(frame)
         self._meeting = True
 
     def _note_cost(self, frame: Frame) -> None:

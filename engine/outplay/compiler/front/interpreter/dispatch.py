@@ -5,7 +5,7 @@ from __future__ import annotations
 from time import process_time
 from typing import Any
 
-from outplay.compiler.front import calls, constants, in_place, spilling
+from outplay.compiler.front import calls, constants, folding, in_place, spilling
 from outplay.compiler.front.bytecode import Instr
 from outplay.compiler.front.facts import OverBudget
 from outplay.compiler.front.interpreter.control_flow import ControlFlow
@@ -33,6 +33,9 @@ class Interpreter(Expressions, ControlFlow):
     def overwrite(self, holder: Any, key: str, index: Int, value: Value) -> bool:
         return in_place.overwrite(self, holder, key, index, value)
 
+    def folded(self, frame: Frame) -> Value | None:
+        return folding.folded(self, frame)
+
     def role(self) -> Any:
         return notes.role_of(self)
 
@@ -57,7 +60,7 @@ class Interpreter(Expressions, ControlFlow):
             self._step()
             while True:
                 frame = self.frames[-1]
-                if self._meeting or frame.pc in frame.routine.joins:
+                if (self._meeting or frame.pc in frame.routine.joins) and not self.is_folding:
                     self._meeting = False
                     if is_at_loop(frame, self.heap) or not self._joins.may_pass(self.frames):
                         return self.set_aside(self.path())

@@ -9,6 +9,7 @@ from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from outplay.compiler.front.bytecode import routine
+from outplay.compiler.front.facts import NotConstant
 from outplay.compiler.front.kinds.dicts import keywords_of, of_known_keys
 from outplay.compiler.front.kinds.objects import Known
 from outplay.compiler.front.kinds.sequences import Tuple, is_fleeting
@@ -177,10 +178,14 @@ def _started(
     frame = Frame(body, owner, 0, variables, [])
     if code.co_flags & inspect.CO_GENERATOR:
         return frame.pause()
+    if (constant := m.folded(frame)) is not None:
+        return constant
     depth = sum(other.routine is body for other in m.frames)
-    is_outlined = is_large(m, frame) and not any(map(is_fleeting, variables))
+    is_outlined = is_large(m, frame) and not (m.is_folding or any(map(is_fleeting, variables)))
     deepest = DEEPEST_PRELUDE if is_trusted(owner) else 0
     if is_outlined or owner in _NEVER_INLINED or depth > deepest:
+        if m.is_folding:
+            raise NotConstant
         return m.call_outlined(frame)
     return frame.pause()
 

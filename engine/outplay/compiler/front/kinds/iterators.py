@@ -74,7 +74,7 @@ class Cursor(Value):
 
     def should_roll(self, m: Machine, address: int) -> bool:
         """Whether the rounds so far show that unrolling costs too much."""
-        if not self.unrolled or address not in m.loops:
+        if not self.unrolled or address not in m.loops or m.is_folding:
             return False
         (place, rounds), (loop, start) = self.unrolled, m.loops[address]
         if place > rounds:  # a list that grows under its loop
@@ -115,7 +115,7 @@ def cursor(m: Machine, source: Sequence) -> Iterator:
     users = [frame for frame in m.frames if frame.is_users]
     loop = tuple((frame.routine, frame.pc) for frame in (*users[-1:], m.frames[-1]))
     is_short = isinstance(size, int) and size <= MOST_ROUNDS and loop not in m.context.rolled
-    if isinstance(size, int) and (is_short or source.must_unroll(m)):
+    if isinstance(size, int) and (is_short or m.is_folding or source.must_unroll(m)):
         address = m.allocate(Cursor(source, Number(0), (0, size)))
         m.loops[address] = loop, m.here()
         return Iterator(address)

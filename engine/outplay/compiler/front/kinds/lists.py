@@ -92,7 +92,7 @@ class List(Ref, Sequence):
 
     def append(self, m: Machine, item: Value) -> None:
         held = self.held(m)
-        if isinstance(held, Items) and len(held.items) < MOST_ITEMS:
+        if isinstance(held, Items) and len(held.items) < m.at_most(MOST_ITEMS):
             m.put(self.address, Items(held.site, (*held.items, item)))
         else:
             self.spilt(m).append(m, item)
@@ -166,7 +166,8 @@ def few_items(m: Machine, source: Value) -> list[Value] | None:
         return [*source.items]
     if isinstance(source, List) and isinstance(held := source.held(m), Items):
         return [*held.items]
-    return source.known_items(m, IN_REGISTERS // 2 + 1) if isinstance(source, Sequence) else None
+    most = m.at_most(IN_REGISTERS // 2 + 1)
+    return source.known_items(m, most) if isinstance(source, Sequence) else None
 
 
 def _collected(m: Machine, source: Value, made: type) -> Answer:
@@ -233,6 +234,8 @@ def _cut(m: Machine, target: Value, start: Number, count: Number) -> Value:
         m.put(target.address, Items(held.site, items))
         return NONE
     vector: Any = m.spill(target)
+    if start.raw == 0 and count.raw == 1 and memory.drop_first(m, vector):
+        return NONE
     end = m.emit(Op.ADD, start.raw, count.raw)
     after = m.emit(Op.SUB, memory.resize(m, vector, count.raw, grows=False), end)
     if m.decide(m.emit(Op.GT, after, 0)):

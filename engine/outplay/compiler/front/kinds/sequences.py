@@ -153,7 +153,7 @@ class Sequence(Value):
             return Call(getattr(prelude, f"compare_{operator.name}"), (self, right))
         if operator.op is not Op.ADD:
             return None
-        first, second = (side.known_items(m, IN_REGISTERS) for side in (self, right))
+        first, second = (side.known_items(m, m.at_most(IN_REGISTERS)) for side in (self, right))
         if first is None or second is None:
             return Call(prelude.concatenate, (self, right, m.wrap(self.base)))
         return Call(self.base, (Tuple((*first, *second)),))
@@ -172,7 +172,7 @@ class Sequence(Value):
 
     def _repeated(self, m: Machine, times: Int) -> Answer:
         if isinstance(times, int):
-            items = self.known_items(m, IN_REGISTERS // max(times, 1))
+            items = self.known_items(m, m.at_most(IN_REGISTERS) // max(times, 1))
             if items is not None:
                 return Call(self.base, (Tuple((*items,) * max(times, 0) if items else ()),))
         return Call(prelude.repeat, (self, Number(times), m.wrap(self.base)))

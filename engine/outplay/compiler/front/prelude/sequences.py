@@ -19,6 +19,8 @@ from outplay.compiler.front.prelude.primitives import (
     starred,
 )
 
+INSERTED = 16  # a longer list is sorted by merging
+
 # Making them
 
 
@@ -254,8 +256,41 @@ def sort_by(items: Any, keys: Any, backwards: bool) -> None:
     for start in range(1, len(items)):
         if _is_unordered(keys[start - 1]) or _is_unordered(keys[start]):
             refuse("sorting sets or NaN is not compiled; give a key that orders them")
+    if len(items) > INSERTED:
+        _merge_sort(items, keys, backwards)
+        return
+    for start in range(1, len(items)):
         at = start
-        while at and (keys[at - 1] < keys[at] if backwards else keys[at] < keys[at - 1]):
+        while at and _precedes(keys[at], keys[at - 1], backwards):
             items[at - 1], items[at] = items[at], items[at - 1]
             keys[at - 1], keys[at] = keys[at], keys[at - 1]
             at -= 1
+
+
+def _precedes(key: Any, other: Any, backwards: bool) -> Any:
+    return other < key if backwards else key < other
+
+
+def _merge_sort(items: Any, keys: Any, backwards: bool) -> None:
+    count, width = len(items), 1
+    order, merged = copy_as(range(count), list), copy_as(range(count), list)
+    while width < count:
+        left = right = middle = end = 0
+        for place in range(count):
+            if place == end:
+                left, middle = place, min(place + width, count)
+                right, end = middle, min(middle + width, count)
+            if left == middle or (
+                right < end and _precedes(keys[order[right]], keys[order[left]], backwards)
+            ):
+                merged[place], right = order[right], right + 1
+            else:
+                merged[place], left = order[left], left + 1
+        order, merged, width = merged, order, 2 * width
+    for start in range(count):  # each cycle of the permutation in turn
+        at = start
+        while (source := order[at]) != start:
+            items[at], items[source] = items[source], items[at]
+            keys[at], keys[source] = keys[source], keys[at]
+            order[at], at = at, source
+        order[at] = at
