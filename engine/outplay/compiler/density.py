@@ -198,6 +198,10 @@ def _outline(domain: Domain) -> Hashable:
     return *domain.types, *map(_outline, domain.parts), len(domain.parts)
 
 
+def has_containers(context: Context) -> bool:
+    return bool(_families(context))
+
+
 def choices(translation: Translation, is_generous: bool) -> Iterator[Layouts]:
     """The best first. Later ones spare the dicts that loops go over, and then such sets too.
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ from outplay.compiler import forms, ranges
 from outplay.compiler.back import machine_code
 from outplay.compiler.back.module import uses_heap, write_module
 from outplay.compiler.contents import HASH_MASK
+from outplay.compiler.density import has_containers
 from outplay.compiler.descriptions import is_data, parts_of
 from outplay.compiler.dump import dump
 from outplay.compiler.front.facts import Context
@@ -142,15 +144,18 @@ def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[li
 def _analysed(
     game: Any, loose: frozenset[str], wanted: Capacity, outgrown: dict[str, list[int]]
 ) -> tuple[Translation, Plan, Caps]:
-    first = _ranged(translate(game, loose, bool(wanted.tables)), wanted, outgrown)
+    first = translate(game, loose, bool(wanted.tables))
+    ranged = functools.cache(lambda: _ranged(first, wanted, outgrown))
+    if has_containers(first.context):  # the ranges of their keys are needed
+        ranged()
     with contextlib.suppress(Refusal):
-        if better := improved(first[0], wanted):
+        if better := improved(first, wanted):
             return _ranged(better, wanted, outgrown)
-    return first
+    return ranged()
 
 
 def _in_a_repetition(context: Context) -> set[Cell]:
-    """The cells that tell apart two positions of a game that `REPEATS`, as Python's own test does."""
+    """The cells that tell two positions apart in a game that `REPEATS`, as `contract` has it."""
     if not context.game.REPEATS:
         return set()
     logs, fields = contract.logs_of(context.game), context.root.fields

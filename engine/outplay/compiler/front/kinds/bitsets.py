@@ -16,13 +16,13 @@ from outplay.compiler.front.kinds.lists import Items, List
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, boolean
 from outplay.compiler.front.kinds.objects import Instance, Object, Record
-from outplay.compiler.front.kinds.sequences import Sequence, Tuple
+from outplay.compiler.front.kinds.sequences import Tuple, Vector
 from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.order import notes
 from outplay.compiler.front.prelude import primitives
-from outplay.compiler.front.shapes import Stored
+from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import selected
 from outplay.compiler.front.values import Moved, Value
 from outplay.compiler.ir import OUTGROWN, Fault, Int, Op
@@ -75,6 +75,16 @@ def _set_words(m: Machine, table: Value, words: list[Int]) -> Value:
     return NONE
 
 
+def _is_simple(m: Machine, key: Value) -> bool:
+    """Whether it can be hashed, and equals only what the built-in types say it does."""
+    if isinstance(key, Vector):
+        m.context.use(field := memory.refreshed(m, key.pool, ITEMS))
+        return key.types == {tuple} and _is_simple(m, field.template or NONE)
+    is_plain = key is NONE or isinstance(key, Number | Text | Member | Tuple | Either)
+    has_own = any(not m.context.inherits(kind, "__eq__") for kind in key.types)
+    return is_plain and not has_own and all(_is_simple(m, part) for part in key.parts())
+
+
 def _numbers(m: Machine, domain: Domain, key: Value, is_kept: bool) -> list[Int] | None:
     """One for each axis, or None if the key equals none of the domain's.
 
@@ -83,33 +93,34 @@ def _numbers(m: Machine, domain: Domain, key: Value, is_kept: bool) -> list[Int]
     key = key.settled(m)
     if is_kept and not key.types <= {*domain.types}:
         m.fail(Fault.NEEDS_PYTHON, MISSHAPEN)
-    if domain.parts and isinstance(key, Sequence) and key.base is tuple:
+    if domain.parts and isinstance(key, Tuple | Vector):
         if not m.decide(m.emit(Op.EQ, key.size(m), len(domain.parts))):
             return None
         found = [_numbers(m, part, key.at(m, n), is_kept) for n, part in enumerate(domain.parts)]
         return None if None in found else [number for part in found for number in part or ()]
     if isinstance(key, Member) and key.types == {*domain.types}:
         return [key.place.raw]
-    is_whole = not domain.parts and not domain.is_enumerated
-    if is_whole and isinstance(key, Number):
-        return [key.raw]
-    is_other = isinstance(key, Number | Text | Tuple) and not domain.is_enumerated
-    if key is NONE or is_other:
-        return None
-    raise Unplanned
+    if key is not NONE and (domain.is_enumerated or isinstance(key, Member)):
+        raise Unplanned  # a member may be a str as well
+    return [key.raw] if isinstance(key, Number) and not domain.parts else None
 
 
 def located(m: Machine, domain: Domain, key: Value, is_kept: bool = False) -> tuple[Int, Int]:
-    """Whether a key has a place, and that place or some other."""
+    """Whether a key has a place, and that place. It is any number at all if there is none."""
+    if not _is_simple(m, key):
+        raise Unplanned
     if (numbers := _numbers(m, domain, key, is_kept)) is None:
         return 0, 0
     inside: Int = 1
     place: Int = 0
     for axis, number in zip(domain.axes(), numbers, strict=True):
         offset = m.emit(Op.SUB, number, axis.low)
-        fits = m.emit(Op.AND, m.emit(Op.GE, offset, 0), m.emit(Op.LT, offset, axis.count))
-        inside = m.emit(Op.AND, inside, fits)
-        offset = m.emit(Op.BELOW, m.emit(Op.SELECT, fits, offset, 0), axis.count)
+        if not axis.is_enumerated:
+            fits = m.emit(Op.AND, m.emit(Op.GE, offset, 0), m.emit(Op.LT, offset, axis.count))
+            if fits == 0:
+                return 0, 0
+            inside = fits if inside == 1 else m.emit(Op.AND, inside, fits)
+        offset = m.emit(Op.BELOW, offset, axis.count)
         place = m.emit(Op.ADD, m.emit(Op.MUL, place, axis.count), offset)
     return inside, place
 
@@ -121,7 +132,10 @@ def _masks(m: Machine, place: Int, count: int) -> list[Int]:
 
 
 def _bit_at(m: Machine, words: list[Int], place: Int) -> Int:
-    word = selected(m, m.emit(Op.SHR, place, 6), words)
+    """The place may be any number."""
+    number, word = m.emit(Op.SHR, place, 6), words[0]
+    for index, other in enumerate(words[1:], 1):
+        word = m.emit(Op.SELECT, m.emit(Op.EQ, number, index), other, word)
     return m.emit(Op.AND, m.emit(Op.SHR, word, m.emit(Op.AND, place, WORD - 1)), 1)
 
 
@@ -160,6 +174,12 @@ def _find_bit(m: Machine, table: Value, key: Value) -> Value:
     inside, place = located(m, domain_of(m, table), key)
     bit = _bit_at(m, words_of(m, table), place)
     return Number(m.emit(Op.SELECT, m.emit(Op.AND, inside, bit), place, -1))
+
+
+@native(primitives.has_bit, settles=False)
+def _has_bit(m: Machine, table: Value, key: Value) -> Value:
+    inside, place = located(m, domain_of(m, table), key)
+    return boolean(m.emit(Op.AND, inside, _bit_at(m, words_of(m, table), place)))
 
 
 @native(primitives.slot_for, settles=False)
@@ -296,13 +316,13 @@ def _constant_place(m: Machine, keys: Value, key: Value) -> Value:
         inside, place = located(m, found[0], key)
     except Unplanned:
         return NONE
-    return Number(m.emit(Op.SELECT, inside, selected(m, place, found[1]), -1))
+    return Number(selected(m, m.emit(Op.SELECT, inside, place, len(found[1]) - 1), found[1]))
 
 
 def _places_of(keys: list[Any]) -> tuple[Domain, list[int]] | None:
     if not keys or not (domain := domain_around(keys)) or domain.count > MOST_PLACES:
         return None
-    places = [-1] * domain.count
+    places = [-1] * (domain.count + 1)  # the last is for a key that is outside
     for place, key in enumerate(keys):
         places[domain.place_of(key)] = place
     return domain, places

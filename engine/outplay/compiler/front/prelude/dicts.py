@@ -19,6 +19,7 @@ from outplay.compiler.front.prelude.primitives import (
     disturb,
     find_bit,
     find_hash,
+    has_bit,
     hashed,
     is_dense,
     is_fixed,
@@ -50,10 +51,8 @@ def hash_items(key: Any) -> int:
 
 
 def place_of(table: Any, key: Any, code: int) -> Any:
-    """In a dict or a set, or else -1."""
+    """In a dict or a set that is not dense, or else -1."""
     need_sound_hash(None, key)
-    if is_dense(table):
-        return find_bit(table, key)
     need_comparable(table._keys, key)
     if (place := constant_place(table._keys, key)) is not None:
         return place
@@ -66,9 +65,13 @@ def place_of(table: Any, key: Any, code: int) -> Any:
             return place
 
 
+def find(table: Any, key: Any) -> Any:
+    return find_bit(table, key) if is_dense(table) else place_of(table, key, hashed(None, key))
+
+
 @stands_for(dict.__contains__, set.__contains__, frozenset.__contains__)
 def contains(table: Any, key: Any, /) -> Any:
-    return place_of(table, key, hashed(None, key)) >= 0
+    return has_bit(table, key) if is_dense(table) else place_of(table, key, hashed(None, key)) >= 0
 
 
 @stands_for(dict.__len__, set.__len__, frozenset.__len__)
@@ -78,7 +81,7 @@ def length(table: Any, /) -> Any:
 
 @stands_for(dict.__getitem__)
 def item(table: Any, key: Any, /) -> Any:
-    if (place := place_of(table, key, hashed(None, key))) >= 0:
+    if (place := find(table, key)) >= 0:
         return table._values[place]
     if (missing := special_method(table, "missing")) is None:
         raise KeyError
@@ -87,22 +90,21 @@ def item(table: Any, key: Any, /) -> Any:
 
 @stands_for(dict.get)
 def get(table: Any, key: Any, default: Any = None, /) -> Any:
-    place = place_of(table, key, hashed(None, key))
+    place = find(table, key)
     return default if place < 0 else table._values[place]
 
 
 @stands_for(*_both("__setitem__"))
 def set_item(table: Any, key: Any, value: Any, /) -> None:
-    if (place := place_of(table, key, code := hashed(None, key))) >= 0:
+    if is_dense(table):
+        table._values[set_bit(table, key)] = value
+    elif (place := place_of(table, key, code := hashed(None, key))) >= 0:
         table._values[place] = value
     else:
         _add(table, key, code, value)
 
 
 def _add(table: Any, key: Any, code: int, value: Any) -> None:
-    if is_dense(table):
-        table._values[set_bit(table, key)] = value
-        return
     table._keys.append(key)
     table._hashes.append(code)
     table._values.append(value)
@@ -110,9 +112,12 @@ def _add(table: Any, key: Any, code: int, value: Any) -> None:
 
 @stands_for(*_both("setdefault"))
 def setdefault(table: Any, key: Any, default: Any = None, /) -> Any:
-    if (place := place_of(table, key, code := hashed(None, key))) >= 0:
+    if (place := find(table, key)) >= 0:
         return table._values[place]
-    _add(table, key, code, default)
+    if is_dense(table):
+        set_item(table, key, default)
+    else:
+        _add(table, key, hashed(None, key), default)
     return default
 
 
@@ -130,7 +135,7 @@ def _drop(table: Any, start: int, count: int) -> None:
 
 @stands_for(*_both("pop"))
 def pop(table: Any, key: Any, default: Any = ABSENT, /) -> Any:
-    if (place := place_of(table, key, hashed(None, key))) >= 0:
+    if (place := find(table, key)) >= 0:
         default = table._values[place]
         _drop(table, place, 1)
     elif default is ABSENT:
@@ -253,7 +258,7 @@ def _has_same_items(table: Any, other: Any) -> bool:
     if length(table) != length(other):
         return False
     for key, value in dict.items(table):
-        place = place_of(other, key, hashed(None, key))
+        place = find(other, key)
         if place < 0 or not same(None, value, other._values[place]):
             return False
     return True
@@ -398,7 +403,7 @@ class Items(View):
     def __contains__(self, pair: Any) -> Any:
         if not isinstance(pair, tuple) or len(pair) != 2:
             return False
-        place = place_of(self.table, pair[0], hashed(None, pair[0]))
+        place = find(self.table, pair[0])
         return place >= 0 and same(None, self.table._values[place], pair[1])
 
 

@@ -84,6 +84,7 @@ are_alike = _primitive("are_alike")  # whether these are all dense, and over one
 words_of = _primitive("words_of")
 slot_count = _primitive("slot_count")
 count_bits = _primitive("count_bits")
+has_bit = _primitive("has_bit")  # container, key
 find_bit = _primitive("find_bit")  # container, key: its place if it is there, or else -1
 slot_for = _primitive("slot_for")  # container, key: the place of one that is there
 set_bit = _primitive("set_bit")  # container, key: gives its place

@@ -9,7 +9,7 @@ from typing import Any
 from outplay.compiler.front.library import stands_for
 from outplay.compiler.front.prelude import bitsets
 from outplay.compiler.front.prelude import set_tables as tables
-from outplay.compiler.front.prelude.dicts import contains, length, place_of
+from outplay.compiler.front.prelude.dicts import contains, find, length, place_of
 from outplay.compiler.front.prelude.primitives import (
     apart,
     are_alike,
@@ -79,11 +79,10 @@ def add(members: Any, key: Any, /) -> None:
 
 def insert(members: Any, key: Any, /) -> bool:
     """Gives whether the key is new. The table is left to the caller."""
-    code = hashed(None, key)
     if is_dense(members):  # which has no table
         set_bit(members, key)
         return True
-    if place_of(members, key, code) >= 0:
+    if place_of(members, key, code := hashed(None, key)) >= 0:
         return False
     hashes, place = members._hashes, len(members._hashes)
     while place and hashes[place - 1] > code:
@@ -101,7 +100,7 @@ def discard(members: Any, key: Any, /) -> None:
 
 def take_away(members: Any, key: Any, /) -> bool:
     """Gives whether the key was there. The table is left to the caller."""
-    place = place_of(members, key, hashed(None, key))
+    place = find(members, key)
     if is_dense(members):
         clear_bit(members, place)
         return True
@@ -232,7 +231,7 @@ def _filtered(members: Any, other: Any, inside: bool) -> Any:
     if are_alike(kept, members, other):
         combine(kept, "and" if inside else "sub", members, other)
         return kept
-    if is_dense(kept) or is_dense(members):
+    if is_dense(kept) or is_dense(members) or is_dense(other):
         for key in _keys_of(members):
             if contains(other, key) == inside:
                 insert(kept, key)
