@@ -6,10 +6,12 @@ from tests.compiler.random_games.families import (
     closures,
     containers,
     control,
+    dense,
     floats,
     functions,
     grids,
     hooks,
+    in_place,
     integers,
     iterators,
     objects,
@@ -21,6 +23,7 @@ from tests.compiler.random_games.families import (
     statements,
     subclasses,
     texts,
+    unread,
     wide,
 )
 
@@ -46,5 +49,8 @@ OPTIONAL = [
         orderless,
         hooks,
         settings,
+        dense,
+        in_place,
+        unread,
     )
 ]
