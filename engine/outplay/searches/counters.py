@@ -19,13 +19,20 @@ from outplay.searches.worker import PLIES, Shared, Words, Worker, sized
     PROBES,
     HITS,
     TABLE_CUTOFFS,
+    CHILD_CUTOFFS,  # children that the table settled, which were therefore never visited
     STORES,
     OVERWRITES,
+    WINS_IN_ONE,  # nodes of a solve with no bounds, settled by a move that wins on the spot
     KINDS,
-) = range(16)
+) = range(18)
 
 # Values of `phase`. Those from FIRST_RULE on are the rule calls, in order.
 IDLE, IN_SEARCH, IN_TABLE, FIRST_RULE = range(4)
+# In compiled rules the upper half holds the user's line, so that one read gives both, and a new
+# phase begins with none:
+#
+#     | 1 + the line's number in the program, or 0   32 | phase 32 |
+LINE_SHIFT = 32
 
 # The log holds (ply, move, score, nodes, flags, alpha, beta) for each move searched at the top of
 # the tree. With chance, the scores are the bits of floats.

@@ -62,7 +62,8 @@ def _skipped(call: Call, last: int | None) -> int:
         return 0
     if call.spec.has_chance:
         return last
-    return max(min(MOST_SKIPPED, last - 2), 0) if call.root.referee else 0
+    is_tuned = not call.root.referee and "use_tuning" not in call.state.settings.off
+    return 0 if is_tuned else max(min(MOST_SKIPPED, last - 2), 0)
 
 
 class Deepening:

@@ -36,7 +36,7 @@ class MoveOrdering(Worker):
 
     @constant
     def has_effects(self) -> bool:
-        return self.use_effect_history and not self.interpreted
+        return self.use_effect_history and self.is_tuned
 
 
 def score_moves(s: MoveOrdering, node: Slot, first: int, count: int, tt_move: int) -> None:

@@ -94,7 +94,7 @@ class NegamaxState(Batched, Abdada, Repetitions):
     @constant
     def ordered_from(self) -> int:
         """The depth from which it pays to make all the children in order to rank them."""
-        return (2 if self.has_priority else 3) + 3 * self.interpreted
+        return (2 if self.has_priority else 3) + (0 if self.is_tuned else 3)
 
 
 @outlined
@@ -290,7 +290,7 @@ def final_score(s: NegamaxState, node: Slot, ply: int) -> int:
 def leaf_score(s: NegamaxState, node: Slot, ply: int, alpha: int, beta: int) -> int:
     """Python must list the moves to see whether the game is over. But an end only takes a value
     further from 0, so a value that is past the window on that side is a bound either way."""
-    is_lazy = s.interpreted and not s.assumed
+    is_lazy = not s.is_tuned and not s.assumed
     value = s.estimate(node) if is_lazy else 0
     if not (is_lazy and (value >= max(beta, 0) or value <= min(alpha, -1))) and s.over(node):
         return final_score(s, node, ply)

@@ -118,6 +118,13 @@ class Switches:
     use_etc: bool
     use_prefetch: bool
     use_probes: bool
+    use_tuning: bool  # without it, machine code makes the choices that suit Python
+    use_line_marks: bool  # if it is `counting`
+
+    @constant
+    def is_tuned(self) -> bool:
+        """Whether to use what pays only where a child costs next to nothing."""
+        return self.use_tuning and not self.interpreted
 
 
 class Primitives(LanePrimitives, RowPrimitives):

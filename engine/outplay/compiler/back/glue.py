@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
 
 from outplay.compiler.back import rows
-from outplay.compiler.back.assembly import ANSWER, VectorAssembly
+from outplay.compiler.back.assembly import ANSWER, LINE_MARK, VectorAssembly
 from outplay.compiler.back.loader import ENTRY
 from outplay.compiler.layout import SLOT_HEADER, Sizes, record_of
 from outplay.game.scores import INFINITY
-from outplay.searches.counters import FIRST_RULE, IDLE, IN_SEARCH
+from outplay.searches.counters import FIRST_RULE, IDLE, IN_SEARCH, LINE_SHIFT
 from outplay.searches.rule_calls import RULE_CALLS, Slot
 from outplay.searches.search import Search
 from outplay.searches.simd import ASKED, NUMBERS
@@ -40,6 +42,8 @@ class Glue:
 
     def around(self, rules: str, answered: Collection[str]) -> list[str]:
         """The assembly of a game's rules, which define these rule calls, and its own."""
+        if self._constants["counting"] and self._constants["use_line_marks"]:
+            rules = with_line_marks(rules, 8 * self._record.places["phase"] + LINE_SHIFT // 8)
         return [rules, self._text(answered)]
 
     def _text(self, answered: Collection[str]) -> str:
@@ -262,3 +266,43 @@ class Glue:
     def _first_lane(self, out: VectorAssembly) -> str:
         out.answer([out.intrinsic("cttz", 64, "i64 %live", "i1 true")])
         return ", i64 %live"
+
+
+# For a profile, the rules say which of the user's lines is running.
+
+
+_NAME = re.compile(r"%v\d+")
+_FUNCTION = re.compile(r"^define [^\n]* @rules\..*?^}$", re.MULTILINE | re.DOTALL)
+_STRETCH = re.compile(rf"^(?={LINE_MARK}|b\d+:$)", re.MULTILINE)  # a line's work in one block
+_ARITHMETIC = "add|sub|mul|and|or|xor|shl|[al]shr|[su]div|[su]rem|freeze|load|call"
+_INTEGER = re.compile(rf"(%v\d+) = (?:.* to|select i1 \S+|(?:{_ARITHMETIC})[a-z ]*?) (i\d+)\b")
+_TOUCHES_NOTHING = "nounwind memory(inaccessiblemem: readwrite)"
+
+
+def with_line_marks(rules: str, offset: int) -> str:
+    """Turns the comments that name lines into stores of 32 bits, at this offset in the worker."""
+    return _FUNCTION.sub(lambda found: "\n".join(_marked(found[0], offset)), rules)
+
+
+def _marked(function: str, offset: int) -> Iterator[str]:
+    """After a call the line is again the caller's. What surrounds a rule call's body has none.
+
+    LLVM would move arithmetic past the marks, to where its result is used. So an empty instruction
+    uses each result that another line needs, as soon as it is made.
+    """
+    stretches, mark = _STRETCH.split(function), 0
+    spread = Counter(name for stretch in stretches for name in {*_NAME.findall(stretch)})
+    for place, text in enumerate(function.split("\n")):
+        yield text
+        if is_mark := text.startswith(LINE_MARK):
+            mark = 1 + int(text.removeprefix(LINE_MARK))
+        if is_mark or f"= call {ANSWER} @rules." in text:
+            yield f"%mark{place} = getelementptr inbounds i8, ptr %s, i64 {offset}"
+            yield f"store volatile i32 {mark}, ptr %mark{place}"
+        elif mark and (made := _INTEGER.match(text)) and spread[made[1]] > 1:
+            name, kind = made.groups()
+            if kind != "i64":
+                change = "zext" if int(kind[1:]) < 64 else "trunc"
+                yield f"%kept{place} = {change} {kind} {name} to i64"
+                name = f"%kept{place}"
+            yield f'call void asm sideeffect "", "r"(i64 {name}) {_TOUCHES_NOTHING}'

@@ -1,7 +1,7 @@
 """Making a node's children, one by one or in lanes, and settling those that need no search."""
 
 from outplay.game.scores import INFINITY, UNSETTLED
-from outplay.searches.counters import log_move
+from outplay.searches.counters import WINS_IN_ONE, log_move, tally
 from outplay.searches.move_ordering import rank
 from outplay.searches.nodes import make_move
 from outplay.searches.rule_calls import Slot
@@ -24,7 +24,9 @@ def make_child(
     if not is_ordering:
         return UNSETTLED
     if s.over(child):
-        return child.sign * ended(s, s.result(child), ply + 1)
+        score = child.sign * ended(s, s.result(child), ply + 1)
+        tally(s, ply, WINS_IN_ONE, int(score > max(alpha, 0)))
+        return score
     return mate_distance_bound(s, ply + 2, alpha)
 
 

@@ -4,7 +4,7 @@ Most of this is for a game with no hooks, whose order has to be learnt.
 """
 
 from outplay.game.scores import UNSETTLED
-from outplay.searches.counters import CUT, FROM_TABLE, log_flagged
+from outplay.searches.counters import CHILD_CUTOFFS, CUT, FROM_TABLE, log_flagged, tally
 from outplay.searches.move_ordering import HISTORY_LIMIT, HISTORY_SHIFT, history_score, move_of
 from outplay.searches.nnue import output_of, update_accumulator
 from outplay.searches.nodes import require_room
@@ -38,7 +38,7 @@ def order_children(
         waiting, best, move = queue_one_by_one(s, node, first, count, ply, alpha, tt_move)
     if s.has_history and waiting > 1:
         score_children(s, node, first, waiting, first + count, ply)
-    if s.use_etc and not s.interpreted and waiting > 1 and node.size >= ETC_FROM:
+    if s.use_etc and s.is_tuned and waiting > 1 and node.size >= ETC_FROM:
         return enhanced_tt_cutoff(s, first, waiting, ply, alpha, best, move)
     return waiting, best, move
 
@@ -97,6 +97,7 @@ def enhanced_tt_cutoff(
             kept += 1
             continue
         score *= child.sign
+        tally(s, ply, CHILD_CUTOFFS, 1)
         flags = FROM_TABLE | CUT * int(score > alpha)
         log_flagged(s, ply, move_of(ranked), score, 0, flags, alpha, alpha + 1)
         if score > alpha:

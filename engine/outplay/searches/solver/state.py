@@ -66,7 +66,7 @@ class SolverState(Batched, Abdada, Repetitions, TablebaseIndex, Nnue):
 
     @constant
     def near_below(self) -> int:
-        pays = (self.has_plies_left or self.is_light) and not self.interpreted
+        pays = (self.has_plies_left or self.is_light) and self.is_tuned
         return NEAR_BELOW if self.use_near_table and pays else 0
 
     @constant
@@ -201,7 +201,7 @@ def leans_on_line(s: SolverState, outer: int, ply: int, score: int, alpha: int) 
 def tt_store(
     s: SolverState, node: Slot, ply: int, score: int, alpha: int, move: int, work: int, leans: bool
 ) -> None:
-    if not (s.has_plies_left or s.repeats or s.interpreted):
+    if s.is_tuned and not (s.has_plies_left or s.repeats):
         note_work(s, ply, work)
     bound = 0 if leans and not s.provisional else bound_for(score, alpha, alpha + 1)
     variant = s.epoch << PLY_BITS if leans and s.provisional else 0
