@@ -59,6 +59,14 @@ def test_every_rung_finds_the_known_result_with_ever_fewer_nodes():
         assert rung["speedup"] == pytest.approx(found["minimax"]["seconds"] / rung["seconds"])
 
 
+@pytest.mark.parametrize(
+    ("game", "depth"), [(Pile(14), None), (Pile(30), 8), (ConnectFour(4, 4).after("23"), 6)]
+)
+def test_the_compiled_rung_visits_the_nodes_of_the_table_rung(game, depth):
+    found = rungs(outplay.compare(game, depth, limit=None, threads=1))
+    assert found["compiled"]["nodes"] == found["table"]["nodes"]
+
+
 def test_a_stopped_baseline_gives_only_lower_bounds(monkeypatch):
     def unlimited_if_compiled(engine, game, depth, limit):
         return search(engine, game, depth, None if engine.settings.compiled else limit)

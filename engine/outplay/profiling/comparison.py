@@ -73,6 +73,11 @@ class Comparison:
         ]
         if any(rung["speedup_at_least"] for rung in rungs):
             notes.append("Minimax was stopped, so each speed-up is only a lower bound.")
+        if any(rung["name"] == "compiled" and rung["score"] for rung in rungs):
+            notes.append(
+                "The compiled rung makes the table rung's search. An Engine, like the threads "
+                "rung, adds techniques that pay only in machine code."
+            )
         if data["maxn"]:
             notes.append("This game is searched by max-n, in which alpha-beta prunes nothing.")
         notes += [f"Skipped {r['name']}: {r['reason']}." for r in rungs if r["reason"]]

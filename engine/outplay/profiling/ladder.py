@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from outplay import naive
 from outplay.api import checked_settings
 from outplay.engine import queries
+from outplay.engine.runner import Root
 from outplay.engine.state import EngineState
 from outplay.errors import ArgumentError, CompileError, GameError
 from outplay.game import arguments, contract
@@ -21,6 +22,7 @@ from outplay.game.base import Game
 from outplay.game.results import Result, Score
 from outplay.game.spec import spec_of
 from outplay.profiling.comparison import Comparison
+from outplay.searches.answers import Goal
 
 USUAL_THREADS = 8  # at most, unless more are asked for
 SHORT_SECONDS, SHORT_RUNS = 0.05, 3  # a rung this quick is given the best of this many runs
@@ -35,6 +37,19 @@ class _Run(NamedTuple):
 
 class _OutOfTime(BaseException):
     """Not an `Exception`, which a game might catch."""
+
+
+class _Untuned(EngineState):
+    """Makes in machine code the very search that Python makes."""
+
+    def __init__(self, table_mb: float) -> None:
+        super().__init__(
+            checked_settings(table_mb, 1, True)._replace(off=frozenset({"use_tuning"}))
+        )
+
+    def root_for(self, *args: Any, **named: Any) -> Root:
+        """Python knows no best result but one that the game declares."""
+        return super().root_for(*args, **named)._replace(reach=0)
 
 
 def compare(
@@ -63,7 +78,7 @@ def compare(
     engines = {
         "alpha-beta": EngineState(plain._replace(off=frozenset({"use_table"}))),
         "table": EngineState(plain),
-        "compiled": EngineState(checked_settings(table_mb, 1, True)),
+        "compiled": _Untuned(table_mb),
         "threads": EngineState(checked_settings(table_mb, threads, True)),
     }
     skipped = {}
@@ -72,7 +87,8 @@ def compare(
 
     started = perf_counter()
     with contextlib.suppress(CompileError):  # met again below, where it marks the rungs
-        queries.prepare(engines["compiled"], game)
+        for name in {"compiled", "threads"} - skipped.keys():
+            _prepare(engines[name], game, depth)
     prepare_seconds = perf_counter() - started
 
     runs = {"minimax": _quickest(_minimax, game, depth, seconds)}
@@ -160,9 +176,14 @@ def _minimax(game: Game, depth: int | None, limit: float | None) -> _Run:
     return _Run(result, result.seconds, result.nodes)
 
 
+def _prepare(engine: EngineState, game: Game, depth: int | None) -> None:
+    goal = Goal.SOLVE if depth is None else Goal.DEPTH
+    engine.ask(game, queries.legal_moves(game), lambda _: None, goal, proving=True)
+
+
 def _search(engine: EngineState, game: Game, depth: int | None, limit: float | None) -> _Run:
     engine.clear()
-    queries.prepare(engine, game)
+    _prepare(engine, game, depth)
     # Not `time=`, which would give part of a solve's time to a different search.
     with _alarm(limit, engine.stop) as stopped:
         result = queries.best(engine, game, depth, solving=depth is None)
