@@ -10,6 +10,7 @@ import pytest
 
 import outplay
 from outplay.cli import main
+from outplay.errors import ArgumentError
 from outplay.games import MNK, ConnectFour, TicTacToe
 
 
@@ -139,6 +140,63 @@ def test_a_time_limit_accounts_for_the_unfinished_iteration():
     assert data["nodes_after_iterations"] >= 0
 
 
+@pytest.mark.parametrize("compiled", [True, False])
+def test_a_solve_that_is_too_long_is_profiled_up_to_its_limit(compiled):
+    found = outplay.profile(ConnectFour(), solve=True, nodes=500, compiled=compiled)
+    data = json.loads(json.dumps(found.to_dict()))
+    assert (data["kind"], data["searches"], data["finished"]) == ("solve", ["exact"], False)
+    assert data["totals"]["nodes"] == found.result.nodes == 500
+    assert not found.result.exact
+    assert not any(column(data["root_moves"], "best"))
+    assert "did not finish" in str(found).splitlines()[0]
+    assert "did not finish" in found._repr_html_()
+
+
+@pytest.mark.parametrize("limit", [{"time": 0}, {"nodes": 0}, {"nodes": 1}])
+@pytest.mark.parametrize("game", [ConnectFour(), MNK(3, 3, 3, players=3)])
+def test_a_solve_that_has_hardly_begun_says_so(game, limit):
+    assert "did not finish" in str(outplay.profile(game, solve=True, **limit))
+
+
+@pytest.mark.parametrize("weak", [True, False])
+def test_a_solve_within_its_limit_is_the_engines(weak):
+    game = ConnectFour().after("4444432633552266")
+    plain = outplay.Engine().solve(game, weak=weak)
+    found = outplay.profile(game, solve=True, weak=weak, nodes=plain.nodes + 1)
+    assert (found.result.score, found.result.nodes) == (plain.score, plain.nodes)
+    assert found.to_dict()["finished"]
+    assert "solved" in str(found).splitlines()[0]
+
+
+def test_nodes_limit_a_search_and_a_player():
+    data = outplay.profile(ConnectFour(), nodes=3000).to_dict()
+    assert (data["kind"], data["searches"], data["result"]["nodes"]) == ("search", ["depth"], 3000)
+    player = outplay.Player(method="mcts", compiled=False)
+    assert outplay.profile(TicTacToe(), player=player, nodes=50).result.nodes == 50
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"solve": True, "depth": 3},
+        {"solve": True, "textbook": True},
+        {"solve": True, "player": outplay.Player()},
+        {"weak": True, "time": 1},
+        {"weak": True, "nodes": 9},
+        {"textbook": True, "nodes": 9},
+    ],
+)
+def test_arguments_at_odds_are_refused_by_name(given):
+    with pytest.raises(ArgumentError, match=".*".join(given)):
+        outplay.profile(ConnectFour(), **given)
+
+
+def test_the_command_profiles_a_limited_solve(capsys):
+    assert main(["profile", "connect4", "--solve", "--weak", "--nodes", "500"]) == 0
+    assert "did not finish" in capsys.readouterr().out
+    assert main(["profile", "connect4", "--solve", "--depth", "3"]) == 2
+
+
 def test_compiling_is_shown_apart_and_only_when_it_happens():
     outplay.profile(Uniform(), 2)
     time = outplay.profile(Uniform(), 2).to_dict()["time"]
@@ -152,7 +210,7 @@ def test_a_finished_game_has_an_empty_profile(tmp_path):
     assert "the game is over" in str(found)
 
 
-@pytest.mark.parametrize("given", [{"depth": -1}, {"time": "1"}, {"table_mb": 0}])
+@pytest.mark.parametrize("given", [{"depth": -1}, {"time": "1"}, {"table_mb": 0}, {"nodes": -1}])
 def test_bad_arguments_are_named(given):
     with pytest.raises(outplay.OutplayError, match=next(iter(given))):
         outplay.profile(TicTacToe(), **given)

@@ -18,6 +18,7 @@ from outplay.errors import ArgumentError
 PROFILE_EXAMPLES = [
     "outplay profile connect4 --depth 12",
     "outplay profile connect4 44444 --output report.html",
+    "outplay profile hex --solve --time 5",
     "outplay profile tictactoe 5193 --textbook --output tree.html",
     "outplay profile hex --player mcts --time 0.5",
     "outplay profile nim.py:Nim --time 2 --json",
@@ -30,6 +31,11 @@ def profile(
     *,
     depth: options.Depth = None,
     time: options.Time = None,
+    nodes: options.Nodes = None,
+    solve: Annotated[
+        bool, typer.Option("--solve", help="Profile the solver, up to --time or --nodes.")
+    ] = False,
+    weak: options.Weak = False,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -78,6 +84,9 @@ def profile(
             player=who,
             tree_depth=tree_depth,
             textbook=textbook,
+            solve=solve,
+            weak=weak,
+            nodes=nodes,
         )
 
     def show() -> None:

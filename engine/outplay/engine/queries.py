@@ -18,7 +18,7 @@ from outplay.game.referee import Referee
 from outplay.game.results import Line, Result, Score, ending, expectation, weakened
 from outplay.game.spec import spec_of
 from outplay.game.states import clone
-from outplay.searches.answers import Answer, Goal
+from outplay.searches.answers import Answer, Goal, LimitReached
 from outplay.searches.iterative_deepening import break_tie, deepen
 
 Progress = Callable[[Result], object]
@@ -36,6 +36,26 @@ def prepare(state: EngineState, game: Game) -> None:
 
 def solve(state: EngineState, game: Game, weak: bool = False, nodes: int | None = None) -> Result:
     return best(state, game, solving=True, weak=weak, nodes=nodes)
+
+
+def attempt(
+    state: EngineState, game: Game, weak: bool, time: float | None, nodes: int | None
+) -> Result:
+    """The solver alone, for all of the limits. If they end it, the result is only what it has
+    proven: none of them is kept back to find a move by depth."""
+    if not (moves := legal_moves(game)):
+        return _finished(state, game, True, weak)
+    contract.turn(game)
+
+    def ask(call: Call) -> Result:
+        search = call.search_for(Goal.SOLVE)
+        try:
+            answer = search.solve(call, weak)
+        except LimitReached:
+            return _result(call, search.proven_so_far(call), weak)
+        return _result(call, break_tie(call, answer, weak) if game.PLAYERS == 1 else answer, weak)
+
+    return state.ask(game, moves, ask, Goal.SOLVE, proving=True, time=time, nodes=nodes)
 
 
 def best(

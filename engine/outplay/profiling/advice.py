@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from typing import NamedTuple
 
+from outplay.compiler.catalog import packed_for
 from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.spec import spec_of
+from outplay.game.states import exact_position
 from outplay.game.trials import logs_in
+from outplay.profiling import twins
 from outplay.profiling.figures import Data
-from outplay.profiling.recorder import SEARCH, TABLE
+from outplay.profiling.recorder import Recording
+from outplay.profiling.sampler import SEARCH, TABLE, by_part
 
 ENOUGH_EVENTS = 200
 ENOUGH_SAMPLES = 30
 GOOD_FIRST_MOVE_RATE = 0.8
 FULL = 0.9
 MANY_OVERWRITES = 0.25  # of the stores
-FEW_HITS, FEW_WITH_A_LOG = 0.01, 0.1  # deepening finds its own entries again
+FEW_HITS = 0.1  # even with no transpositions, a search finds its own entries again
+MANY_WINS_IN_ONE = 0.2  # of the nodes
 DEEP = 6  # a shallower search meets few transpositions in any game
 DOMINANT = 0.6
 
@@ -25,8 +31,22 @@ DOMINANT = 0.6
 class Case(NamedTuple):
     game: Game
     data: Data
-    best_result: int  # as declared, or as the compiler has worked it out; 0 if unknown
-    values: tuple[int, ...]  # at the end of the best line
+    recording: Recording
+
+    @property
+    def best_result(self) -> int:
+        """As declared, or as the compiler has worked it out; 0 if unknown."""
+        return max((runner.traits["best_result"] for runner in self.recording.runners), default=0)
+
+    def key_of(self, game: Game) -> object:
+        """What the table knows a position by. Compiled code may hold less of it than Python."""
+        if self.solved_by_pruning and any(one.traits["has_key"] for one in self.recording.runners):
+            return contract.key(game)
+        root = self.recording.root
+        if root and root.entry:
+            packed = packed_for(root.entry, game)
+            return packed and packed.state
+        return exact_position(game)
 
     @property
     def solved_by_pruning(self) -> bool:
@@ -49,10 +69,13 @@ def _ordering(case: Case) -> str | None:
         return None
     if spec_of(case.game).allows_chance:  # whose search asks for no priority
         return None
-    verb = "improve" if contract.has_hook(case.game, "move_priority") else "add"
+    # A search by depth asks for no priority either, if it can order moves without playing them.
+    has_promise = contract.has_hook(case.game, "outplay_move_promise")
+    hook = "outplay_move_promise" if has_promise and not case.solved_by_pruning else "move_priority"
+    verb = "improve" if contract.has_hook(case.game, hook) else "add"
     return (
         f"The first move causes {totals['first_move_rate']:.0%} of the cut-offs: {verb} "
-        "move_priority(move), so that the likeliest best move gets the highest number."
+        f"{hook}(move), so that the likeliest best move gets the highest number."
     )
 
 
@@ -68,17 +91,33 @@ def _table_size(case: Case) -> str | None:
 
 def _transpositions(case: Case) -> str | None:
     table = case.data["table"]
-    if table["probes"] < ENOUGH_EVENTS or table["fill"] >= FULL:
+    if table["probes"] < ENOUGH_EVENTS or table["fill"] >= FULL or len(case.data["plies"]) <= DEEP:
         return None
-    share, logs = table["cutoffs"] / table["probes"], logs_in(case.game)
-    if share >= (FEW_WITH_A_LOG if logs else FEW_HITS) or case.data["result"]["depth"] < DEEP:
+    if (share := table["cutoffs"] / table["probes"]) >= FEW_HITS:
         return None
+    if (names := twins.keeping_apart(case.game, case.key_of)) is None:
+        return None
+    logs = [log for log in logs_in(case.game).split(" and ") if {*log.split(".")[1:2]} & {*names}]
+    where = " and ".join(logs or [f"self.{name}" for name in names])
+    what = f"a record of the moves in {where}" if names else "the order in which they hold things"
     hook = ", or leave it out of a table_key()" if case.solved_by_pruning else ""
-    where = f" in {logs}" if logs else ""
     return (
-        f"The table answered {share:.1%} of its probes. If different orders of moves can reach one "
-        f"position, something in the state tells them apart, such as a record of the moves{where}: "
-        f"remove it{hook}."
+        f"The table answered {share:.1%} of its probes. Different orders of moves give positions "
+        f"that play alike, but are told apart by {what}: if the rules do not need that, remove "
+        f"it{hook}."
+    )
+
+
+def _score_bounds(case: Case) -> str | None:
+    totals = case.data["totals"]
+    if not case.solved_by_pruning or contract.has_hook(case.game, "score_bounds"):
+        return None
+    if totals["wins_in_one"] < max(ENOUGH_EVENTS, MANY_WINS_IN_ONE * totals["nodes"]):
+        return None
+    return (
+        f"{totals['wins_in_one'] / totals['nodes']:.0%} of the nodes were visited only to find a "
+        "win in one move: add a score_bounds() that sees such a win, and otherwise says that none "
+        "can come so soon."
     )
 
 
@@ -120,7 +159,9 @@ def _value_bounds(case: Case) -> str | None:
 
 
 def _zero_sum(case: Case) -> str | None:
-    if case.game.PLAYERS != 2 or case.game.ZERO_SUM or sum(case.values) != 0:
+    if case.game.PLAYERS != 2 or case.game.ZERO_SUM or not case.data["finished"]:
+        return None
+    if sum(case.recording.result.values) != 0:
         return None
     return (
         "ZERO_SUM is False, so nothing was pruned, but the two values on the best line sum to "
@@ -135,12 +176,20 @@ def _slow_method(case: Case) -> str | None:
     part, share = time["parts"][0]["part"], time["parts"][0]["share"]
     if part in (SEARCH, TABLE) or share < DOMINANT:
         return None
-    how = (
-        "keep the state small, in ints or bitboards"
-        if part == "perform()"
-        else "have perform() keep up to date what it now works out afresh"
+    rows = [row for row in case.data["lines"] if part in row["parts"]]
+    lead = f"{part} takes {share:.0%} of the time"
+    is_divided = by_part(case.recording.line_samples)[part] >= ENOUGH_SAMPLES / 2
+    if part == "perform()" and is_divided and sum(row["parts"][part] for row in rows) < share / 2:
+        return f"{lead}, mostly to copy the state: keep that small, in ints or bitboards."
+    how = "do less in it" if part == "perform()" else "have perform() keep up to date what it needs"
+    if not rows:
+        return f"{lead}. To make it cheaper, {how}."
+    row = max(rows, key=lambda row: row["parts"][part])
+    source = f" ({row['source']})" if row["source"] else ""
+    return (
+        f"{lead}. Its costliest line, with {row['parts'][part]:.0%}, is line {row['line']} of "
+        f"{os.path.basename(row['file'])}, in {row['function']}{source}. To make it cheaper, {how}."
     )
-    return f"{part} takes {share:.0%} of the time. To make it cheaper, {how}."
 
 
 _RULES: dict[str, Callable[[Case], str | None]] = {
@@ -151,6 +200,7 @@ _RULES: dict[str, Callable[[Case], str | None]] = {
     "value_bounds": _value_bounds,
     "table_size": _table_size,
     "transpositions": _transpositions,
+    "score_bounds": _score_bounds,
     "quiet": _quiet,
     "slow_method": _slow_method,
 }

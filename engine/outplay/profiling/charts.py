@@ -20,7 +20,7 @@ from outplay.errors import ArgumentError
 from outplay.game.notation import printable
 from outplay.profiling import report
 from outplay.profiling.figures import Data
-from outplay.profiling.recorder import SEARCH, TABLE
+from outplay.profiling.sampler import SEARCH, TABLE
 from outplay.profiling.summary import costliest_moves, duration, percent
 
 BLUE, ORANGE, GREY, INK = "#2f6db5", "#d9730d", "#9aa3af", "#1c2430"

@@ -8,7 +8,8 @@ from outplay.game.base import Game
 from outplay.game.moves import place_of
 from outplay.game.notation import line_as_text
 from outplay.game.results import Result
-from outplay.profiling import recorder, tree
+from outplay.profiling import sampler, tree
+from outplay.profiling.lines import costliest_lines
 from outplay.profiling.recorder import Recording
 from outplay.searches import counters
 
@@ -21,12 +22,14 @@ _SHOWN_AS = {"solver": "exact", "negamax": "depth", "pvs": "selective", "mcts": 
 def figures(game: Game, recording: Recording, solving: bool, table_mb: float) -> Data:
     result, counts = recording.result, recording.counts
     totals = [sum(row[kind] for row in counts) for kind in range(counters.KINDS)]
-    root_moves = _root_moves(game, recording)
+    is_finished = result.exact or not solving
+    root_moves = _root_moves(game, recording, is_finished or result.score.outcome == "win")
     iterations = _iterations(game, recording.iterations)
     searches = dict.fromkeys(task.search.name for task in recording.tasks)
     return {
         "game": type(game).__name__,
         "kind": "solve" if solving else "search",
+        "finished": is_finished,
         "searches": [_SHOWN_AS.get(name, name) for name in searches],
         "result": _answer(game, result) | {"exact": result.exact, "compiled": result.compiled},
         "totals": _ply(totals),
@@ -37,6 +40,7 @@ def figures(game: Game, recording: Recording, solving: bool, table_mb: float) ->
         "nodes_outside_root_moves": result.nodes - sum(row["nodes"] for row in root_moves),
         "table": _table(totals, recording, table_mb),
         "time": _time(recording),
+        "lines": costliest_lines(game, recording.samples, recording.line_samples),
     }
 
 
@@ -56,6 +60,7 @@ def _ply(row: list[int]) -> Data:
         "branching": _ratio(tried, expanded),
         "best_branching": _ratio(tried - row[counters.WASTED], expanded),
         "extended": row[counters.EXTENDED],
+        "wins_in_one": row[counters.WINS_IN_ONE],
     }
 
 
@@ -85,10 +90,10 @@ def _iterations(game: Game, results: list[Result]) -> list[Data]:
     return rows
 
 
-def _root_moves(game: Game, recording: Recording) -> list[Data]:
+def _root_moves(game: Game, recording: Recording, has_best: bool) -> list[Data]:
     nodes, result = tree.root_nodes(recording.tasks), recording.result
     moves = [] if game.is_over() else recording.offered(game, 0)
-    best = place_of(result.move, moves)
+    best = place_of(result.move, moves) if has_best else None
     return [
         {
             "move": str(game.format_move(move)),
@@ -101,12 +106,16 @@ def _root_moves(game: Game, recording: Recording) -> list[Data]:
 
 
 def _table(totals: list[int], recording: Recording, megabytes: float) -> Data:
+    """A child that the table settles before it is visited counts as a probe, a hit and a cut-off.
+    Any other is counted when it is visited."""
+    early = totals[counters.CHILD_CUTOFFS]
+    probes, hits = totals[counters.PROBES] + early, totals[counters.HITS] + early
     return {
         "megabytes": megabytes,
-        "probes": totals[counters.PROBES],
-        "hits": totals[counters.HITS],
-        "hit_rate": _ratio(totals[counters.HITS], totals[counters.PROBES]),
-        "cutoffs": totals[counters.TABLE_CUTOFFS],
+        "probes": probes,
+        "hits": hits,
+        "hit_rate": _ratio(hits, probes),
+        "cutoffs": totals[counters.TABLE_CUTOFFS] + early,
         "stores": totals[counters.STORES],
         "overwrites": totals[counters.OVERWRITES],
         "entries": recording.entries,
@@ -122,9 +131,9 @@ def _time(recording: Recording) -> Data:
         "load_seconds": recording.load_seconds,
         "search_seconds": result.seconds,
         "samples": samples,
-        "method": recorder.method(samples, recording.runs, result.compiled),
+        "method": sampler.method(samples, recording.runs, result.compiled),
         "parts": [
             {"part": part, "share": count / samples, "seconds": result.seconds * count / samples}
-            for part, count in recording.samples.most_common()
+            for part, count in sampler.by_part(recording.samples).most_common()
         ],
     }

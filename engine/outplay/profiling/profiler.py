@@ -20,7 +20,7 @@ from outplay.play.player import Player, options_of
 from outplay.profiling import outputs, report, summary, tree
 from outplay.profiling.advice import Case, advise
 from outplay.profiling.figures import figures
-from outplay.profiling.recorder import Recorder, Recording
+from outplay.profiling.recorder import Job, Recorder
 from outplay.profiling.summary import Section, as_text
 from outplay.storage import paths
 
@@ -108,48 +108,39 @@ def profile(
     player: Player | None = None,
     tree_depth: int | None = None,
     textbook: bool = False,
+    solve: bool = False,
+    weak: bool = False,
+    nodes: int | None = None,
 ) -> Profile:
     """Counts and times the search that a new `Engine` makes. With no limit, that is a solve.
 
+    With `solve` it is the solver's work in any case, up to the `time` or the `nodes`.
     With a `player`, it is the searches of that player's move, on one thread and with no book.
     `perf_map` writes the names of the compiled functions where Linux's `perf` finds them.
     `tree_depth` is the plies of the tree to show in full. `textbook` makes it the textbook's
     alpha-beta, with no table and no ordering.
     """
     arguments.check_game(game)
-    depth = arguments.count("depth", depth, least=0)
-    time = arguments.amount("time", time, "seconds")
-    options, plies = None, arguments.count("tree_depth", tree_depth, least=1)
+    job = _checked(Job(depth, time, nodes, bool(solve), bool(weak), bool(textbook)), player)
+    plies = arguments.count("tree_depth", tree_depth, least=1)
     if plies and plies > MOST_PLIES:
         raise ArgumentError(f"tree_depth must be from 1 to {MOST_PLIES}, not {plies}")
     if textbook:
-        if time is not None or player is not None or depth == 0:
-            raise ArgumentError("textbook takes a depth from 1, or none, and no time or player")
-        plies, compiled = plies or min(depth or MOST_PLIES, MOST_PLIES), compiled or False
+        plies, compiled = plies or min(job.depth or MOST_PLIES, MOST_PLIES), compiled or False
     if player is not None:
-        if not isinstance(player, Player):
-            raise ArgumentError(f"player must be an outplay.Player, not {player!r}")
-        options, settings = options_of(player)
-        table_mb, compiled = (
-            settings["table_mb"],
-            settings["compiled"] if compiled is None else compiled,
-        )
-        if depth is not None or time is not None:
-            options = options._replace(depth=arguments.count("depth", depth, least=1), time=time)
+        settings = options_of(player)[1]
+        table_mb = settings["table_mb"]
+        compiled = settings["compiled"] if compiled is None else compiled
     if perf_map:
-        pass
-
         require_linux()
         if compiled is False:
             raise ArgumentError("a map for perf names compiled code, and compiling is turned off")
-    recording = Recorder(table_mb, compiled, options, textbook, plies or USUAL_PLIES).record(
-        game, depth, time
-    )
+    recording = Recorder(table_mb, compiled, job, plies or USUAL_PLIES).record(game)
     if perf_map:
         for runner in recording.runners:
             if isinstance(runner, NativeRunner):
                 write_map(type(game).__name__, runner)
-    data = figures(game, recording, depth is None and time is None and not options, float(table_mb))
+    data = figures(game, recording, job.solves, float(table_mb))
     top = tree.top_of_tree(game, recording, MOST_ROWS if plies else USUAL_ROWS)
     data["tree"], data["tree_notes"] = top.rows, []
     if top.plies < min(recording.logged_plies, len(data["plies"]) - 1):
@@ -160,13 +151,36 @@ def profile(
         data["tree_notes"].append(
             "There is room to open only the best line and the costliest moves."
         )
-    case = Case(game, data, _best_result(recording), recording.result.values)
-    data["advice"] = [] if textbook else advise(case)
+    data["advice"] = [] if textbook else advise(Case(game, data, recording))
     return Profile(recording.result, data, report.pictures_of(top.games), bool(plies))
 
 
-def _best_result(recording: Recording) -> int:
-    return max((runner.traits["best_result"] for runner in recording.runners), default=0)
+def _checked(job: Job, player: Player | None) -> Job:
+    """The job that the arguments come to, unless they are at odds."""
+    depth = arguments.count("depth", job.depth, least=0 if player is None else 1)
+    time = arguments.amount("time", job.time, "seconds")
+    nodes = arguments.count("nodes", job.nodes, least=0)
+    is_limited, has_player = (depth, time, nodes) != (None, None, None), player is not None
+    if has_player and not isinstance(player, Player):
+        raise ArgumentError(f"player must be an outplay.Player, not {player!r}")
+    if job.textbook and (time is not None or nodes is not None or has_player or depth == 0):
+        raise ArgumentError("textbook takes a depth from 1, or none, and no time, nodes or player")
+    if (job.solves or job.weak) and (job.textbook or has_player):
+        one, other = "solve" if job.solves else "weak", "player" if has_player else "textbook"
+        raise ArgumentError(f"{one} is for the solver, and {other} names another search; give one")
+    if (job.solves or job.weak) and depth is not None:
+        raise ArgumentError("a solve goes to the end, and takes no depth; limit its time or nodes")
+    if job.weak and is_limited and not job.solves:
+        raise ArgumentError("weak is for a solve; with time or nodes, ask for solve as well")
+    if player is None:
+        return job._replace(
+            depth=depth, time=time, nodes=nodes, solves=job.solves or not is_limited
+        )
+    options = options_of(player)[0]
+    if is_limited:
+        nodes = options.nodes if nodes is None else nodes
+        options = options._replace(depth=depth, time=time, nodes=nodes)
+    return Job(options.depth, options.time, options.nodes, options=options)
 
 
 # Names for compiled functions, in the file where Linux's `perf` looks for them.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 import random
-import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -18,9 +18,8 @@ from outplay.compiler import program
 from outplay.engine import queries
 from outplay.engine.call import Call
 from outplay.engine.evaluator import evaluator_for
-from outplay.engine.limits import Limits
 from outplay.engine.queries import final_result, legal_moves
-from outplay.engine.runner import Runner
+from outplay.engine.runner import Root, Runner
 from outplay.engine.state import EngineState
 from outplay.errors import ArgumentError
 from outplay.game import contract
@@ -30,13 +29,13 @@ from outplay.game.results import Line, Result
 from outplay.game.states import child_of
 from outplay.play.agent import Agent, suited_to
 from outplay.play.options import Options
+from outplay.profiling.sampler import SEARCH, TABLE, Sample, by_part, sampling
 from outplay.searches import counters
 from outplay.searches.alpha_beta import ALPHA_BETA
 from outplay.searches.answers import Goal
 from outplay.searches.mcts import MCTS
 from outplay.searches.memory import Table
 from outplay.searches.nodes import list_moves
-from outplay.searches.rule_calls import RULE_CALLS
 from outplay.searches.search import Search
 from outplay.searches.transposition import BUCKET_WORDS, WAYS
 
@@ -44,8 +43,21 @@ from outplay.searches.transposition import BUCKET_WORDS, WAYS
 ENOUGH_SAMPLES = 400
 MOST_RUNS = 20
 REPEAT_SECONDS = 0.25
+LINE_SAMPLES = 4000  # at most, of the run whose lines are marked
 
 _CHUNK_WORDS = BUCKET_WORDS << 14
+
+
+class Job(NamedTuple):
+    """The search to profile."""
+
+    depth: int | None = None
+    time: float | None = None
+    nodes: int | None = None
+    solves: bool = False
+    weak: bool = False
+    textbook: bool = False
+    options: Options | None = None  # a player's, which hold the limits too
 
 
 class Task(NamedTuple):
@@ -62,6 +74,7 @@ class Recording:
     """What one call did."""
 
     logged_plies: int
+    root: Root | None = None  # unless nothing was searched
     result: Result = field(init=False)
     # The moves that the log's places stand for, in a position at some ply.
     offered: Callable[[Game, int], list[Any]] = field(init=False)
@@ -70,7 +83,8 @@ class Recording:
     deciding_task: Task | None = None  # the one that chose the move
     runners: set[Runner] = field(default_factory=set)
     counts: list[list[int]] = field(default_factory=list)  # by ply, then by kind
-    samples: Counter[str] = field(default_factory=Counter)
+    samples: Counter[Sample] = field(default_factory=Counter)
+    line_samples: Counter[Sample] = field(default_factory=Counter)
     runs: int = 1
     entries: int = 0
     capacity: int = 0
@@ -96,29 +110,24 @@ class Recording:
 
 
 class Recorder:
-    """Goes through the same steps as an engine, or as a player with a options, and takes notes."""
+    """Goes through the same steps as an engine, or as a player, and takes notes."""
 
-    def __init__(
-        self,
-        table_mb: float,
-        compiled: bool | None,
-        options: Options | None,
-        textbook: bool,
-        plies: int,
-    ) -> None:
+    def __init__(self, table_mb: float, compiled: bool | None, job: Job, plies: int) -> None:
         """`plies` is how far down the tree is logged."""
-        self._options, self._textbook, self._plies = options, textbook, plies
-        self._state = EngineState(checked_settings(table_mb, 1, compiled)._replace(counting=True))
+        self._job, self._plies = job, plies
+        self._settings = checked_settings(table_mb, 1, compiled)._replace(
+            counting=True, off=frozenset({"use_line_marks"})
+        )
+        self._state = EngineState(self._settings)
         self._recording = Recording(self._plies)
+        self._wanted: Counter[str] | None = None  # samples of each part, after which a run may stop
         self._shuffles = False
         self._thread = get_ident()
         self._called = self._compiled_at = 0.0
 
-    def record(self, game: Game, depth: int | None, time: float | None) -> Recording:
-        kept = self._run(game, depth, time)
-        kept.offered = functools.partial(
-            self._offered, kept.deciding_task, depth is None and time is None
-        )
+    def record(self, game: Game) -> Recording:
+        kept = self._run(game)
+        kept.offered = functools.partial(self._offered, kept.deciding_task)
         kept.counts = _counts(kept.runners)
         table = self._state.table
         kept.entries, kept.capacity = _entries(table), (table.far_start + table.most_buckets) * WAYS
@@ -126,19 +135,40 @@ class Recorder:
             _ = result.pv  # found while the table is warm, and after the counters are read
 
         due = perf_counter() + REPEAT_SECONDS - kept.result.seconds
-        is_timed = time is not None or (
-            self._options is not None and self._options.time is not None
-        )
-        while not is_timed and kept.tasks and kept.runs < MOST_RUNS and perf_counter() < due:
-            if kept.samples.total() >= ENOUGH_SAMPLES:
+        while self._job.time is None and kept.tasks and kept.runs < MOST_RUNS:
+            if kept.samples.total() >= ENOUGH_SAMPLES or perf_counter() >= due:
                 break
             self._state.clear()
-            kept.samples += self._run(game, depth, time).samples
+            kept.samples += self._run(game).samples
             kept.runs += 1
+        is_marked_apart = kept.result.compiled and not self._job.textbook
+        kept.line_samples = self._line_samples(game, kept) if is_marked_apart else kept.samples
         return kept
 
-    def _offered(self, task: Task | None, solving: bool, game: Game, ply: int) -> list[Any]:
-        goal = Goal.SOLVE if solving else Goal.DEPTH
+    def _line_samples(self, game: Game, kept: Recording) -> Counter[Sample]:
+        """Runs the search again with its lines marked, until each method has been seen enough.
+
+        Lanes have no lines, so the children are made one by one.
+        """
+        parts, found = by_part(kept.samples), Counter[Sample]()
+        scale = min(LINE_SAMPLES / max(parts.total(), 1), 1)
+        methods = parts.keys() - {SEARCH, TABLE}
+        wanted = Counter({part: math.ceil(scale * parts[part]) for part in methods})
+        has_lanes = any(runner.traits["lanes"] for runner in kept.runners)
+        self._state.settings = self._settings._replace(off=frozenset(["vectors"] * has_lanes))
+        for _ in range(kept.runs):
+            if not (still := wanted - by_part(found)):
+                break
+            self._state.clear()
+            self._wanted = still
+            found += self._run(game).samples
+        self._state.settings, self._wanted = self._settings, None
+        self._state.clear()
+        return found
+
+    def _offered(self, task: Task | None, game: Game, ply: int) -> list[Any]:
+        job = self._job
+        goal = Goal.SOLVE if job.solves else Goal.DEPTH
 
         def ask(call: Call) -> list[Any]:
             search = task.search if task else call.search_for(goal)
@@ -152,19 +182,18 @@ class Recorder:
                 moves = contract.listed(game, contract.candidates) or moves
             return in_order(moves) if self._shuffles else moves
 
-        options = suited_to(game, self._options) if self._options else None
+        options = suited_to(game, job.options) if job.options else None
         evaluator = evaluator_for(options.evaluation if options else None, game)
         moves, search = contract.listed(game), task.search if task else goal
-        proving = solving and not options
-        return self._state.ask(game, moves, ask, search, proving=proving, evaluator=evaluator)
+        return self._state.ask(game, moves, ask, search, proving=job.solves, evaluator=evaluator)
 
-    def _run(self, game: Game, depth: int | None, time: float | None) -> Recording:
-        state, self._recording = self._state, Recording(self._plies)
+    def _run(self, game: Game) -> Recording:
+        job, state, self._recording = self._job, self._state, Recording(self._plies)
         self._called = self._compiled_at = perf_counter()
         program.observers.append(self._on_compile)
         state.watcher = self._watch
         try:
-            if options := self._options:
+            if options := job.options:
                 agent = Agent(state)
                 rng = random.Random(0)
                 report = self._on_iteration
@@ -172,12 +201,17 @@ class Recorder:
                 agent.prepare(game, options)
                 state.watcher = self._watch
                 result = agent.choose(game, options, (), rng, report, perf_counter())
-            elif self._textbook:
-                self._on_iteration(result := textbook_search(state, game, depth))
-            elif depth is None and time is None:
-                self._on_iteration(result := queries.solve(state, game))
+            elif job.textbook:
+                self._on_iteration(result := textbook_search(state, game, job.depth))
+            elif job.solves:
+                result = queries.attempt(state, game, job.weak, job.time, job.nodes)
+                if result.exact:
+                    self._on_iteration(result)
             else:
-                result = queries.best(state, game, depth, time=time, progress=self._on_iteration)
+                report = self._on_iteration
+                result = queries.best(
+                    state, game, job.depth, time=job.time, nodes=job.nodes, progress=report
+                )
         finally:
             state.watcher = None
             program.observers.remove(self._on_compile)
@@ -194,13 +228,14 @@ class Recorder:
     @contextlib.contextmanager
     def _watch(self, call: Call) -> Iterator[None]:
         """A game that has to be compiled anew is asked again, and only the last attempt counts."""
-        referee = call.root.referee
-        self._recording = recording = Recording(self._plies)
+        referee, wanted = call.root.referee, self._wanted
+        self._recording = recording = Recording(self._plies, call.root)
         recording.compile_seconds = self._compiled_at - self._called
         recording.load_seconds = max(call.started - self._compiled_at, 0)
         self._shuffles = bool(referee and referee.shuffles)
         call.on_task, call.logged_plies = recording.on_task, self._plies
-        with sampling(call, recording.samples):
+        is_enough = (lambda: by_part(recording.samples) >= wanted) if wanted else None
+        with sampling(call, recording.samples, is_enough):
             yield
 
 
@@ -220,55 +255,6 @@ def _entries(table: Table) -> int:
     words, step = table.region.words[: used * BUCKET_WORDS], BUCKET_WORDS // WAYS
     chunks = (words[at : at + _CHUNK_WORDS] for at in range(0, len(words), _CHUNK_WORDS))
     return len(words) // step - sum(chunk[step - 1 :: step].tolist().count(0) for chunk in chunks)
-
-
-# Dividing a search's time, by looking now and then at what it says it is doing.
-
-
-INTERVAL_SECONDS = 0.0002
-SEARCH, TABLE = "search", "table"
-
-# The part of the time that each phase counts towards.
-_PART_OF_PHASE = {counters.IN_TABLE: TABLE} | {
-    phase: f"{question.method}()" if question.method else SEARCH if question.ask else TABLE
-    for phase, question in enumerate(RULE_CALLS.values(), counters.FIRST_RULE)
-}
-
-
-@contextlib.contextmanager
-def sampling(call: Limits, samples: Counter[str]) -> Iterator[None]:
-    """Adds to `samples` while the block runs. A clock in the search would cost more than a node."""
-    finished = threading.Event()
-
-    def watch() -> None:
-        while not finished.wait(INTERVAL_SECONDS):
-            for runner in call.running:
-                if (phase := runner.s.phase) != counters.IDLE:
-                    samples[_PART_OF_PHASE.get(phase, SEARCH)] += 1
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        watcher.join()
-
-
-def method(samples: int, runs: int, compiled: bool) -> str:
-    """How the shares were measured, in words."""
-    if not samples:
-        return "The search was too short to sample. Profile a deeper one to see its time divided."
-    caveat = (
-        "The marks slow compiled code, and the shortest methods most."
-        if compiled
-        else "perform() includes copying the game."
-    )
-    return (
-        f"Sampled: the search marks which part is running, and a second thread read the mark "
-        f"{samples:,} times in {runs} run{'s' if runs > 1 else ''}. "
-        f"A share is good to about {min(100 / samples**0.5, 100):.1f} points either way. {caveat}"
-    )
 
 
 # Textbook alpha-beta's result, for a profile.

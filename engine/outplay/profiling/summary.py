@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from outplay.profiling.figures import Data
 # Sections of figures, and how they are set as plain text.
 
 
-WIDTH = 96
+WIDTH, LONGEST_CELL = 96, 80
 
 
 class Section(NamedTuple):
@@ -44,7 +45,7 @@ def _section_text(section: Section) -> str:
     lines = [section.title]
     if section.rows:
         rows = [[heading.removeprefix("<") for heading in section.headings]]
-        rows += [[printable(cell, 60) for cell in row] for row in section.rows]
+        rows += [[printable(cell, LONGEST_CELL) for cell in row] for row in section.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             cells = (
@@ -67,19 +68,23 @@ def _section_text(section: Section) -> str:
 # The sections of a profile.
 
 
-LISTED_MOVES = 12
+LISTED_MOVES = LISTED_LINES = 12
+LEAST_LISTED_SHARE = 0.005
 
 
 def headline(data: Data) -> str:
     result = data["result"]
     if result["move"] is None:
         return f"{data['game']}: the game is over ({result['score']})"
-    reach = "solved" if data["kind"] == "solve" else f"depth {result['depth']}"
+    if data.get("finished", True):  # a pickle of an earlier release lacks this, and the lines
+        reach = "solved" if data["kind"] == "solve" else f"depth {result['depth']}"
+        found = f"{reach}: move {result['move']}, {result['score']}"
+    else:
+        proven = f"a {result['outcome']} is proven" if result["outcome"] else "the result is open"
+        found = f"solve did not finish: {proven}"
     how = "compiled" if result["compiled"] else "as Python"
-    return (
-        f"{data['game']}, {reach}: move {result['move']}, {result['score']}; "
-        f"{result['nodes']:,} nodes in {duration(result['seconds'])}, {how}"
-    )
+    effort = f"{result['nodes']:,} nodes in {duration(result['seconds'])}"
+    return f"{data['game']}, {found}; {effort}, {how}"
 
 
 def sections(data: Data) -> dict[str, Section]:
@@ -88,14 +93,16 @@ def sections(data: Data) -> dict[str, Section]:
     advice = [item["text"] for item in data["advice"]]
     if data["searches"] == ["textbook"]:
         return {"plies": _plies(data)}
-    return {
+    found = {
         "advice": Section("Advice", notes=advice or ["Nothing in these figures stands out."]),
         "time": _time(data["time"]),
+        "lines": _lines(data) if data.get("lines") else None,
         "plies": _plies(data),
-        "iterations": _iterations(data),
+        "iterations": _iterations(data) if data.get("finished", True) else None,
         "root_moves": _root_moves(data),
         "table": _table(data["table"]),
     }
+    return {name: section for name, section in found.items() if section}
 
 
 def costliest_moves(data: Data) -> list[Data]:
@@ -111,6 +118,30 @@ def _time(time: Data) -> Section:
         f"loading {duration(time['load_seconds'])}."
     )
     return Section("Time", ["<part", "share", "time"], rows, [apart, time["method"]])
+
+
+def _lines(data: Data) -> Section:
+    first, *others = data["lines"][:LISTED_LINES]
+    rows = [
+        [
+            percent(row["share"]),
+            f"{os.path.basename(row['file'])}:{row['line']}",
+            row["function"],
+            row["source"],
+        ]
+        for row in (first, *(row for row in others if row["share"] >= LEAST_LISTED_SHARE))
+    ]
+    total = sum(row["share"] for row in data["lines"])
+    how = (
+        "They were sampled in a further run, which marks each line."
+        if data["result"]["compiled"]
+        else "Python can be sampled only at a loop or a call, so a line's time may show nearby."
+    )
+    note = (
+        f"All the game's lines together take {percent(total)} of the time. The rest is the search, "
+        f"the table, and copying the state. {how}"
+    )
+    return Section("Lines", ["share", "<line", "<function", "<source"], rows, [note])
 
 
 def _plies(data: Data) -> Section:

@@ -158,9 +158,11 @@ class _Teller:
                 player = node.player if mover == CHANCE else mover
                 path = (*node.path, len(found))
                 child = _Node(path, line, player, branch.children, best, row["children"])
-                row |= self._scores(node, branch) | {"role": self._role(line[-1])}
+                is_over = not branch.flags & OPENED and bool(contract.over(line[-1]))
+                row |= self._scores(node, branch)
+                row["role"] = None if is_over else self._role(line[-1])
                 row |= {"nodes": branch.nodes, "pruned": False, "cutoff": bool(branch.flags & CUT)}
-                row["why"] = self._why_settled(line, branch)
+                row["why"] = self._why_settled(line, branch, is_over)
                 if row["why"] and (self._search is ALPHA_BETA or row["why"] == "estimate"):
                     row["bound"] = row["bound"] if self._search is PVS else "exact"
             else:
@@ -168,9 +170,7 @@ class _Teller:
             found.append((row, child))
         return found
 
-    def _role(self, game: Game) -> str | None:
-        if contract.over(game):
-            return None
+    def _role(self, game: Game) -> str:
         if (mover := contract.mover(game)) == CHANCE or not self._has_windows:
             return player_name(self._picture, mover)
         return "MAX" if mover == self._root.turn() else "MIN"
@@ -201,13 +201,13 @@ class _Teller:
         score = read_real(read_mixed, *told) if self._traits["is_real"] else read_mixed(*told)
         return str(Score(None, score.value) if is_plain and self._recording.result.exact else score)
 
-    def _why_settled(self, line: list[Game], branch: Branch) -> str | None:
+    def _why_settled(self, line: list[Game], branch: Branch, is_over: bool) -> str | None:
         """Why none of its own moves had to be searched."""
         if branch.flags & OPENED:
             return None
         if branch.flags & FROM_TABLE:
             return "from the table"
-        if contract.over(line[-1]):
+        if is_over:
             return "game over"
         if self._traits["repeats"] and contract.identity(line[-1]) in map(
             contract.identity, line[:-1]
