@@ -19,7 +19,7 @@ from typing import Any, Protocol, TypeAlias
 
 from outplay.compiler import contents
 from outplay.compiler.descriptions import axes_of
-from outplay.compiler.domains import Domain, members_of
+from outplay.compiler.domains import Domain, members_of, places_in
 from outplay.compiler.floats import bits_of, float_of
 from outplay.compiler.ir import Cell, Home, Struct
 from outplay.game.codecs.base import MISSING, attributes, is_built_in, name_of
@@ -233,6 +233,27 @@ class Inlined(Form):
 
 
 @dataclass(eq=False, repr=False)
+class Bitset(Form):
+    """A frozenset that is known by its words alone."""
+
+    domain: Domain
+    words: Form
+
+    def accepts(self, value: Any) -> bool:
+        return type(value) is frozenset
+
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
+        super().write(out, values, places)
+        try:
+            self.words.write(out, [*map(self.domain.words_for, values)], places)
+        except ValueError:
+            raise Misfit from None
+
+    def read(self, source: Source, place: int) -> Any:
+        return frozenset(map(self.domain.key_at, places_in(self.words.read(source, place))))
+
+
+@dataclass(eq=False, repr=False)
 class OneOf(Form):
     cell: Cell
     options: list[Form]
@@ -369,7 +390,7 @@ class PoolForm:
 
 _RECORDS = (Whole, Real, Written, Enumerated, Same, Itself, Ignored, Size, Parts, OneOf, Reference)
 _BY_NAME: dict[str, Any] = {
-    k.__name__: k for k in (*_RECORDS, Grid, Inlined, PoolForm, Domain, Cell, Struct)
+    k.__name__: k for k in (*_RECORDS, Grid, Inlined, Bitset, PoolForm, Domain, Cell, Struct)
 }
 _OF_A_CELL = ("name", "home", "count", "offset", "size", "low", "high", "data")
 _SINGLES = {"missing": MISSING} | {k: v for k, v in vars(types).items() if k.endswith("Type")}

@@ -39,7 +39,7 @@ def improved(first: Translation, wanted: Capacity) -> Translation | None:
     context, tries, given_up = first.context, 0, set[object]()
     inline = _inline_classes(context)
     for dense in (*density.choices(first, wanted.caution == Caution.GENEROUS), Layouts()):
-        layouts = _with_objects(context, replace(dense, inline=inline), wanted.growth)
+        layouts = _with_objects(context, replace(dense, inline=inline | _bitsets(context, dense)), wanted.growth)
         while layouts.without(given_up).has_choices and (tries := tries + 1) <= MOST_TRIES:
             try:
                 return translate_again(first, layouts.without(given_up))
@@ -48,6 +48,13 @@ def improved(first: Translation, wanted: Capacity) -> Translation | None:
                     break
                 given_up.update(unplanned.args)
     return None
+
+
+def _bitsets(context: Context, dense: Layouts) -> set[type]:
+    """Frozensets are inline if all are dense."""
+    pools = [pool for pool in escape_analysis.live_pools(context) if pool.kind is frozenset]
+    are_dense = all(dense.residents.keys() >= pool.places.keys() for pool in pools)
+    return {frozenset} if dense.domains and are_dense else set()
 
 
 def _is_plain_object(pool: Pool) -> bool:

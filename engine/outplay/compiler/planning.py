@@ -215,6 +215,9 @@ class Plan:
             return forms.Size(template.raw, name)
         if isinstance(template, Tuple | Range):
             return forms.Parts(template.sole_type, inner(template.parts()))
+        if isinstance(template, Inline) and template.types == {frozenset}:
+            domain = self.context.layouts.domains[template.names[0]]
+            return forms.Bitset(domain, *inner(template.parts()))
         if isinstance(template, Inline):
             return forms.Inlined(template.sole_type, [*template.names], inner(template.parts()))
         if isinstance(template, Array):

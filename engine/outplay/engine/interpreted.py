@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import marshal
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from time import perf_counter
 from typing import Any
 
@@ -78,6 +78,8 @@ class _Interpreted:
     values: Any
     codes: dict[Any, int]
     hash_scheme: Any
+    logs: Container[str]  # the attributes that are no part of a repetition
+    unread: Container[str]  # those of them that no hook reads either
     start: Any  # the game, if positions are being listed from it
     kept: dict[int, Any]  # by id
 
@@ -150,10 +152,10 @@ class _Interpreted:
             self.values[player] = bits_of(float(value))
 
     def fingerprint(self, node: _Slot) -> tuple[int, int]:
-        return _hashed(exact_position(node.game))
+        return _hashed(exact_position(node.game, self.unread))
 
     def identity(self, node: _Slot) -> tuple[int, int]:
-        return _hashed(position(node.game))
+        return _hashed(position(node.game, self.logs))
 
     def slot(self, index: int) -> Any:
         if index < 0:
@@ -277,6 +279,8 @@ class InterpretedRunner(Runner):
         vars(s).update(self.blank)
         s.slots, s.referee, s.root_moves = [_Slot(0), _Slot(1)], root.referee, root.moves
         s.codes, s.hash_scheme = {}, root.hash_scheme
+        assert root.referee is not None
+        s.logs, s.unread = contract.logs_of(root.game), root.referee.dependencies.logs
         s.start = None if root.known else root.game
         s.slots[0].game = clone(root.game)
 

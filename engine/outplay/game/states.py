@@ -204,10 +204,12 @@ def position(game: object, but: Container[str] = ()) -> tuple[tuple[str, Any], .
 
 
 @deep
-def exact_position(game: object) -> list[Any]:
+def exact_position(game: object, but: Container[str] = ()) -> list[Any]:
     """The same for two games only if no rule could tell them apart."""
     kind, seen, pictures = type(game), {id(game): (0, game)}, []
     for name, value in sorted(attributes(game).items()):
+        if name in but:
+            continue
         if type(value) not in ATOMS:
             pictures.append((name, exact(value, seen)))
         elif type(default := getattr(kind, name, MISSING)) is not type(value) or default != value:

@@ -184,7 +184,9 @@ def _sketch(m: Machine, value: Any, site: Hashable, name: str, long: set[type]) 
         shape = [m.hidden(0) for _ in value.shape] if m.context.is_loose(name) else value.shape
         return laid_out(m, value.dtype, storage, shape, axes_of(value))
     if kind in m.context.layouts.inline:
-        own = sorted(attributes(value).items())
+        if kind is frozenset and id(value) not in m.context.layouts.residents:
+            raise Unplanned(kind)
+        own = sorted(m.context.fields_of(value).items())
         held = (_sketch(m, item, (site, n), f"{name}.{n}", set()) for n, item in own)
         return Inline((*dict(own),), (*held,), _admitted(m, value))
     is_list = contents.built_in_base(kind) is list and not getattr(value, "__dict__", None)
@@ -229,7 +231,7 @@ _PLAIN = frozenset({int, bool, float, types.NoneType, tuple})
 def _rehouse(m: Machine, template: Value, value: Any, sketch: Value) -> None:
     """A short tuple becomes a resident after all, where the template has its class in memory."""
     if isinstance(sketch, Inline) and (inline := _option_for(template, value)):
-        for parts in zip(inline.parts(), _parts_of(value), sketch.values, strict=True):
+        for parts in zip(inline.parts(), _parts_of(value), sketch.values, strict=False):
             _rehouse(m, *parts)
     elif isinstance(sketch, Tuple):
         option = _option_for(template, value)
@@ -241,7 +243,7 @@ def _rehouse(m: Machine, template: Value, value: Any, sketch: Value) -> None:
 
 
 def _parts_of(value: Any) -> Any:
-    """Of a short tuple, or of an inline object."""
+    """Of a short tuple, or of an inline object. A frozenset has none that are objects."""
     return value if isinstance(value, tuple) else [v for _, v in sorted(attributes(value).items())]
 
 
@@ -253,7 +255,8 @@ def _option_for(template: Value, value: Any) -> Value | None:
             if {option.dtype} == kinds and len(option.shape) == value.ndim:
                 return option
         elif isinstance(option, Inline):
-            if option.types == kinds and [*option.names] == sorted(attributes(value)):
+            is_alike = kinds == {frozenset} or [*option.names] == sorted(attributes(value))
+            if option.types == kinds and is_alike:
                 return option
         elif (
             isinstance(option, Stored | Tuple)
@@ -270,7 +273,7 @@ def references(template: Value, value: Any) -> Iterator[tuple[Pool, Any]]:
     if isinstance(option := option.storage if isinstance(option, Array) else option, Stored):
         yield option.pool.find(), value
     elif isinstance(option, Tuple | Inline):
-        for part, item in zip(option.parts(), _parts_of(value), strict=True):
+        for part, item in zip(option.parts(), _parts_of(value), strict=False):
             yield from references(part, item)
 
 
@@ -281,6 +284,8 @@ def _resident_value(m: Machine, template: Value, value: Any) -> Value:
     if value is VACANT:
         return filled(template, itertools.repeat(0))
     option = _option_for(template, value)
+    if isinstance(option, Inline) and type(value) is frozenset:
+        return _sketch(m, value, None, "", set())
     if isinstance(option, Tuple | Inline):
         pairs = zip(option.parts(), _parts_of(value), strict=True)
         return option.with_parts(iter([_resident_value(m, *pair) for pair in pairs]))
@@ -303,11 +308,13 @@ def as_resident(m: Machine, value: Any, name: str) -> Stored:
     return stored_class(pool)(pool, Number(pool.places[id(value)]))
 
 
-def in_memory(m: Machine, constant: Any, like: Value | None) -> Stored:
+def in_memory(m: Machine, constant: Any, like: Value | None) -> Value:
     """A constant list, tuple, array or object, as a resident."""
     context = m.context
     if type(constant) in context.layouts.inline:
-        raise Unplanned(type(constant))
+        if type(constant) is not frozenset:
+            raise Unplanned(type(constant))
+        return _sketch(m, constant, None, "", set())
     pool = _settle_in(m, constant, id(constant), "")
     if like:
         for option in options_of(like):

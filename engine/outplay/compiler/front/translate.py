@@ -281,7 +281,7 @@ def _as_code(m: Machine, value: Value) -> Value:
 
 @native(contract.fields_of)
 def _fields_of(m: Machine, value: Value) -> Value:
-    if isinstance(value, Inline):
+    if isinstance(value, Inline) and value.types != {frozenset}:
         return Tuple((*(part for part in value.values if part is not NULL),))
     return Tuple(())
 

@@ -15,7 +15,7 @@ from outplay.compiler.front.facts import Unplanned
 from outplay.compiler.front.kinds.lists import Items, List
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, boolean
-from outplay.compiler.front.kinds.objects import Instance, Object, Record
+from outplay.compiler.front.kinds.objects import Inline, Instance, Object, Record
 from outplay.compiler.front.kinds.sequences import Tuple, Vector
 from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.library import native
@@ -40,6 +40,8 @@ def field_of(m: Machine, table: Value) -> str | None:
         if type(held) is not Moved:
             return next((name for name in held.names if name.startswith(BITS)), None)
         table = held.to
+    if isinstance(table, Inline):
+        return table.names[0]
     if isinstance(table, Instance):
         return layouts.residents.get(id(table.constant))
     if not isinstance(table, Record):
@@ -59,8 +61,8 @@ def identity_of(m: Machine, table: Value) -> object:
     """The same for two containers that may be one."""
     if isinstance(table, Object) and type(m.heap[table.address]) is not Moved:
         return m.unit, table.address
-    record: Any = m.spill(table)
-    return memory.used(m, record.pool)
+    record = m.spill(table)
+    return memory.used(m, record.pool) if isinstance(record, Stored) else frozenset
 
 
 def words_of(m: Machine, table: Value) -> list[Int]:

@@ -64,7 +64,8 @@ class AnyObject(Value):
         is_saving = is_shortcut(m) or m.frames[-1].owner is special.same
         parts = (part for side in sides for part in parts_of(side))
         equals_itself = not any(isinstance(part, Float | Stored | Opaque) for part in parts)
-        if not (is_saving and equals_itself and contents.has_generated_equality(self.sole_type)):
+        is_sure = self.sole_type is frozenset or contents.has_generated_equality(self.sole_type)
+        if not (is_saving and equals_itself and is_sure):
             raise Unplanned(self.sole_type)
         return 0
 
@@ -132,6 +133,8 @@ class Object(Ref, AnyObject):
     def spilt(self, m: Machine, like: Value | None) -> Value:
         held: Any = m.heap[self.address]
         if self.sole_type in m.context.layouts.inline:
+            if "_keys" in held.names:
+                raise Unplanned(self.sole_type)
             made = m.spill(Inline(held.names, held.values, self.types), like)
             m.put(self.address, Moved(made))
             return made
