@@ -13,9 +13,10 @@ import numpy as np
 import outplay
 
 ROWS, COLUMNS = 6, 4
-HOMES = [(r, c) for r in (0, 1) for c in range(COLUMNS)], [
-    (r, c) for r in (ROWS - 2, ROWS - 1) for c in range(COLUMNS)
-]
+HOMES = (
+    [(r, c) for r in (0, 1) for c in range(COLUMNS)],
+    [(r, c) for r in (ROWS - 2, ROWS - 1) for c in range(COLUMNS)],
+)
 
 
 class Base(outplay.Game):

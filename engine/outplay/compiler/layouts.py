@@ -12,8 +12,6 @@ The rules are then translated again. That proves each choice, or writes a check 
 from __future__ import annotations
 
 import enum
-from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 from outplay.compiler import contents, density
@@ -21,7 +19,7 @@ from outplay.compiler.front import escape_analysis
 from outplay.compiler.front.facts import Context, Layouts, Unplanned
 from outplay.compiler.front.kinds.arrays import Array
 from outplay.compiler.front.memory import held_by
-from outplay.compiler.front.pools import Field, Pool
+from outplay.compiler.front.pools import Pool
 from outplay.compiler.front.shapes import Stored
 from outplay.compiler.front.templates import leaves_of, pools_in
 from outplay.compiler.front.translate import Translation, translate_again
@@ -39,7 +37,9 @@ def improved(first: Translation, wanted: Capacity) -> Translation | None:
     context, tries, given_up = first.context, 0, set[object]()
     inline = _inline_classes(context)
     for dense in (*density.choices(first, wanted.caution == Caution.GENEROUS), Layouts()):
-        layouts = _with_objects(context, replace(dense, inline=inline | _bitsets(context, dense)), wanted.growth)
+        layouts = _with_objects(
+            context, replace(dense, inline=inline | _bitsets(context, dense)), wanted.growth
+        )
         while layouts.without(given_up).has_choices and (tries := tries + 1) <= MOST_TRIES:
             try:
                 return translate_again(first, layouts.without(given_up))
@@ -95,33 +95,33 @@ def _inline_classes(context: Context) -> frozenset[type]:
     )
 
 
-def _sole_objects(context: Context, layouts: Layouts) -> Iterator[Pool]:
-    """The pools of the state that form a tree: each object is held once, always by one field."""
-    state = escape_analysis.reached_from([context.root, *pools_in(context.moves.template)])
-    fields: list[Field] = [context.moves, *(f for pool in state for f in pool.fields.values())]
-    holders = Counter(pool for field in fields for pool in pools_in(field.template))
-    tree = [context.root]
-    for parent in tree:
+def _tree(context: Context, layouts: Layouts) -> list[tuple[Pool, list[Any]]]:
+    """The objects of the state that one field holds now, where that field always holds one."""
+    in_moves = escape_analysis.reached_from(pools_in(context.moves.template))
+    tree, seen = [(context.root, [context.game])], set[int]()
+    for parent, objects in tree:
+        if parent.is_resized or id(objects[0]) in layouts.residents:
+            continue
         for key, field in parent.fields.items():
             held = field.template.storage if isinstance(field.template, Array) else field.template
-            if not isinstance(held, Stored) or holders[pool := held.pool.find()] > 1:
+            if not isinstance(held, Stored) or (pool := held.pool.find()) in in_moves:
                 continue
             if pool.is_compared or pool.is_loose or pool.kind in layouts.inline:
                 continue
-            found = [v for one in parent.residents for v in held_by(context, parent, one, key)]
-            if not found or len({*map(id, found)}) < len(found):
+            found = [value for one in objects for value in held_by(context, parent, one, key)]
+            ids = {*map(id, found)}
+            if not found or len(ids) < len(found) or not seen.isdisjoint(ids):
                 continue
-            is_dense = id(found[0]) in layouts.residents
-            if not (is_dense or pool.is_vector or _is_plain_object(pool)):
-                continue
-            yield pool
-            tree += [pool] * (not is_dense and not pool.is_resized)
+            if pool.is_vector or _is_plain_object(pool) or layouts.residents.keys() >= ids:
+                tree.append((pool, found))
+                seen |= ids
+    return tree[1:]
 
 
 def _with_objects(context: Context, layouts: Layouts, growth: int) -> Layouts:
     in_place, bounded, changed = set[int](), set[int](), set[int]()
-    for pool in _sole_objects(context, layouts):
-        own = {*map(id, pool.residents)}
+    for pool, objects in _tree(context, layouts):
+        own = {*map(id, objects)}
         if not escape_analysis.is_value(pool):
             changed |= own
         if not pool.is_open:

@@ -13,7 +13,7 @@ from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.machine import Frame, Machine, Paused
 from outplay.compiler.front.pools import Field, Unit
-from outplay.compiler.front.prelude import special
+from outplay.compiler.front.prelude import sequences, special
 from outplay.compiler.front.shapes import Stored
 from outplay.compiler.front.templates import options_of, widen
 from outplay.compiler.front.values import NULL, Part, Value, kind
@@ -43,7 +43,8 @@ def translate_unit(
 ) -> None:
     outer, context.unit = context.unit, unit
     unit.is_outdated, unit.is_running = False, True
-    unit.callees, unit.anchors, unit.overwritings, unit.shared, unit.calls = [], [], [], [], []
+    unit.callees, unit.anchors = [], []
+    unit.overwritings, unit.shared, unit.trees, unit.calls = [], [], [], []
     m = make(context, where)
     m.run()
     unit.blocks, unit.where = graph.in_order(m.entry), where
@@ -67,7 +68,9 @@ def _function(m: Machine, frame: Frame, args: list[Value]) -> Outlined:
     key = tuple([_kinds(arg, context.modes.exact_types) for arg in args])
     if key not in variants and (found := next(running, None)):
         return found  # type: ignore[no-any-return]
-    key = key if key in variants or len(variants) < MOST_VARIANTS else ("others",)
+    # Lists that are only sorted alike have no reason to share a pool.
+    has_room = len(variants) < MOST_VARIANTS or frame.owner is sequences.merge_sort
+    key = key if key in variants or has_room else ("others",)
     if key not in variants:
         name = frame.routine.code.co_name.strip("<>").encode("ascii", "ignore").decode()
         name += f".{len(context.scratch)}"

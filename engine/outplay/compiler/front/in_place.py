@@ -303,6 +303,7 @@ def deep_copy(m: Machine, source: Stored, copied: set[Pool]) -> Value | None:
     if not copied.isdisjoint(changed):
         raise Unplanned(site, ("heap", site))
     copied |= changed
+    m.unit.trees.append((pool, site))
     if site in layouts.given_up:
         return _on_heap(m, source, ("heap", site))
     key = "twin", m.place(), len(copied)
@@ -351,9 +352,16 @@ def _on_heap(m: Machine, source: Value, site: object, part: object = None) -> Va
 # The proof
 
 
+def _is_tree(top: Pool) -> bool:
+    """Whether there is only one way from an object to each of its parts that can change."""
+    pools = escape_analysis.reached_from([top])
+    ways = Counter([top, *(inner for pool in pools for inner in escape_analysis.children(pool))])
+    return all(count == 1 or escape_analysis.is_value(pool) for pool, count in ways.items())
+
+
 def verify(context: Context, units: list[Unit]) -> None:
     """Raises Unplanned unless nothing can tell that an object was overwritten, or not copied."""
-    if not any(unit.overwritings or unit.shared for unit in units):
+    if not any(unit.overwritings or unit.trees for unit in units):
         return
     pools = escape_analysis.live_pools(context)
     fields = [context.moves, *(field for pool in pools for field in pool.fields.values())]
@@ -384,6 +392,8 @@ def verify(context: Context, units: list[Unit]) -> None:
             held = {pool.find() for pool in held | outside[unit]}
             if not is_unseen(target.find(), source and source.find(), held):
                 culprits += blamed
+        for pool, site in unit.trees:
+            culprits += [site, ("heap", site)] * (not _is_tree(pool.find()))
         for pool, site in unit.shared:
             culprits += [site] * (not escape_analysis.is_value(pool.find()))
     if culprits:

@@ -27,9 +27,10 @@ class Unit:
     blocks: list[Block] = field(default_factory=list)
     callees: list[Unit] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)  # that its code refers to
-    # For `in_place`: its overwritings, and the pools that each copy shares or each call holds.
+    # For `in_place`: its overwritings, what each copy shares and copies, and what each call holds.
     overwritings: list[Any] = field(default_factory=list)
     shared: list[tuple[Pool, object]] = field(default_factory=list)
+    trees: list[tuple[Pool, object]] = field(default_factory=list)
     calls: list[tuple[Unit, set[Pool]]] = field(default_factory=list)
     facts: Any = None  # a list of those that it has used, if it is a call that is folded
     catching: bool = False  # its caller may catch what it raises

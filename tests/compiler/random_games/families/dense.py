@@ -35,7 +35,14 @@ FAMILY = Family(
     },
     expressions={
         "spot": ["(move % 5, move // 5)", "($int % 5, $int % 5)", "(a % 7 - 1, 2)", "(4, 4)"],
-        "probe": ["$spot", "($int, $int)", "Spot(1, move % 3)", "None", "(move, 1, 1)", "(True, 1)"],
+        "probe": [
+            "$spot",
+            "($int, $int)",
+            "Spot(1, move % 3)",
+            "None",
+            "(move, 1, 1)",
+            "(True, 1)",
+        ],
         "area": [
             *["self.land", "CORNERS", "{$spot, $spot}", "$area | $area", "$area & $area"],
             *["$area - $area", "$area ^ $area", "flood($spot, $area)", "set(self.owners)"],

@@ -35,7 +35,11 @@ FAMILY = Family(
         ),
     },
     expressions={
-        "chip": ["Chip(move % 4)", "Chip($int % 5, $bool)", "dataclasses.replace($chip, side=True)"],
+        "chip": [
+            "Chip(move % 4)",
+            "Chip($int % 5, $bool)",
+            "dataclasses.replace($chip, side=True)",
+        ],
         "stack": ["self.stacks[move % 3]", "self.stacks[$int % 3]"],
         "int": [
             *["len($stack)", "self.strip[$int % 12]", "self.ledger[$int % 11]", "$chip.worth"],

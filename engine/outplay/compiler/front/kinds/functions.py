@@ -15,7 +15,7 @@ from outplay.compiler.front.kinds.objects import Known
 from outplay.compiler.front.kinds.sequences import Tuple, is_fleeting
 from outplay.compiler.front.library import StandIn, is_trusted, stand_in
 from outplay.compiler.front.machine import Frame, Machine
-from outplay.compiler.front.prelude import set_tables, special
+from outplay.compiler.front.prelude import sequences, set_tables, special
 from outplay.compiler.front.values import NULL, Answer, Call, Part, Parts, Value, kind
 from outplay.compiler.ir import Int, Refusal
 from outplay.compiler.lookups import How
@@ -25,7 +25,9 @@ DEEPEST_PRELUDE = 6  # as when lists of lists are compared
 LARGE = 2500  # work. A function that has taken more is not inlined again.
 
 _FOLDED = (str, int, float, repr, format, ord, round, bin, hex)
-_NEVER_INLINED: frozenset[object] = frozenset({special.step, *set_tables.SHARED})
+_NEVER_INLINED: frozenset[object] = frozenset(
+    {special.step, sequences.merge_sort, *set_tables.SHARED}
+)
 _signature = functools.cache(inspect.signature)
 
 

@@ -49,7 +49,8 @@ _FUNCTIONS: dict[object, Action] = {
     dicts.set_item: Action.PUT,
     **dict.fromkeys((dicts.contains, dicts.setdefault, dicts.pop), Action.KEYED),
     **dict.fromkeys((sequences.copy_as, sequences.concatenate), Action.COPY),
-    **dict.fromkeys((sequences.sort_by, sequences.remove, sequences.clear), Action.BLIND),
+    **dict.fromkeys((sequences.sort_by, sequences.merge_sort), Action.BLIND),
+    **dict.fromkeys((sequences.remove, sequences.clear), Action.BLIND),
     **dict.fromkeys((vars(dicts)["_looped"], vars(dicts)["_need_same_keys"]), Action.BLIND),
     **dict.fromkeys((dicts.equal, dicts.clear), Action.BLIND),
     **dict.fromkeys(

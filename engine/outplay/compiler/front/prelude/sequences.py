@@ -257,7 +257,7 @@ def sort_by(items: Any, keys: Any, backwards: bool) -> None:
         if _is_unordered(keys[start - 1]) or _is_unordered(keys[start]):
             refuse("sorting sets or NaN is not compiled; give a key that orders them")
     if len(items) > INSERTED:
-        _merge_sort(items, keys, backwards)
+        merge_sort(items, keys, backwards)
         return
     for start in range(1, len(items)):
         at = start
@@ -271,7 +271,7 @@ def _precedes(key: Any, other: Any, backwards: bool) -> Any:
     return other < key if backwards else key < other
 
 
-def _merge_sort(items: Any, keys: Any, backwards: bool) -> None:
+def merge_sort(items: Any, keys: Any, backwards: bool) -> None:
     count, width = len(items), 1
     order, merged = copy_as(range(count), list), copy_as(range(count), list)
     while width < count:
