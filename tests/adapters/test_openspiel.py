@@ -171,7 +171,7 @@ def small_games():
     yield "hex(board_size=3,plain_obs_tensor=true)"
 
 
-@pytest.mark.parametrize("name", small_games())
+@pytest.mark.parametrize("name", [*small_games()])
 def test_every_parameter_gives_openspiels_game(name):
     game, rng = pyspiel.load_game(name), random.Random(0)
     ours = Translation(game)

@@ -12,10 +12,13 @@ The rules are then translated again. That proves each choice, or writes a check 
 from __future__ import annotations
 
 import enum
+from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 from outplay.compiler import contents, density
 from outplay.compiler.front import escape_analysis
+from outplay.compiler.front.constants import references
 from outplay.compiler.front.facts import Context, Layouts, Unplanned
 from outplay.compiler.front.kinds.arrays import Array
 from outplay.compiler.front.memory import held_by
@@ -98,7 +101,16 @@ def _inline_classes(context: Context) -> frozenset[type]:
 def _tree(context: Context, layouts: Layouts) -> list[tuple[Pool, list[Any]]]:
     """The objects of the state that one field holds now, where that field always holds one."""
     in_moves = escape_analysis.reached_from(pools_in(context.moves.template))
-    tree, seen = [(context.root, [context.game])], set[int]()
+    top = [(context.root, context.game)]
+    tree = [(context.root, [context.game])]
+    holders = Counter(
+        id(inner)
+        for (pool, _), resident in escape_analysis.walk(context, top, lambda _: True).items()
+        for key, field in pool.fields.items()
+        if field.template and any(pools_in(field.template))
+        for value in held_by(context, pool, resident, key)
+        for _, inner in references(field.template, value)
+    )
     for parent, objects in tree:
         if parent.is_resized or id(objects[0]) in layouts.residents:
             continue
@@ -110,11 +122,10 @@ def _tree(context: Context, layouts: Layouts) -> list[tuple[Pool, list[Any]]]:
                 continue
             found = [value for one in objects for value in held_by(context, parent, one, key)]
             ids = {*map(id, found)}
-            if not found or len(ids) < len(found) or not seen.isdisjoint(ids):
+            if not found or any(holders[one] > 1 for one in ids):
                 continue
             if pool.is_vector or _is_plain_object(pool) or layouts.residents.keys() >= ids:
                 tree.append((pool, found))
-                seen |= ids
     return tree[1:]
 
 

@@ -87,7 +87,7 @@ def folded(m: Machine, frame: Frame) -> Value | None:
     keys = [_key(m, value) for value in frame.variables]
     if body in context.modes.unfolded or any(key is MISSING for key in keys):
         return None
-    calls = context.once("folded", dict, frame.owner)
+    calls: dict[object, tuple[Unit, list[Any]]] = context.once("folded", dict, frame.owner)
     if (key := (body, *keys)) not in calls or (calls[key][0].is_outdated and calls[key][1]):
         calls[key] = _worked_out(m, frame)
     unit, found = calls[key]

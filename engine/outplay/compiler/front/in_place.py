@@ -263,16 +263,20 @@ def _share_values(m: Machine, slots: Any, site: object) -> None:
     _share(m, field.template, site)
 
 
-def _twin(context: Context, original: Any, site: object) -> Any:
+def _twin(context: Context, original: Any, site: object, above: tuple[int, ...] = ()) -> Any:
+    """An attribute that no rule reads may lead back to an object `above`."""
     layouts = context.layouts
+    if id(original) in above:
+        return original
+    above += (id(original),)
     if id(original) not in layouts.changed or id(original) not in layouts.in_place:
         return original
     if is_array(original):
         made = original.copy(order="K")
     elif isinstance(original, list | tuple):
-        base = contents.built_in_base(type(original))
-        items = [_twin(context, item, site) for item in original]
-        made = base.__new__(type(original), items)  # type: ignore[call-overload]
+        base: Any = contents.built_in_base(type(original))
+        items = [_twin(context, item, site, above) for item in original]
+        made = base.__new__(type(original), items)
         if base is list:
             list.extend(made, items)
     elif isinstance(original, dict | set | frozenset):
@@ -280,13 +284,13 @@ def _twin(context: Context, original: Any, site: object) -> Any:
     else:
         made = object.__new__(type(original))
         for name, held in attributes(original).items():
-            object.__setattr__(made, name, _twin(context, held, site))
+            object.__setattr__(made, name, _twin(context, held, site, above))
     context.twins[id(made)] = made, site
     for ids in (layouts.in_place, layouts.changed, layouts.bounded):
         if id(original) in ids:
             ids.add(id(made))
-    if name := layouts.residents.get(id(original)):
-        layouts.residents[id(made)] = name
+    if words := layouts.residents.get(id(original)):
+        layouts.residents[id(made)] = words
     return made
 
 
@@ -334,8 +338,8 @@ def _on_heap(m: Machine, source: Value, site: object, part: object = None) -> Va
             return new_object(m, source.sole_type, part, **made)
         _share_values(m, slots, site)
         pool = m.context.pool_at((m.place(), part), list)
-        count = bitsets.domain_of(m, source).count
-        fields["_values"] = Vector(pool, Number(memory.new_slots(m, pool, count)))
+        address = memory.new_slots(m, pool, bitsets.domain_of(m, source).count)
+        fields["_values"] = Vector(pool, Number(address))
         bitsets.copy_slots(m, table := new_object(m, source.sole_type, part, **fields), slots)
         return table
     assert isinstance(source, Vector)

@@ -64,7 +64,7 @@ class Translation(NamedTuple):
     context: Context
     functions: Functions
     refusals: list[Site]  # the lines that would send the game to Python, if a search reached them
-    doubts: frozenset[Where]  # the lines at which a set's order is checked not to matter
+    doubts: set[Where]  # the lines at which a set's order is checked not to matter
 
 
 def translate(game: Any, loose: frozenset[str], tables: bool) -> Translation:
@@ -165,9 +165,9 @@ def _translate(context: Context) -> Translation:
     if may_abandon and _writes_state(context, rule_calls[0]):
         context.modes.drains_moves = True
         raise Restart
-    if analysis and analysis.may_refill_a_loop():
+    if analysis and (analysis.doubts_a_dict() or analysis.may_refill_a_loop()):
         raise Unplanned
-    doubts = frozenset(var.where for var in analysis.doubts) if analysis else frozenset()
+    doubts = {var.where for var in (analysis.doubts if analysis else ())}
     if analysis:
         guards.Guards(Interpreter(context, rule_calls[0].where), analysis).write()
     for unit in _needed(rule_calls):

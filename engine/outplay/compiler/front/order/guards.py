@@ -155,6 +155,9 @@ class OrderAnalysis:
     def loops_over_sets(self) -> list[Loop]:
         return [loop for loop, _, _ in self._loops.values() if loop.about.is_set]
 
+    def doubts_a_dict(self) -> bool:
+        return any(is_note(var, Iteration) and var.about.is_dict for var in self.doubts)
+
     def may_refill_a_loop(self) -> bool:
         """Whether a dense container may lose a key and gain it again in one round of a loop over
         it. Its words would not show that, and Python might then meet the key twice."""

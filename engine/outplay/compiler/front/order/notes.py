@@ -74,6 +74,7 @@ class Iteration(NamedTuple):
     own: Pool | None = None  # of a set's own keys
     seeks_move: bool = False  # it only tells whether the game is over
     dense: object = None  # the container, if it is
+    is_dict: bool = False  # if so, its order would be known in any other layout
 
     @property
     def is_set(self) -> bool:
@@ -113,6 +114,7 @@ class Unordered:
     keys: Stored
     own: Stored
     is_in_order: Any
+    dense: Value
 
     def identity(self, m: Machine) -> object:
         """That of the container, if it is dense."""
@@ -194,9 +196,9 @@ def note_iteration(m: Machine, source: Value, place: Int, count: Int, following:
     seeks_move = all(frame.generator is not NULL for frame in frames[1:])
     seeks_move &= frames[0].owner is contract.over
     if isinstance(source, Unordered):
-        about = Iteration(
-            source.keys.pool, following, source.own.pool, seeks_move, source.identity(m)
-        )
+        about = Iteration(source.keys.pool, following, source.own.pool, seeks_move)
+        if dense := source.identity(m):
+            about = about._replace(dense=dense, is_dict=issubclass(source.dense.sole_type, dict))
         note(m, about, place, count, source.is_in_order.raw, source.own.address.raw)
     elif isinstance(source, Stored):
         about = Iteration(source.pool, following, None, seeks_move)
