@@ -69,11 +69,25 @@ class Op(StrEnum):
     TEXT_LENGTH = auto()
     TEXT_AT = auto()  # text, place
     TEXT_PART = auto()  # text, start, count
+    TEXT_SLICE = auto()  # text, start, count, step, stop
     TEXT_JOIN = auto()
+    TEXT_FLIP = auto()  # text, low, high, blur, flip: `c ^ flip` where `low <= c | blur <= high`
+    # These write a string of many pieces. The first two give the address for the next piece,
+    # and like `ALLOCATE` they are not repeatable.
+    TEXT_BEGIN = auto()  # length
+    TEXT_ADD = auto()  # address, text
+    TEXT_END = auto()  # address, length
     TEXT_EQUAL = auto()
-    TEXT_FIND = auto()  # text, part, start: the place, or -1
+    # These take a text, a part, and the start, stop and step of the slice to look in.
+    TEXT_FIND = auto()  # the place in that slice, counted from 1; or else 0
+    TEXT_COUNT = auto()  # of one character
     TEXT_HASH = auto()
     TEXT_OF_INT = auto()
+
+    LANE = auto()  # count: every number below it at once, in the index of a load
+    # Two values, of which one or both have just been loaded in lanes: a bit for each lane, from a
+    # comparison. The bits that its `Comparison` does not ask for are zero.
+    COMPARE_LANES = auto()
 
     NOTE = auto()  # for `front.order`, which removes it
 
@@ -127,6 +141,12 @@ class Site(NamedTuple):
     fault: Fault
     where: Where
     reason: str = ""
+
+
+class Comparison(NamedTuple):
+    test: str  # an `Op` for integers, and LLVM's name for floats
+    lanes: int  # a bit for each one that is wanted
+    in_lanes: tuple[bool, bool]  # of each operand
 
 
 class Refusal(Exception):

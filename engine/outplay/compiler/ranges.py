@@ -86,29 +86,35 @@ def _comparison(op: Op, a: Span, b: Span) -> Span:
 
 _WORD, _ADDRESS = (-1 << 63, (1 << 63) - 1), (0, ir.HEAP_BYTES)
 _FIXED: dict[Op, Span] = {
-    **dict.fromkeys((Op.ALLOCATE, Op.ADDRESS, Op.COPY), _ADDRESS),
+    **dict.fromkeys((Op.ALLOCATE, Op.ADDRESS, Op.COPY, Op.TEXT_BEGIN, Op.TEXT_ADD), _ADDRESS),
     **dict.fromkeys((Op.FLOAT, Op.TO_FLOAT), _WORD),
     **dict.fromkeys((Op.FLOAT_TEST, Op.TEXT_EQUAL), (0, 1)),
     Op.TO_INT: (-1 << 53, 1 << 53),
+    Op.TEXT_END: texts.ANY,
     Op.TEXT_AT: (1, 255),
     Op.TEXT_HASH: (0, texts.LONGEST),
 }
-_OF_BITS = {Op.FLOAT, Op.TO_FLOAT, Op.TEXT_PART, Op.TEXT_JOIN, Op.TEXT_OF_INT}  # never counters
+# These are never counters.
+_OF_BITS = {Op.FLOAT, Op.TO_FLOAT, Op.COMPARE_LANES, Op.TEXT_PART, Op.TEXT_SLICE, Op.TEXT_JOIN}
+_OF_BITS |= {Op.TEXT_FLIP, Op.TEXT_END, Op.TEXT_OF_INT}
 
 
 def _of_text(op: Op, a: Span, b: Span, c: Span) -> Span:
-    def longest(text: Span) -> int:
-        return texts.LONGEST if text[0] < 0 else texts.length_of(text[1])
-
-    if op is Op.TEXT_LENGTH:
-        return (0 if a[0] < 0 else texts.length_of(a[0])), longest(a)
-    if op is Op.TEXT_FIND:
-        return -1, longest(a)
-    if op is Op.TEXT_OF_INT:
-        length = max(len(str(end)) for end in a)
-    else:
-        length = longest(a) + longest(b) if op is Op.TEXT_JOIN else min(longest(a), max(c[1], 0))
-    return (0, (1 << 8 * length) - 1) if length <= texts.SHORT else texts.ANY
+    least, most = texts.lengths_of(*a)
+    match op:
+        case Op.TEXT_LENGTH:
+            return least, most
+        case Op.TEXT_FIND | Op.TEXT_COUNT:
+            return 0, max(most, 1)
+        case Op.TEXT_OF_INT:
+            least, most = 1, max(len(str(end)) for end in a)
+        case Op.TEXT_JOIN:
+            more = texts.lengths_of(*b)
+            least, most = least + more[0], most + more[1]
+        case Op.TEXT_PART | Op.TEXT_SLICE:
+            most = min(most, max(c[1], 0))
+            least = min(most, max(c[0], 0))
+    return ((1 << 8 * least) >> 8, (1 << 8 * most) - 1) if most <= texts.SHORT else texts.ANY
 
 
 def _result(var: Var, caps: Caps) -> Span:
@@ -160,6 +166,10 @@ def _result(var: Var, caps: Caps) -> Span:
             return 0, size.bit_length()
         case Op.ABS:
             return 0, size
+        case Op.LANE:
+            return 0, a[1] - 1
+        case Op.COMPARE_LANES:
+            return 0, var.about.lanes
         case Op.PLY:
             return 0, MAX_PLY + 1
     raise AssertionError(op)

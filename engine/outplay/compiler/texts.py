@@ -19,6 +19,11 @@ def length_of(code: int) -> int:
     return -code & LONGEST if code < 0 else -(-code.bit_length() // 8)
 
 
+def lengths_of(low: int, high: int) -> tuple[int, int]:
+    """The least and the greatest length of the strings whose integers lie in this range."""
+    return (0, LONGEST) if low < min(high, 0) else (length_of(low), length_of(high))
+
+
 def long_code(address: int, length: int) -> int:
     return -(address << LENGTH_BITS | length)
 

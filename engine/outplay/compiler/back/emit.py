@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from outplay.compiler import floats, ir, texts
+from outplay.compiler import floats, ir
 from outplay.compiler.back.assembly import ANSWER, LINE_MARK, Number, constant
 from outplay.compiler.back.division import small_quotient, truncated_quotient
 from outplay.compiler.back.hashing import StableHashAssembly, hash_words, packed_words
-from outplay.compiler.back.support import NO_TEXT
-from outplay.compiler.back.walks import HeapAssembly, Purpose
+from outplay.compiler.back.runs import Run, compare_runs
+from outplay.compiler.back.strings import StringAssembly, inner_joins
+from outplay.compiler.back.walks import Purpose
 from outplay.compiler.graph import loops_of
 from outplay.compiler.ir import (
     Block,
     Cell,
     End,
-    Fault,
     Home,
     Int,
     Op,
@@ -23,7 +23,7 @@ from outplay.compiler.ir import (
     bits_for,
     whole_words,
 )
-from outplay.compiler.layout import HEAP_FULL, SMALL_SLOT, Sizes
+from outplay.compiler.layout import SMALL_SLOT, Sizes
 from outplay.compiler.ranges import is_computed, span, width
 from outplay.searches.rule_calls import KEY, LISTING, OPTION, RULE_CALLS
 from outplay.searches.worker import FIRST_GAME_FAULT, STOPPED, TOO_WIDE
@@ -68,7 +68,7 @@ class Shared:
         return self.node(kind, kind, "i64 0")
 
 
-class Function(StableHashAssembly, HeapAssembly):
+class Function(StableHashAssembly, StringAssembly):
     def __init__(self, shared: Shared, name: str, is_body: bool = False) -> None:
         super().__init__(shared.declarations)
         self.shared, self.name, self._is_body = shared, name, is_body
@@ -91,6 +91,7 @@ class Function(StableHashAssembly, HeapAssembly):
         self.line(f"store i32 {LOOP_LIMIT}, ptr %fuel")
         self.line("br label %b0")
         self._brief, long = loops_of(blocks)
+        self.inner_joins = inner_joins(blocks, self._brief | long)
         for block in blocks:
             self.start(labels[block])
             for param in block.params:
@@ -101,6 +102,8 @@ class Function(StableHashAssembly, HeapAssembly):
                 self._look_up()
             where = None
             for var in filter(is_computed, block.ops):
+                if var in self.inner_joins:
+                    continue
                 if var.where != where:
                     where, lines = var.where, self.shared.lines
                     self.line(f"{LINE_MARK}{lines.setdefault(where, len(lines))}")
@@ -190,28 +193,37 @@ class Function(StableHashAssembly, HeapAssembly):
 
     # Memory. A place is an index, and on the heap an address too.
 
-    def address(self, cell: Cell, place: list[Int], slot: str = "%slot") -> str:
-        shared, step = self.shared, cell.size
+    def _step(self, cell: Cell) -> int:
+        """The bytes from one of a cell's integers to the next."""
         if cell.struct:
-            base, step = self.offset(self.at(self._as(place[1], 64)), cell.offset), cell.struct.size
+            return cell.struct.size
+        if cell.home is Home.CONSTANT:
+            return cell.size * len(self.shared.columns_with(cell))
+        if cell.home is Home.MOVE:
+            return self.shared.sizes.slot_size
+        return 8 if cell.home is Home.VALUES else cell.size
+
+    def address(self, cell: Cell, place: list[Int], slot: str = "%slot") -> str:
+        shared = self.shared
+        if cell.struct:
+            base = self.offset(self.at(self._as(place[1], 64)), cell.offset)
         elif cell.home is Home.CONSTANT:
             columns = shared.columns_with(cell)
             base = shared.tables.setdefault(columns, f"@table{len(shared.tables)}")
-            base, step = self.offset(base, step * columns.index(cell)), step * len(columns)
+            base = self.offset(base, cell.size * columns.index(cell))
         elif cell.home is Home.STATE:
             base = self.offset(slot, shared.sizes.state_at + cell.offset)
         elif cell.home is Home.MOVE:
             base = self.offset("%other" if self.form in (LISTING, OPTION) else slot, cell.offset)
-            step = shared.sizes.state_at + shared.sizes.state_size
         elif cell.home is Home.VALUES:
-            base, step = "%values", 8
+            base = "%values"
         else:
             base = self.offset("%memory", cell.offset)
             if cell.home is Home.PARAMETER:
                 base = self.do(f"load ptr, ptr {base}, !invariant.load {shared.node()}")
         if place[0] == 0:
             return base
-        index = self._as(place[0], 64)
+        step, index = self._step(cell), self._as(place[0], 64)
         return self.do(f"getelementptr inbounds [{step} x i8], ptr {base}, i64 {index}")
 
     def _access(self, cell: Cell, size: int) -> str:
@@ -233,13 +245,6 @@ class Function(StableHashAssembly, HeapAssembly):
             self.require_slots(self._as(place[0], 64), "ult")
         at = self.address(cell, place)
         self.line(f"store i{8 * size} {text}, ptr {at}, {self._access(cell, size)}")
-
-    def _require_room(self, var: Var, text: str, failure: int = 0) -> Number:
-        self.check(
-            self.do(f"icmp ne i64 {text}, {failure}"),
-            Site(Fault.NEEDS_PYTHON, var.where, HEAP_FULL),
-        )
-        return Number(text, 64, True)
 
     def _allocate(self, var: Var, count: Int) -> Number:
         size = self.do(f"mul i64 {self._as(count, 64)}, {var.about.size}")
@@ -293,7 +298,24 @@ class Function(StableHashAssembly, HeapAssembly):
             self.check(self.do(f"icmp sge i64 {self._primitive('stack_left')}, 0"), var.site)
         self.call_function(var.about)
 
-    # Floats and strings
+    # Comparing many elements at once
+
+    def _lane(self, var: Var, count: int) -> Number:
+        return Number("0", 64, False)  # so a load's address is that of its first lane
+
+    def _compare_lanes(self, var: Var, left: Int, right: Int) -> Number:
+        def operand(value: Int, in_lanes: bool) -> Number | Run:
+            if not in_lanes or isinstance(value, int) or value.low == value.high:
+                return self._get(value)
+            cell = value.cell
+            assert cell and value.op is Op.LOAD
+            return Run(self.address(cell, value.args), cell.size, self._step(cell), cell.low < 0)
+
+        operands = [*map(operand, (left, right), var.about.in_lanes)]
+        (a, b), (c, d) = span(left), span(right)
+        return compare_runs(self, var.about, operands, min(a, c), max(b, d))
+
+    # Floats
 
     def _double(self, value: Int) -> str:
         return self.do(f"bitcast i64 {self._as(value, 64)} to double")
@@ -322,28 +344,6 @@ class Function(StableHashAssembly, HeapAssembly):
 
     def _to_int(self, var: Var, value: Int) -> Number:
         return Number(self.do(f"fptosi double {self._double(value)} to i64"), 64, True)
-
-    def _text(self, var: Var) -> Number:
-        args = [self._as(arg, 64) for arg in var.args]
-        if var.op is Op.TEXT_EQUAL and any(span(arg)[0] >= 0 for arg in var.args):
-            return Number(self._compare(Op.EQ, *var.args), 1, False)
-        if (
-            var.op is Op.TEXT_FIND
-            and var.cell
-            and 0 <= span(var.args[1])[0] <= span(var.args[1])[1] < 256
-        ):
-            return self.load(var.cell, [var.args[1]])  # where each character is in a constant
-        if var.op is Op.TEXT_FIND and span(var.args[2])[1] >> 63:
-            fits = self._compare(Op.LE, var.args[2], texts.LONGEST)
-            args[2] = self.select(fits, 64, args[2], str(texts.LONGEST + 1))
-        if var.op is Op.TEXT_JOIN and var.low >= 0:
-            bits = self.do(f"shl i64 {self.call('text_length', args[0])}, 3")
-            return Number(
-                self.do(f"or i64 {args[0]}, {self.do(f'shl i64 {args[1]}, {bits}')}"), 64, True
-            )
-        text = self.call(var.op, *args)
-        makes = var.op in (Op.TEXT_JOIN, Op.TEXT_OF_INT) and var.low < 0
-        return self._require_room(var, text, NO_TEXT) if makes else Number(text, 64, True)
 
     # Operations
 
@@ -379,7 +379,7 @@ class Function(StableHashAssembly, HeapAssembly):
         if var.cell and op is Op.LOAD:
             return self.load(var.cell, args)
         if op.startswith("text"):
-            return self._text(var)
+            return self.string_operation(var)
         if op in ir.COMPARISONS:
             return Number(self._compare(op, *args), 1, False)
         match op:

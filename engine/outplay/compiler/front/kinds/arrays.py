@@ -36,7 +36,8 @@ from outplay.compiler.front.values import (
     Value,
     kind,
 )
-from outplay.compiler.ir import Fault, Int, Op, Refusal
+from outplay.compiler.front.windows import difference, stays_inside
+from outplay.compiler.ir import Fault, Int, Op, Refusal, Var
 from outplay.game.states import MISSING
 
 Size = Any  # a `Fixed` or a `Number`
@@ -165,7 +166,7 @@ class Array(Composite, Sequence):
             else parts
         )
 
-    def _indexed(self, m: Machine, parts: list[Value]) -> tuple[Int, list[tuple[Int, Int]]]:
+    def indexed(self, m: Machine, parts: list[Value]) -> tuple[Int, list[tuple[Int, Int]]]:
         offset, axes = self.offset.raw, self.axes()
         kept: list[tuple[Int, Int]] = []
         m.expect(sum(isinstance(p, Known) and p.constant is ... for p in parts) < 2, IndexError)
@@ -180,9 +181,8 @@ class Array(Composite, Sequence):
             m.expect(len(axes), IndexError)
             size, stride = axes.pop(0)
             if isinstance(part, Slice):
-                places = part.places(m, size)
-                place = places.start.raw
-                kept.append((places.size(m), m.emit(Op.MUL, stride, places.step.raw)))
+                place, count, step = _sliced(m, part, size)
+                kept.append((count, m.emit(Op.MUL, stride, step)))
             elif isinstance(part, Number) and bool not in part.types:
                 place = self.checked(m, part, size)
             else:
@@ -222,13 +222,13 @@ class Array(Composite, Sequence):
         return (
             Call(prelude.take, (self, index))
             if parts is None
-            else self.view(m, *self._indexed(m, parts))
+            else self.view(m, *self.indexed(m, parts))
         )
 
     def set_item(self, m: Machine, index: Value, value: Value) -> Call | None:
         if (parts := self._indices(m, index)) is None:
             return Call(prelude.put, (self, index, value))
-        offset, axes = self._indexed(m, parts)
+        offset, axes = self.indexed(m, parts)
         if axes:
             return Call(prelude.overwrite, (self.view(m, offset, axes), value))
         self.write(m, offset, value)
@@ -265,6 +265,18 @@ class Array(Composite, Sequence):
         return Call(reductions.apply_in_place, (ufunc, self, right), instead=self)
 
 
+def _sliced(m: Machine, part: Slice, size: Int) -> tuple[Int, Int, Int]:
+    """The start, the count and the step. A window that stays inside has a count that is known."""
+    start, stop = part.start, part.stop
+    if isinstance(start, Number) and isinstance(stop, Number) and part.step is NONE:
+        first, last = start.as_index(m), stop.as_index(m)
+        count = difference(last, first)
+        if isinstance(first, Var) and count and count > 0 and stays_inside(m, first, last, size):
+            return first, count, 1
+    places = part.places(m, size)
+    return places.start.raw, places.size(m), places.step.raw
+
+
 def combined(m: Machine, operator: Operator, left: Value, right: Value) -> Call:
     if operator.name == "matmul":
         return Call(reductions.matmul, (left, right))
@@ -294,6 +306,9 @@ class Flat(Composite, Sequence):
     array: Part[Array]
     types = LIST
     has_true_type = False
+
+    def option(self, exact: bool) -> object:
+        return Flat, self.array.option(exact)
 
     def size(self, m: Machine) -> Int:
         return self.array.count(m)

@@ -198,7 +198,8 @@ def binary(
     if compares:
         need_apart(m, a, b)
         for side in (left, right):
-            if isinstance(side, Number):  # Python compares exactly, and a large int was rounded
+            # Python compares exactly, and a large int was rounded.
+            if isinstance(side, Number) and (isinstance(side.raw, Var) or _is_large(side)):
                 is_large = m.emit(Op.GT, m.emit(Op.ABS, side.raw), EXACT)
                 is_sound = m.emit(Op.LT, m.emit(Op.ADD, is_large, test(m, "oeq", a, b)), 2)
                 reason = "a float is compared with an int beyond 2**53"
@@ -217,6 +218,25 @@ def binary(
     else:
         bits = apply(m, {"truediv": "fdiv"}.get(name, f"f{name}"), a, b)
     return real(rounded_for(m, bits, working), working)
+
+
+def _is_large(value: Value) -> bool:
+    return isinstance(value, Number) and isinstance(value.raw, int) and abs(value.raw) > EXACT
+
+
+def comparable(
+    m: Machine, operator: Operator, left: Value, right: Value, are_elements: tuple[bool, bool]
+) -> tuple[str, Int, Int] | None:
+    """A comparison with the floats of an array, as a bare test. None if each needs a check."""
+    sides = left, right
+    if _may_doubt(m) or any(not isinstance(s, Number | Float) or _is_large(s) for s in sides):
+        return None
+    working = _result_types("add", left, right, FLOAT)
+    a, b = (
+        as_bits(m, side) if is_element else rounded_for(m, as_bits(m, side, EXACT), working)
+        for side, is_element in zip(sides, are_elements, strict=True)
+    )
+    return _TESTS[operator.name], a, b
 
 
 def _divided(m: Machine, a: Int, b: Int, types: Types) -> tuple[Int, Int]:

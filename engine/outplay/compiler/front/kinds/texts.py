@@ -13,14 +13,15 @@ from outplay.compiler.domains import members_of
 from outplay.compiler.forms import Types
 from outplay.compiler.front.kinds.literals import NONE, UNWRITTEN
 from outplay.compiler.front.kinds.numbers import Number, boolean
-from outplay.compiler.front.kinds.sequences import Selection, Sequence, Slice, Tuple
+from outplay.compiler.front.kinds.sequences import Range, Sequence, Slice, Tuple
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
-from outplay.compiler.front.prelude import formats, primitives
+from outplay.compiler.front.prelude import bulk, formats, primitives
 from outplay.compiler.front.prelude import texts as prelude
 from outplay.compiler.front.templates import chosen, from_table, selected
 from outplay.compiler.front.values import NULL, Answer, Call, Composite, Operator, Part, Value, kind
-from outplay.compiler.ir import Fault, Int, Op, Refusal
+from outplay.compiler.front.windows import difference
+from outplay.compiler.ir import Fault, Int, Op, Refusal, Var
 from outplay.compiler.lookups import How
 from outplay.game.states import MISSING
 
@@ -37,7 +38,10 @@ class Text(Composite, Sequence):
 
     def size(self, m: Machine) -> Int:
         raw = self.code.raw
-        return texts.length_of(raw) if isinstance(raw, int) else m.emit(Op.TEXT_LENGTH, raw)
+        if isinstance(raw, int):
+            return texts.length_of(raw)
+        is_cut = raw.op in (Op.TEXT_PART, Op.TEXT_SLICE)
+        return raw.args[2] if is_cut else m.emit(Op.TEXT_LENGTH, raw)
 
     def at(self, m: Machine, place: Int) -> Value:
         if (known := self.known(m)) is MISSING:
@@ -54,13 +58,15 @@ class Text(Composite, Sequence):
     def item(self, m: Machine, index: Value) -> Answer:
         if not isinstance(index, Slice):
             return super().item(m, index)
-        places = index.places(m, self.size(m))
-        known, ends = self.known(m), [part.known(m) for part in places.parts()]
-        if known is not MISSING and MISSING not in ends:
-            return m.wrap("".join([known[place] for place in range(*ends)]))
-        if places.step.raw != 1:
-            return Call(str.join, (text(0), Selection(self, places)))
-        return text(m.emit(Op.TEXT_PART, self.code.raw, places.start.raw, places.size(m)))
+        step = _end(m, index.step)
+        m.expect(step is None or m.emit(Op.NE, step, 0), ValueError)
+        start, stop = _end(m, index.start), _end(m, index.stop)
+        known = self.known(m)
+        if known is not MISSING and not any(isinstance(end, Var) for end in (start, stop, step)):
+            return m.wrap(known[start:stop:step])
+        if step is None or step == 1:
+            return _part(m, self, start, stop)
+        return _stepped(m, self, start, stop, step)
 
     def contains(self, m: Machine, wanted: Value) -> Answer:
         return boolean(m.emit(Op.GE, _find(m, self, as_text(m, wanted), Number(0)).raw, 0))
@@ -100,6 +106,59 @@ class Text(Composite, Sequence):
 
 def text(code: Int) -> Text:
     return Text(Number(code))
+
+
+def _end(m: Machine, given: Value) -> Int | None:
+    return None if (end := given.settled(m)) is NONE else end.as_index(m)
+
+
+def _from_start(m: Machine, place: Int, size: Int, lowest: Int) -> Int:
+    """A negative place counts from the end."""
+    if isinstance(place, int) and place >= 0:
+        return place
+    wrapped = m.emit(Op.SELECT, m.emit(Op.LT, place, 0), m.emit(Op.ADD, place, size), place)
+    return m.emit(Op.MAX, wrapped, lowest)
+
+
+def _part(m: Machine, whole: Text, start: Int | None, stop: Int | None) -> Text:
+    size = whole.size(m)
+    first = m.emit(Op.MIN, _from_start(m, start, size, 0), size) if start else 0
+    last = size if stop is None else m.emit(Op.MIN, _from_start(m, stop, size, 0), size)
+    count = m.emit(Op.MAX, m.emit(Op.SUB, last, first), 0)
+    if stop is not None and (most := difference(stop, start or 0)) is not None and most >= 0:
+        count = m.emit(Op.MIN, count, most)  # which changes only its range
+    return text(m.emit(Op.TEXT_PART, whole.code.raw, first, count))
+
+
+def _stepped(m: Machine, whole: Text, start: Int | None, stop: Int | None, step: Int) -> Text:
+    """It has no branch on the direction, so that a search can still tell where it was cut from."""
+    size, is_forward = whole.size(m), m.emit(Op.GT, step, 0)
+    low = m.emit(Op.SUB, is_forward, 1)
+    high = m.emit(Op.ADD, size, low)
+
+    def clamped(end: Int | None, forwards: Int, backwards: Int, most: Int) -> Int:
+        if end is None:
+            return m.emit(Op.SELECT, is_forward, forwards, backwards)
+        return m.emit(Op.MIN, _from_start(m, end, size, low), most)
+
+    # A start beyond the stop does no harm, and left alone it may stay a constant.
+    first = clamped(start, low, high, m.emit(Op.SELECT, is_forward, texts.LONGEST, high))
+    last = clamped(stop, high, low, high)
+    step = m.emit(Op.MAX, m.emit(Op.MIN, step, texts.LONGEST), -texts.LONGEST)
+    count = Range(Number(first), Number(last), Number(step)).size(m)
+    return text(m.emit(Op.TEXT_SLICE, whole.code.raw, first, count, step, last))
+
+
+def _source(m: Machine, part: Text) -> tuple[Int, Int, Int, Int]:
+    """A string, and the start, stop and step that cut this one from it.
+
+    A search looks there, so a slice that is only searched is never made.
+    """
+    code = part.code.raw
+    if isinstance(code, Var) and code.op is Op.TEXT_SLICE:
+        whole, start, _, step, stop = code.args
+        return whole, start, stop, step
+    return code, 0, part.size(m), 1
 
 
 def equal(m: Machine, left: Text, right: Text) -> Int:
@@ -217,11 +276,69 @@ def _find(m: Machine, whole: Text, part: Text, start: Number) -> Number:
     known, wanted = whole.known(m), part.known(m)
     if known is not MISSING and wanted is not MISSING and isinstance(start.raw, int):
         return Number(known.find(wanted, start.raw))
-    table = None
-    if known is not MISSING and start.raw == 0:
-        spelling = m.context.texts.spelt(known)
-        table = m.context.table((0, *(spelling.find(byte) for byte in range(1, 256))))
-    return Number(m.emit(Op.TEXT_FIND, whole.code.raw, part.code.raw, start.raw, cell=table))
+    code, first, stop, step = _source(m, whole)
+    if start.raw == 0:
+        table = None
+        if known is not MISSING:
+            spelling = m.context.texts.spelt(known)
+            table = m.context.table((1, *(spelling.find(byte) + 1 for byte in range(1, 256))))
+        found = m.emit(Op.TEXT_FIND, code, part.code.raw, first, stop, step, cell=table)
+        return Number(m.emit(Op.SUB, found, 1))
+    skipped = m.emit(Op.MIN, m.emit(Op.MAX, start.raw, 0), size := whole.size(m))
+    first = m.emit(Op.ADD, first, m.emit(Op.MUL, skipped, step))
+    found = m.emit(Op.TEXT_FIND, code, part.code.raw, first, stop, step)
+    is_found = m.emit(Op.AND, m.emit(Op.GT, found, 0), m.emit(Op.LE, start.raw, size))
+    return Number(
+        m.emit(Op.SELECT, is_found, m.emit(Op.SUB, m.emit(Op.ADD, skipped, found), 1), -1)
+    )
+
+
+@native(bulk.begin_text)
+def _begin_text(m: Machine, length: Number) -> Value:
+    return Number(m.emit(Op.TEXT_BEGIN, length.raw))
+
+
+@native(bulk.add_text)
+def _add_text(m: Machine, end: Number, piece: Text) -> Value:
+    return end if piece.code.raw == 0 else Number(m.emit(Op.TEXT_ADD, end.raw, piece.code.raw))
+
+
+@native(bulk.end_text)
+def _end_text(m: Machine, end: Number, length: Number) -> Value:
+    return text(m.emit(Op.TEXT_END, end.raw, length.raw))
+
+
+@native(bulk.count_character)
+def _count_character(m: Machine, whole: Text, character: Text) -> Number:
+    known, wanted = whole.known(m), character.known(m)
+    if known is not MISSING and wanted is not MISSING:
+        return Number(known.count(wanted))
+    code, *ends = _source(m, whole)
+    return Number(m.emit(Op.TEXT_COUNT, code, character.code.raw, *ends))
+
+
+@native(bulk.replace_character)
+def _replace_character(m: Machine, whole: Text, old: Text, new: Text) -> Value:
+    known = [one.known(m) for one in (whole, old, new)]
+    if MISSING not in known:
+        return m.wrap(str.replace(*known))
+    code, flip = old.code.raw, m.emit(Op.XOR, old.code.raw, new.code.raw)
+    return text(m.emit(Op.TEXT_FLIP, whole.code.raw, code, code, 0, flip))
+
+
+_CASE_BIT = 32
+_LETTERS = {"lower": (*b"AZ", 0), "upper": (*b"az", 0), "swapcase": (*b"az", _CASE_BIT)}
+
+
+@native(bulk.recased)
+def _recased(m: Machine, whole: Text, name: Value) -> Value:
+    method, alphabet = name.known(m), m.context.texts
+    if (known := whole.known(m)) is not MISSING:
+        return m.wrap(getattr(known, method)())
+    m.context.use(alphabet)
+    if any(getattr(one, method)() != one for one in alphabet.alphabet[len(texts.ASCII) :]):
+        return NONE
+    return text(m.emit(Op.TEXT_FLIP, whole.code.raw, *_LETTERS[method], _CASE_BIT))
 
 
 @native(primitives.digits)

@@ -9,7 +9,7 @@ from typing import Any
 from outplay.compiler import ir
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.front import memory
-from outplay.compiler.front.kinds import floats, numbers
+from outplay.compiler.front.kinds import floats, masks, numbers
 from outplay.compiler.front.kinds.arrays import (
     UFUNCS,
     Array,
@@ -31,13 +31,12 @@ from outplay.compiler.front.kinds.texts import Text, equal
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import arrays as prelude
-from outplay.compiler.front.prelude import primitives
+from outplay.compiler.front.prelude import bulk, primitives
 from outplay.compiler.front.templates import chosen, options_of
 from outplay.compiler.front.values import Answer, Call, Composite, Part, Parts, Value, kind
 from outplay.compiler.ir import Fault, Int, Op, Refusal, Var
 from outplay.game.states import MISSING
 
-FOLLOWED = 9  # an array of up to this many elements takes no memory
 _OPERATORS = {UFUNCS[one.name]: one for one in OPERATORS.values() if one.name in UFUNCS}
 _UNARY = {UFUNCS[name]: name for name in ("neg", "pos", "abs", "invert")}
 _LOGICAL = {"logical_and": Op.AND, "logical_or": Op.OR, "logical_xor": Op.XOR}
@@ -131,7 +130,13 @@ def _new_array(
 ) -> Answer:
     """The elements are given row by row. It is laid out as the models are."""
     sizes = ints_in(m, shape)
-    return fresh(m, dtype.dtype, sizes, elements, _order_like(m, [*models], len(sizes)))
+    return fresh(m, dtype.dtype, sizes, elements, order_like(m, [*models], len(sizes)))
+
+
+@native(bulk.blank_elements)
+def _blank_elements(m: Machine, dtype: Dtype, count: Number) -> Value:
+    pool = m.context.pool_at(m.place(), dtype.dtype)
+    return Filling(Vector(pool, Number(memory.new_vector(m, pool, count.raw))))
 
 
 @native(primitives.take_over)
@@ -144,10 +149,10 @@ def _take_over(m: Machine, storage: Sequence, shape: Value, dtype: Dtype, stride
 def _as_joined(m: Machine, array: Array, parts: Sequence) -> Answer:
     known = parts.known_items(m)
     models: list[Any] = [one.settled(m) for one in known or [parts.at(m, 0)]]
-    order = _order_like(m, models, len(array.shape), joins=True)
+    order = order_like(m, models, len(array.shape), joins=True)
     if known is None and order != sorted(order):
         raise Refusal("this joins a varying number of transposed arrays; copy them first")
-    if order == _order_like(m, [array], len(order)):
+    if order == order_like(m, [array], len(order)):
         return array
     return fresh(m, array.dtype, [size.raw for size in array.shape], Flat(array), order)
 
@@ -160,7 +165,7 @@ def _is_closer(m: Machine, stride: Int, other: Int) -> bool:
     return m.decide(m.emit(Op.LT, *sizes))
 
 
-def _order_like(m: Machine, models: list[Array], ndim: int, joins: bool = False) -> list[int]:
+def order_like(m: Machine, models: list[Array], ndim: int, joins: bool = False) -> list[int]:
     """The order in which NumPy lays out a new array's axes, outermost first.
 
     It decides whether `ravel` and `reshape` give a view, and the order in which floats are added.
@@ -190,7 +195,7 @@ def fresh(m: Machine, dtype: Any, shape: list[Int], elements: Sequence, order: l
         axes = laid_out(m, _numpy().dtype(object), elements, shape).axes()
         sizes, steps = zip(*[map(sized, axes[axis]) for axis in order], strict=True)
         elements = Flat(Array(_numpy().dtype(object), elements, sized(0), sizes, steps))
-    if isinstance(count, int) and count <= FOLLOWED:
+    if isinstance(count, int) and count <= masks.FOLLOWED:
         items = [cast(m, elements.at(m, place), dtype) for place in range(count)]
         return laid_out(m, dtype, new_list(m, items, frozenset({dtype})), shape, order)
     pool = m.context.pool_at(m.place(), dtype)
@@ -223,6 +228,24 @@ class Counted(_Lazy):
     def at(self, m: Machine, place: Int) -> Value:
         is_many = isinstance(self.source, Sequence) and not isinstance(self.source, Text)
         return self.source.at(m, place) if is_many else self.source  # type: ignore[attr-defined]
+
+
+@kind
+class Picked(_Lazy):
+    array: Part[Array]
+    columns: Parts[Sequence]
+
+    def size(self, m: Machine) -> Int:
+        return self.columns[0].size(m)
+
+    def at(self, m: Machine, place: Int) -> Value:
+        key = [Number(column.at(m, place).settled(m).as_index(m)) for column in self.columns]
+        return self.array.view(m, *self.array.indexed(m, [*key]))
+
+
+@native(bulk.picked)
+def _picked(m: Machine, array: Array, columns: Any) -> Value:
+    return Picked(array, columns.items)
 
 
 @kind
@@ -332,10 +355,16 @@ def _elementwise(m: Machine, name: Value, *args: Value) -> Answer:
         if dtype.kind == "U" and isinstance(arg, Text):  # `_samples` guesses at its length
             fits = m.emit(Op.LE, arg.size(m), dtype.itemsize // 4)
             m.require(fits, Fault.NEEDS_PYTHON, "this array's type depends on a string's length")
-    computed = Computed(name.known(m), dtype, tuple([stretched(m, arg, shape) for arg in args]))
+    operands = tuple([stretched(m, arg, shape) for arg in args])
+    computed = Computed(name.known(m), dtype, operands)
     if not shape:
         return element(computed.at(m, 0), dtype)
-    order = _order_like(m, [arg for arg in args if isinstance(arg, Array)], len(shape))
+    order = order_like(m, [arg for arg in args if isinstance(arg, Array)], len(shape))
+    if dtype.kind == "b":
+        pairs = zip(operands, args, strict=True)
+        broadcast = [one.array if isinstance(one, Flat) else arg for one, arg in pairs]
+        if bits := masks.computed(m, computed.name, broadcast):
+            return masks.new_mask(m, bits, dtype, shape, order)
     return fresh(m, dtype, shape, computed, order)
 
 

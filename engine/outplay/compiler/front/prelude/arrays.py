@@ -5,6 +5,7 @@ from operator import index
 from typing import Any
 
 from outplay.compiler.front.library import stands_for
+from outplay.compiler.front.prelude.bulk import blank_elements, picked, truths_of
 from outplay.compiler.front.prelude.primitives import (
     as_joined,
     cast,
@@ -241,14 +242,13 @@ def take(source: Any, index: Any) -> Any:
         return take(source[:, index[1]], index[0])
     shape, parts = _chosen(source, index)
     columns = tuple([stretched(part, shape) for part in parts])
-    items: Any = []
-    rest = source.shape[len(columns) :]
-    for place in range(product(shape)):
-        found = source[_key(columns, place)]
-        items.extend(flat(found) if rest else (found,))
-    if rest:
+    if rest := source.shape[len(columns) :]:
+        items: Any = []
+        for place in range(product(shape)):
+            items.extend(flat(source[_key(columns, place)]))
         model = view(source, 0, rest, layout_of(source)[1][len(columns) :])
         return new_array(items, (*shape, *rest), source.dtype, model)
+    items = picked(source, columns)
     if len(shape) == 1:
         return new_array(items, shape, source.dtype)
     return new_array(items, shape, source.dtype, *[part for part in parts if is_array(part)])
@@ -280,28 +280,45 @@ def unravel_index(place: Any, shape: Any) -> Any:
     return unravel(cast(place, dtype_of(int), True), shape)
 
 
+def _true_places(source: Any, shape: Any, by_axis: bool = False) -> Any:
+    """A row for each true element, with its coordinates in an array of this shape."""
+    ndim, kind = len(shape), dtype_of(int)
+    if (truths := truths_of(source)) is None:
+        elements = flat(source)
+        places = [place for place in range(len(elements)) if elements[place]]
+        if by_axis:
+            items = [unravel(place, shape)[axis] for axis in range(ndim) for place in places]
+            return new_array(items, (ndim, len(places)), kind).T
+        items = places if ndim == 1 else [n for place in places for n in unravel(place, shape)]
+        return new_array(items, (len(places), ndim), kind)
+    count = truths.bit_count()
+    storage, (down, across) = (
+        blank_elements(kind, count * ndim),
+        (1, count) if by_axis else (ndim, 1),
+    )
+    for row in range(count):
+        lowest = truths & -truths
+        coordinates = unravel(max(lowest.bit_length() - 1, 0), shape)
+        for axis in range(ndim):
+            storage[row * down + axis * across] = coordinates[axis]
+        truths &= truths - 1
+    return take_over(finished(storage), (count, ndim), kind, (down, across))
+
+
 @stands_for("numpy.flatnonzero")
 def flatnonzero(source: Any, /) -> Any:
-    elements = flat(asarray(source))
-    places = [place for place in range(len(elements)) if elements[place]]
-    return new_array(places, (len(places),), dtype_of(int))
+    return _true_places(source := asarray(source), (source.size,))[:, 0]
 
 
 @stands_for(*both("nonzero"))
 def nonzero(source: Any, /) -> Any:
-    places = flatnonzero(source := asarray(source))
-    if source.ndim == 1:
-        return (places,)
-    items = [part for place in places for part in unravel(place, source.shape)]
-    table = new_array(items, (len(places), source.ndim), dtype_of(int))
+    table = _true_places(source := asarray(source), source.shape)
     return tuple([table[:, axis] for axis in range(source.ndim)])
 
 
 @stands_for("numpy.argwhere")
 def argwhere(source: Any, /) -> Any:
-    places = flatnonzero(source := asarray(source))
-    items = [unravel(place, source.shape)[a] for a in range(source.ndim) for place in places]
-    return new_array(items, (source.ndim, len(places)), dtype_of(int)).T
+    return _true_places(source := asarray(source), source.shape, by_axis=True)
 
 
 @stands_for("numpy.ndindex")

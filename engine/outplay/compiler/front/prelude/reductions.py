@@ -19,19 +19,24 @@ from outplay.compiler.front.prelude.arrays import (
     transpose,
     unravel,
 )
+from outplay.compiler.front.prelude.bulk import blank_elements, reduced_by_bits
 from outplay.compiler.front.prelude.primitives import (
     cast,
     dtype_of,
     elementwise,
+    finished,
     flat,
     inexact,
     is_array,
+    is_few,
     is_rough,
+    kept,
     layout_of,
     may_round,
     new_array,
     refuse,
     result_dtype,
+    take_over,
     view,
 )
 
@@ -242,6 +247,20 @@ def _count(elements: Any, dtype: Any) -> int:
     return total
 
 
+def _any(elements: Any, dtype: Any) -> bool:
+    holds = False
+    for element in elements:
+        holds |= bool(element)
+    return holds
+
+
+def _all(elements: Any, dtype: Any) -> bool:
+    holds = True
+    for element in elements:
+        holds &= bool(element)
+    return holds
+
+
 def _place_of_extreme(elements: Any, least: bool) -> int:
     if not len(elements):
         raise ValueError
@@ -281,7 +300,15 @@ def _reduced(name: str, reduce: Any, source: Any, axis: Any, keepdims: bool) -> 
         raise ValueError
     lanes = transpose(source, [*[a for a in range(source.ndim) if a != axis], axis])
     shape, kind = lanes.shape[:-1], dtype_of(int) if name == "count_nonzero" else dtype
-    found = [reduce(lanes[unravel(place, shape)], kind) for place in range(product(shape))]
+    if is_few(count := product(shape)):
+        found = [reduce(lanes[unravel(place, shape)], kind) for place in range(count)]
+    else:
+        storage = blank_elements(kind, count)
+        for place in range(count):
+            storage[place] = kept(reduce(lanes[unravel(place, shape)], kind), kind)
+        found = finished(storage)
+        if len(shape) == 1:
+            return take_over(found, shape, kind, (1,))
     if name in ("argmin", "argmax"):
         return new_array(found, shape, kind)
     return new_array(found, shape, kind, view(lanes, 0, shape, layout_of(lanes)[1][:-1]))
@@ -290,14 +317,16 @@ def _reduced(name: str, reduce: Any, source: Any, axis: Any, keepdims: bool) -> 
 def _reduction(name: str, reduce: Any, *others: str) -> None:
     @stands_for(*(("numpy.count_nonzero",) if name == "count_nonzero" else both(name)), *others)
     def function(source: Any, /, axis: Any = None, *, keepdims: bool = False) -> Any:
+        if not keepdims and (found := reduced_by_bits(name, source, axis)) is not None:
+            return found
         return _reduced(name, reduce, source, axis, keepdims)
 
 
 _reduction("sum", _sum)
 _reduction("prod", _prod)
 _reduction("count_nonzero", _count)
-_reduction("any", lambda elements, dtype: _count(elements, dtype) > 0)
-_reduction("all", lambda elements, dtype: _count(elements, dtype) == len(elements))
+_reduction("any", _any)
+_reduction("all", _all)
 _reduction("mean", lambda elements, dtype: _sum(elements, dtype) / len(elements))
 _reduction("min", lambda elements, dtype: _extreme(elements, dtype, True), "numpy.amin")
 _reduction("max", lambda elements, dtype: _extreme(elements, dtype, False), "numpy.amax")

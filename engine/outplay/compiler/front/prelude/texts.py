@@ -4,7 +4,25 @@ from operator import index
 from typing import Any
 
 from outplay.compiler.front.library import stands_for
-from outplay.compiler.front.prelude.primitives import as_text, find, of_character, refuse
+from outplay.compiler.front.prelude.bulk import (
+    add_text,
+    begin_text,
+    count_character,
+    end_text,
+    recased,
+    replace_character,
+)
+from outplay.compiler.front.prelude.primitives import (
+    as_text,
+    find,
+    is_sequence,
+    is_unwritten,
+    of_character,
+    refuse,
+    unwritten,
+)
+
+FEW_PARTS = 9  # a loop over so many is unrolled, and its pieces are joined in one step
 
 
 def repeat(text: str, times: int) -> str:
@@ -31,11 +49,29 @@ def ord_(character: str, /) -> Any:
 
 
 @stands_for(str.join)
-def join(glue: str, parts: Any, /) -> str:
+def join(glue: str, parts: Any, /) -> Any:
+    if is_sequence(parts) and len(parts) > FEW_PARTS:
+        return _joined_at_once(as_text(glue), parts)
     whole, joint = "", ""
     for part in parts:
         whole, joint = whole + joint + as_text(part), as_text(glue)
     return whole
+
+
+def _joined_at_once(glue: str, parts: Any) -> Any:
+    length, is_written = len(glue) * (len(parts) - 1), True
+    for part in parts:
+        if is_unwritten(part):
+            is_written = False
+        else:
+            length += len(as_text(part))
+    if not is_written:
+        return unwritten()
+    end, joint = begin_text(length), ""
+    for part in parts:
+        if not is_unwritten(part):
+            end, joint = add_text(add_text(end, joint), as_text(part)), glue
+    return end_text(end, length)
 
 
 @stands_for(str.find)
@@ -64,7 +100,9 @@ stands_for(str.rindex)(lambda text, part, /: _found(text.rfind(part)))
 
 
 @stands_for(str.count)
-def count(text: str, part: str, /) -> int:
+def count(text: str, part: str, /) -> Any:
+    if len(as_text(part)) == 1:
+        return count_character(as_text(text), as_text(part))
     total = place = 0
     while (place := find(as_text(text), as_text(part), place)) >= 0:
         total, place = total + 1, place + max(len(part), 1)
@@ -111,7 +149,9 @@ def partition(text: str, sep: str, /) -> Any:
 
 
 @stands_for(str.replace)
-def replace(text: str, old: str, new: str, count: int = -1, /) -> str:
+def replace(text: str, old: str, new: str, count: int = -1, /) -> Any:
+    if count < 0 and len(as_text(old)) == len(as_text(new)) == 1:
+        return replace_character(as_text(text), as_text(old), as_text(new))
     whole, start, step = "", 0, int(not as_text(old))
     while count != 0 and start <= len(text) and (place := text.find(old, start)) >= 0:
         whole += text[start:place] + as_text(new) + text[place : place + step]
@@ -155,7 +195,9 @@ CAPITAL_SIGMA = 0x3A3  # the one letter whose lower case depends on its neighbou
 
 def _mapping(name: str) -> None:
     @stands_for(getattr(str, name))
-    def mapped(text: str, /) -> str:
+    def mapped(text: str, /) -> Any:
+        if (whole := recased(as_text(text), name)) is not None:
+            return whole
         whole = ""
         for character in as_text(text):
             if name != "upper" and of_character(character, "ord") == CAPITAL_SIGMA:
