@@ -17,7 +17,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import outplay
+from bench.games.cantstop import CantStop
+from bench.games.quoridor import Quoridor
+from bench.games.santorini import Santorini
 from bench.results import ROOT
+from docs.examples.plain_games import ListFour, Reversi
 from outplay import games
 
 
@@ -27,6 +31,7 @@ class Workload(NamedTuple):
     positions: int
     depth: int | None = None  # None solves
     repeats: int = 1
+    playouts: int = 0  # of MCTS, in place of either
 
 
 WORKLOADS = {
@@ -37,6 +42,11 @@ WORKLOADS = {
     "Othello solves, 16 empty squares": Workload(lambda: games.Othello(), 44, 20),
     "Kalah solves": Workload(lambda: games.Kalah(6, 3), 3, 2),
     "checkers to depth 11": Workload(lambda: games.Checkers(), 6, 10, depth=11),
+    "Quoridor to depth 2": Workload(Quoridor, 6, 4, depth=2),
+    "Santorini to depth 4": Workload(Santorini, 10, 6, depth=4),
+    "Can't Stop to depth 3": Workload(lambda: CantStop(2), 25, 6, depth=3),
+    "MCTS, Connect Four on lists": Workload(ListFour, 2, 3, playouts=50_000),
+    "MCTS, Reversi on lists": Workload(lambda: Reversi(8), 2, 3, playouts=2000),
 }
 
 
@@ -45,8 +55,8 @@ def position(workload: Workload, rng: random.Random) -> outplay.Game:
         game = workload.start()
         for _ in range(workload.plies):
             if not game.is_over():
-                game.play(rng.choice(sorted(game.moves())))
-        if not game.is_over():
+                game.play(rng.choice(sorted(game.moves(), key=repr)))
+        if not game.is_over() and game.turn() != outplay.CHANCE:
             return game
 
 
@@ -54,6 +64,8 @@ def timed(workload: Workload) -> tuple[float, list[str]]:
     """The seconds for each call, from a fresh table, and the scores."""
     rng = random.Random(0)
     positions = [position(workload, rng) for _ in range(workload.positions)]
+    if workload.playouts:
+        return timed_playouts(positions, workload.playouts), []
     engine = outplay.Engine(compiled=True)
     engine.prepare(positions[0])
     calls = positions * workload.repeats
@@ -64,6 +76,15 @@ def timed(workload: Workload) -> tuple[float, list[str]]:
         results = [engine.search(game, depth=workload.depth) for game in calls]
     seconds = time.perf_counter() - started
     return seconds / len(calls), [str(result.score) for result in results]
+
+
+def timed_playouts(positions: list[outplay.Game], playouts: int) -> float:
+    """The seconds for each one."""
+    player = outplay.Player(nodes=playouts, method="mcts", seed=0, compiled=True)
+    player.prepare(positions[0])
+    started = time.perf_counter()
+    made = sum(player.choose(game).nodes for game in positions)
+    return (time.perf_counter() - started) / made
 
 
 def serve() -> None:
@@ -110,7 +131,7 @@ def main() -> None:
             rounds = [[ask(side, name) for side in sides] for _ in range(options.rounds)]
             (old, old_scores), (new, new_scores) = map(min, zip(*rounds, strict=True))
             note = "" if old_scores == new_scores else "  the scores differ"
-            print(f"{name:34}{1e6 * old:12,.1f} µs{1e6 * new:12,.1f} µs{old / new:8.2f}{note}")
+            print(f"{name:34}{1e6 * old:12,.2f} µs{1e6 * new:12,.2f} µs{old / new:8.2f}{note}")
 
 
 if __name__ == "__main__":

@@ -85,6 +85,7 @@ class RecordedHeaps(Heaps):
     def perform(self, move):
         super().perform(move)
         self.record = 6 * self.record + move
+        assert self.record, "a record that no rule read would be no part of a position"
 
 
 class LoggedHeaps(Heaps):

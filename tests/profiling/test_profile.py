@@ -25,7 +25,7 @@ class Uniform(outplay.Game):
         return self.ply & 1
 
     def moves(self):
-        return range(3)
+        return range(3 if self.path else 0)  # a path that no rule read would tell no lines apart
 
     def perform(self, move):
         self.path = 3 * self.path + move

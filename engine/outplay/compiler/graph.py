@@ -49,21 +49,28 @@ def dominated(blocks: list[Block]) -> dict[Block, list[Block]] | None:
     """For each block, those for which it is the last that every path passes, in order. None if
     there is a loop."""
     place = {block: number for number, block in enumerate(blocks)}
-    above: dict[Block, Block] = {}
+    if any(place[target] <= place[block] for block in blocks for target in block.targets):
+        return None
     tree: dict[Block, list[Block]] = {block: [] for block in blocks}
+    above = dominators(blocks)
+    for block in blocks[1:]:
+        tree[above[block]].append(block)
+    return tree
+
+
+def dominators(blocks: list[Block]) -> dict[Block, Block]:
+    """For each block but the first, the last that every forward path to it passes."""
+    place = {block: number for number, block in enumerate(blocks)}
+    above: dict[Block, Block] = {}
     for block in blocks:
-        if block in above:
-            tree[above[block]].append(block)
-        for target in block.targets:
-            if place[target] <= place[block]:
-                return None
+        for target in (one for one in block.targets if place[one] > place[block]):
             one, other = block, above.get(target, block)
             while one is not other:
                 one, other = (
                     (above[one], other) if place[one] > place[other] else (one, above[other])
                 )
             above[target] = one
-    return tree
+    return above
 
 
 def _bypass_copies(blocks: list[Block], incoming: dict[Var, list[Int]]) -> None:

@@ -29,7 +29,7 @@ from outplay.compiler.ir import (
     bits_for,
     whole_words,
 )
-from outplay.compiler.layout import is_moving, lay_out, size_cells
+from outplay.compiler.layout import LANE_WORDS, is_moving, lay_out, size_cells
 from outplay.compiler.layouts import improved
 from outplay.compiler.liveness import cells_under, drop_unread
 from outplay.compiler.lookups import How, Lookups
@@ -44,6 +44,7 @@ from outplay.compiler.program import (
     Program,
 )
 from outplay.compiler.ranges import COUNTER_BITS, Caps, find_demands, span
+from outplay.compiler.rays import tabulate_rays
 from outplay.game import contract
 from outplay.searches.rule_calls import KEY, RULE_CALLS
 
@@ -150,8 +151,19 @@ def _analysed(
         ranged()
     with contextlib.suppress(Refusal):
         if better := improved(first, wanted):
-            return _ranged(better, wanted, outgrown)
-    return ranged()
+            return _finished(*_ranged(better, wanted, outgrown))
+    return _finished(*ranged())
+
+
+def _finished(translation: Translation, plan: Plan, caps: Caps) -> tuple[Translation, Plan, Caps]:
+    functions = translation.functions
+    state = sum(cell.count for cell in plan.cells if cell.home is Home.STATE)
+    if "bounds" not in functions or state > LANE_WORDS:  # lanes gain more, and hold no vectors
+        ranges.settle(functions, plan.cells, caps, tabulate_rays(functions, plan.cells, caps))
+    for blocks in functions.values():
+        for block in blocks:
+            ranges.check_caps(block, caps)
+    return translation, plan, caps
 
 
 def _in_a_repetition(context: Context) -> set[Cell]:

@@ -75,7 +75,7 @@ def _bitwise(op: Op, a: Span, b: Span) -> Span:
     return (low, high) if low == 0 else (min(low, ~high), max(high, ~low))
 
 
-def _comparison(op: Op, a: Span, b: Span) -> Span:
+def comparison(op: Op, a: Span, b: Span) -> Span:
     if op not in (Op.EQ, Op.NE) or (a[0] == a[1] and b[0] == b[1]):
         low, high = _corners(op, a, b)
         return int(low), int(high)
@@ -127,7 +127,7 @@ def _result(var: Var, caps: Caps) -> Span:
     if op.startswith("text"):
         return _of_text(op, a, b, c)
     if op in ir.COMPARISONS:
-        return _comparison(op, a, b)
+        return comparison(op, a, b)
     size = max(abs(a[0]), abs(a[1]))
     match op:
         case Op.ADD | Op.SUB | Op.MUL | Op.MIN | Op.MAX:
@@ -194,7 +194,7 @@ def _widen(target: Ranged, low: int, high: int, wide: bool, caps: Caps, cyclic: 
     return (low, high, target.wide) != before
 
 
-def _settle_function(blocks: list[Block], caps: Caps) -> None:
+def settle_function(blocks: list[Block], caps: Caps) -> None:
     place = {block: index for index, block in enumerate(blocks)}
     heads = {t for b in blocks for t in b.targets if place[t] <= place[b]}
     for block in blocks:
@@ -206,7 +206,7 @@ def _settle_function(blocks: list[Block], caps: Caps) -> None:
         for block in blocks:
             for var in block.ops:
                 if var.op not in ir.STATEMENTS:
-                    _evaluate(var, caps)
+                    evaluate(var, caps)
             if block.end is End.JUMP:
                 target = block.targets[0]
                 for param, arg in zip(target.params, block.args, strict=True):
@@ -214,7 +214,7 @@ def _settle_function(blocks: list[Block], caps: Caps) -> None:
                     looping |= grew and place[target] <= place[block]
 
 
-def _evaluate(var: Var, caps: Caps) -> None:
+def evaluate(var: Var, caps: Caps) -> None:
     var.low, var.high = _result(var, caps)
     bits = bits_for(var.low, var.high)
     if bits > WIDEST:
@@ -233,17 +233,20 @@ def seed(cell: Cell, low: int, high: int) -> None:
     cell.low, cell.high, cell.wide = low, high, is_wide(low) or is_wide(high)
 
 
-def settle(functions: Functions, cells: list[Cell], caps: Caps) -> None:
-    """Fills in every range, and adds the checks that make the capped ones true."""
+def settle(
+    functions: Functions, cells: list[Cell], caps: Caps, changed: list[str] | None = None
+) -> None:
+    """Fills in every range, or those that some `changed` functions bear on. `check_caps` must
+    follow."""
     seeds = {cell: span(cell) for cell in cells if cell.low <= cell.high}
     uses = {
         name: [v for b in blocks for v in b.ops if v.cell] for name, blocks in functions.items()
     }
     reads = {name: {v.cell for v in found if v.op is Op.LOAD} for name, found in uses.items()}
-    waiting = list(functions)
+    waiting = list(functions if changed is None else changed)
     while waiting:
         name = waiting.pop(0)
-        _settle_function(functions[name], caps)
+        settle_function(functions[name], caps)
         stored: dict[Cell, list[Int]] = {}
         for var in uses[name]:
             if var.cell and var.op in ir.STORES:
@@ -256,18 +259,16 @@ def settle(functions: Functions, cells: list[Cell], caps: Caps) -> None:
                 cell.low, cell.high = min(cell.low, seeds[cell][0]), max(cell.high, seeds[cell][1])
             if before != (*span(cell), cell.wide):
                 waiting += [n for n in functions if cell in reads[n] and n not in waiting]
-    for blocks in functions.values():
-        for block in blocks:
-            _check_caps(block, caps)
 
 
-def _check_caps(block: Block, caps: Caps) -> None:
+def check_caps(block: Block, caps: Caps) -> None:
+    """Adds the checks that make the capped ranges true."""
     ops, block.ops = block.ops, []
 
     def check(value: Int, target: Ranged, where: Where) -> None:
         site = Site(Fault.BOARD_OVERFLOW if target.wide else Fault.COUNTER_OVERFLOW, where)
         for op, end in ((Op.GE, target.low), (Op.LE, target.high)):
-            if _comparison(op, span(value), (end, end)) != (1, 1):
+            if comparison(op, span(value), (end, end)) != (1, 1):
                 inside = Var(op, [value, end], where, low=0, high=1)
                 block.ops += [inside, Var(Op.CHECK, [inside], where, site=site)]
 

@@ -223,6 +223,8 @@ def _adopt(m: Machine, field: Field, values: Sequence[Any]) -> None:
             sketch = _sketch(m, value, field, field.name, long)
             widen(m, field, sketch)
             _rehouse(m, field.template or NULL, value, sketch)
+    if isinstance(field.template, Stored):
+        field.template.pool.find().put_in_order(values)
 
 
 _PLAIN = frozenset({int, bool, float, types.NoneType, tuple})

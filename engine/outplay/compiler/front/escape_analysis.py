@@ -14,9 +14,9 @@ from outplay.compiler.front.kinds.literals import Opaque
 from outplay.compiler.front.kinds.objects import Game
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Field, Pool
-from outplay.compiler.front.spilling import require_plain_copying
 from outplay.compiler.front.templates import parts_of, pools_in
 from outplay.compiler.ir import Refusal
+from outplay.game.codecs.objects import Object as ObjectCodec
 from outplay.game.states import is_array
 
 Resident = tuple[Pool, int]  # and the id of the object
@@ -65,6 +65,24 @@ def walk(
 def shared_residents(context: Context) -> dict[Resident, Any]:
     anchors = (a for a in context.anchors.values() if not context.was_owned(a.value))
     return walk(context, [(anchor.pool.find(), anchor.value) for anchor in anchors], lambda _: True)
+
+
+def require_plain_copying(m: Machine, kind: Any) -> None:
+    """The compiler copies an object's fields, which is wrong if its class would do otherwise."""
+    if isinstance(kind, type) and contents.built_in_base(kind) is object and kind is not object:
+        names = (
+            "__deepcopy__",
+            "__copy__",
+            "__reduce_ex__",
+            "__reduce__",
+            "__getstate__",
+            "__setstate__",
+        )
+        if own := next((name for name in names if not m.context.inherits(kind, name)), None):
+            is_frozen_slots = not ObjectCodec.suits(kind) and hasattr(kind, "__dataclass_fields__")
+            if not (is_frozen_slots and own == "__getstate__"):
+                reason = f"a {kind.__name__} is copied by its own {own}"
+                raise Refusal(f"{reason}, which is not compiled")
 
 
 def _signature(context: Context) -> object:

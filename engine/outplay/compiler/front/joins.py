@@ -146,7 +146,9 @@ class Joins:
         versions = self._versions.setdefault(first.control, []) if at_loop else []
         states = self._merge_alike(states)
         while len(everyone := _distinct([*(v.state for v in versions), *states])) > 1:
-            spilt = {state: self._spilt(state, everyone) for state in (*everyone, *states)}
+            spilt = {
+                state: self._spilt(state, everyone) for state in dict.fromkeys((*everyone, *states))
+            }
             if not any(spilt.values()):
                 break
             states = [spilt[state] or state for state in states]

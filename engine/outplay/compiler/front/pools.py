@@ -7,7 +7,7 @@ relied on it is translated again. Facts only ever change one way, so that comes 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -78,7 +78,7 @@ class Pool(Fact):
         self.length: int | None = UNSEEN
         self.is_open = self.is_resized = self.is_shortened = self.is_loose = False
         self.has_shared = False  # some resident is a constant, and not the game's own
-        self.is_compared = self.is_copied = self.is_shuffled = False
+        self.is_compared = self.is_copied = self.is_shuffled = self.is_in_order = False
         self.unhidden: set[str] = set()  # members of the class that no object has hidden so far
         self.is_listed = False  # the rules have asked for all of its objects' fields
         self.merged_into: Pool | None = None
@@ -122,6 +122,17 @@ class Pool(Fact):
             if not self.is_open:
                 self.change()
         return self.places[id(value)]
+
+    def put_in_order(self, values: Sequence[Any]) -> None:
+        """If they are all its residents, as a board's rows are, they are numbered in this order."""
+        ids = [*map(id, values)]
+        if self.is_open or self.is_in_order or sorted(ids) != sorted(self.places):
+            return
+        if ids != [*self.places]:
+            self.residents, self.places = [*values], {one: at for at, one in enumerate(ids)}
+            for one in self.fields.values():
+                one.adopted *= one.adopted == len(ids)
+            self.learn("is_in_order")
 
     @property
     def is_bounded(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from outplay.compiler import contents
 from outplay.compiler.front import constants, in_place, memory
+from outplay.compiler.front.escape_analysis import require_plain_copying
 from outplay.compiler.front.kinds.arrays import Array
 from outplay.compiler.front.kinds.functions import Method
 from outplay.compiler.front.kinds.iterators import RUNNING, Cursor, Iterator, StoredIterator
@@ -34,7 +35,6 @@ from outplay.compiler.front.values import NULL, Answer, Call, Moved, Ref, Value
 from outplay.compiler.ir import Op, Refusal
 from outplay.game import states
 from outplay.game.codecs.base import is_built_in
-from outplay.game.codecs.objects import Object as ObjectCodec
 
 
 def spill(m: Machine, value: Value, like: Value | None = None) -> Value:
@@ -84,24 +84,6 @@ def _iterator(m: Machine, iterator: Iterator, held: Value, like: Value | None) -
 
 
 # Copies
-
-
-def require_plain_copying(m: Machine, kind: Any) -> None:
-    """The compiler copies an object's fields, which is wrong if its class would do otherwise."""
-    if isinstance(kind, type) and contents.built_in_base(kind) is object and kind is not object:
-        names = (
-            "__deepcopy__",
-            "__copy__",
-            "__reduce_ex__",
-            "__reduce__",
-            "__getstate__",
-            "__setstate__",
-        )
-        if own := next((name for name in names if not m.context.inherits(kind, name)), None):
-            is_frozen_slots = not ObjectCodec.suits(kind) and hasattr(kind, "__dataclass_fields__")
-            if not (is_frozen_slots and own == "__getstate__"):
-                reason = f"a {kind.__name__} is copied by its own {own}"
-                raise Refusal(f"{reason}, which is not compiled")
 
 
 def _game_fields(m: Machine, game: Game) -> dict[str, Value]:

@@ -16,6 +16,7 @@ from tests.compiler.random_games.families import (
     iterators,
     objects,
     orderless,
+    rays,
     sequences,
     set_order,
     settings,
@@ -52,5 +53,6 @@ OPTIONAL = [
         dense,
         in_place,
         unread,
+        rays,
     )
 ]
