@@ -11,6 +11,8 @@ from outplay.game.scores import bits_of, float_of
 
 __all__ = ["bits_of", "float_of"]
 
+MOST_WHOLE = 1 << 53  # up to which every int is a float
+
 INSTRUCTIONS: dict[str, Callable[..., float]] = {"fadd": operator.add, "fsub": operator.sub}
 INSTRUCTIONS |= {"fmul": operator.mul, "fdiv": operator.truediv, "fneg": operator.neg}
 # Python calls the same functions of the C library, so the results agree to the last bit.
@@ -42,3 +44,10 @@ FUNCTIONS: dict[str, Callable[..., float]] = {
 }
 TESTS = {"olt": operator.lt, "ole": operator.le, "ogt": operator.gt, "oge": operator.ge}
 TESTS |= {"oeq": operator.eq, "une": operator.ne}
+
+
+def whole_in(bits: int) -> int | None:
+    """The int that has the very same bits as a float, if there is one. None has those of -0.0."""
+    if not abs(number := float_of(bits)) <= MOST_WHOLE:
+        return None
+    return int(number) if bits_of(float(int(number))) == bits else None

@@ -20,7 +20,7 @@ from typing import Any, Protocol, TypeAlias
 from outplay.compiler import contents
 from outplay.compiler.descriptions import axes_of
 from outplay.compiler.domains import Domain, members_of, places_in
-from outplay.compiler.floats import bits_of, float_of
+from outplay.compiler.floats import bits_of, float_of, whole_in
 from outplay.compiler.ir import Cell, Home, Struct
 from outplay.game.codecs.base import MISSING, attributes, is_built_in, name_of
 from outplay.game.states import is_array
@@ -101,10 +101,14 @@ class Whole(Typed):
 
 class Real(Typed):
     def numbers(self, out: Writer, values: Sequence[Any]) -> Sequence[int]:
-        return [*map(bits_of, values)]
+        numbers: list[Any] = [*map(bits_of, values)]
+        if self.cell.is_whole and None in (numbers := [*map(whole_in, numbers)]):
+            raise Misfit
+        return numbers
 
     def read(self, source: Source, place: int) -> Any:
-        return self.types[0](float_of(source.get(self.cell, place)))
+        raw = source.get(self.cell, place)
+        return self.types[0](raw if self.cell.is_whole else float_of(raw))
 
 
 class Written(Typed):
@@ -392,7 +396,7 @@ _RECORDS = (Whole, Real, Written, Enumerated, Same, Itself, Ignored, Size, Parts
 _BY_NAME: dict[str, Any] = {
     k.__name__: k for k in (*_RECORDS, Grid, Inlined, Bitset, PoolForm, Domain, Cell, Struct)
 }
-_OF_A_CELL = ("name", "home", "count", "offset", "size", "low", "high", "data")
+_OF_A_CELL = ("name", "home", "count", "offset", "size", "low", "high", "is_whole", "data")
 _SINGLES = {"missing": MISSING} | {k: v for k, v in vars(types).items() if k.endswith("Type")}
 
 
@@ -406,7 +410,7 @@ def to_json(part: Any, step_of: Callable[[object], int | None]) -> Any:
     if isinstance(part, Struct):
         return {"": "Struct", "size": part.size}
     if isinstance(part, Form | PoolForm | Domain | Cell):
-        names = _OF_A_CELL[: 7 + (part.home is Home.CONSTANT)] if type(part) is Cell else vars(part)
+        names = _OF_A_CELL[: 8 + (part.home is Home.CONSTANT)] if type(part) is Cell else vars(part)
         return {"": type(part).__name__} | {n: to_json(getattr(part, n), step_of) for n in names}
     if name := next((name for name, single in _SINGLES.items() if part is single), None):
         return {"": "single", "name": name}

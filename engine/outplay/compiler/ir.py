@@ -55,6 +55,7 @@ class Op(StrEnum):
 
     ALLOCATE = auto()  # a number of structs
     RESERVE = auto()  # a list's header, and the items that it must have room for
+    GROW = auto()  # whether to, address, count, wanted: where items lie, moved to twice that room
     SLIDE = auto()  # to, from, count, address: moves items within a list
     ZERO = auto()  # count, address: of new structs
     ADDRESS = auto()  # of a constant
@@ -183,6 +184,7 @@ class Cell(Ranged):
     struct: Struct | None = None  # on the heap, what it is a member of
     points_to: Any = None  # the pool on the heap that it holds addresses in, or `str`
     is_word: bool = False  # it holds floats or strings, which are never wider than 64 bits
+    is_whole: bool = False  # it holds floats as the integers that they equal
     in_state: bool = False  # on the heap, whether a position can reach it
 
 

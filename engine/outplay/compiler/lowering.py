@@ -31,8 +31,11 @@ from outplay.compiler.ir import (
 )
 from outplay.compiler.layout import LANE_WORDS, is_moving, lay_out, size_cells
 from outplay.compiler.layouts import improved
-from outplay.compiler.liveness import cells_under, drop_unread
 from outplay.compiler.lookups import How, Lookups
+from outplay.compiler.passes.liveness import cells_under, drop_unread
+from outplay.compiler.passes.local_lists import keep_in_registers
+from outplay.compiler.passes.rays import tabulate_rays
+from outplay.compiler.passes.whole_floats import narrow_floats
 from outplay.compiler.planning import Plan
 from outplay.compiler.program import (
     FIRST_ROOM,
@@ -44,7 +47,6 @@ from outplay.compiler.program import (
     Program,
 )
 from outplay.compiler.ranges import COUNTER_BITS, Caps, find_demands, span
-from outplay.compiler.rays import tabulate_rays
 from outplay.game import contract
 from outplay.searches.rule_calls import KEY, RULE_CALLS
 
@@ -117,7 +119,7 @@ def lower(
         shuffles=context.shuffles,
         plainness=wanted.caution
         if context.layouts.has_choices
-        else Caution.PLAIN - plan.has_dropped,
+        else Caution.PLAIN - (not plan.is_plain),
         assembly=text,
     )
 
@@ -179,9 +181,14 @@ def _ranged(
 ) -> tuple[Translation, Plan, Caps]:
     try:
         plan = Plan(translation.context)
+        context, functions = translation.context, translation.functions
+        parts = {cell: place for pool in plan.live for place, cell in enumerate(pool.header)}
+        for name, blocks in functions.items():
+            functions[name] = keep_in_registers(blocks, parts)
         if wanted.caution < Caution.PLAIN:
-            context, functions = translation.context, translation.functions
             plan.drop(drop_unread(context, functions, plan.cells, _in_a_repetition(context)))
+        if wanted.caution < Caution.NO_GUESSES and narrow_floats(functions, plan.floats):
+            plan.is_plain = False
         _seed(plan, translation.functions, outgrown)
         declared = whole_words(translation.context.game.BOARD_BITS or 1)
         board = min(max(_inferred_width(translation, plan), declared), WIDEST_BOARD)

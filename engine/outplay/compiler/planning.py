@@ -44,7 +44,8 @@ class Plan:
         self.blanks: set[Cell] = set()  # these are zero where their option is not taken
         self.exact: set[Cell] = set()  # these never hold anything but copies of what they do now
         self.structs: list[Struct] = []
-        self.has_dropped = False
+        self.floats: dict[Cell, set[int]] = {}  # the bits that each cell of floats begins with
+        self.is_plain = True  # no cell has been dropped, or given another meaning
         self._in_state = {*escape_analysis.reached_from([context.root])}
         self.held = self._in_state | {
             *escape_analysis.reached_from(pools_in(context.moves.template))
@@ -64,7 +65,8 @@ class Plan:
     def drop(self, dead: set[Cell]) -> None:
         """The cells keep their forms, by which a game's values are still checked."""
         self.cells = [cell for cell in self.cells if cell not in dead]
-        self.has_dropped = bool(dead)
+        self.floats = {cell: bits for cell, bits in self.floats.items() if cell not in dead}
+        self.is_plain &= not dead
         for struct in self.structs:
             struct.cells = [cell for cell in struct.cells if cell not in dead]
         for cell in dead:
@@ -205,6 +207,8 @@ class Plan:
             if isinstance(template, kind):
                 cell = next(cells)
                 cell.points_to, cell.is_word = str if kind is Text else None, kind in (Float, Text)
+                if kind is Float:
+                    self.floats[cell] = set()
                 return form(plainest_first(template), cell)
         if isinstance(template, Stored):
             cell, pool = next(cells), template.pool.find()
@@ -310,6 +314,8 @@ class _Survey(_Placing):
                 self._write(number, pool.residents, [*range(len(pool.residents))])
 
     def put(self, cell: Cell, places: Places, numbers: Sequence[int]) -> None:
+        if cell in self.plan.floats:
+            self.plan.floats[cell].update(numbers)
         if cell.home is Home.CONSTANT:
             for place, number in zip(places, numbers, strict=True):
                 cell.data[place] = number

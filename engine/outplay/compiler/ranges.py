@@ -86,7 +86,8 @@ def comparison(op: Op, a: Span, b: Span) -> Span:
 
 _WORD, _ADDRESS = (-1 << 63, (1 << 63) - 1), (0, ir.HEAP_BYTES)
 _FIXED: dict[Op, Span] = {
-    **dict.fromkeys((Op.ALLOCATE, Op.ADDRESS, Op.COPY, Op.TEXT_BEGIN, Op.TEXT_ADD), _ADDRESS),
+    **dict.fromkeys((Op.ALLOCATE, Op.GROW, Op.ADDRESS, Op.COPY), _ADDRESS),
+    **dict.fromkeys((Op.TEXT_BEGIN, Op.TEXT_ADD), _ADDRESS),
     **dict.fromkeys((Op.FLOAT, Op.TO_FLOAT), _WORD),
     **dict.fromkeys((Op.FLOAT_TEST, Op.TEXT_EQUAL), (0, 1)),
     Op.TO_INT: (-1 << 53, 1 << 53),

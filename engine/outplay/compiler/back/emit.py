@@ -256,7 +256,16 @@ class Function(StableHashAssembly, StringAssembly):
         )
         with self.only_if(is_short):
             args = self._as(header, 64), self._as(wanted, 64), var.about.size
-            self._require_room(var, self.call("grow", *args))
+            self._require_room(var, self.call("reserve", *args))
+
+    def _grow(self, var: Var, is_short: Int, *args: Int) -> Number:
+        texts = [self._as(arg, 64) for arg in args]
+        must = self.intrinsic("expect", 1, f"i1 {self._compare(Op.NE, is_short, 0)}", "i1 false")
+
+        def moved() -> str:
+            return self._require_room(var, self.call("grow", *texts, var.about.size)).text
+
+        return Number(self._either(must, moved, lambda: texts[0]), 64, False)
 
     def _slide(self, var: Var, *args: Int) -> None:
         to, source, size = (

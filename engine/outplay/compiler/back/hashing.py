@@ -6,6 +6,7 @@ Otherwise the key and the check come from two independent hashes of all the word
 
 from __future__ import annotations
 
+import random
 from collections.abc import Sequence
 
 from outplay.compiler.back.assembly import Assembly, Number, constant
@@ -14,6 +15,7 @@ from outplay.game import stable_hash
 
 # Odd numbers with well-mixed bits.
 _KEY, _CHECK = constant(0x9E3779B97F4A7C15, 64), constant(0xD1342543DE82EF95, 64)
+MOST_CHAINED = 8  # words that are hashed one after another
 
 
 def packed_words(out: Assembly, parts: list[tuple[Number, tuple[int, int]]]) -> list[str]:
@@ -46,10 +48,30 @@ def hash_words(out: Assembly, words: list[str]) -> list[str]:
         key, check = _fold(out, word, _KEY), out.do(f"mul i64 {word}, {_CHECK}")
     else:
         key, check = _CHECK, _KEY
-        for word in words:
+        for word in words if len(words) <= MOST_CHAINED else _compressed(out, words):
             key = _fold(out, out.do(f"xor i64 {key}, {word}"), _KEY)
             check = _fold(out, out.do(f"add i64 {check}, {word}"), _CHECK)
     return [out.do(f"lshr i64 {key}, 32"), check]
+
+
+def _compressed(out: Assembly, words: list[str]) -> list[str]:
+    """Four words, from two sums of products that need not wait for one another.
+
+    Each is NH, of John Black and others, "UMAC: Fast and Secure Message Authentication" (1999), so
+    two positions have the same four with odds of one in 2**128.
+    """
+    draws, found = random.Random(0), []
+    for _ in range(2):
+        total, factors = "0", []
+        for word in [*words, "0"][: len(words) + len(words) % 2]:
+            factor = out.do(f"add i64 {word}, {constant(draws.getrandbits(64), 64)}")
+            factors.append(out.do(f"zext i64 {factor} to i128"))
+        for one, other in zip(factors[::2], factors[1::2], strict=True):
+            total = out.do(f"add i128 {total}, {out.do(f'mul i128 {one}, {other}')}")
+        found += [
+            out.do(f"trunc i128 {t} to i64") for t in (total, out.do(f"lshr i128 {total}, 64"))
+        ]
+    return found
 
 
 def mixed(out: Assembly, total: str, word: str, lane: int = 0) -> str:

@@ -21,7 +21,7 @@ from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, is_moving
 from outplay.compiler.ranges import span
 from outplay.searches.rule_calls import KEY, LISTING, MOVE, OPTION, PLAY, RULE_CALLS
 
-_ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.SLIDE, Op.ZERO, Op.COPY}
+_ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.GROW, Op.SLIDE, Op.ZERO, Op.COPY}
 _MOST_COMPARED = 1024  # bytes of a cell, to see what a move has changed
 _NO_ROOM = Site(Fault.NO_ROOM, Where("", 0))
 _SHARED_MOVE = "a move is an object of the state; give its coordinates or its number instead"

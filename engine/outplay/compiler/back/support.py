@@ -59,12 +59,8 @@ define i64 @allocate(ptr %m, i64 %bytes, i64 %slack) alwaysinline {
   ret i64 %address
 }
 
-define i64 @grow(ptr %m, i64 %list, i64 %wanted, i64 %size) noinline {
-  %header = call ptr @at(ptr %m, i64 %list)
-  %room.at = getelementptr i8, ptr %header, i64 4
-  %items.at = getelementptr i8, ptr %header, i64 8
-  %twice = shl i64 %wanted, 1
-  %room = call i64 @llvm.umax.i64(i64 %twice, i64 16)
+define i64 @grow(ptr %m, i64 %items, i64 %length, i64 %wanted, i64 %size) noinline {
+  %room = shl i64 %wanted, 1
   %bytes = mul i64 %room, %size
   %new = call i64 @allocate(ptr %m, i64 %bytes, i64 3)
   %full = icmp eq i64 %new, 0
@@ -74,14 +70,24 @@ define i64 @grow(ptr %m, i64 %list, i64 %wanted, i64 %size) noinline {
 no:
   ret i64 0
 yes:
-  %length.32 = load i32, ptr %header
-  %items.32 = load i32, ptr %items.at
-  %length = zext i32 %length.32 to i64
-  %items = zext i32 %items.32 to i64
   %used = mul i64 %length, %size
   %from = call ptr @at(ptr %m, i64 %items)
   %to = call ptr @at(ptr %m, i64 %new)
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 %used, i1 false)
+  ret i64 %new
+}
+
+define i64 @reserve(ptr %m, i64 %list, i64 %wanted, i64 %size) noinline {
+  %header = call ptr @at(ptr %m, i64 %list)
+  %room.at = getelementptr i8, ptr %header, i64 4
+  %items.at = getelementptr i8, ptr %header, i64 8
+  %length.32 = load i32, ptr %header
+  %items.32 = load i32, ptr %items.at
+  %length = zext i32 %length.32 to i64
+  %items = zext i32 %items.32 to i64
+  %more = call i64 @llvm.umax.i64(i64 %wanted, i64 8)
+  %new = call i64 @grow(ptr %m, i64 %items, i64 %length, i64 %more, i64 %size)
+  %room = shl i64 %more, 1
   %room.32 = trunc i64 %room to i32
   %new.32 = trunc i64 %new to i32
   store i32 %room.32, ptr %room.at

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from outplay.compiler import ir, ranges
 from outplay.compiler.ir import Block, Cell, End, Int, Op, Site, Var
-from outplay.compiler.regions import CHECKS, MOST_SQUARES, NoRay, Predicate, Region
+from outplay.compiler.passes.regions import CHECKS, MOST_SQUARES, NoRay, Predicate, Region
 
 MOST_JUMPS = 400  # from one square to the next
 

@@ -30,9 +30,9 @@ from outplay.compiler.ir import (
     Site,
     Var,
 )
+from outplay.compiler.passes.regions import Flow, NoRay, Region, TooWide
+from outplay.compiler.passes.tracing import Offset, Outcome, Tracer, Walk
 from outplay.compiler.ranges import Caps, span
-from outplay.compiler.regions import Flow, NoRay, Region, TooWide
-from outplay.compiler.tracing import Offset, Outcome, Tracer, Walk
 
 SHORTEST = 3  # the longest ray must have so many squares
 MOST_ENTRIES = 1 << 13  # of a table

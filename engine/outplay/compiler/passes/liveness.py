@@ -162,8 +162,6 @@ def drop_unread(
     marker = _Marker(context, functions)
     marker.mark(cell for cell in cells if cell in needed or cell.home not in changing)
     dead = {cell for cell in cells if cell not in marker.live and cell.home is not Home.SCRATCH}
-    if dead.isdisjoint(cells_under(context.root.fields.values())):
-        return set()
     for name, blocks in functions.items():
         functions[name] = marker.sweep(blocks)
-    return dead
+    return set() if dead.isdisjoint(cells_under(context.root.fields.values())) else dead
