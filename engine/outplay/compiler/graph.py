@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from math import inf
 
 from outplay.compiler.ir import EFFECTS, Block, End, Int, Op, Var
@@ -117,10 +118,7 @@ def loops_of(blocks: list[Block]) -> tuple[set[Block], set[Block]]:
     The blocks must be in order.
     """
     place = {block: number for number, block in enumerate(blocks)}
-    sources: dict[Block, list[Block]] = {block: [] for block in blocks}
-    for block in blocks:
-        for target in block.targets:
-            sources[target].append(block)
+    sources = sources_of(blocks)
     cost: dict[Block, float] = {block: len(block.ops) + 1 for block in blocks}
     brief, found = set(), set()
     for head in reversed(blocks):  # the inner loops first
@@ -132,6 +130,27 @@ def loops_of(blocks: list[Block]) -> tuple[set[Block], set[Block]]:
                 cost.update({block: trips * cost[block] for block in body})
                 brief.add(head)
     return brief, found
+
+
+def loop_bodies(blocks: list[Block]) -> Iterator[tuple[list[Block], list[Block]]]:
+    """The blocks that lead into each loop, and its own in order. The inner loops come first."""
+    place, sources = {block: number for number, block in enumerate(blocks)}, sources_of(blocks)
+    for head in reversed(blocks):
+        if ends := [source for source in sources[head] if place[source] >= place[head]]:
+            body = _body(head, ends, sources)
+            if blocks[0] not in body:  # as it would be if there were another way in
+                yield (
+                    [b for b in sources[head] if b not in body],
+                    sorted(body, key=place.__getitem__),
+                )
+
+
+def sources_of(blocks: list[Block]) -> dict[Block, list[Block]]:
+    sources: dict[Block, list[Block]] = {block: [] for block in blocks}
+    for block in blocks:
+        for target in block.targets:
+            sources[target].append(block)
+    return sources
 
 
 def _body(head: Block, ends: list[Block], sources: dict[Block, list[Block]]) -> set[Block]:

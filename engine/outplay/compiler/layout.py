@@ -61,6 +61,13 @@ def register_at(name: str) -> int:
 
 
 def extent(cell: Cell) -> int:
+    if cell.is_vector:
+        return 1 << (cell.count - 1).bit_length()
+    return filled(cell)
+
+
+def filled(cell: Cell) -> int:
+    """The bytes of the words that its integers are in."""
     return -(-cell.count * cell.size // 8) * 8
 
 

@@ -29,7 +29,7 @@ from outplay.compiler.ir import (
     bits_for,
     whole_words,
 )
-from outplay.compiler.layout import LANE_WORDS, is_moving, lay_out, size_cells
+from outplay.compiler.layout import LANE_WORDS, OVERREAD, is_moving, lay_out, size_cells
 from outplay.compiler.layouts import improved
 from outplay.compiler.lookups import How, Lookups
 from outplay.compiler.passes.liveness import cells_under, drop_unread
@@ -47,6 +47,7 @@ from outplay.compiler.program import (
     Program,
 )
 from outplay.compiler.ranges import COUNTER_BITS, Caps, find_demands, span
+from outplay.compiler.passes.hoisting import hoist_masks
 from outplay.game import contract
 from outplay.searches.rule_calls import KEY, RULE_CALLS
 
@@ -77,6 +78,9 @@ def lower(
         find_demands(blocks, ranges.WIDEST if is_key else 64)
     ops = [var for blocks in functions.values() for block in blocks for var in block.ops]
     size_cells(plan.cells, plan.structs, {var.cell for var in ops if var.op is Op.SCAN})
+    for var in (var for var in ops if var.op is Op.LOAD and var.cell):
+        if getattr(var.args[0], "op", None) is Op.LANE and (cell := var.cell):
+            cell.is_vector = cell.home is Home.STATE and cell.size == 1 and cell.count <= OVERREAD
     has_heap = any(map(uses_heap, ops)) or any(map(is_moving, plan.cells))
     shared, known = plan.shared_area()
     sizes = lay_out(plan.cells, shared, MOST_ROOM, has_heap)
@@ -163,6 +167,7 @@ def _finished(translation: Translation, plan: Plan, caps: Caps) -> tuple[Transla
     if "bounds" not in functions or state > LANE_WORDS:  # lanes gain more, and hold no vectors
         ranges.settle(functions, plan.cells, caps, tabulate_rays(functions, plan.cells, caps))
     for blocks in functions.values():
+        hoist_masks(blocks)
         for block in blocks:
             ranges.check_caps(block, caps)
     return translation, plan, caps

@@ -6,10 +6,10 @@ from outplay.compiler import floats, ir
 from outplay.compiler.back.assembly import ANSWER, LINE_MARK, Number, constant
 from outplay.compiler.back.division import small_quotient, truncated_quotient
 from outplay.compiler.back.hashing import StableHashAssembly, hash_words, packed_words
-from outplay.compiler.back.runs import Run, compare_runs
+from outplay.compiler.back.runs import Run, compare_runs, spread
 from outplay.compiler.back.strings import StringAssembly, inner_joins
 from outplay.compiler.back.walks import Purpose
-from outplay.compiler.graph import loops_of
+from outplay.compiler.graph import loop_bodies, loops_of
 from outplay.compiler.ir import (
     Block,
     Cell,
@@ -23,7 +23,7 @@ from outplay.compiler.ir import (
     bits_for,
     whole_words,
 )
-from outplay.compiler.layout import SMALL_SLOT, Sizes
+from outplay.compiler.layout import FEW, SMALL_SLOT, Sizes, extent
 from outplay.compiler.ranges import is_computed, span, width
 from outplay.searches.rule_calls import KEY, LISTING, OPTION, RULE_CALLS
 from outplay.searches.worker import FIRST_GAME_FAULT, STOPPED, TOO_WIDE
@@ -68,6 +68,16 @@ class Shared:
         return self.node(kind, kind, "i64 0")
 
 
+def _few_stores(blocks: list[Block]) -> list[Var]:
+    """The stores into cells that are vectors, if they are few and in no loop."""
+    ops = [(var, block) for block in blocks for var in block.ops]
+    stores = {var: b for var, b in ops if var.op in ir.STORES and var.cell and var.cell.is_vector}
+    if not 0 < len(stores) <= FEW:
+        return []
+    is_looped = any(block in body for _, body in loop_bodies(blocks) for block in stores.values())
+    return [] if is_looped else [*stores]
+
+
 class Function(StableHashAssembly, StringAssembly):
     def __init__(self, shared: Shared, name: str, is_body: bool = False) -> None:
         super().__init__(shared.declarations)
@@ -77,6 +87,7 @@ class Function(StableHashAssembly, StringAssembly):
         self.incoming: dict[Var, list[str]] = {}
         self.faults: set[int] = set()
         self._brief: set[Block] = set()
+        self._blended: list[Var] = []
 
     def write(self, blocks: list[Block]) -> str:
         labels = {block: f"b{index}" for index, block in enumerate(blocks)}
@@ -91,6 +102,7 @@ class Function(StableHashAssembly, StringAssembly):
         self.line(f"store i32 {LOOP_LIMIT}, ptr %fuel")
         self.line("br label %b0")
         self._brief, long = loops_of(blocks)
+        self._blended = _few_stores(blocks)
         self.inner_joins = inner_joins(blocks, self._brief | long)
         for block in blocks:
             self.start(labels[block])
@@ -246,6 +258,20 @@ class Function(StableHashAssembly, StringAssembly):
         at = self.address(cell, place)
         self.line(f"store i{8 * size} {text}, ptr {at}, {self._access(cell, size)}")
 
+    def load_vector(self, cell: Cell, slot: str = "%slot") -> str:
+        return self.do(f"load <{extent(cell)} x i8>, ptr {self.address(cell, [0], slot)}, align 8")
+
+    def store_vector(self, cell: Cell, text: str) -> None:
+        self.line(f"store <{extent(cell)} x i8> {text}, ptr {self.address(cell, [0])}, align 8")
+
+    def _blend(self, cell: Cell, index: Int, value: Int) -> None:
+        """A load of the whole would have to wait for a store of one byte to reach the cache."""
+        kind, places = f"<{extent(cell)} x i8>", (f"i8 {n}" for n in range(extent(cell)))
+        at, new = (spread(self, self._get(one), extent(cell), 8) for one in (index, value))
+        is_at = self.do(f"icmp eq {kind} {at}, <{', '.join(places)}>")
+        choices = f"{kind} {new}, {kind} {self.load_vector(cell)}"
+        self.store_vector(cell, self.do(f"select <{extent(cell)} x i1> {is_at}, {choices}"))
+
     def _allocate(self, var: Var, count: Int) -> Number:
         size = self.do(f"mul i64 {self._as(count, 64)}, {var.about.size}")
         return self._require_room(var, self.call("allocate", size, 3))
@@ -373,7 +399,9 @@ class Function(StableHashAssembly, StringAssembly):
                 self.check(self._compare(Op.NE, var.args[0], 0), var.site)
         elif var.cell and var.op in ir.STORES:
             index, value, *address = var.args
-            if bits := 64 if var.cell.home is Home.VALUES else 8 * var.cell.size:
+            if var in self._blended:
+                self._blend(var.cell, index, value)
+            elif bits := 64 if var.cell.home is Home.VALUES else 8 * var.cell.size:
                 self.store(var.cell, [index, *address], self._as(value, bits))
         elif var.op in ir.STATEMENTS:
             getattr(self, f"_{var.op}")(var, *var.args)

@@ -17,7 +17,7 @@ from outplay.compiler.back.lanes import write_lanes
 from outplay.compiler.back.walks import Purpose, walks
 from outplay.compiler.forms import PoolForm
 from outplay.compiler.ir import STORES, Cell, Fault, Functions, Home, Op, Site, Var, Where
-from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, is_moving
+from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, filled, is_moving
 from outplay.compiler.ranges import span
 from outplay.searches.rule_calls import KEY, LISTING, MOVE, OPTION, PLAY, RULE_CALLS
 
@@ -97,6 +97,8 @@ class _RuleCall(Function):
             if cell.count <= FEW:  # word by word, so that those overwritten at once cost nothing
                 for index in range(cell.count):
                     self.store(cell, [index], self.load(cell, [index], "%other").text)
+            elif cell.is_vector:
+                self.store_vector(cell, self.load_vector(cell, "%other"))
             else:
                 ends = (self.address(cell, [0], slot) for slot in ("%slot", "%other"))
                 self.copy_bytes(*ends, extent(cell))  # type: ignore[call-arg]
@@ -158,7 +160,7 @@ class _RuleCall(Function):
         for cell in cells:
             if cell.count > FEW:
                 base = self.address(cell, [0])
-                offsets = range(0, extent(cell), 8)
+                offsets = range(0, filled(cell), 8)
                 words += [self.do(f"load i64, ptr {self.offset(base, at)}") for at in offsets]
         return words
 
@@ -174,7 +176,7 @@ class _RuleCall(Function):
 
         for cell in self._state:
             starts = [self.address(cell, [0], slot) for slot in slots]
-            for at in range(0, min(extent(cell), _MOST_COMPARED), 8):
+            for at in range(0, min(filled(cell), _MOST_COMPARED), 8):
                 word = difference(*(self.offset(start, at) for start in starts))
                 if cell.count > FEW or at % cell.size:
                     spot = cell.offset + at if cell.count > FEW else at % cell.size

@@ -47,11 +47,16 @@ def compare_runs(
     return Number(out.do(f"and i{total} {whole}, {constant(wanted, total)}"), total, False)
 
 
+def spread(out: Assembly, number: Number, count: int, bits: int) -> str:
+    kind = f"<{count} x i{bits}>"
+    one = out.do(f"insertelement {kind} poison, i{bits} {out.resize(number, bits)}, i64 0")
+    return out.do(f"shufflevector {kind} {one}, {kind} poison, <{count} x i32> zeroinitializer")
+
+
 def _vector(out: Assembly, operand: Number | Run, start: int, count: int, bits: int) -> str:
     kind = f"<{count} x i{bits}>"
     if isinstance(operand, Number):
-        one = out.do(f"insertelement {kind} poison, i{bits} {out.resize(operand, bits)}, i64 0")
-        return out.do(f"shufflevector {kind} {one}, {kind} poison, <{count} x i32> zeroinitializer")
+        return spread(out, operand, count, bits)
     own, apart = 8 * operand.size, operand.step // operand.size
     lying = f"<{(count - 1) * apart + 1} x i{own}>"
     at = out.do(f"getelementptr i8, ptr {operand.first}, i64 {start * operand.step}")

@@ -55,11 +55,9 @@ class Flow:
     def __init__(self, entry: Block) -> None:
         self.blocks = graph.in_order(entry)
         self.place = {block: number for number, block in enumerate(self.blocks)}
-        self.sources: dict[Block, list[Block]] = {block: [] for block in self.blocks}
+        self.sources = graph.sources_of(self.blocks)
         self.users: dict[Int, set[Block]] = {}
         for block in self.blocks:
-            for target in block.targets:
-                self.sources[target].append(block)
             for arg in itertools.chain(block.args, *(var.args for var in block.ops)):
                 self.users.setdefault(arg, set()).add(block)
 
