@@ -15,11 +15,12 @@ self.row = [1, 1, 2, 1, 1, 1, 0, 1, 2, 2, 2, 1]
 self.grid = [[(r + c) // 3 % 2 for c in range(11)] for r in range(11)]
 self.owners = [None, 0, 0, 0, 1, 1, None, 1]
 self.levels = [0.5, 0.5, 1.5, float("nan"), 0.5, 0.0, -0.0, 2.5]
+self.stacks = [[1, 1, 0], [1, 1], [0, 1, 1, 1], [1], [1, 1, 1]]
 self.bits = 0b1110111101 << 40 | 0b101111
 """
 CHANGE = """
 self.row[n] = self.row[n]; self.grid[n][n] ^= 1; self.owners[n % 2] = self.owners[n % 2]
-self.levels[n] += 0; self.bits ^= n << 20
+self.levels[n] += 0; self.bits ^= n << 20; self.stacks[n % 5].append(n % 2)
 """
 WALKS = [
     "at = n % 6\nwhile at < 12 and self.row[at] == 1:\n    at += 1\nat",
@@ -32,6 +33,8 @@ WALKS = [
     "at = n % 6\nwhile at < 8 and self.owners[at] == n % 2:\n    at += 1\nat",
     "at = n % 6\nwhile at < 8 and self.levels[at] <= 0.5:\n    at += 1\nat",
     "at = n % 6 + 40\nwhile at < 50 and self.bits >> at & 1:\n    at += 1\nat",
+    "c, r = 0, n % 3\nwhile c < 5 and r < len(self.stacks[c]) and self.stacks[c][r] == 1:\n"
+    "    c += 1\nc",
     "all(self.row[at] == 1 for at in [(4, 0, 3), (9, 1, 0), (11, 7, 5)][n % 3])",
     "at = n % 6 + 6\nwhile at < 12 and self.row[at]:\n    if self.row[at] == n % 3:\n"
     "        return at\n    at += 1\n-1",

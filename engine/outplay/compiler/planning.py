@@ -136,6 +136,7 @@ class Plan:
             length, lengths = memory.room_in(context, pool), pool.header[0]
             lengths.home, lengths.count = self._home(pool, pool.fields[ITEMS]), count
             lengths.low, lengths.high, count = 0, length, count * length
+            lengths.room = length
             self.cells.append(lengths)
             self.blanks.update(pool.fields[ITEMS].cells)
         elif pool.is_vector:

@@ -23,6 +23,9 @@ from outplay.searches.rule_calls import KEY, LISTING, MOVE, OPTION, PLAY, RULE_C
 
 _ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.GROW, Op.SLIDE, Op.ZERO, Op.COPY}
 _MOST_COMPARED = 1024  # bytes of a cell, to see what a move has changed
+_MOST_STACKS = 16  # of which the lengths are compared one by one
+# An image with no more room is copied without a call. Volatile loads keep LLVM from making one.
+_MOST_BY_VECTORS = 2048
 _NO_ROOM = Site(Fault.NO_ROOM, Where("", 0))
 _SHARED_MOVE = "a move is an object of the state; give its coordinates or its number instead"
 
@@ -70,7 +73,13 @@ class _RuleCall(Function):
             self.line(f"store i64 {length}, ptr {to}")
         with self.only_if(self.do(f"icmp ne i64 {length}, 0")):
             other = self.offset(to, 8) if to else self.at(at)
-            self.copy_bytes(*((content, other) if back else (other, content)), length)
+            target, source = (content, other) if back else (other, content)
+            if self._sizes.room > _MOST_BY_VECTORS:
+                return self.copy_bytes(target, source, length)
+            with self.repeated(self.do(f"lshr i64 {self.do(f'add i64 {length}, 31')}, 5")) as place:
+                skip = self.do(f"shl i64 {place}, 5")
+                part = self.do(f"load volatile <4 x i64>, ptr {self.offset(source, skip)}, align 8")
+                self.line(f"store <4 x i64> {part}, ptr {self.offset(target, skip)}, align 8")
 
     def _compact(
         self, purpose: Purpose, image: str, at: int, roots: list[tuple[Cell, str]]
@@ -175,6 +184,13 @@ class _RuleCall(Function):
             return self.do(f"sub i64 {', '.join(words)}")
 
         for cell in self._state:
+            if cell.room and cell.count <= _MOST_STACKS:  # squares tell which place was filled
+                for index in range(cell.count):
+                    new, old = (self.resize(self.load(cell, [index], slot), 64) for slot in slots)
+                    new, old = (self.do(f"mul i64 {length}, {length}") for length in (new, old))
+                    word = weighted(self, self.do(f"sub i64 {new}, {old}"), str(~index << 3))
+                    total = self.do(f"add i64 {total}, {word}")
+                continue
             starts = [self.address(cell, [0], slot) for slot in slots]
             for at in range(0, min(filled(cell), _MOST_COMPARED), 8):
                 word = difference(*(self.offset(start, at) for start in starts))

@@ -9,11 +9,16 @@ from outplay.compiler import graph
 from outplay.compiler.ir import STORES, Block, Cell, Home, Int, Op, Var
 
 _HARMLESS = {Op.COMPARE_LANES, Op.LANE, Op.ADD, Op.SUB, Op.MUL, Op.AND, Op.OR, Op.XOR, Op.SELECT}
-_HARMLESS |= {Op.EQ, Op.NE, Op.TO_FLOAT}
+_HARMLESS |= {Op.EQ, Op.NE, Op.TO_FLOAT, Op.BELOW}
+MASK = "mask"  # what an operation is about that makes one in some other way
+
+
+def _is_mask(var: Var) -> bool:
+    return var.op is Op.COMPARE_LANES or var.about is MASK
 
 
 def hoist_masks(blocks: list[Block]) -> None:
-    if any(var.op is Op.COMPARE_LANES for block in blocks for var in block.ops):
+    if any(_is_mask(var) for block in blocks for var in block.ops):
         for before, body in graph.loop_bodies(blocks):
             ops = [var for block in body for var in block.ops]
             if len(before) == 1 and all(var.op is not Op.CALL for var in ops):
@@ -28,9 +33,10 @@ def _invariant_masks(ops: list[Var], inside: set[Var]) -> set[Int]:
     """With all that they are made from."""
     written = {var.cell for var in ops if var.op in STORES}
     for var in ops:
-        if inside.isdisjoint(var.args) and (var.op in _HARMLESS or _is_safe_load(var, written)):
+        is_harmless = var.op in _HARMLESS or var.about is MASK or _is_safe_load(var, written)
+        if is_harmless and inside.isdisjoint(var.args):
             inside.remove(var)
-    needed: set[Int] = {var for var in ops if var.op is Op.COMPARE_LANES and var not in inside}
+    needed: set[Int] = {var for var in ops if _is_mask(var) and var not in inside}
     for var in reversed(ops):
         needed.update(var.args if var in needed else ())
     return needed

@@ -30,6 +30,7 @@ from outplay.compiler.ir import (
     Site,
     Var,
 )
+from outplay.compiler.passes.hoisting import MASK
 from outplay.compiler.passes.regions import Flow, NoRay, Region, TooWide
 from outplay.compiler.passes.tracing import Offset, Outcome, Tracer, Walk
 from outplay.compiler.ranges import Caps, span
@@ -188,13 +189,26 @@ class _Writer:
             self.region.predicates.values()
         ):
             mask = operand
-            if board:
+            if board and test is Op.INDEX:
+                mask = self._stacked(board)
+            elif board:
                 sides = self.emit(Op.LOAD, self.emit(Op.LANE, board.count), cell=board), operand
                 about = Comparison(test, (1 << board.count) - 1, (not is_reversed, is_reversed))
                 mask = self.emit(Op.COMPARE_LANES, *sides[:: -1 if is_reversed else 1], about=about)
             mask = self.emit(Op.XOR, mask, -1) if passing >> number & 1 else mask
             found.append(self.emit(Op.AND, self._ray, mask))
         return found
+
+    def _stacked(self, lengths: Cell) -> Int:
+        """The squares that some stacks reach."""
+        emit = self.emit
+        mask: Int = 0
+        for stack in range(lengths.count):
+            length = emit(Op.BELOW, emit(Op.LOAD, stack, cell=lengths), lengths.room + 1)
+            reached = emit(Op.SUB, emit(Op.SHL, 1, length, about=MASK), 1)
+            moved = emit(Op.SHL, reached, stack * lengths.room, about=MASK)
+            mask = emit(Op.OR, mask, moved, about=MASK)
+        return mask
 
     @functools.cached_property
     def _blockers(self) -> Int:

@@ -35,7 +35,8 @@ class TooWide(NoRay):
 
 
 class Predicate(NamedTuple):
-    """A test of any square. With no board, it is of that bit of the operand."""
+    """A test of any square. With no board, it is of that bit of the operand. If the test is
+    `Op.INDEX`, the board has the lengths of some stacks, and it is whether one reaches the square."""
 
     board: Cell | None
     test: str
@@ -44,7 +45,7 @@ class Predicate(NamedTuple):
 
 
 class Test(NamedTuple):
-    subject: Int  # what a square holds, or the number of a bit
+    subjects: list[Int]  # what a square holds; the number of a bit; or a stack and a place in it
     predicate: int
     is_negated: bool
 
@@ -69,6 +70,8 @@ class Flow:
         above, found = graph.dominators(self.blocks), []
         for join in (block for block in self.blocks if len(self.earlier(block)) > 1):
             head = entry = above[join]
+            if entry.params and len(self.earlier(entry)) == len(self.sources[entry]):
+                found.append((above[entry], join))  # its first square comes from a branch
             if len(before := self.sources[entry]) == 1 and before[0].end is End.JUMP:
                 head = before[0]
             is_loop = len(self.earlier(head)) == 1 < len(self.sources[head])
@@ -197,13 +200,19 @@ class Region:
         self.predicates.setdefault(key, predicate)
         return [*self.predicates].index(key)
 
-    def _as_test(self, var: Var) -> tuple[Predicate, Int] | None:
+    def _as_test(self, var: Var) -> tuple[Predicate, list[Int]] | None:
         args: list[Any] = var.args
+        if var.op in (Op.LT, Op.GT, Op.LE, Op.GE, Op.INDEX):
+            place, length = args[::-1] if var.op in (Op.GT, Op.LE) else args
+            load = length.args[0] if getattr(length, "op", None) is Op.BELOW else length
+            is_length = load in self._fresh and load.op is Op.LOAD and load.cell.home is Home.STATE
+            if is_length and 0 < load.cell.room * load.cell.count <= MOST_SQUARES:
+                return Predicate(load.cell, Op.INDEX, 0), [load.args[0], place]
         if var.op is Op.AND and args[1] == 1 and getattr(args[0], "op", None) is Op.SHR:
             word, bit = args[0].args
             is_board = isinstance(word, Var) and _count([word]) > MOST_INPUTS
             is_test = is_board and word not in self.inside
-            return (Predicate(None, Op.AND, word), bit) if is_test else None
+            return (Predicate(None, Op.AND, word), [bit]) if is_test else None
         if var.op not in _TESTS:
             return None
         left, right = (
@@ -216,9 +225,9 @@ class Region:
         if var.op is Op.TEXT_EQUAL and subject.low < 0:  # a long string is only an address
             return None
         if var.op in (Op.EQ, Op.NE, Op.TEXT_EQUAL):
-            return Predicate(boards.pop(), Op.EQ, operand), subject
+            return Predicate(boards.pop(), Op.EQ, operand), [subject]
         test = var.about if var.op is Op.FLOAT_TEST else var.op
-        return Predicate(boards.pop(), test, operand, right > left), subject
+        return Predicate(boards.pop(), test, operand, right > left), [subject]
 
     def _rests_on_a_square(self, value: Int, depth: int = 4) -> bool:
         if isinstance(value, int) or value not in self._fresh or not depth:
@@ -246,8 +255,10 @@ class Region:
 
     def _operands(self, var: Var) -> list[Int]:
         if found := self._as_test(var):
-            self.tests[var] = Test(found[1], self.number_of(found[0]), var.op is Op.NE)
-            return [found[1]]
+            predicate, subjects = found
+            opposites = (Op.GE, Op.LE) if predicate.test is Op.INDEX else (Op.NE,)
+            self.tests[var] = Test(subjects, self.number_of(predicate), var.op in opposites)
+            return subjects
         if var in self._sources:
             return self._sources[var]
         if not self.is_square(var) and not _is_arithmetic(var):

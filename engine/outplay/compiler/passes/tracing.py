@@ -142,7 +142,8 @@ class Tracer:
         function: Callable[..., Any] | None = _FUNCTIONS.get(var.op)
         args = var.args
         if test := self.region.tests.get(var):
-            function, args = None, [test.subject, *args * (var.op is not Op.AND)]
+            is_of_square = var.op is not Op.AND and len(test.subjects) == 1
+            function, args = None, [*test.subjects, *args * is_of_square]
         elif self.region.is_square(var):
             function = functools.partial(_square, var.cell)
         elif var.cell:
@@ -217,10 +218,20 @@ class Walk:
         return self.squares[square] >> predicate & 1
 
     def _tester(self, var: Var) -> Callable[..., Any]:
-        _, predicate, is_negated = self.tracer.region.tests[var]
+        subjects, predicate, is_negated = (region := self.tracer.region).tests[var]
+
+        def of_stack(stack: Any, place: Any) -> int:
+            if not (isinstance(stack, int) and isinstance(place, int) and place >= 0):
+                raise NoRay
+            lengths: Any = [*region.predicates.values()][predicate].board
+            is_inside = 0 <= stack < lengths.count and place < lengths.room
+            reaches = is_inside and self._truth(stack * lengths.room + place, predicate)
+            if var.op is Op.INDEX and not reaches:
+                raise _Stops
+            return place if var.op is Op.INDEX else reaches ^ is_negated
 
         def of_bit(bit: int) -> int:
-            if bit >= MOST_SQUARES:
+            if not isinstance(bit, int) or bit >= MOST_SQUARES:
                 raise NoRay
             return self._truth(bit, predicate) if bit >= 0 else 0
 
@@ -229,7 +240,7 @@ class Walk:
                 return self._truth(subject.square[1], predicate) ^ is_negated
             return _FUNCTIONS[var.op](left, right) if var.op in _FUNCTIONS else _Symbol()
 
-        return of_bit if var.op is Op.AND else of_square
+        return of_bit if var.op is Op.AND else of_stack if len(subjects) > 1 else of_square
 
     def _number(self, value: Any) -> Any:
         if isinstance(value, _Symbol) and value.square and ranges.span(value.square[0]) == (0, 1):

@@ -23,6 +23,10 @@ FAMILY = Family(
         "glyphs": State("['XXO.'[n // 3 % 4] for n in range(20)]", "map(ord, {})"),
         "depths": State("[n // 4 % 3 / 2 for n in range(14)]", "[2 * n for n in {}]"),
         "flags": State("[n % 7 > 0 for n in range(16)]"),
+        "stacks": State(
+            "[[(r + c) // 4 % 2 for r in range((c + $digit) % 6)] for c in range(5)]",
+            "[at for stack in {} for at in (*stack, 2)]",
+        ),
         "stones": State("0x3FFF7DFEF"),
     },
     expressions={
@@ -44,6 +48,10 @@ FAMILY = Family(
         "self.owners[$int % 12] = (None, 0, 1)[$int % 3]",
         "self.glyphs[$int % 20] = 'XO.'[$int % 3]",
         "self.depths[$int % 14] = $int % 3 / 2",
+        "@s = self.stacks[$int % 5]\nif len(@s) < 6:\n    @s.append($int % 2)",
+        f"{_PICK}while {_INSIDE} and @c < len(self.stacks[@r]) and self.stacks[@r][@c] == @m:\n"
+        "    a, @r, @c = a + 1, @r + @d, @c + @e",
+        "@c = move % 3\nb = all(len(@s) > @c and @s[@c] for @s in self.stacks[1:4])",
         "self.flags[$int % 16] = $bool",
         "self.stones ^= 1 << $int % 34",
         f"{_PICK}while {_INSIDE} and self.field[@r][@c] == @m:\n"
