@@ -33,6 +33,7 @@ from outplay.compiler.ranges import COUNTER_BITS, Span, span
 MOST_NEW_SLOTS = 128  # of a dict that the rules make, as each is cleared then
 LONGEST_SIDE, USUAL_SIDE = 32, 8  # of a board whose places are tuples
 STEP = 2  # by which a key may lie beyond the board
+_BOUNDING = Op.LT, Op.GE, Op.LE, Op.GT, Op.INDEX  # unless they are about a list's room
 
 
 @dataclass(eq=False)
@@ -123,7 +124,7 @@ class _Chooser:
         for var in ops:
             if var.cell and var.op in STORES:
                 self.stored.setdefault(var.cell, []).append(var.args[1])
-            elif var.op in (Op.LT, Op.GE, Op.LE, Op.GT, Op.INDEX) and type(var.args[1]) is int:
+            elif var.op in _BOUNDING and type(var.args[1]) is int and not var.about:
                 self.limits.add(var.args[1] - (var.op in (Op.LT, Op.GE, Op.INDEX)))
         moves = pools_in(self.context.moves.template)
         self.in_moves = {*escape_analysis.reached_from(moves)}

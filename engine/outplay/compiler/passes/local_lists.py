@@ -136,7 +136,7 @@ def _rewritten(
 
 def _grown(reserve: Var, header: list[Int]) -> Iterator[Var]:
     def made(op: Op, *args: Int) -> Var:
-        ops.append(Var(op, [*args], reserve.where, role=reserve.role))
+        ops.append(Var(op, [*args], reserve.where, about=reserve.about))
         return ops[-1]
 
     ops: list[Var] = []
@@ -144,6 +144,5 @@ def _grown(reserve: Var, header: list[Int]) -> Iterator[Var]:
     is_short = made(Op.GT, wanted, header[ROOM])
     room = made(Op.SELECT, is_short, made(Op.ADD, wanted, wanted), header[ROOM])
     items = made(Op.GROW, is_short, header[ITEMS], header[LENGTH], wanted)
-    items.about = reserve.about
     header[ROOM], header[ITEMS] = made(Op.BELOW, room, HEAP_BYTES), items
     return iter(ops)
