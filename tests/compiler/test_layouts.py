@@ -10,7 +10,7 @@ import pytest
 import outplay
 from outplay import naive
 from outplay.compiler import catalog
-from tests.compiler.probes import assert_compiles, assert_same, probe
+from tests.compiler.probes import assert_compiles, assert_same, loaded, probe
 
 
 def program_of(game):
@@ -509,3 +509,46 @@ class Queue(outplay.Game):
 
 def test_a_queue_of_the_state_loses_its_first_item():
     assert solved(Queue()).score == naive.minimax(Queue()).score
+
+
+class Token:
+    def __init__(self, worth, below):
+        self.worth, self.below = worth, below
+
+
+class Piling(outplay.Game):
+    """It starts with none of the objects that its moves make."""
+
+    PLAYERS, QUICKEST_WIN = 1, False
+
+    def __init__(self):
+        self.top, self.ply, self.words = None, 0, []
+
+    def moves(self):
+        return range(1, 4 * (self.ply < 4))
+
+    def perform(self, worth):
+        self.top, self.ply = Token(worth, self.top), self.ply + 1
+        self.words.append("a long word " * worth)
+
+    def value(self):
+        total, token = sum(map(len, self.words)), self.top
+        while token:
+            total, token = 5 * total - token.worth, token.below
+        return [total]
+
+
+def test_a_later_position_keeps_the_objects_that_the_first_had_none_of():
+    solved(Piling())
+    for line in ("2", "1 3", "3 2 1"):
+        game = Piling().after(line)
+        assert solved(game).score.value == naive.minimax(game).score.value
+
+
+@pytest.mark.parametrize("name", ["random_walks", "numpy_games", "re_play"])
+def test_a_module_is_not_taken_for_another_whose_name_begins_its_own(name):
+    source = "def stones():\n    return 7\nclass Pile(Game):\n    PLAYERS, left = 1, 2\n"
+    source += "    def moves(self):\n        return range(self.left)\n"
+    source += "    def perform(self, move):\n        self.left -= 1\n"
+    source += "    def value(self):\n        return [stones()]\n"
+    assert solved(loaded(source, __name__=name, Game=outplay.Game)["Pile"]()).score.value == 7

@@ -247,3 +247,32 @@ def test_what_is_written_through_a_slice_is_no_constant():
         "row",
         "grid",
     ]
+
+
+class Seat:
+    def __init__(self):
+        self.score, self.rival = 0, self
+
+
+class Rivals(outplay.Game):
+    """Only one line in 200 changes a seat, which the games that are tried never find."""
+
+    PLAYERS = 1
+
+    def __init__(self):
+        self.seats, self.made = [Seat(), Seat()], None
+        self.seats[0].rival, self.seats[1].rival = self.seats[::-1]
+
+    def moves(self):
+        return range(200 if self.made is None else 0)
+
+    def perform(self, move):
+        self.made = move
+        self.seats[0].rival.score += move == 123
+
+    def value(self):
+        return [self.seats[1].score]
+
+
+def test_an_object_that_links_lead_back_to_is_no_constant():
+    assert not fingerprint(Rivals()).changes(Rivals().after("123"))

@@ -396,7 +396,7 @@ _RECORDS = (Whole, Real, Written, Enumerated, Same, Itself, Ignored, Size, Parts
 _BY_NAME: dict[str, Any] = {
     k.__name__: k for k in (*_RECORDS, Grid, Inlined, Bitset, PoolForm, Domain, Cell, Struct)
 }
-_OF_A_CELL = ("name", "home", "count", "offset", "size", "low", "high", "is_whole", "data")
+_OF_A_CELL = ("name", "home", "count", "offset", "size", "low", "high", "is_dropped", "is_whole")
 _SINGLES = {"missing": MISSING} | {k: v for k, v in vars(types).items() if k.endswith("Type")}
 
 
@@ -410,7 +410,9 @@ def to_json(part: Any, step_of: Callable[[object], int | None]) -> Any:
     if isinstance(part, Struct):
         return {"": "Struct", "size": part.size}
     if isinstance(part, Form | PoolForm | Domain | Cell):
-        names = _OF_A_CELL[: 8 + (part.home is Home.CONSTANT)] if type(part) is Cell else vars(part)
+        names: Any = _OF_A_CELL if type(part) is Cell else vars(part)
+        if type(part) is Cell and part.home is Home.CONSTANT:
+            names += ("data",)
         return {"": type(part).__name__} | {n: to_json(getattr(part, n), step_of) for n in names}
     if name := next((name for name, single in _SINGLES.items() if part is single), None):
         return {"": "single", "name": name}

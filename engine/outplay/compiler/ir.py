@@ -184,6 +184,7 @@ class Cell(Ranged):
     struct: Struct | None = None  # on the heap, what it is a member of
     points_to: Any = None  # the pool on the heap that it holds addresses in, or `str`
     is_word: bool = False  # it holds floats or strings, which are never wider than 64 bits
+    is_dropped: bool = False  # no rule reads it, so it has no place in memory
     is_whole: bool = False  # it holds floats as the integers that they equal
     room: int = 0  # if it holds the lengths of bounded lists, for the items of each
     is_vector: bool = False  # it is read, and mostly written, as one vector of bytes

@@ -47,7 +47,7 @@ _MOVING = Home.STATE, Home.HEAP
 
 def _is_unread(form: Form) -> bool:
     cells = [*cells_in(form)]
-    return bool(cells) and all(cell.home is Home.STATE and not cell.count for cell in cells)
+    return bool(cells) and all(cell.home is Home.STATE and cell.is_dropped for cell in cells)
 
 
 def _under(pools: list[PoolForm], forms: list[Form]) -> Iterator[Cell]:
@@ -92,7 +92,9 @@ class Packer:
         self.unread = {name for name in self.names if _is_unread(pools[0].fields[name])}
         read = [pools[0].fields[name] for name in self.names if name not in self.unread]
         # If so, it also lacks a part of another, and no game can be made from it.
-        self.is_lossy = any(cell.home in _MOVING and not cell.count for cell in _under(pools, read))
+        self.is_lossy = any(
+            cell.home in _MOVING and cell.is_dropped for cell in _under(pools, read)
+        )
         words = {
             name: form
             for name, form in pools[0].fields.items()
@@ -199,7 +201,7 @@ class Packing:
             data += [0] * (max(places, default=-1) + 1 - len(data))
             for place, number in zip(places, numbers, strict=True):
                 data[place] = number
-        elif cell.count and not self._is_checking and cell.home is not Home.SCRATCH:
+        elif not (cell.is_dropped or self._is_checking or cell.home is Home.SCRATCH):
             on_heap, size, content = cell.home is Home.HEAP, cell.size, to_bytes(cell, numbers)
             memory, step = (self.image, 1) if on_heap else (self.flat, size)
             start = cell.offset - self.at * on_heap
@@ -218,7 +220,7 @@ class Packing:
 
     def text(self, cell: Cell, text: str) -> int:
         alphabet = self.packer.texts
-        if cell.home in _MOVING and (self._is_checking or not cell.count):
+        if cell.home in _MOVING and (self._is_checking or cell.is_dropped):
             return 0
         try:
             if len(text) <= texts.SHORT or cell.home in (Home.CONSTANT, Home.PARAMETER):
@@ -232,7 +234,7 @@ class Packing:
     def refer(self, form: Reference, values: Sequence[Any], places: Places) -> None:
         """A closed pool's objects get their numbers from the references that never change."""
         pool = self.packer.pools[form.pool]
-        if not form.cell.count and not self._is_checking:
+        if form.cell.is_dropped and not self._is_checking:
             self._unread.append((form, values, places))
         elif pool.is_open or pool.is_loose:
             self.put(form.cell, places, self._numbers(form, values, None))

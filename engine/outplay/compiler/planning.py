@@ -70,7 +70,7 @@ class Plan:
         for struct in self.structs:
             struct.cells = [cell for cell in struct.cells if cell not in dead]
         for cell in dead:
-            cell.count, cell.low, cell.high = 0, 0, 0
+            cell.is_dropped, cell.low, cell.high = True, 0, 0
 
     def _note_domains(self) -> None:
         for pool, form in zip(self.live, self.pools, strict=True):

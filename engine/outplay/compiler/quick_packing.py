@@ -41,7 +41,7 @@ class _Source:
             return False
         kinds = " or ".join(f"type({name}) is {kind.__name__}" for kind in form.types)
         kinds = kinds.replace(name, f"{name} := {value}", 1)
-        if not cell.count:
+        if cell.is_dropped:
             self.tests.append(f"({kinds})")
             return True
         self.tests.append(f"({kinds}) and {cell.low:d} <= {name} <= {cell.high:d}")

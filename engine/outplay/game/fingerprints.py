@@ -239,17 +239,19 @@ def _constants(game: Any, around: Dependencies) -> dict[Way, str]:
     return found
 
 
-def _unwritten(holder: Any, way: Way, around: Dependencies) -> Iterator[Way]:
-    own = attributes(holder)
+def _unwritten(holder: Any, way: Way, around: Dependencies, above: Any = ()) -> Iterator[Way]:
+    """`above` has the ids of the objects on the way, to which a link may lead back."""
+    own, above = attributes(holder), (*above, id(holder))
     is_ours_alone = is_ours(type(holder)) or (
         not way and any(map(_is_built_in, type(holder).__mro__))
     )
     wanted = around.wanted(own, around.users_names if is_ours_alone else around.names)
     for name, value in sorted(own.items()):
-        if not (around.writes.alters(holder, name) or isinstance(value, around.kind)):
+        leads_back = isinstance(value, around.kind) or id(value) in above
+        if not (around.writes.alters(holder, name) or leads_back):
             inner = [*_objects_in(value, (*way, name), around)] if len(way) < DEEPEST else []
             for place, part in inner:
-                yield from _unwritten(part, place, around)
+                yield from _unwritten(part, place, around, above)
             if name in wanted and not inner:
                 yield *way, name
 

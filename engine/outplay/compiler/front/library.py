@@ -80,7 +80,7 @@ def is_users(function: FunctionType) -> bool:
     """Whether its lines are worth showing in an error."""
     module = str(function.__globals__.get("__name__"))
     package = module.partition(".")[0]
-    if package in sys.stdlib_module_names or package.startswith(("numpy", "namedtuple_")):
+    if package in sys.stdlib_module_names or package == "numpy" or module.startswith("namedtuple_"):
         return False
     if function.__code__.co_filename == "<string>" and function.__name__.startswith("__"):
         return False  # a dataclass's

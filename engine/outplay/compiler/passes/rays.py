@@ -13,7 +13,7 @@ import contextlib
 import functools
 import itertools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from outplay.compiler import graph, ranges
@@ -35,7 +35,8 @@ from outplay.compiler.passes.regions import Flow, NoRay, Region, TooWide
 from outplay.compiler.passes.tracing import Offset, Outcome, Tracer, Walk
 from outplay.compiler.ranges import Caps, span
 
-SHORTEST = 3  # the longest ray must have so many squares
+SHORTEST, LONGEST = 3, 24  # squares, in a region's longest ray
+MOST_RUNS = 80_000  # from one square to the next, for all the regions of a game
 MOST_ENTRIES = 1 << 13  # of a table
 
 
@@ -51,7 +52,8 @@ class Stop(NamedTuple):
 class Rays:
     """Every walk through a region."""
 
-    def __init__(self, region: Region) -> None:
+    def __init__(self, region: Region, runs: Iterator[int]) -> None:
+        self._runs = runs
         self._choices = range(1 << len(region.predicates))
         self.passing: int | None = None  # the truths of the predicates for which a walk goes on
         self.squares: dict[tuple[int, ...], list[int]] = {}
@@ -77,6 +79,8 @@ class Rays:
         following = walk.run()
         while isinstance(following, int):
             walks = [walk.given(following, truths) for truths in self._choices]
+            if len(steps) == LONGEST or len([*zip(walks, self._runs, strict=False)]) < len(walks):
+                raise NoRay
             found = [one.run() for one in walks]
             going = [truths for truths, one in enumerate(found) if isinstance(one, int)]
             if not going and found.count(found[0]) == len(found):  # the square makes no difference
@@ -306,14 +310,17 @@ class _Writer:
 def tabulate_rays(functions: Functions, cells: list[Cell], caps: Caps) -> list[str]:
     """Adds the tables to the cells. Gives the functions that it has changed."""
     tables: dict[tuple[int, ...], Cell] = {}
-    changed = [name for name, blocks in functions.items() if _tabulate(blocks[0], tables, caps)]
+    runs = iter(range(MOST_RUNS))
+    changed = [name for name, code in functions.items() if _tabulate(code[0], tables, caps, runs)]
     for name in changed:
         functions[name] = graph.simplified(functions[name][0])
     cells += tables.values()
     return changed
 
 
-def _tabulate(start: Block, tables: dict[tuple[int, ...], Cell], caps: Caps) -> bool:
+def _tabulate(
+    start: Block, tables: dict[tuple[int, ...], Cell], caps: Caps, runs: Iterator[int]
+) -> bool:
     flow, has_changed, is_settled = Flow(start), False, True
     waiting = flow.candidates()[::-1]
     while waiting:
@@ -329,7 +336,7 @@ def _tabulate(start: Block, tables: dict[tuple[int, ...], Cell], caps: Caps) -> 
                     waiting.append((entry, join))
                 is_settled = True
                 continue
-            (writer := _Writer(region, Rays(region), caps)).put_in_place()
+            (writer := _Writer(region, Rays(region, runs), caps)).put_in_place()
             for var in (var for var in writer.ops if var.cell and var.cell in writer.tables):
                 assert var.cell
                 var.cell.name = f"ray{len(tables)} squares"

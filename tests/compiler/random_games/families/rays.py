@@ -2,13 +2,13 @@
 
 from tests.compiler.random_games.grammar import Family, State
 
-_PICK = "@r, @c, @m = move % 5, $int % 6, $mark\n@d, @e = WAYS[$int % 8]\n"
+_PICK = "@r, @c, @m = move % 5, $int % 6, $mark\n@d, @e = COMPASS[$int % 8]\n"
 _INSIDE = "0 <= @r < 5 and 0 <= @c < 6"
 
 FAMILY = Family(
     "rays",
     definitions="""
-        WAYS = [(0, 1), (1, 0), (1, 1), (1, -1), (0, -1), (-1, 0), (-1, -1), (-1, 1)]
+        COMPASS = [(0, 1), (1, 0), (1, 1), (1, -1), (0, -1), (-1, 0), (-1, -1), (-1, 1)]
         ROWS_OF_FOUR = [(0, 1, 2, 3), (99, 66, 33, 0), (70, 5, 64, 63), (9, 8, 7, 6), (4, 4, 5, 4)]
     """,
     state={
@@ -16,18 +16,18 @@ FAMILY = Family(
             "[[(r * c + $digit) // 3 % 3 for c in range(6)] for r in range(5)]",
             "[at for row in {} for at in row]",
         ),
-        "strip": State("[n * n // 47 % 3 - 1 for n in range(100)]"),
-        "owners": State(
+        "strip": State("[n * n // 47 % 3 - 1 for n in range(100)]", "{}"),
+        "holders": State(
             "[(None, 1, 1, 0)[n * $digit // 5 % 4] for n in range(12)]", "map(bool, {})"
         ),
         "glyphs": State("['XXO.'[n // 3 % 4] for n in range(20)]", "map(ord, {})"),
         "depths": State("[n // 4 % 3 / 2 for n in range(14)]", "[2 * n for n in {}]"),
-        "flags": State("[n % 7 > 0 for n in range(16)]"),
-        "stacks": State(
+        "lamps": State("[n % 7 > 0 for n in range(16)]", "{}"),
+        "towers": State(
             "[[(r + c) // 4 % 2 for r in range((c + $digit) % 6)] for c in range(5)]",
             "[at for stack in {} for at in (*stack, 2)]",
         ),
-        "stones": State("0x3FFF7DFEF"),
+        "pebbles": State("0x3FFF7DFEF"),
     },
     expressions={
         "mark": ["1", "0", "move % 3", "self.ply % 2", "$int % 3", "self.field[move % 5][2]"],
@@ -45,37 +45,37 @@ FAMILY = Family(
     statements=[
         "self.field[$int % 5][$int % 6] = $mark",
         "self.strip[$int % 100] = $mark - 1",
-        "self.owners[$int % 12] = (None, 0, 1)[$int % 3]",
+        "self.holders[$int % 12] = (None, 0, 1)[$int % 3]",
         "self.glyphs[$int % 20] = 'XO.'[$int % 3]",
         "self.depths[$int % 14] = $int % 3 / 2",
-        "@s = self.stacks[$int % 5]\nif len(@s) < 6:\n    @s.append($int % 2)",
-        f"{_PICK}while {_INSIDE} and @c < len(self.stacks[@r]) and self.stacks[@r][@c] == @m:\n"
+        "@s = self.towers[$int % 5]\nif len(@s) < 6:\n    @s.append($int % 2)",
+        f"{_PICK}while {_INSIDE} and @c < len(self.towers[@r]) and self.towers[@r][@c] == @m:\n"
         "    a, @r, @c = a + 1, @r + @d, @c + @e",
-        "@c = move % 3\nb = all(len(@s) > @c and @s[@c] for @s in self.stacks[1:4])",
-        "self.flags[$int % 16] = $bool",
-        "self.stones ^= 1 << $int % 34",
+        "@c = move % 3\nb = all(len(@s) > @c and @s[@c] for @s in self.towers[1:4])",
+        "self.lamps[$int % 16] = $bool",
+        "self.pebbles ^= 1 << $int % 34",
         f"{_PICK}while {_INSIDE} and self.field[@r][@c] == @m:\n"
         "    a, @r, @c = a + 1, @r + @d, @c + @e",
         f"{_PICK}@n = 0\nwhile {_INSIDE} and self.field[@r][@c]:\n"
         "    if self.field[@r][@c] == @m:\n        b = @n * 7 + @r - @c\n        break\n"
         "    @n, @r, @c = @n + 1, @r + @d, @c + @e\nelse:\n    a = @n",
-        f"{_PICK}while {_INSIDE} and self.stones >> @r * 6 + @c & 1:\n"
+        f"{_PICK}while {_INSIDE} and self.pebbles >> @r * 6 + @c & 1:\n"
         "    @r, @c = @r + @d, @c + @e\nb = @r * 9 + @c",
-        "@m = $mark\nfor @d, @e in WAYS:\n    for @n in range(1, 4):\n"
+        "@m = $mark\nfor @d, @e in COMPASS:\n    for @n in range(1, 4):\n"
         "        @r, @c = move % 5 + @n * @d, move % 6 + @n * @e\n"
         f"        if not ({_INSIDE}) or self.field[@r][@c] != @m:\n"
         "            break\n        b += 1",
         "@a, @m = $int % 100, $mark\nwhile @a >= 0 and @m - 1 <= self.strip[@a]:\n"
         "    @a -= 9\na = @a",
-        "@a, @m = move % 12, $mark\nwhile @a < 12 and self.owners[@a] == @m:\n    @a += 1\nb = @a",
+        "@a, @m = move % 12, $mark\nwhile @a < 12 and self.holders[@a] == @m:\n    @a += 1\nb = @a",
         "@m = 'XO.'[$int % 3]\nfor @a in range(move % 20, 20):\n"
         "    if self.glyphs[@a] != @m:\n        break\n    a += 2",
-        "@a = $int % 16\nwhile True:\n    if @a > 15 or not self.flags[@a]:\n        break\n"
+        "@a = $int % 16\nwhile True:\n    if @a > 15 or not self.lamps[@a]:\n        break\n"
         "    @a += 1\na = @a",
     ],
     singles=[
         *["pass"] * 3,
         "@r = 0\nwhile self.field[@r][move % 6]:\n    @r += 1\nb = @r",
-        "@a = move % 16\nwhile self.flags[@a]:\n    @a -= 3\nb = @a",
+        "@a = move % 16\nwhile self.lamps[@a]:\n    @a -= 3\nb = @a",
     ],
 )

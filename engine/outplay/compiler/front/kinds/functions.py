@@ -43,12 +43,8 @@ class Outer(Value):
 class Function(Known):
     def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
         function = self.constant
-        if stand_in(function):
-            return super().call(m, args, named)
-        if (
-            str(function.__module__).startswith(("numpy", "random", "re."))
-            or function.__module__ == "re"
-        ):
+        package = str(function.__module__).partition(".")[0]
+        if stand_in(function) or package in ("numpy", "random", "re"):
             return super().call(m, args, named)
 
         def default(key: str) -> Value | None:
