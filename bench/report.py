@@ -7,6 +7,7 @@ from bench.results import rivals, speeds
 # A heading, and the benchmarks that stand under it. The first that fits counts.
 TOPICS = {
     "Three rungs": "test_rungs",
+    "Nine styles, against bitboards": "test_styles",
     "Connect Four, against a C++ solver": "bitbully",
     "Othello endgames": "rust_reversi|edax|fforum",
     "Against general searches": "naive|general|expectiminimax|list_based|median_speed",

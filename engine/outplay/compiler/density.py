@@ -31,6 +31,7 @@ from outplay.compiler.planning import plainest_first
 from outplay.compiler.ranges import COUNTER_BITS, Span, span
 
 MOST_NEW_SLOTS = 128  # of a dict that the rules make, as each is cleared then
+SLOTS_FOR_A_KEY = 4
 LONGEST_SIDE, USUAL_SIDE = 32, 8  # of a board whose places are tuples
 STEP = 2  # by which a key may lie beyond the board
 _BOUNDING = Op.LT, Op.GE, Op.LE, Op.GT, Op.INDEX  # unless they are about a list's room
@@ -181,6 +182,10 @@ class _Chooser:
             return None
         shape, cells = found[0][0], [own for _, own in found]
         most = MOST_NEW_SLOTS if family.is_dict and family.sites else MOST_KEYS
+        if family.is_dict:  # every slot is copied at every move, so many must be well filled
+            residents = [keys for pool in family.columns for keys in pool.residents]
+            budget = max(MOST_KEYS, SLOTS_FOR_A_KEY * sum(map(len, residents)))
+            most = min(most, budget // max(len(residents), 1))
         least, longest = (USUAL_SIDE, LONGEST_SIDE) if shape.parts else (WORD, most)
         sides = {least - 1, *(n for n in self.limits if least <= n < longest)}
         for side in sorted(sides, reverse=True):

@@ -8,7 +8,7 @@ from outplay.compiler.back.division import small_quotient, truncated_quotient
 from outplay.compiler.back.hashing import StableHashAssembly, hash_words, packed_words
 from outplay.compiler.back.runs import Run, compare_runs, spread
 from outplay.compiler.back.strings import StringAssembly, inner_joins
-from outplay.compiler.back.walks import Purpose
+from outplay.compiler.back.walks import SPARE, Purpose
 from outplay.compiler.graph import loop_bodies, loops_of
 from outplay.compiler.ir import (
     Block,
@@ -319,7 +319,7 @@ class Function(StableHashAssembly, StringAssembly):
     def _copy(self, var: Var, address: Int, shares: Int = 0) -> Number:
         self.set("target", self.do(f"ptrtoint ptr {self.at(0)} to i64"))
         self.set("cursor", self.read("top"))
-        self.set("limit", limit := self.call("heap_bytes"))
+        self.set("limit", limit := self.do(f"sub i64 {self.call('heap_bytes')}, {SPARE}"))
         self.set("purpose", f"{Purpose.CLONE if shares else Purpose.DEEP_COPY:d}")
         copy = self.call(f"copy.{var.about.number}", self._as(address, 64))
         self.set("top", top := self.read("cursor"))

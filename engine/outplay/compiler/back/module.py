@@ -14,7 +14,7 @@ from outplay.compiler.back.assembly import ANSWER, constant_table
 from outplay.compiler.back.emit import Function, Shared
 from outplay.compiler.back.hashing import hash_words, mixed, packed_words, weighted
 from outplay.compiler.back.lanes import write_lanes
-from outplay.compiler.back.walks import Purpose, walks
+from outplay.compiler.back.walks import SPARE, Purpose, walks
 from outplay.compiler.forms import PoolForm
 from outplay.compiler.ir import STORES, Cell, Fault, Functions, Home, Op, Site, Var, Where
 from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, filled, is_moving
@@ -24,8 +24,7 @@ from outplay.searches.rule_calls import KEY, LISTING, MOVE, OPTION, PLAY, RULE_C
 _ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.GROW, Op.SLIDE, Op.ZERO, Op.COPY}
 _MOST_COMPARED = 1024  # bytes of a cell, to see what a move has changed
 _MOST_STACKS = 16  # of which the lengths are compared one by one
-# An image with no more room is copied without a call. Volatile loads keep LLVM from making one.
-_MOST_BY_VECTORS = 2048
+_MOST_BY_VECTORS = 2048  # bytes of room for an image that is copied without a call
 _NO_ROOM = Site(Fault.NO_ROOM, Where("", 0))
 _SHARED_MOVE = "a move is an object of the state; give its coordinates or its number instead"
 
@@ -73,13 +72,8 @@ class _RuleCall(Function):
             self.line(f"store i64 {length}, ptr {to}")
         with self.only_if(self.do(f"icmp ne i64 {length}, 0")):
             other = self.offset(to, 8) if to else self.at(at)
-            target, source = (content, other) if back else (other, content)
-            if self._sizes.room > _MOST_BY_VECTORS:
-                return self.copy_bytes(target, source, length)
-            with self.repeated(self.do(f"lshr i64 {self.do(f'add i64 {length}, 31')}, 5")) as place:
-                skip = self.do(f"shl i64 {place}, 5")
-                part = self.do(f"load volatile <4 x i64>, ptr {self.offset(source, skip)}, align 8")
-                self.line(f"store <4 x i64> {part}, ptr {self.offset(target, skip)}, align 8")
+            copy = self.copy_vectors if self._sizes.room <= _MOST_BY_VECTORS else self.copy_bytes
+            copy(*((content, other) if back else (other, content)), length)
 
     def _compact(
         self, purpose: Purpose, image: str, at: int, roots: list[tuple[Cell, str]]
@@ -88,7 +82,7 @@ class _RuleCall(Function):
         content = self.offset(image, 8)
         self.set("target", self.do(f"sub i64 {self.do(f'ptrtoint ptr {content} to i64')}, {at}"))
         self.set("cursor", at)
-        self.set("limit", at + self._sizes.room - 4)
+        self.set("limit", at + self._sizes.room - SPARE)
         self.set("purpose", f"{purpose:d}")
         for cell, first in roots:
             with self.repeated(str(cell.count if purpose is Purpose.STATE else 1)) as place:
@@ -96,7 +90,7 @@ class _RuleCall(Function):
                     cell, self.offset(first, self.do(f"mul i64 {place}, {cell.size}"))
                 )
         used = self.do(f"sub i64 {self.read('cursor')}, {at}")
-        self.check(self.do(f"icmp ule i64 {used}, {self._sizes.room - 4}"), _NO_ROOM)
+        self.check(self.do(f"icmp ule i64 {used}, {self._sizes.room - SPARE}"), _NO_ROOM)
         self.line(f"store i32 0, ptr {self.offset(content, used)}")
         length = self.do(f"and i64 {self.do(f'add i64 {used}, 7')}, -8")
         self.line(f"store i64 {length}, ptr {image}")

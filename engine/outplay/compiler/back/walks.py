@@ -20,6 +20,8 @@ from outplay.compiler.ir import Cell
 from outplay.compiler.layout import HEADER_BYTES, Sizes, is_moving, register_at
 
 ADDRESS_MASK = (1 << EPOCH_SHIFT) - 1
+VECTOR = 32  # bytes
+SPARE = VECTOR + 4  # that a walk may write past its limit
 
 
 class Purpose(IntEnum):
@@ -52,6 +54,15 @@ class HeapAssembly(Assembly):
     def copy_bytes(self, to: str, source: str, count: object) -> None:
         self.line(f"call void @llvm.memcpy.p0.p0.i64(ptr {to}, ptr {source}, i64 {count}, i1 0)")
 
+    def copy_vectors(self, to: str, source: str, count: str) -> None:
+        """Quicker than a call for few bytes, but it copies up to `VECTOR` too many. The loads are
+        volatile, so that LLVM does not make a call of it."""
+        rounded = self.do(f"add i64 {count}, {VECTOR - 1}")
+        with self.repeated(self.do(f"udiv i64 {rounded}, {VECTOR}")) as place:
+            skip, kind = self.do(f"mul i64 {place}, {VECTOR}"), f"<{VECTOR} x i8>"
+            part = self.do(f"load volatile {kind}, ptr {self.offset(source, skip)}, align 1")
+            self.line(f"store {kind} {part}, ptr {self.offset(to, skip)}, align 1")
+
     def fetch(self, cell: Cell, at: str) -> Number:
         if not cell.size:
             return Number(str(cell.low), 64, cell.low < 0)
@@ -61,9 +72,10 @@ class HeapAssembly(Assembly):
     def move_pointer(self, cell: Cell, at: str) -> None:
         """Copies what a cell points to, and points it at the copy."""
         routine = "copy.text" if cell.points_to is str else f"copy.{cell.points_to}"
-        new = self.call(routine, self.resize(self.fetch(cell, at), 64))
-        bits = 8 * cell.size
-        self.line(f"store i{bits} {self.resize(Number(new, 64, True), bits)}, ptr {at}, align 1")
+        old, bits = self.resize(self.fetch(cell, at), 64), 8 * cell.size
+        with self.only_if(self.do(f"icmp {'slt' if cell.points_to is str else 'ne'} i64 {old}, 0")):
+            new = self.resize(Number(self.call(routine, old), 64, True), bits)
+            self.line(f"store i{bits} {new}, ptr {at}, align 1")
 
     def mix_cell(self, total: str, cell: Cell, at: str, depth: str) -> str:
         text, bits, signed = number = self.fetch(cell, at)
@@ -115,15 +127,20 @@ class _Walk(HeapAssembly):
         self.line(f"store i64 {note}, ptr {forward}")
 
     def claim(self, size: object) -> tuple[str, str]:
-        """The address of some new bytes, and a pointer to them. What pads them is zero."""
+        """The address of some new bytes, and a pointer to them."""
         padded = self.do(f"and i64 {self.do(f'add i64 {size}, 3')}, -4")
         whole = self.intrinsic("umax", 64, f"i64 {padded}", "i64 4")
         args = f"ptr {self.register('cursor')}, i64 {self.read('limit')}, i64 {whole}, i64 3"
         address = self.do(f"call i64 @take(ptr %memory, {args})")
         self.leave_if(self.do(f"icmp eq i64 {address}, 0"), "0")
         target = self.do(f"add i64 {self.read('target')}, {address}")
-        pointer = self.do(f"inttoptr i64 {target} to ptr")
-        self.line(f"store i32 0, ptr {self.offset(pointer, self.do(f'sub i64 {whole}, 4'))}")
+        return address, self.do(f"inttoptr i64 {target} to ptr")
+
+    def copied(self, source: str, size: str, is_fixed: bool = False) -> tuple[str, str]:
+        """The same for a copy of some bytes. What pads it is zero."""
+        address, pointer = self.claim(size)
+        (self.copy_bytes if is_fixed else self.copy_vectors)(pointer, self.at(source), size)
+        self.line(f"store i32 0, ptr {self.offset(pointer, size)}, align 1")
         return address, pointer
 
     def is_for(self, purpose: Purpose) -> str:
@@ -154,8 +171,7 @@ class _Walk(HeapAssembly):
         count, source = self.items(pool, "%address")
         size = self.do(f"mul i64 {count}, {pool.struct.size}")
         header = self.claim(HEADER_BYTES) if pool.header else None
-        address, pointer = self.claim(size)
-        self.copy_bytes(pointer, self.at(source), size)
+        address, pointer = self.copied(source, size, is_fixed=not header)
         if header:
             for cell, value in zip(pool.header, (count, count, address), strict=True):
                 narrow = self.do(f"trunc i64 {value} to i32")
@@ -174,8 +190,7 @@ class _Walk(HeapAssembly):
         is_short = self.do("icmp sge i64 %address, 0")
         self.leave_if(self.do(f"or i1 {is_short}, {self.is_copying()}"), "%address")
         length = self.call("text_length", "%address")
-        address, pointer = self.claim(length)
-        self.copy_bytes(pointer, self.at(self.do("call i64 @text_address(i64 %address)")), length)
+        address, _ = self.copied(self.do("call i64 @text_address(i64 %address)"), length)
         self.line(f"ret i64 {self.do(f'call i64 @long_text(i64 {address}, i64 {length})')}")
 
     def _summed(self, count: str, step: Callable[[str, str], str]) -> str:
