@@ -8,7 +8,8 @@ from bench.games import breakthrough_styles, connect_four_styles
 from bench.positions import connect_four, contender, solve_each
 from docs.examples.shared_data import pons_score
 
-POSITIONS, FEWEST_PLIES, BREAKTHROUGH_PLIES = 20, 22, 10
+POSITIONS, FEWEST_PLIES, BREAKTHROUGH_PLIES = 20, 22, 14
+AS_PYTHON = 5  # positions
 
 
 def race_styles(race, title, style, bits, games_of):
@@ -21,17 +22,30 @@ def race_styles(race, title, style, bits, games_of):
     return ours
 
 
+def late_rows():
+    rows = [row for row in connect_four("L2_R2", 1000)[1] if len(row[0]) >= FEWEST_PLIES]
+    return (rows or connect_four(FEWEST_PLIES, POSITIONS)[1])[:POSITIONS]
+
+
+def late_games(kind):
+    return [kind().after(" ".join(str(int(c) - 1) for c in line)) for line, _ in late_rows()]
+
+
 @pytest.mark.parametrize("style", connect_four_styles.STYLES[1:])
 def test_connect_four(race, style):
-    rows = [row for row in connect_four("L2_R2", 1000)[1] if len(row[0]) >= FEWEST_PLIES]
-    rows = (rows or connect_four(FEWEST_PLIES, POSITIONS)[1])[:POSITIONS]
-
-    def games_of(kind):
-        return [kind().after(" ".join(str(int(c) - 1) for c in line)) for line, _ in rows]
-
-    scores = race_styles(race, "Connect Four", style, connect_four_styles.Bits, games_of)
-    for score, (line, published) in zip(scores, rows, strict=True):
+    scores = race_styles(race, "Connect Four", style, connect_four_styles.Bits, late_games)
+    for score, (line, published) in zip(scores, late_rows(), strict=True):
         assert published in (None, pons_score(score, len(line)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("style", connect_four_styles.STYLES)
+def test_connect_four_as_python(race, style):
+    games, sides = late_games(style)[:AS_PYTHON], {"outplay": True, "as Python": False}
+    contenders = {name: contender(games, solve_each, compiled=is_) for name, is_ in sides.items()}
+    answers = race(f"Connect Four, compiled: {style.__name__}", contenders, 5, AS_PYTHON, 1)
+    ours, theirs = ([result.score for result in answers[name][0]] for name in sides)
+    assert ours == theirs
 
 
 def breakthrough_position(kind, seed):

@@ -5,11 +5,14 @@ import dataclasses
 import random
 from collections import deque
 
+import numpy as np
 import pytest
 
 import outplay
 from outplay import naive
 from outplay.compiler import catalog
+from outplay.compiler.back.module import uses_heap
+from outplay.compiler.lowering import analysed
 from tests.compiler.probes import assert_compiles, assert_same, loaded, probe
 
 
@@ -552,3 +555,85 @@ def test_a_module_is_not_taken_for_another_whose_name_begins_its_own(name):
     source += "    def perform(self, move):\n        self.left -= 1\n"
     source += "    def value(self):\n        return [stones()]\n"
     assert solved(loaded(source, __name__=name, Game=outplay.Game)["Pile"]()).score.value == 7
+
+
+class Spelt(outplay.Game):
+    """Its string keeps its length, but for one move at the end."""
+
+    PLAYERS, QUICKEST_WIN = 1, False
+
+    def __init__(self, cells=".........."):
+        self.cells, self.ply = cells, 0
+
+    def moves(self):
+        return range(4 * (self.ply < 3))
+
+    def perform(self, at):
+        mark = "yy" if (self.ply, at) == (self.LONGER_AT, 2) else "x"
+        self.cells, self.ply = self.cells[:at] + mark + self.cells[at + 1 :], self.ply + 1
+
+    def value(self):
+        return [10 * len(self.cells) + self.cells.count("x")]
+
+    LONGER_AT = 9
+
+
+class Stretched(Spelt):
+    LONGER_AT = 2
+
+
+@pytest.mark.parametrize("kind", [Spelt, Stretched])
+@pytest.mark.parametrize("cells", ["..........", "x" * 12, "...."])
+def test_a_string_may_outgrow_the_length_that_it_was_taken_to_keep(kind, cells):
+    assert solved(kind(cells)).score.value == naive.minimax(kind(cells)).score.value
+
+
+def test_a_string_that_is_only_ever_overwritten_is_taken_to_keep_its_length():
+    assert 10 in {getattr(var.cell, "length", 0) for var in operations(Spelt())}
+
+
+def operations(game, function="perform"):
+    return [var for block in analysed(game).functions[function] for var in block.ops]
+
+
+class Zeros(Noughts):
+    def start(self):
+        self.board = np.zeros(9)
+
+    def owner(self, at):
+        return None if self.board[at] == 0 else int(self.board[at] > 1.25)
+
+    def put(self, at):
+        self.board[at] = self.player + 1
+
+
+class Halves(Zeros):
+    def put(self, at):
+        self.board[at] = self.player / 2 + 1
+
+
+@pytest.mark.parametrize(("kind", "is_narrow"), [(Zeros, True), (Halves, False)])
+def test_floats_that_are_only_ever_whole_take_a_byte_each(kind, is_narrow):
+    assert (program_of(kind()).sizes.flat_size < 9 * 8) == is_narrow
+    for corner in (0.0, 1.0, 2.0, 1.5, -0.0, 1e300):
+        game = kind().after("4 1")
+        game.board[8] = corner
+        assert solved(game).score == naive.minimax(game).score
+
+
+def test_a_list_of_moves_is_not_made_to_tell_whether_the_game_is_over():
+    assert not any(map(uses_heap, operations(Noughts(), "over")))
+
+
+def test_a_functions_own_lists_grow_and_keep_apart():
+    assert_compiles(
+        [
+            "found = []\nfor at in range(40 * n):\n    found.append(at * at)\ndigits(found)",
+            "a, b = [1], [2]\nfor at in range(9 * n):\n    a, b = b, a\n    a.append(at)\n"
+            "digits(a + b)",
+            "a = [] if n % 2 else [7]\nfor at in range(n):\n    b, a = a, [at] * at\n"
+            "    b.append(n)\n    a += b\ndigits(a)",
+            "queue, total = collections.deque([1]), 0\nwhile queue:\n    at = queue.popleft()\n"
+            "    total += at\n    queue.extend([2 * at, 2 * at + 1] * (at < 20 * n))\ntotal",
+        ]
+    )

@@ -113,6 +113,8 @@ class Real(Typed):
 
 class Written(Typed):
     def numbers(self, out: Writer, values: Sequence[Any]) -> Sequence[int]:
+        if self.cell.length and {*map(len, values)} - {self.cell.length}:
+            raise Misfit
         return [out.text(self.cell, value) for value in values]
 
     def read(self, source: Source, place: int) -> Any:
@@ -396,7 +398,18 @@ _RECORDS = (Whole, Real, Written, Enumerated, Same, Itself, Ignored, Size, Parts
 _BY_NAME: dict[str, Any] = {
     k.__name__: k for k in (*_RECORDS, Grid, Inlined, Bitset, PoolForm, Domain, Cell, Struct)
 }
-_OF_A_CELL = ("name", "home", "count", "offset", "size", "low", "high", "is_dropped", "is_whole")
+_OF_A_CELL = (
+    "name",
+    "home",
+    "count",
+    "offset",
+    "size",
+    "low",
+    "high",
+    "is_dropped",
+    "is_whole",
+    "length",
+)
 _SINGLES = {"missing": MISSING} | {k: v for k, v in vars(types).items() if k.endswith("Type")}
 
 

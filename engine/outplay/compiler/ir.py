@@ -187,6 +187,7 @@ class Cell(Ranged):
     is_dropped: bool = False  # no rule reads it, so it has no place in memory
     is_whole: bool = False  # it holds floats as the integers that they equal
     room: int = 0  # if it holds the lengths of bounded lists, for the items of each
+    length: int = 0  # of every string that it holds, if they are long and all of one
     is_vector: bool = False  # it is read, and mostly written, as one vector of bytes
     in_state: bool = False  # on the heap, whether a position can reach it
 

@@ -32,6 +32,8 @@ from outplay.compiler.ir import (
 from outplay.compiler.layout import LANE_WORDS, OVERREAD, is_moving, lay_out, size_cells
 from outplay.compiler.layouts import improved
 from outplay.compiler.lookups import How, Lookups
+from outplay.compiler.passes.fixed_strings import fix_lengths
+from outplay.compiler.passes.hoisting import hoist_masks
 from outplay.compiler.passes.liveness import cells_under, drop_unread
 from outplay.compiler.passes.local_lists import keep_in_registers
 from outplay.compiler.passes.rays import tabulate_rays
@@ -47,7 +49,6 @@ from outplay.compiler.program import (
     Program,
 )
 from outplay.compiler.ranges import COUNTER_BITS, Caps, find_demands, span
-from outplay.compiler.passes.hoisting import hoist_masks
 from outplay.game import contract
 from outplay.searches.rule_calls import KEY, RULE_CALLS
 
@@ -193,6 +194,8 @@ def _ranged(
         if wanted.caution < Caution.PLAIN:
             plan.drop(drop_unread(context, functions, plan.cells, _in_a_repetition(context)))
         if wanted.caution < Caution.NO_GUESSES and narrow_floats(functions, plan.floats):
+            plan.is_plain = False
+        if wanted.caution == Caution.NONE and fix_lengths(functions, plan):
             plan.is_plain = False
         _seed(plan, translation.functions, outgrown)
         declared = whole_words(translation.context.game.BOARD_BITS or 1)

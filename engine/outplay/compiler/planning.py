@@ -45,6 +45,7 @@ class Plan:
         self.exact: set[Cell] = set()  # these never hold anything but copies of what they do now
         self.structs: list[Struct] = []
         self.floats: dict[Cell, set[int]] = {}  # the bits that each cell of floats begins with
+        self.lengths: dict[Cell, set[int]] = {}  # likewise of strings
         self.is_plain = True  # no cell has been dropped, or given another meaning
         self._in_state = {*escape_analysis.reached_from([context.root])}
         self.held = self._in_state | {
@@ -327,6 +328,7 @@ class _Survey(_Placing):
             ]
 
     def text(self, cell: Cell, text: str) -> int:
+        self.plan.lengths.setdefault(cell, set()).add(len(text))
         if len(text) <= texts.SHORT or cell.home in (Home.CONSTANT, Home.PARAMETER):
             return self.plan.context.texts.code(text)
         return texts.ANY[0]

@@ -125,6 +125,8 @@ def _result(var: Var, caps: Caps) -> Span:
     if op in _FIXED:
         return _FIXED[op]
     a, b, c = (*map(span, var.args), (0, 0), (0, 0), (0, 0))[:3]
+    if op is Op.TEXT_LENGTH and (cell := getattr(var.args[0], "cell", None)) and cell.length:
+        return cell.length, cell.length
     if op.startswith("text"):
         return _of_text(op, a, b, c)
     if op in ir.COMPARISONS:

@@ -414,7 +414,8 @@ class Function(StableHashAssembly, StringAssembly):
     def _compute(self, var: Var, bits: int) -> Number:
         op, args = var.op, var.args
         if var.cell and op is Op.LOAD:
-            return self.load(var.cell, args)
+            loaded = self.load(var.cell, args)
+            return self.of_length(loaded, var.cell.length) if var.cell.length else loaded
         if op.startswith("text"):
             return self.string_operation(var)
         if op in ir.COMPARISONS:

@@ -10,7 +10,7 @@ from outplay.compiler import texts
 from outplay.compiler.back.assembly import Number
 from outplay.compiler.back.string_routines import NO_TEXT, WINDOW
 from outplay.compiler.back.walks import HeapAssembly
-from outplay.compiler.ir import Block, Cell, Fault, Int, Op, Site, Var
+from outplay.compiler.ir import HEAP_BYTES, Block, Cell, Fault, Int, Op, Site, Var
 from outplay.compiler.layout import HEAP_FULL
 from outplay.compiler.ranges import span
 
@@ -61,6 +61,12 @@ class StringAssembly(HeapAssembly):
 
     def _require_heap(self, var: Var, fits: str) -> None:
         self.check(fits, Site(Fault.NEEDS_PYTHON, var.where, HEAP_FULL))
+
+    def of_length(self, text: Number, length: int) -> Number:
+        """The same long string, in a form from which LLVM can tell its length."""
+        address = self.do(f"call i64 @text_address(i64 {text.text})")
+        address = self.do(f"and i64 {address}, {2 * HEAP_BYTES - 1}")
+        return Number(self.do(f"call i64 @long_text(i64 {address}, i64 {length})"), 64, True)
 
     def string_operation(self, var: Var) -> Number:
         if var.op is Op.TEXT_JOIN:

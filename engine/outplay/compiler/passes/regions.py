@@ -36,7 +36,7 @@ class TooWide(NoRay):
 
 class Predicate(NamedTuple):
     """A test of any square. With no board, it is of that bit of the operand. If the test is
-    `Op.INDEX`, the board has the lengths of some stacks, and it is whether one reaches the square."""
+    `Op.INDEX`, the board has the lengths of stacks, and it is whether one reaches the square."""
 
     board: Cell | None
     test: str

@@ -36,7 +36,7 @@ class _Symbol:
     def _refuse(self, *other: object) -> NoReturn:
         raise TypeError
 
-    __bool__ = __eq__ = __ne__ = _refuse  # type: ignore[assignment]
+    __bool__ = __eq__ = __ne__ = _refuse
 
     def __add__(self, amount: object) -> _Symbol:
         if not self.offset or not isinstance(amount, int):
@@ -144,7 +144,7 @@ class Tracer:
         if test := self.region.tests.get(var):
             is_of_square = var.op is not Op.AND and len(test.subjects) == 1
             function, args = None, [*test.subjects, *args * is_of_square]
-        elif self.region.is_square(var):
+        elif var.cell and self.region.is_square(var):
             function = functools.partial(_square, var.cell)
         elif var.cell:
             function = functools.partial(_entry, var.cell.data)

@@ -27,6 +27,7 @@ FAMILY = Family(
             "[[(r + c) // 4 % 2 for r in range((c + $digit) % 6)] for c in range(5)]",
             "[at for stack in {} for at in (*stack, 2)]",
         ),
+        "wholes": State("[float(n % 5 > 0) for n in range(10)]", "[2 * n for n in {}]"),
         "pebbles": State("0x3FFF7DFEF"),
     },
     expressions={
@@ -52,6 +53,9 @@ FAMILY = Family(
         f"{_PICK}while {_INSIDE} and @c < len(self.towers[@r]) and self.towers[@r][@c] == @m:\n"
         "    a, @r, @c = a + 1, @r + @d, @c + @e",
         "@c = move % 3\nb = all(len(@s) > @c and @s[@c] for @s in self.towers[1:4])",
+        "self.wholes[$int % 10] = float($mark) if $bool else self.wholes[$int % 10]",
+        "@a, @m = move % 10, $mark\nwhile @a < 10 and self.wholes[@a] >= @m:\n    @a += 1\nb = @a",
+        "a = int(3 * self.wholes[$int % 10] - 0.5)",
         "self.lamps[$int % 16] = $bool",
         "self.pebbles ^= 1 << $int % 34",
         f"{_PICK}while {_INSIDE} and self.meadow[@r][@c] == @m:\n"
@@ -74,7 +78,7 @@ FAMILY = Family(
         "    @a += 1\na = @a",
     ],
     singles=[
-        *["pass"] * 3,
+        *["pass", "pass", "self.wholes[move % 10] = $mark / 2"],
         "@r = 0\nwhile self.meadow[@r][move % 6]:\n    @r += 1\nb = @r",
         "@a = move % 16\nwhile self.lamps[@a]:\n    @a -= 3\nb = @a",
     ],

@@ -27,6 +27,7 @@ FAMILY = Family(
     state={
         "word": State("'start' * ($digit % 3)", "map(ord, {})"),
         "marks": State("['X', None, '●', 'O']", "[ord(m or '-') for m in {}]"),
+        "cloth": State("'.x' * 6", "map(ord, {})"),
         "colour": State("Colour.RED", "[len({}.name)]"),
     },
     expressions={
@@ -78,6 +79,8 @@ FAMILY = Family(
     statements=[
         "self.word = $text[-20:]",
         "self.marks[$int % 4] = $char if $bool else None",
+        "@a = $int % 12\nself.cloth = self.cloth[:@a] + $char + self.cloth[@a + 1:]",
+        "a = self.cloth[$int % 3::3].count($char) + self.cloth.find($char * 2)",
         "self.colour = $colour",
         "@t = $text\n$block{t:text}\n@t += f'{a}{@t[:3]!s:3}'\nb = mixed(0, map(ord, @t)) % 41",
         "for @c in $text[:6]:\n    $loop{c:char}",

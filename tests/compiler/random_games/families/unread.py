@@ -19,7 +19,7 @@ FAMILY = Family(
     """,
     state={
         "log": State("[]", "()"),
-        "trail": State("()", "()"),
+        "wake": State("()", "()"),
         "visits": State("{}", "()"),
         "last": State("None", "()"),
         "link": State("Link(None, 0, [])", "[{}.note]"),
@@ -31,7 +31,7 @@ FAMILY = Family(
     statements=[
         "self.log.append(($int, $bool))",
         "self.log += [(move, False)] * ($int % 3)",
-        "self.trail = self.trail + ($int,)",
+        "self.wake = self.wake + ($int,)",
         "@k = $int % 50\nself.visits[@k] = self.visits.get(@k, 0) + 1",
         "self.last = move, $int",
         "self.link = Link(self.link, (self.link.note + $int) % 31, copy.deepcopy(self.cells))",
@@ -39,7 +39,7 @@ FAMILY = Family(
     ],
     singles=[
         *["pass", "pass", "a = len(self.log)", "a = self.log[-1][0] % 97 if self.log else 0"],
-        *["b = self.last is None", "b = self.visits.get(move, 0)", "a = len(self.trail)"],
+        *["b = self.last is None", "b = self.visits.get(move, 0)", "a = len(self.wake)"],
         "b = self.link.before.note if self.link.before else 0",
         "@s = squares()\n@s[move % 20] = 0\nb = (sum(@s) + sum(squares())) % 89",
         "a = squares() is squares()",
