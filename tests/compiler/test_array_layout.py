@@ -83,3 +83,12 @@ def test_what_numpy_refuses_raises():
         "rows = np.nonzero(self.a)[0]\nwritten(rows, rows.ravel(), n)",
     ]
     assert_compiles(cases, SETUP, DEFINITIONS)
+
+
+def test_a_board_whose_layout_changes_from_move_to_move_can_be_compared():
+    turns = "np.rot90(self.board)", "-self.board.T", "np.array(np.rot90(self.board))"
+    cases = [
+        f"for _ in range(n):\n    self.board = {turn}\ndigits(np.argwhere(self.board == 0).ravel())"
+        for turn in turns
+    ]
+    assert_compiles(cases, "self.board = np.arange(16).reshape(4, 4) % 3")

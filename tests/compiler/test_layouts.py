@@ -637,3 +637,30 @@ def test_a_functions_own_lists_grow_and_keep_apart():
             "    total += at\n    queue.extend([2 * at, 2 * at + 1] * (at < 20 * n))\ntotal",
         ]
     )
+
+
+class Prizes(outplay.Game):
+    """`moves()` is tried as a constant call before anything else reads the array."""
+
+    PLAYERS, QUICKEST_WIN = 1, False
+
+    def __init__(self, prizes):
+        self.prizes, self.total = np.array(prizes), 0
+
+    def moves(self):
+        found = []
+        if hasattr(self, "prizes") and not self.total:
+            for prize in self.prizes:
+                found.append(int(prize))
+        return found
+
+    def perform(self, prize):
+        self.total = prize
+
+    def value(self):
+        return [self.total]
+
+
+def test_a_call_that_is_not_folded_after_all_loses_no_attribute():
+    for best in range(4, 9):
+        assert solved(Prizes([1, 2, best])).score.value == best

@@ -325,3 +325,33 @@ def test_the_solver_looks_in_a_book_that_is_too_far_to_scout(tmp_path, monkeypat
     alone, helped = Engine().solve(start), Engine(book=book).solve(start)
     assert fields(helped.score) == fields(alone.score)
     assert helped.nodes < alone.nodes / 2
+
+
+class LoggedRing(outplay.Game):
+    """A counter goes round five squares, and whoever puts it on the first has won."""
+
+    REPEATS = True
+
+    def __init__(self):
+        self.at, self.player, self.log = 1, 0, []
+
+    def turn(self):
+        return self.player
+
+    def moves(self):
+        return [1, 3] if self.at else []
+
+    def perform(self, step):
+        self.at, self.player = (self.at + step) % 5, 1 - self.player
+        self.log.append(step)
+
+    def value(self):
+        return (0, 0) if self.at else (1, -1) if self.player else (-1, 1)
+
+
+def test_a_log_that_no_rule_reads_tells_no_positions_apart():
+    table = tabulate(LoggedRing(), memory_mb=20)
+    assert len(table) == 10
+    for line in ("", "1", "3", "1 1", "1 1 3"):
+        game = LoggedRing().after(line)
+        assert table.score(game) == Engine(compiled=False).solve(game).score

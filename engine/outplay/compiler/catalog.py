@@ -38,7 +38,7 @@ from outplay.game.codecs.base import digest
 from outplay.game.contract import SETTINGS
 from outplay.game.fingerprints import code_key
 from outplay.game.spec import Spec, spec_of
-from outplay.game.states import attributes
+from outplay.game.states import attributes, is_array
 
 SPECIALISATIONS = 2  # programs for one class, before its differing constants become parameters
 MOST_ON_DISK = 48
@@ -355,6 +355,7 @@ def _outline(value: Any, game: Any) -> tuple[list[str], int]:
             waiting += value
         elif isinstance(size := getattr(type(value), "nbytes", None) and value.nbytes, int):
             count += size
+            kinds.add(f"{value.dtype} {value.flags.c_contiguous}" if is_array(value) else "")
         elif type(value).__module__ != "builtins" and not callable(value):
             waiting += getattr(value, "__dict__", {}).values()
     return sorted(kinds), max(count, SMALL).bit_length()

@@ -145,6 +145,28 @@ def loop_bodies(blocks: list[Block]) -> Iterator[tuple[list[Block], list[Block]]
                 )
 
 
+MOST_UNROLLED_ROUNDS, MOST_UNROLLED = 8, 1600  # the second in operations, for all the rounds
+
+
+def worth_unrolling(blocks: list[Block]) -> dict[Block, int]:
+    """The first blocks of the inner loops over a few constants, such as a board's directions, and
+    their rounds. The translator leaves these rolled if its own work on them would be too much."""
+    found, heads = {}, set[Block]()
+    for _, body in loop_bodies(blocks):
+        is_inner = heads.isdisjoint(body)
+        heads.add(head := body[0])
+        ops = [var for block in body for var in block.ops]
+        if not (is_inner and ops and ops[0].op is Op.LT and ops[0].args[0] in head.params):
+            continue
+        counter, rounds = ops[0].args
+        places = [var for var in ops if var.op is Op.BELOW and var.args[0] is counter]
+        picks = any(v.op in (Op.EQ, Op.LOAD) and v.args[0] in places for v in ops)
+        most = min(MOST_UNROLLED_ROUNDS, MOST_UNROLLED // len(ops))
+        if picks and isinstance(rounds, int) and 1 < rounds <= most:
+            found[head] = rounds
+    return found
+
+
 def sources_of(blocks: list[Block]) -> dict[Block, list[Block]]:
     sources: dict[Block, list[Block]] = {block: [] for block in blocks}
     for block in blocks:

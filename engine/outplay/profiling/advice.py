@@ -58,8 +58,8 @@ def _compile(case: Case) -> str | None:
     if case.data["result"]["compiled"] or not case.data["result"]["nodes"]:
         return None
     return (
-        "The search ran as plain Python: compiled, it visits nodes far faster. Pass compiled=True "
-        "to see any line that is in the way, and rewrite that line."
+        "The search ran as plain Python: compiled, it visits nodes far faster. With compiled=True "
+        "it either compiles, or names the line that is in the way."
     )
 
 

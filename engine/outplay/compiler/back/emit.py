@@ -9,7 +9,7 @@ from outplay.compiler.back.hashing import StableHashAssembly, hash_words, packed
 from outplay.compiler.back.runs import Run, compare_runs, spread
 from outplay.compiler.back.strings import StringAssembly, inner_joins
 from outplay.compiler.back.walks import SPARE, Purpose
-from outplay.compiler.graph import loop_bodies, loops_of
+from outplay.compiler.graph import loop_bodies, loops_of, worth_unrolling
 from outplay.compiler.ir import (
     Block,
     Cell,
@@ -61,6 +61,11 @@ class Shared:
         text = "!{" + ", ".join(members) + "}"
         return f"!{self.metadata.setdefault(text, len(self.metadata))}"
 
+    def loop(self, hint: str) -> str:
+        number = len(self.metadata)
+        self.metadata[f"distinct !{{!{number}, {hint}}}"] = number
+        return f"!{number}"
+
     def tag(self, region: object) -> str:
         """Tells LLVM that memory of different regions never overlaps."""
         name = f'!"region {self._regions.setdefault(region, len(self._regions))}"'
@@ -88,6 +93,7 @@ class Function(StableHashAssembly, StringAssembly):
         self.faults: set[int] = set()
         self._brief: set[Block] = set()
         self._blended: list[Var] = []
+        self._hints: dict[Block, str] = {}
 
     def write(self, blocks: list[Block]) -> str:
         labels = {block: f"b{index}" for index, block in enumerate(blocks)}
@@ -103,6 +109,7 @@ class Function(StableHashAssembly, StringAssembly):
         self.line("br label %b0")
         self._brief, long = loops_of(blocks)
         self._blended = _few_stores(blocks)
+        unrolled, self._hints = worth_unrolling(blocks), {}
         self.inner_joins = inner_joins(blocks, self._brief | long)
         for block in blocks:
             self.start(labels[block])
@@ -120,6 +127,9 @@ class Function(StableHashAssembly, StringAssembly):
                     where, lines = var.where, self.shared.lines
                     self.line(f"{LINE_MARK}{lines.setdefault(where, len(lines))}")
                 self._operation(var)
+            if block in unrolled:  # from here on, a jump to it is a way back
+                count = self.shared.node('!"llvm.loop.unroll.count"', f"i32 {unrolled[block]}")
+                self._hints[block] = f", !llvm.loop {self.shared.loop(count)}"
             self._end(block, labels)
         for param, at in phis.items():
             name, bits, _ = self.values[param]
@@ -539,7 +549,7 @@ class Function(StableHashAssembly, StringAssembly):
             self.line(f"br i1 {self._compare(Op.NE, block.args[0], 0)}, {', '.join(targets)}")
         elif block.end is End.JUMP:
             self._jump(block)
-            self.line(f"br {targets[0]}")
+            self.line(f"br {targets[0]}{self._hints.get(block.targets[0], '')}")
         elif self.form is KEY:
             parts = [(self._get(arg), span(arg)) for arg in block.args]
             with self.only_if(self.do("icmp ne i64 %ply, 0"), ends=True):  # a label is wanted

@@ -52,8 +52,13 @@ def refreshed(m: Machine, pool: Pool, key: str) -> Field:
         field.is_used = True
         if field.adopted == len(pool.residents):
             return field
-        new, field.adopted = pool.residents[field.adopted :], len(pool.residents)
-        Residents.adopt(m, field, [v for one in new for v in held_by(m.context, pool, one, key)])
+        before, field.adopted = field.adopted, len(pool.residents)
+        try:
+            new = pool.residents[before:]
+            Residents.adopt(m, field, [v for r in new for v in held_by(m.context, pool, r, key)])
+        except BaseException:  # the path has ended, or a call is not folded after all
+            field.adopted = min(field.adopted, before)
+            raise
 
 
 def used(m: Machine, pool: Pool) -> Pool:

@@ -226,8 +226,9 @@ class Counted(_Lazy):
         return self.count.raw
 
     def at(self, m: Machine, place: Int) -> Value:
-        is_many = isinstance(self.source, Sequence) and not isinstance(self.source, Text)
-        return self.source.at(m, place) if is_many else self.source  # type: ignore[attr-defined]
+        source = self.source.settled(m)
+        is_many = isinstance(source, Sequence) and not isinstance(source, Text)
+        return source.at(m, place) if is_many else source  # type: ignore[attr-defined]
 
 
 @kind
