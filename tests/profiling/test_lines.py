@@ -196,3 +196,34 @@ def test_a_released_profile_has_no_lines_and_is_still_shown():
     old = pickle.loads(OBJECTS["profile"])
     assert "Lines" not in str(old)
     assert "Plies" in old._repr_html_()
+
+
+class Stamped(outplay.Game):
+    def __init__(self):
+        self.stones, self.stamp = 30, 0
+
+    def turn(self):
+        return self.stones % 2
+
+    def moves(self):
+        return [take for take in (1, 3) if take <= self.stones]
+
+    def checksum(self):
+        return self.stones * self.stones % 97
+
+    def perform(self, take):
+        self.stones -= take
+        self.stamp = self.checksum()
+
+    def value(self):
+        return (0, 0) if self.stones else (1, -1)
+
+
+def test_lines_that_compiled_code_skips_are_listed_apart():
+    found = outplay.profile(Stamped(), compiled=True)
+    assert {(row["function"], row["source"]) for row in found.to_dict()["left_out"]} == {
+        ("checksum", "return self.stones * self.stones % 97"),
+        ("perform", "self.stamp = self.checksum()"),
+    }
+    assert "Lines left out" in str(found)
+    assert not outplay.profile(Stamped(), compiled=False).to_dict()["left_out"]

@@ -26,6 +26,7 @@ from outplay.compiler.ir import (
     Op,
     Refusal,
     Var,
+    Where,
     bits_for,
     whole_words,
 )
@@ -115,6 +116,7 @@ def lower(
         lanes=lanes,
         sites=sites,
         lines=lines,
+        left_out=plan.left_out,
         refusals=list(refusals),
         limits=[*caps, room, int(context.order.is_exact), wanted.caution, wanted.growth],
         best_result=best_result,
@@ -192,7 +194,9 @@ def _ranged(
         for name, blocks in functions.items():
             functions[name] = keep_in_registers(blocks, parts)
         if wanted.caution < Caution.PLAIN:
+            lines = _lines_of(functions)
             plan.drop(drop_unread(context, functions, plan.cells, _in_a_repetition(context)))
+            plan.left_out = [] if plan.is_plain else sorted(lines - _lines_of(functions))
         if wanted.caution < Caution.NO_GUESSES and narrow_floats(functions, plan.floats):
             plan.is_plain = False
         if wanted.caution == Caution.NONE and fix_lengths(functions, plan):
@@ -206,6 +210,10 @@ def _ranged(
         refusal.steps = translation.context.lookups.steps
         raise
     return translation, plan, caps
+
+
+def _lines_of(functions: Functions) -> set[Where]:
+    return {var.where for blocks in functions.values() for block in blocks for var in block.ops}
 
 
 def _seed(plan: Plan, functions: Functions, outgrown: dict[str, list[int]]) -> None:

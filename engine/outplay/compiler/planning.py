@@ -23,7 +23,7 @@ from outplay.compiler.front.pools import Field, Pool
 from outplay.compiler.front.shapes import Either, Fixed, Stored
 from outplay.compiler.front.templates import pools_in
 from outplay.compiler.front.values import NULL, Value
-from outplay.compiler.ir import HEAP_BYTES, Cell, Home, Refusal, Struct
+from outplay.compiler.ir import HEAP_BYTES, Cell, Home, Refusal, Struct, Where
 from outplay.compiler.layout import Sizes
 from outplay.compiler.lookups import How
 from outplay.compiler.packing import Packer, Packing
@@ -46,6 +46,7 @@ class Plan:
         self.structs: list[Struct] = []
         self.floats: dict[Cell, set[int]] = {}  # the bits that each cell of floats begins with
         self.lengths: dict[Cell, set[int]] = {}  # likewise of strings
+        self.left_out: list[Where] = []  # the lines that served only cells which are dropped
         self.is_plain = True  # no cell has been dropped, or given another meaning
         self._in_state = {*escape_analysis.reached_from([context.root])}
         self.held = self._in_state | {

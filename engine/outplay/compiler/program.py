@@ -70,6 +70,7 @@ class Blueprint:
     lanes: list[str]  # those of them that can be put in lanes
     sites: list[Any]
     lines: list[Any]  # the file and the line of each mark in the assembly
+    left_out: list[Any]  # the lines whose only work was for what no rule reads
     refusals: list[Any]
     limits: list[int]
     best_result: int  # or the largest entry of these parameters, if that is more

@@ -9,7 +9,7 @@ from outplay.game.moves import place_of
 from outplay.game.notation import line_as_text
 from outplay.game.results import Result
 from outplay.profiling import sampler, tree
-from outplay.profiling.lines import costliest_lines
+from outplay.profiling.lines import costliest_lines, lines_left_out
 from outplay.profiling.recorder import Recording
 from outplay.searches import counters
 
@@ -41,6 +41,7 @@ def figures(game: Game, recording: Recording, solving: bool, table_mb: float) ->
         "table": _table(totals, recording, table_mb),
         "time": _time(recording),
         "lines": costliest_lines(game, recording.samples, recording.line_samples),
+        "left_out": lines_left_out(game, recording.root),
     }
 
 

@@ -10,6 +10,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from outplay.compiler.ir import Where
+from outplay.engine.runner import Root
 from outplay.game.base import Game
 from outplay.game.dependencies import dependencies
 from outplay.profiling.sampler import Sample, by_part
@@ -45,6 +46,22 @@ def costliest_lines(
     # Code that a library generates has neither.
     written = (row for row in rows if row["source"] or row["function"] != UNKNOWN)
     return sorted(written, key=lambda row: -row["share"])
+
+
+def lines_left_out(game: Game, root: Root | None) -> list[dict[str, Any]]:
+    """Those that compiled code does without, as they only serve what no rule reads."""
+    places = root.entry.program.blueprint.left_out if root and root.entry else []
+    lines = [*filter(_is_the_games, map(Where._make, places))]
+    functions = _functions(game) if lines else {}
+    return [
+        {
+            **where._asdict(),
+            "function": functions[where],
+            "source": linecache.getline(*where).strip(),
+        }
+        for where in lines
+        if where in functions
+    ]
 
 
 def _is_the_games(where: Where) -> bool:

@@ -97,6 +97,7 @@ def sections(data: Data) -> dict[str, Section]:
         "advice": Section("Advice", notes=advice or ["Nothing in these figures stands out."]),
         "time": _time(data["time"]),
         "lines": _lines(data) if data.get("lines") else None,
+        "left_out": _left_out(data["left_out"]) if data.get("left_out") else None,
         "plies": _plies(data),
         "iterations": _iterations(data) if data.get("finished", True) else None,
         "root_moves": _root_moves(data),
@@ -142,6 +143,17 @@ def _lines(data: Data) -> Section:
         f"the table, and copying the state. {how}"
     )
     return Section("Lines", ["share", "<line", "<function", "<source"], rows, [note])
+
+
+def _left_out(lines: list[Data]) -> Section:
+    rows = [
+        [f"{os.path.basename(row['file'])}:{row['line']}", row["function"], row["source"]]
+        for row in lines[:LISTED_LINES]
+    ]
+    note = (
+        "These take no time in compiled code: no rule reads what they work out, so it skips them."
+    )
+    return Section("Lines left out", ["<line", "<function", "<source"], rows, [note])
 
 
 def _plies(data: Data) -> Section:
