@@ -44,7 +44,7 @@ WORKLOADS = {
     "checkers to depth 11": Workload(lambda: games.Checkers(), 6, 10, depth=11),
     "Quoridor to depth 2": Workload(Quoridor, 6, 4, depth=2),
     "Santorini to depth 4": Workload(Santorini, 10, 6, depth=4),
-    "Can't Stop to depth 3": Workload(lambda: CantStop(2), 25, 6, depth=3),
+    "MCTS, Can't Stop": Workload(lambda: CantStop(2), 25, 3, playouts=100),
     "MCTS, Connect Four on lists": Workload(ListFour, 2, 3, playouts=50_000),
     "MCTS, Reversi on lists": Workload(lambda: Reversi(8), 2, 3, playouts=2000),
 }

@@ -40,6 +40,7 @@ class Frame:
     stack: list[Value]
     generator: Value = NULL  # where it is kept while paused
     discards: bool = False  # its caller does not want its result
+    tail: int = 0  # paths that differ in this never meet again
 
     def __post_init__(self) -> None:
         self.is_users = is_users(self.owner)
@@ -48,7 +49,8 @@ class Frame:
         live = self.routine.live[self.pc]
         kept = [held if live >> slot & 1 else NULL for slot, held in enumerate(self.variables)]
         place = self.routine, self.owner, self.pc
-        return Paused(*place, tuple(kept), tuple(self.stack), self.generator, self.discards)
+        stack = tuple(self.stack)
+        return Paused(*place, tuple(kept), stack, self.generator, self.discards, self.tail)
 
 
 @kind
@@ -62,10 +64,12 @@ class Paused(Value):
     stack: Parts[Value]
     generator: Part[Value]
     discards: bool
+    tail: int
 
     def resume(self) -> Frame:
         place = self.routine, self.owner, self.pc
-        return Frame(*place, [*self.variables], [*self.stack], self.generator, self.discards)
+        variables, stack = [*self.variables], [*self.stack]
+        return Frame(*place, variables, stack, self.generator, self.discards, self.tail)
 
 
 class Path(NamedTuple):

@@ -160,6 +160,9 @@ class ControlFlow(StackMachine):
                 self._stack.append(result)
             if not self.is_folding:
                 self._note_cost(frame)
+            if self.unit.lists_moves and frame.is_users and len(self.frames) == 1:
+                # Each `return` has its own loop over the moves, whose lists need not be alike.
+                self.frames[0].tail = frame.pc * (not self.frames[0].is_users)
         self._meeting = True
 
     def _note_cost(self, frame: Frame) -> None:
