@@ -664,3 +664,34 @@ class Prizes(outplay.Game):
 def test_a_call_that_is_not_folded_after_all_loses_no_attribute():
     for best in range(4, 9):
         assert solved(Prizes([1, 2, best])).score.value == best
+
+
+class Wordy(outplay.Game):
+    """Its moves are long, and of several kinds."""
+
+    PLAYERS, QUICKEST_WIN = 1, False
+
+    def __init__(self):
+        self.ply = self.total = 0
+
+    def moves(self):
+        if self.ply == 3:
+            return []
+        if self.ply == 1:
+            return ["stop", None]
+        return [(n, -n, 300 * n, 70_000 * n, n % 2 == 0, -(2**40) * n, 5) for n in range(3)]
+
+    def perform(self, move):
+        gain = sum(move) % 11 if isinstance(move, tuple) else len(move or "")
+        self.ply, self.total = self.ply + 1, 3 * self.total + gain
+
+    def value(self):
+        return [self.total]
+
+
+def test_a_long_move_comes_back_as_it_was_listed():
+    engine, later = outplay.Engine(table_mb=1, compiled=True), Wordy()
+    later.perform(later.moves()[2])
+    for game in (Wordy(), later):
+        assert engine.analyse(game) == outplay.Engine(compiled=False).analyse(game)
+        assert solved(game).pv == solved(game, compiled=False).pv

@@ -30,6 +30,7 @@ SMALL_SLOT = 256  # bytes. With no larger slots there is room for any list, whic
 HEAP_FULL = f"one call makes more than {HEAP_BYTES >> 20} MiB of objects, or too long a string"
 HEADER_BYTES = 12  # of a list that can change its length
 FEW = 4  # a cell of this many integers is treated as so many separate words
+LONG_MOVE = 6  # integers. Those of a longer one are packed, so that there is less to write.
 LANE_WORDS = 20  # at most, in a state and a move that are put in lanes
 OVERREAD = 64  # a scan may read this far past the end of a cell
 
@@ -76,18 +77,20 @@ def is_moving(cell: Cell) -> bool:
     return cell.low < 0 if cell.points_to is str else cell.points_to is not None
 
 
-def size_cells(
-    cells: Iterable[Cell], structs: Iterable[Struct], scanned: Container[object]
-) -> None:
+def size_cells(cells: list[Cell], structs: Iterable[Struct], scanned: Container[object]) -> None:
+    move = [cell for cell in cells if cell.home is Home.MOVE]
     for cell in cells:
         if cell.low > cell.high:
             cell.low = cell.high = 0
         bits = bits_for(cell.low, cell.high)
         many = cell in scanned or (cell.count > FEW and cell.home not in (Home.MOVE, Home.VALUES))
+        many |= cell.home is Home.MOVE and len(move) > LONG_MOVE and not is_moving(cell)
         narrow = (many or cell.home in (Home.HEAP, Home.PARAMETER)) and bits <= 32
         cell.size = max(1 << (bits - 1).bit_length(), 8) // 8 if narrow else whole_words(bits) // 8
         if cell.home is Home.HEAP and cell.low == cell.high:
             cell.size = 0
+    while sum(cell.size for cell in move) % 8:  # equal moves have equal words, with no padding
+        min(move, key=lambda cell: cell.size).size *= 2
     for struct in structs:
         struct.size = 0
         for cell in sorted(struct.cells, key=lambda cell: -cell.size):
@@ -95,11 +98,16 @@ def size_cells(
             struct.size += cell.size
 
 
+def _placing(cell: Cell) -> tuple[bool, int]:
+    """Single words come first, so that one `struct.pack` writes them all. A move's narrowest
+    integers come last, so that each is aligned."""
+    return cell.count != 1, -min(cell.size, 8) if cell.home is Home.MOVE else cell.size > 8
+
+
 def lay_out(cells: list[Cell], shared: bytes, room: int, has_heap: bool) -> Sizes:
     """Gives each cell that is not on the heap its offset."""
     ends = {Home.MOVE: SLOT_HEADER, Home.STATE: 0, Home.SCRATCH: FAULT_HEADER + 8 * len(REGISTERS)}
-    # Single words come first, so that one `struct.pack` writes them all.
-    for cell in sorted(cells, key=lambda c: (c.count != 1, c.size > 8)):
+    for cell in sorted(cells, key=_placing):
         home = Home.SCRATCH if cell.home is Home.PARAMETER else cell.home
         if home in ends:
             cell.offset = ends[home]

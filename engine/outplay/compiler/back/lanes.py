@@ -317,6 +317,8 @@ def write_lanes(shared: Shared, functions: Functions) -> dict[str, str]:
     moves = [(cell, 0) for cell in cells if cell.home is Home.MOVE]
     if len(state + moves) > LANE_WORDS or any(cell.size > 8 or is_moving(cell) for cell in cells):
         return {}
+    if any(cell.size < 8 for cell, _ in moves):
+        return {}
     rows = {at: row for row, at in enumerate(state + moves, ROWS)}
     out = _RuleCall(shared, functions, "perform")
     given = {(cell, at): out.word(cell, at, "%other") for cell, at in state}
