@@ -42,7 +42,7 @@ WORKLOADS = {
     "Othello solves, 16 empty squares": Workload(lambda: games.Othello(), 44, 20),
     "Kalah solves": Workload(lambda: games.Kalah(6, 3), 3, 2),
     "checkers to depth 11": Workload(lambda: games.Checkers(), 6, 10, depth=11),
-    "Quoridor to depth 2": Workload(Quoridor, 6, 4, depth=2),
+    "Quoridor to depth 3": Workload(Quoridor, 6, 2, depth=3),
     "Santorini to depth 4": Workload(Santorini, 10, 6, depth=4),
     "MCTS, Can't Stop": Workload(lambda: CantStop(2), 25, 3, playouts=100),
     "MCTS, Connect Four on lists": Workload(ListFour, 2, 3, playouts=50_000),
