@@ -12,6 +12,7 @@ import outplay
 from outplay import naive
 from outplay.compiler import catalog
 from outplay.compiler.back.module import uses_heap
+from outplay.compiler.ir import STORES, Op
 from outplay.compiler.lowering import analysed
 from tests.compiler.probes import assert_compiles, assert_same, loaded, probe
 
@@ -695,3 +696,27 @@ def test_a_long_move_comes_back_as_it_was_listed():
     for game in (Wordy(), later):
         assert engine.analyse(game) == outplay.Engine(compiled=False).analyse(game)
         assert solved(game).pv == solved(game, compiled=False).pv
+
+
+def test_a_temporary_is_copied_without_the_links_that_nothing_reads():
+    case = """
+        node = None
+        for at in range(n + 2):
+            node = Node(at, [at] * n, node)
+        twin = copy.deepcopy(node)
+        twin.worth += 1
+        10 * twin.worth + node.worth
+    """
+    definitions = """
+        import copy
+        class Node:
+            def __init__(self, worth, notes, before):
+                self.worth, self.notes, self.before = worth, notes, before
+    """
+    kind = probe([case], definitions=definitions)
+    assert_same(kind, [case])
+    functions = analysed(kind(0, 5)).functions.values()
+    ops = [var for blocks in functions for block in blocks for var in block.ops]
+    written = {var.cell for var in ops if var.op in STORES}
+    structs = [var.about.struct for var in ops if var.op is Op.COPY]
+    assert structs and all(written.issuperset(struct.cells) for struct in structs)

@@ -68,7 +68,7 @@ class Plan:
         """The cells keep their forms, by which a game's values are still checked."""
         self.cells = [cell for cell in self.cells if cell not in dead]
         self.floats = {cell: bits for cell, bits in self.floats.items() if cell not in dead}
-        self.is_plain &= not dead
+        self.is_plain &= not any(cell.home is Home.STATE or cell.in_state for cell in dead)
         for struct in self.structs:
             struct.cells = [cell for cell in struct.cells if cell not in dead]
         for cell in dead:

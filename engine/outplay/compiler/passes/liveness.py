@@ -154,7 +154,7 @@ def cells_under(fields: Iterable[Field]) -> set[Cell]:
 def drop_unread(
     context: Context, functions: Functions, cells: list[Cell], kept: Collection[Cell]
 ) -> set[Cell]:
-    """Gives the cells of the state that nothing depends on, and takes them out of the code."""
+    """Gives the cells that nothing depends on, and takes them out of the code."""
     shared = [pool for pool in escape_analysis.live_pools(context) if pool.has_shared]
     needed = cells_under([context.moves, *(one for pool in shared for one in pool.fields.values())])
     needed |= {cell for pool in shared for cell in pool.header} | {*kept}
@@ -164,4 +164,4 @@ def drop_unread(
     dead = {cell for cell in cells if cell not in marker.live and cell.home is not Home.SCRATCH}
     for name, blocks in functions.items():
         functions[name] = marker.sweep(blocks)
-    return set() if dead.isdisjoint(cells_under(context.root.fields.values())) else dead
+    return dead
