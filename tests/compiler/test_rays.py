@@ -65,6 +65,19 @@ def test_a_walk_is_looked_up(walk):
     assert has_a_ray(probe([CHANGE + walk], SETUP)(0, 5))
 
 
+def test_a_walk_may_begin_far_outside_a_dense_board():
+    walk = """
+        self.marks[n % 6, 2] = 1
+        self.far += (n - 3) * 100_000_007
+        r, count = self.far, 0
+        while self.marks.get((r, count)) == 1:
+            count += 1
+        count
+    """
+    setup = "self.far, self.marks = 2, {(r, c): 1 for r in range(6) for c in range(8 - r)}"
+    assert_same(probe([walk], setup), [walk])
+
+
 def test_only_the_loop_over_the_directions_is_left_of_a_list_games_move():
     blocks = analysed(ListFour()).functions["perform"]
     assert sum(map(len, loops_of(blocks))) <= 1

@@ -130,8 +130,12 @@ class _Writer:
         return self._made[key]
 
     def _input(self, var: Var) -> Int:
-        """Its range may rest on a cap that is about to go."""
-        return self.emit(Op.FIT, var, *span(var), site=Site(Fault.COUNTER_OVERFLOW, self.where))
+        """Its range may rest on a cap that is about to go, so that is checked. The place of a key
+        that is outside a dense board is any number at all, and makes no difference to the walk, so
+        it is only kept inside the table."""
+        low, high = span(var)
+        value = self.emit(Op.FIT, var, low, high, site=Site(Fault.COUNTER_OVERFLOW, self.where))
+        return self.emit(Op.ADD, self.emit(Op.MIN, self.emit(Op.ADD, value, -low), high - low), low)
 
     # Tables
 
