@@ -341,6 +341,15 @@ def stretched(m: Machine, value: Value, shape: list[Int]) -> Sequence:
     return Flat(Array(value.dtype, value.storage, value.offset, sizes, steps))
 
 
+def _as_compared(m: Machine, args: tuple[Value, ...]) -> tuple[Value, ...]:
+    """NumPy 1 rounds a number to an array's 32 bits, although it would not to an element's."""
+    has_singles = any(isinstance(arg, Array) and arg.dtype == "float32" for arg in args)
+    if not has_singles or not any(isinstance(arg, Number | Float) for arg in args):
+        return args
+    dtype = result_dtype(m, "add", args)
+    return (*(a if isinstance(a, Array) else element(cast(m, a, dtype), dtype) for a in args),)
+
+
 @native(primitives.elementwise)
 def _elementwise(m: Machine, name: Value, *args: Value) -> Answer:
     dtype, shape = result_dtype(m, name.known(m), args), list[Int]()
@@ -356,6 +365,8 @@ def _elementwise(m: Machine, name: Value, *args: Value) -> Answer:
         if dtype.kind == "U" and isinstance(arg, Text):  # `_samples` guesses at its length
             fits = m.emit(Op.LE, arg.size(m), dtype.itemsize // 4)
             m.require(fits, Fault.NEEDS_PYTHON, "this array's type depends on a string's length")
+    if getattr(_OPERATORS.get(name.known(m)), "op", None) in ir.COMPARISONS:
+        args = _as_compared(m, args)
     operands = tuple([stretched(m, arg, shape) for arg in args])
     computed = Computed(name.known(m), dtype, operands)
     if not shape:
