@@ -81,7 +81,8 @@ def _is_simple(m: Machine, key: Value) -> bool:
     """Whether it can be hashed, and equals only what the built-in types say it does."""
     if isinstance(key, Vector):
         m.context.use(field := memory.refreshed(m, key.pool, ITEMS))
-        return key.types == {tuple} and _is_simple(m, field.template or NONE)
+        is_known = not notes.is_unordered(m, key)  # or a set's order would pick the bit
+        return is_known and key.types == {tuple} and _is_simple(m, field.template or NONE)
     is_plain = key is NONE or isinstance(key, Number | Text | Member | Tuple | Either)
     has_own = any(not m.context.inherits(kind, "__eq__") for kind in key.types)
     return is_plain and not has_own and all(_is_simple(m, part) for part in key.parts())
