@@ -1,5 +1,6 @@
 """`tabulate`, against published figures, minimax and solvers of its own."""
 
+import math
 import random
 import signal
 
@@ -347,6 +348,20 @@ class LoggedRing(outplay.Game):
 
     def value(self):
         return (0, 0) if self.at else (1, -1) if self.player else (-1, 1)
+
+
+class Noting(LoggedRing):
+    """It runs as Python, and notes its last step, which no rule reads."""
+
+    def perform(self, step):
+        self.at, self.player = (self.at + int(math.gamma(2)) * step) % 5, 1 - self.player
+        self.last = step
+
+
+@as_python
+def test_a_note_that_no_rule_reads_is_tabulated_as_python_too():
+    game = Noting()
+    assert tabulate(game).score(game) == Engine(compiled=False).solve(game).score
 
 
 def test_a_log_that_no_rule_reads_tells_no_positions_apart():

@@ -21,9 +21,10 @@ def hash_scheme_for(root: Root, merge: bool, changing: Collection[str] = ()) -> 
     whole = Part((*((name, EVERYTHING) for name in sorted(changing)),), 0, False)
     if (parts := parts_of(entry.program.packer) if entry else (whole,)) is None:
         raise Unhashable
-    kept = (field for field in parts[0].fields if field[0] not in around.logs)
+    logs = around.logs if entry else set()  # as Python, whatever is seen to change has to count
+    kept = (field for field in parts[0].fields if field[0] not in logs)
     parts = parts[0]._replace(fields=(*kept,)), *parts[1:]
-    settings, read = [], (attributes(game).keys() | around.assigned) & around.names - around.logs
+    settings, read = [], (attributes(game).keys() | around.assigned) & around.names - logs
     for name in sorted(read - dict(parts[0].fields).keys()):
         if (value := own_value(game, name)) is not MISSING:
             with contextlib.suppress(GameError, TypeError, RecursionError):
