@@ -79,7 +79,14 @@ class Flow:
                 found.append((self.earlier(head)[0], join))
             if not is_loop or len(entry.ops) > 1:  # it does more than test a loop's counter
                 found.append((entry, join))
-        return sorted(found, key=lambda pair: (self.place[pair[0]], -self.place[pair[1]]))
+        for before, body in graph.loop_bodies(self.blocks):
+            ways = [way for block in body for way in block.targets if way not in body]
+            ways = [way for way in ways if way.end is not End.FAIL]
+            if len(before) == len(ways) == 1 and len(body) <= MOST_BLOCKS:  # so no paths meet
+                found.append((before[0], ways[0]))
+        return sorted(
+            dict.fromkeys(found), key=lambda pair: (self.place[pair[0]], -self.place[pair[1]])
+        )
 
 
 def is_board(cell: Cell | None) -> bool:
