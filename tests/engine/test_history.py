@@ -110,8 +110,8 @@ def test_a_search_and_best_move_keep_away_from_a_third_occurrence_only():
     assert engine.analyse(game, depth=2, history=[past])[liked.move] == liked.score
     assert engine.search(game, depth=2, history=[past] * 2).move != liked.move
     assert engine.analyse(game, depth=2, history=[past] * 2)[liked.move].value == 0
-    past = game.after(game.format_move(game.best_move()))
-    assert game.best_move(history=[past] * 2) != game.best_move()
+    chosen = game.best_move()  # another call may choose another move that is as good
+    assert game.best_move(history=[game.after(game.format_move(chosen))] * 2) != chosen
 
 
 def test_a_player_leaves_its_tablebase_to_avoid_a_third_occurrence():
