@@ -22,10 +22,11 @@ from outplay.game.bytecode import usage
 from outplay.game.chance import CHANCE
 from outplay.game.dependencies import dependencies
 from outplay.game.hook_trial import HookTrial, claims_of
-from outplay.game.moves import mark, place_of, same_moves
+from outplay.game.moves import in_order, mark, place_of, same_moves
 from outplay.game.referee import Referee
 from outplay.game.results import Score
 from outplay.game.scores import MAX_PLY
+from outplay.game.silence import silently
 from outplay.game.spec import spec_of
 from outplay.game.states import attributes, child_of, clone, differences, freeze, position
 from outplay.game.trials import check_is_over, check_revert, check_sharing
@@ -40,6 +41,7 @@ COMPARED_CHILDREN = 2_500  # scored both compiled and as Python
 OUTCOMES = 25  # those that a move is taken to lead to, in a game with chance
 SOLVED_NODES = {True: 2_000_000, False: 20_000}  # compiled, and not
 TRIAL_MOVES = 20_000  # made in holding the hooks against minimax
+COMPARED_PLIES = 4  # after a question that has changed the state
 ENDLESS_PLIES = 200  # of a game that may repeat
 
 SHOWN_MOVES = 12  # of a line that never ends
@@ -59,6 +61,10 @@ def check(game: Game, *, games: int = 50, seed: int = 0) -> None:
     """Raises GameError, with the moves that show the fault, if the game or a hook is wrong."""
     arguments.check_game(game)
     check_spelling(game)
+    silently(game, _check, game, games, seed)
+
+
+def _check(game: Game, games: int, seed: int) -> None:
     check_sharing(game)
     checker = _Checker(game, random.Random(seed))
     played = []
@@ -319,9 +325,39 @@ def _drained(answer: Any) -> Any:
 def _unchanged(game: Game, method: str, ask: Any) -> Any:
     trial = clone(game)
     answer = ask(trial)
-    for name in differences(game, trial):
-        raise GameError(f"{method}() changes self.{name}; only perform() may change the state")
+    for name in differences(game, trial)[:1]:
+        if not _plays_alike(game, trial, ask):
+            raise GameError(f"{method}() changes self.{name}; only perform() may change the state")
     return answer
+
+
+def _plays_alike(game: Game, asked: Game, ask: Any) -> bool:
+    """Whether a question has only filled a cache, as far as some moves from here show.
+
+    The game that was asked, twice, and the one that was not must give the same answers.
+    """
+    luck, game, asked = random.Random(0), clone(game), clone(asked)
+    ask(asked)
+    for _ in range(COMPARED_PLIES):
+        if not differences(game, asked):
+            break
+        moves = in_order(contract.listed(clone(game)))
+        try:
+            alike = same_moves(moves, contract.listed(clone(asked)))
+            if not alike or _says(game) != _says(asked):
+                return False
+            if not moves:
+                break
+            move = luck.choice(moves)
+            asked = child_of(asked, move)
+        except Exception:
+            return False
+        game = child_of(game, move)
+    return True
+
+
+def _says(game: Game) -> object:
+    return [ask(clone(game)) for ask in (contract.mover, contract.quiet, contract.checked_values)]
 
 
 # Names that were meant for a hook or a setting, which the search would ignore in silence.

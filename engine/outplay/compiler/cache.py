@@ -19,6 +19,7 @@ _CHECKSUM = 16
 MOST_FILES = 2000
 LOCK_SECONDS = 60  # that another process is given, to finish what this one needs too
 _PACKAGE = str(Path(__file__).parent.parent)
+PREBUILT = Path(_PACKAGE, "prebuilt")  # what was compiled when the package was built
 # How the paths begin, within the package, of the source that each kind of file is made from.
 _OF_SEARCHES = (
     "searches/",
@@ -55,10 +56,14 @@ def _within_package(path: str) -> str:
     return path[len(_PACKAGE) + 1 :].replace(os.sep, "/")
 
 
+def _source_version(starts: tuple[str, ...], but: tuple[str, ...] = ()) -> str:
+    own = [v for k, v in _sources().items() if k.startswith(starts) and not k.startswith(but)]
+    return digest(b"".join(own), sys.flags.optimize)
+
+
 def _version(starts: tuple[str, ...], but: tuple[str, ...] = ()) -> str:
     """It also changes with Python, Numba and NumPy."""
-    own = [v for k, v in _sources().items() if k.startswith(starts) and not k.startswith(but)]
-    return digest(b"".join(own), _libraries(), sys.version, sys.platform, sys.flags.optimize)
+    return digest(_source_version(starts, but), _libraries(), sys.version, sys.platform)
 
 
 @functools.cache
@@ -78,7 +83,7 @@ def require_covered(function: Callable[..., object]) -> None:
 def search_version(search: Search) -> str:
     """A search may be declared outside the package, in one file."""
     source = Path(sys.modules[search.worker.__module__].__file__ or "").read_bytes()
-    return digest(_version(_OF_SEARCHES), search.name, source)
+    return digest(_source_version(_OF_SEARCHES), search.name, source)
 
 
 @functools.cache
@@ -107,23 +112,23 @@ def _checksum(name: str, payload: bytes) -> bytes:
     return hashlib.blake2b(name.encode() + payload, digest_size=_CHECKSUM).digest()
 
 
-def read(name: str) -> bytes | None:
+def read(name: str, place: Path | None = None) -> bytes | None:
     try:
-        content = (folder() / name).read_bytes()
+        content = ((place or folder()) / name).read_bytes()
     except OSError:
         return None
     payload = content[_CHECKSUM:]
     return payload if content[:_CHECKSUM] == _checksum(name, payload) else None
 
 
-def write(name: str, payload: bytes) -> None:
+def write(name: str, payload: bytes, place: Path | None = None) -> None:
     """Writes by renaming, so that a reader never sees half a file."""
-    partial = folder() / f"{name}.{os.getpid()}.{threading.get_ident()}.partial"
+    partial = (place or folder()) / f"{name}.{os.getpid()}.{threading.get_ident()}.partial"
     try:
-        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        partial.parent.mkdir(mode=0o755 if place else 0o700, parents=True, exist_ok=True)
         partial.write_bytes(_checksum(name, payload) + payload)
-        partial.replace(folder() / name)
-        for old in names("")[MOST_FILES:]:
+        partial.replace(partial.with_name(name))
+        for old in () if place else names("")[MOST_FILES:]:
             (folder() / old).unlink()
     except OSError:
         with contextlib.suppress(OSError):

@@ -24,11 +24,19 @@ from typing import Any
 from outplay.compiler import cache
 from outplay.compiler.domains import TOO_LONG
 from outplay.compiler.forms import Misfit
-from outplay.compiler.ir import NO_TABLES, OUTGROWN, Fault, Refusal, Site, Where
+from outplay.compiler.ir import LARGE_MOVE, MIXED, NO_TABLES, OUTGROWN, Fault, Refusal, Site, Where
 from outplay.compiler.lock import import_whole, with_compiler_lock
-from outplay.compiler.lookups import Lookups, Step
+from outplay.compiler.lookups import Lookups, Step, steps_from
 from outplay.compiler.packing import Packed
-from outplay.compiler.program import MOST_ROOM, WIDEST_BOARD, Blueprint, Capacity, Caution, Program
+from outplay.compiler.program import (
+    MOST_ROOM,
+    WIDEST_BOARD,
+    Blueprint,
+    Capacity,
+    Caution,
+    Program,
+    room_for,
+)
 from outplay.compiler.texts import LONGEST
 from outplay.compiler.watch import Watch
 from outplay.errors import CompileError, IntegerOverflowError
@@ -77,7 +85,9 @@ class ClassPrograms:
         self, game: Any, steps: list[Step], reason: str, where: Where | None, others: list[Site]
     ) -> CompileError:
         """Remembers why a game does not compile, so that it is not tried at every call."""
-        message = explain(game, reason, where, others)
+        return self.remember(game, steps, explain(game, reason, where, others))
+
+    def remember(self, game: Any, steps: list[Step], message: str) -> CompileError:
         self.refusals = [*self.refusals[-MOST_REFUSALS:], (outline(game), steps, message)]
         return CompileError(message)
 
@@ -178,7 +188,7 @@ def _prefix(game: Any) -> str:
 
 def _width(program: Program) -> str:
     """A narrower program's sorts first."""
-    return "{:03}.{:03}.{:08}.{}.{}.{}".format(*program.limits)
+    return "{:03}.{:03}.{:08}.{}.{}.{}.{}.{:08}".format(*program.limits, program.sizes.room)
 
 
 def _stored(game: Any) -> Iterator[Blueprint]:
@@ -202,6 +212,8 @@ def _find_slowly(known: ClassPrograms, game: Any, avoided: Container[str], plain
             continue
         if _packed(entry := Entry(program, Watch(lookups)), game, attributes(game)):
             return entry
+        if roomier := _roomier(program, lookups, game):
+            return roomier
         outgrown = outgrown or program
     if loose:
         refusals = known.refusals
@@ -212,6 +224,17 @@ def _find_slowly(known: ClassPrograms, game: Any, avoided: Container[str], plain
         except CompileError:  # the rules need one of them to be constant
             known.refusals = refusals
     return _make(known, game, frozenset(), outgrown, None, plain)
+
+
+def _roomier(program: Program, lookups: Lookups, game: Any) -> Entry | None:
+    """If all that the game lacks is room."""
+    if not 0 < program.sizes.room < MOST_ROOM:
+        return None
+    entry = Entry(program.with_room(MOST_ROOM, lookups.found), Watch(lookups))
+    if not (packed := _packed(entry, game, attributes(game))):
+        return None
+    room = room_for(len(packed.state) - program.sizes.flat_size)
+    return Entry(program.with_room(room, lookups.found), entry.watch)
 
 
 def _replayed(game: Any, steps: list[Step]) -> Lookups | None:
@@ -257,6 +280,12 @@ def _make(
     limits: Capacity | None,
     plain: bool = False,
 ) -> Entry:
+    asked = outline(game), sorted(loose), limits or (earlier and earlier.limits), plain
+    prefix = f"refusal-{digest(_prefix(game), asked)}-"
+    for name in cache.names(prefix)[:MOST_REFUSALS]:
+        rows, message = json.loads(cache.read(name) or "[[], null]")
+        if message and Lookups(game).replay(steps := steps_from(rows)):
+            raise known.remember(game, steps, message)
     import_whole("llvmlite.binding")
     from outplay.compiler.lowering import lower
 
@@ -265,7 +294,11 @@ def _make(
         if not lookups.replay(blueprint.steps):
             raise Refusal("something that its rules look up is different each time")
     except Refusal as no:
-        raise known.refuse(game, no.steps, no.reason, no.where, no.others) from None
+        refusal = known.refuse(game, no.steps, no.reason, no.where, no.others)
+        if no.steps and not (sys.gettrace() or sys.getprofile()):  # which use up the time allowed
+            content = json.dumps([no.steps, str(refusal)]).encode()
+            cache.write(f"{prefix}{digest(content)}.outplay", content)
+        raise refusal from None
     except MemoryError:  # which says nothing of the rules
         raise
     except Exception as error:  # Python still gives the right answer
@@ -283,9 +316,12 @@ def _make(
 @with_compiler_lock
 def widen(game: Any, program: Program, site: Site) -> None:
     """Finds or makes a program with wider integers, more room or tables, or raises CompileError."""
-    board, counter, room, _, caution, growth = limits = program.limits
+    board, counter, room, _, caution, growth, _ = limits = program.limits
+    state_room = program.sizes.room
     if site.reason == OUTGROWN:
         limits = limits._replace(caution=caution + 1)
+    elif site.reason == MIXED:
+        limits = limits._replace(mixing=1)
     elif site.reason == TOO_LONG:
         limits = limits._replace(growth=growth + 1)
     elif site.fault in (Fault.RAISES, Fault.NEEDS_PYTHON):
@@ -293,10 +329,13 @@ def widen(game: Any, program: Program, site: Site) -> None:
     elif site.reason == NO_TABLES:
         limits = limits._replace(tables=1)
     elif site.fault is Fault.NO_ROOM:
-        if room >= MOST_ROOM:
+        if (room if site.reason == LARGE_MOVE else program.sizes.room) >= MOST_ROOM:
             reason = f"a position or a move takes more than {MOST_ROOM >> 20} MiB"
             raise CompileError(explain(game, reason, None, program.refusals()))
-        limits = limits._replace(room=8 * room)
+        if site.reason == LARGE_MOVE:
+            limits = limits._replace(room=min(8 * room, MOST_ROOM))
+        else:
+            state_room *= 4
     elif site.fault is Fault.COUNTER_OVERFLOW and counter < board:
         limits = limits._replace(counter=WIDEST_BOARD)
     elif board < WIDEST_BOARD:
@@ -310,10 +349,12 @@ def widen(game: Any, program: Program, site: Site) -> None:
     for entry in known.entries:
         entry.is_outgrown |= entry.program is program
     for other, lookups in _applying(game, [entry.program for entry in known.entries], bool(loose)):
-        is_wider = all(map(operator.ge, other.limits, limits))
-        if is_wider and _packed(entry := Entry(other, Watch(lookups)), game, attributes(game)):
-            break
-    else:  # a refusal is not remembered, as the narrow program still serves smaller searches
+        if all(map(operator.ge, other.limits, limits)):
+            if 0 < other.sizes.room < state_room:
+                other = other.with_room(state_room, lookups.found)
+            if _packed(entry := Entry(other, Watch(lookups)), game, attributes(game)):
+                break
+    else:  # a refusal is not remembered here, as the narrow program still serves smaller searches
         entry = _make(ClassPrograms(), game, loose, program, limits)
     _keep(known, game, entry)
 

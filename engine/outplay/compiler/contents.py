@@ -37,7 +37,7 @@ def is_vector(kind: Any) -> bool:
 
 
 def is_record(kind: type) -> bool:
-    shared = CODECS[kind].name in ("shared", "member")
+    shared = CODECS[kind].name in ("shared", "member", "bystander")
     return not shared and built_in_base(kind) in _RECORDS
 
 

@@ -90,7 +90,9 @@ class Whole(Typed):
         return [*map(int, values)]
 
     def read(self, source: Source, place: int) -> Any:
-        raw = source.get(self.cell, place)
+        return self.typed(source.get(self.cell, place))
+
+    def typed(self, raw: int) -> Any:
         for kind in self.types:
             with contextlib.suppress(ValueError, OverflowError):
                 plain = is_built_in(kind) or issubclass(kind, enum.Enum)
@@ -239,6 +241,24 @@ class Inlined(Form):
 
 
 @dataclass(eq=False, repr=False)
+class Bound(Form):
+    """A method: its function, and its object."""
+
+    parts: list[Form]
+
+    def accepts(self, value: Any) -> bool:
+        return type(value) is types.MethodType
+
+    def write(self, out: Writer, values: Sequence[Any], places: Places) -> None:
+        super().write(out, values, places)
+        for name, part in zip(("__func__", "__self__"), self.parts, strict=True):
+            part.write(out, [getattr(value, name) for value in values], places)
+
+    def read(self, source: Source, place: int) -> Any:
+        return types.MethodType(*(part.read(source, place) for part in self.parts))
+
+
+@dataclass(eq=False, repr=False)
 class Bitset(Form):
     """A frozenset that is known by its words alone."""
 
@@ -348,6 +368,10 @@ def references_in(form: Form) -> Iterator[Reference]:
     return (one for one in _within(form) if isinstance(one, Reference))
 
 
+def has_the_game(form: Form) -> bool:
+    return any(isinstance(one, Itself) for one in _within(form))
+
+
 def has_objects(form: Form | None) -> bool:
     parts = getattr(form, "parts", None) or getattr(form, "options", ())
     return isinstance(form, Reference | Grid | Itself | Inlined) or any(map(has_objects, parts))
@@ -396,7 +420,7 @@ class PoolForm:
 
 _RECORDS = (Whole, Real, Written, Enumerated, Same, Itself, Ignored, Size, Parts, OneOf, Reference)
 _BY_NAME: dict[str, Any] = {
-    k.__name__: k for k in (*_RECORDS, Grid, Inlined, Bitset, PoolForm, Domain, Cell, Struct)
+    k.__name__: k for k in (*_RECORDS, Grid, Inlined, Bound, Bitset, PoolForm, Domain, Cell, Struct)
 }
 _OF_A_CELL = (
     "name",

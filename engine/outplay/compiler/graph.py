@@ -46,6 +46,16 @@ def in_order(entry: Block) -> list[Block]:
     return order[::-1]
 
 
+def reachable(entry: Block) -> set[Block]:
+    found, seen = [entry], {entry}
+    for block in found:
+        for target in block.targets:
+            if target not in seen:
+                seen.add(target)
+                found.append(target)
+    return seen
+
+
 def dominated(blocks: list[Block]) -> dict[Block, list[Block]] | None:
     """For each block, those for which it is the last that every path passes, in order. None if
     there is a loop."""

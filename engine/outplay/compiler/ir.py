@@ -45,6 +45,7 @@ class Op(StrEnum):
 
     PARAM = auto()  # of a block
     PLY = auto()  # of the position in the search
+    JUDGED = auto()  # player: the bits of the value that an evaluation in Python has just given
     CALL = auto()  # a function, whose arguments and results are in cells
 
     # On the heap, these take an address as well.
@@ -119,6 +120,8 @@ class Fault(StrEnum):
 
 NO_TABLES = "the sets keep no tables"  # a site's reason: CPython's might tell the order there
 OUTGROWN = "a container has outgrown the layout that was chosen for it"  # another
+LARGE_MOVE = "a move has outgrown its room"
+MIXED = "a value is not of the kind that was guessed"
 
 
 class Home(StrEnum):

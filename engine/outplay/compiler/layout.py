@@ -24,8 +24,10 @@ from outplay.searches.worker import Worker, fields_of
 SLOT_HEADER = 8 * len(Slot.__annotations__)
 FAULT_HEADER = 24
 # The heap's: its first free byte, the number of the copy being made, and where that one goes.
-# Then what the runner has made room for: the heap's bytes, and the moves of one list.
+# Then what the runner has made room for: the heap's bytes, and the moves of one list, and
+# the bytes of a state's image and of a slot. So a state can outgrow its room and keep its code.
 REGISTERS = ("top", "epoch", "target", "cursor", "limit", "purpose", "heap_bytes", "widest")
+REGISTERS += ("room", "stride")  # type: ignore[assignment]
 SMALL_SLOT = 256  # bytes. With no larger slots there is room for any list, which needs no check.
 HEAP_FULL = f"one call makes more than {HEAP_BYTES >> 20} MiB of objects, or too long a string"
 HEADER_BYTES = 12  # of a list that can change its length
@@ -40,6 +42,7 @@ class Sizes(NamedTuple):
     state_at: int
     flat_size: int  # of the state's cells
     room: int  # for an image; 0 if the state needs none
+    move_room: int  # likewise
     heap_at: int
     has_heap: bool
     shared: bytes  # the heap's constants
@@ -59,6 +62,12 @@ class Sizes(NamedTuple):
 
 def register_at(name: str) -> int:
     return FAULT_HEADER + 8 * REGISTERS.index(name)
+
+
+def code_for(cell: Cell) -> str:
+    """As `struct` knows its integers, or nothing."""
+    code = {1: "b", 2: "h", 4: "i", 8: "q"}.get(cell.size, "")
+    return code if cell.low < 0 else code.upper()
 
 
 def extent(cell: Cell) -> int:
@@ -104,7 +113,7 @@ def _placing(cell: Cell) -> tuple[bool, int]:
     return cell.count != 1, -min(cell.size, 8) if cell.home is Home.MOVE else cell.size > 8
 
 
-def lay_out(cells: list[Cell], shared: bytes, room: int, has_heap: bool) -> Sizes:
+def lay_out(cells: list[Cell], shared: bytes, room: int, move_room: int, has_heap: bool) -> Sizes:
     """Gives each cell that is not on the heap its offset."""
     ends = {Home.MOVE: SLOT_HEADER, Home.STATE: 0, Home.SCRATCH: FAULT_HEADER + 8 * len(REGISTERS)}
     for cell in sorted(cells, key=_placing):
@@ -114,18 +123,17 @@ def lay_out(cells: list[Cell], shared: bytes, room: int, has_heap: bool) -> Size
             ends[home] += {Home.PARAMETER: 8, Home.MOVE: cell.size}.get(cell.home, extent(cell))
     moving = {cell.home for cell in cells if is_moving(cell)} & {Home.MOVE, Home.STATE}
     room *= bool(moving)
-    state_at = ends[Home.MOVE] + (8 + room if Home.MOVE in moving else 0)
+    move_room *= Home.MOVE in moving
+    state_at, flat_size = ends[Home.MOVE] + (move_room and 8 + move_room), max(ends[Home.STATE], 8)
     heap_at = -(-ends[Home.SCRATCH] // 64) * 64
-    return Sizes(
-        ends[Home.MOVE], state_at, max(ends[Home.STATE], 8), room, heap_at, has_heap, shared
-    )
+    return Sizes(ends[Home.MOVE], state_at, flat_size, room, move_room, heap_at, has_heap, shared)
 
 
 # A search's worker as a struct of words: registers, addresses, rows, then the rules' memory.
 
 
 # What only compiled code needs. As the arrays' addresses do, these last from task to task.
-_OWN = ("task", "halted", "stack_floor", "slots", "batch", "callback")
+_OWN = ("task", "halted", "stack_floor", "slots", "batch", "callback", "asked")
 
 
 class Record:

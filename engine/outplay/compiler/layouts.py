@@ -30,6 +30,7 @@ from outplay.compiler.program import Capacity, Caution
 from outplay.game.states import ATOMS, attributes
 
 MOST_TRIES = 6
+MOST_WORK = 1_000_000  # of all the translations, which is some ten seconds
 MOST_LEAVES = 12  # of an inline object
 
 
@@ -38,12 +39,14 @@ def improved(first: Translation, wanted: Capacity) -> Translation | None:
     if wanted.caution >= Caution.NO_GUESSES or wanted.tables:
         return None
     context, tries, given_up = first.context, 0, set[object]()
-    inline = _inline_classes(context)
+    inline, most_work = _inline_classes(context), MOST_WORK - context.modes.work
     for dense in (*density.choices(first, wanted.caution == Caution.GENEROUS), Layouts()):
         layouts = _with_objects(
             context, replace(dense, inline=inline | _bitsets(context, dense)), wanted.growth
         )
         while layouts.without(given_up).has_choices and (tries := tries + 1) <= MOST_TRIES:
+            if context.modes.work > most_work:
+                return None
             try:
                 return translate_again(first, layouts.without(given_up))
             except Unplanned as unplanned:

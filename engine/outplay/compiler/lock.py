@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import importlib
 import signal
 import sys
@@ -55,7 +56,14 @@ def with_compiler_lock(function: Callable[P, T]) -> Callable[P, T]:
     def call(*args: P.args, **keywords: P.kwargs) -> T:
         def locked() -> T:
             with _lock:
-                return function(*args, **keywords)
+                # Compiling makes millions of objects and frees few, so looking for cycles is waste.
+                was_collecting = gc.isenabled()
+                try:
+                    gc.disable()
+                    return function(*args, **keywords)
+                finally:
+                    if was_collecting:
+                        gc.enable()
 
         if "logging" in sys.modules:
             allow_logging()

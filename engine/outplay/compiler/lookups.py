@@ -8,12 +8,14 @@ same steps still find the same things, so it cannot go stale.
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from enum import StrEnum, auto
+from inspect import ismethod
 from itertools import islice
 from typing import Any, NamedTuple
 
 from outplay.compiler.descriptions import (
+    CONTAINERS,
     changeable_parts,
     describe,
     is_data,
@@ -54,8 +56,16 @@ class Step(NamedTuple):
     digest: str
 
 
+def steps_from(rows: Iterable[Any]) -> list[Step]:
+    """As JSON gives them back."""
+    return [Step(How(how), *rest) for how, *rest in rows]
+
+
 LOOSE = "loose"  # in place of a digest: any data will do, as it is not compiled in
 _MAY_BE_LOOSE = (How.FIELD, How.CLASS, How.SUPER, How.ATTRIBUTE, How.GLOBAL, How.CELL, How.DEFAULT)
+UNREAD = "unread"  # likewise: the rules only write to it
+_SCOPES = {How.GLOBAL: How.GLOBAL, How.ATTRIBUTE: How.GLOBAL, How.FIELD: How.FIELD}
+_SCOPES |= {How.CLASS: How.CLASS, How.SUPER: How.CLASS}
 MOST_HELD = 100_000
 
 
@@ -64,6 +74,17 @@ class Loose:
 
     def __init__(self, name: str, step: int) -> None:
         self.name, self.step = name, step
+
+
+class Ignored(NamedTuple):
+    """What `take` gives for a tally or a log."""
+
+    key: Hashable
+
+
+def may_be_unread(value: object) -> bool:
+    """Whether its methods and operators are all Python's own."""
+    return type(value) in ATOMS or type(value) in CONTAINERS
 
 
 def loose_name(step: Step) -> str:
@@ -78,6 +99,9 @@ def held_by(game: object) -> Iterator[Any]:
             seen.add(id(value))
             if CODECS[type(value)].name == "shared":
                 yield value
+                continue
+            if ismethod(value):
+                waiting += value.__func__, value.__self__
                 continue
             waiting.append(type(value))
             if isinstance(value, dict | list | tuple | set | frozenset | deque) or is_array(value):
@@ -101,8 +125,16 @@ def _distinct(objects: list[object]) -> list[object]:
 
 
 class Lookups:
-    def __init__(self, game: object, loose: Collection[str] = ()) -> None:
-        self.game, self._loose = game, {*loose}
+    def __init__(
+        self,
+        game: object,
+        loose: Collection[str] = (),
+        unread_as: Callable[[Hashable, Any], Hashable | None] = lambda variable, value: None,
+    ) -> None:
+        """`unread_as` is given a variable and its value, and has a key if nothing reads them."""
+        self.game, self._loose, self._unread_as = game, {*loose}, unread_as
+        self._unread: dict[int, Hashable] = {}  # by their steps
+        self.pinned: set[tuple[How, str]] = set()
         self._held: list[Any] | None = None
         self.is_tainted = False  # some step goes by way of an attribute that has been forgotten
         self.is_reordered = False  # a replay has found a set in another order
@@ -123,6 +155,8 @@ class Lookups:
     def take(self, how: How, holder: object, name: str) -> Any:
         """Looks `name` up in something found earlier. Gives MISSING if it is not there."""
         step = self.steps[place := self._step(how, self._places[id(holder)], name)]
+        if step.digest == UNREAD:
+            return Ignored(self._unread[place])
         return (
             Loose(f"{loose_name(step)}.{place}", place)
             if step.digest == LOOSE
@@ -138,6 +172,7 @@ class Lookups:
     def pin(self, how: How, holder: object, name: str) -> None:
         """Looks up something that is compiled in, even if its name is a loose one."""
         step = self.steps[place := self._step(how, self._places[id(holder)], name)]
+        self.pinned.add((how, name))
         if step.digest == LOOSE:
             self.steps[place] = step._replace(digest=digest(describe(self.found[place]), []))
 
@@ -159,7 +194,8 @@ class Lookups:
         return [
             (place, self.found[place])
             for place, step in enumerate(self.steps)
-            if step.how not in (How.ROOT, How.ORDER, How.SHARING) and step.digest != LOOSE
+            if step.how not in (How.ROOT, How.ORDER, How.SHARING)
+            if step.digest not in (LOOSE, UNREAD)
         ]
 
     def _sharing(self) -> list[int]:
@@ -237,8 +273,22 @@ class Lookups:
                 return (holder.__kwdefaults__ or {}).get(name, MISSING)
         return getattr(holder, name, MISSING)
 
+    def _is_unread(self, how: How, holder: Any, name: str, value: object) -> bool:
+        if (place := len(self.steps)) in self._unread:  # in a replay
+            return may_be_unread(value)
+        variable: Hashable = _SCOPES.get(how), name.partition(" ")[0]
+        if how is How.CELL:
+            variable = id(holder.__closure__[int(name)])
+        if (key := self._unread_as(variable, value)) is not None:
+            self._unread[place] = key
+        return place in self._unread
+
     def _record(self, how: How, parent: int, name: str, value: object) -> None:
         place, met = len(self.steps), list[object]()
+        if how in _MAY_BE_LOOSE and self._is_unread(how, self.found[parent], name, value):
+            self.steps.append(Step(how, parent, name, UNREAD))
+            self.found.append(value)
+            return
         description = describe(value, met)
         is_named = f"@{name}" in self._loose and how in _MAY_BE_LOOSE
         if (is_named or place in self._loose_places) and is_data(value) and not met:
@@ -259,6 +309,7 @@ class Lookups:
     def replay(self, steps: list[Step], differing: set[str] | None = None) -> bool:
         """Whether recorded steps find the same things today, but for data that is `differing`."""
         self._loose_places = {place for place, step in enumerate(steps) if step.digest == LOOSE}
+        self._unread = {place: None for place, step in enumerate(steps) if step.digest == UNREAD}
         try:
             for place, step in enumerate(steps):
                 if place == len(self.steps) and step.how is How.ROOT:

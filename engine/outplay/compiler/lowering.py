@@ -48,6 +48,7 @@ from outplay.compiler.program import (
     Capacity,
     Caution,
     Program,
+    room_for,
 )
 from outplay.compiler.ranges import COUNTER_BITS, Caps, find_demands, span
 from outplay.game import contract
@@ -75,6 +76,7 @@ def lower(
     outgrown = earlier.blueprint.spans if earlier and not limits else {}
     translation, plan, caps = _analysed(game, loose, wanted, outgrown)
     context, functions, refusals, _ = translation
+    reached = {block.site for blocks in functions.values() for block in _reached(blocks)}
     for name, blocks in functions.items():
         is_key = name in RULE_CALLS and RULE_CALLS[name].form is KEY
         find_demands(blocks, ranges.WIDEST if is_key else 64)
@@ -85,16 +87,15 @@ def lower(
             cell.is_vector = cell.home is Home.STATE and cell.size == 1 and cell.count <= OVERREAD
     has_heap = any(map(uses_heap, ops)) or any(map(is_moving, plan.cells))
     shared, known = plan.shared_area()
-    sizes = lay_out(plan.cells, shared, MOST_ROOM, has_heap)
-    needed = 4 * (len(plan.packer(sizes, known).pack(game).state) - sizes.flat_size)
-    room = max(needed + -needed % 64, wanted.room)
-    sizes = lay_out(plan.cells, shared, min(room, MOST_ROOM), has_heap)
+    sizes = lay_out(plan.cells, shared, MOST_ROOM, wanted.room, has_heap)
+    needed = len(plan.packer(sizes, known).pack(game).state) - sizes.flat_size
+    sizes = sizes._replace(room=sizes.room and room_for(needed))
     repeating = _in_a_repetition(context) if game.REPEATS else None
     text, rule_calls, lanes, sites, lines = write_module(
         functions, plan.cells, plan.pools, sizes, repeating, definition(game, "moves")
     )
     machine_code.verify(text)
-    lookups = context.lookups
+    lookups, is_real = context.lookups, context.modes.float_values
     best_result, tables = reach_of(functions.get("result", []), bool(game.REPEATS))
 
     def step_of(shared: object) -> int | None:
@@ -117,18 +118,32 @@ def lower(
         sites=sites,
         lines=lines,
         left_out=plan.left_out,
-        refusals=list(refusals),
-        limits=[*caps, room, int(context.order.is_exact), wanted.caution, wanted.growth],
+        refusals=[site for site in refusals if site in reached],
+        limits=[*caps, wanted.room, int(context.order.is_exact), *wanted[4:]],
         best_result=best_result,
         result_tables=[[cell.offset, cell.size, cell.low < 0] for cell in tables],
-        best_worth=0 if context.real else reach_of(functions.get("worth", []), False)[0],
-        is_real=context.real,
+        best_worth=0 if is_real else reach_of(functions.get("worth", []), False)[0],
+        is_real=is_real,
         shuffles=context.shuffles,
+        asks_python=context.modes.asks_python,
         plainness=wanted.caution
         if context.layouts.has_choices
         else Caution.PLAIN - (not plan.is_plain),
         assembly=text,
     )
+
+
+def _reached(blocks: list[Block]) -> list[Block]:
+    """Without those behind a branch that its range shows is never taken."""
+    found, seen = [blocks[0]], {blocks[0]}
+    for block in found:
+        targets = block.targets
+        if block.end is End.BRANCH:
+            low, high = span(block.args[0])
+            targets = targets[1:] if low == high == 0 else targets[:1] if low > 0 else targets
+        found += [one for one in dict.fromkeys(targets) if one not in seen]
+        seen.update(targets)
+    return found
 
 
 def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[list[Any]]:
@@ -154,7 +169,7 @@ def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[li
 def _analysed(
     game: Any, loose: frozenset[str], wanted: Capacity, outgrown: dict[str, list[int]]
 ) -> tuple[Translation, Plan, Caps]:
-    first = translate(game, loose, bool(wanted.tables))
+    first = translate(game, loose, bool(wanted.tables), not wanted.mixing)
     ranged = functools.cache(lambda: _ranged(first, wanted, outgrown))
     if has_containers(first.context):  # the ranges of their keys are needed
         ranged()

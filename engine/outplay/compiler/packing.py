@@ -16,6 +16,7 @@ from outplay.compiler.contents import ITEMS
 from outplay.compiler.domains import VACANT, places_in
 from outplay.compiler.forms import (
     Form,
+    Ignored,
     Misfit,
     Places,
     PoolForm,
@@ -27,7 +28,7 @@ from outplay.compiler.forms import (
     references_in,
 )
 from outplay.compiler.ir import Cell, Home
-from outplay.compiler.layout import HEADER_BYTES, Sizes
+from outplay.compiler.layout import HEADER_BYTES, Sizes, code_for
 from outplay.compiler.quick_packing import MOST_TESTS, quick_packer
 from outplay.game.codecs import arrays
 from outplay.game.codecs.base import digest
@@ -37,8 +38,8 @@ from outplay.game.states import MISSING, attributes, clone, exactly, is_array, o
 def to_bytes(cell: Cell, data: Sequence[int]) -> bytes:
     if data and not (cell.low <= min(data) and max(data) <= cell.high):
         raise Misfit
-    if code := {1: "b", 2: "h", 4: "i", 8: "q"}.get(cell.size):
-        return struct.pack(f"<{len(data)}{code if cell.low < 0 else code.upper()}", *data)
+    if code := code_for(cell):
+        return struct.pack(f"<{len(data)}{code}", *data)
     return b"".join(n.to_bytes(cell.size, "little", signed=cell.low < 0) for n in data if cell.size)
 
 
@@ -48,6 +49,11 @@ _MOVING = Home.STATE, Home.HEAP
 def _is_unread(form: Form) -> bool:
     cells = [*cells_in(form)]
     return bool(cells) and all(cell.home is Home.STATE and cell.is_dropped for cell in cells)
+
+
+def _readable(pool: PoolForm) -> dict[str, Any]:
+    """The other fields stay as they are in the game that a position is unpacked into."""
+    return {name: form for name, form in pool.fields.items() if type(form) is not Ignored}
 
 
 def _under(pools: list[PoolForm], forms: list[Form]) -> Iterator[Cell]:
@@ -128,11 +134,9 @@ class Packer:
     def unpack(self, template: Any, state: bytes) -> Any:
         """A copy of `template` in the packed position."""
         game = clone(template)
-        source, read = (
-            Reader(self, game, state, b""),
-            [n for n in self.names if n not in self.unread],
-        )
-        source.fill(game, {n: self.pools[0].fields[n].read(source, 0) for n in read})
+        source, forms = Reader(self, game, state, b""), _readable(self.pools[0])
+        read = (name for name in self.names if name in forms and name not in self.unread)
+        source.fill(game, {name: forms[name].read(source, 0) for name in read})
         return game
 
 
@@ -415,7 +419,7 @@ class Reader:
         return self._made[key]
 
     def _fields(self, pool: PoolForm, address: int) -> dict[str, Any]:
-        own = dict(pool.fields)
+        own = _readable(pool)
         if not pool.domain:
             return {name: form.read(self, address) for name, form in own.items()}
         words, slots = own.pop(pool.words, None), own.pop("_values", None)

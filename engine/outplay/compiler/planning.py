@@ -14,14 +14,15 @@ from outplay.compiler.front import escape_analysis, memory
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.arrays import Array
 from outplay.compiler.front.kinds.floats import Float
-from outplay.compiler.front.kinds.literals import NONE, Opaque
+from outplay.compiler.front.kinds.functions import Function, Method
+from outplay.compiler.front.kinds.literals import NONE, Opaque, is_bystander
 from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.kinds.objects import Game, Inline, Known
 from outplay.compiler.front.kinds.sequences import Range, Tuple
 from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.pools import Field, Pool
 from outplay.compiler.front.shapes import Either, Fixed, Stored
-from outplay.compiler.front.templates import pools_in
+from outplay.compiler.front.templates import options_of, pools_in
 from outplay.compiler.front.values import NULL, Value
 from outplay.compiler.ir import HEAP_BYTES, Cell, Home, Refusal, Struct, Where
 from outplay.compiler.layout import Sizes
@@ -30,7 +31,7 @@ from outplay.compiler.packing import Packer, Packing
 from outplay.game.states import MISSING
 from outplay.searches.rule_calls import KEY, RULE_CALLS
 
-_NO_SIZES = Sizes(0, 0, 8, 0, 0, False, b"")
+_NO_SIZES = Sizes(0, 0, 8, 0, 0, 0, False, b"")
 
 
 def plainest_first(value: Value) -> list[type]:
@@ -227,6 +228,10 @@ class Plan:
             return forms.Bitset(domain, *inner(template.parts()))
         if isinstance(template, Inline):
             return forms.Inlined(template.sole_type, [*template.names], inner(template.parts()))
+        if isinstance(template, Method) and all(
+            isinstance(one, Function) for one in options_of(template.function)
+        ):
+            return forms.Bound(inner(template.parts()))
         if isinstance(template, Array):
             elements, offset, is_writeable, *sizes = inner(template.parts())
             sizes.insert(0, offset)
@@ -242,7 +247,8 @@ class Plan:
             return (
                 forms.Itself(type(constant)) if isinstance(template, Game) else forms.Same(constant)
             )
-        if is_kept and not isinstance(template, Opaque):
+        is_lost = self.context.modes.asks_python and not is_bystander(template)
+        if is_kept and (is_lost or not isinstance(template, Opaque)):
             raise Refusal(f"self.{name} is given {template}, which cannot be kept in a position")
         inner(template.parts())
         return forms.Ignored(getattr(template, "name", ""))

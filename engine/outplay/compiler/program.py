@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,11 +15,12 @@ from outplay.compiler.descriptions import parts_of
 from outplay.compiler.ir import Fault, Site, Where
 from outplay.compiler.layout import Sizes
 from outplay.compiler.lock import allow_logging, import_whole, with_compiler_lock
-from outplay.compiler.lookups import How, Step
+from outplay.compiler.lookups import steps_from
 from outplay.compiler.packing import Packer
 from outplay.compiler.texts import Texts
 from outplay.game.codecs.base import digest
 from outplay.game.scores import MAX_CODE, MAX_VALUE
+from outplay.searches.registry import SEARCHES
 from outplay.searches.search import Search
 from outplay.searches.simd import NUMBERS
 
@@ -47,10 +48,11 @@ class Capacity(NamedTuple):
 
     board: int  # bits
     counter: int
-    room: int  # bytes
+    room: int  # bytes, for a move
     tables: int = 0  # 1 if sets keep the tables that CPython's would
     caution: int = Caution.NONE
     growth: int = Caution.NONE  # the same, for the room of bounded lists alone
+    mixing: int = 0  # 1 if nothing is guessed of a value that may be of several kinds
 
 
 @dataclass(eq=False, repr=False)
@@ -78,11 +80,12 @@ class Blueprint:
     best_worth: int  # the same for any position of a game with chance; 0 if unknown
     is_real: bool  # its values may be floats
     shuffles: bool
+    asks_python: bool  # for the values of unfinished positions
     plainness: int  # the most `Caution` under which it would be the same
     assembly: str
 
     def __post_init__(self) -> None:
-        self.steps = [Step(How(how), *rest) for how, *rest in self.steps]
+        self.steps = steps_from(self.steps)
 
     @property
     def allows_chance(self) -> bool:
@@ -90,6 +93,11 @@ class Blueprint:
 
     def to_bytes(self) -> bytes:
         return json.dumps(vars(self)).encode()
+
+
+def room_for(image: int) -> int:
+    """The bytes that a position with so many is given, as it may grow."""
+    return min(max(4 * (image + -image % 16), FIRST_ROOM), MOST_ROOM)
 
 
 def _site(fault: str, where: list[Any], reason: str) -> Site:
@@ -134,6 +142,13 @@ class Program:
         self.allows_chance = blueprint.allows_chance
         self.lanes = sum(1 << NUMBERS[name] for name in blueprint.lanes)  # until a lane faults
         self._kernels: dict[object, Loaded] = {}
+
+    def with_room(self, room: int, found: list[Any]) -> Program:
+        """The same machine code, for positions that have up to so many bytes on the heap."""
+        *numbers, shared = self.sizes._replace(room=min(room, MOST_ROOM))
+        made = Program(replace(self.blueprint, sizes=[*numbers, shared.hex()]), found)
+        made._kernels = self._kernels
+        return made
 
     def suits(self, found: list[Any]) -> bool:
         """Whether the objects that it took from its steps are still the ones that they find."""
@@ -186,7 +201,9 @@ class Program:
 
             lanes = traits["lanes"] if machine_code.has_wide_vectors() else 0
             constants = search.constants(traits | {"lanes": lanes})
-            texts = Glue(search, constants, sizes).around(plan.assembly, plan.rule_calls)
+            texts = Glue(search, constants, sizes, plan.asks_python).around(
+                plan.assembly, plan.rule_calls
+            )
             if hash_scheme:
                 texts.append(write_stable_hash(self.packer, hash_scheme))
             bitcode = _search_bitcode(search)
@@ -195,8 +212,8 @@ class Program:
         code = (
             plan.assembly,
             sizes.state_at,
-            sizes.state_size,
-            hash_scheme and (self.name, hash_scheme),
+            sizes.flat_size,
+            hash_scheme and (plan.pools, plan.texts, hash_scheme),
         )
         name = digest(
             cache.search_version(search), cache.kernel_version(), cpu(), code, traits, vectorise
@@ -204,22 +221,31 @@ class Program:
         return Loaded(cached(f"kernel-{name}.outplay", build))
 
 
-@functools.cache
-def _search_bitcode(search: Search) -> bytes:
+def _file_of(search: Search) -> str:
     from outplay.compiler.back.machine_code import target
 
-    def build() -> bytes:
-        allow_logging()
-        import_whole("outplay.compiler.back.numba_search")
-        from outplay.compiler.back.numba_search import compile_search
+    return f"search-{digest(cache.search_version(search), target()[:2])}.outplay"
 
-        return compile_search(search)
 
-    name = f"search-{digest(cache.search_version(search), target()[:2])}.outplay"
-    if found := cache.read(name):
+def _compiled(search: Search) -> bytes:
+    allow_logging()
+    import_whole("outplay.compiler.back.numba_search")
+    from outplay.compiler.back.numba_search import compile_search
+
+    return compile_search(search)
+
+
+@functools.cache
+def _search_bitcode(search: Search) -> bytes:
+    if found := cache.read(name := _file_of(search), cache.PREBUILT) or cache.read(name):
         return found
     with cache.one_process_at_a_time(search.name):
-        return cached(name, build)
+        return cached(name, functools.partial(_compiled, search))
+
+
+def prebuild(share: int, shares: int) -> None:
+    for search in SEARCHES[share::shares]:
+        cache.write(_file_of(search), _compiled(search), cache.PREBUILT)
 
 
 def cached(name: str, build: Callable[[], bytes]) -> bytes:

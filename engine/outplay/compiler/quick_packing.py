@@ -12,9 +12,9 @@ from typing import Any
 from outplay.compiler.contents import ITEMS
 from outplay.compiler.forms import Form, PoolForm, Reference, Whole
 from outplay.compiler.ir import Home
+from outplay.compiler.layout import code_for
 
 MOST_TESTS = 512
-_CODES = {1: "b", 2: "h", 4: "i", 8: "q"}
 
 # Gives the bytes, and the name of each list by its id; or None if something does not fit.
 QuickPacker = Callable[[Any], tuple[bytes, dict[int, str]] | None]
@@ -46,8 +46,7 @@ class _Source:
             return True
         self.tests.append(f"({kinds}) and {cell.low:d} <= {name} <= {cell.high:d}")
         if cell.size:
-            code = _CODES[cell.size] if cell.low < 0 else _CODES[cell.size].upper()
-            self.cells.append((cell.offset + place * cell.size, code, name))
+            self.cells.append((cell.offset + place * cell.size, code_for(cell), name))
         return True
 
     def _add_list(self, form: Reference, value: str, place: int) -> bool:

@@ -88,7 +88,7 @@ _WORD, _ADDRESS = (-1 << 63, (1 << 63) - 1), (0, ir.HEAP_BYTES)
 _FIXED: dict[Op, Span] = {
     **dict.fromkeys((Op.ALLOCATE, Op.GROW, Op.ADDRESS, Op.COPY), _ADDRESS),
     **dict.fromkeys((Op.TEXT_BEGIN, Op.TEXT_ADD), _ADDRESS),
-    **dict.fromkeys((Op.FLOAT, Op.TO_FLOAT), _WORD),
+    **dict.fromkeys((Op.FLOAT, Op.TO_FLOAT, Op.JUDGED), _WORD),
     **dict.fromkeys((Op.FLOAT_TEST, Op.TEXT_EQUAL), (0, 1)),
     Op.TO_INT: (-1 << 53, 1 << 53),
     Op.TEXT_END: texts.ANY,
@@ -97,7 +97,7 @@ _FIXED: dict[Op, Span] = {
 }
 # These are never counters.
 _OF_BITS = {Op.FLOAT, Op.TO_FLOAT, Op.COMPARE_LANES, Op.TEXT_PART, Op.TEXT_SLICE, Op.TEXT_JOIN}
-_OF_BITS |= {Op.TEXT_FLIP, Op.TEXT_END, Op.TEXT_OF_INT}
+_OF_BITS |= {Op.TEXT_FLIP, Op.TEXT_END, Op.TEXT_OF_INT, Op.JUDGED}
 
 
 def _of_text(op: Op, a: Span, b: Span, c: Span) -> Span:
@@ -203,18 +203,32 @@ def settle_function(blocks: list[Block], caps: Caps) -> None:
     for block in blocks:
         for param in block.params:
             param.low, param.high, param.wide, param.changes, param.capped = 0, -1, False, 0, False
+    users: dict[Int, list[Var | Block]] = {}
+    stale: set[Var | Block] = {*blocks}  # values to work out again, and jumps to follow again
+    for block in blocks:
+        values = [var for var in block.ops if var.op not in ir.STATEMENTS]
+        stale.update(values)
+        for user in (*values, block):
+            for arg in user.args:
+                users.setdefault(arg, []).append(user)
     looping = True
     while looping:
         looping = False
         for block in blocks:
-            for var in block.ops:
-                if var.op not in ir.STATEMENTS:
-                    evaluate(var, caps)
-            if block.end is End.JUMP:
+            for var in filter(stale.__contains__, block.ops):
+                stale.remove(var)
+                before = var.low, var.high, var.wide
+                evaluate(var, caps)
+                if before != (var.low, var.high, var.wide):
+                    stale.update(users.get(var, ()))
+            if block in stale and block.end is End.JUMP:
+                stale.remove(block)
                 target = block.targets[0]
                 for param, arg in zip(target.params, block.args, strict=True):
-                    grew = _widen(param, *span(arg), is_wide(arg), caps, target in heads)
-                    looping |= grew and place[target] <= place[block]
+                    if _widen(param, *span(arg), is_wide(arg), caps, target in heads):
+                        stale.update(users.get(param, ()))
+                        stale.add(block)
+                        looping |= place[target] <= place[block]
 
 
 def evaluate(var: Var, caps: Caps) -> None:

@@ -20,7 +20,7 @@ from operator import attrgetter, is_
 from typing import Any
 
 from outplay.compiler.descriptions import CACHED, changeable_parts, describe, orders_in, parts_of
-from outplay.compiler.lookups import How, Lookups
+from outplay.compiler.lookups import UNREAD, How, Lookups
 from outplay.game.codecs.base import is_built_in
 from outplay.game.states import MISSING, exactly, is_array, slot_names
 
@@ -167,8 +167,8 @@ class _Shared:
         self._elements: list[Any] = []  # of arrays of objects, so that no address is used again
         self.memos = [Memo(one) for one in lookups.found if type(one) is CACHED]
         self.parts: dict[int, str] = {}  # by id, the name of each list and array
-        for (how, parent, name, _), value in zip(lookups.steps, lookups.found, strict=True):
-            if how is How.INNER:
+        for (how, parent, name, found), value in zip(lookups.steps, lookups.found, strict=True):
+            if how is How.INNER or found == UNREAD:
                 self.parts[id(value)] = name
             elif how not in (How.ROOT, How.OWN, How.HELD, How.ORDER, How.SHARING):
                 self._step(how, lookups.found[parent], name, value)

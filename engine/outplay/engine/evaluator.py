@@ -1,7 +1,7 @@
 """What judges unfinished positions in place of a game's own `value()`.
 
-A function is compiled like any game that wraps one. A model's network is run by the search itself:
-see `searches.evaluator`.
+A function is compiled like any game that wraps one. If it does not compile, the compiled search
+calls it as Python. A model's network is run by the search itself: see `searches.evaluator`.
 """
 
 from __future__ import annotations
@@ -50,6 +50,7 @@ class Evaluated(Game):
     """The rules go on seeing their own `value()`, and so does the evaluation."""
 
     evaluation: Any
+    IS_JUDGED = False  # by Python, while its rules are compiled
 
     def __init__(self, game: Any) -> None:
         self.game = game
@@ -69,7 +70,7 @@ class Evaluated(Game):
     def value(self) -> Any:
         if contract.over(self.game):
             return self.game.value()
-        values = self.evaluation(self.game)
+        values = contract.judged(self) if self.IS_JUDGED else self.evaluation(self.game)
         if not contract.is_sequence(values) or len(values) != self.PLAYERS:
             raise GameError(f"the evaluation must give one number for each player, not {values!r}")
         if self.PLAYERS == 2 and self.ZERO_SUM and abs(values[0] + values[1]) > 0:
@@ -128,9 +129,16 @@ class _Hooks:
         return self.game.outplay_proof_in_reach(seconds)
 
 
-def _wrapped(game: Game, evaluation: Evaluation) -> Game:
+def judged_by_python(game: Any) -> Game | None:
+    """The same position, if its evaluation is to be compiled and need not be."""
+    is_compiled = isinstance(game, Evaluated) and not game.IS_JUDGED
+    return _wrapped(game.game, game.evaluation, True) if is_compiled else None
+
+
+def _wrapped(game: Game, evaluation: Evaluation, is_judged: bool = False) -> Game:
     kind, settings = type(game), {name: getattr(game, name) for name in _SETTINGS}
     settings["BEST_RESULT"] = contract.best_result(game)
+    settings["IS_JUDGED"] = is_judged
     key = kind, id(evaluation), *settings.values(), *disowned(game)  # the class keeps that id
     if (found := _classes.get(key)) is None:
         hooks = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import struct
 from collections.abc import Callable, Generator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,9 +11,12 @@ from typing import Any, NamedTuple
 from outplay.compiler.ir import HEAP_BYTES
 from outplay.compiler.layout import OVERREAD, SLOT_HEADER, SMALL_SLOT, Sizes, record_of, register_at
 from outplay.compiler.packing import read_move
+from outplay.compiler.program import Program
 from outplay.engine.runner import MOST_SLOTS, Root, Runner
+from outplay.errors import GameError
 from outplay.game import contract
 from outplay.game.scores import MAX_MOVES
+from outplay.game.states import clone
 from outplay.searches.memory import Region, Table
 from outplay.searches.nodes import list_moves
 from outplay.searches.rule_calls import AT_PLY, LISTING, MOVE, OPTION, PLAY, RULE_CALLS, VALUES
@@ -25,7 +29,7 @@ class _Doorbell:
     """The kernel's way back into Python, which is also when Ctrl-C is noticed."""
 
     def __init__(self, s: Any) -> None:
-        self.mailbox: list[Any] = [None, None]  # the function to call; what it raised
+        self.mailbox: list[Any] = [None] * 3  # the poll; what it raised; what judges a slot
         # A generator resumes inside its `try`. A function could be interrupted before reaching one.
         self._rings = self._answer(s, self.mailbox)
         next(self._rings)
@@ -37,11 +41,41 @@ class _Doorbell:
             try:
                 while True:
                     yield
-                    s.halted = not mailbox[0]()
+                    if slot := s.asked:
+                        s.asked = 0
+                        mailbox[2](slot)
+                        s.halted = 0
+                    else:
+                        s.halted = not mailbox[0]()
             except GeneratorExit:
                 return
             except BaseException as error:
                 mailbox[1], s.halted = error, 1
+
+
+def _judge_for(program: Program, game: Any, slots: Region, values: Region) -> Callable[[int], None]:
+    """It asks a game's evaluation about the position in a slot, and leaves the answer in `values`."""
+    from outplay.compiler.quick_unpacking import Unpacker
+
+    sizes, source = program.sizes, Unpacker(program.packer, clone(game))
+    state, unpacked, evaluation = source.state, source.unpacked, game.evaluation
+    memory, start = slots.bytes, sizes.state_at - slots.address
+    size, words = sizes.flat_size + 8 * bool(sizes.room), slots.words
+    write, answer = struct.Struct(f"{game.PLAYERS}d").pack_into, values.bytes
+
+    def judge(slot: int) -> None:
+        at = start + slot
+        used = size + words[(at + size >> 3) - 1] if sizes.room else size
+        state[:used] = memory[at : at + used]
+        found = evaluation(unpacked().game)
+        try:
+            write(answer, 0, *(found if type(found) is tuple else found[:]))
+        except (struct.error, TypeError, LookupError):
+            raise GameError(
+                f"the evaluation must give one number for each player, not {found!r}"
+            ) from None
+
+    return judge
 
 
 class NativeRunner(Runner):
@@ -72,8 +106,9 @@ class NativeRunner(Runner):
         self._memory = Region(record.size + sizes.heap_at + heap)
         self._memory.bytes[record.size + sizes.heap_at :][: len(sizes.shared)] = sizes.shared
         self._rules_words = self._memory.words[record.size // 8 :]
-        self._rules_words[register_at("heap_bytes") // 8] = heap_bytes
-        self._rules_words[register_at("widest") // 8] = workspace.widest
+        rooms = {"heap_bytes": heap_bytes, "widest": workspace.widest}
+        for name, size in (rooms | {"room": sizes.room, "stride": self._stride}).items():
+            self._rules_words[register_at(name) // 8] = size
         self._slots = Region((capacity + LANES) * self._stride + OVERREAD)
         self._root = self._slots.bytes[sizes.state_at : self._stride]
         self._held: dict[Any, Any] = {}  # buffers that the kernel has the addresses of
@@ -83,6 +118,8 @@ class NativeRunner(Runner):
             setattr(self.s, name, value)
         self._registers = self._memory.bytes[: record.registers_size]
         self._blank_bytes = self._registers.tobytes()
+        self._judge: Callable[[int], None] | None = None
+        self._game = None
         self._install_doorbell()
 
     def _install_doorbell(self) -> None:
@@ -95,6 +132,8 @@ class NativeRunner(Runner):
         return ctypes.addressof(self._held[name])
 
     def _reset(self, root: Root) -> None:
+        if self.program.blueprint.asks_python and root.game is not self._game:
+            self._judge = _judge_for(self.program, root.game, self._slots, self.arrays["values"])
         self._registers[:], self._game = self._blank_bytes, root.game
         self._root[: len(root.state)] = root.state
         self.s.task = self._numbers[self.task]
@@ -159,11 +198,11 @@ class NativeRunner(Runner):
 
     def run(self, poll: Callable[[], bool]) -> int:
         mailbox = self._doorbell.mailbox
-        mailbox[0], self.s.stack_floor = poll, stack_extent()[0]
+        mailbox[0], mailbox[2], self.s.stack_floor = poll, self._judge, stack_extent()[0]
         try:
             halted = self.kernel.run(self._memory.address)
         finally:
-            error, mailbox[:] = mailbox[1], (None, None)
+            error, mailbox[:] = mailbox[1], (None, None, None)
             if error is not None:  # a second Ctrl-C could have ended the generator
                 self._install_doorbell()
         if error is not None:
@@ -216,7 +255,9 @@ class Workspace(NamedTuple):
     @classmethod
     def first(cls, sizes: Sizes) -> Workspace:
         slots = max(min(FIRST_SLOTS_BYTES // sizes.slot_size, USUAL_SLOTS), FEWEST_SLOTS)
-        heap_bytes = min(sizes.image_at + 2 * sizes.room + FIRST_HEAP_BYTES, HEAP_BYTES)
+        heap_bytes = min(
+            sizes.image_at + sizes.room + sizes.move_room + FIRST_HEAP_BYTES, HEAP_BYTES
+        )
         return cls(slots, heap_bytes if sizes.has_heap else 0)
 
     @property

@@ -24,6 +24,7 @@ from outplay.game.moves import place_of
 from outplay.game.portable import portable
 from outplay.game.results import Line, Result, line_finder_of, read_proven
 from outplay.game.scores import MAX_PLY
+from outplay.game.silence import silently
 from outplay.game.spec import spec_of
 from outplay.game.states import (
     attributes,
@@ -121,7 +122,7 @@ class LineFinder:
             values = contract.opposed_values(self.game, contract.turn(self.game), value)
         if values is not None and not with_moves:
             return [], values
-        line, final = self._walk()
+        line, final = silently(self.game, self._walk)
         self.line = line, values or final
         return self.line
 

@@ -10,7 +10,7 @@ from outplay.engine.brief import BriefSolver, is_brief
 from outplay.engine.call import Call
 from outplay.engine.pv import LineFinder, snapshot
 from outplay.engine.solve import analyse, best_few, solve_within_limits
-from outplay.engine.state import EngineState
+from outplay.engine.state import EngineState, silenced
 from outplay.game import arguments, contract
 from outplay.game.base import Game
 from outplay.game.chance import CHANCE
@@ -29,6 +29,7 @@ def legal_moves(game: Game) -> list[Any]:
     return contract.listed(game)
 
 
+@silenced
 def prepare(state: EngineState, game: Game) -> None:
     moves = legal_moves(game)
     state.ask(game, moves, lambda _: None, Goal.SOLVE, Goal.DEPTH, proving=True)
@@ -38,6 +39,7 @@ def solve(state: EngineState, game: Game, weak: bool = False, nodes: int | None 
     return best(state, game, solving=True, weak=weak, nodes=nodes)
 
 
+@silenced
 def attempt(
     state: EngineState, game: Game, weak: bool, time: float | None, nodes: int | None
 ) -> Result:
@@ -58,6 +60,7 @@ def attempt(
     return state.ask(game, moves, ask, Goal.SOLVE, proving=True, time=time, nodes=nodes)
 
 
+@silenced
 def best(
     state: EngineState,
     game: Game,
@@ -122,6 +125,7 @@ def _past(game: Game, history: Iterable[Game] | None) -> list[Game] | None:
     return [*map(clone, arguments.history(game, history))] or None
 
 
+@silenced
 def scores(
     state: EngineState,
     game: Game,
@@ -157,6 +161,7 @@ def scores(
     return state.ask(game, moves, ask, goal, proving=not limited, time=time, history=past)
 
 
+@silenced
 def best_lines(
     state: EngineState, game: Game, count: int, depth: int | None, time: float | None
 ) -> list[Result]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import math
 import threading
@@ -11,13 +12,13 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from outplay.compiler import catalog
 from outplay.compiler.program import Program
 from outplay.engine import vetting
 from outplay.engine.call import Call, Guide
-from outplay.engine.evaluator import Evaluator, evaluator_for
+from outplay.engine.evaluator import Evaluated, Evaluator, evaluator_for, judged_by_python
 from outplay.engine.halts import Enlarged, StartAgain
 from outplay.engine.history import History
 from outplay.engine.interpreted import InterpretedRunner
@@ -25,11 +26,13 @@ from outplay.engine.native import NativeRunner, Workspace
 from outplay.engine.runner import Root, Runner, salt_from, traits_of
 from outplay.errors import CompileError, OutplayError, SlowGameWarning
 from outplay.game import chance
+from outplay.game.base import Game
 from outplay.game.contract import ChanceMet, FloatMet
 from outplay.game.dependencies import Dependencies
 from outplay.game.moves import in_order
 from outplay.game.referee import Referee
 from outplay.game.results import Result
+from outplay.game.silence import silently
 from outplay.game.spec import spec_of
 from outplay.game.trials import constants_kept, vet
 from outplay.searches.answers import Answer, Goal
@@ -43,6 +46,7 @@ if TYPE_CHECKING:
     from outplay.engine.brief import BriefSolver
 
 T = TypeVar("T")
+Q = TypeVar("Q", bound=Callable[..., Any])
 
 KEPT_RUNNERS = 8  # for each thread
 RETRIES_SHARE = 1 / 50  # of a time limit, for asking one question again to see if chance decides it
@@ -98,6 +102,16 @@ class Setbacks:
             self.reasons, self._before = again, self.reasons
 
 
+def silenced(query: Q) -> Q:
+    """For a function of a state and a game."""
+
+    @functools.wraps(query)
+    def call(state: EngineState, game: Any, /, *args: Any, **named: Any) -> Any:
+        return state.quietly(game, query, state, game, *args, **named)
+
+    return cast(Q, call)
+
+
 class EngineState:
     """An engine's settings, its table, its threads and their workers."""
 
@@ -145,6 +159,12 @@ class EngineState:
 
     # A call
 
+    def quietly(self, game: Any, function: Callable[..., T], /, *args: Any, **named: Any) -> T:
+        """With `compiled=False` the rules may be being debugged, and are heard."""
+        if self.settings.compiled is False or not isinstance(game, Game):
+            return function(*args, **named)
+        return silently(game, function, *args, **named)
+
     def solve_briefly(self, game: Any, moves: list[Any], weak: bool) -> Result | None:
         with self._lock:
             if self.call or not self.brief:
@@ -153,6 +173,7 @@ class EngineState:
                 self.brief = None
             return result
 
+    @silenced
     def ask(
         self,
         game: Any,
@@ -269,6 +290,7 @@ class EngineState:
         if self.settings.compiled is not False:
             try:
                 plain = self.settings.hashes_stably or self.oracle is not None
+                plain |= isinstance(game, Evaluated) and game.IS_JUDGED
                 entry, (state, parameters, _) = catalog.find(game, self._outgrown.reasons, plain)
                 program, spec = entry.program, entry.spec
                 if reason := self._given_up.reasons.get(program.name):
@@ -276,12 +298,16 @@ class EngineState:
                 if program.blueprint.shuffles:
                     vetting.try_shuffling(game, entry)
             except CompileError as error:
+                if judged := judged_by_python(game):
+                    return self.root_for(judged, moves, referee, is_real, met_chance)
                 self._fall_back(game, error)
             else:
                 may_hold = spec.allows_chance and not spec.has_chance
                 if may_hold and (met_chance or chance.is_held(game)):
                     spec = spec._replace(has_chance=True)
                 salt = salt_from(program.name, parameters) if parameters else program.salt
+                if program.blueprint.asks_python:  # which may answer otherwise in the next call
+                    salt = salt_from(salt, self.table.calls)
                 is_real, reach = program.blueprint.is_real, program.best_result(parameters)
                 return Root(game, moves, spec, entry, None, state, parameters, salt, is_real, reach)
         referee = referee or Referee(game)
@@ -359,7 +385,8 @@ class EngineState:
     def give_up(self, game: Any, program: Program, error: CompileError) -> None:
         """Has the rest of this call run as Python."""
         self.drop_workers(program)
-        self._fall_back(game, error)
+        if not judged_by_python(game):
+            self._fall_back(game, error)
         self._given_up.reasons[program.name] = str(error)
 
     # Warnings

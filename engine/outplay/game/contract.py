@@ -267,6 +267,11 @@ def quiet(game: Any) -> int:
     return 1 if game.quiet() else 0
 
 
+def judged(game: Any) -> Any:
+    """The compiler has its own version of this, for which the search has just called back."""
+    return game.evaluation(game.game)
+
+
 def _values(game: Any) -> Any:
     values = game.value()
     if not is_sequence(values) or len(values) != game.PLAYERS:

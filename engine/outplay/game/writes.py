@@ -37,6 +37,11 @@ class Writes:
         """Whether they write to this name, or to the contents, of something outside the state."""
         return (id(holder), name) in self._places
 
+    @property
+    def changed(self) -> set[int]:
+        """The ids of all that they write to outside the state."""
+        return {holder for holder, _ in self._places}
+
     def resolve(self, reached: list[Any]) -> None:
         instances: dict[str, list[Any]] = {}
         for value in reached:

@@ -94,7 +94,7 @@ class Player:
         """Compiles or loads the game now, and finds out which search suits it."""
         agent = self._agents.take()
         try:
-            agent.prepare(game, self._agents.options)
+            agent.state.quietly(game, agent.prepare, game, self._agents.options)
         finally:
             self._agents.give_back(agent)
 
@@ -113,7 +113,8 @@ class Player:
         try:
             if time is not None:
                 options = options._replace(time=arguments.amount("time", time, "seconds"))
-            return agent.choose(game, options, history, agents.rng, progress, started)
+            given = game, options, history, agents.rng, progress, started
+            return agent.state.quietly(game, agent.choose, *given)
         finally:
             agents.give_back(agent)
 

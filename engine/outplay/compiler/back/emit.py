@@ -246,6 +246,8 @@ class Function(StableHashAssembly, StringAssembly):
         if place[0] == 0:
             return base
         step, index = self._step(cell), self._as(place[0], 64)
+        if cell.home is Home.MOVE and shared.sizes.room:
+            return self.offset(base, self.do(f"mul i64 {index}, {self.fixed('stride')}"))
         return self.do(f"getelementptr inbounds [{step} x i8], ptr {base}, i64 {index}")
 
     def _access(self, cell: Cell, size: int) -> str:
@@ -431,6 +433,9 @@ class Function(StableHashAssembly, StringAssembly):
         if op in ir.COMPARISONS:
             return Number(self._compare(op, *args), 1, False)
         match op:
+            case Op.JUDGED:
+                at = self.do(f"getelementptr i64, ptr %values, i64 {args[0]}")
+                return Number(self.do(f"load volatile i64, ptr {at}"), 64, True)
             case Op.PLY:
                 return Number("%ply", 64, False)
             case Op.BELOW | Op.NONZERO:

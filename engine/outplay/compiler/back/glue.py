@@ -9,13 +9,13 @@ from collections.abc import Callable, Collection, Iterator
 from outplay.compiler.back import rows
 from outplay.compiler.back.assembly import ANSWER, LINE_MARK, VectorAssembly
 from outplay.compiler.back.loader import ENTRY
-from outplay.compiler.layout import SLOT_HEADER, Sizes, record_of
+from outplay.compiler.layout import SLOT_HEADER, Sizes, record_of, register_at
 from outplay.game.scores import INFINITY
 from outplay.searches.counters import FIRST_RULE, IDLE, IN_SEARCH, LINE_SHIFT
 from outplay.searches.rule_calls import RULE_CALLS, Slot
 from outplay.searches.search import Search
 from outplay.searches.simd import ASKED, NUMBERS
-from outplay.searches.worker import PRIMITIVES
+from outplay.searches.worker import PRIMITIVES, STOPPED
 
 _SECOND: dict[type | None, str] = {None: "", int: ", i64 %ply", Slot: ", ptr %other"}
 # It saves the registers itself, so that a loop which may poll need not keep clear of them.
@@ -30,10 +30,12 @@ def symbol_of(function: Callable[..., object]) -> str:
 
 
 class Glue:
-    def __init__(self, search: Search, constants: dict[str, int], sizes: Sizes) -> None:
+    def __init__(
+        self, search: Search, constants: dict[str, int], sizes: Sizes, asks_python: bool
+    ) -> None:
+        self._asks_python = asks_python
         self._search, self._constants, self._record = search, constants, record_of(search.worker)
-        self._sizes, self._state_at, self._state_size = sizes, sizes.state_at, sizes.state_size
-        self._stride = sizes.state_at + sizes.state_size
+        self._sizes, self._state_at = sizes, sizes.state_at
         self._declarations = {
             "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)",
             "declare void @llvm.prefetch.p0(ptr, i32, i32, i32)",
@@ -101,6 +103,8 @@ class Glue:
                 f"ptr {self._pointer(out, 'values')}, ptr %slot, "
                 f"ptr {'%other' if more is Slot else 'null'}, i64 {'%ply' if more is int else 0}"
             )
+            if self._asks_python and RULE_CALLS[name].method == "value":
+                self._ask_python(out, args)
             answer = out.do(f"call {ANSWER} @rules.{name}({args})")
             if self._constants["counting"]:
                 for place in (1, 2):
@@ -112,10 +116,35 @@ class Glue:
             out.answer([])
         return f", ptr %slot{_SECOND[more]}"
 
+    def _ask_python(self, out: VectorAssembly, args: str) -> None:
+        """Unless the game is over, has an evaluation leave its numbers in `values`."""
+        self._declarations.add(f"declare {ANSWER} @rules.over(ptr, ptr, ptr, ptr, ptr, i64)")
+        over = out.do(f"call {ANSWER} @rules.over({args})")
+        fault, is_over = (out.do(f"extractvalue {ANSWER} {over}, {place}") for place in (0, 1))
+        with out.only_if(out.do(f"icmp ne i64 {fault}, 0"), ends=True):
+            out.line(f"ret {ANSWER} {over}")
+        with out.only_if(out.do(f"icmp eq i64 {is_over}, 0")):
+            out.line(f"store ptr %slot, ptr {self._field(out, 'asked')}")
+            with out.only_if(out.do(f"icmp ne i64 {self._call_back(out)}, 0"), ends=True):
+                out.line(f"ret {ANSWER} {{i64 {STOPPED}, i64 0, i64 0, i64 0}}")
+
+    def _call_back(self, out: VectorAssembly) -> str:
+        """Gives whether to halt. If the callback itself breaks, that stays set."""
+        halted = self._field(out, "halted")
+        out.line(f"store i64 1, ptr {halted}")
+        out.line(f"call preserve_mostcc void @call_back(ptr {self._pointer(out, 'callback')}) cold")
+        return out.do(f"load i64, ptr {halted}")
+
     # The primitives
 
+    def _stride(self, out: VectorAssembly) -> str:
+        if not self._sizes.room:
+            return str(self._sizes.slot_size)
+        at = out.offset("%s", self._record.size + register_at("stride"))
+        return out.do(f"load i64, ptr {at}, !invariant.load !0")
+
     def _slot_address(self, out: VectorAssembly) -> str:
-        return out.offset(self._pointer(out, "slots"), out.do(f"mul i64 %n, {self._stride}"))
+        return out.offset(self._pointer(out, "slots"), out.do(f"mul i64 %n, {self._stride(out)}"))
 
     def _slot(self, out: VectorAssembly) -> str:
         out.answer([out.do(f"ptrtoint ptr {self._slot_address(out)} to i64")])
@@ -127,9 +156,10 @@ class Glue:
         return ", i64 %n, i64 %word"
 
     def _load_root(self, out: VectorAssembly) -> str:
-        source = out.offset(self._pointer(out, "batch"), out.do(f"mul i64 %n, {self._state_size}"))
+        size = out.do(f"sub i64 {self._stride(out)}, {self._state_at}")
+        source = out.offset(self._pointer(out, "batch"), out.do(f"mul i64 %n, {size}"))
         ends = f"ptr {out.offset(self._pointer(out, 'slots'), self._state_at)}, ptr {source}"
-        out.line(f"call void @llvm.memcpy.p0.p0.i64({ends}, i64 {self._state_size}, i1 false)")
+        out.line(f"call void @llvm.memcpy.p0.p0.i64({ends}, i64 {size}, i1 false)")
         out.answer([])
         return ", i64 %n"
 
@@ -202,11 +232,7 @@ class Glue:
         return ""
 
     def _poll(self, out: VectorAssembly) -> str:
-        # If the callback itself breaks, `halted` stays set and the search stops.
-        halted = self._field(out, "halted")
-        out.line(f"store i64 1, ptr {halted}")
-        out.line(f"call preserve_mostcc void @call_back(ptr {self._pointer(out, 'callback')}) cold")
-        out.answer([out.do(f"xor i64 {out.do(f'load i64, ptr {halted}')}, 1")])
+        out.answer([out.do(f"xor i64 {self._call_back(out)}, 1")])
         return ""
 
     def _halt(self, out: VectorAssembly) -> str:

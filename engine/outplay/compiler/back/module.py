@@ -16,16 +16,26 @@ from outplay.compiler.back.hashing import hash_words, mixed, packed_words, weigh
 from outplay.compiler.back.lanes import write_lanes
 from outplay.compiler.back.walks import SPARE, Purpose, walks
 from outplay.compiler.forms import PoolForm
-from outplay.compiler.ir import STORES, Cell, Fault, Functions, Home, Op, Site, Var, Where
+from outplay.compiler.ir import (
+    LARGE_MOVE,
+    STORES,
+    Cell,
+    Fault,
+    Functions,
+    Home,
+    Op,
+    Site,
+    Var,
+    Where,
+)
 from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, filled, is_moving
 from outplay.compiler.ranges import span
 from outplay.searches.rule_calls import KEY, LISTING, MOVE, OPTION, PLAY, RULE_CALLS
 
 _ON_HEAP = {Op.ALLOCATE, Op.RESERVE, Op.GROW, Op.SLIDE, Op.ZERO, Op.COPY}
-_MOST_COMPARED = 1024  # bytes of a cell, to see what a move has changed
+_MOST_COMPARED = 1024  # bytes of a cell that are read one word after another, with no loop
 _MOST_STACKS = 16  # of which the lengths are compared one by one
-_MOST_BY_VECTORS = 2048  # bytes of room for an image that is copied without a call
-_NO_ROOM = Site(Fault.NO_ROOM, Where("", 0))
+_MOST_BY_VECTORS = 2048  # bytes of an image that is copied without a call
 _SHARED_MOVE = "a move is an object of the state; give its coordinates or its number instead"
 
 
@@ -59,30 +69,41 @@ class _RuleCall(Function):
         self._state = [cell for cell in shared.cells if cell.home is Home.STATE]
         self._moves = [c for c in shared.cells if c.home is Home.MOVE and is_moving(c)]
         self._has_image = any(map(is_moving, self._state))
-        self._move_at = self._sizes.image_at + self._sizes.room
+
+    def _move_at(self) -> str:
+        """Where a move's image lies on the heap, which is after the state's."""
+        return self.do(f"add i64 {self.fixed('room')}, {self._sizes.image_at}")
 
     def _image(self, slot: str, of_move: bool = False) -> str:
         sizes = self._sizes
         return self.offset(slot, sizes.move_size if of_move else sizes.state_at + sizes.flat_size)
 
-    def _transfer(self, to: str | None, image: str, at: int, back: bool = False) -> None:
+    def _transfer(self, to: str | None, image: str, at: int | str, back: bool = False) -> None:
         """Copies an image to another, or else to the heap or back."""
         length, content = self.do(f"load i64, ptr {image}"), self.offset(image, 8)
         if to:
             self.line(f"store i64 {length}, ptr {to}")
         with self.only_if(self.do(f"icmp ne i64 {length}, 0")):
             other = self.offset(to, 8) if to else self.at(at)
-            copy = self.copy_vectors if self._sizes.room <= _MOST_BY_VECTORS else self.copy_bytes
-            copy(*((content, other) if back else (other, content)), length)
+            ends = (content, other) if back else (other, content)
+            is_short = self.do(f"icmp ule i64 {length}, {_MOST_BY_VECTORS}")
+            with self.only_if(is_short):
+                self.copy_vectors(*ends, length)
+            with self.only_if(self.do(f"xor i1 {is_short}, true")):
+                self.copy_bytes(*ends, length)
 
     def _compact(
-        self, purpose: Purpose, image: str, at: int, roots: list[tuple[Cell, str]]
+        self, purpose: Purpose, image: str, at: int | str, roots: list[tuple[Cell, str]]
     ) -> None:
         self.line("call void @forget(ptr %memory)")
         content = self.offset(image, 8)
         self.set("target", self.do(f"sub i64 {self.do(f'ptrtoint ptr {content} to i64')}, {at}"))
         self.set("cursor", at)
-        self.set("limit", at + self._sizes.room - SPARE)
+        is_move = purpose is Purpose.MOVE
+        room = self.do(
+            f"sub i64 {self._sizes.move_room if is_move else self.fixed('room')}, {SPARE}"
+        )
+        self.set("limit", self.do(f"add i64 {at}, {room}"))
         self.set("purpose", f"{purpose:d}")
         for cell, first in roots:
             with self.repeated(str(cell.count if purpose is Purpose.STATE else 1)) as place:
@@ -90,7 +111,8 @@ class _RuleCall(Function):
                     cell, self.offset(first, self.do(f"mul i64 {place}, {cell.size}"))
                 )
         used = self.do(f"sub i64 {self.read('cursor')}, {at}")
-        self.check(self.do(f"icmp ule i64 {used}, {self._sizes.room - SPARE}"), _NO_ROOM)
+        site = Site(Fault.NO_ROOM, Where("", 0), LARGE_MOVE if is_move else "")
+        self.check(self.do(f"icmp ule i64 {used}, {room}"), site)
         self.line(f"store i32 0, ptr {self.offset(content, used)}")
         length = self.do(f"and i64 {self.do(f'add i64 {used}, 7')}, -8")
         self.line(f"store i64 {length}, ptr {image}")
@@ -119,12 +141,12 @@ class _RuleCall(Function):
             if self._has_image and not reshapes:
                 self._transfer(self._image("%slot"), self._image("%other"), 0)
         if has_heap:
-            self.set("top", self._move_at + self._sizes.room)
+            self.set("top", self.do(f"add i64 {self._move_at()}, {self._sizes.move_room}"))
             if self._has_image:
                 self._transfer(None, self._image("%other" if form is PLAY else "%slot"), image_at)
             if self._moves and form in (PLAY, MOVE, OPTION):
                 holder = "%other" if form is OPTION else "%slot"
-                self._transfer(None, self._image(holder, of_move=True), self._move_at)
+                self._transfer(None, self._image(holder, of_move=True), self._move_at())
         answer = self.call_function(f"{self.name}.body")
         if form is LISTING:  # a move such as None has no cell, so no store has checked it
             self.require_slots(count := self.do(f"extractvalue {ANSWER} {answer}, 1"), "ule")
@@ -141,7 +163,7 @@ class _RuleCall(Function):
 
     def _compact_moves(self, count: str) -> None:
         with self.repeated(count) as place:
-            stride = self._sizes.state_at + self._sizes.state_size
+            stride = self.fixed("stride")
             slot = self.offset("%other", self.do(f"mul i64 {place}, {stride}"))
             image, needed = self._image(slot, of_move=True), "false"
             roots = [(cell, self.offset(slot, cell.offset)) for cell in self._moves]
@@ -151,9 +173,25 @@ class _RuleCall(Function):
                 needed = self.do(f"or i1 {needed}, {held}")
             self.line(f"store i64 0, ptr {image}")
             with self.only_if(needed):
-                self._compact(Purpose.MOVE, image, self._move_at, roots)
+                self._compact(Purpose.MOVE, image, self._move_at(), roots)
                 site = Site(Fault.NEEDS_PYTHON, self._where, _SHARED_MOVE)
                 self.check(self.do(f"icmp eq i64 {self.read('purpose')}, {Purpose.MOVE:d}"), site)
+
+    def _sums(self) -> list[str]:
+        sums = [self.fresh() for _ in range(2)]
+        for seed, total in enumerate(sums):
+            self.lines.insert(1, f"{total} = alloca i64")  # in the first block
+            self.line(f"store i64 {seed}, ptr {total}")
+        return sums
+
+    def _mix_in(self, sums: list[str], start: str, count: str) -> None:
+        with self.repeated(count) as place:
+            word = self.do(
+                f"load i64, ptr {self.do(f'getelementptr i64, ptr {start}, i64 {place}')}"
+            )
+            for lane, total in enumerate(sums):
+                more = mixed(self, self.do(f"load i64, ptr {total}"), word, lane)
+                self.line(f"store i64 {more}, ptr {total}")
 
     def _words(self, cells: list[Cell]) -> list[str]:
         few = [cell for cell in cells if cell.count <= FEW]
@@ -161,7 +199,11 @@ class _RuleCall(Function):
             self, [(self.load(c, [i]), span(c)) for c in few for i in range(c.count)]
         )
         for cell in cells:
-            if cell.count > FEW:
+            if filled(cell) > _MOST_COMPARED:  # LLVM's time grows with the square of a block's
+                sums = self._sums()
+                self._mix_in(sums, self.address(cell, [0]), str(filled(cell) // 8))
+                words += [self.do(f"load i64, ptr {total}") for total in sums]
+            elif cell.count > FEW:
                 base = self.address(cell, [0])
                 offsets = range(0, filled(cell), 8)
                 words += [self.do(f"load i64, ptr {self.offset(base, at)}") for at in offsets]
@@ -213,14 +255,11 @@ class _RuleCall(Function):
         if not self._has_image:
             self.answer(hash_words(self, self._words(self._state)))
             return self.finish("alwaysinline")
-        sums = [self.do("alloca i64") for _ in range(2)]
+        sums = self._sums()
         image, moving = self._image("%slot"), [cell for cell in self._state if is_moving(cell)]
-        for seed, total in enumerate(sums):
-            self.line(f"store i64 {seed}, ptr {total}")
         if loosely:
             self._transfer(None, image, self._sizes.image_at)
             self.line("call void @forget(ptr %memory)")
-        if loosely:
             for cell in moving:
                 with self.repeated(str(cell.count)) as place:
                     at = self.offset(
@@ -228,15 +267,9 @@ class _RuleCall(Function):
                     )
                     total = self.mix_cell(self.do(f"load i64, ptr {sums[0]}"), cell, at, "0")
                     self.line(f"store i64 {total}, ptr {sums[0]}")
-        if not loosely:
-            with self.repeated(
-                self.do(f"lshr i64 {self.do(f'load i64, ptr {image}')}, 3")
-            ) as place:
-                at = self.do(f"getelementptr i64, ptr {self.offset(image, 8)}, i64 {place}")
-                word = self.do(f"load i64, ptr {at}")
-                for lane, total in enumerate(sums):
-                    more = mixed(self, self.do(f"load i64, ptr {total}"), word, lane)
-                    self.line(f"store i64 {more}, ptr {total}")
+        else:
+            count = self.do(f"lshr i64 {self.do(f'load i64, ptr {image}')}, 3")
+            self._mix_in(sums, self.offset(image, 8), count)
         words = self._words([cell for cell in self._state if not (loosely and cell in moving)])
         self.answer(hash_words(self, [*words, *(self.do(f"load i64, ptr {t}") for t in sums)]))
         return self.finish("noinline")

@@ -17,7 +17,8 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir as ll
-from numba.core import cgutils, compiler, registry, types, typing
+from numba.core import cgutils, compiler, registry, typed_passes, types, typing, untyped_passes
+from numba.core.compiler_machinery import PassManager
 from numba.core.types.containers import UniTuple
 from numba.extending import (
     infer_getattr,
@@ -262,22 +263,55 @@ def _declare_function(function: Callable[..., Any]) -> None:
         return _call(context, builder, symbol_of(function), signature, args, catches)
 
 
+class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+    """Numba's other passes serve closures, arrays and objects, and would take most of the time."""
+
+    def define_pipelines(self) -> list[Any]:
+        passes = PassManager("search")
+        for name in ("TranslateByteCode", "FixupArgs", "IRProcessing", "ReconstructSSA"):
+            passes.add_pass(getattr(untyped_passes, name))
+        for name in ("NopythonTypeInference", "PreLowerStripPhis", "NativeLowering"):
+            passes.add_pass(getattr(typed_passes, name))
+        passes.add_pass(typed_passes.NoPythonBackend)
+        passes.finalize()
+        return [passes]
+
+
+class _Typing:
+    """Numba's own, but it tries each of an operator's many signatures only once."""
+
+    def __init__(self, context: Any) -> None:
+        self._context, self._signatures = context, dict[object, Any]()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def resolve_function_type(self, function: Any, args: Any, named: Any) -> Any:
+        args = (*map(types.unliteral, args),)
+        if (key := (function, *args)) not in self._signatures:
+            self._signatures[key] = self._context.resolve_function_type(function, args, named)
+        return self._signatures[key]
+
+
+_TYPING = _Typing(registry.cpu_target.typing_context)
+
+
 @functools.cache
 def _compile(function: Callable[..., Any]) -> bytes:
     """The function's bitcode, in which it follows the search's way of calling."""
     target, signature = registry.cpu_target, _signature(function)
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.no_rewrites = True  # they serve arrays and `print`, and take a tenth of the time
     flags.nrt, flags.forceinline, flags.error_model = False, True, "numpy"
     result = compiler.compile_extra(
-        target.typing_context,
+        _TYPING,
         target.target_context,
         function,
         signature.args,
         signature.return_type,
         flags,
         {},
+        pipeline_class=_Pipeline,
     )
     context = result.target_context
     module = context.create_module("wrapper")

@@ -41,6 +41,10 @@ class HeapAssembly(Assembly):
     def read(self, name: str) -> str:
         return self.do(f"load i64, ptr {self.register(name)}")
 
+    def fixed(self, name: str) -> str:
+        """A register that stays the same while a task runs."""
+        return self.do(f"load i64, ptr {self.register(name)}, !invariant.load !{{}}")
+
     def set(self, name: str, value: object) -> None:
         self.line(f"store i64 {value}, ptr {self.register(name)}")
 
@@ -161,7 +165,7 @@ class _Walk(HeapAssembly):
             )
         if not pool.is_value and ITEMS not in pool.fields and not _is_table(pool):
             inside = self.do(f"sub i64 %address, {self.sizes.image_at}")
-            in_state = self.do(f"icmp ult i64 {inside}, {self.sizes.room}")
+            in_state = self.do(f"icmp ult i64 {inside}, {self.fixed('room')}")
             with self.only_if(self.do(f"and i1 {in_state}, {self.is_for(Purpose.MOVE)}")):
                 self.set("purpose", f"{Purpose.FAILED:d}")
         is_tuple = isinstance(pool.kind, type) and issubclass(pool.kind, tuple)

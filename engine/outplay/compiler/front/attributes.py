@@ -10,12 +10,14 @@ from typing import Any
 
 from outplay.compiler.contents import CONTAINERS
 from outplay.compiler.descriptions import CACHED, FieldGetter
-from outplay.compiler.front.kinds.functions import Method, Outer, Replacement
+from outplay.compiler.front.kinds import bystanders
+from outplay.compiler.front.kinds.functions import Closure, Function, Method, Outer, Replacement
+from outplay.compiler.front.kinds.literals import Opaque
 from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.kinds.objects import AnyObject, Class, Game, Instance, Known, Module
 from outplay.compiler.front.library import native, stand_in
 from outplay.compiler.front.machine import Machine
-from outplay.compiler.front.prelude import primitives, special
+from outplay.compiler.front.prelude import by_name, primitives, special
 from outplay.compiler.front.values import Answer, Call, Part, Value, kind
 from outplay.compiler.ir import Refusal
 from outplay.compiler.lookups import How, in_classes
@@ -52,6 +54,12 @@ def get(m: Machine, holder: Value, name: str, default: Value | None = None) -> A
         return _of_class(m, holder, name, default)
     if isinstance(holder, Module):
         return holder.attribute(m, name) or default or m.throw(AttributeError)
+    if isinstance(holder, Opaque):
+        return bystanders.method_of(holder, name) or _refuse(holder, name)
+    if holder.family == "iterator" and name in ("__iter__", "__next__"):
+        return Method(Function(by_name.METHODS[name]), holder)
+    if name == "__call__" and isinstance(holder, Function | Closure | Method):
+        return holder
     if not holder.has_true_type or not _is_looked_up_plainly(m, holder):
         raise Refusal(f".{name} of {holder} is not compiled")
     if name == "__class__":
@@ -118,9 +126,11 @@ def bound(m: Machine, found: Any, instance: Value, name: str) -> Answer:
     if kind is CACHED:
         return Method(m.wrap(found), instance)
     if kind in _IN_C:
-        if (replacement := stand_in(found)) is None:
+        if replacement := stand_in(found):
+            return Method(Replacement(replacement, found), instance)
+        if name not in by_name.METHODS:
             raise Refusal(f".{name} of {instance} is not compiled; write it in plain Python")
-        return Method(Replacement(replacement, found), instance)
+        return Method(Known(found), instance)
     return _unbound(m, found, type_of(m, instance) if kind is classmethod else instance, name)
 
 
@@ -144,8 +154,10 @@ def _unbound(m: Machine, found: Any, owner: Value, name: str) -> Value:
     return value
 
 
-def _of_class(m: Machine, holder: Class, name: str, default: Value | None) -> Value:
+def _of_class(m: Machine, holder: Class, name: str, default: Value | None) -> Answer:
     owner = holder.constant
+    if name == "__members__" and isinstance(owner, enum.EnumType):
+        return Call(dict, (holder.by_name(m),))
     if name == "__name__":
         return m.wrap(owner.__name__)
     if isinstance(owner, enum.EnumType) and name in owner.__members__:

@@ -175,6 +175,11 @@ def _normalise(instruction: dis.Instruction, code: CodeType) -> Iterator[Instr]:
         yield Instr(name.replace("METHOD", "ATTR"), value)
         if name == "LOAD_METHOD" or (arg & 1 and VERSION > (3, 11)):
             yield Instr("PUSH_NULL")
+    elif name == "LOAD_SPECIAL":
+        yield from (Instr("LOAD_ATTR", instruction.argrepr), Instr("PUSH_NULL"))
+    elif name == "BEFORE_WITH":
+        yield from (Instr("COPY", 1), Instr("LOAD_ATTR", "__exit__"), Instr("SWAP", 2))
+        yield from (Instr("LOAD_ATTR", "__enter__"), Instr("PUSH_NULL"), Instr("CALL", 0))
     elif name == "LOAD_ASSERTION_ERROR":
         yield Instr("LOAD_CONST", AssertionError)
     elif name == "FORMAT_VALUE":

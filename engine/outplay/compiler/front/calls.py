@@ -49,6 +49,7 @@ def translate_unit(
     m.run()
     unit.blocks, unit.where = graph.in_order(m.entry), where
     unit.is_running = False
+    context.modes.work += m.work
     context.unit = outer
 
 
@@ -58,11 +59,25 @@ def _kinds(value: Value, exact: bool) -> object:
     return first.option(exact), isinstance(first, Stored) and first.pool.find()
 
 
+def _flags(m: Machine, frame: Frame, args: list[Value]) -> dict[int, bool]:
+    """The arguments that are known, of the parameters whose default is a bool. Such a flag turns
+    code on or off, and may decide the kind of the result, so each setting has its own variants."""
+    code, owner = frame.routine.code, frame.owner
+    if code is not owner.__code__:
+        return {}
+    names = code.co_varnames[: code.co_argcount]
+    defaults = dict(zip(reversed(names), reversed(owner.__defaults__ or ()), strict=False))
+    defaults |= owner.__kwdefaults__ or {}
+    places = (code.co_varnames.index(n) for n, default in defaults.items() if type(default) is bool)
+    return {at: flag for at in sorted(places) if type(flag := args[at].known(m)) is bool}
+
+
 def _function(m: Machine, frame: Frame, args: list[Value]) -> Outlined:
     context, catching = m.context, m.is_catching()
     lists = m.unit.lists_moves and (context.shuffles or context.spec.is_maxn)
     values = m.unit.gives_values and context.modes.checks_rounding
-    purpose = catching, lists, values, (cached := memory.cached_caller(m))
+    flags = _flags(m, frame, args)
+    purpose = catching, lists, values, (cached := memory.cached_caller(m)), *flags.items()
     variants = context.functions.setdefault((frame.routine, frame.owner, *purpose), {})
     running = (one for one in variants.values() if one.unit is m.unit)
     key = tuple([_kinds(arg, context.modes.exact_types) for arg in args])
@@ -79,6 +94,8 @@ def _function(m: Machine, frame: Frame, args: list[Value]) -> Outlined:
 
         def start(inner: Machine) -> tuple[Paused, Callable[[Machine, Value], None]]:
             variables = [memory.load(inner, field, [0]) for field in fields[:-1]]
+            for place, flag in flags.items():
+                variables[place] = inner.wrap(flag)
             return replace(frame, variables=variables, stack=[]).pause(), finish
 
         def finish(inner: Machine, result: Value) -> None:
@@ -96,7 +113,8 @@ def call_outlined(m: Machine, frame: Frame) -> Value:
     callee = _function(m, frame, args)
     for field, arg in zip(callee.arguments, args, strict=True):
         widen(m, field, arg)
-    if callee.unit.is_outdated and not callee.unit.is_running:
+    # One that has been translated waits for the next round, by when more has been learnt.
+    if not callee.unit.blocks and not callee.unit.is_running:
         translate_unit(m.context, callee.unit, type(m), m.where)
     for field, arg in zip(callee.arguments, args, strict=True):
         memory.store(m, field, [0], arg)

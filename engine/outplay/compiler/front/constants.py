@@ -24,7 +24,7 @@ from outplay.compiler.front.facts import Unplanned
 from outplay.compiler.front.kinds.arrays import Array, laid_out
 from outplay.compiler.front.kinds.floats import real
 from outplay.compiler.front.kinds.functions import Function, Method
-from outplay.compiler.front.kinds.literals import NONE, Opaque
+from outplay.compiler.front.kinds.literals import NONE, Opaque, opaque
 from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.kinds.objects import (
     Class,
@@ -40,12 +40,13 @@ from outplay.compiler.front.kinds.texts import text, wrap_member
 from outplay.compiler.front.library import stand_in
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Anchor, Field, Pool
-from outplay.compiler.front.prelude import primitives
+from outplay.compiler.front.prelude import bystanders, primitives
 from outplay.compiler.front.shapes import Stored
 from outplay.compiler.front.templates import filled, options_of, unite, widen
+from outplay.compiler.front.unread import Unread
 from outplay.compiler.front.values import NULL, Marker, Value
 from outplay.compiler.ir import Op, Refusal
-from outplay.compiler.lookups import How, Loose
+from outplay.compiler.lookups import How, Ignored, Loose
 from outplay.game.codecs.base import CODECS, is_built_in, name_of
 from outplay.game.states import MISSING, attributes
 
@@ -57,6 +58,8 @@ _MARKERS = {id(primitives.ABSENT): ABSENT, id(primitives.PAUSE): PAUSE, id(MISSI
 def wrap(m: Machine, constant: Any) -> Value:
     if type(constant) is int:
         return Number(constant)
+    if type(constant) is types.FunctionType:
+        return Function(constant)
     return next(make(m, constant) for applies, make in _KINDS if applies(constant))  # type: ignore[no-untyped-call]
 
 
@@ -104,6 +107,15 @@ def _method(m: Machine, method: Any) -> Value:
     )
 
 
+def _built_in(m: Machine, function: Any) -> Value:
+    """It may be a method of some data, such as `TABLE.get`."""
+    lookups, holder = m.context.lookups, function.__self__
+    if holder is None or not is_data(holder) or not lookups.knows(function):
+        return Known(function)
+    found = getattr(type(holder), function.__name__)
+    return Method(Known(found), wrap(m, lookups.take(How.ATTRIBUTE, function, "__self__")))
+
+
 def _object(m: Machine, constant: Any) -> Value:
     if constant is m.context.game:
         raise Refusal("the game is reached through a global here; use self")
@@ -132,16 +144,18 @@ _SCALARS: list[tuple[Callable[[Any], bool], Callable[[Machine, Any], Value]]] = 
     (is_real, lambda m, number: real(bits_of(number), frozenset({type(number)}))),
     (lambda x: isinstance(x, enum.Enum), wrap_member),
     (_exactly(range), lambda m, r: Range(Number(r.start), Number(r.stop), Number(r.step))),
+    (lambda x: name_of(type(x)) in bystanders.METHODS, lambda m, x: opaque(name_of(type(x)))),
 ]
 _KINDS = [
-    (_exactly(types.FunctionType), lambda m, function: Function(function)),
     *_SCALARS,
+    (_exactly(Ignored), lambda m, ignored: Unread(frozenset({ignored.key}))),
     (is_tuple, _tuple),
     (_exactly(list), lambda m, items: Constant(items)),
     (_exactly(slice), lambda m, s: Slice(wrap(m, s.start), wrap(m, s.stop), wrap(m, s.step))),
     (is_plain_array, lambda m, a: laid_out(m, a.dtype, Constant(a), a.shape, axes_of(a))),
     (_exactly(types.ModuleType), lambda m, module: Module(module)),
     (_exactly(types.MethodType), _method),
+    (_exactly(types.BuiltinMethodType, types.MethodWrapperType), _built_in),
     (_exactly(Loose), _loose),
     (lambda anything: True, _object),
 ]
@@ -179,6 +193,9 @@ def _sketch(m: Machine, value: Any, site: Hashable, name: str, long: set[type]) 
     if is_tuple(value) and is_short(value) and kind not in long:
         parts = (_sketch(m, item, (site, n), f"{name}[{n}]", set()) for n, item in enumerate(value))
         return Tuple(tuple(parts), _admitted(m, value))
+    if kind is types.MethodType:
+        pairs = enumerate(_parts_of(value))
+        return Method(*(_sketch(m, part, (site, n), name, set()) for n, part in pairs))
     if is_plain_array(value):
         storage = Vector(_settle_in(m, value, site, name), Number(0))
         shape = [m.hidden(0) for _ in value.shape] if m.context.is_loose(name) else value.shape
@@ -245,7 +262,9 @@ def _rehouse(m: Machine, template: Value, value: Any, sketch: Value) -> None:
 
 
 def _parts_of(value: Any) -> Any:
-    """Of a short tuple, or of an inline object. A frozenset has none that are objects."""
+    """Of a short tuple, a method or an inline object. A frozenset has none that are objects."""
+    if type(value) is types.MethodType:
+        return value.__func__, value.__self__
     return value if isinstance(value, tuple) else [v for _, v in sorted(attributes(value).items())]
 
 
@@ -255,6 +274,9 @@ def _option_for(template: Value, value: Any) -> Value | None:
     for option in options_of(template):
         if isinstance(option, Array):
             if {option.dtype} == kinds and len(option.shape) == value.ndim:
+                return option
+        elif isinstance(option, Method):
+            if option.types == kinds:
                 return option
         elif isinstance(option, Inline):
             is_alike = kinds == {frozenset} or [*option.names] == sorted(attributes(value))
@@ -274,7 +296,7 @@ def references(template: Value, value: Any) -> Iterator[tuple[Pool, Any]]:
     option = _option_for(template, value)
     if isinstance(option := option.storage if isinstance(option, Array) else option, Stored):
         yield option.pool.find(), value
-    elif isinstance(option, Tuple | Inline):
+    elif isinstance(option, Tuple | Inline | Method):
         for part, item in zip(option.parts(), _parts_of(value), strict=False):
             yield from references(part, item)
 
@@ -288,7 +310,7 @@ def _resident_value(m: Machine, template: Value, value: Any) -> Value:
     option = _option_for(template, value)
     if isinstance(option, Inline) and type(value) is frozenset:
         return _sketch(m, value, None, "", set())
-    if isinstance(option, Tuple | Inline):
+    if isinstance(option, Tuple | Inline | Method):
         pairs = zip(option.parts(), _parts_of(value), strict=True)
         return option.with_parts(iter([_resident_value(m, *pair) for pair in pairs]))
     if isinstance(option, Array):

@@ -119,7 +119,8 @@ def _is_set(pool: Pool) -> bool:
 
 def _refresh(m: Machine) -> None:
     context = m.context
-    if context.game.REPEATS:  # every attribute of what moves about counts towards a repetition
+    # Every attribute of what moves about counts towards a repetition, and Python may read any.
+    if context.game.REPEATS or context.modes.asks_python:
         for pool in reached_from([context.root]):
             if pool.is_open and pool.is_vector:
                 memory.refreshed(m, pool, contents.ITEMS)

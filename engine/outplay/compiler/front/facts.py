@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import functools
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field, replace
@@ -15,10 +16,11 @@ from outplay.compiler.domains import Domain
 from outplay.compiler.front.library import is_ours
 from outplay.compiler.front.pools import Anchor, Fact, Field, Pool, Unit
 from outplay.compiler.ir import Cell, Home, Refusal, Where
-from outplay.compiler.lookups import How, Lookups, in_classes
+from outplay.compiler.lookups import How, Lookups, in_classes, may_be_unread
 from outplay.compiler.texts import Texts
 from outplay.game.codecs import arrays
 from outplay.game.codecs.base import is_built_in
+from outplay.game.dependencies import dependencies
 from outplay.game.spec import spec_of
 from outplay.game.states import is_array
 
@@ -36,6 +38,11 @@ _BY_CONTENTS = {
 }
 
 
+@functools.lru_cache(maxsize=1024)
+def _built_in_member(kind: type, name: str) -> Any:
+    return in_classes(filter(is_built_in, kind.__mro__), name)
+
+
 def owner_id(value: object) -> int:
     """A view of an array counts as the array."""
     return id(arrays.owner(value) if is_array(value) else value)
@@ -43,6 +50,10 @@ def owner_id(value: object) -> int:
 
 class Restart(Exception):
     """The translation must begin again, with other `Modes` or with more of the game as state."""
+
+
+class WasRead(Restart):
+    """These were taken to be `unread`."""
 
 
 class Unplanned(Exception):
@@ -100,11 +111,19 @@ class Order:
 class Modes:
     """Each costs time and changes all the code, so it is off until the rules show a need for it."""
 
+    guesses_kinds: bool = True  # this one is on until a search shows a guess to be wrong
+    shapes: Any = None  # what `guesses` has seen of the moves
+    work: int = 0  # of all the translations so far
     exact_types: bool = False  # each type of number has its own code, as True is told from 1
+    asks_python: bool = False  # to judge a position, which must then lack nothing
     float_values: bool = False  # `value()` may give a float
     checks_rounding: bool = False  # the last bits of some float depend on the processor
     drains_moves: bool = False  # `moves()` writes to the state, so it may not be left suspended
     unfolded: set[Hashable] = field(default_factory=set)  # each call of these makes its own lists
+    # What the rules write outside the state, by a variable's scope and name, or by the id of a cell
+    # or a container. Each has the other ways by which they might read it.
+    unread: dict[Hashable, set[Hashable]] = field(default_factory=dict)
+    read: set[Hashable] = field(default_factory=set)  # those that they do
 
 
 @dataclass
@@ -151,7 +170,8 @@ class Context:
         self.layouts, self.survey = layouts.without(layouts.given_up), Survey()
         self.twins: dict[int, tuple[Any, object]] = {}  # by id, with its site. See `in_place`.
         self.tops: dict[int, Any] = {}  # those of them that no other holds
-        self.lookups = Lookups(game, loose)
+        self.lookups = Lookups(game, loose, self._unread_as)
+        self._written = dependencies(game).writes.changed
         self.due = process_time() + BUDGET_SECONDS
         self.unit = Unit("", None)
         self.functions: dict[Hashable, Any] = {}
@@ -178,11 +198,12 @@ class Context:
         self.order = Order()
         self.listed_at: Where | None = None  # the definition of `moves()`
         self._origins: dict[int, list[str]] = {}  # by id, the lists inside constant attributes
+        self._members: dict[tuple[type, str], Any] = {}
         self._made: dict[Hashable, tuple[object, Any]] = {}
 
     @property
-    def real(self) -> bool:
-        return self.modes.float_values
+    def writes_outside(self) -> bool:
+        return bool(self._written)
 
     def use(self, fact: Fact) -> None:
         fact.users.add(self.unit)
@@ -196,6 +217,18 @@ class Context:
         made: T = self._made[key, id(about)][1]
         return made
 
+    def _unread_as(self, variable: Hashable, value: object) -> Hashable | None:
+        """The key in `Modes.unread` of something that is looked up, if it has one."""
+        modes, parts = self.modes, self._written and {*map(id, changeable_parts(value))}
+        if variable not in modes.unread:
+            if not parts or parts.isdisjoint(self._written) or id(value) in modes.read:
+                return None
+            variable = id(value)
+        modes.unread.setdefault(variable, set()).update(map(id, changeable_parts(value)))
+        if not may_be_unread(value):
+            raise WasRead(variable)
+        return variable
+
     def need_exact_types(self) -> None:
         if not self.modes.exact_types:
             self.modes.exact_types = True
@@ -205,10 +238,13 @@ class Context:
 
     def member(self, kind: type, name: str) -> Any:
         """What a class or its bases hold under a name, or MISSING."""
-        if is_built_in(kind) or is_ours(kind) or kind is enum.EnumType:
-            return in_classes(kind.__mro__, name)
-        self.know(kind)
-        return self.lookups.take(How.CLASS, kind, name)
+        if (kind, name) not in self._members:
+            if is_built_in(kind) or is_ours(kind) or kind is enum.EnumType:
+                self._members[kind, name] = in_classes(kind.__mro__, name)
+            else:
+                self.know(kind)
+                self._members[kind, name] = self.lookups.take(How.CLASS, kind, name)
+        return self._members[kind, name]
 
     def know(self, shared: Any) -> None:
         """Finds a way to a class or a function that the game's state holds."""
@@ -217,7 +253,7 @@ class Context:
 
     def inherits(self, kind: type, name: str) -> bool:
         """Whether a class has only what its built-in bases give it, under a name."""
-        return self.member(kind, name) is in_classes(filter(is_built_in, kind.__mro__), name)
+        return self.member(kind, name) is _built_in_member(kind, name)
 
     def admit(self, kind: type) -> None:
         """Refuses a subclass that cannot be known by its contents."""

@@ -252,7 +252,7 @@ class Joins:
 
     def _drop_unreachable(self) -> None:
         """What followed a version that has been given up will never run."""
-        reachable = {*graph.in_order(self.m.entry)}
+        reachable = graph.reachable(self.m.entry)
         self.waiting[:] = [entry for entry in self.waiting if entry[2].block in reachable]
         heapq.heapify(self.waiting)
         for versions in self._versions.values():

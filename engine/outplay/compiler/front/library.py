@@ -22,6 +22,7 @@ class StandIn(NamedTuple):
 
 # By the original, or by its dotted name if its module may not have been imported.
 STAND_INS: dict[object, StandIn] = {}
+SHORTCUTS: dict[int, Callable[..., Any]] = {}  # by the id of the original
 
 
 def stands_for(*originals: object) -> Callable[[F], F]:
@@ -34,6 +35,16 @@ def native(*originals: object, settles: bool = True) -> Callable[[F], F]:
     return _register(originals, is_native=True, settles=settles)
 
 
+def shortcut(*originals: object) -> Callable[[F], F]:
+    """Marks a function that is tried before a stand-in. See `shortcuts`."""
+
+    def register(function: F) -> F:
+        SHORTCUTS.update(dict.fromkeys(map(id, originals), function))
+        return function
+
+    return register
+
+
 def _register(originals: tuple[object, ...], is_native: bool, settles: bool) -> Callable[[F], F]:
     def register(function: F) -> F:
         STAND_INS.update(dict.fromkeys(originals, StandIn(function, is_native, settles)))
@@ -43,19 +54,18 @@ def _register(originals: tuple[object, ...], is_native: bool, settles: bool) -> 
 
 
 def stand_in(original: object) -> StandIn | None:
-    found = _by_identity("numpy" in sys.modules).get(id(original))
+    found = _by_identity(len(sys.modules)).get(id(original))
     return found[1] if found else None
 
 
-@functools.cache
-def _by_identity(with_numpy: bool) -> dict[int, tuple[object, StandIn]]:
+@functools.lru_cache(maxsize=1)
+def _by_identity(modules: int) -> dict[int, tuple[object, StandIn]]:
+    """It is made again after any import."""
     found = {}
     for original, replacement in STAND_INS.items():
         if isinstance(original, str):
             module, *names = original.split(".")
-            if not with_numpy:
-                continue
-            original = sys.modules[module]
+            original = sys.modules.get(module)
             for name in names:  # a version of NumPy may lack it
                 original = getattr(original, name, None)
         if original is not None:
@@ -70,6 +80,7 @@ def is_ours(kind: type) -> bool:
     return kind.__module__.startswith(_TRUSTED)
 
 
+@functools.lru_cache(maxsize=1024)
 def is_trusted(function: FunctionType) -> bool:
     """Whether this is the library's own code, which the cache's key already covers."""
     return str(function.__globals__.get("__name__")).startswith(_TRUSTED)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from outplay.compiler import ir
 from outplay.compiler.front.bytecode import Routine
-from outplay.compiler.front.facts import Context, NotConstant
+from outplay.compiler.front.facts import Context, NotConstant, Restart
 from outplay.compiler.front.library import is_users
 from outplay.compiler.front.values import NULL, Part, Parts, Value, kind
 from outplay.compiler.ir import Block, Cell, End, Fault, Int, Op, Site, Var, Where
@@ -101,6 +101,8 @@ class Machine:
         self.most_work: int | None = None  # set if it is `folding` a call
         self.loops: dict[int, tuple[Hashable, Start]] = {}  # each unrolled one, with its place
         self.action: Any = None  # what the current operation is, for `order.notes`
+        self.moves: list[Value] = []  # the one that is performed, if `guesses` may narrow it
+        self.has_ignored = False  # the current operation is a write to what is `unread`
         self._addresses = itertools.count()
         self._before: tuple[int, list[Value], list[Value], Heap] = (0, [], [], {})
         self._history: list[Var | bool] = []  # what the current operation has emitted and decided
@@ -231,6 +233,18 @@ class Machine:
         if self.is_catching():
             raise Thrown(error)
         self.fail()
+
+    def ignores(self, variable: Hashable, *aliases: Hashable) -> bool:
+        """Whether a write to a variable outside the state does nothing. See `unread`."""
+        modes = self.context.modes
+        if variable in modes.read:
+            return False
+        known = modes.unread.get(variable)
+        modes.unread[variable] = {*(known or ()), variable, *aliases}
+        if known is None:
+            raise Restart
+        self.has_ignored = True
+        return True
 
     # The heap
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -179,13 +180,20 @@ def read(m: Machine, holder: Stored, key: str, index: Int = 0) -> Value:
         return Residents.value(m, field.template, held[index])
     place = place_in(m, pool, address, index)
     if isinstance(field.template, Stored):  # the rows of a board are numbered in order
-        places = field.template.pool.find().places
-        held = [v for one in pool.residents for v in held_by(m.context, pool, one, key)]
-        numbers = [places.get(id(value), 0) for value in held]
-        if numbers and numbers == [*range(numbers[0], numbers[0] + len(numbers))]:
+        inner = field.template.pool.find()
+        sizes = len(pool.residents), len(inner.residents), pool.is_in_order, inner.is_in_order
+        run = functools.partial(_run_of, m.context, pool, key, inner)
+        if numbers := m.context.once((field, inner, sizes), run):
             number = m.emit(Op.ADD, m.emit(Op.BELOW, place[0], len(numbers)), numbers[0])
             return _current(filled(field.template, iter([number])))
     return _current(load(m, field, place))
+
+
+def _run_of(context: Context, pool: Pool, key: str, inner: Pool) -> list[int]:
+    """The numbers of the objects that a field holds, if each is one more than the last."""
+    held = [value for one in pool.residents for value in held_by(context, pool, one, key)]
+    numbers = [inner.places.get(id(value), 0) for value in held]
+    return numbers if numbers and numbers == [*range(numbers[0], numbers[0] + len(numbers))] else []
 
 
 def _current(value: Value) -> Value:

@@ -27,6 +27,7 @@ from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.library import is_ours, native, stand_in
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import primitives, sequences, special
+from outplay.compiler.front.prelude.numbers import modular_power
 from outplay.compiler.front.shapes import Either
 from outplay.compiler.front.templates import options_of, selected
 from outplay.compiler.front.values import Answer, Call, Marker, Operator, Value
@@ -36,13 +37,14 @@ from outplay.game.codecs.base import is_built_in
 from outplay.game.states import MISSING
 
 _DATA = (int, bool, float, str, range, tuple, list, dict, set, frozenset, deque)
+_PLAINEST = {frozenset({kind}) for kind in (int, bool, float, str, range, tuple, list)}
 
 
 def overriding(m: Machine, value: Value, name: str) -> Value | None:
     """The special method that the value's class has in Python or in the prelude, if it has one."""
-    context, name = m.context, f"__{name}__"
-    if isinstance(value, Class):
+    if value.types in _PLAINEST or isinstance(value, Class):
         return None
+    context, name = m.context, f"__{name}__"
     if isinstance(value, AnyObject):
         method = context.member(value.sole_type, name)
         if type(method) is FunctionType or stand_in(method):
@@ -76,6 +78,10 @@ def _is_simple(m: Machine, value: Value) -> bool:
     return value is NONE
 
 
+def are_simple(m: Machine, left: Value, right: Value) -> bool:
+    return _is_simple(m, left) and _is_simple(m, right) and not _spreads(left, right)
+
+
 def _for_each(m: Machine, value: Value, answer: Callable[[Value], Int]) -> Int:
     """An answer for whichever option a value has, with no branch."""
     if type(value) is not Either:
@@ -92,14 +98,14 @@ def _simply_equal(m: Machine, left: Value, right: Value) -> Int:
         if len(left.items) != len(right.items):
             return 0
         pairs = zip(left.items, right.items, strict=True)
-        return m.fold(Op.AND, [_simply_same(m, *pair) for pair in pairs], 1)
+        return m.fold(Op.AND, [simply_same(m, *pair) for pair in pairs], 1)
     if left.family != right.family or (left.family == "object" and left.types != right.types):
         return 0
     answer: Any = left.operate(m, OPERATORS["=="], right) or right.reflect(m, OPERATORS["=="], left)
     return answer.raw  # type: ignore[no-any-return]
 
 
-def _simply_same(m: Machine, left: Value, right: Value) -> Int:
+def simply_same(m: Machine, left: Value, right: Value) -> Int:
     """An item of a container equals itself, even if it is NaN. But floats have no identity here."""
     sides = [[one for one in options_of(side) if float in one.types] for side in (left, right)]
     for pair in itertools.product(*sides):
@@ -157,7 +163,9 @@ def length(m: Machine, value: Value, /) -> Answer:
 
 
 @native(iter)
-def iterate(m: Machine, value: Value, /) -> Answer:
+def iterate(m: Machine, value: Value, sentinel: Value | None = None, /) -> Answer:
+    if sentinel:
+        return Call(special.until, (value, sentinel))
     if method := overriding(m, value, "iter"):
         return Call(special.iterate, (method, value))
     if isinstance(value, AnyObject) and (method := overriding(m, value, "getitem")):
@@ -181,7 +189,7 @@ def contains(m: Machine, container: Value, wanted: Value) -> Answer:
     container = container.settled(m)
     if method := overriding(m, container, "contains"):
         return Call(special.contains, (method, container, wanted))
-    if isinstance(container, AnyObject):
+    if isinstance(container, AnyObject) and not isinstance(container, Class):
         return Call(sequences.contains, (container, wanted))
     if (
         isinstance(container, Sequence)
@@ -194,7 +202,7 @@ def contains(m: Machine, container: Value, wanted: Value) -> Answer:
             and all(_is_simple(m, item) for item in items)
             and not _spreads(wanted, *items)
         ):
-            return boolean(m.fold(Op.OR, [_simply_same(m, item, wanted) for item in items], 0))
+            return boolean(m.fold(Op.OR, [simply_same(m, item, wanted) for item in items], 0))
         return Call(sequences.contains, (container, wanted))
     return container.contains(m, wanted.settled(m))
 
@@ -338,8 +346,8 @@ def _methods(
 
 @native(primitives.same, settles=False)
 def _same(m: Machine, _: Value, left: Value, right: Value) -> Answer:
-    if _is_simple(m, left) and _is_simple(m, right) and not _spreads(left, right):
-        return boolean(_simply_same(m, left, right))
+    if are_simple(m, left, right):
+        return boolean(simply_same(m, left, right))
     left, right = left.settled(m), right.settled(m)
     if isinstance(left, AnyObject) and left.types == right.types and overriding(m, left, "eq"):
         return Call(special.same, (left, right))
@@ -382,7 +390,9 @@ def _divmod(m: Machine, left: Value, right: Value, /) -> Answer:
 
 
 @native(pow)
-def _pow(m: Machine, base: Value, exponent: Value, /) -> Answer:
+def _pow(m: Machine, base: Value, exponent: Value, modulus: Value = NONE, /) -> Answer:
+    if modulus is not NONE:
+        return Call(modular_power, (base, exponent, modulus))
     return binary(m, "**", base, exponent)
 
 
@@ -393,13 +403,21 @@ def _isinstance(m: Machine, value: Value, classes: Value, /) -> Value:
         kind in _DATA or (type(kind) is type and not is_built_in(kind)) for kind in wanted
     )
     is_vague = not is_data or not (value.family or isinstance(value, Method))
-    if not value.types or (is_vague and not value.has_true_type):
+    is_imitation = not value.has_true_type or any(is_ours(kind) for kind in value.types)
+    if not value.types or (is_vague and is_imitation and not all(map(is_ours, wanted))):
         raise Refusal(f"isinstance of {value} is not compiled")
     answers = {issubclass(kind, wanted) for kind in value.types}
     if len(answers) > 1:
         m.context.need_exact_types()
         raise Refusal(f"isinstance depends on whether this is {value}; keep to one type")
     return boolean(int(answers.pop()))
+
+
+@native(issubclass)
+def _issubclass(m: Machine, kind: Value, classes: Value, /) -> Value:
+    if not isinstance(kind, Class):
+        m.throw(TypeError)
+    return boolean(int(issubclass(kind.constant, tuple(_classes(m, classes)))))
 
 
 def _classes(m: Machine, classes: Value) -> list[type]:

@@ -10,10 +10,10 @@ from outplay.compiler import contents
 from outplay.compiler.front import constants, in_place, memory
 from outplay.compiler.front.escape_analysis import require_plain_copying
 from outplay.compiler.front.kinds.arrays import Array
-from outplay.compiler.front.kinds.functions import Method
+from outplay.compiler.front.kinds.functions import Function, Method
 from outplay.compiler.front.kinds.iterators import RUNNING, Cursor, Iterator, StoredIterator
 from outplay.compiler.front.kinds.lists import Items, List, new_list
-from outplay.compiler.front.kinds.literals import Opaque
+from outplay.compiler.front.kinds.literals import Opaque, is_bystander
 from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.kinds.objects import (
     Game,
@@ -31,6 +31,7 @@ from outplay.compiler.front.pools import Pool
 from outplay.compiler.front.prelude import arrays, primitives, special
 from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import leaves_of, options_of
+from outplay.compiler.front.unread import Unread
 from outplay.compiler.front.values import NULL, Answer, Call, Moved, Ref, Value
 from outplay.compiler.ir import Op, Refusal
 from outplay.game import states
@@ -56,6 +57,8 @@ def spill(m: Machine, value: Value, like: Value | None = None) -> Value:
         if isinstance(value, List | Object):
             return value.spilt(m, like)
         raise Refusal("the list of moves is kept elsewhere")
+    if type(value) is Unread:
+        value.read()
     if isinstance(value, Constant | Instance):
         return constants.in_memory(m, value.constant, like)
     if type(value) is Either or not (parts := value.parts()) or isinstance(value, Stored):
@@ -107,6 +110,10 @@ class _DeepCopy:
             value = held.to
         if isinstance(value, Iterator | StoredIterator):
             m.throw(TypeError)
+        if isinstance(value, Method) and isinstance(value.function, Function | Either):
+            return replace(value, receiver=self.of(value.receiver))
+        if is_bystander(value) and self.shares:
+            return value
         if isinstance(value, Opaque | Method) or type(value) is Known:
             raise value.refusal("is copied")
         if isinstance(value, Game | Ref):

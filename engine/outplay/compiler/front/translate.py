@@ -5,12 +5,21 @@ from __future__ import annotations
 import functools
 import importlib
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 from outplay.compiler import graph, ir
-from outplay.compiler.front import escape_analysis, in_place, kinds, memory, prelude, rounding
-from outplay.compiler.front.bytecode import routine
+from outplay.compiler.front import (
+    escape_analysis,
+    guesses,
+    in_place,
+    kinds,
+    memory,
+    prelude,
+    rounding,
+    unread,
+)
+from outplay.compiler.front import shortcuts as shortcuts
 from outplay.compiler.front.calls import translate_unit
 from outplay.compiler.front.facts import (
     BUDGET_SECONDS,
@@ -20,9 +29,10 @@ from outplay.compiler.front.facts import (
     OverBudget,
     Restart,
     Unplanned,
+    WasRead,
 )
 from outplay.compiler.front.interpreter.dispatch import Interpreter
-from outplay.compiler.front.kinds.floats import Float
+from outplay.compiler.front.kinds.floats import Float, real
 from outplay.compiler.front.kinds.lists import Output
 from outplay.compiler.front.kinds.literals import NONE
 from outplay.compiler.front.kinds.numbers import Number, as_number, boolean
@@ -32,13 +42,14 @@ from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.order import guards
-from outplay.compiler.front.pools import Unit
+from outplay.compiler.front.pools import Fact, Unit
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.templates import leaves_of
 from outplay.compiler.front.values import NULL, Call, Value
 from outplay.compiler.ir import Block, End, Fault, Functions, Int, Op, Refusal, Site, Var, Where
 from outplay.compiler.lookups import How
 from outplay.game import contract
+from outplay.game.dependencies import dependencies
 from outplay.game.states import MISSING
 from outplay.searches.rule_calls import (
     AT_PLY,
@@ -67,10 +78,11 @@ class Translation(NamedTuple):
     doubts: set[Where]  # the lines at which a set's order is checked not to matter
 
 
-def translate(game: Any, loose: frozenset[str], tables: bool) -> Translation:
+def translate(game: Any, loose: frozenset[str], tables: bool, guesses: bool) -> Translation:
     """With no container dense. `tables` is whether sets keep those that CPython's would."""
-    managed = _assigned_in(type(game).perform) & vars(game).keys()
-    return _settled(game, loose, tables, Modes(), Layouts(), managed)
+    writes = dependencies(game).writes  # a first guess at the state, which saves rounds
+    managed = {name for name in vars(game) if writes.alters(game, name)}
+    return _settled(game, loose, tables, Modes(guesses_kinds=guesses), Layouts(), managed)
 
 
 def translate_again(first: Translation, layouts: Layouts) -> Translation:
@@ -95,8 +107,10 @@ def _settled(
     layouts: Layouts,
     managed: set[str],
 ) -> Translation:
+    costs: dict[Hashable, int] = {}
     while True:
         context = Context(game, loose, modes, layouts)
+        context.costs = costs
         context.order.is_exact = tables
         for name in sorted(managed):
             context.manage(name)
@@ -104,18 +118,16 @@ def _settled(
             translation = _translate(context)
             if not context.lookups.is_tainted:
                 return translation
+        except WasRead as read:
+            for key in read.args:
+                modes.read.add(key)
+                modes.unread.pop(key, None)
         except Restart:
             pass
         except Refusal as refusal:
             refusal.steps = context.lookups.steps
             raise
         managed = context.root.fields.keys() - context.given.keys()
-
-
-def _assigned_in(function: Any) -> set[str]:
-    """A first guess at the state, which saves a round."""
-    ops = routine(function.__code__).ops if hasattr(function, "__code__") else []
-    return {op.arg for op in ops if op.name == "STORE_ATTR"}
 
 
 def definition(game: Any, method: str) -> Where:
@@ -160,6 +172,7 @@ def _translate(context: Context) -> Translation:
     except OverBudget:
         reason = f"{context.unit.name.partition('.')[0]}() takes over {BUDGET_SECONDS} s to compile"
         raise Refusal(f"{reason}; split it into smaller functions", context.unit.where) from None
+    unread.verify(context)
     in_place.verify(context, _needed(rule_calls))
     may_abandon = context.drops_iterators and not context.modes.drains_moves
     if may_abandon and _writes_state(context, rule_calls[0]):
@@ -211,6 +224,7 @@ def _settle(context: Context, rule_calls: list[Unit]) -> None:
         for unit in _needed(rule_calls):
             if unit.is_outdated:
                 translate_unit(context, unit, Interpreter, unit.where)
+                guesses.sample_moves(context)
         if managed == len(context.root.fields):  # so no code has taken any of them as constant
             _require_anchors(context, rule_calls)
         escape_analysis.settle(idle)
@@ -234,6 +248,8 @@ def _start(rule_call: str, m: Machine) -> tuple[Call, Callable[[Machine, Value],
         args.append(Output(m.allocate(Number(0)), field))
     elif form in (PLAY, MOVE, OPTION):
         args.append(memory.load(m, context.moves, [0]))
+        if rule_call == "perform" and context.modes.shapes and args[-1] is not NONE:
+            m.moves.append(args[-1])
     elif form is AT_PLY:
         args.append(Number(m.emit(Op.PLY)))
     return Call(m.wrap(RULE_CALLS[rule_call].ask), (*args,)), _returning(Block(), form is KEY)
@@ -293,7 +309,16 @@ def _is_sequence(m: Machine, value: Value) -> Value:
 
 @native(contract.takes_floats)
 def _takes_floats(m: Machine) -> Value:
+    m.context.use(m.context.once("floats", Fact))
     return boolean(int(m.context.modes.float_values))
+
+
+@native(contract.judged)
+def _judged(m: Machine, game: Value) -> Value:
+    m.context.modes.asks_python = True
+    m.context.need_exact_types()
+    bits = (m.emit(Op.JUDGED, player) for player in range(m.context.spec.players))
+    return Tuple((*(real(one, frozenset({float})) for one in bits),))
 
 
 @native(contract.is_claimed)
@@ -312,7 +337,8 @@ def _must_drain(m: Machine, found: Value) -> Value:
 @native(contract.float_met)
 def _float_met(m: Machine) -> Value:
     m.context.modes.float_values = True
-    raise Restart
+    m.context.once("floats", Fact).change()
+    return m.fail()
 
 
 @native(primitives.may_round)

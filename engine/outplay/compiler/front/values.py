@@ -18,6 +18,7 @@ from typing import (
     Any,
     ClassVar,
     NamedTuple,
+    NoReturn,
     Self,
     TypeAlias,
     TypeVar,
@@ -25,6 +26,7 @@ from typing import (
 )
 
 from outplay.compiler.forms import Types
+from outplay.compiler.front.library import is_ours
 from outplay.compiler.ir import Int, Op, Refusal
 from outplay.game.states import MISSING
 
@@ -92,8 +94,9 @@ class Value:
         return MISSING
 
     def parts(self) -> list[Value]:
-        state = self.__dict__
-        parts = [state[name] for name in self._single]
+        state, parts = self.__dict__, []
+        for name in self._single:
+            parts.append(state[name])
         for name in self._several:
             parts += state[name]
         return parts
@@ -128,22 +131,22 @@ class Value:
         raise self.refusal(f"has its .{name} set")
 
     def item(self, m: Machine, index: Value) -> Answer:
-        raise self.refusal("is indexed")
+        self.lacks(m, "is indexed", "getitem")
 
     def set_item(self, m: Machine, index: Value, value: Value) -> Call | None:
-        raise self.refusal("is changed")
+        self.lacks(m, "is changed", "setitem")
 
     def delete_item(self, m: Machine, index: Value) -> Call:
-        raise self.refusal("is changed")
+        self.lacks(m, "is changed", "delitem")
 
     def length(self, m: Machine) -> Answer:
-        raise self.refusal("is used as a sequence")
+        self.lacks(m, "is used as a sequence", "len")
 
     def iterate(self, m: Machine) -> Answer:
-        raise self.refusal("is used as a sequence")
+        self.lacks(m, "is used as a sequence", "iter", "getitem")
 
     def contains(self, m: Machine, wanted: Value) -> Answer:
-        raise self.refusal("is searched")
+        self.lacks(m, "is searched", "contains", "iter", "getitem")
 
     def truth(self, m: Machine) -> Int:
         """0 or 1."""
@@ -151,11 +154,11 @@ class Value:
 
     def as_index(self, m: Machine) -> Int:
         if self.family in (None, "object"):
-            raise self.refusal("is used as an int")
+            self.lacks(m, "is used as an int", "index")
         m.throw(TypeError)
 
     def unary(self, m: Machine, name: str) -> Answer:
-        raise self.refusal("is used as a number")
+        self.lacks(m, "is used as a number", name)
 
     def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
         """None leaves the answer to the right operand."""
@@ -172,7 +175,16 @@ class Value:
         raise Refusal(f"`is` is applied to {self}; use `==`")
 
     def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
-        raise self.refusal("is called")
+        self.lacks(m, "is called", "call")
+
+    def lacks(self, m: Machine, use: str, *methods: str) -> NoReturn:
+        """Raises TypeError as Python does, if its class has none of these special methods."""
+        kinds = self.types if self.has_true_type else ()
+        are_pythons = all(isinstance(kind, type) and not is_ours(kind) for kind in kinds)
+        found = (m.context.member(kind, f"__{name}__") for kind in kinds for name in methods)
+        if kinds and are_pythons and all(one is MISSING for one in found):
+            m.throw(TypeError)
+        raise self.refusal(use)
 
     def refusal(self, use: str) -> Refusal:
         return Refusal(f"{self} {use}, which is not compiled")

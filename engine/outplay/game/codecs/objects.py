@@ -142,6 +142,27 @@ class Shared(Codec):
 
 
 @registered
+class Bystander(Shared):
+    """A lock, a logger or an open file. It cannot be copied, and is no part of a position."""
+
+    name = "bystander"
+    NAMES = frozenset(
+        {"_thread.lock", "_thread.RLock", "threading.Condition", "threading.Event"}
+        | {"threading.Thread", "logging.Logger", "_io.TextIOWrapper", "_io.BufferedWriter"}
+    )
+
+    @staticmethod
+    def suits(kind: type) -> bool:
+        return any(name_of(base) in Bystander.NAMES for base in kind.__mro__)
+
+    def parts(self, value: Any) -> Iterable[Any]:
+        return ()
+
+    def loose(self, value: Any, parents: tuple[int, ...]) -> Any:
+        return self.label
+
+
+@registered
 class Reference(Shared):
     """A callable or a weak reference. One that leads into the state is made anew for each copy."""
 

@@ -224,6 +224,10 @@ class ControlFlow(StackMachine):
     def POP_EXCEPT(self, instr: Instr) -> None:
         self.frames[-1].variables[-1] = NULL if (outer := self._stack.pop()) is NONE else outer
 
+    def WITH_EXCEPT_START(self, instr: Instr) -> None:
+        method = self._stack[-5 if self._stack[-4] is NULL else -4]
+        self._answer(Call(special.leave, (method, self._stack[-1])))
+
     def CHECK_EXC_MATCH(self, instr: Instr) -> None:
         classes = self._stack.pop()
         self._answer(Call(isinstance, (self._stack[-1], classes)))

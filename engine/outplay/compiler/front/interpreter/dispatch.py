@@ -5,7 +5,7 @@ from __future__ import annotations
 from time import process_time
 from typing import Any
 
-from outplay.compiler.front import calls, constants, folding, in_place, spilling
+from outplay.compiler.front import calls, constants, folding, in_place, spilling, unread
 from outplay.compiler.front.bytecode import Instr
 from outplay.compiler.front.facts import OverBudget
 from outplay.compiler.front.interpreter.control_flow import ControlFlow
@@ -81,13 +81,13 @@ class Interpreter(Expressions, ControlFlow):
         if frame.routine.doomed[frame.pc - 1] and not self.is_catching():
             self.fail()
         try:
-            getattr(self, instr.name, self._unknown)(instr)
+            if not self.context.modes.unread:
+                getattr(self, instr.name, self._unknown)(instr)
+            elif not unread.ran(self, instr):
+                with unread.watched(self, instr):
+                    getattr(self, instr.name, self._unknown)(instr)
         except Thrown as thrown:
             self._unwind(thrown.args[0])
 
     def _unknown(self, instr: Instr) -> None:
-        if instr.name == "STORE_GLOBAL":
-            raise Refusal(f"this changes the global {instr.arg}; keep all the state on the game")
-        if instr.name in ("BEFORE_WITH", "LOAD_SPECIAL"):
-            raise Refusal("`with` is not compiled; use `try`")
         raise Refusal(f"this syntax ({instr.name}) is not compiled; write it more plainly")

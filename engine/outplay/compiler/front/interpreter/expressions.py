@@ -19,7 +19,7 @@ from outplay.compiler.front.prelude import dicts, formats, sequences, special
 from outplay.compiler.front.values import NULL, Call, Value
 from outplay.compiler.ir import Op, Refusal
 
-_IS_SEQUENCE = 1 << 5  # a flag of a type
+_IS_SEQUENCE, _IS_MAPPING = 1 << 5, 1 << 6  # flags of a type
 _DEFAULTS, _KEYWORD_DEFAULTS, _ANNOTATIONS, _CELLS = 1, 2, 4, 8  # the flags of MAKE_FUNCTION
 
 
@@ -153,9 +153,18 @@ class Expressions(StackMachine):
     def SPLIT(self, instr: Instr) -> None:
         self._answer(Call(sequences.split, (self._stack.pop(), *map(Number, instr.arg))))
 
-    def MATCH_SEQUENCE(self, instr: Instr) -> None:
+    def _match(self, flag: int) -> None:
         subject = self._stack[-1].settled(self)
-        self._answer(boolean(int(all(kind.__flags__ & _IS_SEQUENCE for kind in subject.types))))
+        self._answer(boolean(int(all(kind.__flags__ & flag for kind in subject.types))))
+
+    def MATCH_SEQUENCE(self, instr: Instr) -> None:
+        self._match(_IS_SEQUENCE)
+
+    def MATCH_MAPPING(self, instr: Instr) -> None:
+        self._match(_IS_MAPPING)
+
+    def MATCH_KEYS(self, instr: Instr) -> None:
+        self._answer(Call(special.match_keys, (*self._stack[-2:],)))
 
     def MATCH_CLASS(self, instr: Instr) -> None:
         self._answer(Call(special.match_class, (*self._pop(3), Number(instr.arg))))

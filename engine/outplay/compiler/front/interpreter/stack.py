@@ -7,7 +7,7 @@ from dataclasses import replace
 from types import CellType
 from typing import Any
 
-from outplay.compiler.front import attributes, protocol
+from outplay.compiler.front import attributes, guesses, protocol
 from outplay.compiler.front.bytecode import Instr
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.joins import Joins
@@ -87,7 +87,9 @@ class StackMachine(Machine):
         self._stack.append(self.wrap(instr.arg))
 
     def LOAD_FAST(self, instr: Instr) -> None:
-        self._push_bound(self.frames[-1].variables[instr.arg])
+        if (value := self.frames[-1].variables[instr.arg]) in self.moves:
+            value = guesses.of_move(self, value, instr.line)
+        self._push_bound(value)
 
     def _push_bound(self, value: Any) -> None:
         self._stack.append(present(self, value or NULL) or self.throw(NameError))
@@ -122,8 +124,12 @@ class StackMachine(Machine):
     def STORE_DEREF(self, instr: Instr) -> None:
         cell = self.frames[-1].variables[instr.arg]
         if isinstance(cell, Outer):
-            raise Refusal("this changes a variable outside the game; keep all the state on self")
-        cell.set_attribute(self, "held", self._stack.pop())
+            self._stack.pop()
+            if not self.ignores(id(cell.function.__closure__[cell.place])):  # type: ignore[index]
+                reason = "this changes a variable outside the game"
+                raise Refusal(f"{reason}; keep all the state on self")
+        else:
+            cell.set_attribute(self, "held", self._stack.pop())
 
     def DELETE_DEREF(self, instr: Instr) -> None:
         self._stack.append(NULL)
@@ -135,6 +141,11 @@ class StackMachine(Machine):
             self._push_found(owner.__globals__.get(instr.arg, owner.__builtins__.get(instr.arg)))
         else:
             self._push_found(self.context.lookups.take(How.GLOBAL, owner, instr.arg))
+
+    def STORE_GLOBAL(self, instr: Instr) -> None:
+        self._stack.pop()
+        if not self.ignores((How.GLOBAL, instr.arg)):
+            raise Refusal(f"this changes the global {instr.arg}; keep all the state on the game")
 
     def _push_found(self, found: object) -> None:
         self._push_bound(NULL if found is MISSING else self.wrap(found))

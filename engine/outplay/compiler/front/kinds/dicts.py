@@ -8,7 +8,7 @@ from typing import Any
 from outplay.compiler import contents
 from outplay.compiler.contents import HASH_FACTOR, HASH_MASK, ITEMS
 from outplay.compiler.floats import bits_of
-from outplay.compiler.front import memory
+from outplay.compiler.front import guesses, memory
 from outplay.compiler.front.facts import Unplanned
 from outplay.compiler.front.kinds import floats
 from outplay.compiler.front.kinds.lists import List, few_items
@@ -102,7 +102,7 @@ def _need_comparable(m: Machine, keys: Sequence, key: Value) -> Value:
 
 
 @native(primitives.find_hash)
-def _find_hash(m: Machine, hashes: Sequence, wanted: Number, after: Number) -> Number:
+def find_hash(m: Machine, hashes: Sequence, wanted: Number, after: Number) -> Number:
     """The first place after another that has this hash, or else the length."""
     size, start = hashes.size(m), m.emit(Op.ADD, after.raw, 1)
     if not isinstance(hashes, Vector) and (items := few_items(m, hashes)) is not None:
@@ -146,6 +146,8 @@ def _index(hashes: list[int]) -> tuple[tuple[int, ...], tuple[int, ...]]:
 
 def new_dict(m: Machine, pairs: list[tuple[Value, Value]]) -> Answer:
     keys = [key.known(m) for key, _ in pairs]
+    for pair in pairs:
+        guesses.note_entry(m, *pair)
     is_dense = m.frames[-1].is_users and m.creation_site(dict) in m.context.layouts.sites
     if is_dense or any(key is MISSING for key in keys) or len({*keys}) < len(keys):
         return Call(dicts.of_pairs, (Tuple(tuple([Tuple(pair) for pair in pairs])),))

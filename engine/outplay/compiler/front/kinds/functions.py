@@ -13,7 +13,7 @@ from outplay.compiler.front.facts import NotConstant
 from outplay.compiler.front.kinds.dicts import keywords_of, of_known_keys
 from outplay.compiler.front.kinds.objects import Known
 from outplay.compiler.front.kinds.sequences import Tuple, is_fleeting
-from outplay.compiler.front.library import StandIn, is_trusted, stand_in
+from outplay.compiler.front.library import SHORTCUTS, StandIn, is_trusted, stand_in
 from outplay.compiler.front.machine import Frame, Machine
 from outplay.compiler.front.prelude import sequences, set_tables, special
 from outplay.compiler.front.values import NULL, Answer, Call, Part, Parts, Value, kind
@@ -24,11 +24,19 @@ from outplay.game.states import MISSING
 DEEPEST_PRELUDE = 6  # as when lists of lists are compared
 LARGE = 2500  # work. A function that has taken more is not inlined again.
 
-_FOLDED = (str, int, float, repr, format, ord, round, bin, hex)
+_FOLDED = {*map(id, (str, int, float, repr, format, ord, round, bin, oct, hex))}
 _NEVER_INLINED: frozenset[object] = frozenset(
     {special.step, sequences.merge_sort, *set_tables.SHARED}
 )
-_signature = functools.cache(inspect.signature)
+
+
+@functools.cache
+def _takes(function: Callable[..., Any], count: int, *names: str) -> bool:
+    try:
+        inspect.signature(function).bind(*range(count), **dict.fromkeys(names))
+    except TypeError:
+        return False
+    return True
 
 
 @kind
@@ -117,8 +125,10 @@ class Replacement(Value):
     def _folded(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer | None:
         """What works on strings and numbers that are known now is simply run."""
         owner = getattr(self.original, "__objclass__", self.original)
+        if named or id(owner) not in _FOLDED:
+            return None
         given = [arg.known(m) for arg in args]
-        if not any(owner is one for one in _FOLDED) or named or any(x is MISSING for x in given):
+        if any(one is MISSING for one in given):
             return None
         try:
             found = self.original(*given)
@@ -126,17 +136,32 @@ class Replacement(Value):
             m.throw(type(error))
         return Call(list, (m.wrap((*found,)),)) if type(found) is list else m.wrap(found)
 
+    def _plainest(
+        self, m: Machine, args: list[Value], named: dict[str, Value]
+    ) -> tuple[list[Value], dict[str, Value]]:
+        """The same call, by place where it can be, and without keywords that give the default."""
+        try:
+            signature = inspect.signature(self.original)
+            bound = signature.bind(*args, **named)
+        except (TypeError, ValueError):
+            return args, named
+        for name in named.keys() & signature.parameters.keys():
+            default, given = signature.parameters[name].default, named[name].known(m)
+            if type(default) is type(given) and default == given:
+                del bound.arguments[name]
+        return [*bound.args], {**bound.kwargs}
+
     def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
         function, is_native, settles = self.stand_in
         if folded := self._folded(m, args, named):
             return folded
-        given = [m, *args] if is_native else args
-        try:
-            _signature(function).bind(*given, **named)
-        except TypeError:
-            raise Refusal(
-                f"{self.original.__name__} is not compiled with these arguments"
-            ) from None
+        quick = None if named else SHORTCUTS.get(id(self.original))
+        if quick and (found := quick(m, args)):
+            return found  # type: ignore[no-any-return]
+        if not _takes(function, is_native + len(args), *named):
+            args, named = self._plainest(m, args, named)
+            if not _takes(function, is_native + len(args), *named):
+                raise Refusal(f"{self.original.__name__} is not compiled with these arguments")
         if not is_native:
             return Function(function).call(m, args, named)
         # One that takes its arguments as they come still knows the kind of the first.

@@ -6,6 +6,7 @@ from typing import Any
 
 from outplay.compiler.front.kinds.numbers import Number
 from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.prelude import bystanders
 from outplay.compiler.front.values import Answer, Operator, Value, kind
 from outplay.compiler.ir import Int, Op
 
@@ -64,8 +65,27 @@ class Opaque(Value):
     def __str__(self) -> str:
         return self.description
 
+    def key(self) -> object:
+        return (Opaque, self.name) if is_bystander(self) else super().key()
+
+    def operate(self, m: Machine, operator: Operator, right: Value) -> Answer | None:
+        is_joined = operator.op is Op.ADD and right is UNWRITTEN
+        is_repeated = operator.op is Op.MUL and isinstance(right, Number)
+        return self if self is UNWRITTEN and (is_joined or is_repeated) else None
+
+    def truth(self, m: Machine) -> Int:
+        return 1 if is_bystander(self) else super().truth(m)
+
     def is_identical(self, m: Machine, other: Value) -> Int:
         return 0 if other is NONE else super().is_identical(m, other)
+
+
+def opaque(name: str) -> Opaque:
+    return Opaque(name, f"a {name.rpartition('.')[2]}")
+
+
+def is_bystander(value: Value) -> bool:
+    return isinstance(value, Opaque) and value.name in bystanders.METHODS
 
 
 UNWRITTEN = Opaque("builtins.str", "text made from a float or an object")

@@ -73,6 +73,9 @@ class Number(Leaf):
         return all(kind in PLAIN or is_numpy(kind) for kind in self.types)
 
     def attribute(self, m: Machine, name: str) -> Answer | None:
+        if self.types <= PLAIN:
+            parts = {"real": self.raw, "numerator": self.raw, "imag": 0, "denominator": 1}
+            return Number(parts[name]) if name in parts else None
         if self.is_built_in():
             return None
         members = [member for kind in self.types for member in _members(kind)]

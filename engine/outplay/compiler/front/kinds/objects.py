@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import abc
 import enum
+import sys
 from collections.abc import Hashable
+from inspect import ismethod
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
@@ -18,13 +20,13 @@ from outplay.compiler.front import memory
 from outplay.compiler.front.facts import Unplanned
 from outplay.compiler.front.kinds.floats import Float
 from outplay.compiler.front.kinds.lists import new_list
-from outplay.compiler.front.kinds.literals import Opaque
+from outplay.compiler.front.kinds.literals import Opaque, opaque
 from outplay.compiler.front.kinds.numbers import Number, boolean, member_of
 from outplay.compiler.front.kinds.sequences import Tuple, Vector, is_shortcut, pool_for, same_object
 from outplay.compiler.front.library import stand_in
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Fact
-from outplay.compiler.front.prelude import special
+from outplay.compiler.front.prelude import by_name, bystanders, special
 from outplay.compiler.front.shapes import Either, Stored
 from outplay.compiler.front.templates import parts_of
 from outplay.compiler.front.values import (
@@ -207,6 +209,11 @@ class Known(AnyObject):
         if stand_in(self.constant):
             return Call(self.constant, (*args,), named)
         name, module = (getattr(self.constant, n, None) for n in ("__name__", "__module__"))
+        if name in by_name.METHODS and args and hasattr(self.constant, "__objclass__"):
+            kinds = args[0].settled(m).types
+            is_own = all(m.context.member(kind, name) is self.constant for kind in kinds)
+            if is_own and kinds and args[0].settled(m).has_true_type:
+                return Call(by_name.METHODS[name], (*args,), named)
         bound_to = type(getattr(self.constant, "__self__", None))
         if bound_to.__name__.endswith(("Random", "RandomState")):
             raise Refusal(f"{name}() draws a random number, which is not compiled")
@@ -232,7 +239,9 @@ class Instance(Known):
         return None if found is MISSING else m.wrap(found)
 
     def set_attribute(self, m: Machine, name: str, value: Value) -> None:
-        m.spill(self).set_attribute(m, name, value)
+        is_shared = not is_data(self.constant) and not m.context.origin_of(self.constant)
+        if not (is_shared and m.ignores((How.FIELD, name), (id(self.constant), name))):
+            m.spill(self).set_attribute(m, name, value)
 
     def is_identical(self, m: Machine, other: Value) -> Int:
         if isinstance(other, Known) and not is_data(self.constant):
@@ -253,7 +262,8 @@ class Game(Known):
     def attribute(self, m: Machine, name: str) -> Answer | None:
         context, own = m.context, attributes(self.constant)
         if name in own and name not in context.root.fields:
-            holds_objects = any(contents.is_record(type(one)) for one in objects_in(own[name]))
+            held = (one.__self__ if ismethod(one) else one for one in objects_in(own[name]))
+            holds_objects = any(contents.is_record(type(one)) for one in held)
             if holds_objects or context.is_loose(name):
                 context.manage(name)
         if name in context.root.fields:
@@ -275,11 +285,14 @@ class Module(Known):
     def attribute(self, m: Machine, name: str) -> Answer | None:
         if not m.context.lookups.knows(self.constant):  # the prelude has imported it
             return m.wrap(getattr(self.constant, name))
+        if self.constant is sys and name in ("stdout", "stderr"):  # whatever stands there now
+            return opaque(bystanders.STDOUT)
         found = m.context.lookups.take(How.ATTRIBUTE, self.constant, name)
         return None if found is MISSING else m.wrap(found)
 
     def set_attribute(self, m: Machine, name: str, value: Value) -> None:
-        raise Refusal(f"this changes the global {name}; keep all the state on the game")
+        if not m.ignores((How.GLOBAL, name)):
+            raise Refusal(f"this changes the global {name}; keep all the state on the game")
 
 
 @kind
@@ -288,9 +301,10 @@ class Class(Known):
         return f"the class {self.constant.__name__}"
 
     def set_attribute(self, m: Machine, name: str, value: Value) -> None:
-        raise Refusal(
-            f"this changes {self.constant.__name__}.{name}, which all games share; keep it on self"
-        )
+        owner = self.constant
+        if not (m.context.inherits(type(owner), "__setattr__") and m.ignores((How.CLASS, name))):
+            reason = f"this changes {owner.__name__}.{name}, which all games share"
+            raise Refusal(f"{reason}; keep it on self")
 
     def members(self, m: Machine) -> Tuple:
         if not isinstance(self.constant, enum.EnumType):
@@ -301,6 +315,15 @@ class Class(Known):
     def iterate(self, m: Machine) -> Answer:
         return self.members(m).iterate(m)
 
+    def contains(self, m: Machine, wanted: Value) -> Answer:
+        if issubclass(self.constant, enum.Flag) or type(self.constant) is not enum.EnumType:
+            raise self.refusal("is searched")
+        return Call(special.is_member, (self, wanted))
+
+    def by_name(self, m: Machine) -> Tuple:
+        members: dict[str, object] = {**self.constant.__members__}
+        return Tuple((*(Tuple((m.wrap(n), m.wrap(x))) for n, x in members.items()),))
+
     def length(self, m: Machine) -> Answer:
         return self.members(m).length(m)
 
@@ -309,11 +332,9 @@ class Class(Known):
             getter = getattr(m.context.member(self.constant, "__class_getitem__"), "__func__", list)
             is_alias = getter.__module__ in ("builtins", "types", "typing")
             if not is_alias or hasattr(type(self.constant), "__getitem__"):
-                return super().item(m, index)
+                raise self.refusal("is indexed")
             return self  # such as `list[int]`, which is called as `list` is
-        members: dict[str, object] = {**self.constant.__members__}
-        named = [Tuple((m.wrap(n), m.wrap(x))) for n, x in members.items()]
-        return Call(special.member_named, (Tuple((*named,)), index))
+        return Call(special.member_named, (self.by_name(m), index))
 
     def call(self, m: Machine, args: list[Value], named: dict[str, Value]) -> Answer:
         made, context = self.constant, m.context
@@ -322,12 +343,17 @@ class Class(Known):
         if isinstance(made, enum.EnumType) and len(args) == 1 and not named:
             if issubclass(made, int):
                 return member_of(m, made, args[0].settled(m))
-            return Call(special.member_worth, (self, self.members(m), args[0]))
+            is_plain = context.member(made, "_missing_") is vars(enum.Enum)["_missing_"]
+            return Call(special.member_worth, (m.wrap(is_plain), self.members(m), args[0]))
         if type(made) not in (type, abc.ABCMeta) and not context.inherits(type(made), "__call__"):
             raise Refusal(
                 f"{made.__name__} has a metaclass that makes its objects, which is not compiled"
             )
         m.expect(not getattr(made, "__abstractmethods__", None), TypeError)
+        if not named and len(args) == _fields_in(m, made):
+            context.admit(made)
+            m.work += 60  # as for the `shortcuts`
+            return Tuple((*args,), frozenset({made}))
         if not context.inherits(made, "__new__") or issubclass(made, tuple):
             return Call(special.construct, (self, *args), named)
         fresh = blank_object(m, made)
@@ -340,6 +366,15 @@ class Class(Known):
             m.expect(start is not object.__init__ or not (args or named), TypeError)
             return fresh
         return Call(m.wrap(start), (fresh, *args), named, instead=fresh)
+
+
+def _fields_in(m: Machine, made: type) -> int:
+    """Of a named tuple that is made in the usual way. Otherwise -1."""
+    if not issubclass(made, tuple) or not m.context.inherits(made, "__init__"):
+        return -1
+    new = getattr(m.context.member(made, "__new__"), "__func__", None)
+    is_usual = new and new.__globals__.get("__name__", "").startswith("namedtuple_")
+    return new.__code__.co_argcount - 1 if new and is_usual else -1
 
 
 def blank_object(m: Machine, made: type) -> Value:

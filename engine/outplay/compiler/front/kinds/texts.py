@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import enum
-import re
-import string
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +11,7 @@ from outplay.compiler.domains import members_of
 from outplay.compiler.forms import Types
 from outplay.compiler.front.kinds.literals import NONE, UNWRITTEN
 from outplay.compiler.front.kinds.numbers import Number, boolean
-from outplay.compiler.front.kinds.sequences import Range, Sequence, Slice, Tuple
+from outplay.compiler.front.kinds.sequences import Range, Sequence, Slice
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.prelude import bulk, formats, primitives
@@ -342,7 +340,7 @@ def _recased(m: Machine, whole: Text, name: Value) -> Value:
 
 
 @native(primitives.digits)
-def _digits(m: Machine, number: Number) -> Value:
+def digits(m: Machine, number: Number) -> Value:
     if isinstance(number.raw, int):
         return m.wrap(str(number.raw))
     site = m.site(Fault.NEEDS_PYTHON, "an int of more than 64 bits is written as text")
@@ -384,61 +382,3 @@ def _unwritten(m: Machine) -> Value:
 @native(primitives.is_unwritten)
 def _is_unwritten(m: Machine, value: Value) -> Value:
     return boolean(int(value is UNWRITTEN))
-
-
-# Format strings, which are parsed when the game is compiled
-
-_SPEC = re.compile(r"(?:(.)?([<>^=]))?(\+?)(0?)(\d*)([dsbx]?)")
-_PERCENT = re.compile(r"%(?:%|([-0+]?)(\d*)([dirs]))")
-
-
-@native(primitives.parts_of_spec)
-def _parts_of_spec(m: Machine, spec: Value) -> Value:
-    if not (found := _SPEC.fullmatch(spec.known(m))):
-        return NONE
-    fill, side, plus, zero, width, style = found.groups("")
-    return m.wrap((fill or zero or " ", side or "=" * len(zero), plus, int(width or 0), style))
-
-
-def _braced(form: str) -> list[Any] | None:
-    pieces, count = [], 0
-    for text, name, spec, conversion in string.Formatter().parse(form):
-        if "{" in (spec or "") or not re.fullmatch(r"\w*", name or ""):
-            return None
-        key = name if name is None or name.isidentifier() else int(name or count)
-        pieces.append((text, key, conversion or "", spec or ""))
-        if name == "":
-            count += 1
-    return pieces
-
-
-def _percents(form: str) -> list[Any] | None:
-    pieces: list[Any] = []
-    text, start = "", 0
-    for found in _PERCENT.finditer(form):
-        text, start = text + form[start : found.start()], found.end()
-        flag, width, style = found.groups("")
-        if not style:
-            text += "\0"
-            continue
-        conversion = "d" if style == "i" else style
-        spec = {"-": "<", "": ">"}.get(flag, flag if conversion == "d" else ">") + width
-        pieces.append((text, len(pieces), conversion, spec if width or flag == "+" else ""))
-        text = ""
-    pieces.append((text + form[start:], None, "", ""))
-    if any("%" in piece[0] for piece in pieces):
-        return None
-    return [(text.replace("\0", "%"), *rest) for text, *rest in pieces]
-
-
-@native(primitives.pieces_of)
-def _pieces_of(m: Machine, form: Value, style: Value) -> Value:
-    """Each piece is some text, then the key of a value, its conversion and its specification."""
-    known = form.known(m)
-    if known is MISSING:
-        return NONE
-    try:
-        pieces = _percents(known) if style.known(m) == "%" else _braced(known)
-    except ValueError:
-        m.throw(ValueError)
-    return NONE if pieces is None else Tuple(tuple([m.wrap(piece) for piece in pieces]))

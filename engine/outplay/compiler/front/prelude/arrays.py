@@ -136,12 +136,18 @@ stands_for("numpy.zeros_like", "numpy.empty_like")(
 )
 stands_for("numpy.ones_like")(lambda model, dtype=None: full_like(model, 1, dtype))
 stands_for("numpy.copy")(lambda source, /: array(source))
-stands_for("numpy.ndarray.astype")(lambda source, dtype: array(source, dtype_of(dtype)))
+stands_for("numpy.ndarray.astype")(
+    lambda source, dtype, *, copy=True: (array if copy else asarray)(source, dtype_of(dtype))
+)
 stands_for("numpy.ndarray.flatten")(
     lambda source, /: new_array(flat(source), (source.size,), source.dtype)
 )
 stands_for("numpy.shape")(lambda source, /: asarray(source).shape)
-stands_for("numpy.size")(lambda source, /: asarray(source).size)
+stands_for("numpy.size")(
+    lambda source, /, axis=None: (
+        asarray(source).size if axis is None else asarray(source).shape[axis]
+    )
+)
 
 
 @stands_for("numpy.ndarray.copy")
@@ -155,13 +161,14 @@ def arange(*ends: Any, dtype: Any = None) -> Any:
     return new_array(numbers, (len(numbers),), dtype_of(int if dtype is None else dtype))
 
 
-@stands_for("numpy.eye", "numpy.identity")
-def eye(size: int, /, *, dtype: Any = float) -> Any:
-    return new_array(
-        [place % (size + 1) == 0 for place in range(size * size)],
-        _sizes((size, size)),
-        dtype_of(dtype),
-    )
+@stands_for("numpy.eye")
+def eye(rows: int, /, M: Any = None, k: int = 0, dtype: Any = float) -> Any:
+    shape = _sizes((rows, rows if M is None else M))
+    ones = [place % shape[1] - place // shape[1] == k for place in range(product(shape))]
+    return new_array(ones, shape, dtype_of(dtype))
+
+
+stands_for("numpy.identity")(lambda size, /, dtype=float: eye(size, dtype=dtype))
 
 
 @stands_for("numpy.ndarray.tolist")
@@ -394,7 +401,14 @@ def diagonal(source: Any, offset: int = 0) -> Any:
     return read_only(view(source, start + row * down + column * across, (count,), (down + across,)))
 
 
-stands_for("numpy.diag")(lambda source, k=0: diagonal(source, k))
+@stands_for("numpy.diag")
+def diag(source: Any, k: int = 0) -> Any:
+    if (source := asarray(source)).ndim != 1:
+        return diagonal(source, k)
+    made = zeros((len(source) + abs(k),) * 2, source.dtype)
+    for place in range(len(source)):
+        made[place + max(-k, 0), place + max(k, 0)] = source[place]
+    return made
 
 
 def _step(source: Any) -> Any:
@@ -492,7 +506,11 @@ stands_for("numpy.vstack")(lambda parts, /: concatenate([_at_least(part, 2) for 
 
 
 @stands_for("numpy.stack")
-def stack(parts: Any, /) -> Any:
+def stack(parts: Any, /, axis: int = 0) -> Any:
+    if axis:
+        place = axis_of(asarray(parts[0])[None], axis)
+        wider = [asarray(part)[(slice(None),) * place + (None,)] for part in parts]
+        return concatenate(wider, place)
     if not len(parts):
         raise ValueError
     made = by_rows(parts) if is_array(parts) else array(parts)
@@ -500,7 +518,14 @@ def stack(parts: Any, /) -> Any:
 
 
 @stands_for("numpy.roll")
-def roll(source: Any, shift: int, axis: Any = None) -> Any:
+def roll(source: Any, shift: Any, axis: Any = None) -> Any:
+    if isinstance(axis, tuple):
+        shifts = shift if isinstance(shift, tuple) else (shift,) * len(axis)
+        for place in range(len(axis)):
+            source = _rolled(source, shifts[place], axis[place])
+        return (
+            source if len(shifts) == len(axis) > 0 else refuse("give roll() a shift for each axis")
+        )
     if axis is None:
         return (
             reshape(roll(ravel(source), shift, 0), asarray(source).shape)

@@ -95,6 +95,31 @@ def set_item(queue: Any, place: int, item: Any, /) -> None:
     queue._items[index(place)] = item
 
 
+@stands_for(deque.__delitem__)
+def delete_item(queue: Any, place: int, /) -> None:
+    del _changed(queue)[index(place)]
+
+
+@stands_for(deque.insert)
+def insert(queue: Any, place: int, item: Any, /) -> None:
+    if queue.maxlen is not None and len(queue._items) >= queue.maxlen:
+        raise IndexError
+    _changed(queue).insert(place, item)
+
+
+@stands_for(deque.__iadd__)
+def add_in_place(queue: Any, items: Any, /) -> Any:
+    extend(queue, items)
+    return queue
+
+
+@stands_for(deque.__add__)
+def add(queue: Any, other: Any, /) -> Any:
+    if not isinstance(other, deque):
+        raise TypeError
+    return add_in_place(copy(queue), other)
+
+
 # A heap's list can be read, so each item must end where Python's `heapq` leaves it: a new root goes
 # down by the lesser children to a leaf, and then rises to its place.
 
@@ -160,19 +185,27 @@ def nlargest(n: int, iterable: Any, key: Any = None) -> Any:
     return sorted(iterable, key=key, reverse=True)[: max(n, 0)]
 
 
-def _bisect(items: Any, wanted: Any, after: bool) -> int:
-    low, high = 0, len(items)
-    while low < high:
-        middle = (low + high) // 2
-        if not wanted < items[middle] if after else items[middle] < wanted:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+def _bisecting(find: Any, insert: Any, after: bool) -> None:
+    @stands_for(find)
+    def place_of(
+        items: Any, wanted: Any, /, lo: int = 0, hi: Any = None, *, key: Any = None
+    ) -> int:
+        if (low := index(lo)) < 0:
+            raise ValueError
+        high = len(items) if hi is None or hi == -1 else index(hi)
+        while low < high:
+            item = items[middle := (low + high) // 2]
+            rank = item if key is None else key(item)
+            if not wanted < rank if after else rank < wanted:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+    @stands_for(insert)
+    def insort(items: Any, item: Any, /, lo: int = 0, hi: Any = None, *, key: Any = None) -> None:
+        items.insert(place_of(items, item if key is None else key(item), lo, hi, key=key), item)
 
 
-stands_for(bisect.bisect_left)(lambda items, wanted, /: _bisect(items, wanted, False))
-stands_for(bisect.bisect_right)(lambda items, wanted, /: _bisect(items, wanted, True))
-stands_for(bisect.insort_right)(
-    lambda items, item, /: items.insert(_bisect(items, item, True), item)
-)
+_bisecting(bisect.bisect_left, bisect.insort_left, False)
+_bisecting(bisect.bisect_right, bisect.insort_right, True)

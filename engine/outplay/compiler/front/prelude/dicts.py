@@ -17,6 +17,7 @@ from outplay.compiler.front.prelude.primitives import (
     count_bits,
     cut,
     disturb,
+    entry_for,
     find_bit,
     find_hash,
     has_bit,
@@ -28,7 +29,9 @@ from outplay.compiler.front.prelude.primitives import (
     need_steady,
     new,
     note_copy,
+    note_entry,
     note_loop,
+    probe,
     same,
     set_bit,
     slot_count,
@@ -56,6 +59,8 @@ def place_of(table: Any, key: Any, code: int) -> Any:
     need_comparable(table._keys, key)
     if (place := constant_place(table._keys, key)) is not None:
         return place
+    if (place := probe(table._keys, table._hashes, key, code)) is not None:
+        return place
     hashes, place = table._hashes, -1
     while True:
         place = find_hash(hashes, code, place)
@@ -82,7 +87,7 @@ def length(table: Any, /) -> Any:
 @stands_for(dict.__getitem__)
 def item(table: Any, key: Any, /) -> Any:
     if (place := find(table, key)) >= 0:
-        return table._values[place]
+        return entry_for(table, key, table._values[place])
     if (missing := special_method(table, "missing")) is None:
         raise KeyError
     return missing(table, key)
@@ -91,11 +96,12 @@ def item(table: Any, key: Any, /) -> Any:
 @stands_for(dict.get)
 def get(table: Any, key: Any, default: Any = None, /) -> Any:
     place = find(table, key)
-    return default if place < 0 else table._values[place]
+    return default if place < 0 else entry_for(table, key, table._values[place])
 
 
 @stands_for(*_both("__setitem__"))
 def set_item(table: Any, key: Any, value: Any, /) -> None:
+    note_entry(None, key, value)
     if is_dense(table):
         table._values[set_bit(table, key)] = value
     elif (place := place_of(table, key, code := hashed(None, key))) >= 0:
@@ -223,7 +229,7 @@ def copy_alike(table: Any, /) -> Any:
     return _copied(table, type(table))
 
 
-@stands_for(vars(dict)["fromkeys"])
+@stands_for(vars(dict)["fromkeys"], vars(OrderedDict)["fromkeys"])
 def fromkeys(kind: Any, keys: Any, value: Any = None, /) -> Any:
     table = kind()
     for key in keys:
@@ -236,7 +242,25 @@ def union(table: Any, other: Any, /) -> Any:
     return merge(copy(table), other) if isinstance(other, dict) else NotImplemented
 
 
-@stands_for(dict.__ior__)
+@stands_for(OrderedDict.__or__, defaultdict.__or__)
+def union_alike(table: Any, other: Any, /) -> Any:
+    return merge(table.copy(), other) if isinstance(other, dict) else NotImplemented
+
+
+@stands_for(OrderedDict.move_to_end)
+def move_to_end(table: Any, /, key: Any, last: bool = True) -> None:
+    if is_dense(table):
+        unplanned()
+    if (place := find(table, key)) < 0:
+        raise KeyError
+    disturb(table._keys)
+    end = len(table._keys) - 1 if last else 0
+    table._keys.insert(end, table._keys.pop(place))
+    table._hashes.insert(end, table._hashes.pop(place))
+    table._values.insert(end, table._values.pop(place))
+
+
+@stands_for(*_both("__ior__"))
 def merge(table: Any, other: Any, /) -> Any:
     update(table, other)
     return table
@@ -351,7 +375,7 @@ class View:
         return length(self.table)
 
     def __eq__(self, other: object) -> Any:
-        return set(self) == (set(other) if isinstance(other, View) else other)  # type: ignore[call-overload]
+        return set(self) == _as_set(other)  # type: ignore[call-overload]
 
     def __and__(self, other: Any) -> Any:
         return set(self).intersection(other)  # type: ignore[call-overload]
@@ -365,7 +389,29 @@ class View:
     def __rsub__(self, other: Any) -> Any:
         return set(other).difference(self)  # type: ignore[arg-type]
 
-    __rand__, __ror__ = __and__, __or__
+    def __xor__(self, other: Any) -> Any:
+        return set(self).symmetric_difference(other)  # type: ignore[call-overload]
+
+    def __le__(self, other: Any) -> Any:
+        return set(self) <= _as_set(other)  # type: ignore[call-overload]
+
+    def __lt__(self, other: Any) -> Any:
+        return set(self) < _as_set(other)  # type: ignore[call-overload]
+
+    def __ge__(self, other: Any) -> Any:
+        return set(self) >= _as_set(other)  # type: ignore[call-overload]
+
+    def __gt__(self, other: Any) -> Any:
+        return set(self) > _as_set(other)  # type: ignore[call-overload]
+
+    def isdisjoint(self, other: Any, /) -> Any:
+        return not any(item in self for item in other)  # type: ignore[operator]
+
+    __rand__, __ror__, __rxor__ = __and__, __or__, __xor__
+
+
+def _as_set(other: Any) -> Any:
+    return set(other) if isinstance(other, View) else other  # type: ignore[call-overload]
 
 
 class Keys(View):
@@ -426,11 +472,11 @@ def items(table: Any, /) -> Any:
 
 
 @stands_for(defaultdict.__init__)
-def start_default(table: Any, factory: Any = None, source: Any = (), /) -> None:
+def start_default(table: Any, factory: Any = None, source: Any = (), /, **named: Any) -> None:
     if factory is not None and not callable(factory):
         raise TypeError
     table.default_factory = factory
-    update(table, source)
+    update(table, source, **named)
 
 
 @stands_for(defaultdict.__missing__)
@@ -449,13 +495,15 @@ def copy_default(table: Any, /) -> Any:
 
 
 @stands_for(Counter.__init__, Counter.update)
-def count(table: Any, source: Any = None, /) -> None:
+def count(table: Any, source: Any = None, /, **named: Any) -> None:
     if special_method(source, "getitem") is not None and isinstance(source, Mapping):
         for key, number in source.items():
             set_item(table, key, get(table, key, 0) + number)
     elif source is not None:
         for key in source:
             set_item(table, key, get(table, key, 0) + 1)
+    if named:
+        count(table, named)
 
 
 @stands_for(Counter.most_common)

@@ -426,16 +426,29 @@ def _paired(iterator: Any) -> Iterator[Any]:
 
 
 @stands_for(itertools.zip_longest)
-def zip_longest(left: Any, right: Any, /, *, fillvalue: Any = None) -> Iterator[Any]:
-    return _longest(iter(left), iter(right), fillvalue)
+def zip_longest(*sources: Any, fillvalue: Any = None) -> Iterator[Any]:
+    return _longest(_iterators(sources), fillvalue)
 
 
-def _longest(left: Any, right: Any, fill: Any) -> Iterator[Any]:
+def _longest(iterators: Any, fill: Any) -> Iterator[Any]:
     while True:
-        a, b = next(left, PAUSE), next(right, PAUSE)
-        if a is PAUSE and b is PAUSE:
+        row: Any = ()
+        has_any = False
+        for iterator in iterators:
+            item = next(iterator, PAUSE)
+            row, has_any = (*row, fill if item is PAUSE else item), has_any or item is not PAUSE
+        if not has_any:
             return
-        yield fill if a is PAUSE else a, fill if b is PAUSE else b
+        yield row
+
+
+stands_for(itertools.starmap)(lambda function, rows, /: (function(*row) for row in rows))
+stands_for(itertools.compress)(
+    lambda data, selectors: (item for item, is_kept in zip(data, selectors) if is_kept)  # noqa: B905
+)
+stands_for(itertools.filterfalse)(
+    lambda holds, items, /: (item for item in items if not (item if holds is None else holds(item)))
+)
 
 
 @stands_for(itertools.groupby)

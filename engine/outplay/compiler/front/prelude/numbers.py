@@ -31,23 +31,29 @@ def power(base: int, exponent: int, model: Any) -> Any:
 
 
 def _parsed(text: str, base: int) -> int:
-    """Spaces, underscores and prefixes are left to Python."""
+    text = text.strip()
     is_negative, number = text[:1] == "-", 0
     if is_negative or text[:1] == "+":
         text = text[1:]
-    if not text or base == 1 or base > 36:
+    if base == 0:
+        refuse("int() with a base of 0 is not compiled; give the base")
+    mark = "x" if base == 16 else "o" if base == 8 else "b" if base == 2 else ""
+    if mark and text[:2].lower() == "0" + mark:
+        text = text[2 + (text[2:3] == "_") :]
+    if not text or not 2 <= base <= 36:
         raise ValueError
+    last = "_"
     for character in text:
-        digit = find("0123456789abcdefghijklmnopqrstuvwxyz", character, 0)
-        if not 0 <= digit < base:
-            if (
-                base == 10
-                and ord(character) < 128
-                and (character.isalpha() or character in ".,:;*/#")
-            ):
+        if character != "_" or last == "_":
+            digit = find("0123456789abcdefghijklmnopqrstuvwxyz", character.lower(), 0)
+            if not character.isascii():
+                refuse("int() of this text is not compiled; give it only ASCII")
+            if not 0 <= digit < base:
                 raise ValueError
-            refuse("int() of this text is not compiled; give it only digits")
-        number = number * base + digit
+            number = number * base + digit
+        last = character
+    if last == "_":
+        raise ValueError
     return -number if is_negative else number
 
 
@@ -76,6 +82,9 @@ def float_(value: Any = 0.0, /) -> Any:
 def round_(number: Any, ndigits: Any = None) -> Any:
     if ndigits is None:
         return nearest(number)
+    if index(ndigits) < 0 and isinstance(number, int):
+        whole, rest = divmod(number, unit := 10 ** max(-index(ndigits), 0))
+        return (whole + (2 * rest + whole % 2 > unit)) * unit
     if not 0 <= index(ndigits) <= 15:
         refuse("round() to this many digits is not compiled")
     if not is_float(number):
@@ -133,11 +142,44 @@ def isclose(a: float, b: float, *, rel_tol: float = 1e-9, abs_tol: float = 0.0) 
 
 
 @stands_for(math.gcd)
-def gcd(a: int, b: int, /) -> int:
-    a, b = abs(index(a)), abs(index(b))
-    while b:
-        a, b = b, a % b
+def gcd(*numbers: int) -> int:
+    a = 0
+    for number in numbers:
+        b = abs(index(number))
+        while b:
+            a, b = b, a % b
     return a
+
+
+@stands_for(math.lcm)
+def lcm(*numbers: int) -> int:
+    found = 1
+    for number in numbers:
+        found = abs(found * index(number)) // max(gcd(found, number), 1)
+    return found
+
+
+@stands_for(math.perm)
+def perm(n: int, k: Any = None, /) -> Any:
+    return factorial(n) if k is None else comb(n, k) and prod(range(n - k + 1, n + 1))
+
+
+stands_for(math.degrees)(lambda x, /: as_float(x) * (180 / math.pi))
+stands_for(math.radians)(lambda x, /: as_float(x) * (math.pi / 180))
+stands_for(int.conjugate)(lambda n, /: index(n))
+stands_for(int.as_integer_ratio)(lambda n, /: (index(n), 1))
+
+
+def modular_power(base: int, exponent: int, modulus: int) -> int:
+    if index(exponent) < 0:
+        refuse("pow() of a negative power is not compiled with a modulus")
+    if not index(modulus):
+        raise ValueError
+    result, base = 1 % modulus, index(base) % modulus
+    while exponent:
+        result = result * base % modulus if exponent & 1 else result
+        base, exponent = base * base % modulus, exponent >> 1
+    return result
 
 
 @stands_for(math.isqrt)
@@ -195,6 +237,41 @@ _OPERATORS: dict[object, Any] = {
     operator.getitem: lambda a, b, /: a[b],
     operator.neg: lambda a, /: -a,
     operator.not_: lambda a, /: not a,
+    operator.pos: lambda a, /: +a,
+    operator.invert: lambda a, /: ~a,
+    operator.inv: lambda a, /: ~a,
+    operator.abs: lambda a, /: abs(a),
+    operator.pow: lambda a, b, /: a**b,
+    operator.matmul: lambda a, b, /: a @ b,
+    operator.truth: lambda a, /: bool(a),
+    operator.is_: lambda a, b, /: a is b,
+    operator.is_not: lambda a, b, /: a is not b,
+    operator.contains: lambda a, b, /: b in a,
+    operator.countOf: lambda a, b, /: list(a).count(b),
 }
+
+
+@stands_for(operator.setitem)
+def set_item(holder: Any, key: Any, value: Any, /) -> None:
+    holder[key] = value
+
+
+@stands_for(operator.delitem)
+def delete_item(holder: Any, key: Any, /) -> None:
+    del holder[key]
+
+
+@stands_for(operator.iadd)
+def add_in_place(a: Any, b: Any, /) -> Any:
+    a += b
+    return a
+
+
+@stands_for(operator.imul)
+def multiply_in_place(a: Any, b: Any, /) -> Any:
+    a *= b
+    return a
+
+
 for _original, _stand_in in _OPERATORS.items():
     stands_for(_original)(_stand_in)

@@ -35,6 +35,9 @@ cache_key = _primitive("cache_key")  # the arguments of a cached function
 cache_result = _primitive("cache_result")  # function, result: that result
 refuse = _primitive("refuse")  # reason: leaves the game to Python
 is_known = _primitive("is_known")  # whether it is known when the game is compiled
+bystander = _primitive("bystander")  # the name of a class: a lock or a logger
+is_bystander = _primitive("is_bystander")
+writes_as_text = _primitive("writes_as_text")  # None, value: whether `str` of it may change it
 
 # Numbers
 
@@ -71,11 +74,14 @@ hashed = _primitive("hashed")  # None, key
 need_comparable = _primitive("need_comparable")  # keys, key: refuses if hashes may part equal ones
 need_sound_hash = _primitive("need_sound_hash")  # None, key
 find_hash = _primitive("find_hash")  # hashes, hash, place: the next place that may have it
+probe = _primitive("probe")  # keys, hashes, key, its hash: its place or -1, or None if unknown
 disturb = _primitive("disturb")  # list: tells the loops over it that an item is to go or move
 need_steady = _primitive("need_steady")  # condition: or else Python is asked what the loop does
 constant_place = _primitive("constant_place")  # keys, key: its place or -1, or None if unknown
 note_copy = _primitive("note_copy")  # for `layouts`: a new container, and where its keys are from
 note_loop = _primitive("note_loop")  # and one that a loop goes over
+note_entry = _primitive("note_entry")  # for `guesses`: None, and a key and a value that are put in
+entry_for = _primitive("entry_for")  # dict, key, value: that value, of the kinds that the key has
 
 # Dense dicts and sets
 

@@ -157,11 +157,11 @@ def where(condition: Any, /, *choices: Any) -> Any:
 
 
 @stands_for(*both("clip"))
-def clip(source: Any, low: Any, high: Any, /) -> Any:
-    if low is None and high is None:
+def clip(source: Any, /, min: Any = None, max: Any = None) -> Any:
+    if min is None and max is None:
         refuse("clip() needs a limit")
-    source = source if low is None else apply("maximum", source, low)
-    return source if high is None else apply("minimum", source, high)
+    source = source if min is None else apply("maximum", source, min)
+    return source if max is None else apply("minimum", source, max)
 
 
 def contains(source: Any, wanted: Any) -> bool:
@@ -175,9 +175,9 @@ def array_equal(one: Any, other: Any, /) -> bool:
 
 
 @stands_for("numpy.isin")
-def isin(source: Any, wanted: Any, /) -> Any:
+def isin(source: Any, wanted: Any, /, assume_unique: bool = False, invert: bool = False) -> Any:
     source, wanted = asarray(source), flat(asarray(wanted))
-    found = [any(one == element for one in wanted) for element in flat(source)]
+    found = [any(one == element for one in wanted) != bool(invert) for element in flat(source)]
     return new_array(found, source.shape, dtype_of(bool))
 
 
@@ -279,13 +279,11 @@ def _extreme(elements: Any, dtype: Any, least: bool) -> Any:
     return min(elements) if least else max(elements)
 
 
-def _reduced(name: str, reduce: Any, source: Any, axis: Any, keepdims: bool) -> Any:
+def _reduced(name: str, reduce: Any, source: Any, axis: Any) -> Any:
     source = asarray(
         source if is_array(source) or isinstance(source, (list, tuple, range)) else [source]
     )
     dtype = result_dtype(name, source)
-    if keepdims:
-        refuse("keepdims is not compiled; use reshape")
     if dtype.kind == "f" and name in ("sum", "mean", "prod") and not _is_order_known(source, axis):
         if name == "prod":
             refuse("the order in which NumPy multiplies these floats is not compiled; use a loop")
@@ -314,12 +312,48 @@ def _reduced(name: str, reduce: Any, source: Any, axis: Any, keepdims: bool) -> 
     return new_array(found, shape, kind, view(lanes, 0, shape, layout_of(lanes)[1][:-1]))
 
 
+def _axes(source: Any, axis: Any) -> Any:
+    given = range(source.ndim) if axis is None else axis if isinstance(axis, tuple) else (axis,)
+    return [axis_of(source, one) for one in given]
+
+
+def _with_axes(found: Any, source: Any, axis: Any) -> Any:
+    gone = _axes(source, axis)
+    shape = tuple([1 if one in gone else source.shape[one] for one in range(source.ndim)])
+    return (found if is_array(found) else array([found])).reshape(shape)
+
+
+def _from(name: str, function: Any, source: Any, axis: Any, initial: Any) -> Any:
+    if name not in ("min", "max") or axis is not None:
+        refuse("`initial` is compiled only for the min or the max of a whole array")
+    return function(new_array([initial, *flat(source)], (source.size + 1,), source.dtype))
+
+
+def _over_axes(name: str, function: Any, source: Any, axis: Any) -> Any:
+    gone = _axes(source, axis)
+    if name in ("argmin", "argmax", "mean") or (
+        name in ("sum", "prod") and source.dtype.kind == "f"
+    ):
+        refuse("this is not compiled over several axes; take one at a time")
+    kept = [one for one in range(source.ndim) if one not in gone]
+    lanes, sizes = transpose(source, [*kept, *gone]), [source.shape[one] for one in kept]
+    return function(lanes.reshape((*sizes, product(lanes.shape[len(kept) :]))), -1)
+
+
 def _reduction(name: str, reduce: Any, *others: str) -> None:
     @stands_for(*(("numpy.count_nonzero",) if name == "count_nonzero" else both(name)), *others)
-    def function(source: Any, /, axis: Any = None, *, keepdims: bool = False) -> Any:
-        if not keepdims and (found := reduced_by_bits(name, source, axis)) is not None:
+    def function(
+        source: Any, /, axis: Any = None, *, keepdims: bool = False, initial: Any = None
+    ) -> Any:
+        if keepdims:
+            return _with_axes(function(source, axis, initial=initial), asarray(source), axis)
+        if initial is not None:
+            return _from(name, function, asarray(source), axis, initial)
+        if isinstance(axis, tuple):
+            return _over_axes(name, function, asarray(source), axis)
+        if (found := reduced_by_bits(name, source, axis)) is not None:
             return found
-        return _reduced(name, reduce, source, axis, keepdims)
+        return _reduced(name, reduce, source, axis)
 
 
 _reduction("sum", _sum)
@@ -333,27 +367,6 @@ _reduction("max", lambda elements, dtype: _extreme(elements, dtype, False), "num
 _reduction("argmin", lambda elements, dtype: _place_of_extreme(elements, True))
 _reduction("argmax", lambda elements, dtype: _place_of_extreme(elements, False))
 stands_for(*both("trace"))(lambda source, offset=0: diagonal(source, offset).sum())
-
-
-@stands_for(*both("cumsum"))
-def cumsum(source: Any, /) -> Any:
-    dtype = result_dtype("sum", source := asarray(source))
-    total, totals = cast(-0.0 if dtype.kind == "f" else 0, dtype), []
-    for element in flat(source):
-        totals.append(total := total + cast(element, dtype))
-    return new_array(totals, (source.size,), dtype)
-
-
-def _line(source: Any) -> Any:
-    if (source := asarray(source)).ndim != 1:
-        refuse("sorting is compiled only for one dimension")
-    return source
-
-
-stands_for("numpy.sort")(lambda source, /: array(sorted(_line(source)), _line(source).dtype))
-stands_for("numpy.unique")(
-    lambda source, /: array(sorted(set(flat(asarray(source)))), asarray(source).dtype)
-)
 
 
 def _inner(left: Any, right: Any, dtype: Any) -> Any:

@@ -82,7 +82,7 @@ def contains(items: Any, wanted: Any) -> bool:
     return False
 
 
-@stands_for(list.count, tuple.count)
+@stands_for(list.count, tuple.count, range.count)
 def count(items: Any, wanted: Any, /) -> int:
     total = 0
     for item in items:
@@ -99,6 +99,9 @@ def index_of(items: Any, wanted: Any, start: int = 0, stop: Any = ABSENT, /) -> 
         if same(None, items[place], wanted):
             return place
     raise ValueError
+
+
+stands_for(range.index)(lambda items, wanted, /: index_of(items, wanted))
 
 
 def _first_difference(left: Any, right: Any) -> int:

@@ -330,7 +330,8 @@ def reduce(members: Any, table: Any, /) -> None:
     _follow(members, tables.reduced, table)
 
 
-def _toggle(members: Any, other: Any) -> None:
+@stands_for(set.symmetric_difference_update)
+def _toggle(members: Any, other: Any, /) -> None:
     _become(members, symmetric_difference(members, other))
 
 

@@ -2,9 +2,11 @@
 
 import copy
 import dataclasses
+import enum
 import functools
 import operator
 import random
+import sys
 import typing
 from collections.abc import Iterator
 from operator import index
@@ -31,7 +33,10 @@ from outplay.compiler.front.prelude.primitives import (
     shuffle,
     special_method,
     take_out,
+    unwritten,
 )
+
+VALUES_ARE_MEMBERS = sys.version_info >= (3, 12)  # for `in` and an Enum
 
 
 def operate(methods: Any, symbol: str, left: Any, right: Any) -> Any:
@@ -84,6 +89,17 @@ def _stepping(iterator: Any) -> Iterator[Any]:
         yield item
 
 
+def until(function: Any, sentinel: Any) -> Iterator[Any]:
+    while True:
+        try:
+            item = function()
+        except StopIteration:
+            return
+        if item == sentinel:
+            return
+        yield item
+
+
 def by_index(method: Any, value: Any) -> Iterator[Any]:
     place = 0
     while True:
@@ -114,6 +130,10 @@ def call_with_many(function: Any, args: Any, /, **named: Any) -> Any:
     """For arguments whose number is not known when the game is compiled."""
     if function is zip and not named:
         return _columns([row if is_sequence(row) else iter(row) for row in args])
+    if function is print:
+        for value in args:
+            print(value, **named)
+        return None
     if function is min or function is max:
         return function(args[0] if len(args) == 1 else args, **named)
     if len(args) == 2:
@@ -197,9 +217,9 @@ def shuffle_(items: Any) -> None:
     shuffle(items)
 
 
-@stands_for(print)
-def print_(*args: Any, **named: Any) -> None:
-    refuse("print() is not compiled; take it out of the rules")
+def leave(method: Any, error: Any) -> Any:
+    """Calls `__exit__` for an error. It gets no traceback that it could read."""
+    return method(type(error), error, unwritten())
 
 
 @stands_for(operator.itemgetter)
@@ -207,11 +227,40 @@ def itemgetter(first: Any, /, *more: Any) -> Any:
     return lambda held: tuple([held[key] for key in (first, *more)]) if more else held[first]
 
 
+def _dotted(holder: Any, name: str) -> Any:
+    first, _, rest = name.partition(".")
+    return _dotted(getattr(holder, first), rest) if rest else getattr(holder, first)
+
+
+def _each_attribute(holder: Any, names: Any) -> Any:
+    return (_dotted(holder, names[0]), *_each_attribute(holder, names[1:])) if names else ()
+
+
 @stands_for(operator.attrgetter)
-def attrgetter(name: str, /) -> Any:
-    if "." in name:
-        refuse("attrgetter() of a dotted name is not compiled; use a lambda")
-    return lambda holder: getattr(holder, name)
+def attrgetter(first: str, /, *more: str) -> Any:
+    return lambda held: _each_attribute(held, (first, *more)) if more else _dotted(held, first)
+
+
+@stands_for(operator.methodcaller)
+def methodcaller(name: str, /, *args: Any, **named: Any) -> Any:
+    return lambda holder: getattr(holder, name)(*args, **named)
+
+
+class _Ranked:
+    def __init__(self, item: Any, compare: Any) -> None:
+        self.item, self.compare = item, compare
+
+    def __lt__(self, other: Any) -> Any:
+        return self.compare(self.item, other.item) < 0
+
+    def __gt__(self, other: Any) -> Any:
+        return self.compare(self.item, other.item) > 0
+
+    def __eq__(self, other: Any) -> Any:
+        return self.compare(self.item, other.item) == 0
+
+
+stands_for(functools.cmp_to_key)(lambda mycmp: lambda item: _Ranked(item, mycmp))
 
 
 # Objects
@@ -307,11 +356,30 @@ def member_named(pairs: Any, wanted: Any) -> Any:
     raise KeyError
 
 
-def member_worth(kind: Any, members: Any, wanted: Any) -> Any:
+def member_worth(is_plain: bool, members: Any, wanted: Any) -> Any:
     for member in members:
         if member is wanted or member.value == wanted:
             return member
-    return refuse("this Enum has no such member")
+    if not is_plain:
+        refuse("this Enum has no such member, and its own _missing_ is not compiled")
+    raise ValueError
+
+
+def is_member(kind: Any, wanted: Any) -> Any:
+    if isinstance(wanted, enum.Enum):
+        return isinstance(wanted, kind) and wanted in tuple(kind)
+    if not VALUES_ARE_MEMBERS:
+        raise TypeError
+    return any(member.value == wanted for member in kind)
+
+
+def match_keys(subject: Any, keys: Any) -> Any:
+    found: Any = ()
+    for key in keys:
+        if (value := subject.get(key, ABSENT)) is ABSENT:
+            return None
+        found = (*found, value)
+    return found
 
 
 def match_class(subject: Any, kind: Any, names: Any, count: int) -> Any:

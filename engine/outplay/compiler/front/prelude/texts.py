@@ -13,6 +13,7 @@ from outplay.compiler.front.prelude.bulk import (
     replace_character,
 )
 from outplay.compiler.front.prelude.primitives import (
+    ABSENT,
     as_text,
     find,
     is_sequence,
@@ -23,6 +24,7 @@ from outplay.compiler.front.prelude.primitives import (
 )
 
 FEW_PARTS = 9  # a loop over so many is unrolled, and its pieces are joined in one step
+_LINE_ENDS = 10, 11, 12, 13, 28, 29, 30, 0x85, 0x2028, 0x2029
 
 
 def repeat(text: str, times: int) -> str:
@@ -82,11 +84,22 @@ def find_(text: str, part: str, start: Any = None, end: Any = None, /) -> Any:
 
 
 @stands_for(str.rfind)
-def rfind(text: str, part: str, /) -> int:
-    last = -1
-    while (place := text.find(part, last + 1)) >= 0:
-        last = place
-    return last
+def rfind(text: str, part: str, start: Any = None, end: Any = None, /) -> int:
+    first, last = _span(text, start, end)
+    place = last - len(as_text(part))
+    while place >= first and text[place : place + len(part)] != part:
+        place -= 1
+    return place if place >= first else -1
+
+
+def _span(text: str, start: Any, end: Any) -> tuple[int, int]:
+    """As a slice has them, except that a start past the end stays there."""
+    size = len(text)
+    start, end = 0 if start is None else index(start), size if end is None else index(end)
+    return (
+        max(start + size, 0) if start < 0 else start,
+        max(end + size, 0) if end < 0 else min(end, size),
+    )
 
 
 def _found(place: int) -> int:
@@ -96,11 +109,14 @@ def _found(place: int) -> int:
 
 
 stands_for(str.index)(lambda text, /, *args: _found(text.find(*args)))
-stands_for(str.rindex)(lambda text, part, /: _found(text.rfind(part)))
+stands_for(str.rindex)(lambda text, /, *args: _found(text.rfind(*args)))
 
 
 @stands_for(str.count)
-def count(text: str, part: str, /) -> Any:
+def count(text: str, part: str, start: Any = None, end: Any = None, /) -> Any:
+    if start is not None or end is not None:
+        start, end = _span(text, start, end)
+        return count(text[start:end], part) if end - start >= len(as_text(part)) else 0
     if len(as_text(part)) == 1:
         return count_character(as_text(text), as_text(part))
     total = place = 0
@@ -140,6 +156,36 @@ def _words(text: str, most: int) -> Any:
     return words
 
 
+def _mirrored(parts: Any) -> Any:
+    return [parts[~place][::-1] for place in range(len(parts))]
+
+
+@stands_for(str.rsplit)
+def rsplit(text: str, /, sep: Any = None, maxsplit: int = -1) -> Any:
+    return _mirrored(split(text[::-1], None if sep is None else as_text(sep)[::-1], maxsplit))
+
+
+@stands_for(str.splitlines)
+def splitlines(text: str, /, keepends: Any = False) -> Any:
+    lines, start, place = [], 0, 0
+    while place < len(text):
+        end, place = place, place + 1 + (text[place : place + 2] == "\r\n")
+        if ord(text[end]) in _LINE_ENDS:
+            lines.append(text[start : place if index(keepends) else end])
+            start = place
+    if start < len(text):
+        lines.append(text[start:])
+    return lines
+
+
+@stands_for(str.rpartition)
+def rpartition(text: str, sep: str, /) -> Any:
+    if not as_text(sep):
+        raise ValueError
+    place = text.rfind(sep)
+    return ("", "", text) if place < 0 else (text[:place], sep, text[place + len(sep) :])
+
+
 @stands_for(str.partition)
 def partition(text: str, sep: str, /) -> Any:
     if not as_text(sep):
@@ -149,7 +195,7 @@ def partition(text: str, sep: str, /) -> Any:
 
 
 @stands_for(str.replace)
-def replace(text: str, old: str, new: str, count: int = -1, /) -> Any:
+def replace(text: str, old: str, new: str, /, count: int = -1) -> Any:
     if count < 0 and len(as_text(old)) == len(as_text(new)) == 1:
         return replace_character(as_text(text), as_text(old), as_text(new))
     whole, start, step = "", 0, int(not as_text(old))
@@ -181,13 +227,70 @@ def _options(wanted: Any) -> Any:
 
 
 @stands_for(str.startswith)
-def startswith(text: str, wanted: Any, /) -> bool:
+def startswith(text: str, wanted: Any, start: Any = None, end: Any = None, /) -> bool:
+    if start is not None or end is not None:
+        start, end = _span(text, start, end)
+        return startswith(text[start:end], wanted) and start <= end
     return any(text[: len(one)] == as_text(one) for one in _options(wanted))
 
 
 @stands_for(str.endswith)
-def endswith(text: str, wanted: Any, /) -> bool:
+def endswith(text: str, wanted: Any, start: Any = None, end: Any = None, /) -> bool:
+    if start is not None or end is not None:
+        start, end = _span(text, start, end)
+        return endswith(text[start:end], wanted) and start <= end
     return any(text[max(len(text) - len(one), 0) :] == as_text(one) for one in _options(wanted))
+
+
+@stands_for(str.removeprefix)
+def removeprefix(text: str, prefix: str, /) -> Any:
+    return text[len(prefix) if startswith(text, as_text(prefix)) else 0 :]
+
+
+@stands_for(str.removesuffix)
+def removesuffix(text: str, suffix: str, /) -> Any:
+    return text[: len(text) - (len(suffix) if endswith(text, as_text(suffix)) else 0)]
+
+
+@stands_for(str.translate)
+def translate(text: str, table: Any, /) -> Any:
+    whole = ""
+    for character in as_text(text):
+        try:
+            new = table[ord(character)]
+        except LookupError:
+            new = character
+        whole += "" if new is None else chr(new) if isinstance(new, int) else as_text(new)
+    return whole
+
+
+@stands_for(str.maketrans)
+def maketrans(old: Any, new: Any = ABSENT, dropped: str = "", /) -> Any:
+    if new is ABSENT:
+        if not isinstance(old, dict):
+            raise TypeError
+        return {_ordinal(key): value for key, value in old.items()}
+    table: Any = {ord(a): ord(b) for a, b in zip(as_text(old), as_text(new), strict=True)}
+    for character in as_text(dropped):
+        table[ord(character)] = None
+    return table
+
+
+def _ordinal(key: Any) -> Any:
+    if isinstance(key, str) and len(key) != 1:
+        raise ValueError
+    return ord(key) if isinstance(key, str) else index(key)
+
+
+@stands_for(str.expandtabs)
+def expandtabs(text: str, /, tabsize: int = 8) -> Any:
+    whole, column = "", 0
+    for character in as_text(text):
+        if character == "\t":
+            character = " " * (tabsize - column % tabsize) if index(tabsize) > 0 else ""
+        whole += character
+        column = 0 if character == "\n" or character == "\r" else column + len(character)
+    return whole
 
 
 CAPITAL_SIGMA = 0x3A3  # the one letter whose lower case depends on its neighbours
@@ -228,8 +331,48 @@ for _name in ("lower", "upper", "swapcase"):
     _mapping(_name)
 for _name in ("isalnum", "isalpha", "isdecimal", "isdigit", "isnumeric", "isspace"):
     _test(_name)
+stands_for(str.isascii)(lambda text, /: all(of_character(c, "isascii") for c in as_text(text)))
+stands_for(str.isprintable)(
+    lambda text, /: all(of_character(c, "isprintable") for c in as_text(text))
+)
 _case_test("islower", "isupper")
 _case_test("isupper", "islower")
+
+
+@stands_for(str.casefold)
+def casefold(text: str, /) -> Any:
+    return "".join([of_character(character, "casefold") for character in as_text(text)])
+
+
+@stands_for(str.isidentifier)
+def isidentifier(text: str, /) -> Any:
+    if not text.isascii():
+        refuse("isidentifier() is compiled only for ASCII")
+    return bool(text) and not text[0].isdigit() and all(c == "_" or c.isalnum() for c in text)
+
+
+def _is_cased(character: str) -> Any:
+    return of_character(character, "islower") | of_character(character, "istitle")
+
+
+@stands_for(str.title)
+def title(text: str, /) -> Any:
+    whole, is_inside = "", False
+    for character in as_text(text):
+        whole += character.lower() if is_inside else of_character(character, "title")
+        is_inside = _is_cased(character)
+    return whole
+
+
+@stands_for(str.istitle)
+def istitle(text: str, /) -> Any:
+    some = is_inside = False
+    for character in as_text(text):
+        if _is_cased(character) and of_character(character, "istitle") == is_inside:
+            return False
+        is_inside = _is_cased(character)
+        some |= is_inside
+    return some
 
 
 @stands_for(str.capitalize)
@@ -245,6 +388,13 @@ def _padding(text: str, width: int, fill: str) -> str:
 
 stands_for(str.ljust)(lambda text, width, fill=" ", /: text + _padding(text, width, fill))
 stands_for(str.rjust)(lambda text, width, fill=" ", /: _padding(text, width, fill) + text)
+
+
+@stands_for(str.center)
+def center(text: str, width: int, fill: str = " ", /) -> Any:
+    padding = _padding(text, width, fill)
+    before = len(padding) // 2 + (len(padding) & width & 1)
+    return padding[:before] + text + padding[before:]
 
 
 @stands_for(str.zfill)
