@@ -8,6 +8,7 @@ import inspect
 import math
 import random
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -41,7 +42,7 @@ COMPARED_CHILDREN = 2_500  # scored both compiled and as Python
 OUTCOMES = 25  # those that a move is taken to lead to, in a game with chance
 SOLVED_NODES = {True: 2_000_000, False: 20_000}  # compiled, and not
 TRIAL_MOVES = 20_000  # made in holding the hooks against minimax
-COMPARED_PLIES = 4  # after a question that has changed the state
+COMPARED_CHANGES, COMPARED_PLIES = 8, 4  # of each kind that a question makes, and after each
 ENDLESS_PLIES = 200  # of a game that may repeat
 
 SHOWN_MOVES = 12  # of a line that never ends
@@ -98,6 +99,7 @@ class _Checker:
         self.start, self.chance = start, chance
         self.referee = Referee(start)
         self.children = 0
+        self.changes = Counter[tuple[str, str]]()  # by a question, to an attribute
         self.spec = spec = self.referee.spec
         self.has_chance = spec.has_chance
         self.repeats = bool(start.REPEATS or self.has_chance)
@@ -145,20 +147,20 @@ class _Checker:
 
     def _visit(self, stop: Stop) -> list[Stop]:
         game = stop.game
-        moves = _unchanged(game, "moves", contract.listed)
+        moves = self._unchanged(game, "moves", contract.listed)
         if not same_moves(moves, self.referee.moves(clone(game))):
             raise GameError("moves() gives different moves each time it is called")
         if len(set(map(mark, moves))) < len(moves) and contract.mover(game) != CHANCE:
             raise GameError(f"moves() gives a move twice: {moves}")
         check_is_over(clone(game))
-        if _unchanged(game, "turn", contract.mover) == CHANCE:
+        if self._unchanged(game, "turn", contract.mover) == CHANCE:
             self.has_chance = self.repeats = True
             self.hooks = []
             if moves:
-                weights = _unchanged(game, "weight", lambda g: contract.weights(g, moves))
+                weights = self._unchanged(game, "weight", lambda g: contract.weights(g, moves))
                 moves = [move for move, weight in zip(moves, weights, strict=True) if weight]
-        _unchanged(game, "quiet", contract.quiet)
-        _unchanged(game, "value", contract.checked_values)
+        self._unchanged(game, "quiet", contract.quiet)
+        self._unchanged(game, "value", contract.checked_values)
         self.referee.values(clone(game))
         if self.has_chance and not self.spec.is_maxn:
             arguments.value_bounds(game)
@@ -166,7 +168,7 @@ class _Checker:
         elif not moves and not self.spec.is_maxn:
             contract.result(game)
         for hook in set(self.hooks) - {"move_priority"}:
-            _unchanged(game, hook, lambda g, hook=hook: freeze(_drained(getattr(g, hook)())))
+            self._unchanged(game, hook, lambda g, hook=hook: freeze(_drained(getattr(g, hook)())))
         if "candidate_moves" in self.hooks:
             for move in contract.listed(game, contract.candidates):
                 if place_of(move, moves) is None:
@@ -181,6 +183,18 @@ class _Checker:
         self.children += len(moves) * _heft(game)
         twice = self.chance.randrange(len(moves)) if moves else None
         return [self._child(stop, move, place == twice) for place, move in enumerate(moves)]
+
+    def _unchanged(self, game: Game, method: str, ask: Any) -> Any:
+        trial = clone(game)
+        answer = ask(trial)
+        for name in differences(game, trial)[:1]:
+            self.changes[method, name] += 1
+            count = self.changes[method, name]
+            if (count <= COMPARED_CHANGES or not count % 16) and not _plays_alike(game, trial, ask):
+                raise GameError(
+                    f"{method}() changes self.{name}; only perform() may change the state"
+                )
+        return answer
 
     def _child(self, stop: Stop, move: Any, thorough: bool) -> Stop:
         line = (*stop.line, stop.game.format_move(move))
@@ -198,7 +212,7 @@ class _Checker:
                     "a game cannot use chance of its own; have turn() return outplay.CHANCE"
                 )
             if "move_priority" in self.hooks:
-                _unchanged(twin, "move_priority", lambda g: contract.priority(g, move))
+                self._unchanged(twin, "move_priority", lambda g: contract.priority(g, move))
         if "table_key" in self.hooks:
             sharing = self.keys.setdefault(freeze(child.game.table_key()), {})
             if len(sharing) < 4:
@@ -320,15 +334,6 @@ def _heft(game: Game) -> int:
 
 def _drained(answer: Any) -> Any:
     return list(answer) if isinstance(answer, Iterator) else answer
-
-
-def _unchanged(game: Game, method: str, ask: Any) -> Any:
-    trial = clone(game)
-    answer = ask(trial)
-    for name in differences(game, trial)[:1]:
-        if not _plays_alike(game, trial, ask):
-            raise GameError(f"{method}() changes self.{name}; only perform() may change the state")
-    return answer
 
 
 def _plays_alike(game: Game, asked: Game, ask: Any) -> bool:

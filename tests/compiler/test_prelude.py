@@ -1,5 +1,6 @@
 """Each built-in that the compiler replaces gives what Python's gives, and raises where it does."""
 
+import _thread
 import bisect
 import copy
 import dataclasses
@@ -9,8 +10,11 @@ import heapq
 import itertools
 import math
 import operator
+import queue
 import random
+import threading
 import typing
+import warnings
 from collections import Counter, OrderedDict, defaultdict, deque
 
 import pytest
@@ -19,6 +23,7 @@ import outplay
 from outplay.compiler import lowering
 from outplay.compiler.front.kinds.functions import Replacement
 from outplay.compiler.front.library import STAND_INS
+from tests.compiler import reference
 from tests.compiler.probes import assert_compiles, assert_same, probe
 
 SETUP = """
@@ -27,6 +32,7 @@ SETUP = """
 """
 DEFINITIONS = """
     import bisect, copy, dataclasses, functools, heapq, math, random
+    import _thread, logging, pprint, queue, sys, threading, warnings
     from collections import Counter, OrderedDict, defaultdict, deque
     from outplay.compiler.floats import bits_of
 
@@ -78,6 +84,7 @@ DEFINITIONS = """
             super().__init__(size, 2)
 
     PRICES = {4: 5, 1: 7, 3: 0}
+    PRICE, SWAP = PRICES.get, str.maketrans("ab", "ba")
     Point = collections.namedtuple("Point", "x y")
 
     class Rights(enum.IntFlag):
@@ -698,9 +705,32 @@ ARRAYS["numpy.sum"] += [
 ]
 
 # What is left to Python, and a part of the reason that is given.
+LEVELS = "debug", "info", "warning", "warn", "error", "exception", "critical", "log"
+FILLED = "q = queue.PriorityQueue(4)\nfor item in self.cells[:n]:\n    q.put(item, False)\n"
+BYSTANDERS = {
+    print: ["print(n, *self.cells[:n], f'{n / 3:.2f} {n / 7}'.center(9), file=sys.stderr)\nn"],
+    warnings.warn: ["warnings.warn('', ImportWarning)\nn"],
+    **{f"pprint.{name}": [f"pprint.{name}(self.cells)\nn"] for name in ("pprint", "pp")},
+    **{
+        f"logging.{name}": [f"if n < 0:\n    logging.{name}({'1, ' * (name == 'log')}'%d', n)\nn"]
+        for name in LEVELS
+    },
+    "logging.getLogger": ["logging.getLogger('game').debug('%d', n)\nn"],
+    threading.Lock: ["with threading.Lock():\n    n += 1\nn"],
+    _thread.allocate_lock: ["lock = _thread.allocate_lock()\nlock.acquire()\nlock.release()\nn"],
+    threading.RLock: ["with threading.RLock() as held:\n    n += held\nn"],
+    queue.Queue.__init__: ["q = queue.LifoQueue()\nq.put(1)\nq.put(n)\nq.get()"],
+    queue.Queue.put: [FILLED + "digits(q.queue)"],
+    queue.Queue.get: [FILLED + "q.get_nowait() + 10 * q.get(timeout=0)"],
+    queue.Queue.full: [FILLED + "q.full()"],
+    queue.Queue.empty: [FILLED + "q.empty()"],
+    queue.Queue.qsize: [FILLED + "q.qsize()"],
+    queue.Queue.task_done: [FILLED + "q.task_done()\nq.unfinished_tasks"],
+    queue.Queue.join: ["queue.Queue().join()\nn"],
+}
 REFUSED = {
     random.shuffle: [("items = [n, 1]\nrandom.shuffle(items)\nitems[0]", "cannot use chance")],
-    print: [("print(n)\nn", "print")],
+    enum.Flag.__repr__: [("text(repr(Rights(n)))", "not compiled")],
     round: [
         ("real(round(2.675, n - 3))", "near to a half"),
         ("digits(real(round(2.0**40 + k / 4096, 3)) for k in range(20 * n))", "near to a half"),
@@ -748,6 +778,10 @@ GROUPS = {
     "views": VIEWS,
     "ufuncs": UFUNCS,
     "reductions": REDUCTIONS,
+    "rarer texts": reference.TEXTS,
+    "rarer built-ins": reference.BUILT_INS,
+    "rarer arrays": reference.ARRAYS,
+    "bystanders": BYSTANDERS,
 }
 
 
@@ -767,6 +801,10 @@ def test_every_stand_in_has_a_case():
 def test_what_could_differ_is_refused(case, reason):
     with pytest.raises(outplay.CompileError, match=reason):
         assert_compiles([case], SETUP, DEFINITIONS)
+
+
+def test_whole_families_do_what_pythons_do():
+    assert_compiles(reference.FAMILIES, SETUP, DEFINITIONS)
 
 
 @pytest.mark.parametrize("name", GROUPS)

@@ -54,7 +54,7 @@ class _Doorbell:
 
 
 def _judge_for(program: Program, game: Any, slots: Region, values: Region) -> Callable[[int], None]:
-    """It asks a game's evaluation about the position in a slot, and leaves the answer in `values`."""
+    """It asks a game's evaluation about a slot's position, and leaves the answer in `values`."""
     from outplay.compiler.quick_unpacking import Unpacker
 
     sizes, source = program.sizes, Unpacker(program.packer, clone(game))

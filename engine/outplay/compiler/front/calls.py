@@ -77,7 +77,8 @@ def _function(m: Machine, frame: Frame, args: list[Value]) -> Outlined:
     lists = m.unit.lists_moves and (context.shuffles or context.spec.is_maxn)
     values = m.unit.gives_values and context.modes.checks_rounding
     flags = _flags(m, frame, args)
-    purpose = catching, lists, values, (cached := memory.cached_caller(m)), *flags.items()
+    moves = tuple(place for place, value in enumerate(frame.variables) if value in m.moves)
+    purpose = catching, lists, values, (cached := memory.cached_caller(m)), moves, *flags.items()
     variants = context.functions.setdefault((frame.routine, frame.owner, *purpose), {})
     running = (one for one in variants.values() if one.unit is m.unit)
     key = tuple([_kinds(arg, context.modes.exact_types) for arg in args])
@@ -96,6 +97,7 @@ def _function(m: Machine, frame: Frame, args: list[Value]) -> Outlined:
             variables = [memory.load(inner, field, [0]) for field in fields[:-1]]
             for place, flag in flags.items():
                 variables[place] = inner.wrap(flag)
+            inner.moves += [variables[place] for place in moves if variables[place] is not NULL]
             return replace(frame, variables=variables, stack=[]).pause(), finish
 
         def finish(inner: Machine, result: Value) -> None:

@@ -173,6 +173,7 @@ class Context:
         self.lookups = Lookups(game, loose, self._unread_as)
         self._written = dependencies(game).writes.changed
         self.due = process_time() + BUDGET_SECONDS
+        self.busy = Counter[Where]()  # the paths that have been followed from each line
         self.unit = Unit("", None)
         self.functions: dict[Hashable, Any] = {}
         self.root = Pool(type(game), "")  # its fields are the attributes that are not constants

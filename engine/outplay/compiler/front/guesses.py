@@ -35,7 +35,7 @@ from outplay.game.moves import in_order
 from outplay.game.silence import silently
 from outplay.game.states import clone
 
-GAMES, PLIES, SECONDS = 3, 200, 0.2
+GAMES, PLIES, SECONDS = 2, 150, 1
 
 Shape: TypeAlias = tuple[type, int | None]  # a class, and the length of a tuple
 

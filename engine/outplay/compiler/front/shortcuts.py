@@ -1,4 +1,4 @@
-"""The commonest calls of the prelude, answered in one step. The code is what the prelude's would be.
+"""The commonest calls of the prelude, answered in one step. The code comes to the same.
 
 Each gives None for arguments that are not the usual ones. It counts for the work that it saves, so
 that what is inlined and unrolled stays the same.

@@ -170,8 +170,9 @@ def _translate(context: Context) -> Translation:
         for units in (rule_calls[:2], rule_calls):
             analysis = _settle_order(context, units)
     except OverBudget:
-        reason = f"{context.unit.name.partition('.')[0]}() takes over {BUDGET_SECONDS} s to compile"
-        raise Refusal(f"{reason}; split it into smaller functions", context.unit.where) from None
+        reason = f"the rules take over {BUDGET_SECONDS} s to compile, and this line the longest"
+        advice = "keep each variable to one kind of value, or split long functions"
+        raise Refusal(f"{reason}; {advice}", context.busy.most_common(1)[0][0]) from None
     unread.verify(context)
     in_place.verify(context, _needed(rule_calls))
     may_abandon = context.drops_iterators and not context.modes.drains_moves

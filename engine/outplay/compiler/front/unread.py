@@ -1,4 +1,4 @@
-"""Tallies and logs outside the state, which the rules write and never read. Those writes do nothing.
+"""Tallies and logs outside the state, which the rules write and never read. They are left out.
 
 A variable is taken for one when it is first assigned, and a container if the bytecode shows a write
 to it. Whatever is loaded from one is `Unread`, and may only go back into one, or into text. Any

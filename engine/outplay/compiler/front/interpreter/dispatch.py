@@ -48,6 +48,7 @@ class Interpreter(Expressions, ControlFlow):
             return
         self._follow(self.path())
         while self._joins.waiting:
+            self.context.busy[self.where] += 1
             if process_time() > self.context.due:
                 raise OverBudget
             for path in self._joins.next_paths():

@@ -63,6 +63,10 @@ class Cursor(Value):
     place: Part[Number]
     unrolled: tuple[int, int] | None  # the place, and the number of rounds
 
+    def key(self) -> object:
+        """A loop over a set shares its code with no other, as `order` has to judge it."""
+        return Cursor, self.unrolled, isinstance(self.source, notes.Unordered)
+
     def rolled(self, m: Machine) -> Cursor:
         place = self.unrolled[0] if self.unrolled else self.place.raw
         start = m.hidden(place) if isinstance(place, int) else place
