@@ -135,7 +135,6 @@ REFUSED = [
     ("return len(re.findall('1', str(n)))", "pass", "a call to re.findall is not compiled"),
     ("return len(json.dumps(n))", "pass", "is not compiled"),
     ("return int((n * 1j).imag)", "pass", "a complex"),
-    ("print(n); return n", "pass", "take it out of the rules"),
     ("return getattr(self, 'ab'[n & 1])", "self.a, self.b = 1, 2", "must be known"),
     ("return int(np.linalg.det(np.eye(2) * n))", "pass", "numpy.linalg.det is not compiled"),
 ]
@@ -162,14 +161,14 @@ def test_what_only_shows_at_run_time_falls_back_to_python():
 
 
 def test_a_line_that_no_search_reaches_need_not_compile():
-    assert_agrees(outplay.Engine(compiled=True), game_with("if n > 3:\n    print(n)\nreturn n"))
+    assert_agrees(outplay.Engine(compiled=True), game_with("if n > 3:\n    json.dumps(n)\nreturn n"))
 
 
 def test_a_refusal_lists_the_other_lines_in_the_way():
-    game = game_with("if n:\n    print(n)\nreturn len(re.findall('1', str(n)))")
+    game = game_with("if n:\n    json.dumps(n)\nreturn len(re.findall('1', str(n)))")
     with pytest.raises(outplay.CompileError, match="Also in the way") as caught:
         outplay.Engine(compiled=True).solve(game)
-    assert "print(n)" in str(caught.value)
+    assert "json.dumps(n)" in str(caught.value)
     assert "re.findall" in str(caught.value)
 
 

@@ -5,7 +5,6 @@ import dataclasses
 import enum
 import math
 import random
-import threading
 from collections import deque
 
 import numpy as np
@@ -263,18 +262,18 @@ def test_a_table_of_results_that_is_passed_as_data_still_bounds_them():
     assert packed.parameters
 
 
-def test_past_its_budget_the_compiler_names_the_method(monkeypatch):
+def test_past_its_budget_the_compiler_names_a_line(monkeypatch, fresh_cache):
     class Slow(Nim):
         def perform(self, take):
             super().perform(take + 0)
 
     monkeypatch.setattr(facts, "BUDGET_SECONDS", -1)
-    with pytest.warns(outplay.SlowGameWarning, match=r"(moves|perform)\(\) takes over"):
+    with pytest.warns(outplay.SlowGameWarning, match=r"line \d+: the rules take over"):
         assert_agrees(outplay.Engine(), Slow(7))
 
 
 def test_state_that_cannot_be_copied_is_named():
     game = Nim(7)
-    game.guard = threading.Lock()
+    game.guard = (n for n in range(3))
     with pytest.raises(outplay.GameError, match=r"self\.guard"):
         outplay.Engine(compiled=False).solve(game)

@@ -21,6 +21,9 @@ class CountsItsCalls(Nim):
         self.calls += self.stones < 5
         return super().value()
 
+    def moves(self):
+        return super().moves()[: 1 if self.calls else 3]
+
 
 class RollsADie(Nim):
     def perform(self, take):

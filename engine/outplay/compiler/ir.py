@@ -241,6 +241,7 @@ STORES = frozenset({Op.STORE, Op.FILL})
 # These have no result.
 STATEMENTS = STORES | {Op.CHECK, Op.CALL, Op.RESERVE, Op.SLIDE, Op.ZERO, Op.FORGET, Op.NOTE}
 EFFECTS = STATEMENTS | {Op.INDEX, Op.FIT}  # these run even if nothing uses them
+BUDGET_SECONDS = 30  # of processor time, to translate a game, and again to make a search of it
 HEAP_BYTES = 1 << 26  # for all that one call of a method makes
 FOLDS: dict[Op, Callable[..., int]] = {
     **{op: getattr(operator, op) for op in COMPARISONS},

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from outplay.compiler import cache, forms
 from outplay.compiler.back.loader import ENTRY, IS_LINKED_HERE, Loaded, cpu
 from outplay.compiler.descriptions import parts_of
-from outplay.compiler.ir import Fault, Site, Where
+from outplay.compiler.ir import BUDGET_SECONDS, Fault, Refusal, Site, Where
 from outplay.compiler.layout import Sizes
 from outplay.compiler.lock import allow_logging, import_whole, with_compiler_lock
 from outplay.compiler.lookups import steps_from
@@ -207,7 +207,7 @@ class Program:
             if hash_scheme:
                 texts.append(write_stable_hash(self.packer, hash_scheme))
             bitcode = _search_bitcode(search)
-            return machine_code.build(bitcode, texts, vectorise, ENTRY, IS_LINKED_HERE)
+            return machine_code.build_in_time(bitcode, texts, vectorise, ENTRY, IS_LINKED_HERE)
 
         code = (
             plan.assembly,
@@ -218,7 +218,9 @@ class Program:
         name = digest(
             cache.search_version(search), cache.kernel_version(), cpu(), code, traits, vectorise
         )
-        return Loaded(cached(f"kernel-{name}.outplay", build))
+        if not (found := cached(f"kernel-{name}.outplay", build)):
+            raise Refusal(f"its machine code takes over {BUDGET_SECONDS} s to make")
+        return Loaded(found)
 
 
 def _file_of(search: Search) -> str:

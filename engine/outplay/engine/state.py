@@ -15,6 +15,7 @@ from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from outplay.compiler import catalog
+from outplay.compiler.ir import Refusal
 from outplay.compiler.program import Program
 from outplay.engine import vetting
 from outplay.engine.call import Call, Guide
@@ -357,6 +358,10 @@ class EngineState:
         workspace = self._enlarged.get(program, {}).get(search) or Workspace.first(program.sizes)
         try:
             return NativeRunner(search, traits, self.table, thread, root, vectorise, workspace)
+        except Refusal as refusal:
+            message = catalog.explain(root.game, refusal.reason, None, [])
+            self.give_up(root.game, program, CompileError(message))
+            raise StartAgain from None
         except OutOfMemoryError:
             self._enlarged.clear()
             self.runners.clear()

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import functools
 import os
+import pickle
+import subprocess
 import sys
+import threading
+import time
 from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
 
 from outplay.compiler import floats
+from outplay.compiler.ir import BUDGET_SECONDS
 from outplay.errors import ArgumentError, CompileError
 
+LARGE = 1 << 20  # characters of assembly, which take LLVM a second or two
+_OUT_OF_TIME = 75
 _FROM_C = (*floats.FROM_C, "memcmp", "bcmp")  # which Python itself has loaded
 # LLVM ends the process that names a CPU which it does not know, so another one tries the name.
 _TRIAL = """
@@ -27,8 +34,6 @@ def _chosen_cpu() -> str | None:
     name = os.environ.get("OUTPLAY_CPU")
     if not name or name == "native":
         return None
-    import subprocess
-
     trial = subprocess.run([sys.executable, "-c", _TRIAL, name], capture_output=True, check=False)
     if trial.returncode or b"not a recognized processor" in trial.stderr:
         raise ArgumentError(
@@ -116,6 +121,33 @@ def build(search: bytes, texts: list[str], vectorise: bool, entry: str, compact:
             if function.is_declaration and not function.name.startswith(("llvm.", *_FROM_C)):
                 raise CompileError(f"the compiled search needs {function.name}, which is missing")
         return bytes(_machine(compact=compact).emit_object(module))
+
+
+def build_in_time(*job: Any) -> bytes:
+    """As `build`, but gives nothing if that takes too long. LLVM cannot be interrupted, so a large
+    module goes to a process of its own."""
+    if sum(map(len, job[1])) < LARGE or getattr(sys, "frozen", False):
+        return build(*job)
+    command = sys.executable, "-c", f"from {__name__} import serve; serve()"
+    path = {"PYTHONPATH": os.pathsep.join(sys.path)}
+    given = pickle.dumps((BUDGET_SECONDS, job))
+    done = subprocess.run(command, input=given, capture_output=True, env=os.environ | path)
+    if done.returncode == _OUT_OF_TIME:
+        return b""
+    return build(*job) if done.returncode else done.stdout
+
+
+def serve() -> None:
+    seconds, job = pickle.load(sys.stdin.buffer)
+    due = time.process_time() + seconds
+
+    def watch() -> None:
+        while time.process_time() < due:
+            time.sleep(0.1)
+        os._exit(_OUT_OF_TIME)
+
+    threading.Thread(target=watch, daemon=True).start()
+    sys.stdout.buffer.write(build(*job))
 
 
 def link(code: bytes, entry: str) -> tuple[object, int]:

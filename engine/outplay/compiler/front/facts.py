@@ -15,7 +15,7 @@ from outplay.compiler.descriptions import changeable_parts
 from outplay.compiler.domains import Domain
 from outplay.compiler.front.library import is_ours
 from outplay.compiler.front.pools import Anchor, Fact, Field, Pool, Unit
-from outplay.compiler.ir import Cell, Home, Refusal, Where
+from outplay.compiler.ir import BUDGET_SECONDS, Cell, Home, Refusal, Where
 from outplay.compiler.lookups import How, Lookups, in_classes, may_be_unread
 from outplay.compiler.texts import Texts
 from outplay.game.codecs import arrays
@@ -26,7 +26,6 @@ from outplay.game.states import is_array
 
 T = TypeVar("T")
 
-BUDGET_SECONDS = 30  # of processor time, for translating one game
 
 # Memory holds only the contents of these, so a subclass must leave the way to them alone.
 _BY_CONTENTS = {

@@ -22,7 +22,6 @@ from outplay.compiler.front import (
 from outplay.compiler.front import shortcuts as shortcuts
 from outplay.compiler.front.calls import translate_unit
 from outplay.compiler.front.facts import (
-    BUDGET_SECONDS,
     Context,
     Layouts,
     Modes,
@@ -170,7 +169,7 @@ def _translate(context: Context) -> Translation:
         for units in (rule_calls[:2], rule_calls):
             analysis = _settle_order(context, units)
     except OverBudget:
-        reason = f"the rules take over {BUDGET_SECONDS} s to compile, and this line the longest"
+        reason = f"the rules take over {ir.BUDGET_SECONDS} s to compile, and this line the longest"
         advice = "keep each variable to one kind of value, or split long functions"
         raise Refusal(f"{reason}; {advice}", context.busy.most_common(1)[0][0]) from None
     unread.verify(context)
