@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 from hypothesis import HealthCheck, settings
 
-from outplay.compiler import cache
+from outplay.compiler import cache, lowering
 from outplay.game import trials
 from outplay.play.agent import Agent
 
@@ -78,3 +78,13 @@ def fresh_cache(tmp_path, monkeypatch):
         shutil.copy(cache.folder() / name, folder)
     monkeypatch.setenv("OUTPLAY_CACHE", str(folder))
     return folder
+
+
+@pytest.fixture
+def translations(monkeypatch):
+    """The classes that have been translated during the test, once for each time."""
+    made, lower = [], lowering.lower
+    monkeypatch.setattr(
+        lowering, "lower", lambda game, *rest: made.append(type(game)) or lower(game, *rest)
+    )
+    return made

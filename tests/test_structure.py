@@ -129,6 +129,7 @@ def test_no_module_uses_anothers_private_names():
     ours = {name for module in MODULES for name in names(module, False)}
     # A named tuple's methods, and the fields of a compiled container: see `compiler.contents`.
     ours -= {"_asdict", "_replace", "_make", "_fields", "_keys", "_hashes", "_values", "_items"}
+    ours -= {"_put", "_get"}  # what `queue` has its subclasses define
     reached = {
         (module, name) for module in MODULES for name in names(module, True) - names(module, False)
     }

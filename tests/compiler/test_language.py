@@ -161,7 +161,9 @@ def test_what_only_shows_at_run_time_falls_back_to_python():
 
 
 def test_a_line_that_no_search_reaches_need_not_compile():
-    assert_agrees(outplay.Engine(compiled=True), game_with("if n > 3:\n    json.dumps(n)\nreturn n"))
+    assert_agrees(
+        outplay.Engine(compiled=True), game_with("if n > 3:\n    json.dumps(n)\nreturn n")
+    )
 
 
 def test_a_refusal_lists_the_other_lines_in_the_way():

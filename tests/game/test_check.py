@@ -22,7 +22,7 @@ class CountsItsCalls(Nim):
         return super().value()
 
     def moves(self):
-        return super().moves()[: 1 if self.calls else 3]
+        return [*super().moves()][: 1 if self.calls else 3]
 
 
 class RollsADie(Nim):

@@ -13,19 +13,17 @@ from outplay.compiler.back.module import uses_heap, write_module
 from outplay.compiler.contents import HASH_MASK
 from outplay.compiler.density import has_containers
 from outplay.compiler.descriptions import is_data, parts_of
+from outplay.compiler.domains import MISSHAPEN, TOO_LONG
 from outplay.compiler.dump import dump
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.translate import Translation, definition, translate
 from outplay.compiler.ir import (
-    Block,
+    OUTGROWN,
     Cell,
-    End,
     Functions,
     Home,
-    Int,
     Op,
     Refusal,
-    Var,
     Where,
     bits_for,
     whole_words,
@@ -50,17 +48,19 @@ from outplay.compiler.program import (
     Program,
     room_for,
 )
-from outplay.compiler.ranges import COUNTER_BITS, Caps, find_demands, span
+from outplay.compiler.ranges import COUNTER_BITS, Caps, find_demands
+from outplay.compiler.result_bounds import Bounds, bounds_of, checks_in
 from outplay.game import contract
 from outplay.searches.rule_calls import KEY, RULE_CALLS
 
 MOST_STATE = 1 << 16  # integers, outside the heap
+_OF_LAYOUTS = OUTGROWN, TOO_LONG, MISSHAPEN
 _FIRST_CAPACITY = Capacity(64, COUNTER_BITS, FIRST_ROOM)
 
 
 def analysed(game: Any) -> Translation:
     """The game's rules in the intermediate form, with the range of every integer."""
-    return _analysed(game, frozenset(), _FIRST_CAPACITY, {})[0]
+    return _analysed(game, frozenset(), _FIRST_CAPACITY, {})[0][0]
 
 
 def listing(game: Any) -> str:
@@ -74,9 +74,9 @@ def lower(
     wanted = limits or (earlier.limits if earlier else _FIRST_CAPACITY)
     wanted = wanted._replace(caution=Caution.PLAIN) if plain else wanted
     outgrown = earlier.blueprint.spans if earlier and not limits else {}
-    translation, plan, caps = _analysed(game, loose, wanted, outgrown)
+    (translation, plan, caps), bounds = _analysed(game, loose, wanted, outgrown)
     context, functions, refusals, _ = translation
-    reached = {block.site for blocks in functions.values() for block in _reached(blocks)}
+    reached = {block.site for blocks in functions.values() for block in ranges.reached(blocks)}
     for name, blocks in functions.items():
         is_key = name in RULE_CALLS and RULE_CALLS[name].form is KEY
         find_demands(blocks, ranges.WIDEST if is_key else 64)
@@ -96,7 +96,6 @@ def lower(
     )
     machine_code.verify(text)
     lookups, is_real = context.lookups, context.modes.float_values
-    best_result, tables = reach_of(functions.get("result", []), bool(game.REPEATS))
 
     def step_of(shared: object) -> int | None:
         return lookups.place_of(shared) if lookups.knows(shared) else None
@@ -120,9 +119,9 @@ def lower(
         left_out=plan.left_out,
         refusals=[site for site in refusals if site in reached],
         limits=[*caps, wanted.room, int(context.order.is_exact), *wanted[4:]],
-        best_result=best_result,
-        result_tables=[[cell.offset, cell.size, cell.low < 0] for cell in tables],
-        best_worth=0 if is_real else reach_of(functions.get("worth", []), False)[0],
+        best_result=bounds.result,
+        result_tables=[[cell.offset, cell.size, cell.low < 0] for cell in bounds.tables],
+        best_worth=0 if is_real else bounds.worth,
         is_real=is_real,
         shuffles=context.shuffles,
         asks_python=context.modes.asks_python,
@@ -131,19 +130,6 @@ def lower(
         else Caution.PLAIN - (not plan.is_plain),
         assembly=text,
     )
-
-
-def _reached(blocks: list[Block]) -> list[Block]:
-    """Without those behind a branch that its range shows is never taken."""
-    found, seen = [blocks[0]], {blocks[0]}
-    for block in found:
-        targets = block.targets
-        if block.end is End.BRANCH:
-            low, high = span(block.args[0])
-            targets = targets[1:] if low == high == 0 else targets[:1] if low > 0 else targets
-        found += [one for one in dict.fromkeys(targets) if one not in seen]
-        seen.update(targets)
-    return found
 
 
 def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[list[Any]]:
@@ -168,15 +154,21 @@ def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[li
 
 def _analysed(
     game: Any, loose: frozenset[str], wanted: Capacity, outgrown: dict[str, list[int]]
-) -> tuple[Translation, Plan, Caps]:
+) -> tuple[tuple[Translation, Plan, Caps], Bounds]:
     first = translate(game, loose, bool(wanted.tables), not wanted.mixing)
     ranged = functools.cache(lambda: _ranged(first, wanted, outgrown))
     if has_containers(first.context):  # the ranges of their keys are needed
         ranged()
     with contextlib.suppress(Refusal):
         if better := improved(first, wanted):
-            return _finished(*_ranged(better, wanted, outgrown))
-    return _finished(*ranged())
+            found = _finished(*_ranged(better, wanted, outgrown))
+            bounds = bounds_of(better.functions, bool(game.REPEATS))
+            if any(site.reason in _OF_LAYOUTS for site, _ in checks_in(better.functions)):
+                # A layout's guess may have ruled lines out, which the first translation has.
+                sure = bounds_of(ranged()[0].functions, bool(game.REPEATS))
+                bounds = sure if not sure.tables else Bounds(worth=sure.worth)
+            return found, bounds
+    return _finished(*ranged()), bounds_of(first.functions, bool(game.REPEATS))
 
 
 def _finished(translation: Translation, plan: Plan, caps: Caps) -> tuple[Translation, Plan, Caps]:
@@ -275,45 +267,3 @@ def _inferred_width(translation: Translation, plan: Plan) -> int:
             args = (arg for block in blocks for var in block.ops for arg in var.args)
             numbers += [arg for arg in args if isinstance(arg, int)]
     return whole_words(max((max(n, ~n).bit_length() for n in numbers), default=1) or 1)
-
-
-# The most that a game's `value()` can return, as far as its code shows.
-
-
-def reach_of(blocks: list[Block], reads_tables: bool) -> tuple[int, list[Cell]]:
-    """No result is larger in size than both this number and every entry of these parameters.
-
-    Each new bound costs a link of the search, so the tables are worth reading only for a game
-    whose positions repeat: without a bound, its solve has to follow every cycle.
-    """
-    sources: dict[Var, list[Int]] = {}
-    for block in blocks:
-        if block.end is End.JUMP:
-            for param, given in zip(block.targets[0].params, block.args, strict=True):
-                sources.setdefault(param, []).append(given)
-    waiting = [block.args[0] for block in blocks if block.end is End.RETURN]
-    most, tables, seen = 0, list[Cell](), set[Int]()
-    while waiting:
-        if (value := waiting.pop()) in seen:
-            continue
-        seen.add(value)
-        if isinstance(value, Var) and value.op is Op.TO_FLOAT:
-            waiting += value.args
-            continue
-        if reads_tables and isinstance(value, Var):
-            if value.op is Op.LOAD and value.cell and value.cell.home is Home.PARAMETER:
-                tables.append(value.cell)
-                continue
-            if found := sources.get(value) or _same_size(value):
-                waiting += found
-                continue
-        most = max(most, *map(abs, span(value)))
-    if reads_tables and not tables:  # the range of the whole may be narrower than its sources'
-        return reach_of(blocks, False)
-    return most, tables
-
-
-def _same_size(value: Var) -> list[Int]:
-    """The values of which this is one, but for its sign."""
-    is_negation = value.op is Op.SUB and value.args[0] == 0
-    return value.args[1:] if is_negation or value.op is Op.SELECT else []

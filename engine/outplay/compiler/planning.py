@@ -242,7 +242,10 @@ class Plan:
             ):
                 raise Refusal(f"self.{name} is given a view of an array; give it a copy")
             return forms.Grid(elements, sizes, is_writeable)
-        if template is NONE or template is NULL or isinstance(template, Known):
+        is_inner = isinstance(template, Function) and not self.context.lookups.knows(
+            template.constant
+        )
+        if not is_inner and (template is NONE or template is NULL or isinstance(template, Known)):
             constant = MISSING if template is NULL else getattr(template, "constant", None)
             return (
                 forms.Itself(type(constant)) if isinstance(template, Game) else forms.Same(constant)

@@ -11,10 +11,13 @@ from pathlib import Path
 
 from setuptools.command.build_py import build_py  # type: ignore[import-untyped]
 
-_SCRIPT = (
-    "import sys; from outplay.compiler import program; program.prebuild(*map(int, sys.argv[1:]))"
-)
 PROCESSES = 2
+_SCRIPT = f"""
+import sys
+from outplay.compiler.program import prebuild
+from outplay.searches.registry import SEARCHES
+prebuild(*SEARCHES[int(sys.argv[1]) :: {PROCESSES}])
+"""
 
 
 class BuildPy(build_py):  # type: ignore[misc]
@@ -23,6 +26,6 @@ class BuildPy(build_py):  # type: ignore[misc]
         folder = Path(__file__).parents[2] if self.editable_mode else Path(self.build_lib)
         shutil.rmtree(folder / "outplay" / "prebuilt", ignore_errors=True)
         command = sys.executable, "-B", "-c", _SCRIPT
-        shares = ((*command, str(share), str(PROCESSES)) for share in range(PROCESSES))
+        shares = ((*command, str(share)) for share in range(PROCESSES))
         for process in [subprocess.Popen(share, cwd=folder) for share in shares]:
             process.wait()

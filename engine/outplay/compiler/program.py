@@ -20,7 +20,6 @@ from outplay.compiler.packing import Packer
 from outplay.compiler.texts import Texts
 from outplay.game.codecs.base import digest
 from outplay.game.scores import MAX_CODE, MAX_VALUE
-from outplay.searches.registry import SEARCHES
 from outplay.searches.search import Search
 from outplay.searches.simd import NUMBERS
 
@@ -245,8 +244,8 @@ def _search_bitcode(search: Search) -> bytes:
         return cached(name, functools.partial(_compiled, search))
 
 
-def prebuild(share: int, shares: int) -> None:
-    for search in SEARCHES[share::shares]:
+def prebuild(*searches: Search) -> None:
+    for search in searches:
         cache.write(_file_of(search), _compiled(search), cache.PREBUILT)
 
 

@@ -118,7 +118,7 @@ def _of_text(op: Op, a: Span, b: Span, c: Span) -> Span:
     return ((1 << 8 * least) >> 8, (1 << 8 * most) - 1) if most <= texts.SHORT else texts.ANY
 
 
-def _result(var: Var, caps: Caps) -> Span:
+def span_of(var: Var, caps: Caps) -> Span:
     op = var.op
     if var.cell and op is Op.LOAD:
         return span(var.cell) if var.cell.low <= var.cell.high else (0, 0)
@@ -208,7 +208,7 @@ def settle_function(blocks: list[Block], caps: Caps) -> None:
     for block in blocks:
         values = [var for var in block.ops if var.op not in ir.STATEMENTS]
         stale.update(values)
-        for user in (*values, block):
+        for user in list[Var | Block]([*values, block]):
             for arg in user.args:
                 users.setdefault(arg, []).append(user)
     looping = True
@@ -232,7 +232,7 @@ def settle_function(blocks: list[Block], caps: Caps) -> None:
 
 
 def evaluate(var: Var, caps: Caps) -> None:
-    var.low, var.high = _result(var, caps)
+    var.low, var.high = span_of(var, caps)
     bits = bits_for(var.low, var.high)
     if bits > WIDEST:
         raise Refusal("the numbers here grow far past 256 bits; mask them", var.where)
@@ -276,6 +276,19 @@ def settle(
                 cell.low, cell.high = min(cell.low, seeds[cell][0]), max(cell.high, seeds[cell][1])
             if before != (*span(cell), cell.wide):
                 waiting += [n for n in functions if cell in reads[n] and n not in waiting]
+
+
+def reached(blocks: list[Block]) -> list[Block]:
+    """Without those behind a branch that its range shows is never taken."""
+    found, seen = [blocks[0]], {blocks[0]}
+    for block in found:
+        targets = block.targets
+        if block.end is End.BRANCH:
+            low, high = span(block.args[0])
+            targets = targets[1:] if low == high == 0 else targets[:1] if low > 0 else targets
+        found += [one for one in dict.fromkeys(targets) if one not in seen]
+        seen.update(targets)
+    return found
 
 
 def check_caps(block: Block, caps: Caps) -> None:

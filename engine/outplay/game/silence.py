@@ -91,10 +91,12 @@ def _muffling(noise: _Noise) -> Iterator[None]:
 
 
 def silently(game: Any, function: Callable[..., T], /, *args: Any, **named: Any) -> T:
-    if (noise := _noises.get(kind := type(game), False)) is False:
+    try:
+        noise = _noises[type(game)]
+    except KeyError:
         if len(_noises) >= KEPT:
             _noises.clear()
-        noise = _noises[kind] = _noise_of(game)
+        noise = _noises[type(game)] = _noise_of(game)
     if not noise:
         return function(*args, **named)
     with _muffling(noise):

@@ -287,7 +287,7 @@ class _Typing:
         return getattr(self._context, name)
 
     def resolve_function_type(self, function: Any, args: Any, named: Any) -> Any:
-        args = (*map(types.unliteral, args),)
+        args = (*map(types.misc.unliteral, args),)
         if (key := (function, *args)) not in self._signatures:
             self._signatures[key] = self._context.resolve_function_type(function, args, named)
         return self._signatures[key]

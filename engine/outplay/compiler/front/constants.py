@@ -60,7 +60,7 @@ def wrap(m: Machine, constant: Any) -> Value:
         return Number(constant)
     if type(constant) is types.FunctionType:
         return Function(constant)
-    return next(make(m, constant) for applies, make in _KINDS if applies(constant))  # type: ignore[no-untyped-call]
+    return next(make(m, constant) for applies, make in _KINDS if applies(constant))
 
 
 def _admitted(m: Machine, value: Any) -> frozenset[type]:

@@ -3,6 +3,7 @@
 from tests.compiler.random_games.families import (
     aliasing,
     arrays,
+    bystanders,
     closures,
     containers,
     control,
@@ -14,6 +15,8 @@ from tests.compiler.random_games.families import (
     in_place,
     integers,
     iterators,
+    kinds,
+    methods,
     objects,
     orderless,
     rays,
@@ -54,5 +57,8 @@ OPTIONAL = [
         in_place,
         unread,
         rays,
+        bystanders,
+        kinds,
+        methods,
     )
 ]

@@ -370,7 +370,9 @@ def ints_in(m: Machine, numbers: Value) -> list[Int]:
 
 @native(primitives.view)
 def _view(m: Machine, array: Array, offset: Number, shape: Value, strides: Value) -> Value:
-    return array.view(m, offset.raw, [*zip(ints_in(m, shape), ints_in(m, strides), strict=True)])
+    sizes, steps = ints_in(m, shape), ints_in(m, strides)
+    m.require(len(sizes) == len(steps))
+    return array.view(m, offset.raw, [*zip(sizes, steps, strict=True)])
 
 
 @native(primitives.read_only)

@@ -109,14 +109,18 @@ def _dtypes_for(m: Machine, items: Sequence) -> Value:
         values = [field.template or m.fail()]
     else:
         values = [*held.items] if isinstance(held, Items | Tuple) else [Number(0)]
-    options = [option for value in values for option in options_of(value)]
+    choices = [[*options_of(value)] for value in values]
+    # Rows have been taken apart, though they may share a template with their items.
+    choices = [[one for one in c if not one.types <= {list, tuple}] or c for c in choices]
+    options = [option for choice in choices for option in choice]
     if any(isinstance(option, Text) for option in options) and (
         isinstance(held, Vector) or not all(isinstance(value.known(m), str) for value in values)
     ):
-        raise Refusal("the type of this array of strings depends on their lengths; give it a dtype")
-    each = [
-        {_numpy().array([x]).dtype for o in options_of(v) for x in _samples(m, o)} for v in values
-    ]
+        # Taken for numbers if it can be: a string that does turn up is refused as it is put in.
+        choices = [[one for one in choice if not isinstance(one, Text)] for choice in choices]
+        if not all(choices):
+            raise Refusal("this array's type depends on its strings' lengths; give it a dtype")
+    each = [{_numpy().array([x]).dtype for o in c for x in _samples(m, o)} for c in choices]
     dtype = _admitted(_numpy().result_type(*set.union(*each)))
     is_certain = any(found == {dtype} for found in each) or len(set.union(*each)) == 1
     if not is_certain and any(len(option.types) > 1 for option in options):
@@ -142,6 +146,7 @@ def _blank_elements(m: Machine, dtype: Dtype, count: Number) -> Value:
 @native(primitives.take_over)
 def _take_over(m: Machine, storage: Sequence, shape: Value, dtype: Dtype, strides: Value) -> Value:
     sizes, steps = ((*map(sized, ints_in(m, numbers)),) for numbers in (shape, strides))
+    m.require(len(sizes) == len(steps))  # where arrays of several ranks share one call
     return Array(dtype.dtype, storage, sized(0), sizes, steps)
 
 

@@ -310,8 +310,7 @@ def _combination(pools: Any, count: int, step: int) -> Any:
 
 @stands_for(itertools.chain)
 def chain(*sources: Any) -> Iterator[Any]:
-    for source in sources:
-        yield from source
+    return (item for source in sources for item in source)
 
 
 @stands_for(vars(itertools.chain)["from_iterable"])
