@@ -99,6 +99,7 @@ class _Checker:
         self.start, self.chance = start, chance
         self.referee = Referee(start)
         self.children = 0
+        self.here: Any = None  # the position in hand
         self.changes = Counter[tuple[str, str]]()  # by a question, to an attribute
         self.spec = spec = self.referee.spec
         self.has_chance = spec.has_chance
@@ -126,7 +127,8 @@ class _Checker:
         stops, seen = [Stop(clone(self.start), ())], set[Any]()
         while True:
             with _at(stops[-1]):
-                seen.add(position(stops[-1].game))
+                self.here = position(stops[-1].game)
+                seen.add(self.here)
                 children = self._visit(stops[-1])
             for child in children:
                 with _at(child):
@@ -187,7 +189,7 @@ class _Checker:
     def _unchanged(self, game: Game, method: str, ask: Any) -> Any:
         trial = clone(game)
         answer = ask(trial)
-        for name in differences(game, trial)[:1]:
+        for name in differences(game, trial)[:1] if position(trial) != self.here else ():
             self.changes[method, name] += 1
             count = self.changes[method, name]
             if (count <= COMPARED_CHANGES or not count % 16) and not _plays_alike(game, trial, ask):

@@ -66,13 +66,14 @@ def ran(m: Machine, instr: Instr) -> bool:
     top, under = (type(value) is Unread for value in (NULL, NULL, *stack[-2:])[:-3:-1])
     if name == "LOAD_ATTR" and top:
         return instr.arg in _WRITERS
-    if name == "CALL":
-        function, *args = (value for value in stack[-instr.arg - 2 :] if value is not NULL)
+    if name in ("CALL", "CALL_KW"):
+        count = instr.arg + (name == "CALL_KW")  # the last is then the names
+        function, *args = (value for value in stack[-count - 2 :] if value is not NULL)
         if type(function) is Unread and all(map(_is_inert, args)):
-            stack.append(_joined(_taken(stack, instr.arg + 2)))
+            stack.append(_joined(_taken(stack, count + 2)))
             return True
-        if getattr(function, "constant", None) is print:
-            stack[-instr.arg :] = [UNWRITTEN if type(one) is Unread else one for one in args]
+        if getattr(function, "constant", None) is print and count:
+            stack[-count:] = [UNWRITTEN if type(one) is Unread else one for one in args]
     elif name == "BINARY_OP" and (top or under):
         is_test = instr.arg in OPERATORS and OPERATORS[instr.arg].op in COMPARISONS
         if not is_test and all(type(one) is Unread or one.family in _DATA for one in stack[-2:]):
