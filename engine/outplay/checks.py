@@ -8,7 +8,6 @@ import inspect
 import math
 import random
 import warnings
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -23,7 +22,8 @@ from outplay.game.bytecode import usage
 from outplay.game.chance import CHANCE
 from outplay.game.dependencies import dependencies
 from outplay.game.hook_trial import HookTrial, claims_of
-from outplay.game.moves import in_order, mark, place_of, same_moves
+from outplay.game.moves import mark, place_of, same_moves
+from outplay.game.questions import Questions
 from outplay.game.referee import Referee
 from outplay.game.results import Score
 from outplay.game.scores import MAX_PLY
@@ -42,7 +42,6 @@ COMPARED_CHILDREN = 2_500  # scored both compiled and as Python
 OUTCOMES = 25  # those that a move is taken to lead to, in a game with chance
 SOLVED_NODES = {True: 2_000_000, False: 20_000}  # compiled, and not
 TRIAL_MOVES = 20_000  # made in holding the hooks against minimax
-COMPARED_CHANGES, COMPARED_PLIES = 8, 4  # of each kind that a question makes, and after each
 ENDLESS_PLIES = 200  # of a game that may repeat
 
 SHOWN_MOVES = 12  # of a line that never ends
@@ -99,8 +98,7 @@ class _Checker:
         self.start, self.chance = start, chance
         self.referee = Referee(start)
         self.children = 0
-        self.here: Any = None  # the position in hand
-        self.changes = Counter[tuple[str, str]]()  # by a question, to an attribute
+        self.questions = Questions()
         self.spec = spec = self.referee.spec
         self.has_chance = spec.has_chance
         self.repeats = bool(start.REPEATS or self.has_chance)
@@ -127,8 +125,7 @@ class _Checker:
         stops, seen = [Stop(clone(self.start), ())], set[Any]()
         while True:
             with _at(stops[-1]):
-                self.here = position(stops[-1].game)
-                seen.add(self.here)
+                seen.add(self.questions.position_of(stops[-1].game))
                 children = self._visit(stops[-1])
             for child in children:
                 with _at(child):
@@ -149,20 +146,20 @@ class _Checker:
 
     def _visit(self, stop: Stop) -> list[Stop]:
         game = stop.game
-        moves = self._unchanged(game, "moves", contract.listed)
+        moves = self.questions.ask(game, "moves", contract.listed)
         if not same_moves(moves, self.referee.moves(clone(game))):
             raise GameError("moves() gives different moves each time it is called")
         if len(set(map(mark, moves))) < len(moves) and contract.mover(game) != CHANCE:
             raise GameError(f"moves() gives a move twice: {moves}")
         check_is_over(clone(game))
-        if self._unchanged(game, "turn", contract.mover) == CHANCE:
+        if self.questions.ask(game, "turn", contract.mover) == CHANCE:
             self.has_chance = self.repeats = True
             self.hooks = []
             if moves:
-                weights = self._unchanged(game, "weight", lambda g: contract.weights(g, moves))
+                weights = self.questions.ask(game, "weight", lambda g: contract.weights(g, moves))
                 moves = [move for move, weight in zip(moves, weights, strict=True) if weight]
-        self._unchanged(game, "quiet", contract.quiet)
-        self._unchanged(game, "value", contract.checked_values)
+        self.questions.ask(game, "quiet", contract.quiet)
+        self.questions.ask(game, "value", contract.checked_values)
         self.referee.values(clone(game))
         if self.has_chance and not self.spec.is_maxn:
             arguments.value_bounds(game)
@@ -170,7 +167,7 @@ class _Checker:
         elif not moves and not self.spec.is_maxn:
             contract.result(game)
         for hook in set(self.hooks) - {"move_priority"}:
-            self._unchanged(game, hook, lambda g, hook=hook: freeze(_drained(getattr(g, hook)())))
+            self.questions.ask(game, hook, functools.partial(_answer_of, hook))
         if "candidate_moves" in self.hooks:
             for move in contract.listed(game, contract.candidates):
                 if place_of(move, moves) is None:
@@ -185,18 +182,6 @@ class _Checker:
         self.children += len(moves) * _heft(game)
         twice = self.chance.randrange(len(moves)) if moves else None
         return [self._child(stop, move, place == twice) for place, move in enumerate(moves)]
-
-    def _unchanged(self, game: Game, method: str, ask: Any) -> Any:
-        trial = clone(game)
-        answer = ask(trial)
-        for name in differences(game, trial)[:1] if position(trial) != self.here else ():
-            self.changes[method, name] += 1
-            count = self.changes[method, name]
-            if (count <= COMPARED_CHANGES or not count % 16) and not _plays_alike(game, trial, ask):
-                raise GameError(
-                    f"{method}() changes self.{name}; only perform() may change the state"
-                )
-        return answer
 
     def _child(self, stop: Stop, move: Any, thorough: bool) -> Stop:
         line = (*stop.line, stop.game.format_move(move))
@@ -214,7 +199,7 @@ class _Checker:
                     "a game cannot use chance of its own; have turn() return outplay.CHANCE"
                 )
             if "move_priority" in self.hooks:
-                self._unchanged(twin, "move_priority", lambda g: contract.priority(g, move))
+                self.questions.ask(twin, "move_priority", lambda g: contract.priority(g, move))
         if "table_key" in self.hooks:
             sharing = self.keys.setdefault(freeze(child.game.table_key()), {})
             if len(sharing) < 4:
@@ -334,37 +319,9 @@ def _heft(game: Game) -> int:
     return 1 + len(repr(position(game))) // LARGE
 
 
-def _drained(answer: Any) -> Any:
-    return list(answer) if isinstance(answer, Iterator) else answer
-
-
-def _plays_alike(game: Game, asked: Game, ask: Any) -> bool:
-    """Whether a question has only filled a cache, as far as some moves from here show.
-
-    The game that was asked, twice, and the one that was not must give the same answers.
-    """
-    luck, game, asked = random.Random(0), clone(game), clone(asked)
-    ask(asked)
-    for _ in range(COMPARED_PLIES):
-        if not differences(game, asked):
-            break
-        moves = in_order(contract.listed(clone(game)))
-        try:
-            alike = same_moves(moves, contract.listed(clone(asked)))
-            if not alike or _says(game) != _says(asked):
-                return False
-            if not moves:
-                break
-            move = luck.choice(moves)
-            asked = child_of(asked, move)
-        except Exception:
-            return False
-        game = child_of(game, move)
-    return True
-
-
-def _says(game: Game) -> object:
-    return [ask(clone(game)) for ask in (contract.mover, contract.quiet, contract.checked_values)]
+def _answer_of(hook: str, game: Game) -> Any:
+    answer = getattr(game, hook)()
+    return freeze(list(answer) if isinstance(answer, Iterator) else answer)
 
 
 # Names that were meant for a hook or a setting, which the search would ignore in silence.

@@ -64,20 +64,43 @@ def test_a_lock_in_the_state(compiled):
 
 
 _TALLYING = """
-import collections
+import collections, logging, threading
 import outplay
 
+LOG, LOCK = logging.getLogger("tallying"), threading.Lock()
 CALLS, TRAIL, COUNTS = 0, [], collections.Counter()
 ALIAS, SETTINGS = TRAIL, {{"trail": TRAIL}}
 
 def calls():
     return CALLS
 
+def quotient():
+    global CALLS
+    try:
+        CALLS = 6 // CALLS
+    except ZeroDivisionError:
+        return 9
+    return 0
+
+def is_free():
+    try:
+        LOCK.release()
+    except RuntimeError:
+        return 9
+    return 0
+
 class Tallying(outplay.Game):
     PLAYERS, made, seen = 1, 0, set()
 
     def __init__(self):
-        self.ply = self.total = 0
+        self.ply, self.total, self.cells = 0, 0, [0]
+
+    def add(self, number):
+        self.cells[0] += number
+
+    def __repr__(self):
+        self.add(1)
+        return ""
 
     def moves(self):
         return range(3 * (self.ply < 3))
@@ -103,6 +126,9 @@ class Tallying(outplay.Game):
         "Tallying.made += 1",
         "type(self).made += 1",
         "Tallying.seen.add(self.total)",
+        "TRAIL.append(self.cells); CALLS += 1",
+        "with LOCK: CALLS += 1",
+        "if LOG.isEnabledFor(10): LOG.debug('%s', len(self.cells)); print(f'{move}')",
     ],
 )
 def test_a_tally_that_no_rule_reads_is_left_out(write):
@@ -125,6 +151,21 @@ def test_a_tally_that_no_rule_reads_is_left_out(write):
         ("COUNTS[0] = move", "COUNTS.get(0)"),
         ("COUNTS[0] = move", "COUNTS[0] > 1"),
         ("Tallying.made = move", "self.made"),
+        ("CALLS = self.cells; CALLS.append(move)", "len(self.cells) * move"),
+        ("CALLS = self.cells; CALLS += [move]", "self.cells[-1]"),
+        ("Tallying.made = self.cells; Tallying.made[0] = move", "self.cells[0]"),
+        ("COUNTS[0] = self.cells; COUNTS[0][0] += move", "self.cells[0]"),
+        ("TRAIL.append(self.cells); TRAIL[-1].append(move)", "self.cells[-1]"),
+        ("CALLS = self; CALLS.add(move)", "self.cells[0]"),
+        ("CALLS = self.add; CALLS(move)", "self.cells[0]"),
+        ("COUNTS[0] = self.add; COUNTS[0](move)", "self.cells[0]"),
+        ("CALLS = self; print(CALLS, end='')", "self.cells[0] * move"),
+        ("CALLS = move", "quotient()"),
+        ("print(self, end='')", "self.cells[0] * move"),
+        ("print([{1: self}], end='')", "self.cells[0] * move"),
+        ("if LOG.isEnabledFor(50): self.add(move)", "self.cells[0]"),
+        ("if LOG.isEnabledFor(50): self.cells[0] = move; LOG.debug('')", "self.cells[0]"),
+        ("LOCK.acquire() if move else 0", "is_free()"),
         ("type(self).made = move", "Tallying.made"),
         ("Tallying.seen.clear(); Tallying.seen.add(move)", "2 in self.seen"),
     ],

@@ -121,3 +121,46 @@ def test_the_time_limit_covers_the_machine_code(seconds, monkeypatch, fresh_cach
     else:
         with pytest.warns(outplay.SlowGameWarning, match="its machine code takes over"):
             assert_agrees(outplay.Engine(), Large(7))
+
+
+class Collector(Scribe):
+    """Its set and its two lists soon pass any size that the start suggests."""
+
+    def __init__(self):
+        self.rows, self.seen, self.count = [[1], [2]], set(), 0
+
+    def turn(self):
+        return self.count % 2
+
+    def perform(self, move):
+        self.rows[self.turn()].append(move)
+        self.seen.add(3 * self.count + move)
+        self.count += 1 + (self.count + 1 in self.seen) * 2
+
+
+def test_layouts_that_play_would_outgrow_are_given_up_at_the_start(fresh_cache, translations):
+    game, engine = Collector(), outplay.Engine(compiled=True)
+    engine.search(game, depth=2)
+    translations.clear()
+    for ply in range(300):
+        if ply % 20 == 0:
+            assert_agrees(engine, game, depth=2)
+        game.play(ply % 3)
+    assert not translations
+
+
+SHARED = [0, 0, 0]
+
+
+def test_a_refusal_of_what_the_state_shares_is_not_kept_for_other_processes(fresh_cache):
+    class Sharing(Nim):
+        def perform(self, take):
+            self.cells[0] += SHARED[1] + 1
+            super().perform(take)
+
+    (game := Sharing(5)).cells = SHARED
+    with pytest.raises(outplay.OutplayError, match="global"):
+        outplay.Engine(compiled=True).solve(game)
+    catalog._programs_of.cache_clear()
+    game.cells = SHARED.copy()
+    assert_agrees(outplay.Engine(compiled=True), game)

@@ -105,6 +105,18 @@ def test_a_mistake_is_reported_with_its_moves(kind, message):
         outplay.check(kind())
 
 
+@pytest.mark.parametrize("compiled", [True, False])
+def test_a_search_also_refuses_moves_that_pass_the_turn(compiled):
+    class Passing(Nim):
+        def moves(self):
+            if self.stones == 2:
+                self.player = 0
+            return super().moves()
+
+    with pytest.raises(outplay.GameError, match=r"moves\(\) changes self.player"):
+        outplay.Engine(compiled=compiled).solve(Passing(7))
+
+
 def test_a_search_also_refuses_an_undo_that_does_not_undo():
     with pytest.raises(outplay.GameError, match=r"revert\(1\) .* self.player"):
         outplay.solve(ForgetsTheTurn())

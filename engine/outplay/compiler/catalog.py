@@ -23,6 +23,7 @@ from typing import Any
 
 from outplay.compiler import cache
 from outplay.compiler.domains import TOO_LONG
+from outplay.compiler.foresight import for_whole_games
 from outplay.compiler.forms import Misfit
 from outplay.compiler.ir import LARGE_MOVE, MIXED, NO_TABLES, OUTGROWN, Fault, Refusal, Site, Where
 from outplay.compiler.lock import import_whole, with_compiler_lock
@@ -63,6 +64,7 @@ class Entry:
     watch: Watch
     chance: str | None = None  # if it shuffles: what else that was found to decide
     is_outgrown: bool = False  # some search has needed a wider one
+    was_asked: bool = False  # to see that its questions only fill caches
     spec: Spec = field(init=False)  # but a position may hold chance that the rules do not name
     tried_salts: set[int] = field(default_factory=set)  # with which its hooks were tried
 
@@ -289,13 +291,18 @@ def _make(
     import_whole("llvmlite.binding")
     from outplay.compiler.lowering import lower
 
-    try:
-        blueprint, lookups = lower(game, loose, earlier, limits, plain), Lookups(game)
+    def made(wider: Capacity | None) -> tuple[Program, Lookups]:
+        blueprint, lookups = lower(game, loose, earlier, wider or limits, plain), Lookups(game)
         if not lookups.replay(blueprint.steps):
             raise Refusal("something that its rules look up is different each time")
+        return Program(blueprint, lookups.found), lookups
+
+    try:
+        program, lookups = made(None) if earlier or loose else for_whole_games(game, made)
     except Refusal as no:
         refusal = known.refuse(game, no.steps, no.reason, no.where, no.others)
-        if no.steps and not (sys.gettrace() or sys.getprofile()):  # which use up the time allowed
+        # One with no line may be due to what the state shares. A tracer uses up the time allowed.
+        if no.steps and no.where and not (sys.gettrace() or sys.getprofile()):
             content = json.dumps([no.steps, str(refusal)]).encode()
             cache.write(f"{prefix}{digest(content)}.outplay", content)
         raise refusal from None
@@ -308,8 +315,8 @@ def _make(
         if isinstance(error, RecursionError | OSError):  # the next call may fare better
             raise CompileError(explain(game, reason, None, [])) from error
         raise known.refuse(game, [], reason, None, []) from error
-    program = Program(blueprint, lookups.found)
-    cache.write(f"{_prefix(game)}{_width(program)}-{program.name}.outplay", blueprint.to_bytes())
+    name = f"{_prefix(game)}{_width(program)}-{program.name}.outplay"
+    cache.write(name, program.blueprint.to_bytes())
     return Entry(program, Watch(lookups))
 
 
@@ -396,7 +403,8 @@ def _outline(value: Any, game: Any) -> tuple[list[str], int]:
             waiting += value
         elif isinstance(size := getattr(type(value), "nbytes", None) and value.nbytes, int):
             count += size
-            kinds.add(f"{value.dtype} {value.flags.c_contiguous}" if is_array(value) else "")
+            if is_array(value):
+                kinds.add(f"{value.dtype} {value.flags.c_contiguous} {value.flags.owndata}")
         elif type(value).__module__ != "builtins" and not callable(value):
             waiting += getattr(value, "__dict__", {}).values()
     return sorted(kinds), max(count, SMALL).bit_length()

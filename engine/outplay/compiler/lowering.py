@@ -19,6 +19,7 @@ from outplay.compiler.front.facts import Context
 from outplay.compiler.front.translate import Translation, definition, translate
 from outplay.compiler.ir import (
     OUTGROWN,
+    STORES,
     Cell,
     Functions,
     Home,
@@ -124,12 +125,24 @@ def lower(
         best_worth=0 if is_real else bounds.worth,
         is_real=is_real,
         shuffles=context.shuffles,
+        questions_write=_may_write(functions, "moves", "estimate", "all_values", "worth", "worths"),
         asks_python=context.modes.asks_python,
         plainness=wanted.caution
         if context.layouts.has_choices
         else Caution.PLAIN - (not plan.is_plain),
         assembly=text,
     )
+
+
+def _may_write(functions: Functions, *names: str) -> bool:
+    """Whether these, or what they call, store anything where a position may be."""
+    reached = [name for name in names if name in functions]
+    for var in (var for name in reached for block in functions[name] for var in block.ops):
+        if var.op is Op.CALL and var.about not in reached:
+            reached.append(var.about)
+        elif var.op in STORES and var.cell and (var.cell.home is Home.STATE or var.cell.in_state):
+            return True
+    return False
 
 
 def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[list[Any]]:

@@ -79,6 +79,7 @@ class Blueprint:
     best_worth: int  # the same for any position of a game with chance; 0 if unknown
     is_real: bool  # its values may be floats
     shuffles: bool
+    questions_write: bool  # `moves()` or `value()` may store to the state
     asks_python: bool  # for the values of unfinished positions
     plainness: int  # the most `Caution` under which it would be the same
     assembly: str

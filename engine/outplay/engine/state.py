@@ -298,6 +298,8 @@ class EngineState:
                     raise CompileError(reason)
                 if program.blueprint.shuffles:
                     vetting.try_shuffling(game, entry)
+                if program.blueprint.questions_write and not entry.was_asked:
+                    silently(game, vetting.try_asking, game, entry)
             except CompileError as error:
                 if judged := judged_by_python(game):
                     return self.root_for(judged, moves, referee, is_real, met_chance)

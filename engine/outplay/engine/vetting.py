@@ -12,8 +12,9 @@ from outplay.game.base import Game
 from outplay.game.dependencies import dependencies
 from outplay.game.fingerprints import whole_key
 from outplay.game.hook_trial import FalseClaim, HookTrial, claims_of
-from outplay.game.trials import chance_in
+from outplay.game.trials import chance_in, try_questions
 
+QUESTION_SECONDS = 0.25
 MOVES, SECONDS = 3000, 0.12  # whichever runs out first
 # Trials in one process, for the same code. A position near the end uses up one and proves little,
 # and each set of constants on `self` is another fingerprint.
@@ -71,3 +72,11 @@ def try_shuffling(game: Any, entry: catalog.Entry) -> None:
         entry.chance = chance_in(game) or ""
     if entry.chance:
         raise CompileError(catalog.explain(game, entry.chance, None, []))
+
+
+def try_asking(game: Any, entry: catalog.Entry) -> None:
+    """For rules whose `moves()` or `value()` may write to the state."""
+    if not cache.read(name := f"questions-{entry.program.name}.outplay"):
+        try_questions(game, QUESTION_SECONDS)
+        cache.write(name, b"passed")
+    entry.was_asked = True

@@ -10,7 +10,7 @@ import contextlib
 import inspect
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, TypeVar
 
@@ -49,12 +49,19 @@ def _noise_of(game: Any) -> _Noise | None:
     return _Noise(frozenset(codes), loggers) if is_noisy and names.isdisjoint(_DEBUGGERS) else None
 
 
-def _is_heard(_: object = None) -> bool:
+def _is_heard() -> bool:
     own = [noise.codes for thread, noise in _running if thread == threading.get_ident()]
     frame = inspect.currentframe() if own and not sys.gettrace() else None
     while frame and not any(frame.f_code in codes for codes in own):
         frame = frame.f_back
     return frame is None
+
+
+def _is_logged(record: Any) -> bool:
+    if not (is_heard := _is_heard()):
+        with contextlib.suppress(Exception):  # as a handler would
+            record.getMessage()
+    return is_heard
 
 
 class _Muffled:
@@ -63,6 +70,9 @@ class _Muffled:
 
     def write(self, text: str) -> Any:
         return self.stream.write(text) if _is_heard() else len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.stream, name)
@@ -76,7 +86,7 @@ def _muffling(noise: _Noise) -> Iterator[None]:
             if (stream := getattr(sys, name)) and type(stream) is not _Muffled:
                 setattr(sys, name, _Muffled(stream))
         for logger in noise.loggers:
-            logger.addFilter(_is_heard)
+            logger.addFilter(_is_logged)
     try:
         yield
     finally:
@@ -87,7 +97,7 @@ def _muffling(noise: _Noise) -> Iterator[None]:
                     setattr(sys, name, stream.stream)
             for logger in noise.loggers:
                 if not any(logger in other.loggers for _, other in _running):
-                    logger.removeFilter(_is_heard)
+                    logger.removeFilter(_is_logged)
 
 
 def silently(game: Any, function: Callable[..., T], /, *args: Any, **named: Any) -> T:

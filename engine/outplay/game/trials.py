@@ -13,10 +13,12 @@ from time import perf_counter
 from typing import Any
 
 from outplay.errors import GameError
+from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.constants import changed_by_play, constants_of, contents
 from outplay.game.dependencies import Dependencies, Found, dependencies
 from outplay.game.moves import in_order
+from outplay.game.questions import ChangedByAsking, Questions
 from outplay.game.referee import Referee
 from outplay.game.states import (
     ATOMS,
@@ -53,6 +55,21 @@ def vet(game: Game, around: Dependencies | None) -> None:
         _once(_try_own_methods, game, around)
     if plain and not around.may_draw:
         _once(_try_playing, game, around)
+    if plain and not around.names_chance:
+        _once(try_questions, game, around)
+
+
+def try_questions(game: Game, seconds: float = TRIAL_SECONDS) -> None:
+    """Raises GameError if asking for the moves or the values changes how a seeded game goes on."""
+    questions = Questions()
+    for trial in map(clone, trial_games(game, seconds)):
+        try:
+            questions.ask(trial, "moves", contract.listed)
+            questions.ask(trial, "value", contract.checked_values)
+        except ChangedByAsking as error:
+            raise GameError(str(error)) from None
+        except Exception:  # a fault that the search reports if it ever gets there
+            return
 
 
 def chance_in(game: Game) -> str | None:
@@ -99,9 +116,9 @@ def _has(own: dict[str, Any], parameters: dict[str, Any]) -> bool:
     )
 
 
-def trial_games(game: Game) -> Iterator[Game]:
+def trial_games(game: Game, seconds: float = TRIAL_SECONDS) -> Iterator[Game]:
     """Positions of seeded games, each on a copy. A slow game gets fewer."""
-    chance, due = random.Random(0), perf_counter() + TRIAL_SECONDS
+    chance, due = random.Random(0), perf_counter() + seconds
     for _ in range(TRIAL_GAMES):
         trial = clone(game)
         for _ in range(TRIAL_PLIES):

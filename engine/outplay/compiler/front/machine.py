@@ -102,7 +102,7 @@ class Machine:
         self.loops: dict[int, tuple[Hashable, Start]] = {}  # each unrolled one, with its place
         self.action: Any = None  # what the current operation is, for `order.notes`
         self.moves: list[Value] = []  # the one that is performed, if `guesses` may narrow it
-        self.has_ignored = False  # the current operation is a write to what is `unread`
+        self.ignored: Hashable = None  # what is `unread`, if the current operation assigns to it
         self._addresses = itertools.count()
         self._before: tuple[int, list[Value], list[Value], Heap] = (0, [], [], {})
         self._history: list[Var | bool] = []  # what the current operation has emitted and decided
@@ -243,7 +243,7 @@ class Machine:
         modes.unread[variable] = {*(known or ()), variable, *aliases}
         if known is None:
             raise Restart
-        self.has_ignored = True
+        self.ignored = variable
         return True
 
     # The heap

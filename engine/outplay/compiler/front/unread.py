@@ -7,15 +7,18 @@ other use is a read: the translation then starts again, and refuses the writes i
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NoReturn
 
 from outplay.compiler.front.bytecode import Instr
 from outplay.compiler.front.facts import Context, WasRead
 from outplay.compiler.front.kinds.literals import UNWRITTEN
 from outplay.compiler.front.kinds.numbers import OPERATORS
+from outplay.compiler.front.kinds.sequences import Tuple
 from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.shapes import Either
 from outplay.compiler.front.values import NULL, Value, kind
 from outplay.compiler.ir import COMPARISONS
 from outplay.compiler.lookups import How
@@ -24,19 +27,18 @@ _WRITERS = frozenset(
     {"add", "append", "appendleft", "clear", "discard", "extend", "insert", "update"}
     | {"get", "setdefault"}  # whose results are unread too
 )
-_DATA = (
-    "number",
-    "text",
-    "tuple",
-    "list",
-    "none",
-)  # families whose operators run no code of a user's
+_DATA = "number", "text", "tuple", "list", "none"  # whose operators run no code of a user's
 _MOVING = "COPY", "SWAP", "POP_TOP"
+_STORES = "STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR"
+_SAFE = "+", "+=", "-", "-=", "append", "clear"  # these raise for every operand of a type, or none
+EVERY_DEPTH = 99
 
 
 @kind
 class Unread(Value):
     origins: frozenset[Hashable]  # the keys of `Modes.unread`
+    depth: int = 0  # 1 for an item of what the variable holds, and so on
+    method: str = ""  # it is this method of that
 
     def read(self) -> NoReturn:
         raise WasRead(*self.origins)
@@ -45,14 +47,47 @@ class Unread(Value):
         self.read()
 
 
+class _Depths:
+    """A log may be given a part of the state. Nothing may then be done to that part through it."""
+
+    def __init__(self) -> None:
+        self.given: dict[Hashable, int] = {}  # the least at which one was given such a thing
+        self.used: dict[Hashable, int] = {}  # the most at which something was done
+
+
+def _depths(context: Context) -> _Depths:
+    return context.once("depths", _Depths)
+
+
+def _is_atomic(value: Value) -> bool:
+    """Whether it and all its parts are Python's own, and never change."""
+    if type(value) is Either:
+        return all(_is_atomic(option) for option in value.options)
+    if isinstance(value, Tuple):
+        return all(_is_atomic(item) for item in value.items)
+    return value is UNWRITTEN or value.family in ("number", "text", "none")
+
+
+def _give(m: Machine, origins: Iterable[Hashable], depth: int, value: Value) -> None:
+    is_back = type(value) is Unread and (value.origins, value.depth) == (frozenset(origins), depth)
+    if not is_back and not _is_atomic(value):
+        given = _depths(m.context).given
+        given.update({key: min(depth, given.get(key, depth)) for key in origins})
+
+
+def _use(m: Machine, value: Value, how: str = "", depth: int = 0) -> None:
+    """An error that the rules could catch would tell them something of it."""
+    if type(value) is Unread:
+        if value.method or (m.is_catching() and how not in _SAFE):
+            value.read()
+        used = _depths(m.context).used
+        used.update({key: max(value.depth, depth, used.get(key, 0)) for key in value.origins})
+
+
 def _taken(stack: list[Value], count: int) -> list[Value]:
     taken = [value for value in stack[-count:] if value is not NULL]
     del stack[-count:]
     return taken
-
-
-def _joined(values: list[Value]) -> Unread:
-    return Unread(frozenset().union(*(one.origins for one in values if type(one) is Unread)))
 
 
 def _is_inert(value: Value) -> bool:
@@ -60,32 +95,63 @@ def _is_inert(value: Value) -> bool:
     return value.family != "iterator" and value.has_true_type
 
 
+def _written(m: Machine, value: Value) -> Value:
+    _use(m, value, "+", EVERY_DEPTH)
+    return UNWRITTEN if type(value) is Unread else value
+
+
+def _called(m: Machine, count: int) -> bool:
+    stack = m.frames[-1].stack
+    function, *args = (value for value in stack[-count - 2 :] if value is not NULL)
+    if getattr(function, "constant", None) is print and count:
+        stack[-count:] = [_written(m, one) for one in args]
+    if type(function) is not Unread or not function.method or not all(map(_is_inert, args)):
+        return False
+    if function.depth and not all(_is_atomic(one) for one in args):  # it may be a user's method
+        return False
+    _use(m, replace(function, method=""), function.method)
+    for one in args:
+        _give(m, function.origins, function.depth + 1, one)
+    _taken(stack, count + 2)
+    stack.append(Unread(function.origins, function.depth + 1))
+    return True
+
+
+def _operated(m: Machine, sign: str) -> bool:
+    operands = (stack := m.frames[-1].stack)[-2:]
+    if sign in OPERATORS and OPERATORS[sign].op in COMPARISONS:
+        return False
+    if not all(type(one) is Unread or one.family in _DATA for one in operands):
+        return False
+    result = next(one for one in operands if type(one) is Unread)
+    for one in operands:
+        _use(m, one, sign)
+        if one is not result:
+            _give(m, result.origins, result.depth + 1, one)
+    stack[-2:] = [result]
+    return True
+
+
 def ran(m: Machine, instr: Instr) -> bool:
     """Runs an operation that only writes to what is unread. Gives whether this is one."""
     stack, name = m.frames[-1].stack, instr.name
-    top, under = (type(value) is Unread for value in (NULL, NULL, *stack[-2:])[:-3:-1])
-    if name == "LOAD_ATTR" and top:
-        return instr.arg in _WRITERS
+    under, top = (NULL, NULL, *stack[-2:])[-2:]
     if name in ("CALL", "CALL_KW"):
-        count = instr.arg + (name == "CALL_KW")  # the last is then the names
-        function, *args = (value for value in stack[-count - 2 :] if value is not NULL)
-        if type(function) is Unread and all(map(_is_inert, args)):
-            stack.append(_joined(_taken(stack, count + 2)))
-            return True
-        if getattr(function, "constant", None) is print and count:
-            stack[-count:] = [UNWRITTEN if type(one) is Unread else one for one in args]
-    elif name == "BINARY_OP" and (top or under):
-        is_test = instr.arg in OPERATORS and OPERATORS[instr.arg].op in COMPARISONS
-        if not is_test and all(type(one) is Unread or one.family in _DATA for one in stack[-2:]):
-            stack.append(_joined(_taken(stack, 2)))
-            return True
-    elif name == "BINARY_SUBSCR" and under:
-        stack.append(_joined(_taken(stack, 2)))
+        return _called(m, instr.arg + (name == "CALL_KW"))  # whose last is the names
+    if name == "BINARY_OP" and Unread in (type(top), type(under)):
+        return _operated(m, instr.arg)
+    if name == "LOAD_ATTR" and type(top) is Unread and instr.arg in _WRITERS and not top.method:
+        stack[-1] = replace(top, method=instr.arg)
         return True
-    elif name == "STORE_SUBSCR" and under:
-        return bool(_taken(stack, 3))
-    elif name == "FORMAT_WITH_SPEC" and under:
-        stack[-2] = UNWRITTEN
+    if type(under) is Unread and name in ("BINARY_SUBSCR", "STORE_SUBSCR"):
+        _use(m, under)
+        if name == "STORE_SUBSCR":
+            _give(m, under.origins, under.depth + 1, _taken(stack, 3)[0])
+        else:
+            stack[-2:] = [replace(under, depth=under.depth + 1)]
+        return True
+    if name == "FORMAT_WITH_SPEC":
+        stack[-2] = _written(m, under)
     return False
 
 
@@ -94,11 +160,14 @@ def watched(m: Machine, instr: Instr) -> Iterator[None]:
     """Any other operation must leave them on the stack, unless it is a write that `ignores` one."""
     stack = m.frames[-1].stack
     held = [value for value in stack if type(value) is Unread]
-    m.has_ignored = False
+    stored = stack[-1 - (instr.name == "STORE_ATTR")] if instr.name in _STORES else NULL
+    m.ignored = None
     try:
         yield
     finally:
-        if instr.name not in _MOVING and not m.has_ignored:
+        if m.ignored is not None:
+            _give(m, [m.ignored], 0, stored)
+        elif instr.name not in _MOVING:
             for value in held:
                 if value not in stack:
                     value.read()
@@ -114,6 +183,8 @@ def verify(context: Context) -> None:
         reached.update(pool.places)
         reached.update((How.CLASS, name) for name in pool.fields if hasattr(pool.kind, name))
         reached.update((key, name) for key in pool.places for name in pool.fields)
+    depths = _depths(context)
     for key, aliases in unread.items():
-        if not reached.isdisjoint(aliases):
+        is_misused = depths.used.get(key, -1) >= depths.given.get(key, EVERY_DEPTH + 1)
+        if is_misused or not reached.isdisjoint(aliases):
             raise WasRead(key)

@@ -114,6 +114,8 @@ def format_(value: Any, spec: str = "", /) -> Any:
         return own(value, spec)
     if not spec:
         return str(value)
+    if value is None or isinstance(value, (list, tuple, dict)):
+        raise TypeError
     parts = parts_of_spec(spec)
     if (
         parts is None

@@ -38,6 +38,10 @@ is_known = _primitive("is_known")  # whether it is known when the game is compil
 bystander = _primitive("bystander")  # the name of a class: a lock or a logger
 is_bystander = _primitive("is_bystander")
 writes_as_text = _primitive("writes_as_text")  # None, value: whether `str` of it may change it
+has_own_text = _primitive("has_own_text")  # None, value: whether a user's code would write it
+shows_items = _primitive("shows_items")  # whether it is a list, a tuple or a dict
+guards_only_output = _primitive("guards_only_output")  # of the user's `if` that has called this
+is_catching = _primitive("is_catching")  # whether the rules could catch an error here
 
 # Numbers
 
