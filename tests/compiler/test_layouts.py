@@ -720,3 +720,30 @@ def test_a_temporary_is_copied_without_the_links_that_nothing_reads():
     written = {var.cell for var in ops if var.op in STORES}
     structs = [var.about.struct for var in ops if var.op is Op.COPY]
     assert structs and all(written.issuperset(struct.cells) for struct in structs)
+
+
+def test_a_dict_whose_order_is_read_lies_in_the_state():
+    class Queueing(outplay.Game):
+        PLAYERS, QUICKEST_WIN = 1, False
+
+        def __init__(self):
+            self.ply, self.waiting, self.served = 0, {}, {7: 1}
+
+        def moves(self):
+            return range(4 * (self.ply < 6))
+
+        def perform(self, move):
+            self.ply += 1
+            if move in self.waiting:
+                self.served[next(iter(self.waiting))] = self.waiting.pop(move)
+            else:
+                self.waiting[move] = self.ply
+            if len(self.served) > 2:
+                self.served.popitem()
+
+        def value(self):
+            pairs = *self.waiting.items(), *self.served.items()
+            return [sum(n * (key + 1) * held for n, (key, held) in enumerate(pairs)) % 101]
+
+    assert "state waiting._keys[]" in lowering.listing(Queueing())
+    assert_agrees(outplay.Engine(compiled=True), Queueing())

@@ -5,7 +5,7 @@ import zlib
 import pytest
 
 import outplay
-from docs.examples.newcomer_games import ArrayConnectThree
+from docs.examples.newcomer_games import ArrayConnectThree, GridTicTacToe
 from outplay.game.states import position
 from outplay.games import ConnectFour
 from outplay.naive import minimax
@@ -23,7 +23,7 @@ def played(kind, moves):
     return game
 
 
-@pytest.mark.parametrize("kind", [ArrayConnectThree, ConnectFour])
+@pytest.mark.parametrize("kind", [ArrayConnectThree, GridTicTacToe, ConnectFour])
 def test_alpha_beta_gives_the_score_of_minimax(kind):
     class Judged(kind):
         def value(self):

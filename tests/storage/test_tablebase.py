@@ -370,3 +370,28 @@ def test_a_log_that_no_rule_reads_tells_no_positions_apart():
     for line in ("", "1", "3", "1 1", "1 1 3"):
         game = LoggedRing().after(line)
         assert table.score(game) == Engine(compiled=False).solve(game).score
+
+
+def bump(row):
+    row[0] += 1
+
+
+def test_a_change_that_few_games_make_is_no_change_of_the_rules():
+    class Seldom(outplay.Game):
+        PLAYERS = 1
+
+        def __init__(self):
+            self.ply, self.grid = 0, [[0], [0]]
+
+        def moves(self):
+            return range(500) if self.ply == 0 else range(2 - self.ply)
+
+        def perform(self, move):
+            self.ply += 1
+            if move == 333:
+                bump(self.grid[move % 2])
+
+        def value(self):
+            return [self.grid[1][0]]
+
+    assert tabulate(Seldom()).score(Seldom().after("333")).value == 1

@@ -45,6 +45,7 @@ class Family:
     holders: list[Pool] = field(default_factory=list)  # of the containers themselves
     sites: list[Any] = field(default_factory=list)
     is_looped: bool = False
+    is_looped_by_key: bool = False
 
     @property
     def is_dict(self) -> bool:
@@ -78,6 +79,8 @@ def _families(context: Context) -> list[Family]:
             families[leader(pool)].columns.append(pool)
     for node in survey.looped:
         families.get(leader(node), Family()).is_looped = True
+    for node in survey.looped_by_key:
+        families.get(leader(node), Family()).is_looped_by_key = True
     order = {pool: place for place, pool in enumerate(context.pools)}
     found = [family for family in families.values() if family.columns]
     return sorted(found, key=lambda family: order[family.columns[0]])
@@ -209,7 +212,7 @@ def has_containers(context: Context) -> bool:
 
 
 def choices(translation: Translation, is_generous: bool) -> Iterator[Layouts]:
-    """The best first. Later ones spare the dicts that loops go over, and then such sets too.
+    """The best first. Later ones spare what loops go over: dicts' keys, their values, and sets.
 
     Sets of one shape share a domain, so that they combine word by word.
     """
@@ -220,8 +223,11 @@ def choices(translation: Translation, is_generous: bool) -> Iterator[Layouts]:
             groups.setdefault(family if family.is_dict else _outline(domain), {})[family] = domain
     looped = [family for group in groups.values() for family in group if family.is_looped]
     spared: list[list[Family]] = [[]]
-    for more in ([family for family in looped if family.is_dict], looped):
+    dicts = [family for family in looped if family.is_dict]
+    for more in ([family for family in dicts if family.is_looped_by_key], dicts, looped):
         spared += [more] * (more != spared[-1])
+    if translation.context.spec.is_maxn and any(family.is_looped_by_key for family in dicts):
+        del spared[0]  # the order of the moves counts, and such loops usually list them
     for left_out in spared:
         layouts = Layouts()
         for group in groups.values():

@@ -127,7 +127,9 @@ def _tree(context: Context, layouts: Layouts) -> list[tuple[Pool, list[Any]]]:
             ids = {*map(id, found)}
             if not found or any(holders[one] > 1 for one in ids):
                 continue
-            if pool.is_vector or _is_plain_object(pool) or layouts.residents.keys() >= ids:
+            is_kept_dict = pool.kind in contents.DICTS and not field.is_stored
+            is_dense = layouts.residents.keys() >= ids
+            if pool.is_vector or _is_plain_object(pool) or is_dense or is_kept_dict:
                 tree.append((pool, found))
     return tree[1:]
 

@@ -124,6 +124,8 @@ class Unpacker(Reader):
                 if is_raw
                 else f"map({self._name(self._converter(form))}, {run})"
             )
+        elif pool.kind is list and (rows := self._rows(form)):
+            return [*lines, *rows]
         if is_array:
             array = self._name(sys.modules["numpy"].array)
             is_numeric = pool.kind.kind in "biuf"
@@ -135,6 +137,28 @@ class Unpacker(Reader):
             return [*lines, "new = made[@] = []", f"new += {items}"]
         made = items if pool.kind is list and not items.startswith("map(") else None
         return [*lines, f"new = made[@] = {made or f'{pool.kind.__name__}({items})'}"]
+
+    def _rows(self, form: Form) -> list[str]:
+        """The rows of a board that stay where they are, and that nothing else leads to, are cut
+        from one list."""
+        if type(form) is not forms.Reference or form.cell.home is not Home.CONSTANT:
+            return []
+        pool, places = self.packer.pools[form.pool], form.cell.data
+        fields = (field for one in self.packer.pools for field in one.fields.values() if field)
+        ways = sum(one.pool == form.pool for field in fields for one in forms.references_in(field))
+        cell, size = getattr(item := pool.fields.get(ITEMS), "cell", None), pool.length
+        if pool.kind is not list or ways > 1 or len({*places}) < len(places) or not size:
+            return []
+        if not (isinstance(item, forms.Typed) and cell and cell.home is Home.STATE):
+            return []
+        if type(item) is forms.Real or not (code := code_for(cell)) or self.packer.known:
+            return []
+        run, rows = self._view(cell, code), [slice(at * size, (at + 1) * size) for at in places]
+        mapped = f"[*map({self._name(self._converter(item))}, {run})]"
+        return [
+            f"cells = {f'{run}.tolist()' if item.types == [int] else mapped}",
+            f"new = made[@] = [*map(cells.__getitem__, {self._name(rows)}[first : first + count])]",
+        ]
 
     def _run(self, form: forms.Typed, step: int) -> str | None:
         """The numbers of a vector's items, which lie side by side."""

@@ -112,6 +112,7 @@ class Modes:
 
     guesses_kinds: bool = True  # this one is on until a search shows a guess to be wrong
     shapes: Any = None  # what `guesses` has seen of the moves
+    columns: dict[int, tuple[Any, dict[str, Any]]] = field(default_factory=dict)  # of each dict
     work: int = 0  # of all the translations so far
     exact_types: bool = False  # each type of number has its own code, as True is told from 1
     asks_python: bool = False  # to judge a position, which must then lack nothing
@@ -133,6 +134,7 @@ class Survey:
     made: set[tuple[Hashable, object]] = field(default_factory=set)  # creation site, and column
     links: set[tuple[object, object]] = field(default_factory=set)  # columns that belong together
     looped: set[object] = field(default_factory=set)
+    looped_by_key: set[object] = field(default_factory=set)  # dicts, and not for their values alone
 
 
 @dataclass
@@ -295,7 +297,12 @@ class Context:
         def make() -> dict[str, Any]:
             if name := self.layouts.residents.get(id(record)):
                 return contents.dense_fields(record, name, self.layouts.domains[name])
-            return contents.fields_of(record, self.texts)
+            fields = contents.fields_of(record, self.texts)
+            if isinstance(record, dict):  # a layout knows its lists by their ids
+                _, known = self.modes.columns.setdefault(id(record), (record, fields))
+                known["_hashes"][:] = fields["_hashes"]
+                return known
+            return fields
 
         return self.once("fields", make, record)
 

@@ -147,7 +147,11 @@ def rules_of(contents: Contents, game: Game) -> Fingerprint:
         hooks.append("table_key")
     if about.is_banked:
         hooks.append("banked_value")
-    return fingerprints.fingerprint(game, tuple(hooks))
+    found = fingerprints.fingerprint(game, tuple(hooks))
+    # A few games may miss a rare change, which tabulating has shown.
+    moving = [] if about.hash_scheme.keys else about.hash_scheme.names
+    kept = [(way, was) for way, was in found.constants if len(way) > 1 or way[0] not in moving]
+    return found._replace(constants=kept)
 
 
 def _changes(game: Game, name: str) -> bool:

@@ -103,6 +103,8 @@ def _numbers(m: Machine, domain: Domain, key: Value, is_kept: bool) -> list[Int]
         return None if None in found else [number for part in found for number in part or ()]
     if isinstance(key, Member) and key.types == {*domain.types}:
         return [key.place.raw]
+    if isinstance(key, Tuple | Vector) and not issubclass(domain.types[0], tuple):
+        return None
     if key is not NONE and (domain.is_enumerated or isinstance(key, Member)):
         raise Unplanned  # a member may be a str as well
     return [key.raw] if isinstance(key, Number) and not domain.parts else None
@@ -295,9 +297,11 @@ def _note_copy(m: Machine, table: Value, source: Value) -> Value:
 
 
 @native(primitives.note_loop)
-def _note_loop(m: Machine, table: Value) -> Value:
+def _note_loop(m: Machine, table: Value, by_key: Value = NONE) -> Value:
     if not m.context.layouts.domains:
         m.context.survey.looped.add(_column(m, table))
+        if by_key.known(m):
+            m.context.survey.looped_by_key.add(_column(m, table))
     return NONE
 
 

@@ -320,7 +320,7 @@ def _looped(table: Any, part: str, backwards: bool = False) -> Any:
             unplanned()
         keys = bitsets.looped(table)
         return keys if part == "keys" else _with_values(table, keys, part)
-    note_loop(table)
+    note_loop(table, part != "values")
     keys = table._keys
     if part != "items" and is_fixed(keys):
         items = keys if part == "keys" else table._values
