@@ -8,6 +8,7 @@ from bench.results import rivals, speeds
 TOPICS = {
     "Three rungs": "test_rungs",
     "Nine styles, against bitboards": "test_styles",
+    "Code that was not written for the compiler": "test_strangers",
     "Connect Four, against a C++ solver": "bitbully",
     "Othello endgames": "rust_reversi|edax|fforum",
     "Against general searches": "naive|general|expectiminimax|list_based|median_speed",

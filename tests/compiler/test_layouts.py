@@ -10,11 +10,12 @@ import pytest
 
 import outplay
 from outplay import naive
-from outplay.compiler import catalog
+from outplay.compiler import catalog, lowering
 from outplay.compiler.back.module import uses_heap
 from outplay.compiler.ir import STORES, Op
 from outplay.compiler.lowering import analysed
 from tests.compiler.probes import assert_compiles, assert_same, loaded, probe
+from tests.oracle import assert_agrees
 
 
 def program_of(game):
@@ -735,7 +736,7 @@ def test_a_dict_whose_order_is_read_lies_in_the_state():
         def perform(self, move):
             self.ply += 1
             if move in self.waiting:
-                self.served[next(iter(self.waiting))] = self.waiting.pop(move)
+                self.served[next(iter(self.waiting), 9)] = self.waiting.pop(move)
             else:
                 self.waiting[move] = self.ply
             if len(self.served) > 2:
