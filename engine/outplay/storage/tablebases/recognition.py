@@ -49,7 +49,7 @@ class Recogniser:
     def admit(self, game: Game) -> list[str]:
         """Raises unless the tablebase is for this game. Gives the settings that differ here
         because moves change them, though none from its root on does."""
-        if self.rules and (changes := self.rules.changes(game)):
+        if self.rules and (changes := self.rules.changes(game)) and not self._moves_made(game):
             try:
                 self._admit_by_behaviour(game)
                 remedy = fingerprints.advice("Tabulate again")
@@ -57,6 +57,14 @@ class Recogniser:
                 raise TablebaseError(f"{error} ({fingerprints.described(changes)})") from None
             raise self.refusal(game, f"{fingerprints.described(changes)}. {remedy}")
         return self._admit_by_behaviour(game)
+
+    def _moves_made(self, game: Game) -> bool:
+        """Whether moves made all the changes. A fingerprint's few games may miss a rare one."""
+        scheme = self.contents.about.hash_scheme
+        if not self.rules or scheme.keys:
+            return False
+        rest = [(way, was) for way, was in self.rules.constants if way[0] not in scheme.names]
+        return not self.rules._replace(constants=rest).changes(game) and self._is_held(game)
 
     def accept(self, game: Game) -> None:
         start = self._start(game, self._admit_by_behaviour(game))
@@ -147,11 +155,7 @@ def rules_of(contents: Contents, game: Game) -> Fingerprint:
         hooks.append("table_key")
     if about.is_banked:
         hooks.append("banked_value")
-    found = fingerprints.fingerprint(game, tuple(hooks))
-    # A few games may miss a rare change, which tabulating has shown.
-    moving = [] if about.hash_scheme.keys else about.hash_scheme.names
-    kept = [(way, was) for way, was in found.constants if len(way) > 1 or way[0] not in moving]
-    return found._replace(constants=kept)
+    return fingerprints.fingerprint(game, tuple(hooks))
 
 
 def _changes(game: Game, name: str) -> bool:
