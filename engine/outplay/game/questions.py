@@ -72,4 +72,7 @@ def _plays_alike(game: Game, asked: Game, ask: Any) -> bool:
 
 
 def _says(game: Game) -> object:
-    return [ask(clone(game)) for ask in (contract.mover, contract.quiet, contract.checked_values)]
+    """A search may ask whose turn it is first, but it asks for the moves before any value."""
+    mover = contract.mover(game := clone(game))
+    contract.listed(game)
+    return mover, contract.quiet(game), contract.checked_values(game)
