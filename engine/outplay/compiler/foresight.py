@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator
+from time import process_time
 from typing import Any
 
 from outplay.compiler.domains import TOO_LONG
@@ -16,6 +17,7 @@ from outplay.game.states import clone
 from outplay.game.trials import trial_games
 
 SECONDS, PLIES, STRIDE = 0.05, 400, 8
+QUICK_SECONDS = 3  # rules that take longer to translate get only one more try
 
 
 def _positions(game: Any) -> list[Any]:
@@ -45,8 +47,8 @@ def for_whole_games(
     game: Any, make: Callable[[Capacity | None], tuple[Program, Lookups]]
 ) -> tuple[Program, Lookups]:
     """The first program that holds the positions of some seeded games, or else the narrowest."""
-    first = make(None)
-    if wider := [*_wider(first[0])]:
+    due, first = process_time() + QUICK_SECONDS, make(None)
+    if wider := [*_wider(first[0])][-1 if process_time() > due else 0 :]:
         positions = silently(game, _positions, game)
         for made in itertools.chain([first], map(make, wider)):
             if _holds(*made, positions):

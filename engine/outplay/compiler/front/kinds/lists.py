@@ -207,6 +207,7 @@ def _own(m: Machine, target: Value) -> Any:
 @native(list.append, settles=False)
 def _append(m: Machine, target: Value, item: Value, /) -> Value:
     m.action = Action.APPEND
+    m.require(target.family != "object")  # another bound method's, where several share a place
     _own(m, target).append(m, item)
     return NONE
 
