@@ -14,7 +14,6 @@ import pytest
 
 import outplay
 from docs.examples.newcomer_games import Nim, ThreeWayCoins
-from outplay.compiler import lowering
 from tests.oracle import assert_agrees
 
 
@@ -195,16 +194,14 @@ def test_an_exception_in_compiled_code_reaches_the_caller(body, error, message):
     assert str(engine.solve(Nim(21)).score) == "win in 11"
 
 
-def test_a_class_with_new_constants_in_each_instance_is_not_compiled_for_each(monkeypatch):
+def test_a_class_with_new_constants_in_each_instance_is_not_compiled_for_each(translations):
     class Coins(ThreeWayCoins):
         pass
 
-    made, lower = [], lowering.lower
-    monkeypatch.setattr(lowering, "lower", lambda *args: made.append(1) or lower(*args))
     engine = outplay.Engine(compiled=True)
     for shift in range(20):
         assert_agrees(engine, Coins([(n * n + shift) % 11 + shift for n in range(6)]))
-    assert len(made) <= 3
+    assert len(translations) <= 3
 
 
 def test_changes_to_a_loaded_class_are_seen(monkeypatch):

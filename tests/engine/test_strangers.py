@@ -12,7 +12,7 @@ import pytest
 
 import outplay
 from docs.examples.newcomer_games import Nim, WordGame
-from outplay.compiler import catalog, lowering
+from outplay.compiler import catalog
 from outplay.compiler.front import facts
 from outplay.naive import minimax
 from tests.oracle import assert_agrees, random_position
@@ -182,9 +182,7 @@ def negamax(game, depth):
 
 
 @pytest.mark.thorough
-def test_new_weights_are_not_compiled_again_and_again(monkeypatch):
-    made, lower = [], lowering.lower
-    monkeypatch.setattr(lowering, "lower", lambda *args: made.append(1) or lower(*args))
+def test_new_weights_are_not_compiled_again_and_again(translations):
     engine, game = outplay.Engine(compiled=True), Network()
     for seed in range(12):
         if seed % 2:
@@ -193,7 +191,7 @@ def test_new_weights_are_not_compiled_again_and_again(monkeypatch):
             game = Network(seed)
         found = engine.search(game, depth=3).score.value
         assert found == pytest.approx(negamax(game, 3), rel=2e-6)
-    assert len(made) <= 3
+    assert len(translations) <= 3
 
 
 class Infinite(Nim):

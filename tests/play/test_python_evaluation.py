@@ -34,7 +34,7 @@ def test_alpha_beta_gives_the_score_of_minimax(kind):
     assert found.score.value == pytest.approx(minimax(played(Judged, [1]), 3).score.value)
 
 
-@pytest.mark.parametrize("threads", [1])
+@pytest.mark.parametrize("threads", [1, 2])
 def test_mcts_hands_it_whole_positions_of_its_own(threads):
     kept = []
 
