@@ -3,10 +3,10 @@
 The index is a hash table whose entries are also in order, so it is the same however it was filled:
 
     word 0   the hash's key, or 0 where there is no entry
-    word 1   | the hash's check 31 | the position's number 32 |
+    word 1   | the hash's check 31 | its row 32 |
 
-An entry lies at its key's *home*, or as soon after as the smaller keys allow. A position's number
-is that of its row: the plies to the end, and then one float or more.
+An entry lies at its key's *home*, or as soon after as the smaller keys allow. A row is the plies
+to the end, and then one float or more. Until a game is solved, an entry has its position's number.
 """
 
 from __future__ import annotations
@@ -28,6 +28,7 @@ class TablebaseIndex(Worker):
     rows: Words = lent()
     homes: int
     positions: int
+    row_count: int
     row_words: int
     merges: bool  # a player's position is hashed by its `table_key()`
 
@@ -79,7 +80,7 @@ def tablebase_row(s: TablebaseIndex, node: Slot) -> int:
         return ABSENT
     key, check = stable_hash_of(s, node)
     number = number_at(s.index, place_for(s.index, s.homes, key, check), key, check)
-    return number * s.row_words if key and 0 <= number < s.positions else ABSENT
+    return number * s.row_words if key and 0 <= number < s.row_count else ABSENT
 
 
 def scored_at(s: TablebaseIndex, at: int) -> int:

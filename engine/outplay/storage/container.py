@@ -21,7 +21,6 @@ from typing import Any, BinaryIO, NamedTuple
 from outplay.errors import OutplayError
 from outplay.game.fingerprints import Fingerprint
 
-FORMAT = 1
 START = struct.Struct("<16sII")
 SUM = struct.Struct("<I")
 
@@ -33,13 +32,14 @@ class Container(NamedTuple):
     magic: bytes
     writer: str  # what makes such a file, for a user who has given another
     error: type[OutplayError]
+    format: int = 1  # that is written. Every earlier one is read too.
 
     def head(self, fields: dict[str, Any], rules: Fingerprint | None) -> bytes:
         """All that comes before the body."""
         if rules:
             fields = fields | {"fingerprint": rules.to_json()}
         header = json.dumps(fields).encode()
-        return START.pack(self.magic, FORMAT, len(header)) + header
+        return START.pack(self.magic, self.format, len(header)) + header
 
     @contextlib.contextmanager
     def opened(self, path: Path) -> Iterator[BinaryIO]:
@@ -56,10 +56,10 @@ class Container(NamedTuple):
         if content[: len(self.magic)] != self.magic:
             raise self.error(f"{name}: this is not a {self.noun}; {self.writer} writes one")
         _, version, size = START.unpack(content[: START.size].ljust(START.size))
-        if version != FORMAT and len(content) >= START.size:
+        if not 0 < version <= self.format and len(content) >= START.size:
             raise self.error(
-                f"{name}: the {self.noun} is of format {version}, and this outplay reads format "
-                f"{FORMAT}; upgrade outplay, unless the file is damaged"
+                f"{name}: the {self.noun} is of format {version}, and this outplay reads up to "
+                f"format {self.format}; upgrade outplay, unless the file is damaged"
             )
         return START.size + int(size)
 

@@ -1,10 +1,20 @@
 """Retrograde analysis: solving every position at once, by working back from the ends.
 
 Ken Thompson, "Retrograde Analysis of Certain Endgames" (1986). `enumeration` finds the positions,
-and alone calls the rules. `graph` works back. With chance or max-n, `components` takes the strongly
-connected components in turn (Robert Tarjan, 1972), and `value_iteration` solves those with cycles.
+and alone calls the rules. It writes the moves on a `tape`, from which `backward` solves them. With
+chance or max-n it makes a `graph` instead: `components` takes the strongly connected components in
+turn (Robert Tarjan, 1972), and `value_iteration` solves those with cycles.
 """
 
+from outplay.searches.retrograde.backward import (
+    BackwardState,
+    count_parents,
+    index_rows,
+    mark_ends,
+    reverse,
+    sweep_back,
+    work_back,
+)
 from outplay.searches.retrograde.components import solve_components
 from outplay.searches.retrograde.enumeration import (
     EnumerationState,
@@ -13,13 +23,6 @@ from outplay.searches.retrograde.enumeration import (
     expand,
     explore,
     tighten,
-)
-from outplay.searches.retrograde.graph import (
-    GraphState,
-    count_outcomes,
-    list_ends,
-    reverse,
-    work_back,
 )
 from outplay.searches.search import Search
 
@@ -34,7 +37,7 @@ ENUMERATION = Search(
 )
 RETROGRADE = Search(
     "retrograde",
-    GraphState,
-    tasks=(reverse, list_ends, work_back, solve_components, count_outcomes),
+    BackwardState,
+    tasks=(sweep_back, mark_ends, count_parents, reverse, work_back, index_rows, solve_components),
     rule_calls=("moves",),
 )

@@ -1,7 +1,7 @@
 """Listing every position that can be reached, breadth first, and every move between them.
 
-The positions that wait their turn are kept whole, each after its length, and the rest only as
-hashes. A batch of them is *expanded*, which threads can share, and its children are then *admitted*
+The positions that wait their turn are kept whole, in the frontier, and the rest only as hashes. A
+batch of them is *expanded*, which threads can share, and its children are then *admitted*
 in order. So the numbering is the same with any number of threads.
 """
 
@@ -9,7 +9,9 @@ from __future__ import annotations
 
 from outplay.searches.counters import Counted
 from outplay.searches.nodes import generate_moves, weigh_outcomes
+from outplay.searches.retrograde.frontier import Frontier, drop_states, push_state, unpack_state
 from outplay.searches.retrograde.graph import Graph, set_value, step
+from outplay.searches.retrograde.tape import put, row_for
 from outplay.searches.rule_calls import Slot
 from outplay.searches.tablebase_index import (
     ABSENT,
@@ -24,23 +26,24 @@ from outplay.searches.worker import NO_STABLE_HASH, RealWords, Words, lent, outl
 
 # A child's record. FIRST is where its state starts.
 KEY, CHECK, TURNED, EXTRA, FIRST, RECORD = range(6)
-BATCH, FETCHED_AHEAD = 256, 16
+BATCH, FETCHED_AHEAD, FETCHED_LINES = 256, 16, 3
 FIRST_HOMES = 1024
 
 
-class EnumerationState(Graph, Counted):
+class EnumerationState(Graph, Frontier, Counted):
+    is_taped: bool  # or else the moves make a graph
+    leads_back: bool  # some move's child is not a later position
     expanded: int  # positions
-    waiting: Words = lent()
-    head: int  # in `waiting`
-    tail: int
     chances: int  # the batch's positions at which chance is to move
-    pause_at: int  # a count of edges
+    pause_at: int  # a count of edges and expanded positions
 
     # A batch
     skipped: int  # waiting positions that other threads have before it
     share: int  # the most that it may have
     room: int  # the words of states after which it ends
     taken: int
+    taken_halves: int  # of the frontier
+    summaries: Words = lent()  # for each position: its number of children, and its value's bits
     children: int
     records: Words = lent()
     states: Words = lent()
@@ -48,14 +51,14 @@ class EnumerationState(Graph, Counted):
 
 
 def begin(s: EnumerationState) -> None:
-    s.homes = FIRST_HOMES
+    s.homes, s.row_count = FIRST_HOMES, 1
     record(s, s.slot(0), 0, 0.0, 0)
     number_for(s, 0)
 
 
 def explore(s: EnumerationState) -> None:
     """Goes on alone for a while."""
-    while s.expanded < s.positions and s.edge_count < s.pause_at:
+    while s.expanded < s.positions and s.expanded + s.edge_count < s.pause_at:
         s.share = min(BATCH, s.positions - s.expanded)
         expand(s)
         admit(s)
@@ -66,16 +69,19 @@ def expand(s: EnumerationState) -> None:
     """Records the children of a batch, and starts its own positions' rows."""
     at, used, node = s.head, 0, s.slot(0)
     for _ in range(s.skipped):
-        at += 1 + s.waiting[at]
-    s.taken = s.children = 0
+        at = unpack_state(s, at)
+    start, s.taken, s.children = at, 0, 0
     while s.taken < s.share and used < s.room:
         step(s)
         number, before = s.expanded + s.skipped + s.taken, s.children
-        s.restore(node, s.waiting, at)
-        at += 1 + s.waiting[at]
+        at = unpack_state(s, at)
+        s.restore(node, s.unpacked, 0)
         first, count = generate_moves(s, node, 1, 1)
         mover = mover_at(s, node)
-        start_row(s, node, number, mover, count == 0)
+        if not s.is_taped:
+            start_row(s, node, number, mover, count == 0)
+        elif count == 0:
+            s.summaries[2 * s.taken + 1] = s.bits_of(opposed_value(s, node, mover))
         if mover < 0 and count:
             s.chances += 1
             weigh_outcomes(s, node, first, count, s.weights)
@@ -84,12 +90,17 @@ def expand(s: EnumerationState) -> None:
                 step(s)
                 s.perform(s.slot(slot), node)
                 used = record(s, s.slot(slot), max(mover, 0), s.weights[slot], used)
-        s.starts[number + 1] = s.children - before
+        s.summaries[2 * s.taken] = s.children - before
         s.taken += 1
+    s.taken_halves = at - start
 
 
 def mover_at(s: EnumerationState, node: Slot) -> int:
     return s.mover(node) if s.has_chance else s.turn(node)
+
+
+def opposed_value(s: EnumerationState, node: Slot, mover: int) -> float:
+    return s.worth(node) * (-1 if mover == 1 else 1) if s.has_chance else float(s.result(node))
 
 
 def start_row(s: EnumerationState, node: Slot, number: int, mover: int, is_over: bool) -> None:
@@ -99,8 +110,7 @@ def start_row(s: EnumerationState, node: Slot, number: int, mover: int, is_over:
     if not is_over:
         return
     if s.is_opposed:
-        value = s.worth(node) * (-1 if mover == 1 else 1) if s.has_chance else s.result(node)
-        set_value(s, number, 0, value)
+        set_value(s, number, 0, opposed_value(s, node, mover))
     elif s.has_chance:
         s.worths(node)
         for player in range(s.players):
@@ -128,34 +138,49 @@ def record(s: EnumerationState, child: Slot, side: int, weight: float, used: int
 
 @outlined
 def admit(s: EnumerationState) -> None:
-    """Makes edges of a batch's children, and takes its positions off the queue."""
-    total = s.edge_count
-    for number in range(s.expanded, s.expanded + s.taken):
-        total += s.starts[number + 1]
-        s.starts[number + 1] = total
-        s.head += 1 + s.waiting[s.head]
-    s.expanded += s.taken
-    if 2 * s.head > s.tail:
-        for at in range(s.head, s.tail):
+    """Numbers a batch's children, writes its moves, and takes its positions off the frontier."""
+    child = 0
+    for ahead in range(FETCHED_AHEAD):
+        fetch_home(s, ahead)
+    for place in range(s.taken):
+        count = s.summaries[2 * place]
+        for _ in range(count):
             step(s)
-            s.waiting[at - s.head] = s.waiting[at]
-        s.head, s.tail = 0, s.tail - s.head
-    for child in range(-FETCHED_AHEAD, s.children):
-        step(s)
-        if child + FETCHED_AHEAD < s.children:
-            key = s.records[RECORD * (child + FETCHED_AHEAD) + KEY]
-            s.prefetch(s.index, 2 * home_of(key, s.homes))
-            s.prefetch(s.index, 2 * home_of(key, s.homes) + 8)
-        if child >= 0:
-            at = RECORD * child
-            s.edges[s.edge_count] = number_for(s, at) << 1 | s.records[at + TURNED]
-            if s.is_weighed or s.is_banked:
-                s.extras[s.edge_count] = s.float_of(s.records[at + EXTRA])
-            s.edge_count += 1
+            fetch_home(s, child + FETCHED_AHEAD)
+            add_move(s, RECORD * child)
+            child += 1
+        s.expanded += 1
+        if not s.is_taped:
+            s.starts[s.expanded] = s.edge_count
+        elif count:
+            put(s, count, 0)
+        else:
+            put(s, row_for(s, s.float_of(s.summaries[2 * place + 1]), 0), 1)
+    drop_states(s, s.taken_halves)
+
+
+def fetch_home(s: EnumerationState, child: int) -> None:
+    if child < s.children:
+        at = 2 * home_of(s.records[RECORD * child + KEY], s.homes)
+        for line in range(FETCHED_LINES):
+            s.prefetch(s.index, at + 8 * line)
+
+
+def add_move(s: EnumerationState, at: int) -> None:
+    known = s.positions
+    number = number_for(s, at)
+    if s.is_taped:
+        put(s, known - number, s.records[at + TURNED])
+        s.leads_back |= number <= s.expanded
+    else:
+        s.edges[s.edge_count] = number << 1 | s.records[at + TURNED]
+        if s.is_weighed or s.is_banked:
+            s.extras[s.edge_count] = s.float_of(s.records[at + EXTRA])
+    s.edge_count += 1
 
 
 def number_for(s: EnumerationState, at: int) -> int:
-    """That of a recorded position. A new one joins the queue."""
+    """That of a recorded position. A new one joins the frontier."""
     key, check, first = s.records[at + KEY], s.records[at + CHECK], s.records[at + FIRST]
     place = place_for(s.index, s.homes, key, check)
     number = number_at(s.index, place, key, check)
@@ -163,10 +188,7 @@ def number_for(s: EnumerationState, at: int) -> int:
         s.discard(s.states, first)
         return number
     insert(s.index, place, key, check << 32 | s.positions)
-    words = 1 + s.states[first]
-    for word in range(words):
-        s.waiting[s.tail + word] = s.states[first + word]
-    s.tail += words
+    push_state(s, s.states, first)
     s.positions += 1
     if is_crowded(s.homes, s.positions):
         rehome(s, more_homes(s.homes))
@@ -174,15 +196,15 @@ def number_for(s: EnumerationState, at: int) -> int:
 
 
 def is_crowded(homes: int, positions: int) -> bool:
-    return 4 * positions > 3 * homes
+    return 8 * positions > 7 * homes
 
 
 def more_homes(homes: int) -> int:
-    return homes * 8 // 5 if homes > 1 << 20 else 4 * homes
+    return homes * 6 // 5 if homes >= 1 << 20 else 4 * homes
 
 
 def tighten(s: EnumerationState) -> None:
-    rehome(s, s.positions * 5 // 4 + 1)
+    rehome(s, s.positions * 8 // 7 + 1)
 
 
 @outlined

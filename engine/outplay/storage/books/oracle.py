@@ -220,4 +220,4 @@ def _indexed(call: Call, edition: Edition, hash_scheme: Any, count: int) -> dict
             key, check = hash_scheme.stable_hash(game)
             entries: Any = index.words
             insert(entries, place_for(entries, homes, key, check), key, check << 32 | number)
-    return {"index": index, "rows": rows, "homes": homes, "positions": count, "row_words": words}
+    return {"index": index, "rows": rows, "homes": homes, "row_count": count, "row_words": words}

@@ -22,10 +22,11 @@ from outplay.searches.memory import free_memory, physical_memory
 from outplay.searches.tablebase_index import length_for
 from outplay.storage import paths
 from outplay.storage.books import sketches
-from outplay.storage.tablebases.builder import Graph, Report, enumerate_positions, solve_graph
 from outplay.storage.tablebases.contents import About, Contents, Found, Section
 from outplay.storage.tablebases.file import pieces, read, read_file, write
+from outplay.storage.tablebases.listing import Graph, Report, enumerate_positions
 from outplay.storage.tablebases.recognition import Recogniser, first_fault, rules_of
+from outplay.storage.tablebases.solving import solve_graph
 
 Progress = Callable[[int, int | None], object]
 
@@ -199,12 +200,13 @@ def _contents(graph: Graph, game: Game, outcomes: dict[str, int]) -> Contents:
         is_whole=not (graph.is_real or graph.has_chance),
         is_banked=graph.is_banked,
         positions=positions,
+        row_count=graph.counts["row_count"],
         homes=homes,
         hash_scheme=hash_scheme,
         **outcomes,
     )
     index = Section(graph.arrays["index"], 2 * length_for(homes, positions))
-    return Contents(about, index, Section(graph.arrays["rows"], positions * graph.row_words))
+    return Contents(about, index, Section(graph.arrays["rows"], about.row_count * graph.row_words))
 
 
 Tablebase.__module__, tablebase_from.__module__ = "outplay", "outplay.pickles"

@@ -30,6 +30,7 @@ class About(NamedTuple):
     is_whole: bool  # its values are ints
     is_banked: bool
     positions: int
+    row_count: int
     homes: int
     wins: int
     losses: int

@@ -1,4 +1,4 @@
-"""A tablebase's file, in format 1: a container whose body is checked block by block."""
+"""A tablebase's file, in format 2: a container whose body is checked block by block."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from outplay.storage import paths
 from outplay.storage.container import SUM, Container, checksum
 from outplay.storage.tablebases.contents import About, Contents, Section
 
-FILE = Container("tablebase", paths.TABLEBASE_MAGIC, "Tablebase.save", TablebaseError)
+FILE = Container("tablebase", paths.TABLEBASE_MAGIC, "Tablebase.save", TablebaseError, format=2)
 BLOCK = 1 << 14  # bytes
 READ_AT_ONCE = 4 << 20  # a smaller file is read, and so checked, when it is opened
 
@@ -34,7 +34,7 @@ def is_tablebase(path: str | os.PathLike[str]) -> bool:
 
 def _lengths(about: About) -> tuple[int, int]:
     """Of the index and of the rows, in words."""
-    return 2 * length_for(about.homes, about.positions), about.row_words * about.positions
+    return 2 * length_for(about.homes, about.positions), about.row_words * about.row_count
 
 
 def pieces(
@@ -143,8 +143,9 @@ def _about(fields: dict[str, Any]) -> About:
     parts = [Part((*((str(n), at) for n, at in own),), items, bool(s)) for own, items, s in listed]
     settings = [(str(name), (index(key), index(check))) for name, (key, check) in settings]
     fields["hash_scheme"] = HashScheme((*parts,), (*settings,), keys)
+    fields.setdefault("row_count", fields["positions"])  # as format 1 has
     about = About(**fields)
-    counts = about.players, about.positions, about.homes
+    counts = about.players, about.positions, about.row_count, about.homes
     named = [at for part in parts for at in (part.items, *dict(part.fields).values())]
     if not (
         all(type(count) is int and 0 < count < 1 << 32 for count in counts)

@@ -75,5 +75,5 @@ class TablebaseOracle:
             "rows": rows.whole(),
             "merges": bool(about.hash_scheme.keys),
         }
-        known |= {name: getattr(about, name) for name in ("homes", "positions", "row_words")}
+        known |= {name: getattr(about, name) for name in ("homes", "row_count", "row_words")}
         return root._replace(hash_scheme=hash_scheme, known=known)

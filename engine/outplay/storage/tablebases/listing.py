@@ -1,4 +1,4 @@
-"""Running the tasks that enumerate a game's positions and solve them: their memory and threads."""
+"""Running the tasks that enumerate a game's positions: their memory and threads."""
 
 from __future__ import annotations
 
@@ -9,17 +9,14 @@ from typing import Any
 from outplay.compiler.parts import holds_objects
 from outplay.engine.call import Call
 from outplay.engine.runner import Runner
-from outplay.engine.state import EngineState
-from outplay.errors import CompileError, GameError, TablebaseError
-from outplay.game import contract
-from outplay.game.base import Game
-from outplay.game.scores import float_of_code
+from outplay.errors import CompileError, TablebaseError
 from outplay.game.spec import Spec
 from outplay.game.stable_hash import HashScheme, Unhashable
 from outplay.game.states import attributes, is_immutable
 from outplay.searches.memory import HUGE_PAGE, Region
-from outplay.searches.retrograde import ENUMERATION, RETROGRADE, components, enumeration, graph
-from outplay.searches.retrograde.graph import list_ends, reverse, work_back
+from outplay.searches.retrograde import ENUMERATION, enumeration
+from outplay.searches.retrograde.frontier import halves_for
+from outplay.searches.retrograde.tape import ITEM_BYTES, RECENT, TRIES
 from outplay.searches.search import Task
 from outplay.searches.tablebase_index import length_for
 from outplay.storage.hash_scheme import hash_scheme_for
@@ -29,15 +26,17 @@ ROOM = 1 << 17  # words of states, in one thread's batch
 STINT_BYTES = 32 << 20  # that may be added between two looks at memory
 SHARED_FROM = 1024  # waiting positions, for each thread
 PYTHON_BYTES = 2048  # taken to be those of a game that waits as an object
-_KEPT = "homes", "positions", "edge_count", "expanded", "head", "tail"
+MOST_SHARE = 1 << 14  # positions in a batch
+_KEPT = "homes", "positions", "edge_count", "taped", "row_count", "leads_back"
+_PASSING = "expanded", "head", "tail"
 
 Report = Callable[[int, int | None], None]
 
 
 class Graph:
-    """A game's positions and moves, as `searches.retrograde.graph` describes them."""
+    """A game's positions and moves, as `searches.retrograde` has them on a tape or in a graph."""
 
-    def __init__(self, call: Call, merge: bool, budget: int) -> None:
+    def __init__(self, call: Call, merge: bool, budget: int, meets_chance: bool) -> None:
         game, traits = call.game, call.state.traits(call.root)
         self.is_maxn, self.has_chance = call.spec.is_maxn, call.spec.has_chance
         self.is_real, self.budget, self.chances = call.root.is_real, budget, 0
@@ -46,7 +45,11 @@ class Graph:
         if merge and not (traits["has_key"] and not (self.is_banked and self.has_chance)):
             raise TablebaseError(f"merge=True cannot be used: {_why_no_merging(game, call.spec)}")
         self.row_words = 1 + (game.PLAYERS if self.is_maxn else 1 + self.is_banked)
-        self.counts = dict.fromkeys(_KEPT, 0)
+        self.is_taped = not (self.is_maxn or self.is_banked or meets_chance)
+        self.counts = dict.fromkeys(_KEPT + _PASSING, 0)
+        self.remedies = "allow more, or start from a later position"
+        if traits["has_key"] and not merge:
+            self.remedies = "allow more, start from a later position, or use merge=True"
         self.arrays: dict[str, Region] = {}
         self.hash_scheme: HashScheme
         # Whether one hash may stand for positions that the rules could tell apart.
@@ -55,19 +58,21 @@ class Graph:
             merge or not entry or any(map(holds_objects, entry.program.packer.pools[1:]))
         )
 
-    @property
-    def goes_by_components(self) -> bool:
-        return bool(self.is_maxn or self.is_banked or self.chances)
-
     def given(self) -> dict[str, Any]:
         facts = {name: getattr(self, name) for name in ("is_banked", "is_weighed", "row_words")}
-        return self.arrays | facts | {name: self.counts[name] for name in _KEPT[:3]}
+        return self.arrays | facts | {name: self.counts[name] for name in _KEPT[:-1]}
 
-    def sizes(self, homes: int, more: int) -> dict[str, int]:
-        """The bytes of its arrays, with so many more edges that each bring a new position."""
+    def sizes(self, homes: int, more: int = 0) -> dict[str, int]:
+        """The bytes of its arrays, with so many more edges and expanded positions."""
         positions, edges = self.counts["positions"] + more, self.counts["edge_count"] + more
-        return {
-            "index": 16 * length_for(homes, positions),
+        index = {"index": 16 * length_for(homes, positions)}
+        if self.is_taped:
+            return index | {
+                "rows": 16 * (self.counts["row_count"] + more),
+                "tape": self.counts["taped"] // 8 + ITEM_BYTES * more + 12,
+                "recent_rows": 4 * (RECENT + TRIES),
+            }
+        return index | {
             "rows": 8 * self.row_words * positions,
             "starts": 4 * (positions + 1),
             "edges": 4 * (edges + 1),
@@ -75,12 +80,23 @@ class Graph:
         }
 
     def needs(self, waiting: int) -> int:
-        """The most bytes that it takes, now or when it is solved."""
-        homes, positions, edges = (self.counts[name] for name in _KEPT[:3])
-        both = positions * (8 * self.row_words + 4)
-        both += edges * (12 if self.is_weighed or self.is_banked else 4)
-        solving = 52 * positions if self.goes_by_components else 4 * (positions + edges)
-        return both + max(16 * homes + waiting, 20 * positions + solving)
+        """The most bytes that it takes now, or is sure to when it is solved."""
+        positions = self.counts["positions"]
+        solving = 52 if not self.is_taped else 8 if self.counts["leads_back"] else 4
+        later = sum(self.sizes(positions * 8 // 7).values()) + solving * positions
+        return max(sum(self.sizes(self.counts["homes"]).values()) + waiting, later)
+
+    def require(self, needed: int) -> None:
+        """Refuses a game that needs so many bytes, if they are too many."""
+        positions, edges = self.counts["positions"], self.counts["edge_count"]
+        found = f"{positions:,} positions and {edges:,} moves so far"
+        if positions > MOST_POSITIONS or edges > MOST_EDGES:
+            raise TablebaseError(f"the game is past the limit of any tablebase, with {found}")
+        if needed > self.budget:
+            raise TablebaseError(
+                f"the game is too large for memory_mb={self.budget / 2**20:.6g}, with {found}; "
+                + self.remedies
+            )
 
 
 def _why_no_merging(game: Any, spec: Spec) -> str:
@@ -95,12 +111,16 @@ def enumerate_positions(call: Call, merge: bool, budget: int, report: Report) ->
     """Raises CompileError if compiled code cannot hash them."""
     game, entry = call.game, call.root.entry
     changing = {name for name, value in attributes(game).items() if not is_immutable(value)}
+    meets_chance = False  # rules that name it may have none from this position on
     while True:
         call.state.runners.clear()  # which may have kept some positions
-        graph = Graph(call, merge, budget)
+        graph = Graph(call, merge, budget, meets_chance)
         try:
             graph.hash_scheme = hash_scheme_for(call.root, merge, changing)
-            return _Enumerator(call, graph, report).run()
+            if _Enumerator(call, graph, report).run():
+                return graph
+            meets_chance = True
+            continue
         except Unhashable as error:
             if entry is None:
                 changing.update(error.args)
@@ -124,14 +144,16 @@ class _Enumerator:
         widest = self.call.state.runner(root, ENUMERATION).blank["widest"]
         self.children, self.words = ROOM // 2 + widest, ROOM + widest * self.state_words
         sizes = {"records": 8 * enumeration.RECORD * self.children, "states": 8 * self.words}
+        sizes |= {"summaries": 16 * MOST_SHARE, "unpacked": 8 * self.state_words}
         self.batches = [
             {name: Region(size) for name, size in sizes.items()} for _ in range(self.threads)
         ]
-        graph.arrays = {name: Region(8) for name in ("index", "rows", "starts", "edges", "extras")}
+        graph.arrays = {name: Region(8) for name in graph.sizes(0)}
         self.waiting = Region(8)
         self.share, self.most_waiting = SHARED_FROM, 0
 
-    def run(self) -> Graph:
+    def run(self) -> bool:
+        """False if it has met chance, which a tape cannot hold."""
         graph, counts, root = self.graph, self.graph.counts, self.root
         self.call.on_poll = lambda: self.report(counts["positions"], None)
         self._make_room(0, 1)
@@ -144,23 +166,28 @@ class _Enumerator:
                 self._together(waiting)
             else:
                 self._make_room(stint := self._stint(), 1)
-                self._alone(enumeration.explore, pause_at=counts["edge_count"] + stint)
+                pause_at = counts["expanded"] + counts["edge_count"] + stint
+                self._alone(enumeration.explore, pause_at=pause_at)
+            if graph.is_taped and graph.chances:
+                return False
             self._check_size()
             self.report(counts["positions"], None)
         self._alone(enumeration.tighten)
-        for name, size in graph.sizes(counts["homes"], 0).items():
+        for name, size in graph.sizes(counts["homes"]).items():
             graph.arrays[name].resize(size)
-        return graph
+        if not graph.is_taped:
+            counts["row_count"] = counts["positions"]
+        return True
 
     def _make_room(self, edges: int, batches: int) -> None:
         """For so many more edges, and then so many full batches."""
-        counts, more = self.graph.counts, edges + batches * self.children
+        counts, more = self.graph.counts, edges + batches * (self.children + MOST_SHARE)
         homes = counts["homes"] or enumeration.FIRST_HOMES
         while enumeration.is_crowded(homes, counts["positions"] + more):
             homes = enumeration.more_homes(homes)
-        words = counts["tail"] + edges * self.state_words + batches * self.words
+        halves = counts["tail"] + halves_for(edges * self.state_words + batches * self.words)
         regions = self.graph.arrays | {"waiting": self.waiting}
-        for name, size in (self.graph.sizes(homes, more) | {"waiting": 8 * words}).items():
+        for name, size in (self.graph.sizes(homes, more) | {"waiting": 4 * halves}).items():
             if (old := len(regions[name].bytes)) < size:
                 size = max(size, old + old // 4)
                 regions[name].resize(size + -size % HUGE_PAGE)
@@ -178,25 +205,19 @@ class _Enumerator:
     def _check_size(self) -> None:
         graph, counts = self.graph, self.graph.counts
         objects = 0 if self.root.entry else counts["positions"] - counts["expanded"]
-        self.most_waiting = max(self.most_waiting, 8 * counts["tail"] + PYTHON_BYTES * objects)
-        found = f"{counts['positions']:,} positions and {counts['edge_count']:,} moves so far"
-        if counts["positions"] > MOST_POSITIONS or counts["edge_count"] > MOST_EDGES:
-            raise TablebaseError(f"the game is past the limit of any tablebase, with {found}")
-        if graph.needs(self.most_waiting) > graph.budget:
-            raise TablebaseError(
-                f"the game is too large for memory_mb={graph.budget / 2**20:.6g}, with {found}; "
-                "allow more, start from a later position, or use merge=True"
-            )
+        self.most_waiting = max(self.most_waiting, 4 * counts["tail"] + PYTHON_BYTES * objects)
+        graph.require(graph.needs(self.most_waiting))
 
     def _given(self, batch: int, **more: int) -> dict[str, Any]:
         own = {"waiting": self.waiting, "room": ROOM, "merges": bool(self.graph.hash_scheme.keys)}
+        own["is_taped"] = self.graph.is_taped
         return self.graph.given() | self.graph.counts | self.batches[batch] | own | more
 
     def _alone(self, task: Task, batch: int = 0, **more: int) -> None:
         self._note(self.call.run_task(self.root, ENUMERATION, task, self._given(batch, **more)))
 
     def _note(self, runner: Runner) -> None:
-        self.graph.counts.update({name: getattr(runner.s, name) for name in _KEPT})
+        self.graph.counts.update({name: getattr(runner.s, name) for name in self.graph.counts})
         self.graph.chances += runner.s.chances
 
     def _together(self, waiting: int) -> None:
@@ -207,110 +228,13 @@ class _Enumerator:
             given = self._given(number, skipped=number * share, share=share)
             runner.load(self.root, enumeration.expand, given)
         self.call.run_each(self.root, runners, self.call.work)
-        done = [(runner.s.taken, runner.s.children, runner.s.chances) for runner in runners]
-        for number, (taken, children, chances) in enumerate(done):
-            self._alone(enumeration.admit, number, taken=taken, children=children, chances=chances)
-            if taken < share:
+        names = "taken", "taken_halves", "children", "chances"
+        done = [{name: getattr(runner.s, name) for name in names} for runner in runners]
+        for number, batch in enumerate(done):
+            self._alone(enumeration.admit, number, **batch)
+            if batch["taken"] < share:
                 break
         with contextlib.suppress(ZeroDivisionError):
-            last = self.batches[0]["records"].words[enumeration.RECORD * done[0][1] - 1]
-            self.share = max(min(ROOM * done[0][0] * 2 // (3 * last), 2 * share), 1)
-
-
-# Running the tasks that solve a listed game.
-
-
-_FAULTS = {
-    graph.UNDEFINED: contract.UNDEFINED,
-    graph.ENDLESS_CHANCE: "chance never ends: from some positions no outcome leads to a player",
-    graph.UNBOUNDED: "where positions recur in a game with chance, value() must be finite",
-    graph.IMPRECISE: "some outcomes are so unlikely that floats cannot give the values to 1e-6",
-}
-_TANGLED = {
-    True: "positions recur, and then players who each maximise their own value have no one result",
-    False: "positions recur, and then those with different banked_value() cannot be merged",
-}
-
-
-class _NoGame(Game):
-    """The tasks on a graph ask nothing of the rules, so this one's code serves every game."""
-
-    PLAYERS = 1
-
-    def moves(self) -> list[int]:
-        return []
-
-    def perform(self, move: int) -> None:
-        """It has no move."""
-
-    def value(self) -> list[int]:
-        return [0]
-
-
-def solve_graph(state: EngineState, listed: Graph, game: Game, report: Report) -> dict[str, int]:
-    """Fills in the rows, and counts the wins and losses."""
-    facts = {"is_maxn": listed.is_maxn, "is_timed": game.QUICKEST_WIN and not listed.chances}
-
-    def ask(call: Call) -> dict[str, int]:
-        solver = _Solver(call, listed, facts)
-        call.on_poll = lambda: report(call.running[0].s.solved, solver.positions)
-        s = solver.by_components() if listed.goes_by_components else solver.backwards()
-        return {name: getattr(s, name) for name in ("wins", "losses", "longest")}
-
-    return state.ask(_NoGame(), [], ask, RETROGRADE, proving=True)
-
-
-class _Solver:
-    def __init__(self, call: Call, listed: Graph, facts: dict[str, Any]) -> None:
-        self.call, self.listed, self.facts = call, listed, facts
-        self.positions, self.arrays = listed.counts["positions"], listed.arrays
-
-    def _run(self, task: Task, **more: int) -> Any:
-        return self.call.run(RETROGRADE, task, **self.listed.given(), **self.facts, **more).s
-
-    def _add(self, **sizes: int) -> None:
-        """Arrays with so many bytes for each position."""
-        for name, size in sizes.items():
-            self.arrays[name] = Region(size * (self.positions + 1), sparse=True)
-
-    def by_components(self) -> Any:
-        self._add(marks=4, trail=12, pending=4, hopes=16, supports=16)
-        s = self._run(components.solve_components)
-        if s.score != graph.SOLVED:
-            raise GameError(_FAULTS.get(s.score) or _TANGLED[self.listed.is_maxn])
-        self._decode()
-        return s
-
-    def backwards(self) -> Any:
-        self._add(firsts=4)
-        self.arrays["parents"] = Region(4 * self.listed.counts["edge_count"] + 4, sparse=True)
-        self._run(reverse)
-        del self.arrays["edges"], self.arrays["starts"]
-        self._add(ends=4, queued=4)
-        s = self._run(list_ends)
-        count = s.end_count
-        if s.score:
-            import numpy as np
-
-            ends = np.frombuffer(self.arrays["ends"].bytes, np.uint32, count)
-            ends[:] = ends[np.argsort(-abs(self._values()[ends, 0]))]
-        self._run(work_back, end_count=count)
-        self._decode()
-        return self._run(graph.count_outcomes)
-
-    def _values(self) -> Any:
-        import numpy as np
-
-        words = self.listed.row_words
-        rows = np.frombuffer(self.arrays["rows"].bytes, np.float64, self.positions * words)
-        return rows.reshape(-1, words)[:, 1:]
-
-    def _decode(self) -> None:
-        """Without chance, a search knows a float by its code."""
-        if self.listed.is_real and not self.listed.has_chance:
-            import numpy as np
-
-            values = self._values()
-            codes, places = np.unique(values, return_inverse=True)
-            floats = np.array([float_of_code(int(code)) for code in codes])
-            values[:] = floats[places].reshape(values.shape)
+            last = self.batches[0]["records"].words[enumeration.RECORD * done[0]["children"] - 1]
+            fitting = ROOM * done[0]["taken"] * 2 // (3 * last)
+            self.share = max(min(fitting, 2 * share, MOST_SHARE), 1)
