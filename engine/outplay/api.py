@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from outplay.engine import queries
-from outplay.engine.call import Call
+from outplay.engine.call import Call, Guide
 from outplay.engine.queries import Progress, legal_moves
 from outplay.engine.state import EngineBase, EngineState, Settings, state_of
 from outplay.errors import ArgumentError
@@ -55,6 +55,15 @@ def _network(model: Model) -> Any:
     return network_of(model)
 
 
+def _long_solve(game: Game, checkpoint: Any, executor: Any) -> Callable[[Call], Guide]:
+    from outplay.parallel.long_solves import LongSolve
+    from outplay.storage.checkpoints import CheckpointFile
+
+    arguments.check_game(game)
+    file = None if checkpoint is None else CheckpointFile(checkpoint, game)
+    return LongSolve(file, executor).guide
+
+
 class Engine(EngineBase):
     """A search, with a table that it keeps between calls.
 
@@ -93,10 +102,19 @@ class Engine(EngineBase):
         progress: Progress | None = None,
         seed: int | None = None,
         history: Iterable[Game] = (),
+        checkpoint: str | os.PathLike[str] | None = None,
+        executor: Any = None,
     ) -> Result:
-        """Searches to the end of the game. `weak` finds only win, draw or loss."""
+        """Searches to the end of the game. `weak` finds only win, draw or loss.
+
+        `checkpoint` is a file that keeps the work, and from which the same call goes on.
+        `executor` is as for `solve_many`, and its workers share this one position.
+        """
+        guide = None
+        if checkpoint is not None or executor is not None:
+            guide = self._state.quietly(game, _long_solve, game, checkpoint, executor)
         return queries.best(
-            self._state, game, None, True, bool(weak), time, nodes, progress, seed, history
+            self._state, game, None, True, bool(weak), time, nodes, progress, seed, history, guide
         )
 
     def search(
@@ -128,9 +146,10 @@ class Engine(EngineBase):
         time: float | None = None,
         progress: Progress | None = None,
         history: Iterable[Game] = (),
+        weak: bool = False,
     ) -> dict[Any, Score]:
         """Every legal move's score, for the player who makes it. With no limit, they are exact."""
-        scores = queries.scores(self._state, game, depth, time, progress, history)
+        scores = queries.scores(self._state, game, depth, time, progress, history, weak=bool(weak))
         return {as_key(move): score for move, score in scores}
 
     def best_lines(
@@ -202,11 +221,20 @@ def solve(
     progress: Progress | None = None,
     seed: int | None = None,
     history: Iterable[Game] = (),
+    checkpoint: str | os.PathLike[str] | None = None,
+    executor: Any = None,
 ) -> Result:
     """`Engine.solve` on a default engine."""
-    engine = default_engine()
-    return engine.solve(
-        game, weak=weak, time=time, nodes=nodes, progress=progress, seed=seed, history=history
+    return default_engine().solve(
+        game,
+        weak=weak,
+        time=time,
+        nodes=nodes,
+        progress=progress,
+        seed=seed,
+        history=history,
+        checkpoint=checkpoint,
+        executor=executor,
     )
 
 
@@ -234,10 +262,11 @@ def analyse(
     time: float | None = None,
     progress: Progress | None = None,
     history: Iterable[Game] = (),
+    weak: bool = False,
 ) -> dict[Any, Score]:
     """`Engine.analyse` on a default engine."""
     return default_engine().analyse(
-        game, depth=depth, time=time, progress=progress, history=history
+        game, depth=depth, time=time, progress=progress, history=history, weak=weak
     )
 
 

@@ -43,3 +43,7 @@ class TablebaseError(OutplayError):
 
 class NotInTablebase(TablebaseError, LookupError):
     """A position that cannot be reached from the tablebase's root."""
+
+
+class CheckpointError(OutplayError):
+    """A checkpoint cannot be read, or is not for this game and position."""

@@ -235,7 +235,7 @@ def test_a_game_that_cannot_be_compiled_warns_in_one_line(run, tmp_path):
         ("solve connect4 --file missing.txt", "missing.txt"),
         ("solve connect4 --file .", "directory"),
         ("solve connect4 --book missing.db", "no such book"),
-        ("solve connect4 --scheduler anywhere", "--file"),
+        ("solve connect4 --file - --checkpoint c", "--file"),
         ("solve othello ---------XO", "OBF"),
         ("solve checkers B:W99:B1", "1 to 32"),
         ("solve missing.py:Nim", "no such file"),

@@ -170,7 +170,7 @@ def test_what_cannot_be_sent_or_cannot_take_work_is_named():
     game.lock = threading.Lock()
     with pytest.raises(OutplayError, match="Executor or a Dask Client"):
         outplay.solve_many([Heaps()], executor=4)
-    with ProcessPoolExecutor(1) as pool, pytest.raises(OutplayError, match=r"pickle .*lock"):
+    with ProcessPoolExecutor(1) as pool, pytest.raises(OutplayError, match=r"self.lock, .*pickle"):
         outplay.solve_many([game], executor=pool)
     with pytest.raises(OutplayError, match="takes no work"):
         outplay.solve_many([Heaps()], executor=pool)

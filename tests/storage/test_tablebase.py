@@ -208,7 +208,9 @@ def test_threads_change_no_byte(tmp_path):
 
 
 def test_a_game_that_is_too_large_is_refused_with_the_count_so_far():
-    with pytest.raises(OutplayError, match=r"memory_mb=8, with 1\d\d,\d{3} positions and .* so far"):
+    with pytest.raises(
+        OutplayError, match=r"memory_mb=8, with 1\d\d,\d{3} positions and .* so far"
+    ):
         tabulate(ConnectFour(), memory_mb=8)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from outplay.cli.boards import Players
 from outplay.cli.output import one_line, paint, say, say_json
+from outplay.cli.progress import proved
 from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.notation import line_as_text, shown
@@ -42,6 +43,12 @@ class Printer:
     json: bool
     many: bool
     line: bool
+    is_solve: bool = False
+
+    def _score(self, result: Result) -> str:
+        """A solve that was cut short shows what it proved. An estimate could read as a result."""
+        is_unproven = self.is_solve and not (result.exact or result.score.outcome)
+        return proved(result) if is_unproven else painted(result.score)
 
     def print(self, position: str, game: Game, result: Result) -> None:
         move = move_text(game, result)
@@ -56,7 +63,7 @@ class Printer:
                     [
                         one_line(position),
                         "-" if move is None else move,
-                        painted(result.score),
+                        self._score(result),
                         *line,
                     ]
                 )
@@ -71,14 +78,18 @@ class Printer:
             "nodes": result.nodes,
             "seconds": round(result.seconds, 6),
         }
+        if self.is_solve:
+            fields |= {"bounds": [*map(score_fields, result.bounds)], "done": round(result.done, 4)}
         return fields | {"line": line_as_text(game, result.pv)} if self.line else fields
 
     def _describe(self, game: Game, move: str | None, result: Result) -> None:
         reach = "" if result.exact or not result.depth else f", at depth {result.depth}"
-        if move is not None and not (result.exact or result.depth):
+        if result.settled:
+            reach = f", with about {result.done:.0%} of the proof done"
+        elif move is not None and not (result.exact or result.depth):
             reach = ", with no move searched"
         say(f"move   {'none; the game is over' if move is None else paint(move, bold=True)}")
-        say(f"score  {painted(result.score)} for {Players(game).name(contract.side(game))}{reach}")
+        say(f"score  {self._score(result)} for {Players(game).name(contract.side(game))}{reach}")
         if move is not None:
             if self.line:
                 say(f"line   {shown(game, result.pv)}")

@@ -62,6 +62,10 @@ ModelPath = Annotated[
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Send the work to a Dask cluster.")
 ]
+Checkpoint = Annotated[
+    Path | None,
+    Option("--checkpoint", metavar="PATH", help="Keep the work in this file, and go on from it."),
+]
 Line = Annotated[
     bool | None,
     Option("--line/--no-line", help="Work out the best line too. Files leave it out by default."),

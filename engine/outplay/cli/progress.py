@@ -68,9 +68,8 @@ class Progress:
 
     def _on_result(self, result: Result) -> None:
         rate = result.nodes / max(result.seconds, 1e-6)
-        # A proof in progress has no depth, and no score until it has settled who wins.
         state = f"depth {result.depth}  score {result.score}"
-        state = state if result.depth else result.score.outcome or "unproven"
+        state = state_of_proof(result) if result.settled else state
         self._figures = f"{state}  {_rounded(result.nodes)} nodes  {_rounded(rate)} nodes/s"
 
     def _on_compile(self, starting: bool) -> None:
@@ -108,6 +107,25 @@ class Progress:
         if self._display and self._display.live.is_started:
             with contextlib.suppress(OSError):  # the terminal may have closed
                 self._display.live.stop()
+
+
+def proved(result: Result) -> str:
+    """What an unfinished solve has shown, in words that no result has."""
+    low, high = result.bounds
+    if low.outcome == high.outcome == "win":
+        return f"at least a {low}"
+    if low.outcome == high.outcome == "loss":
+        return f"at best a {high}"
+    if "draw" in (low.outcome, high.outcome):
+        return "at least a draw" if low.outcome == "draw" else "at best a draw"
+    return "unproven"
+
+
+def state_of_proof(result: Result) -> str:
+    if not result.settled:
+        return str(result.score)
+    settled, moves = result.settled
+    return f"{proved(result)}, {settled} of {moves} moves settled, about {result.done:.0%} done"
 
 
 @contextlib.contextmanager

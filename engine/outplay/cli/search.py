@@ -7,7 +7,7 @@ import contextlib
 import warnings
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,6 +17,7 @@ from outplay.cli import options
 from outplay.cli.answers import Printer
 from outplay.cli.inputs import Entry, Inputs
 from outplay.cli.loaders import connected, load_game, load_position, make_engine
+from outplay.cli.long_solves import reporting
 from outplay.cli.output import one_line, say, say_json, with_source_inline
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
@@ -26,6 +27,7 @@ from outplay.game.states import child_of
 SOLVE_EXAMPLES = [
     "outplay solve connect4 4453",
     "outplay solve connect4 --file positions.txt --json",
+    "outplay solve connect4 --set width=8 --weak --checkpoint 8x6.checkpoint",
     "outplay solve nim.py:Nim --set stones=30",
 ]
 
@@ -44,6 +46,7 @@ def solve(
     threads: options.Threads = 1,
     table_mb: options.TableMb = 64,
     book: options.BookPath = None,
+    checkpoint: options.Checkpoint = None,
     scheduler: options.Scheduler = None,
     model: options.ModelPath = None,
     plain: options.Plain = False,
@@ -54,25 +57,30 @@ def solve(
     """
     inputs = Inputs(load_game(game, settings), position, file)
     limited = time is not None or nodes is not None
-    if scheduler is not None and not inputs.many:
-        raise ArgumentError("--scheduler shares out the positions of --file; give that too")
-    if scheduler is not None and (limited or seed is not None):
-        raise ArgumentError("--scheduler cannot be used with --time, --nodes or --seed")
+    if checkpoint is not None and inputs.many:
+        raise ArgumentError("--checkpoint keeps the solve of one position; leave out --file")
+    if scheduler is not None and inputs.many and (limited or seed is not None):
+        raise ArgumentError("--scheduler with --file cannot be used with --time, --nodes or --seed")
     engine = make_engine(table_mb, threads, book, plain, model)
-    if line is None:  # the rest of the line would not keep to a limit, nor stay in a book
-        line = not (inputs.many or limited or book)
-    printer = Printer(json, inputs.many, line)
+    if line is None:  # the rest of the line would not keep to a limit, nor stay in a book or a file
+        line = not (inputs.many or limited or book or checkpoint or scheduler)
+    printer = Printer(json, inputs.many, line, is_solve=True)
     batched = inputs.many and not (inputs.may_wait or limited or seed is not None)
 
-    with inputs.progress("solving") as progress:
+    with inputs.progress("solving") as progress, connected(scheduler) as executor:
 
         def solve_one(game: Game) -> Result:
-            report = progress.on_result
-            return engine.solve(game, weak=weak, time=time, nodes=nodes, seed=seed, progress=report)
+            asked: Any = {"weak": weak, "time": time, "nodes": nodes, "seed": seed}
+            if inputs.many:
+                return engine.solve(game, progress=progress.on_result, **asked)
+            with reporting(progress, checkpoint) as report:
+                return engine.solve(
+                    game, progress=report, checkpoint=checkpoint, executor=executor, **asked
+                )
 
         answers = (
-            _solve_in_batches(engine, inputs, weak, scheduler)
-            if batched or scheduler is not None
+            _solve_in_batches(engine, inputs, weak, executor)
+            if batched or (inputs.many and executor is not None)
             else ((entry, solve_one(entry.game)) for entry in inputs)
         )
         with contextlib.closing(answers):
@@ -83,7 +91,7 @@ def solve(
 
 
 def _solve_in_batches(
-    engine: Engine, inputs: Inputs, weak: bool, scheduler: str | None
+    engine: Engine, inputs: Inputs, weak: bool, executor: Any
 ) -> Generator[tuple[Entry, Result]]:
     from outplay.parallel.streams import solve_stream
 
@@ -94,12 +102,11 @@ def _solve_in_batches(
             waiting.append(entry)
             yield entry.game
 
-    with connected(scheduler) as executor:
-        for entries in inputs.bursts():
-            results = solve_stream(engine, games(entries), weak=weak, executor=executor)
-            with contextlib.closing(results):
-                for result in results:
-                    yield waiting.popleft(), result
+    for entries in inputs.bursts():
+        results = solve_stream(engine, games(entries), weak=weak, executor=executor)
+        with contextlib.closing(results):
+            for result in results:
+                yield waiting.popleft(), result
 
 
 SEARCH_EXAMPLES = [

@@ -55,7 +55,7 @@ class BriefSolver:
         root = Root(game, moves, spec, entry, None, packed.state, {}, entry.program.salt, False)
         if not is_vetted(root):
             return None
-        table.calls += 1
+        table.begin_call()
         runner.load(root, solve, {})
         s.weak, s.buckets, s.alarm = weak, table.buckets, MOST_NODES
         halted = runner.run(self._may_go_on)

@@ -12,7 +12,7 @@ from outplay.engine.limits import Limits
 from outplay.engine.runner import Root, Runner
 from outplay.game import contract
 from outplay.game.moves import own_move, paired
-from outplay.game.results import Score, expectation
+from outplay.game.results import Proof, Score, expectation, widest
 from outplay.game.scores import bits_of, ordered, threshold_for
 from outplay.game.spec import Spec
 from outplay.game.states import child_of
@@ -24,12 +24,14 @@ from outplay.searches.worker import ALL_MOVES
 
 
 class Guide(Protocol):
-    """Knows results further down the tree, and takes a solve over in order to use them."""
+    """Takes a solve over: to use results that it knows further down the tree, or to cut it into
+    jobs. Its methods are those of a search."""
 
     def solve(self, weak: bool, only: int) -> Answer: ...
 
-    def is_under_way(self) -> bool:
-        """Whether the solver's registers may be about some other move or position."""
+    def reaches(self, raw: int, only: int) -> Answer | None: ...
+
+    def proven_so_far(self) -> Answer: ...
 
 
 class Call(Limits):
@@ -44,6 +46,7 @@ class Call(Limits):
     rng: random.Random  # a player's
     report: Callable[[Answer], object] | None = None
     guide: Guide | None = None
+    done, settled = 0.0, 0  # as a solve's progress last had them
     # Once the root's moves are wanted one by one: where a search has each, and each as it has it.
     _listing: tuple[list[int], list[Any]] | None = None
 
@@ -140,6 +143,11 @@ class Call(Limits):
             return Answer(place, ordered(bits_of(value)), expectation(value), False, 0, values)
         raw = value if type(value) is int else 0
         return Answer(place, raw, Score(None, value), False, 0, values)
+
+    def unproven(self, place: int = 0) -> Answer:
+        """What is said of a solve that has shown nothing. An estimate could pass for a result."""
+        proof = Proof(*widest(self.spec.has_chance), 0.0, (0, len(self.moves)))
+        return self.guess(place)._replace(score=Score(), proof=proof)
 
     def told(self, answer: Answer) -> Answer:
         """As the caller is told it. Once the rules have drawn a number, nothing is proven."""

@@ -299,6 +299,9 @@ class InterpretedRunner(Runner):
     def root_move(self, place: int) -> Any:
         return self.s.root_moves[place]
 
+    def move_between(self, parent: int, child: int) -> Any:
+        return self.s.slots[child].move
+
     def line(self) -> list[Any]:
         return self._line
 

@@ -157,13 +157,14 @@ class NativeRunner(Runner):
             return self._slots.words[(slot + SLOT_HEADER) >> 3]
         return self._move_at(slot, self._root.tobytes())
 
+    def move_between(self, parent: int, child: int) -> Any:
+        start, stride = parent * self._stride, self._stride
+        state = self._slots.bytes[start + self.program.sizes.state_at : start + stride]
+        return self._move_at(child * stride, state.tobytes())
+
     def line(self) -> list[Any]:
-        starts = [0, *(at * self._stride for at in self.arrays["trace"].words[: self.s.traced])]
-        state_at, slots = self.program.sizes.state_at, self._slots.bytes
-        return [
-            self._move_at(child, slots[parent + state_at : parent + self._stride].tobytes())
-            for parent, child in pairwise(starts)
-        ]
+        slots = [0, *self.arrays["trace"].words[: self.s.traced]]
+        return [self.move_between(parent, child) for parent, child in pairwise(slots)]
 
     def moves_chosen(self, states: list[bytes], places: list[int]) -> list[Any]:
         """The move at each place, in the positions of the last batch. None where there is none."""

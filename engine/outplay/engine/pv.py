@@ -107,7 +107,7 @@ class LineFinder:
         except pickle.PicklingError as error:
             rules = f"it has been pickled, and {error}"
         fields = {"game": game, "move": self.move, "weak": self.weak, "rules": rules, "past": past}
-        return line_from, (1, fields | {"answer": (*self.answer,)})
+        return line_from, (1, fields | {"answer": self.answer[:7]})
 
     def __call__(self, with_moves: bool) -> Line:
         values, value = self.answer.values, self.answer.score.value

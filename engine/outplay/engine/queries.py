@@ -7,10 +7,11 @@ from time import perf_counter
 from typing import Any
 
 from outplay.engine.brief import BriefSolver, is_brief
-from outplay.engine.call import Call
+from outplay.engine.call import Call, Guide
 from outplay.engine.pv import LineFinder, snapshot
 from outplay.engine.solve import analyse, best_few, solve_within_limits
 from outplay.engine.state import EngineState, silenced
+from outplay.errors import ArgumentError
 from outplay.game import arguments, contract
 from outplay.game.base import Game
 from outplay.game.chance import CHANCE
@@ -72,6 +73,7 @@ def best(
     progress: Progress | None = None,
     seed: int | None = None,
     history: Iterable[Game] | None = None,
+    guide_for: Callable[[Call], Guide] | None = None,
 ) -> Result:
     """The best move, by a solve or by depth."""
     if progress is not None or seed is not None:
@@ -83,7 +85,7 @@ def best(
     if not (moves := legal_moves(game)):
         return _finished(state, game, solving, weak)
     past = None if type(history) is tuple and not history else _past(game, history)
-    is_plain = solving and not (is_limited or past or progress) and seed is None
+    is_plain = solving and not (is_limited or past or progress or guide_for) and seed is None
     if is_plain and state.brief and (result := state.solve_briefly(game, moves, weak)):
         return result
     contract.turn(game)  # chance has no move to choose
@@ -97,7 +99,9 @@ def best(
 
     def ask(call: Call) -> Result:
         call.seed = seed
-        if oracle:
+        if guide_for:
+            call.guide = guide_for(call)
+        elif oracle:
             call.guide = oracle.guide(call)
         if progress:
             call.report = lambda answer: progress(_result(call, answer, weak))
@@ -140,6 +144,8 @@ def scores(
     """Each move with its score."""
     depth = arguments.count("depth", depth, least=1)
     limited = depth is not None or time is not None
+    if weak and limited:
+        raise ArgumentError("weak=True finds who wins by solving, so it takes no depth or time")
     time = arguments.amount("time", time, "seconds")
     arguments.function("progress", progress)
     if not (moves := legal_moves(game)):
@@ -235,4 +241,5 @@ def _result(call: Call, answer: Answer, weak: bool) -> Result:
         perf_counter() - call.started,
         call.total_nodes() if call.running else call.nodes,
     )
-    return Result(move, answer.score, answer.exact, depth, nodes, seconds, not referee, line)
+    effort = depth, nodes, seconds, not referee
+    return Result(move, answer.score, answer.exact, *effort, line, answer.proof)

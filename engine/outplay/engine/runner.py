@@ -138,7 +138,7 @@ class Runner:
                 setattr(s, name, self._array(name, value) if type(value) is Region else value)
         if self.is_tabled:
             table.tasks += 1
-            s.age, s.epoch, s.salt = table.calls, table.tasks << 20, root.salt ^ self._salt
+            s.age, s.epoch, s.salt = table.age, table.tasks << 20, root.salt ^ self._salt
             if history and self.search.is_exact:
                 s.salt ^= history.registers["past_salt"]
                 if "only" not in given:
@@ -201,6 +201,10 @@ class Runner:
 
     def root_move(self, place: int) -> Any:
         """The move that the last task had at this place of the root, if it listed them."""
+        raise NotImplementedError
+
+    def move_between(self, parent: int, child: int) -> Any:
+        """The move in a slot, while a task runs."""
         raise NotImplementedError
 
     def line(self) -> list[Any]:

@@ -7,7 +7,7 @@ import math
 from time import perf_counter
 
 from outplay.engine.call import Call
-from outplay.game.results import Score
+from outplay.game.results import Proof, Score, widest
 from outplay.searches.answers import Answer, Goal, LimitReached
 from outplay.searches.iterative_deepening import ONE_PLY_SECONDS, deepen, depths, one_ply
 from outplay.searches.worker import ALL_MOVES
@@ -38,15 +38,17 @@ def solve_within_limits(call: Call, weak: bool) -> Answer:
         call.on_poll = None
     if proven.score.outcome == "win" or call.stopped:
         return proven
-    found = deepen(call, None)
+    if report := call.report:
+        call.report = lambda answer: report(answer._replace(proof=proven.proof))
+    found = deepen(call, None)._replace(proof=proven.proof)
     if found.score.outcome is None and proven.score.outcome:
         return proven._replace(place=found.place)
     return found
 
 
 def _proven_so_far(call: Call) -> Answer:
-    if call.guide and call.guide.is_under_way():
-        return call.guess()
+    if call.guide:
+        return call.guide.proven_so_far()
     return call.search_for(Goal.SOLVE).proven_so_far(call)
 
 
@@ -78,9 +80,11 @@ def _best(answers: list[Answer]) -> Answer:
 
 def _solve_each(call: Call, answers: list[Answer], weak: bool) -> None:
     def so_far() -> Answer:
-        best = _best(answers) if answers else call.guess()
-        known = call.guess(best.place)  # the moves still to come may be better
-        return known._replace(score=Score("win")) if best.score.outcome == "win" else known
+        best, (low, high) = _best(answers) if answers else None, widest(call.spec.has_chance)
+        settled = len(answers), len(call.moves)  # those still to come may be better
+        proof = Proof(best.score if best else low, high, settled[0] / settled[1], settled)
+        known = call.unproven(best.place if best else 0)._replace(proof=proof)
+        return known._replace(score=Score("win")) if proof.low.outcome == "win" else known
 
     call.report_often(so_far)
     for place in range(len(call.moves)):

@@ -138,6 +138,12 @@ class EngineState:
         self._enlarged = weakref.WeakKeyDictionary[Program, dict[Search, Workspace]]()
         self._outgrown, self._given_up = Setbacks(), Setbacks()
 
+    def twin(self) -> EngineState:
+        """One with the same table and threads, for calls that are made inside a call of this."""
+        twin = EngineState(self.settings)
+        twin.table, twin.pool, twin.warned = self.table, self.pool, self.warned
+        return twin
+
     def after_fork(self) -> None:
         if self._lock.acquire(blocking=False):
             self._lock.release()
@@ -210,7 +216,7 @@ class EngineState:
                 call = Call(self)
                 try:
                     self.call = call
-                    self.table.calls += 1
+                    self.table.begin_call(salt)
                     root = self.root_for(game, moves, None, is_real, met_chance)
                     if salt is not None and root.referee:
                         root = root._replace(salt=salt ^ root.is_real)
@@ -403,13 +409,13 @@ class EngineState:
             raise error from None
         message = f"{error}\nIt is searched as plain Python, which is far slower."
         kind = type(None if isinstance(error, catalog.UnknownPython) else game)
-        self._warn_once((kind, message), SlowGameWarning(message))
+        self.warn_once((kind, message), SlowGameWarning(message))
 
     def warn_of_chance(self, game: Any, seen: str) -> None:
         message = f"{seen}. The search has seen only some of what may happen, and proves nothing"
-        self._warn_once((type(game), "chance"), RuntimeWarning(message))
+        self.warn_once((type(game), "chance"), RuntimeWarning(message))
 
-    def _warn_once(self, topic: tuple[type, str], warning: Warning) -> None:
+    def warn_once(self, topic: tuple[type, str], warning: Warning) -> None:
         if topic in self.warned:
             return
         self.warned.add(topic)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 from outplay.game.scores import (
     FINISHED,
@@ -118,10 +119,36 @@ def weakened(score: Score) -> Score:
     return _OUTCOMES[score.outcome]
 
 
+class Proof(NamedTuple):
+    """How far an unfinished solve has come."""
+
+    low: Score
+    high: Score
+    done: float
+    settled: tuple[int, int]
+
+
+def widest(has_chance: bool) -> tuple[Score, Score]:
+    """The bounds of a score of which nothing is known."""
+    if has_chance:
+        return expectation(-math.inf), expectation(math.inf)
+    return Score("loss", -math.inf), Score("win", math.inf)
+
+
 class Result:
     """The best move and its score, and what the search did to find them."""
 
-    __slots__ = ("_line", "compiled", "depth", "exact", "move", "nodes", "score", "seconds")
+    __slots__ = (
+        "_line",
+        "_proof",
+        "compiled",
+        "depth",
+        "exact",
+        "move",
+        "nodes",
+        "score",
+        "seconds",
+    )
 
     def __init__(
         self,
@@ -133,6 +160,7 @@ class Result:
         seconds: float,
         compiled: bool,
         line: Line | Callable[[bool], Line],
+        proof: tuple[Any, ...] | None = None,
     ) -> None:
         self.move = move
         self.score = score
@@ -142,6 +170,24 @@ class Result:
         self.seconds = seconds
         self.compiled = compiled
         self._line = line  # if a function, it is told whether the moves are wanted
+        self._proof = None if exact or not proof else Proof(*proof)
+
+    @property
+    def bounds(self) -> tuple[Score, Score]:
+        """The worst and the best score that are still possible."""
+        if self.exact:
+            return self.score, self.score
+        return (self._proof.low, self._proof.high) if self._proof else widest(False)
+
+    @property
+    def done(self) -> float:
+        """An estimate, from 0 to 1, of the share of the proof that is made."""
+        return self._proof.done if self._proof else float(self.exact)
+
+    @property
+    def settled(self) -> tuple[int, int] | None:
+        """Of an unfinished solve: the moves that its present pass is done with, and their total."""
+        return self._proof.settled if self._proof else None
 
     @property
     def pv(self) -> list[Any]:
@@ -157,7 +203,8 @@ class Result:
 
     def __reduce__(self) -> tuple[Any, ...]:
         effort = self.depth, self.nodes, self.seconds, self.compiled
-        return Result, (self.move, self.score, self.exact, *effort, self._line)
+        proof = self._proof and (*self._proof,)
+        return Result, (self.move, self.score, self.exact, *effort, self._line, proof)
 
     def __repr__(self) -> str:
         return (

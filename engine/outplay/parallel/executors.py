@@ -11,8 +11,9 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from time import monotonic, perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 from outplay.engine.state import EngineState, Settings
 from outplay.errors import ArgumentError, OutplayError
@@ -24,19 +25,22 @@ from outplay.parallel.workers import Job, Packer, work
 RUNNING_EACH = 3  # chunks for each worker, so that it never waits for its next
 HELD_EACH = 32  # chunks for each worker, counting the finished ones behind a slow one
 HELD_POSITIONS_EACH = 16_384
-RECOUNT_SECONDS = 2.0
+RECOUNT_SECONDS, WAIT_SECONDS = 2.0, 0.1
 
 
-class _Flight(NamedTuple):
+@dataclass(eq=False)
+class Flight:
+    job: Job
     games: list[Game]
     future: Any
 
 
-class Spreader:
-    def __init__(self, state: EngineState, job: Job, executor: Any) -> None:
+class Dispatcher:
+    """Hands jobs to an executor's workers, which have the settings of an engine."""
+
+    def __init__(self, state: EngineState, executor: Any) -> None:
         check_executor(executor)
-        self._dask = is_client(executor)
-        self._job, self._executor = job, executor
+        self._dask, self._executor = is_client(executor), executor
         own = state.settings
         self._settings = Settings(own.table_mb, compiled=own.compiled, network=own.network)
         self._packer = None if isinstance(executor, ThreadPoolExecutor) else Packer()
@@ -44,45 +48,10 @@ class Spreader:
         self._workers, self._recount = 1, 0.0
         self._warned = False
 
-    def run(
-        self, chunker: Chunker, wanted: Callable[[list[Game]], list[Game]]
-    ) -> Generator[tuple[list[Game], list[Any]]]:
-        """Each chunk in order, with the answers for those of its games that are `wanted`."""
-        held: deque[tuple[list[Game], _Flight]] = deque()
-        running: list[_Flight] = []
-        landed: dict[int, list[Any] | Exception] = {}
-        more = True
-        try:
-            while more or held:
-                self._landed.clear()
-                for flight in [flight for flight in running if flight.future.done()]:
-                    running = [other for other in running if other is not flight]
-                    landed[id(flight)] = self._collect(flight, chunker)
-                if held and id(held[0][1]) in landed:
-                    chunk, flight = held.popleft()
-                    answers = landed.pop(id(flight))
-                    if isinstance(answers, Exception):
-                        raise answers
-                    yield chunk, answers
-                elif more and self._has_room(len(running), [len(chunk) for chunk, _ in held]):
-                    if more := bool(chunk := chunker.take()):
-                        running.append(self._submit(wanted(chunk)))
-                        held.append((chunk, running[-1]))
-                else:
-                    self._landed.wait(0.1)  # an endless wait could not be interrupted on Windows
-        finally:
-            for flight in running:
-                if not self._dask or self._executor.status == "running":
-                    flight.future.cancel()
-
-    def _has_room(self, running: int, held: list[int]) -> bool:
-        if monotonic() >= self._recount:  # a cluster's workers come and go
+    def workers(self) -> int:
+        if monotonic() >= self._recount:  # a cluster's come and go
             self._workers, self._recount = self._count_workers(), monotonic() + RECOUNT_SECONDS
-        return (
-            running < RUNNING_EACH * self._workers
-            and len(held) < HELD_EACH * self._workers
-            and sum(held) < HELD_POSITIONS_EACH * self._workers
-        )
+        return self._workers
 
     def _count_workers(self) -> int:
         if (client := client_behind(self._executor)) is None:
@@ -92,43 +61,91 @@ class Spreader:
         except (OSError, RuntimeError, AttributeError) as error:
             raise OutplayError(f"the Dask client has no scheduler: {error}") from None
 
-    def _submit(self, games: list[Game]) -> _Flight:
+    def submit(self, job: Job, games: list[Game]) -> Flight:
         future: Any = Future()
         if not games:
             future.set_result(([], 0.0))
-            return _Flight(games, future)
+            return Flight(job, games, future)
         for game in games:
             arguments.check_game(game)
         sent = self._packer.pack(games) if self._packer else games
         options = {"pure": False} if self._dask else {}
         try:
-            future = self._executor.submit(_Task(self._job, self._settings, sent), **options)
+            future = self._executor.submit(_Task(job, self._settings, sent), **options)
         except BrokenExecutor as error:
             future.set_exception(error)
         except RuntimeError as error:
             raise OutplayError(f"the executor takes no work: {error}") from None
         future.add_done_callback(lambda _: self._landed.set())
-        return _Flight(games, future)
+        return Flight(job, games, future)
 
-    def _collect(self, flight: _Flight, chunker: Chunker) -> list[Any] | Exception:
-        """An error is returned, to be raised once the chunks before it have been given out."""
+    def landed(self, flights: Iterable[Flight]) -> list[Flight]:
+        self._landed.clear()
+        return [flight for flight in flights if flight.future.done()]
+
+    def wait(self) -> None:
+        """Until one lands, or for a moment: an endless wait could not be interrupted on Windows."""
+        self._landed.wait(WAIT_SECONDS)
+
+    def collect(self, flight: Flight) -> tuple[list[Any], float]:
+        """Its answers, and the seconds that they took."""
         try:
-            try:
-                answers, seconds = flight.future.result()
-            except Exception as error:
-                if not isinstance(error, BrokenExecutor) and not is_killed_worker(error):
-                    raise
-                if not self._warned:
-                    self._warned = True
-                    message = "the executor lost a worker for good; its share is solved here"
-                    warnings.warn(message, RuntimeWarning, stacklevel=2)
-                answers, seconds = work(self._job, self._settings, flight.games)
+            return flight.future.result()  # type: ignore[no-any-return]
         except CancelledError as error:
-            return OutplayError(f"the executor cancelled the work: {error}")
+            raise OutplayError(f"the executor cancelled the work: {error}") from None
         except Exception as error:
-            return error
-        chunker.learn(len(flight.games) or 64, seconds)
-        return list(answers)
+            if not isinstance(error, BrokenExecutor) and not is_killed_worker(error):
+                raise
+        if not self._warned:
+            self._warned = True
+            message = "the executor lost a worker for good; its share is solved here"
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
+        return work(flight.job, self._settings, flight.games)
+
+    def cancel(self, flights: Iterable[Flight]) -> None:
+        for flight in flights:
+            if not self._dask or self._executor.status == "running":
+                flight.future.cancel()
+
+
+def spread(
+    dispatcher: Dispatcher, job: Job, chunker: Chunker, wanted: Callable[[list[Game]], list[Game]]
+) -> Generator[tuple[list[Game], list[Any]]]:
+    """Each chunk in order, with the answers for those of its games that are `wanted`."""
+    held: deque[tuple[list[Game], Flight]] = deque()
+    running: list[Flight] = []
+    landed: dict[Flight, list[Any] | Exception] = {}
+    more = True
+    try:
+        while more or held:
+            for flight in dispatcher.landed(running):
+                running.remove(flight)
+                try:
+                    landed[flight], seconds = dispatcher.collect(flight)
+                    chunker.learn(len(flight.games) or 64, seconds)
+                except Exception as error:  # it is raised once the chunks before it are given out
+                    landed[flight] = error
+            if held and held[0][1] in landed:
+                chunk, flight = held.popleft()
+                if isinstance(answers := landed.pop(flight), Exception):
+                    raise answers
+                yield chunk, answers
+            elif more and _has_room(dispatcher.workers(), len(running), [len(c) for c, _ in held]):
+                if more := bool(chunk := chunker.take()):
+                    running.append(dispatcher.submit(job, wanted(chunk)))
+                    held.append((chunk, running[-1]))
+            else:
+                dispatcher.wait()
+    finally:
+        dispatcher.cancel(running)
+
+
+def _has_room(workers: int, running: int, held: list[int]) -> bool:
+    return (
+        running < RUNNING_EACH * workers
+        and len(held) < HELD_EACH * workers
+        and sum(held) < HELD_POSITIONS_EACH * workers
+    )
 
 
 class _Task:

@@ -31,10 +31,10 @@ def run_chunks(
 ) -> Generator[tuple[list[Game], list[Any]]]:
     """Each chunk of the games, with the job's answers for those in it that are `wanted`."""
     if executor is not None:
-        from outplay.parallel.executors import Spreader
+        from outplay.parallel.executors import Dispatcher, spread
 
         chunker = Chunker(games)
-        yield from Spreader(state, job, executor).run(chunker, wanted)
+        yield from spread(Dispatcher(state, executor), job, chunker, wanted)
     else:
         # Each thread needs several positions, or most would wait for the one with the hardest.
         least = 8 * state.settings.threads - 7

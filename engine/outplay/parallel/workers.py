@@ -77,7 +77,8 @@ class Packer:
             parcel = Parcel(self._classes, dumps(states))
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             names = ", ".join(kind.__name__ for kind in places)
-            raise ArgumentError(f"{names} cannot be sent to a worker: {error}") from None
+            where = next(filter(None, map(_unsendable, games)), "")
+            raise ArgumentError(f"{names} cannot be sent to a worker: {where}{error}") from None
         viewing = next(filter(has_views, games), None) if b"numpy" in parcel.states else None
         if viewing is not None:
             raise GameError(
@@ -85,6 +86,16 @@ class Packer:
                 "arrays that share memory; keep only one of them on self, or use threads"
             )
         return parcel
+
+
+def _unsendable(game: Game) -> str | None:
+    """Names the first attribute that cannot be pickled."""
+    for name, value in attributes(game).items():
+        try:
+            dumps(value)
+        except (pickle.PicklingError, TypeError, AttributeError):
+            return f"in self.{name}, "
+    return None
 
 
 @functools.lru_cache(maxsize=1)
@@ -121,10 +132,13 @@ def named(game: Game, move: Any) -> tuple[Any, object, int | None]:
 
 
 def found_again(
-    game: Game, name: tuple[Any, object, int | None], rules: Dependencies | None = None
+    game: Game,
+    name: tuple[Any, object, int | None],
+    rules: Dependencies | None = None,
+    moves: list[Any] | None = None,
 ) -> Any:
     """The game's own move, for one that a worker has `named`."""
-    (move, marked, place_there), moves = name, [*game.moves()]
+    (move, marked, place_there), moves = name, moves or [*game.moves()]
     place = place_of(move, moves)
     if place is None or not type(move) is type(moves[place]) is int:
         place = next((at for at, own in enumerate(moves) if mark(own) == marked), place)

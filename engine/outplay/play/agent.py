@@ -192,7 +192,7 @@ class Agent:
 
 def _result(call: Call, answer: Answer) -> Result:
     game, history = call.game, call.root.history
-    place, _, score, exact, depth, values, sequel = call.told(answer)
+    place, _, score, exact, depth, values, sequel = call.told(answer)[:7]
     if history and not history.is_whole and score.outcome != "draw":
         score, exact = Score(None, score.value), False  # an unread position may yet draw it
     if values is None and not call.spec.is_maxn:

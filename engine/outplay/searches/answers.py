@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import IntEnum, auto
 from typing import Any, NamedTuple
 
-from outplay.game.results import Score, weakened
+from outplay.game.results import Proof, Score, weakened
 
 TO_THE_END = -1  # a depth that never runs out
 REPORT_SECONDS = 0.1  # between reports of progress
@@ -30,6 +30,8 @@ class Answer(NamedTuple):
     depth: int | None  # None if it comes from a solve
     values: tuple[float, ...] | None = None  # every player's, if the score does not give them
     sequel: tuple[Any, ...] = ()  # the moves that are expected to follow, if the search has them
+    plies: int = 0  # to the end, where max-n counts them. Its score has none for a value of 0.
+    proof: Proof | None = None  # of an unfinished solve
 
     def weak_if(self, weak: bool) -> Answer:
         return self._replace(score=weakened(self.score)) if weak else self

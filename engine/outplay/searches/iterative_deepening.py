@@ -103,7 +103,11 @@ def break_tie(call: Call, answer: Answer, weak: bool) -> Answer:
         raw = -INFINITY + 1 if raw < 0 else min(raw, 1)
     with contextlib.suppress(LimitReached):
         for place in places[: places.index(answer.place)]:
-            if found := search.reaches(call, answer.depth, raw, place):
+            if call.guide and answer.depth is None:
+                found = call.guide.reaches(raw, place)
+            else:
+                found = search.reaches(call, answer.depth, raw, place)
+            if found:
                 return answer._replace(place=place, values=found.values)
     return answer
 

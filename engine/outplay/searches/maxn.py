@@ -9,7 +9,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from outplay.game.scores import INFINITY, MAX_PLY, PLY_BITS, finished, float_of_code, value_of
+from outplay.game.scores import (
+    INFINITY,
+    MAX_PLY,
+    PLY_BITS,
+    finished,
+    float_of_code,
+    plies_of,
+    value_of,
+)
 from outplay.game.spec import Spec
 from outplay.searches.abdada import Abdada, is_busy, mark_busy
 from outplay.searches.answers import TO_THE_END, Answer, Goal
@@ -197,7 +205,9 @@ class Maxn(Search):
         codes = (value_of(score, call.threshold) for score in scores)
         values = tuple(map(float_of_code if call.root.is_real else int, codes))
         place = call.best_place(runner, depth, only)
-        return Answer(place, raw, self.score_of(call, raw, exact), exact, depth, values)
+        plies = max(plies_of(score) * (abs(score) > call.threshold) for score in scores)
+        score = self.score_of(call, raw, exact)
+        return Answer(place, raw, score, exact, depth, values, plies=plies)
 
     def batch_registers(self, call: Call, depth: int | None, weak: bool) -> dict[str, Any]:
         return {"depth": TO_THE_END if depth is None else depth}

@@ -139,7 +139,8 @@ class Table:
         self.buckets = min(FIRST_BUCKETS, self.most_buckets)
         self.nodes = self._look_at = 0  # searched with this table
         self.stored = 0  # entries, in the far part
-        self.calls = 0
+        self.calls = self.age = 0
+        self._series: int | None = None
         self.tasks = 0
         self.drawn: set[int] = set()  # the salts of searches that have met a finished draw
 
@@ -151,6 +152,12 @@ class Table:
     @property
     def region(self) -> Region:
         return self.shared["table"]
+
+    def begin_call(self, series: int | None = None) -> None:
+        """Calls of one series count as one in the age of an entry."""
+        self.calls += 1
+        self.age += series is None or series != self._series
+        self._series = series
 
     def parts(self, thread: int) -> dict[str, int]:
         """The registers that tell a thread's worker where its parts of the table lie."""

@@ -46,7 +46,7 @@ class Search:
     def proven_so_far(self, call: Call) -> Answer:
         """What an unfinished solve has shown."""
         runner = call.runner(self)
-        return call.guess(call.best_place(runner, None) if runner.s.nodes > 1 else 0)
+        return call.unproven(call.best_place(runner, None) if runner.s.nodes > 1 else 0)
 
     def to_depth(
         self, call: Call, depth: int, only: int = ALL_MOVES, is_last: bool = True, skipped: int = 0

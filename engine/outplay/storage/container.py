@@ -1,4 +1,4 @@
-"""What the files of tablebases and models share. Numbers are little-endian.
+"""What the files of tablebases, models and checkpoints share. Numbers are little-endian.
 
 16 bytes   the magic, which says what the file holds
  4         the format

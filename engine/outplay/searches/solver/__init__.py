@@ -9,9 +9,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from outplay.game.results import Score, read_proven, read_real, weakened
+from outplay.game.scores import INFINITY
 from outplay.game.spec import Spec
 from outplay.searches.answers import Answer, Goal
 from outplay.searches.search import Search
+from outplay.searches.solver.costly import import_entries
+from outplay.searches.solver.progress import Known, top_of, unproven
 from outplay.searches.solver.root import (
     list_candidates,
     solve,
@@ -39,10 +42,11 @@ class Solver(Search):
     def proven_so_far(self, call: Call) -> Answer:
         runner = call.runner(self)
         s = runner.s
-        won, lost = s.nodes and s.low > 0, s.nodes and s.high < 0
-        is_listed = s.nodes > 1 or won  # the first node may be halted while it lists the moves
-        answer = call.guess(call.best_place(runner, None) if is_listed else 0)
-        return answer._replace(score=Score("win" if won else "loss")) if won or lost else answer
+        low, high = (s.low, s.high) if s.nodes else (-INFINITY, INFINITY)
+        known = Known(low, high, runner.traits["best_result"], call.root.is_real, bool(s.weak))
+        is_listed = s.nodes > 1 or low > 0  # the first node may be halted while it lists the moves
+        place = call.best_place(runner, None) if is_listed else 0
+        return unproven(call, place, known, top_of(runner), s.nodes)
 
     def reaches(self, call: Call, depth: int | None, raw: int, only: int) -> Answer | None:
         found = call.run(self, try_root, only, alpha=raw - 1).s.score
@@ -60,7 +64,7 @@ class Solver(Search):
 SOLVER = Solver(
     "solver",
     SolverState,
-    tasks=(solve, try_root, solve_batch, list_candidates),
+    tasks=(solve, try_root, solve_batch, list_candidates, import_entries),
     rule_calls=(
         *("moves", "perform", "turn", "over", "result", "move_code", "identity", "fingerprint"),
         *("key", "bounds", "candidates", "priority", "plies_left", "banked", "change", "mover"),

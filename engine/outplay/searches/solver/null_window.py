@@ -24,6 +24,7 @@ from outplay.searches.solver.state import (
     tt_probe,
     tt_store,
 )
+from outplay.searches.solver.top import note_descent
 from outplay.searches.transposition import NO_MOVE, probe
 from outplay.searches.worker import OVERTAKEN, catching, outlined
 
@@ -117,6 +118,8 @@ def try_one_by_one(
         score = make_child(s, node, child, ply, alpha, False)
         if score == UNSETTLED:
             prepare_child(s, child, ply)
+            if count == 1:
+                note_descent(s, ply, first, 1, 0, 0, 0, best)
             score = descend(s, child, first + count, ply, alpha)
         log_move(s, ply, move, score, s.nodes - nodes, alpha, alpha + 1)
         if score > alpha:
@@ -139,6 +142,7 @@ def try_best_first(
         ranked = pick_next(s, first, waiting, tried)
         move = move_of(ranked)
         child, nodes = s.slot(first + move), s.nodes
+        note_descent(s, ply, first, count, move, waiting - 1, tried, best)
         if not is_shared(s, child, ply):
             score = descend(s, child, first + count, ply, alpha)
         elif tried and defers(s, child, ranked, first + waiting - 1):

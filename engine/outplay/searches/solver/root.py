@@ -14,6 +14,7 @@ from outplay.searches.solver.state import (
     hash_node,
     size_of,
 )
+from outplay.searches.solver.top import CHILD
 from outplay.searches.worker import (
     ALL_MOVES,
     NO_LIMIT,
@@ -36,7 +37,8 @@ def solve(s: SolverState) -> None:
     """Closes `low` and `high` on the root's score."""
     s.best = max(s.only, 0)
     most = MAX_CODE if s.is_real else MAX_VALUE
-    s.low, s.high = -INFINITY, ended(s, s.best_result if s.best_result else most, 0)
+    if not s.resumes:
+        s.low, s.high = -INFINITY, ended(s, s.best_result if s.best_result else most, 0)
     if s.has_bounds:
         s.high = min(s.high, s.bounds(s.slot(0), 0)[1])
 
@@ -49,7 +51,7 @@ def solve(s: SolverState) -> None:
     probed, stride = 0, INFINITY if s.quickest and s.best_result else STRIDE
     while is_open(s):
         while probed < allowance and reach < MAX_PLY and is_open(s):
-            reach += 2 + (reach >> 4 << 1)
+            reach = next_reach(reach)
             probed += probe_for_end(s, reach)
         allowance = 4 * probed
         turn = probed // CLOCKED_SHARE if s.has_to_draw else PROOF_SHARE * probed
@@ -83,11 +85,16 @@ def next_goal(s: SolverState, stride: int, is_short: bool) -> int:
     return min(s.high, 1)
 
 
+def next_reach(reach: int) -> int:
+    return reach + 2 + (reach >> 4 << 1)
+
+
 def probe_for_end(s: SolverState, reach: int) -> int:
     """Asks whether either player can force a win within `reach` plies. Returns the nodes spent."""
-    before = s.nodes
+    before, s.is_probing = s.nodes, True
     narrow(s, finished(s.best_result, reach - 1, s.threshold))
     narrow(s, finished(-s.best_result, reach, s.threshold) + 1)
+    s.is_probing = False
     return s.nodes - before + 1
 
 
@@ -115,6 +122,7 @@ def null_window_root(s: SolverState, alpha: int) -> int:
     """A move that reaches the score is left in `root_move`."""
     root = s.slot(0)
     s.root_move, s.leans_on = max(s.only, 0), NO_PLY
+    s.alpha, s.asked_at, s.frames[CHILD] = alpha, s.nodes, 0
     root.size = size_of(s, root, 0)
     s.deadline = deadline_for(s, alpha)
     hash_node(s, root, 0)

@@ -16,6 +16,8 @@ from outplay.searches.counters import HITS, PROBES, tally
 from outplay.searches.nnue import Nnue
 from outplay.searches.repetitions import Repetitions, close_subtree, key_within, rewound, time_left
 from outplay.searches.rule_calls import Slot
+from outplay.searches.solver.costly import Costly, keep_if_costly
+from outplay.searches.solver.top import Top
 from outplay.searches.tablebase_index import ABSENT, TablebaseIndex, scored_at, tablebase_row
 from outplay.searches.transposition import (
     NO_MOVE,
@@ -37,9 +39,10 @@ NO_CODE = -1
 BATCH, ANSWER_FIELDS = 256, 5
 
 
-class SolverState(Batched, Abdada, Repetitions, TablebaseIndex, Nnue):
+class SolverState(Batched, Costly, Top, Abdada, Repetitions, TablebaseIndex, Nnue):
     weak: bool  # only who wins is wanted
-    alpha: int  # for `try_root`
+    resumes: bool  # from the `low` and `high` that are given
+    is_probing: bool  # for a quick end
     low: int  # what has been proven of the root's score so far
     high: int
     root_move: int
@@ -205,4 +208,7 @@ def tt_store(
         note_work(s, ply, work)
     bound = 0 if leans and not s.provisional else bound_for(score, alpha, alpha + 1)
     variant = s.epoch << PLY_BITS if leans and s.provisional else 0
-    store(s, node, variant, ply, make_entry(s, ply, score - banked(s, node), bound, move, work))
+    entry = make_entry(s, ply, score - banked(s, node), bound, move, work)
+    store(s, node, variant, ply, entry)
+    if not leans:
+        keep_if_costly(s, node, entry, work)

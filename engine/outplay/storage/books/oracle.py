@@ -185,8 +185,12 @@ class _Approach:
         place = max(sorted(found), key=lambda place: found[place].rank(player))
         return place, found[place]
 
-    def is_under_way(self) -> bool:
-        return bool(self._ways)
+    def reaches(self, raw: int, only: int) -> Answer | None:
+        return self._solver.reaches(self.call, None, raw, only)
+
+    def proven_so_far(self) -> Answer:
+        """On a way into the book, the solver's registers are about some other move or position."""
+        return self.call.unproven() if self._ways else self._solver.proven_so_far(self.call)
 
 
 # A book's rows as a tablebase's index, in which the compiled solver can look for itself.
