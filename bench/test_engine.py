@@ -155,7 +155,7 @@ WORKLOADS = {
     "Othello solves": (
         (Othello(), 43, 16),
         solve_each,
-        f"{MEMORY} use_table use_tt_move use_finish has_bounds has_candidates has_priority",
+        f"{MEMORY} use_table has_bounds has_candidates has_priority",
     ),
     "Kalah solves": ((Kalah(6, 3), 3, 6), solve_each, "use_tt_move use_etc has_key has_bounds"),
     "Connect Four to depth 12": (

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from outplay.game.stable_hash import HashScheme
 
 MOST_SLOTS = 1 << 21  # for the moves along one line of play
+MOST_STATE_WORDS = 48
 
 
 class Root(NamedTuple):
@@ -70,6 +71,8 @@ def traits_of(root: Root, counting: bool, off: frozenset[str]) -> dict[str, int]
         hooks["has_key"] = hooks["has_bounds"] = hooks["has_candidates"] = False
     # As Python, a network would cost more than its order of the moves saves.
     hooks["has_features"] = evaluator.has_model or (evaluator.orders_moves and entry is not None)
+    sizes = entry.program.sizes if entry else None
+    words = sizes.flat_size // 8 if sizes and not sizes.room else 0
     with contract.scoring(root.is_real):
         best_result = contract.scored(spec.best_result or 0, "BEST_RESULT") or root.reach
     return {
@@ -82,6 +85,7 @@ def traits_of(root: Root, counting: bool, off: frozenset[str]) -> dict[str, int]
         "has_tablebase": root.hash_scheme is not None,
         "has_model": evaluator.has_model,
         "is_light": entry is not None and not entry.program.packer.others,
+        "state_words": words if words <= MOST_STATE_WORDS else 0,
         "best_result": best_result,
         "lanes": entry.program.lanes if entry and "vectors" not in off else 0,
         "is_real": root.is_real,

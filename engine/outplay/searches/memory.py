@@ -154,9 +154,12 @@ class Table:
         return self.shared["table"]
 
     def begin_call(self, series: int | None = None) -> None:
-        """Calls of one series count as one in the age of an entry."""
+        """Calls of one series count as one in the age of an entry. What earlier ones have stored
+        counts for less and less, so that many small solves keep to the CPU's cache."""
         self.calls += 1
-        self.age += series is None or series != self._series
+        if series is None or series != self._series:
+            self.age += 1
+            self.stored -= self.stored >> 3
         self._series = series
 
     def parts(self, thread: int) -> dict[str, int]:

@@ -107,3 +107,39 @@ class RowPrimitives:
         three: the gradient, which is then cleared, and the running means of it and of its square.
         The weights are first multiplied by `kept`."""
         raise NotImplementedError
+
+
+# The same for the solver's own network, whose rows are short and all lie in one array. Its inputs
+# are bits, and those of one word have the 64 rows from `first` on.
+
+
+SHORT = 32
+SHORT_WORDS = SHORT // 2
+
+
+class ShortRowPrimitives:
+    """Only machine code has these."""
+
+    def copy_short_row(self, weights: Words, to: int, source: int) -> None:
+        raise NotImplementedError
+
+    def follow_inputs(
+        self, weights: Words, sums: int, first: int, changed: int, inputs: int
+    ) -> None:
+        """Adds the row of each changed input that is now set, and takes away the others'."""
+        raise NotImplementedError
+
+    def short_output(self, weights: Words, sums: int, outputs: int) -> float:
+        """The product of the output's weights with those of the sums that are positive."""
+        raise NotImplementedError
+
+    def descend_short(
+        self, weights: Words, sums: int, outputs: int, slopes: int, step: float, rows: float
+    ) -> None:
+        """Takes a step of gradient descent in the output's weights. It leaves the step for an
+        input's row in `slopes`, and moves the sums as they will be once so many rows take it."""
+        raise NotImplementedError
+
+    def adjust_inputs(self, weights: Words, slopes: int, first: int, inputs: int) -> None:
+        """Adds the slopes to the row of each input that is set."""
+        raise NotImplementedError

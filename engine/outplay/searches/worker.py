@@ -18,7 +18,13 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from outplay.game.scores import MAX_PLY
 from outplay.searches.rule_calls import HOOKS, Rules, Slot
-from outplay.searches.simd import COMPARED, NUMBERS, LanePrimitives, RowPrimitives
+from outplay.searches.simd import (
+    COMPARED,
+    NUMBERS,
+    LanePrimitives,
+    RowPrimitives,
+    ShortRowPrimitives,
+)
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -93,6 +99,7 @@ class Facts(Rules):
     has_tablebase: bool  # its positions are wanted in a tablebase
     has_model: bool  # a network stands in for the estimate. With only `has_features`, it may order.
     is_light: bool  # its state is only a few integers, so a node costs less than a read from memory
+    state_words: int  # that hold its whole state, if it is compiled and they are few; otherwise 0
     best_result: int  # no finished game is worth more; 0 if unknown
     lanes: int  # a bit for each rule call that can be put in lanes
 
@@ -110,11 +117,13 @@ class Switches:
     use_table: bool
     use_near_table: bool
     use_tt_move: bool
-    use_finish: bool
     use_history: bool
     use_effect_history: bool
     use_mobility: bool
     use_refutations: bool
+    use_critic: bool
+    use_goals: bool
+    use_mate_killer: bool
     use_etc: bool
     use_prefetch: bool
     use_probes: bool
@@ -127,7 +136,7 @@ class Switches:
         return self.use_tuning and not self.interpreted
 
 
-class Primitives(LanePrimitives, RowPrimitives):
+class Primitives(LanePrimitives, RowPrimitives, ShortRowPrimitives):
     """What plain Python and machine code must each do in their own way."""
 
     def slot(self, index: int) -> Slot:
@@ -139,6 +148,10 @@ class Primitives(LanePrimitives, RowPrimitives):
 
     def move_word(self, index: int, word: int) -> int:
         """A word of a slot's move, for a batch's answers."""
+        raise NotImplementedError
+
+    def state_word(self, node: Slot, word: int) -> int:
+        """One of the `state_words`."""
         raise NotImplementedError
 
     def prefetch(self, array: SharedWords, index: int) -> None:
@@ -166,6 +179,10 @@ class Primitives(LanePrimitives, RowPrimitives):
         raise NotImplementedError
 
     def bit_length(self, number: int) -> int:
+        raise NotImplementedError
+
+    def bit_count(self, number: int) -> int:
+        """Only machine code has it."""
         raise NotImplementedError
 
     def bits_of(self, number: float) -> int:

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
-from outplay.compiler.back import rows
+from outplay.compiler.back import rows, short_rows
 from outplay.compiler.back.assembly import ANSWER, LINE_MARK, VectorAssembly
 from outplay.compiler.back.loader import ENTRY
 from outplay.compiler.layout import SLOT_HEADER, Sizes, record_of, register_at
@@ -17,6 +17,7 @@ from outplay.searches.search import Search
 from outplay.searches.simd import ASKED, NUMBERS
 from outplay.searches.worker import PRIMITIVES, STOPPED
 
+_WRITERS = rows.WRITERS | short_rows.WRITERS
 _SECOND: dict[type | None, str] = {None: "", int: ", i64 %ply", Slot: ", ptr %other"}
 # It saves the registers itself, so that a loop which may poll need not keep clear of them.
 _CALL_BACK = """define preserve_mostcc void @call_back(ptr %callback) noinline cold nounwind {
@@ -54,7 +55,7 @@ class Glue:
         for name in self._search.rule_calls:
             parts.append(self._define(name, self._rule_call, name, name in answered))
         for name in (*PRIMITIVES, "alarm"):
-            parts.append(self._define(name, rows.WRITERS.get(name) or getattr(self, f"_{name}")))
+            parts.append(self._define(name, _WRITERS.get(name) or getattr(self, f"_{name}")))
         return "\n".join(
             [*parts, self._entry(), _CALL_BACK, *sorted(self._declarations), "!0 = !{}"]
         )
@@ -155,6 +156,11 @@ class Glue:
         out.answer([out.do(f"load i64, ptr {out.offset(move, out.do('mul i64 %word, 8'))}")])
         return ", i64 %n, i64 %word"
 
+    def _state_word(self, out: VectorAssembly) -> str:
+        at = out.offset(out.offset("%slot", self._state_at), out.do("mul i64 %word, 8"))
+        out.answer([out.do(f"load i64, ptr {at}")])
+        return ", ptr %slot, i64 %word"
+
     def _load_root(self, out: VectorAssembly) -> str:
         size = out.do(f"sub i64 {self._stride(out)}, {self._state_at}")
         source = out.offset(self._pointer(out, "batch"), out.do(f"mul i64 %n, {size}"))
@@ -216,6 +222,10 @@ class Glue:
 
     def _bit_length(self, out: VectorAssembly) -> str:
         out.answer([out.do(f"sub i64 64, {out.intrinsic('ctlz', 64, 'i64 %n', 'i1 false')}")])
+        return ", i64 %n"
+
+    def _bit_count(self, out: VectorAssembly) -> str:
+        out.answer([out.intrinsic("ctpop", 64, "i64 %n")])
         return ", i64 %n"
 
     def _bits_of(self, out: VectorAssembly) -> str:

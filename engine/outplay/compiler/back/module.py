@@ -27,6 +27,7 @@ from outplay.compiler.ir import (
     Site,
     Var,
     Where,
+    bits_for,
 )
 from outplay.compiler.layout import FEW, OVERREAD, Sizes, extent, filled, is_moving
 from outplay.compiler.ranges import span
@@ -211,7 +212,9 @@ class _RuleCall(Function):
 
     def change(self) -> str:
         """A hash of the child less its parent. Single words are simply added, so that two which
-        change places, as the players' boards may, cancel out."""
+        change places, as the players' boards may, cancel out. Beside a board, small numbers such
+        as the winner are left out, so that a move which wins is like the same move elsewhere."""
+        boards = [cell for cell in self._state if cell.count > 1 or bits_for(*span(cell)) > 8]
         self.start("entry")
         total, slots = "0", ("%slot", "%other")
 
@@ -219,7 +222,7 @@ class _RuleCall(Function):
             words = (self.do(f"load i64, ptr {at}") for at in (one, other))
             return self.do(f"sub i64 {', '.join(words)}")
 
-        for cell in self._state:
+        for cell in boards if boards or self._has_image else self._state:
             if cell.room and cell.count <= _MOST_STACKS:  # squares tell which place was filled
                 for index in range(cell.count):
                     new, old = (self.resize(self.load(cell, [index], slot), 64) for slot in slots)

@@ -1,14 +1,15 @@
 """Making a node's children, one by one or in lanes, and settling those that need no search."""
 
 from outplay.game.scores import INFINITY, UNSETTLED
-from outplay.searches.counters import WINS_IN_ONE, log_move, tally
+from outplay.searches.counters import WINS_IN_ONE, log_move, tally, tally_cutoff, tally_moves
 from outplay.searches.move_ordering import rank
 from outplay.searches.nodes import make_move
 from outplay.searches.rule_calls import Slot
 from outplay.searches.simd import BOUNDS, LANES, PRIORITY, TURN, lanes_for
-from outplay.searches.solver.state import SolverState, ended, hash_node, is_tabled, size_of
+from outplay.searches.solver.state import DOOMED, SolverState, ended, hash_node, is_tabled, size_of
 
 TURNS, LOWS, HIGHS, PRIORITIES = range(4)  # rows
+MATE_WORTH, MOST_MATE_ODDS = 8, 64  # in tries of a mate killer
 
 
 def make_child(
@@ -51,17 +52,53 @@ def queue_one_by_one(
         child = s.slot(first + move)
         score = make_child(s, node, child, ply, alpha, True)
         if score == UNSETTLED:
-            prepare_child(s, child, ply)
+            if not (s.seeks_goals and s.has_goals):
+                prepare_child(s, child, ply)
             priority = s.priority(child) if s.has_priority else 0
             s.queue[first + waiting] = rank(s, priority, 0, move, tt_move)
             waiting += 1
             continue
         log_move(s, ply, move, score, 0, alpha, alpha + 1)
         if score > alpha:
+            if s.has_mate_killers and score > 0:
+                note_mate(s, node, child, ply)
             return 0, score, move
         if score > best:
             best, best_move = score, move
     return waiting, best, best_move
+
+
+def note_mate(s: SolverState, node: Slot, child: Slot, ply: int) -> None:
+    s.mate_killers[s.turn(node)] = s.move_code(child)
+    s.mate_odds[ply] = min(s.mate_odds[ply] + MATE_WORTH, MOST_MATE_ODDS)
+
+
+def try_mate_killer(
+    s: SolverState, node: Slot, first: int, count: int, ply: int, alpha: int
+) -> int:
+    """The score of the move that last won at once, if it does so here too. Otherwise UNSETTLED.
+
+    In a race most nodes follow a move that ignores a threat. This settles them before the table is
+    read or another child is made.
+    """
+    s.mate_odds[ply] -= int(node.size != DOOMED)
+    code, found = node.key if node.size == DOOMED else s.mate_killers[s.turn(node)], -1
+    for move in range(count):
+        found = move if s.move_code(s.slot(first + move)) == code else found
+    if found < 0:
+        return UNSETTLED
+    child = s.slot(first + found)
+    score = make_child(s, node, child, ply, alpha, True)
+    if score <= alpha:
+        return UNSETTLED
+    if node.size != DOOMED:
+        note_mate(s, node, child, ply)
+    tally_moves(s, ply, count)
+    log_move(s, ply, found, score, 0, alpha, alpha + 1)
+    tally_cutoff(s, ply, 0)
+    if s.tries_refutations:
+        s.refutation = code
+    return score
 
 
 def queue_in_lanes(

@@ -5,15 +5,35 @@ Most of this is for a game with no hooks, whose order has to be learnt.
 
 from outplay.game.scores import UNSETTLED
 from outplay.searches.counters import CHILD_CUTOFFS, CUT, FROM_TABLE, log_flagged, tally
-from outplay.searches.move_ordering import HISTORY_LIMIT, HISTORY_SHIFT, history_score, move_of
+from outplay.searches.move_ordering import (
+    HISTORY_LIMIT,
+    HISTORY_SHIFT,
+    blended_history,
+    effect_of,
+    history_score,
+    move_of,
+)
 from outplay.searches.nnue import output_of, update_accumulator
 from outplay.searches.nodes import require_room
 from outplay.searches.rule_calls import Slot
-from outplay.searches.solver.children import queue_in_lanes, queue_one_by_one
+from outplay.searches.solver.children import prepare_child, queue_in_lanes, queue_one_by_one
+from outplay.searches.solver.critic import opinion_of
+from outplay.searches.solver.goals import (
+    BLOCKS,
+    PREVENTED,
+    REPLY,
+    REPLY_ADVANCES,
+    goal_score,
+    lacking,
+    record_of,
+)
 from outplay.searches.solver.state import (
+    DOOMED,
     NEAR_BELOW,
+    NO_CODE,
     SolverState,
     alpha_for,
+    is_judged,
     is_tabled,
     tt_cutoff,
     usual_work,
@@ -21,10 +41,13 @@ from outplay.searches.solver.state import (
 from outplay.searches.transposition import probe
 
 ETC_FROM = 9  # a node's size
-# Beside a child's history: the worth of each move that it has, and of being the last refutation.
-MOVE_WORTH, REFUTATION_WORTH = HISTORY_LIMIT // 2, 8 * HISTORY_LIMIT
-OUTPUT_WORTH, MOST_OUTPUT = 10 * HISTORY_LIMIT, 64.0  # of a network
-ASKED_FROM = 48  # nodes of work. Below that, a network costs more than it saves.
+# Beside a child's history: the worth of each move that it has, of being the last refutation, and of
+# seeming lost at once.
+MOVE_WORTH, REFUTATION_WORTH, DOOMED_WORTH = HISTORY_LIMIT // 2, 8 * HISTORY_LIMIT, -1 << 26
+OUTPUT_WORTH, MOST_OUTPUT = 10 * HISTORY_LIMIT, 64.0  # of a model's network
+ASKED_FROM = 48  # nodes of work. Below that, a model costs more than it saves.
+# Of the critic, and beside that, of a child with as many moves as its parent.
+OPINION_WORTH, MOVES_WORTH = 15 * HISTORY_LIMIT, 5 * HISTORY_LIMIT
 MOBILITY_TRIES = 32  # orderings that may count the children's moves in vain
 
 
@@ -36,36 +59,69 @@ def order_children(
         waiting, best, move = queue_in_lanes(s, node, first, count, ply, alpha, tt_move)
     else:
         waiting, best, move = queue_one_by_one(s, node, first, count, ply, alpha, tt_move)
-    if s.has_history and waiting > 1:
-        score_children(s, node, first, waiting, first + count, ply)
+    if s.seeks_goals and s.has_goals:
+        if score_by_goals(s, node, first, waiting, ply) < 2:
+            return waiting, best, move
+    elif s.has_history and waiting > 1:
+        for place in range(first, first + waiting):
+            child = s.slot(first + move_of(s.queue[place]))
+            s.queue[place] += history_score(s, node, child, True) << HISTORY_SHIFT
+    if s.has_history and waiting > 1 and node.size >= NEAR_BELOW:
+        score_large(s, node, first, waiting, count, ply)
     if s.use_etc and s.is_tuned and waiting > 1 and node.size >= ETC_FROM:
         return enhanced_tt_cutoff(s, first, waiting, ply, alpha, best, move)
     return waiting, best, move
 
 
-def score_children(
-    s: SolverState, node: Slot, first: int, waiting: int, free: int, ply: int
-) -> None:
-    """Orders the children of a game that has no priority: by their history, and by leaving the
-    opponent few moves. Those are counted only at a large node, and seldom if they never differ."""
-    is_large = node.size >= NEAR_BELOW
-    counts = (
-        s.use_mobility
-        and is_large
-        and (s.sameness < MOBILITY_TRIES or s.sameness % MOBILITY_TRIES == 0)
-    )
-    asks = s.has_features and is_large and usual_work(s, ply) >= ASKED_FROM
-    require_room(s, free)
-    last, changes = 0, 0
+def score_by_goals(s: SolverState, node: Slot, first: int, waiting: int, ply: int) -> int:
+    """Children that the goals say are lost at once are marked, and go to the back. They are still
+    searched, but for next to nothing. Returns how many others there are."""
+    player, forced, live = s.turn(node), NO_CODE, 0
+    threats = lacking(s, ply, 1 - player)[0]
     for place in range(first, first + waiting):
         child = s.slot(first + move_of(s.queue[place]))
-        moves = child.sign * s.moves(child, s.slot(free)) if counts else 0
-        s.queue[place] += history_score(s, node, child, True) + MOVE_WORTH * moves << HISTORY_SHIFT
+        child.effect = effect_of(s, node, child)
+        cell = record_of(s, child)
+        blocks = int(s.cells[cell + BLOCKS] & threats != 0)
+        forced = max(forced, (s.cells[cell + PREVENTED] + 1) * blocks - 1)
+    for place in range(first, first + waiting):
+        child = s.slot(first + move_of(s.queue[place]))
+        cell = record_of(s, child)
+        code = forced if s.cells[cell + PREVENTED] != forced else NO_CODE
+        code = s.cells[cell + REPLY] if s.cells[cell + REPLY_ADVANCES] & threats else code
+        if code == NO_CODE or child.sign > 0:
+            prepare_child(s, child, ply)
+            worth = blended_history(s, node, child) + goal_score(s, player, cell, ply)
+            live += 1
+        else:
+            child.size, child.key, worth = DOOMED, code, DOOMED_WORTH
+        s.queue[place] += worth << HISTORY_SHIFT
+    return live
+
+
+def score_large(s: SolverState, node: Slot, first: int, waiting: int, count: int, ply: int) -> None:
+    """What only a large node repays: a network's word on its children, and leaving the opponent
+    few moves. Those are seldom counted if they never differ."""
+    counts = s.use_mobility and (s.sameness < MOBILITY_TRIES or s.sameness % MOBILITY_TRIES == 0)
+    asks, judges = (
+        s.has_features and usual_work(s, ply) >= ASKED_FROM,
+        is_judged(s, ply) and s.heeds_critic,
+    )
+    require_room(s, first + count)
+    move_worth, last, changes = max(MOVE_WORTH, judges * MOVES_WORTH // count), 0, 0
+    for place in range(first, first + waiting):
+        child = s.slot(first + move_of(s.queue[place]))
+        if s.seeks_goals and child.size == DOOMED:
+            continue
+        moves = s.moves(child, s.slot(first + count)) if counts else -1
+        worth = move_worth * moves if counts else 0
+        if judges:
+            worth += int(opinion_of(s, child, moves) * OPINION_WORTH)
+        s.queue[place] += child.sign * worth << HISTORY_SHIFT
         if asks:
             s.queue[place] += network_priority(s, node, child) << HISTORY_SHIFT
-        last, changes = moves, changes + int(moves != last)
-    if is_large:
-        s.sameness = 0 if changes > 1 else s.sameness + 1
+        last, changes = child.sign * moves, changes + int(child.sign * moves != last)
+    s.sameness = 0 if changes > 1 and counts else s.sameness + 1
 
 
 def network_priority(s: SolverState, node: Slot, child: Slot) -> int:

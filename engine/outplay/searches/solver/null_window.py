@@ -5,21 +5,32 @@ from __future__ import annotations
 from outplay.game.scores import INFINITY, MAX_MOVES, UNSETTLED
 from outplay.searches.abdada import SHARED_PLIES, defers, has_news, mark_busy, spread_news
 from outplay.searches.counters import TABLE_CUTOFFS, log_move, tally, tally_cutoff, tally_moves
-from outplay.searches.move_ordering import move_of, pick_next, update_history
+from outplay.searches.move_ordering import effect_of, move_of, pick_next, update_history
 from outplay.searches.nodes import enter_node, generate_moves, invariant, require_room
 from outplay.searches.repetitions import is_repetition, open_subtree
 from outplay.searches.rule_calls import Slot
-from outplay.searches.solver.children import make_child, mate_distance_bound, prepare_child
+from outplay.searches.solver.children import (
+    make_child,
+    mate_distance_bound,
+    prepare_child,
+    try_mate_killer,
+)
+from outplay.searches.solver.critic import teach
+from outplay.searches.solver.goals import follow_goals
 from outplay.searches.solver.move_ordering import order_children, promote_refutation
 from outplay.searches.solver.state import (
+    DOOMED,
     NO_CODE,
     SolverState,
     alpha_for,
     ended,
     hash_node,
+    is_judged,
     is_tabled,
     leans_on_line,
+    note_work,
     tablebase_probe,
+    trusts_tt_move,
     tt_cutoff,
     tt_probe,
     tt_store,
@@ -30,6 +41,7 @@ from outplay.searches.worker import OVERTAKEN, catching, outlined
 
 ORDERED_FROM = 5  # a node's size
 REFUTATIONS_TRIED = 3  # after so many, no move is likely to succeed
+LESSON_WORK = 4  # nodes
 SHARED_FROM = 13  # a node's size
 
 
@@ -52,17 +64,23 @@ def null_window(s: SolverState, node: Slot, free: int, ply: int, alpha: int) -> 
         return 0
 
     # 1. The game may be over, or alpha may lie beyond the best result on the very next ply, or
-    # a tablebase may hold the position.
+    # a tablebase may hold the position, or a move that has won elsewhere may win here.
     first, count = candidate_moves(s, node, free, ply)
     if count == 0:
         return ended(s, s.result(node), ply)
     score = mate_distance_bound(s, ply + 1, alpha)
     if s.has_tablebase and score == UNSETTLED:
         score = tablebase_probe(s, node, ply)
+    is_doomed = s.seeks_goals and node.size == DOOMED
+    is_likely = is_doomed or (s.has_mate_killers and s.mate_odds[ply] > 0)
+    if is_likely and score == UNSETTLED and ply > 0:
+        score = try_mate_killer(s, node, first, count, ply, alpha)
     if score != UNSETTLED:
         return score
 
     # 2. The table may hold the answer, or at least the move that sufficed before.
+    if is_doomed:
+        prepare_child(s, node, ply - 1)
     tabled = is_tabled(s, node) and count > 1
     tt_move = NO_MOVE
     if tabled:
@@ -76,6 +94,8 @@ def null_window(s: SolverState, node: Slot, free: int, ply: int, alpha: int) -> 
     # 3. Look for a move that scores above alpha.
     nodes, outer = s.nodes, open_subtree(s)
     tally_moves(s, ply, count)
+    if s.seeks_goals and s.has_goals:
+        follow_goals(s, node, ply)
     if node.size >= ORDERED_FROM and count > 1:
         best, move = try_best_first(s, node, first, count, ply, alpha, tt_move)
     else:
@@ -90,9 +110,13 @@ def null_window(s: SolverState, node: Slot, free: int, ply: int, alpha: int) -> 
     leans = leans_on_line(s, outer, ply, best, alpha)
     if leans:
         best = alpha + int(best > alpha)
+    work = s.nodes - nodes + 1
+    if s.measures_work and count > 1:
+        note_work(s, ply, work)
+        if work >= LESSON_WORK and is_judged(s, max(ply - 1, 0)):
+            teach(s, node, count, best > alpha, work)
     if tabled:
-        move = move if best > alpha else tt_move
-        tt_store(s, node, ply, best, alpha, move, s.nodes - nodes + 1, leans)
+        tt_store(s, node, ply, best, alpha, move if best > alpha else tt_move, work, leans)
         if best > alpha and s.was_late and is_shared(s, node, ply):
             spread_news(s)
     return best
@@ -119,6 +143,8 @@ def try_one_by_one(
         if score == UNSETTLED:
             prepare_child(s, child, ply)
             if count == 1:
+                if s.seeks_goals:
+                    child.effect = effect_of(s, node, child)
                 note_descent(s, ply, first, 1, 0, 0, 0, best)
             score = descend(s, child, first + count, ply, alpha)
         log_move(s, ply, move, score, s.nodes - nodes, alpha, alpha + 1)
@@ -134,8 +160,7 @@ def try_best_first(
     s: SolverState, node: Slot, first: int, count: int, ply: int, alpha: int, tt_move: int
 ) -> tuple[int, int]:
     """The best score and move of a large node, which is worth ordering well."""
-    # Against a deadline in plies, the move that once sufficed is a worse guide than the game's own.
-    trusted = MAX_MOVES if s.quickest and s.has_priority else tt_move
+    trusted = tt_move if trusts_tt_move(s, alpha) else MAX_MOVES
     waiting, best, best_move = order_children(s, node, first, count, ply, alpha, trusted)
     tried = 0
     while waiting:
@@ -149,7 +174,8 @@ def try_best_first(
             continue
         else:
             score = descend_shared(s, first + move, first + count, ply, alpha)
-        update_history(s, node, child, score > alpha, True)
+        if not (s.seeks_goals and child.size == DOOMED):
+            update_history(s, node, child, score > alpha, True)
         log_move(s, ply, move, score, s.nodes - nodes, alpha, alpha + 1)
         waiting -= 1
         tried += 1
@@ -177,20 +203,7 @@ def try_best_first(
 
 def descend(s: SolverState, child: Slot, free: int, ply: int, alpha: int) -> int:
     """The child's score for its parent."""
-    if s.finishes and child.size < ORDERED_FROM:
-        return child.sign * last_plies(s, child, free, ply + 1, alpha_for(child, alpha))
     return child.sign * null_window(s, child, free, ply + 1, alpha_for(child, alpha))
-
-
-@outlined
-def last_plies(s: SolverState, node: Slot, free: int, ply: int, alpha: int) -> int:
-    """`null_window` for the last few plies, which repay no table, no queue and no thought."""
-    enter_node(s, ply)
-    first, count = candidate_moves(s, node, free, ply)
-    if count == 0:
-        return ended(s, s.result(node), ply)
-    tally_moves(s, ply, count)
-    return try_one_by_one(s, node, first, count, ply, alpha)[0]
 
 
 def descend_shared(s: SolverState, slot: int, free: int, ply: int, alpha: int) -> int:

@@ -4,6 +4,7 @@ from outplay.game.scores import INFINITY, MAX_CODE, MAX_PLY, MAX_VALUE, finished
 from outplay.searches.batches import next_move, write_row
 from outplay.searches.nodes import list_moves
 from outplay.searches.repetitions import NO_PLY
+from outplay.searches.solver.goal_finding import MOST_WORDS, try_finding_goals
 from outplay.searches.solver.null_window import candidate_moves, null_window, try_null_window
 from outplay.searches.solver.state import (
     ANSWER_FIELDS,
@@ -20,6 +21,7 @@ from outplay.searches.worker import (
     NO_LIMIT,
     OVER_BUDGET,
     OVERTAKEN,
+    STOPPED,
     TOO_DEEP,
     catching,
     outlined,
@@ -28,6 +30,9 @@ from outplay.searches.worker import (
 PROVISIONAL_PASSES = 200  # a table too small to keep the wins could otherwise pass for ever
 FIRST_ALLOWANCE_BITS = 16  # the first probes get more nodes the more plies are left, up to this
 STRIDE = 4  # between the questions that find a margin
+FIRST_GOALS, NODES_FOR_A_WORD = 1 << 12, 1 << 10  # of each cell's examples
+# Nodes before the critic begins. It is slower to pay beside goals, and in a game of margins.
+EARLY_CRITIC, LATE_CRITIC = 1 << 14, 1 << 19
 PROOF_SHARE = 32  # the full proof gets this many times the probes' nodes
 CLOCKED_SHARE = 4  # or this many times fewer, where lines wander so far that a clock must end them
 
@@ -36,6 +41,7 @@ CLOCKED_SHARE = 4  # or this many times fewer, where lines wander so far that a 
 def solve(s: SolverState) -> None:
     """Closes `low` and `high` on the root's score."""
     s.best = max(s.only, 0)
+    s.begun_at, s.looked_at, s.has_goals = s.nodes, 0, False
     most = MAX_CODE if s.is_real else MAX_VALUE
     if not s.resumes:
         s.low, s.high = -INFINITY, ended(s, s.best_result if s.best_result else most, 0)
@@ -119,7 +125,59 @@ def narrow(s: SolverState, goal: int) -> None:
 
 @outlined
 def null_window_root(s: SolverState, alpha: int) -> int:
-    """A move that reaches the score is left in `root_move`."""
+    """A move that reaches the score is left in `root_move`.
+
+    The first moves matter most, and are chosen when least has been learnt. So a long search starts
+    again now and then, which the table makes cheap. The critic learns only who wins: a window on a
+    margin or a distance would teach it something else each time.
+    """
+    if not (s.seeks_goals or s.has_critic):
+        return one_window(s, alpha)
+    budget, asks_who_wins = s.budget, s.has_critic and -1 <= alpha <= 0
+    while True:
+        spent = s.nodes - s.begun_at
+        is_late = s.has_goals or not (s.quickest or s.best_result == 1)
+        begins_at = LATE_CRITIC if is_late else EARLY_CRITIC
+        s.teaches_critic = asks_who_wins and spent >= begins_at
+        s.heeds_critic = asks_who_wins and spent >= 2 * begins_at
+        if s.seeks_goals and spent >= goals_due(s):
+            look_for_goals(s, spent)
+        due = goals_due(s) if s.seeks_goals else NO_LIMIT
+        if asks_who_wins:
+            due = min(due, max(2 * spent, begins_at))
+        s.budget = min(budget, s.begun_at + due)
+        s.alarm = min(s.alarm, s.budget)
+        reason = try_window(s, alpha)
+        s.budget = budget
+        if not reason:
+            return s.found
+        if reason != OVER_BUDGET or s.nodes >= budget:
+            s.halt(reason)
+
+
+def goals_due(s: SolverState) -> int:
+    """The nodes after which to look again: seldom in a game that has had none, and never once
+    they have been found from as many examples as there is room for."""
+    if s.has_goals and s.column_words == MOST_WORDS:
+        return NO_LIMIT
+    return max(FIRST_GOALS << s.misses[0], 4 * s.looked_at)
+
+
+def look_for_goals(s: SolverState, spent: int) -> None:
+    """A fault in the rules is left for the search to meet, if it ever does."""
+    s.looked_at, s.frames[CHILD] = spent, 0
+    if try_finding_goals(s, spent // NODES_FOR_A_WORD) == STOPPED:
+        s.halt(STOPPED)
+    s.misses[0] = 0 if s.has_goals else min(s.misses[0] + 3, 32)
+
+
+@catching
+def try_window(s: SolverState, alpha: int) -> None:
+    s.found = one_window(s, alpha)
+
+
+@outlined
+def one_window(s: SolverState, alpha: int) -> int:
     root = s.slot(0)
     s.root_move, s.leans_on = max(s.only, 0), NO_PLY
     s.alpha, s.asked_at, s.frames[CHILD] = alpha, s.nodes, 0

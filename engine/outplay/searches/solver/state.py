@@ -17,6 +17,8 @@ from outplay.searches.nnue import Nnue
 from outplay.searches.repetitions import Repetitions, close_subtree, key_within, rewound, time_left
 from outplay.searches.rule_calls import Slot
 from outplay.searches.solver.costly import Costly, keep_if_costly
+from outplay.searches.solver.critic import Critic
+from outplay.searches.solver.goal_finding import GoalFinding
 from outplay.searches.solver.top import Top
 from outplay.searches.tablebase_index import ABSENT, TablebaseIndex, scored_at, tablebase_row
 from outplay.searches.transposition import (
@@ -36,10 +38,13 @@ from outplay.searches.worker import PLIES, Words, constant, sized
 TABLED_FROM, NEAR_BELOW = 7, 12  # sizes of nodes
 LARGE_WORK, MUCH_WORK = 16, 4096  # nodes
 NO_CODE = -1
+DOOMED = -1  # the size of a node that seems lost at once. Its key is the code of the winning move.
 BATCH, ANSWER_FIELDS = 256, 5
 
 
-class SolverState(Batched, Costly, Top, Abdada, Repetitions, TablebaseIndex, Nnue):
+class SolverState(
+    Batched, Costly, Critic, GoalFinding, Top, Abdada, Repetitions, TablebaseIndex, Nnue
+):
     weak: bool  # only who wins is wanted
     resumes: bool  # from the `low` and `high` that are given
     is_probing: bool  # for a quick end
@@ -51,7 +56,12 @@ class SolverState(Batched, Costly, Top, Abdada, Repetitions, TablebaseIndex, Nnu
     refuted: bool
 
     # For ordering
+    begun_at: int  # the count of nodes when this root was
+    looked_at: int  # for goals, in nodes since then
+    misses: Words = sized(lambda s: 1)  # how often in a row no goals have been found
     refutation: int  # the code of the move that made the last node succeed, or NO_CODE
+    mate_killers: Words = sized(lambda s: s.players)  # the code of the last move to win at once
+    mate_odds: Words = sized(lambda s: PLIES)  # per ply: above 0 if there has often been one
     sameness: int  # how many orderings in a row found every child with as many moves
 
     # In place of `plies_left`, per ply
@@ -85,9 +95,13 @@ class SolverState(Batched, Costly, Top, Abdada, Repetitions, TablebaseIndex, Nnu
         return self.use_refutations and self.quickest
 
     @constant
-    def finishes(self) -> bool:
-        """Whether the last plies can be told from the rest, and need no watch for repetitions."""
-        return self.use_finish and self.has_plies_left and not self.repeats
+    def has_mate_killers(self) -> bool:
+        """A game's bounds show a win in one sooner than any move can."""
+        return self.use_mate_killer and not self.has_bounds
+
+    @constant
+    def measures_work(self) -> bool:
+        return self.has_critic or (self.is_tuned and not (self.has_plies_left or self.repeats))
 
     @constant
     def has_history(self) -> bool:
@@ -114,6 +128,19 @@ def note_work(s: SolverState, ply: int, work: int) -> None:
         s.sizes[ply] = 0
     elif average < LARGE_WORK // 2:
         s.sizes[ply] = NEAR_BELOW - 1
+
+
+def trusts_tt_move(s: SolverState, alpha: int) -> bool:
+    """A move that sufficed for another window is a worse guide than the game's own order, or than
+    goals. And one that only put off a loss says nothing of who wins."""
+    if s.has_priority:
+        return not (s.quickest or s.is_tuned)
+    return not (s.is_tuned and s.quickest and (s.has_goals or -1 <= alpha <= 0))
+
+
+def is_judged(s: SolverState, ply: int) -> bool:
+    """Whether the children of a node at this ply are worth the critic's time."""
+    return s.has_critic and s.teaches_critic and usual_work(s, ply) >= LARGE_WORK
 
 
 def usual_work(s: SolverState, ply: int) -> int:
@@ -204,8 +231,6 @@ def leans_on_line(s: SolverState, outer: int, ply: int, score: int, alpha: int) 
 def tt_store(
     s: SolverState, node: Slot, ply: int, score: int, alpha: int, move: int, work: int, leans: bool
 ) -> None:
-    if s.is_tuned and not (s.has_plies_left or s.repeats):
-        note_work(s, ply, work)
     bound = 0 if leans and not s.provisional else bound_for(score, alpha, alpha + 1)
     variant = s.epoch << PLY_BITS if leans and s.provisional else 0
     entry = make_entry(s, ply, score - banked(s, node), bound, move, work)
