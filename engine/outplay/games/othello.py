@@ -16,7 +16,7 @@ from outplay.games.bitboards import indices
 from outplay.games.notation import letters, numbers
 
 NO_MOVE = -99  # worse than any margin
-STABLE_FROM = 5  # empty squares. With fewer, a search is quicker than the bound.
+STABLE_FROM = 4  # empty squares. With fewer, a search is quicker than the bound.
 
 
 class Grid(NamedTuple):
@@ -67,21 +67,18 @@ class Shape(NamedTuple):
 
     rays: tuple[tuple[int, int], ...]  # for each axis: up from bit 0, and down from the last bit
     ends: tuple[tuple[int, int], ...]  # for each axis: the first cell of every line, and the last
-    quarters: tuple[int, ...]
 
 
 def _shape(size: int) -> Shape:
-    span, half, last = range(size), size // 2, size * size - 1
+    span, last = range(size), size * size - 1
     top, left = (1 << size) - 1, sum(1 << row * size for row in span)
     bottom, right = top << size * (size - 1), left << size - 1
-    quarter = (top >> half) * (left >> half * size)
     return Shape(
         tuple(
             (sum(1 << n * step for n in span[1:]), sum(1 << last - n * step for n in span[1:]))
             for step in (1, size - 1, size, size + 1)
         ),
         ((left, right), (top | right, bottom | left), (top, bottom), (top | left, bottom | right)),
-        tuple(quarter << half * step for step in (0, 1, size, size + 1)),
     )
 
 
@@ -236,23 +233,6 @@ class Othello(Game):
         if lost := self._flips(square, other, own).bit_count():
             return 2 * (count - lost) - squares
         return self._margin(count, squares - 1 - count)
-
-    def _odd(self) -> int:
-        """The quarters of the board with an odd number of empty squares."""
-        empty, odd = self._empty(), 0
-        for quarter in SHAPES[self.grid.size].quarters:
-            odd |= quarter & -((empty & quarter).bit_count() & 1)
-        return odd
-
-    def candidate_moves(self) -> Iterator[int]:
-        """Every move. Those come first that may leave us the last one in their quarter."""
-        if type(self).moves is not Othello.moves:  # a subclass may allow fewer
-            return
-        legal, odd = self._legal(self.own, self.other), self._odd()
-        while legal:
-            pool = legal & odd or legal
-            yield (pool & -pool).bit_length() - 1 & 63
-            legal ^= pool & -pool
 
     def move_priority(self, move: int) -> int:
         """Few replies, and poor ones. The weights gave the smallest proofs of 16 squares."""

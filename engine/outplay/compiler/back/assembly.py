@@ -195,8 +195,10 @@ class VectorAssembly(Assembly):
         return self.as_written(self._call_of(function, [(vector(), text)]))
 
     def mask_of(self, live: str) -> str:
-        byte = self.do(f"trunc i64 {live} to i{LANES}")
-        return self.varying(f"bitcast i{LANES} {byte} to {vector(1)}")
+        """Without AVX-512, a cast from bits would move each lane by itself."""
+        bits = ", ".join(f"i64 {1 << lane}" for lane in range(LANES))
+        own = self.varying(f"and {vector()} {self.spread(live)}, <{bits}>")
+        return self.varying(f"icmp ne {vector()} {own}, zeroinitializer")
 
     def bits_of(self, mask: str) -> str:
         byte = self.as_written(f"bitcast {vector(1)} {self.spread(mask, 1)} to i{LANES}")

@@ -17,8 +17,8 @@ from outplay.searches.simd import SHORT_WORDS
 from outplay.searches.worker import Words, constant, outlined, sized
 
 SUMS, SLOPES, BIASES, OUTPUTS, FIRST_INPUT = range(5)  # rows of one player's network
-RATE, CROWDED = 0.04, 32  # it learns half as fast from so many inputs
-EASY, HARD = 24.0, 0.1  # a lesson's worth falls by 1 / EASY with each doubling of its work
+RATE, CROWDED = 0.03, 32  # it learns half as fast from so many inputs
+EASY, HARD = 18.0, 0.1  # a lesson's worth falls by 1 / EASY with each doubling of its work
 MOST_OUTPUT = 4.0
 REFRESHED = 256  # lessons, after which the sums are worked out anew, as rounding makes them drift
 
@@ -27,16 +27,31 @@ class Critic(Randomised):
     teaches_critic: bool  # in this window
     heeds_critic: bool
     critic: Words = sized(lambda s: s.players * s.critic_rows * SHORT_WORDS)
+    disagreement: Words = sized(lambda s: 1)  # 64 times the usual range of siblings' priorities
     lessons: Words = sized(lambda s: s.players)
     # For each player: the first state that it saw, and the one that its sums are for.
     origins: Words = sized(lambda s: s.players * s.input_words)
     summed: Words = sized(lambda s: s.players * s.input_words)
 
     @constant
+    def is_race(self) -> bool:
+        """Or else a game of margins."""
+        return self.quickest or self.best_result == 1
+
+    @constant
     def has_critic(self) -> bool:
-        """Where the game or a model says nothing of the order, and work says how hard a node is."""
-        is_unordered = not (self.has_priority or self.has_features or self.repeats)
-        return self.use_critic and self.is_tuned and is_unordered and self.state_words > 0
+        """In a race it only spoils an order that the game gives. Where lines repeat, work does not
+        say how hard a node is; and where points are banked, the window is another at each node."""
+        is_ordered = self.has_features or (self.has_priority and self.is_race)
+        is_possible = (
+            self.is_tuned and self.state_words > 0 and not (self.repeats or self.has_banked)
+        )
+        return self.use_critic and is_possible and not is_ordered
+
+    @constant
+    def judged_from(self) -> int:
+        """The usual work of a node whose children it orders. A quarter of that makes a lesson."""
+        return 16 if self.is_race else 96
 
     @constant
     def input_words(self) -> int:

@@ -8,6 +8,7 @@ from outplay.searches.counters import CHILD_CUTOFFS, CUT, FROM_TABLE, log_flagge
 from outplay.searches.move_ordering import (
     HISTORY_LIMIT,
     HISTORY_SHIFT,
+    PRIORITY_SHIFT,
     blended_history,
     effect_of,
     history_score,
@@ -39,6 +40,7 @@ from outplay.searches.solver.state import (
     usual_work,
 )
 from outplay.searches.transposition import probe
+from outplay.searches.worker import outlined
 
 ETC_FROM = 9  # a node's size
 # Beside a child's history: the worth of each move that it has, of being the last refutation, and of
@@ -48,6 +50,7 @@ OUTPUT_WORTH, MOST_OUTPUT = 10 * HISTORY_LIMIT, 64.0  # of a model's network
 ASKED_FROM = 48  # nodes of work. Below that, a model costs more than it saves.
 # Of the critic, and beside that, of a child with as many moves as its parent.
 OPINION_WORTH, MOVES_WORTH = 15 * HISTORY_LIMIT, 5 * HISTORY_LIMIT
+AMENDMENT, MOST_RANGE = 0.75, 1 << 26  # of the usual range of priorities, which must not overflow
 MOBILITY_TRIES = 32  # orderings that may count the children's moves in vain
 
 
@@ -68,6 +71,8 @@ def order_children(
             s.queue[place] += history_score(s, node, child, True) << HISTORY_SHIFT
     if s.has_history and waiting > 1 and node.size >= NEAR_BELOW:
         score_large(s, node, first, waiting, count, ply)
+    if s.has_priority and s.heeds_critic and waiting > 1 and is_judged(s, ply):
+        amend_priorities(s, first, waiting)
     if s.use_etc and s.is_tuned and waiting > 1 and node.size >= ETC_FROM:
         return enhanced_tt_cutoff(s, first, waiting, ply, alpha, best, move)
     return waiting, best, move
@@ -122,6 +127,20 @@ def score_large(s: SolverState, node: Slot, first: int, waiting: int, count: int
             s.queue[place] += network_priority(s, node, child) << HISTORY_SHIFT
         last, changes = child.sign * moves, changes + int(child.sign * moves != last)
     s.sameness = 0 if changes > 1 and counts else s.sameness + 1
+
+
+@outlined
+def amend_priorities(s: SolverState, first: int, waiting: int) -> None:
+    """Adds the critic's word to the game's, in whatever units the game has."""
+    least = most = s.queue[first] >> PRIORITY_SHIFT
+    for place in range(first, first + waiting):
+        priority = s.queue[place] >> PRIORITY_SHIFT
+        least, most = min(least, priority), max(most, priority)
+    s.disagreement[0] += min(most - least, MOST_RANGE) - (s.disagreement[0] >> 6)
+    worth = s.disagreement[0] * AMENDMENT * (1 << PRIORITY_SHIFT - HISTORY_SHIFT - 6)
+    for place in range(first, first + waiting):
+        child = s.slot(first + move_of(s.queue[place]))
+        s.queue[place] += child.sign * int(opinion_of(s, child, -1) * worth) << HISTORY_SHIFT
 
 
 def network_priority(s: SolverState, node: Slot, child: Slot) -> int:

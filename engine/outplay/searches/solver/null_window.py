@@ -41,7 +41,6 @@ from outplay.searches.worker import OVERTAKEN, catching, outlined
 
 ORDERED_FROM = 5  # a node's size
 REFUTATIONS_TRIED = 3  # after so many, no move is likely to succeed
-LESSON_WORK = 4  # nodes
 SHARED_FROM = 13  # a node's size
 
 
@@ -111,10 +110,10 @@ def null_window(s: SolverState, node: Slot, free: int, ply: int, alpha: int) -> 
     if leans:
         best = alpha + int(best > alpha)
     work = s.nodes - nodes + 1
-    if s.measures_work and count > 1:
+    if count > 1 and (s.measures_work or (s.has_critic and s.teaches_critic)):
         note_work(s, ply, work)
-        if work >= LESSON_WORK and is_judged(s, max(ply - 1, 0)):
-            teach(s, node, count, best > alpha, work)
+        if 4 * work >= s.judged_from and is_judged(s, max(ply - 1, 0)):
+            teach(s, node, 0 if s.has_priority else count, best > alpha, work)
     if tabled:
         tt_store(s, node, ply, best, alpha, move if best > alpha else tt_move, work, leans)
         if best > alpha and s.was_late and is_shared(s, node, ply):

@@ -31,8 +31,7 @@ PROVISIONAL_PASSES = 200  # a table too small to keep the wins could otherwise p
 FIRST_ALLOWANCE_BITS = 16  # the first probes get more nodes the more plies are left, up to this
 STRIDE = 4  # between the questions that find a margin
 FIRST_GOALS, NODES_FOR_A_WORD = 1 << 12, 1 << 10  # of each cell's examples
-# Nodes before the critic begins. It is slower to pay beside goals, and in a game of margins.
-EARLY_CRITIC, LATE_CRITIC = 1 << 14, 1 << 19
+CRITIC_AFTER, CRITIC_BESIDE_GOALS = 1 << 14, 1 << 19  # nodes, before it begins to learn
 PROOF_SHARE = 32  # the full proof gets this many times the probes' nodes
 CLOCKED_SHARE = 4  # or this many times fewer, where lines wander so far that a clock must end them
 
@@ -128,22 +127,21 @@ def null_window_root(s: SolverState, alpha: int) -> int:
     """A move that reaches the score is left in `root_move`.
 
     The first moves matter most, and are chosen when least has been learnt. So a long search starts
-    again now and then, which the table makes cheap. The critic learns only who wins: a window on a
-    margin or a distance would teach it something else each time.
+    again now and then, which the table makes cheap. A window on a distance would teach the critic
+    something else each time, and so does without it.
     """
     if not (s.seeks_goals or s.has_critic):
         return one_window(s, alpha)
-    budget, asks_who_wins = s.budget, s.has_critic and -1 <= alpha <= 0
+    budget, is_taught = s.budget, s.has_critic and (-1 <= alpha <= 0 or not s.quickest)
     while True:
         spent = s.nodes - s.begun_at
-        is_late = s.has_goals or not (s.quickest or s.best_result == 1)
-        begins_at = LATE_CRITIC if is_late else EARLY_CRITIC
-        s.teaches_critic = asks_who_wins and spent >= begins_at
-        s.heeds_critic = asks_who_wins and spent >= 2 * begins_at
+        begins_at = CRITIC_BESIDE_GOALS if s.has_goals else CRITIC_AFTER
+        s.teaches_critic = is_taught and spent >= begins_at
+        s.heeds_critic = is_taught and spent >= 2 * begins_at
         if s.seeks_goals and spent >= goals_due(s):
             look_for_goals(s, spent)
         due = goals_due(s) if s.seeks_goals else NO_LIMIT
-        if asks_who_wins:
+        if is_taught:
             due = min(due, max(2 * spent, begins_at))
         s.budget = min(budget, s.begun_at + due)
         s.alarm = min(s.alarm, s.budget)

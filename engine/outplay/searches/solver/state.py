@@ -101,7 +101,7 @@ class SolverState(
 
     @constant
     def measures_work(self) -> bool:
-        return self.has_critic or (self.is_tuned and not (self.has_plies_left or self.repeats))
+        return self.is_tuned and not (self.has_plies_left or self.repeats)
 
     @constant
     def has_history(self) -> bool:
@@ -140,7 +140,7 @@ def trusts_tt_move(s: SolverState, alpha: int) -> bool:
 
 def is_judged(s: SolverState, ply: int) -> bool:
     """Whether the children of a node at this ply are worth the critic's time."""
-    return s.has_critic and s.teaches_critic and usual_work(s, ply) >= LARGE_WORK
+    return s.has_critic and s.teaches_critic and usual_work(s, ply) >= s.judged_from
 
 
 def usual_work(s: SolverState, ply: int) -> int:
