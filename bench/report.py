@@ -13,6 +13,7 @@ TOPICS = {
     "Othello endgames": "rust_reversi|edax|fforum",
     "Against general searches": "naive|general|expectiminimax|list_based|median_speed",
     "Chess": "test_chess.py.*(perft|match)",
+    "Long solves": "test_long_solves",
     "Many positions": "test_many|workers|stream|lookup",
     "Threads": "threads",
     "Whole games": "test_tablebases",

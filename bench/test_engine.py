@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import outplay
+from bench.games import to_solve
 from bench.positions import connect_four, contender, solve_each
 from docs.examples.plain_games import BitFour, Reversi
 from docs.examples.positions import random_line
@@ -149,15 +150,20 @@ WORKLOADS = {
         (BitFour(), 16, 60),
         solve_each,
         "use_prefetch huge_pages use_near_table use_etc use_history use_effect_history "
-        "use_refutations",
+        "use_refutations use_goals",
     ),
     "Reversi by its rules alone": ((Reversi(), 18, 20), solve_each, "use_mobility use_tt_move"),
-    "Othello solves": (
-        (Othello(), 43, 16),
-        solve_each,
-        f"{MEMORY} use_table has_bounds has_candidates has_priority",
+    "Breakthrough by its rules alone": (
+        (to_solve.Breakthrough(), 6, 12),
+        lambda engine, games: [engine.solve(game, weak=True) for game in games],
+        "use_critic use_mate_killer use_mobility",
     ),
-    "Kalah solves": ((Kalah(6, 3), 3, 6), solve_each, "use_tt_move use_etc has_key has_bounds"),
+    "Othello solves": (
+        (Othello(), 40, 8),
+        solve_each,
+        f"{MEMORY} use_table use_critic has_bounds has_priority",
+    ),
+    "Kalah solves": ((Kalah(6, 3), 3, 6), solve_each, "use_etc has_key has_bounds"),
     "Connect Four to depth 12": (
         (ConnectFour(), 3, 20),
         _to_depth(12),

@@ -12,13 +12,14 @@ from outplay.games import ConnectFour
 
 WHOLE = f"""{PEAK}
 import contextlib, json, time, outplay
+from bench.games.dobutsu import Dobutsu
 from outplay.games import ConnectFour, Pig
 game = {{game}}
 outplay.tabulate(Pig(2))
 with contextlib.suppress(outplay.OutplayError):
-    outplay.tabulate(game, memory_mb=1)
+    outplay.tabulate(game, merge={{merge}}, memory_mb=1)
 started = time.perf_counter()
-table = outplay.tabulate(game, memory_mb=8192)
+table = outplay.tabulate(game, merge={{merge}}, memory_mb={{megabytes}})
 score = table.score(game)
 print(json.dumps([time.perf_counter() - started, peak(), len(table), score.value, score.plies]))
 """
@@ -50,16 +51,18 @@ def test_against_a_plain_solver(race, title):
     assert all(found == answers["plain Python"][0] for found in answers["outplay"])
 
 
-def whole(figures, title, game, cache):
+def whole(figures, title, game, cache, megabytes=3072, merge=False):
     """In a process of its own, which has first compiled all that it needs."""
     found = []
 
     def measure():
-        found.extend(json.loads(python(WHOLE.format(game=game), cache)))
-        seconds, megabytes, positions, *_ = found
-        each = f"{seconds / positions * 1e9:.0f} ns and {megabytes * 2**20 / positions:.0f} bytes"
+        code = WHOLE.format(game=game, megabytes=megabytes, merge=merge)
+        found.extend(json.loads(python(code, cache)))
+        seconds, peak, positions, *_ = found
+        assert peak < megabytes
+        each = f"{seconds / positions * 1e9:.0f} ns and {peak * 2**20 / positions:.0f} bytes"
         return {"positions": f"{positions:,}", "time": f"{seconds:.1f} s"} | {
-            "peak memory": f"{megabytes:,} MiB",
+            "peak memory": f"{peak:,} MiB",
             "for each position": each,
         }
 
@@ -79,6 +82,13 @@ def test_whole_connect_four(figures, tmp_path, width, height, positions, plies):
     game, title = f"ConnectFour({width}, {height})", f"Connect Four {width}x{height}"
     _, _, *answer = whole(figures, title, game, tmp_path)
     assert answer == [positions, -1 if plies else 0, plies]
+
+
+@pytest.mark.slow
+def test_whole_dobutsu_shogi(figures, tmp_path):
+    """Tetsuro Tanaka (2009) has a win in 78 plies. These rules end before the last, the capture."""
+    _, _, *answer = whole(figures, "Dobutsu shogi", "Dobutsu()", tmp_path, 12 << 10, merge=True)
+    assert answer == [246_803_167, -1, 78 - 1]
 
 
 def test_whole_pig(figures, tmp_path):

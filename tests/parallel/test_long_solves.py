@@ -200,7 +200,7 @@ def test_what_cannot_be_cut_into_jobs_is_said():
         Engine().solve(oracle.random_graph(oracle.CyclicThreeWayGraph, chance), executor=unused)
     with pytest.raises(OutplayError, match="Executor or a Dask Client"):
         Engine().solve(cyclic, executor=4)
-    with pytest.raises(OutplayError, match="recur|never ends|tabulate"):
+    with pytest.raises(OutplayError, match=r"recur|never ends|tabulate"):
         Engine().solve(Pig(5), executor=unused)
 
 

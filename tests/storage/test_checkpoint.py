@@ -90,7 +90,7 @@ def test_any_damage_is_refused_and_left_as_it_is(begun):
     ]
     for bad in *flipped, good[:-1], good[:20], good[:3], good + b"\n", b"my notes\n":
         begun.write_bytes(bad)
-        with pytest.raises(OutplayError, match="damaged|not a checkpoint"):
+        with pytest.raises(OutplayError, match=r"damaged|not a checkpoint"):
             outplay.solve(ConnectFour(6, 5), checkpoint=begun)
         assert begun.read_bytes() == bad
 
@@ -107,7 +107,7 @@ def test_a_header_that_makes_no_sense_is_refused(begun, state):
 
 def test_a_path_that_cannot_be_written_is_refused_first(tmp_path):
     for path in tmp_path, tmp_path / "none" / "c", 4:
-        with pytest.raises(OutplayError, match="not a file|no folder|needs the path"):
+        with pytest.raises(OutplayError, match=r"not a file|no folder|needs the path"):
             outplay.solve(ConnectFour(9, 7), checkpoint=path)
     (empty := tmp_path / "empty").touch()
     assert outplay.solve(Nim(), checkpoint=empty).score == minimax(Nim()).score

@@ -1,10 +1,10 @@
 """A small network that a solve trains on its own results, and by which it orders moves.
 
 Its inputs are the bits in which a position's state differs from the first that it saw, and its
-number of moves, so it needs to know nothing of the game. Each node that took some work is a lesson: whether it succeeded, and
-how cheaply. So the move that it likes best is one that wins with a small proof, which is the idea
-of Ti-Rong Wu and others, "AlphaZero-based Proof Cost Network to Aid Game Solving" (2022). It learns
-the part of the tree where the search now is, and a few million nodes teach it enough to pay.
+number of moves, so it needs to know nothing of the game. Each node that took some work is a lesson:
+whether it succeeded, and how cheaply. So the move that it likes best is one that wins with a small
+proof, which is the idea of Ti-Rong Wu and others, "AlphaZero-based Proof Cost Network to Aid Game
+Solving" (2022). It learns the part of the tree where the search now is.
 
 Each player has a network, and hidden sums that follow the search from one position to the next.
 """

@@ -47,7 +47,7 @@ class GoalFinding(Goals, Randomised):
     held: Words = sized(lambda s: 2)  # the cells that each player has, in the game being played
     # By the cell's number
     effects: Words = sized(lambda s: 2 * CELLS)
-    examples: Words = sized(lambda s: 2 * CELLS)
+    example_counts: Words = sized(lambda s: 2 * CELLS)
     met: Words = sized(lambda s: 2 * CELLS)  # the opponent's cells that it has been seen with
     allowed: Words = sized(lambda s: 2 * CELLS)  # and those that could always be played next
     codes: Words = sized(lambda s: 2 * CELLS)  # of its move
@@ -69,7 +69,7 @@ def find_goals(s: GoalFinding, words: int) -> None:
     """It sets `has_goals` if they explain most wins."""
     s.has_goals, s.column_words, s.rng = False, min(words, MOST_WORDS), 1 + words
     for cell in range(2 * CELLS):
-        s.cell_of[s.effects[cell]] = s.examples[cell] = s.met[cell] = 0
+        s.cell_of[s.effects[cell]] = s.example_counts[cell] = s.met[cell] = 0
     s.cell_counts[0] = s.cell_counts[1] = 0
     for _ in range(GAMES_EACH * s.column_words):
         play_examples(s)
@@ -101,7 +101,7 @@ def play_examples(s: GoalFinding) -> None:
             child.sign = make_move(s, node, child)
             child.effect, is_over = effect_of(s, node, child), s.over(child)
             cell = cell_for(s, player, child)
-            add_example(s, cell, is_over and child.sign * s.result(child) > 0)
+            add_example(s, cell, is_over != 0 and child.sign * s.result(child) > 0)
             offered |= 1 << cell % CELLS
             going_on += 1 - is_over
             chosen = slot if not is_over and random_below(s, going_on) == 0 else chosen
@@ -138,9 +138,9 @@ def first_of(s: GoalFinding, cells: int) -> int:
 
 def add_example(s: GoalFinding, cell: int, wins: bool) -> None:
     s.met[cell] |= s.held[int(cell < CELLS)]
-    count = s.examples[cell]
+    count = s.example_counts[cell]
     if count < 64 * s.column_words:
-        s.examples[cell] = count + 1
+        s.example_counts[cell] = count + 1
         at, bit, cells = count >> 6, 1 << (count & 63), s.held[int(cell >= CELLS)]
         s.columns[column(s, cell, OTHERS - int(wins)) + at] |= bit
         while cells:

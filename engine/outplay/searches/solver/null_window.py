@@ -41,7 +41,7 @@ from outplay.searches.worker import OVERTAKEN, catching, outlined
 
 ORDERED_FROM = 5  # a node's size
 REFUTATIONS_TRIED = 3  # after so many, no move is likely to succeed
-SHARED_FROM = 13  # a node's size
+SHARED_FROM = 12  # a node's size
 
 
 @outlined
@@ -69,7 +69,7 @@ def null_window(s: SolverState, node: Slot, free: int, ply: int, alpha: int) -> 
         return ended(s, s.result(node), ply)
     score = mate_distance_bound(s, ply + 1, alpha)
     if s.has_tablebase and score == UNSETTLED:
-        score = tablebase_probe(s, node, ply)
+        score = tablebase_probe(s, node, ply, alpha)
     is_doomed = s.seeks_goals and node.size == DOOMED
     is_likely = is_doomed or (s.has_mate_killers and s.mate_odds[ply] > 0)
     if is_likely and score == UNSETTLED and ply > 0:

@@ -32,10 +32,10 @@ class Known(NamedTuple):
     weak: bool
 
     def later_windows(self) -> float:
-        """How many are expected after the one that is being searched."""
+        """The work that is expected after the window that is being searched, beside its own."""
         if self.low < 0 < self.high:
-            return 0.5 if self.weak else 1.0
-        return 0.0 if self.weak or self.high - self.low == 1 else 0.5
+            return 0.25 if self.weak else 0.5
+        return 0.0 if self.weak or self.high - self.low == 1 else 0.25
 
 
 def top_of(runner: Runner) -> Branch:

@@ -50,7 +50,8 @@ def solve(s: SolverState) -> None:
     # A quick end is far cheaper to find by asking for it than by asking who wins. So probes for
     # one take turns with the full proof, and get a fixed share of the nodes. The table keeps most
     # of what an abandoned turn has found.
-    reach = 0 if s.use_probes and s.quickest and s.best_result else MAX_PLY
+    is_left = s.parallel and not s.repeats  # to the first thread, by those that join it
+    reach = 0 if s.use_probes and s.quickest and s.best_result and not is_left else MAX_PLY
     plies_left = size_of(s, s.slot(0), 0) if s.has_plies_left else MAX_PLY
     allowance = 1 << min(plies_left, FIRST_ALLOWANCE_BITS) >> 3
     probed, stride = 0, INFINITY if s.quickest and s.best_result else STRIDE

@@ -200,16 +200,18 @@ def tt_probe(s: SolverState, node: Slot, ply: int, alpha: int) -> tuple[int, int
     return UNSETTLED, move_in(entry)
 
 
-def tablebase_probe(s: SolverState, node: Slot, ply: int) -> int:
-    """The node's score in a tablebase, or UNSETTLED."""
+def tablebase_probe(s: SolverState, node: Slot, ply: int, alpha: int) -> int:
+    """The node's score in a tablebase, or a bound that settles it, or UNSETTLED."""
     row = tablebase_row(s, rewound(s, node)) if ply > 0 else ABSENT
     if row == ABSENT or (s.quickest and ply + s.rows[row] > MAX_PLY):
         return UNSETTLED
     value = scored_at(s, row + 1)
     # A tablebase ignores the clocks. And a loser who can lose by more may hold out for longer.
     is_sure = abs(value) == s.best_result and s.rows[row] < time_left(s, node)
-    if s.has_to_draw and value and not is_sure:
-        return UNSETTLED
+    if s.has_to_draw and value and not is_sure:  # it lies between that score and a draw
+        score = ended(s, value, ply + s.rows[row])
+        low, high = min(score, 0), max(score, 0)
+        return high if high <= alpha else low if low > alpha else UNSETTLED
     if s.merges and s.has_banked:
         value += s.banked(node) - scored_at(s, row + 2)
     return ended(s, value, ply + s.rows[row])

@@ -23,7 +23,7 @@ FRAMED_PLIES = 12
 CHILD, SIGN, FIRST, WAITING, TRIED, COUNT, BEST, NODES, FRAME = range(9)
 
 FIRST_CUTS, LATER_CUTS = 0.43, 0.1  # the odds of a move, while nothing is known of its subtree
-LATER_WORK = 0.6  # of a move, beside those before it, which have filled the table
+LATER_WORK = 0.4  # of a move, beside those before it, which have filled the table
 
 
 class Top(Worker):
@@ -100,6 +100,12 @@ def outlook(branch: Branch) -> Outlook:
 
 
 def share_done(root: Branch, nodes: int, later: float) -> float:
-    """Of a solve that has taken so many nodes. `later` windows are expected, each like this one."""
+    """Of a solve that has taken so many nodes. `later` is what will follow this window, beside it.
+
+    A window that has just begun, or begun again, is no smaller for that.
+    """
     _, spent, left = outlook(root)
-    return min(nodes / (nodes + left + later * (spent + left)), 0.99) if spent else 0.0
+    if not (spent and root.open):
+        return 0.0
+    scale = max(nodes / 2 / spent, 1)
+    return min(nodes / (nodes + scale * (left + later * (spent + left))), 0.99)
