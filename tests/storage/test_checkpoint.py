@@ -25,6 +25,11 @@ from tests.cli.test_commands import run  # noqa: F401 (a fixture)
 KEPT = Path(__file__).parents[1] / "released"
 
 
+@pytest.fixture(autouse=True)
+def _jobs_end_only_by_nodes(monkeypatch):
+    monkeypatch.setattr(long_solves, "JOB_SECONDS", float("inf"))
+
+
 @pytest.fixture
 def begun(tmp_path):
     assert not Engine().solve(ConnectFour(6, 5), nodes=50_000, checkpoint=tmp_path / "c").exact
@@ -134,7 +139,7 @@ job = solves.LongSolve._job
 def counted(solve, *args):
     if solve._call.nodes > 3_000_000:
         os.kill(os.getpid(), signal.SIGKILL)
-    return job(solve, *args)._replace(nodes=200_000)
+    return job(solve, *args)._replace(nodes=200_000, seconds=float("inf"))
 
 solves.LongSolve._job, solves.SAVE_SECONDS, solves.SAVING_SHARE = counted, 0, float("inf")
 outplay.solve(ConnectFour(7, 5), checkpoint=sys.argv[1])

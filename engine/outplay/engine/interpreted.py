@@ -129,6 +129,8 @@ class _Interpreted:
     def change(self, child: _Slot, parent: _Slot) -> int:
         return 0  # to find it would cost more than it saves
 
+    placement = change
+
     def over(self, node: _Slot) -> int:
         return self.referee.over(node.game)
 

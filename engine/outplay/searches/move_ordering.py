@@ -83,17 +83,14 @@ def history_index(s: MoveOrdering, node: Slot, child: Slot) -> int:
     return s.turn(node) << HISTORY_BITS | s.move_code(child)
 
 
-def effect_of(s: MoveOrdering, node: Slot, child: Slot) -> int:
-    return s.change(child, node) + history_index(s, node, child) & EFFECTS - 1
-
-
 def history_score(s: MoveOrdering, node: Slot, child: Slot, with_effect: bool) -> int:
     """What the history says of a child that has been made."""
     if not s.has_history:
         return 0
+    at = history_index(s, node, child)
     if not (s.has_effects and with_effect):
-        return s.history[history_index(s, node, child)]
-    child.effect = effect_of(s, node, child)
+        return s.history[at]
+    child.effect = s.change(child, node) + at & EFFECTS - 1
     return blended_history(s, node, child)
 
 

@@ -108,6 +108,7 @@ class Rules:
     all_values = RuleCall(VALUES, contract.all_values, "value", _maxn)
     move_code = RuleCall(MOVE, contract.move_code)
     change = RuleCall(CHANGE, None)  # 32 bits, mostly the same for moves that change the same
+    placement = RuleCall(CHANGE, None)  # the same, but for small numbers beside a board
     identity = RuleCall(KEY, None)  # the same for positions that count as a repetition
     fingerprint = RuleCall(KEY, None)  # the same only if no rule could tell them apart
 

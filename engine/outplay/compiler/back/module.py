@@ -210,10 +210,10 @@ class _RuleCall(Function):
                 words += [self.do(f"load i64, ptr {self.offset(base, at)}") for at in offsets]
         return words
 
-    def change(self) -> str:
+    def change(self, of_boards: bool) -> str:
         """A hash of the child less its parent. Single words are simply added, so that two which
-        change places, as the players' boards may, cancel out. Beside a board, small numbers such
-        as the winner are left out, so that a move which wins is like the same move elsewhere."""
+        change places, as the players' boards may, cancel out. `of_boards` leaves out small numbers
+        such as the winner, so that a move which wins is like the same move elsewhere."""
         boards = [cell for cell in self._state if cell.count > 1 or bits_for(*span(cell)) > 8]
         self.start("entry")
         total, slots = "0", ("%slot", "%other")
@@ -222,7 +222,7 @@ class _RuleCall(Function):
             words = (self.do(f"load i64, ptr {at}") for at in (one, other))
             return self.do(f"sub i64 {', '.join(words)}")
 
-        for cell in boards if boards or self._has_image else self._state:
+        for cell in boards if of_boards and (boards or self._has_image) else self._state:
             if cell.room and cell.count <= _MOST_STACKS:  # squares tell which place was filled
                 for index in range(cell.count):
                     new, old = (self.resize(self.load(cell, [index], slot), 64) for slot in slots)
@@ -307,7 +307,9 @@ def write_module(
         one = _RuleCall(shared, name, [], moves_at)
         is_key = RULE_CALLS[name].form is KEY
         parts.append(
-            one.hashing(repeating if name == "identity" else None) if is_key else one.change()
+            one.hashing(repeating if name == "identity" else None)
+            if is_key
+            else one.change(name == "placement")
         )
     lanes = write_lanes(shared, functions)
     parts += lanes.values()

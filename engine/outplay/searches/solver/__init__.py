@@ -67,7 +67,7 @@ SOLVER = Solver(
     tasks=(solve, try_root, solve_batch, list_candidates, import_entries),
     rule_calls=(
         *("moves", "perform", "turn", "over", "result", "move_code", "identity", "fingerprint"),
-        *("key", "bounds", "candidates", "priority", "plies_left", "banked", "change", "mover"),
+        *("key", "bounds", "candidates", "priority", "plies_left", "banked", "placement", "mover"),
         *("reset", "to_draw", "features"),
     ),
     threaded=(solve, try_root),

@@ -11,7 +11,6 @@ cells, one for the wins and one for the rest.
 
 from __future__ import annotations
 
-from outplay.searches.move_ordering import effect_of
 from outplay.searches.nodes import generate_moves, make_move, poll_if_rung
 from outplay.searches.numbers import Randomised, random_below
 from outplay.searches.rule_calls import Slot
@@ -31,6 +30,7 @@ from outplay.searches.solver.goals import (
     REPLY_BLOCKS,
     TWOS,
     Goals,
+    effect_of,
 )
 from outplay.searches.worker import OVER_BUDGET, Words, catching, outlined, sized
 

@@ -11,7 +11,7 @@ still open, and count in binary the cells that each lacks.
 
 from __future__ import annotations
 
-from outplay.searches.move_ordering import EFFECTS, HISTORY_LIMIT, MoveOrdering
+from outplay.searches.move_ordering import EFFECTS, HISTORY_LIMIT, MoveOrdering, history_index
 from outplay.searches.rule_calls import Slot
 from outplay.searches.worker import HalfWords, Words, constant, sized
 
@@ -37,6 +37,10 @@ class Goals(MoveOrdering):
     def seeks_goals(self) -> bool:
         is_unordered = self.has_history and not (self.has_features or self.repeats)
         return self.use_goals and self.players == 2 and is_unordered and self.has_effects
+
+
+def effect_of(s: Goals, node: Slot, child: Slot) -> int:
+    return s.placement(child, node) + history_index(s, node, child) & EFFECTS - 1
 
 
 def planes_at(ply: int, player: int) -> int:

@@ -10,8 +10,7 @@ from outplay.searches.move_ordering import (
     HISTORY_SHIFT,
     PRIORITY_SHIFT,
     blended_history,
-    effect_of,
-    history_score,
+    history_index,
     move_of,
 )
 from outplay.searches.nnue import output_of, update_accumulator
@@ -24,6 +23,7 @@ from outplay.searches.solver.goals import (
     PREVENTED,
     REPLY,
     REPLY_ADVANCES,
+    effect_of,
     goal_score,
     lacking,
     record_of,
@@ -68,7 +68,7 @@ def order_children(
     elif s.has_history and waiting > 1:
         for place in range(first, first + waiting):
             child = s.slot(first + move_of(s.queue[place]))
-            s.queue[place] += history_score(s, node, child, True) << HISTORY_SHIFT
+            s.queue[place] += history_of(s, node, child) << HISTORY_SHIFT
     if s.has_history and waiting > 1 and node.size >= NEAR_BELOW:
         score_large(s, node, first, waiting, count, ply)
     if s.has_priority and s.heeds_critic and waiting > 1 and is_judged(s, ply):
@@ -76,6 +76,13 @@ def order_children(
     if s.use_etc and s.is_tuned and waiting > 1 and node.size >= ETC_FROM:
         return enhanced_tt_cutoff(s, first, waiting, ply, alpha, best, move)
     return waiting, best, move
+
+
+def history_of(s: SolverState, node: Slot, child: Slot) -> int:
+    if not s.has_effects:
+        return s.history[history_index(s, node, child)]
+    child.effect = effect_of(s, node, child)
+    return blended_history(s, node, child)
 
 
 def score_by_goals(s: SolverState, node: Slot, first: int, waiting: int, ply: int) -> int:

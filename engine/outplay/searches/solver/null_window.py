@@ -5,7 +5,7 @@ from __future__ import annotations
 from outplay.game.scores import INFINITY, MAX_MOVES, UNSETTLED
 from outplay.searches.abdada import SHARED_PLIES, defers, has_news, mark_busy, spread_news
 from outplay.searches.counters import TABLE_CUTOFFS, log_move, tally, tally_cutoff, tally_moves
-from outplay.searches.move_ordering import effect_of, move_of, pick_next, update_history
+from outplay.searches.move_ordering import move_of, pick_next, update_history
 from outplay.searches.nodes import enter_node, generate_moves, invariant, require_room
 from outplay.searches.repetitions import is_repetition, open_subtree
 from outplay.searches.rule_calls import Slot
@@ -16,7 +16,7 @@ from outplay.searches.solver.children import (
     try_mate_killer,
 )
 from outplay.searches.solver.critic import teach
-from outplay.searches.solver.goals import follow_goals
+from outplay.searches.solver.goals import effect_of, follow_goals
 from outplay.searches.solver.move_ordering import order_children, promote_refutation
 from outplay.searches.solver.state import (
     DOOMED,
