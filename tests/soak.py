@@ -8,6 +8,7 @@ import contextlib
 import random
 import signal
 import sys
+import tempfile
 import threading
 import time
 from collections import Counter
@@ -114,7 +115,23 @@ def check_the_textbook(engine, chance):
     assert found.score.value == minimax(game).score.value
 
 
-CHECKS = check_batches, check_a_tablebase, check_a_player, check_a_model, check_the_textbook
+def check_a_checkpoint(engine, chance):
+    game, nodes = any_graph(chance), chance.randint(2, 9)
+    if not (game.REPEATS and game.PLAYERS > 2):
+        with tempfile.TemporaryDirectory() as folder:
+            while not (found := engine.solve(game, nodes=nodes, checkpoint=f"{folder}/c")).exact:
+                nodes += 1
+        assert abs(float(found.score) - float(minimax(game).score)) < 1e-9
+
+
+CHECKS = (
+    check_a_checkpoint,
+    check_batches,
+    check_a_tablebase,
+    check_a_player,
+    check_a_model,
+    check_the_textbook,
+)
 
 
 def disturb(engine, game, chance):

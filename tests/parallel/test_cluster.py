@@ -16,7 +16,9 @@ import outplay
 from outplay import Book, Engine, OutplayError
 from outplay.games import ConnectFour, Kalah, TicTacToe
 from outplay.naive import minimax
+from outplay.parallel import long_solves
 from outplay.parallel.executors import connect
+from outplay.parallel.long_solves import LongSolve
 from outplay.parallel.streams import solve_stream
 from tests.storage.book_games import Heaps, Ring, Scramble, exactly, within
 from tests.storage.test_book_file import contents
@@ -50,6 +52,23 @@ def client():
         yield client
 
 
+def test_one_position_survives_the_loss_of_a_worker(client, monkeypatch):
+    job, land, landed = LongSolve._job, LongSolve._land, itertools.count()
+
+    def land_and_kill(*args):
+        if next(landed) == 10:
+            victim = next(iter(client.run(os.getpid).values()))
+            next(one for one in multiprocessing.active_children() if one.pid == victim).kill()
+        land(*args)
+
+    monkeypatch.setattr(long_solves, "LOCAL_SECONDS", -1)
+    monkeypatch.setattr(LongSolve, "_job", lambda *args: job(*args)._replace(nodes=3000))
+    monkeypatch.setattr(LongSolve, "_land", land_and_kill)
+    assert str(Engine().solve(ConnectFour(6, 4), executor=client).score) == "loss in 24"
+    assert next(landed) > 11
+    client.wait_for_workers(2)
+
+
 def test_a_cluster_gives_the_same_results_even_if_a_worker_is_killed(client):
     games = openings(400)
     expected = scores(outplay.solve_many(games))
@@ -76,7 +95,9 @@ SCRIPT = """
 import multiprocessing, sys
 from concurrent.futures import ProcessPoolExecutor
 import outplay
+from outplay.parallel import long_solves
 from outplay.parallel.executors import connect
+from outplay.parallel.long_solves import LongSolve
 
 TAKES = (1, 2, 3)
 

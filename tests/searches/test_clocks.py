@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import outplay
+from outplay.games import Chess
 from outplay.naive import minimax
 from tests.oracle import CyclicGraph, Graph, fields, random_graph
 
@@ -148,6 +149,21 @@ def test_a_tablebases_win_is_no_win_if_a_larger_loss_would_outlast_the_clock():
     for start in game, game.after("1"):
         engine = outplay.Engine(table_mb=1, compiled=False, book=outplay.tabulate(start))
         assert engine.solve(game).score.outcome == "draw"
+
+
+def test_a_tablebase_bounds_the_lines_that_are_too_slow_for_the_clock():
+    for seed in range(150):
+        game = case(seed)
+        if game.moves():
+            found = outplay.Engine(table_mb=1, book=outplay.tabulate(game)).solve(game)
+            assert fields(found.score) == fields(outplay.Engine(table_mb=1).solve(game).score)
+
+
+@pytest.mark.thorough
+def test_a_mate_that_just_beats_the_clock_is_found_at_once():
+    board = "8/8/8/3k4/8/8/8/R3K3 w - -"
+    engine = outplay.Engine(book=outplay.tabulate(Chess.from_fen(board)))
+    assert str(engine.solve(Chess.from_fen(f"{board} 72 70"), nodes=1000).score) == "win in 27"
 
 
 def test_a_match_ends_at_the_third_occurrence():

@@ -1,14 +1,19 @@
 """A checkpoint's file: what it keeps, what it refuses, and what a kill or a full disk leaves."""
 
+import copy
 import errno
+import functools
 import json
 import os
+import random
 import shutil
 import signal
 import subprocess
 import sys
+from collections import deque
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import outplay
@@ -85,6 +90,46 @@ def test_one_for_another_game_is_refused_and_left_as_it_is(tmp_path, made, given
     with pytest.raises(OutplayError, match=reason):
         outplay.solve(given, checkpoint=path)
     assert path.read_bytes() == before
+
+
+class Safe(outplay.Game):
+    """One line in 1,024 wins what is kept, so that no trial game shows what that is."""
+
+    PLAYERS = 1
+
+    def __init__(self, kept):
+        self.kept1, self.dialled = kept, 1
+
+    def moves(self):
+        return range(4) if self.dialled < 1024 else []
+
+    def perform(self, digit):
+        self.dialled = 4 * self.dialled + digit
+
+    def value(self):
+        return [len(repr(getattr(self, f"kept{self.dialled % 2}"))) if self.dialled == 1777 else 0]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (1, 22),
+        ([object(), 1], [object(), 22]),
+        ({"a": 1, "b": 2}, {"b": 2, "a": 1}),
+        ([1], (1,)),
+        ([True], [1]),
+        (deque(maxlen=1), deque(maxlen=22)),
+        (np.zeros(1, "i1"), np.zeros(1, "i2")),
+        (random.Random(1), random.Random(2)),
+        (np.random.default_rng(1), np.random.default_rng(2)),
+    ],
+)
+def test_positions_that_only_a_rare_line_tells_apart_have_their_own(tmp_path, one, other):
+    solve = functools.partial(Engine(compiled=False).solve, checkpoint=tmp_path / "c", nodes=0)
+    for kept in one, copy.deepcopy(one):
+        assert not solve(Safe(kept)).exact
+    with pytest.raises(OutplayError, match="another position"):
+        solve(Safe(other))
 
 
 def test_any_damage_is_refused_and_left_as_it_is(begun):

@@ -214,6 +214,47 @@ def test_a_game_that_is_too_large_is_refused_with_the_count_so_far():
         tabulate(ConnectFour(), memory_mb=8)
 
 
+def test_merging_is_advised_only_where_it_could_help():
+    for game, merge in (ConnectFour(), True), (EightPuzzle(), False):
+        with pytest.raises(OutplayError, match=r"or start from a later position$"):
+            tabulate(game, merge=merge, memory_mb=2)
+
+
+def test_a_game_of_placements_takes_32_bytes_for_each_position():
+    assert len(tabulate(ConnectFour(5, 4), memory_mb=32 * 3_945_711 / 2**20)) == 3_945_711
+
+
+class Ladder(outplay.Game):
+    """Each rung has its own result, so the rows outgrow their room. A `Loop` may also go back."""
+
+    PLAYERS, TOP = 1, 5000
+
+    def __init__(self):
+        self.rung, self.is_off = 0, False
+
+    def moves(self):
+        return [] if self.is_off else [0, 1] if self.rung < self.TOP else [0]
+
+    def perform(self, step):
+        self.rung, self.is_off = self.rung + step, step == 0
+
+    def value(self):
+        return [self.TOP + 1 - self.rung]
+
+
+class Loop(Ladder):
+    def moves(self):
+        return [*super().moves(), -1] if self.rung and not self.is_off else super().moves()
+
+
+@pytest.mark.parametrize("kind", [Ladder, Loop])
+def test_thousands_of_different_results_each_get_a_row(kind):
+    table = tabulate(game := kind())
+    for game.rung in 0, 1, 2500, 5000:
+        best = (5001, game.rung + 1) if kind is Loop else (5001 - game.rung, 1)
+        assert fields(table.score(game)) == ("win", *best)
+
+
 @pytest.mark.parametrize(
     "bad", [{"threads": 0}, {"memory_mb": 0}, {"memory_mb": "1"}, {"progress": 1}]
 )

@@ -43,7 +43,7 @@ class Token:
 
 
 class Medley(outplay.Game):
-    """Its state has every kind of value. Two kept tablebases are of it, so it must not change."""
+    """Its state has every kind of value. Kept tablebases are of it, so it must not change."""
 
     def __init__(self):
         self.left, self.wide, self.share, self.mood = 5, 1 << 62, 0.25, Mood.CALM
@@ -90,8 +90,10 @@ def saved(tmp_path):
 
 
 @as_python
-@pytest.mark.parametrize("name", ["medley-format-1.table", "medley-python-format-1.table"])
-def test_format_1_still_opens(name):
+@pytest.mark.parametrize(
+    "name", ["medley-format-1.table", "medley-python-format-1.table", "medley-format-2.table"]
+)
+def test_every_format_still_opens(name):
     for kind in Medley, uncompiled(Medley):
         assert_holds(Tablebase.load(KEPT / name), kind())
 

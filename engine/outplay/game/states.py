@@ -145,14 +145,19 @@ def has_views(game: object) -> bool:
 
 
 def performed(game: Any, move: Any) -> Any:
-    """The same game, after the move. That stays whole, even if the rules use up their argument."""
-    game.perform(move.copy() if type(move) in _PERISHABLE else move)
+    """The same game, after the move. That stays whole, even if the rules use up their argument,
+    unless it is a part of the state, such as a pile."""
+    if type(move) in _PERISHABLE and not any(one is move for one in within([game], through=True)):
+        move = move.copy()
+    game.perform(move)
     return game
 
 
 def child_of(game: T, move: Any) -> T:
     """A copy of the game, after the move."""
-    return performed(*with_move(game, move))  # type: ignore[no-any-return]
+    twin, own = with_move(game, move)
+    twin.perform(own.copy() if own is move and type(move) in _PERISHABLE else own)
+    return twin  # type: ignore[no-any-return]
 
 
 def with_move(game: Any, move: Any) -> tuple[Any, Any]:

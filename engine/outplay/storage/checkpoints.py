@@ -6,6 +6,8 @@ import contextlib
 import hashlib
 import json
 import os
+import random
+from collections import deque
 from collections.abc import Iterator
 from operator import index
 from typing import Any
@@ -13,7 +15,9 @@ from typing import Any
 from outplay.errors import CheckpointError, GameError
 from outplay.game import contract, fingerprints, members
 from outplay.game.base import Game
+from outplay.game.codecs.base import within
 from outplay.game.dependencies import dependencies
+from outplay.game.digests import Description, outlined
 from outplay.game.referee import Referee
 from outplay.game.stable_hash import stable_hash_of
 from outplay.game.states import attributes, clone
@@ -88,12 +92,28 @@ class CheckpointFile:
 
 
 def _position(game: Game) -> str:
-    """Of the attributes that the rules read."""
-    around, found = dependencies(game), []
-    for name in sorted(attributes(game).keys() & around.names - around.logs):
+    """Of the attributes that the rules read. A stable hash heeds no type and no order, and some
+    values have none, so each is also described as a fingerprint's data is."""
+    around, own, found = dependencies(game), attributes(game), list[Any]()
+    for name in sorted(own.keys() & around.wanted(own, around.names) - around.logs):
+        described = Description(own[name], around)
+        unseen = sorted(filter(None, map(_inner_state, within([own[name]], known={id(game)}))))
+        found.append([name, described.data, [*map(outlined, described.codes)], unseen])
         with contextlib.suppress(GameError, TypeError, RecursionError):
-            found.append((name, stable_hash_of(getattr(game, name), game)))
+            found[-1].append(stable_hash_of(own[name], game))
     return _digest(found)
+
+
+def _inner_state(part: Any) -> str | None:
+    """What neither of those shows."""
+    if isinstance(part, deque):
+        return str(part.maxlen)
+    if isinstance(part, random.Random) and not isinstance(part, random.SystemRandom):
+        return str(part.getstate())
+    if type(part).__module__.startswith("numpy"):
+        generator = getattr(part, "bit_generator", getattr(part, "_bit_generator", None))
+        return str(generator.state if generator else getattr(part, "dtype", ""))
+    return None
 
 
 def _behaviour(start: Game) -> str:

@@ -163,7 +163,7 @@ class _Walk(HeapAssembly):
             self.leave_if(
                 self.do(f"icmp ugt i1 {is_constant}, {self.is_for(Purpose.DEEP_COPY)}"), "%address"
             )
-        if not pool.is_value and ITEMS not in pool.fields and not _is_table(pool):
+        if not pool.is_value:
             inside = self.do(f"sub i64 %address, {self.sizes.image_at}")
             in_state = self.do(f"icmp ult i64 {inside}, {self.fixed('room')}")
             with self.only_if(self.do(f"and i1 {in_state}, {self.is_for(Purpose.MOVE)}")):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import copyreg
 import enum
 import functools
 import gc
@@ -107,7 +108,8 @@ class Codec:
 
 
 def _reduced(value: Any) -> list[Any]:
-    parts = value.__reduce_ex__(4)  # a global's name, if it makes no copy
+    reduce = copyreg.dispatch_table.get(type(value))  # as for a compiled pattern
+    parts = reduce(value) if reduce else value.__reduce_ex__(4)  # a name, if it makes no copy
     return [[*part] if isinstance(part, Iterator) else part for part in parts]
 
 
