@@ -7,6 +7,7 @@ a second thread reads the mark.
 from __future__ import annotations
 
 import contextlib
+import gc
 import sys
 import threading
 from collections import Counter
@@ -77,7 +78,15 @@ def sample_of(runner: Runner, thread: int) -> Sample | None:
         return Sample(part)
     if isinstance(runner, NativeRunner):
         return Sample(part, Where(*runner.program.blueprint.lines[mark - 1]) if mark else None)
-    return Sample(part, _users_line(sys._current_frames().get(thread)))
+    # Python 3.11 may collect garbage while it makes a frame's object. A finaliser then lets the
+    # other thread run on and leave that frame, which ends the process.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return Sample(part, _users_line(sys._current_frames().get(thread)))
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _users_line(frame: FrameType | None) -> Where | None:

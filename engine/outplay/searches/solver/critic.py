@@ -18,7 +18,7 @@ from outplay.searches.worker import Words, constant, outlined, sized
 
 SUMS, SLOPES, BIASES, OUTPUTS, FIRST_INPUT = range(5)  # rows of one player's network
 RATE, CROWDED = 0.03, 32  # it learns half as fast from so many inputs
-EASY, HARD = 18.0, 0.1  # a lesson's worth falls by 1 / EASY with each doubling of its work
+EASY, HARD = 15.0, 0.1  # a lesson's worth falls by 1 / EASY with each doubling of its work
 MOST_OUTPUT = 4.0
 REFRESHED = 256  # lessons, after which the sums are worked out anew, as rounding makes them drift
 

@@ -19,7 +19,7 @@ CELLS = 62  # of one player, so that a set of them is a word
 OPEN, ONES, TWOS, FOURS, PLANES = range(5)
 GOAL_PLIES = 2 * CELLS + 2
 # Beside a history: the worth of a goal that lacks the cell and one more, or two; of a blocked one.
-TWO_SHORT, THREE_SHORT, BLOCKED = 3 * HISTORY_LIMIT, HISTORY_LIMIT * 3 // 5, HISTORY_LIMIT // 4
+TWO_SHORT, THREE_SHORT, BLOCKED = HISTORY_LIMIT * 5 // 4, HISTORY_LIMIT // 4, HISTORY_LIMIT // 8
 # A cell's record: its player's goals that have it; the opponent's that it blocks; the code of the
 # opponent's move that it prevents; and the same three for a reply that it always allows, as a stone
 # does the cell above it.

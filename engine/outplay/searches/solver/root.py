@@ -31,7 +31,7 @@ PROVISIONAL_PASSES = 200  # a table too small to keep the wins could otherwise p
 FIRST_ALLOWANCE_BITS = 16  # the first probes get more nodes the more plies are left, up to this
 STRIDE = 4  # between the questions that find a margin
 FIRST_GOALS, NODES_FOR_A_WORD = 1 << 12, 1 << 10  # of each cell's examples
-CRITIC_AFTER, CRITIC_BESIDE_GOALS = 1 << 13, 1 << 18  # nodes, before it begins to learn
+CRITIC_AFTER, CRITIC_BESIDE_GOALS = 1 << 13, 1 << 16  # nodes, before it begins to learn
 PROOF_SHARE = 32  # the full proof gets this many times the probes' nodes
 CLOCKED_SHARE = 4  # or this many times fewer, where lines wander so far that a clock must end them
 
