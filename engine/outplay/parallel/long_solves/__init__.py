@@ -26,7 +26,7 @@ from outplay.searches.answers import Answer, LimitReached
 from outplay.searches.solver import SOLVER
 from outplay.searches.solver.progress import top_of
 
-JOB_SECONDS = 0.5
+JOB_SECONDS = 0.5  # on a worker. Here, only a checkpoint has need of an end to it.
 LOCAL_SECONDS = 0.25  # a shorter solve is over before a worker could have helped
 SERVED = 16  # workers. For more, jobs are longer, so that this process can keep up.
 SAVE_SECONDS, SAVING_SHARE = 2.0, 1 / 50  # the least between saves; of the time that they may take
@@ -155,7 +155,7 @@ class LongSolve:
                 else:
                     for node in tree.next_jobs(1):
                         self._land(
-                            node, self._here(node, left if self._dispatcher else JOB_SECONDS)
+                            node, self._here(node, left if self._dispatcher else 4 * JOB_SECONDS)
                         )
                 self._save_if_due()
                 if call.on_poll:

@@ -14,14 +14,14 @@ from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.scores import INFINITY, REAL_FINISHED, delayed
 from outplay.parallel.long_solves.codes import name_of, narrowed, widened
-from outplay.parallel.long_solves.entries import Entries, harvested, sow
+from outplay.parallel.long_solves.entries import SAVED_WORK, SENT_WORK, Entries, harvested, sow
 from outplay.parallel.workers import named
 from outplay.searches.answers import Goal, LimitReached
 from outplay.searches.solver import SOLVER
 from outplay.searches.solver.root import try_root
 from outplay.searches.solver.top import Branch, read_top
 
-KEPT_SHARE = 8  # of a job that is cut short, less than one part in so many may be done again
+KEPT_SHARE = 16  # of a job that is cut short, less than one part in so many may be done again
 
 
 class Reply(NamedTuple):
@@ -30,6 +30,7 @@ class Reply(NamedTuple):
     deepest: int
     top: Branch | None = None  # what is then left of a window
     entries: Entries = Entries()
+    cut: str | None = None  # the name of the move that has beaten a window's alpha
 
 
 class Job(NamedTuple):
@@ -69,7 +70,7 @@ class Job(NamedTuple):
 
     def _window(self, call: Call) -> Reply:
         assert self.alpha is not None
-        form, found, tops = (call.root.is_real, call.spec.is_timed), None, list[Branch]()
+        form, found, cut, tops = (call.root.is_real, call.spec.is_timed), None, None, list[Branch]()
 
         def later(score: int, plies: int) -> int:
             return delayed(score, plies, REAL_FINISHED) if call.spec.is_timed else score
@@ -91,10 +92,14 @@ class Job(NamedTuple):
         sow(call, self.entries)
         alpha = narrowed(later(self.alpha + 1, -self.ply), *form) - 1
         with self._for_a_while(call, note_top):
-            runner = call.run(SOLVER, try_root, alpha=alpha, keeps_costly=True)
-            move = None if self.ply else named(call.game, call.moves[call.best_place(runner, None)])
-            found = from_root(runner.s.score), move
-        return Reply(found, call.nodes, call.deepest, tops[0] if tops else None, harvested(call))
+            runner = call.run(
+                SOLVER, try_root, alpha=alpha, costly_from=SAVED_WORK if self.watch else SENT_WORK
+            )
+            move = call.moves[call.best_place(runner, None)] if call.moves else None
+            found = from_root(runner.s.score), None if self.ply else named(call.game, move)
+            cut = name_of(move, call.game) if runner.s.score > alpha else None
+        top = tops[0] if tops else None
+        return Reply(found, call.nodes, call.deepest, top, harvested(call), cut)
 
     def _values(self, call: Call) -> Reply:
         found = None

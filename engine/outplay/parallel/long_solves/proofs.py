@@ -24,10 +24,14 @@ from outplay.parallel.long_solves.codes import NAMELESS, name_of, read, written
 from outplay.parallel.long_solves.jobs import Reply
 from outplay.parallel.workers import found_again
 from outplay.searches.answers import Answer
+from outplay.searches.move_ordering import HISTORY_SHIFT
+from outplay.searches.solver.move_ordering import REFUTATION_WORTH
+from outplay.searches.solver.null_window import REFUTATIONS_TRIED
 from outplay.searches.solver.root import FIRST_ALLOWANCE_BITS, PROOF_SHARE
 from outplay.searches.solver.top import Branch, outlook
 
 LEAST_NEED = 0.01  # a job with worse odds of being needed would only be in the way of the next
+REFUTATION_RANK = REFUTATION_WORTH << HISTORY_SHIFT
 DEEPER = 1.02  # among jobs as likely to be needed, the deeper is nearer to settling something
 
 
@@ -76,7 +80,7 @@ class Node(Branch):
             for move in named[name]:
                 children.append(child := Node(name, played=move, parent=self, ply=self.ply + 1))
                 if len(named[name]) == 1:
-                    child.work = branch.work
+                    child.work, child.rank = branch.work, branch.rank
                     if branch.open:
                         child.work = 0
                         child.split(branch)
@@ -84,7 +88,15 @@ class Node(Branch):
         self.best = top.best
         self.open = children
 
-    def settle(self, score: int) -> None:
+    def promote(self, refutation: str | None) -> None:
+        """As the solver does, moves up the child that is like the reply which beat its sibling."""
+        waiting = [child for child in self.children if child.rank is not None and not child.game]
+        for child in waiting:
+            child.rank = (child.rank or 0) + (child.move == refutation) * REFUTATION_RANK
+        begun = [child for child in self.children if child not in waiting]
+        self.open = [*begun, *sorted(waiting, key=lambda child: -(child.rank or 0))]
+
+    def settle(self, score: int, cut: str | None) -> None:
         """Passes a score up as far as it decides anything. A root keeps the move that cut."""
         node = self
         while parent := node.parent:
@@ -95,10 +107,13 @@ class Node(Branch):
                 parent.work += int(outlook(node).spent)
                 parent.tried, parent.settled = parent.tried + 1, parent.settled + 1
                 if parent.open:
+                    if cut and parent.tried <= REFUTATIONS_TRIED:
+                        parent.promote(cut)
                     return
-                score = parent.best
-            elif not parent.parent:
-                parent.played = node.played
+                score, cut = parent.best, None
+            else:
+                cut = node.move
+                parent.played = parent.played if parent.parent else node.played
             node = parent
         node.score = score
 
@@ -182,7 +197,7 @@ class ProofTree:
         if not node.parent:
             node.played = found_again(self._game, move, moves=self._moves)
         node.work += reply.nodes
-        node.settle(score)
+        node.settle(score, reply.cut)
         if root.score is not None and self._windows.get((root.alpha, None)) is root:
             self.bounds.narrow(root.alpha, root.score, root.played)
             for alpha, place in [*self._windows]:

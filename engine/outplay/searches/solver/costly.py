@@ -11,12 +11,11 @@ from outplay.searches.rule_calls import Slot
 from outplay.searches.transposition import AGE_SHIFT, Transpositions, store
 from outplay.searches.worker import SharedWords, Words, lent, sized
 
-RECORD, RING = 4, 1 << 14  # words; records
-COSTLY_WORK = 1 << 12  # nodes
+RECORD, RING = 4, 1 << 15  # words; records
 
 
 class Costly(Transpositions):
-    keeps_costly: bool
+    costly_from: int  # nodes of work; 0 if none is kept
     costly_count: int
     costly: SharedWords = sized(lambda s: RECORD * RING)
     imported: Words = lent()
@@ -24,7 +23,7 @@ class Costly(Transpositions):
 
 
 def keep_if_costly(s: Costly, node: Slot, entry: int, work: int) -> None:
-    if work >= COSTLY_WORK and s.keeps_costly:
+    if 0 < s.costly_from <= work:
         at, wide = RECORD * (s.costly_count & RING - 1), s.wide_score
         s.costly[at], s.costly[at + 1] = node.key, node.check ^ entry ^ wide
         s.costly[at + 2], s.costly[at + 3] = entry, wide

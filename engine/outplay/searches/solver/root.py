@@ -31,7 +31,8 @@ PROVISIONAL_PASSES = 200  # a table too small to keep the wins could otherwise p
 FIRST_ALLOWANCE_BITS = 16  # the first probes get more nodes the more plies are left, up to this
 STRIDE = 4  # between the questions that find a margin
 FIRST_GOALS, NODES_FOR_A_WORD = 1 << 12, 1 << 10  # of each cell's examples
-CRITIC_AFTER, CRITIC_BESIDE_GOALS = 1 << 13, 1 << 16  # nodes, before it begins to learn
+# The nodes after which the critic learns, and is heeded. It would not repay a shorter solve.
+TAUGHT_FROM, HEEDED_FROM = 1 << 17, 1 << 19
 PROOF_SHARE = 32  # the full proof gets this many times the probes' nodes
 CLOCKED_SHARE = 4  # or this many times fewer, where lines wander so far that a clock must end them
 
@@ -136,14 +137,13 @@ def null_window_root(s: SolverState, alpha: int) -> int:
     budget, is_taught = s.budget, s.has_critic and (-1 <= alpha <= 0 or not s.quickest)
     while True:
         spent = s.nodes - s.begun_at
-        begins_at = CRITIC_BESIDE_GOALS if s.has_goals else CRITIC_AFTER
-        s.teaches_critic = is_taught and spent >= begins_at
-        s.heeds_critic = is_taught and spent >= 4 * begins_at
+        s.teaches_critic = is_taught and spent >= TAUGHT_FROM
+        s.heeds_critic = is_taught and spent >= HEEDED_FROM
         if s.seeks_goals and spent >= goals_due(s):
             look_for_goals(s, spent)
         due = goals_due(s) if s.seeks_goals else NO_LIMIT
         if is_taught:
-            due = min(due, max(4 * spent, begins_at))
+            due = min(due, max(4 * spent, TAUGHT_FROM))
         s.budget = min(budget, s.begun_at + due)
         s.alarm = min(s.alarm, s.budget)
         reason = try_window(s, alpha)

@@ -54,6 +54,7 @@ class Branch:
     settled: int = 0  # the others
     tried: int = 0  # those of them that took a search
     best: int = -INFINITY  # among them
+    rank: int | None = None  # in its parent's queue, if it has not been begun
     need: float = 1.0  # the odds that no move before it cuts, as `outlook` last found
 
 
@@ -68,7 +69,10 @@ def read_top(
         slot, sign, first, waiting, tried, count, best, nodes = frames[at : at + FRAME]
         child = Branch(name(parent, slot), sign, s.nodes - nodes)
         queued = sorted(queue[first : first + waiting], reverse=True)
-        branch.open = [child, *(Branch(name(parent, first + move_of(one))) for one in queued)]
+        branch.open = [
+            child,
+            *(Branch(name(parent, first + move_of(one)), rank=one) for one in queued),
+        ]
         branch.settled, branch.tried, branch.best = count - waiting - 1, tried, best
         branch.work -= child.work
         branch, parent, at = child, slot, at + FRAME
