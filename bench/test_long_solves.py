@@ -11,7 +11,7 @@ from bench.test_scaling import local_cluster
 from docs.examples.published import CONNECT_FOUR, connect_four_result
 from outplay.engine.state import EngineState, Settings
 from outplay.games import ConnectFour
-from outplay.parallel.long_solves import jobs_for, seconds_for
+from outplay.parallel.long_solves import seconds_for
 from outplay.parallel.long_solves.entries import Entries, Stock
 from outplay.parallel.long_solves.jobs import Job
 from outplay.parallel.long_solves.proofs import ProofTree
@@ -52,7 +52,7 @@ def simulated(call, count):
     free, landings, now = [(0.0, number) for number in range(count)], [], 0.0
     while tree.is_open():
         started = time.perf_counter()
-        nodes = tree.next_jobs(max(jobs_for(count) - len(landings), 0))
+        nodes = tree.next_jobs(count - len(landings))
         entries = stock.recent(2 * seconds)
         now += time.perf_counter() - started
         for node in nodes:

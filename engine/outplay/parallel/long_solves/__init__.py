@@ -1,7 +1,7 @@
 """One position that takes long: saving its solve as it goes, and spreading it over an executor.
 
 This process holds the top of the tree, in `proofs` or `values`, and hands out its leaves as `jobs`
-of about half a second. That top is also all that a checkpoint needs.
+of about a second. That top is also all that a checkpoint needs.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ from outplay.searches.answers import Answer, LimitReached
 from outplay.searches.solver import SOLVER
 from outplay.searches.solver.progress import top_of
 
-JOB_SECONDS = 0.5  # on a worker. Here, only a checkpoint has need of an end to it.
+JOB_SECONDS = 1.0  # on a worker. Here, only a checkpoint has need of an end to it.
 LOCAL_SECONDS = 0.25  # a shorter solve is over before a worker could have helped
 SERVED = 16  # workers. For more, jobs are longer, so that this process can keep up.
 SAVE_SECONDS, SAVING_SHARE = 2.0, 1 / 50  # the least between saves; of the time that they may take
@@ -45,11 +45,6 @@ class Checkpoint(Protocol):
 
 def seconds_for(workers: int) -> float:
     return JOB_SECONDS * math.sqrt(max(workers / SERVED, 1))
-
-
-def jobs_for(workers: int) -> int:
-    """Some wait, so that a worker seldom has to."""
-    return workers + 1
 
 
 class LongSolve:
@@ -155,7 +150,7 @@ class LongSolve:
                 else:
                     for node in tree.next_jobs(1):
                         self._land(
-                            node, self._here(node, left if self._dispatcher else 4 * JOB_SECONDS)
+                            node, self._here(node, left if self._dispatcher else 2 * JOB_SECONDS)
                         )
                 self._save_if_due()
                 if call.on_poll:
@@ -191,7 +186,7 @@ class LongSolve:
 
     def _spread(self, dispatcher: Dispatcher, flights: dict[Any, Any]) -> None:
         seconds = seconds_for(workers := dispatcher.workers())
-        if nodes := self._tree.next_jobs(max(jobs_for(workers) - len(flights), 0)):
+        if nodes := self._tree.next_jobs(max(workers - len(flights), 0)):
             entries = self._stock.recent(2 * seconds)
             for node in nodes:
                 job = self._job(node, seconds, workers)._replace(entries=entries)

@@ -18,8 +18,8 @@ from outplay.searches.solver import SOLVER
 from outplay.searches.solver.costly import RECORD, import_entries
 from outplay.searches.transposition import WORK_SHIFT
 
-MOST_KEPT, MOST_SENT = 1 << 18, 1 << 15
-SAVED_WORK, SENT_WORK = 1 << 12, 1 << 9  # the nodes that make one worth saving, or sending
+MOST_KEPT, MOST_SENT = 1 << 18, 1 << 13
+COSTLY_WORK = 1 << 11  # nodes
 RECORD_BYTES = 8 * RECORD
 
 

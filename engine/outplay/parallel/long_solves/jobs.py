@@ -14,14 +14,14 @@ from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.scores import INFINITY, REAL_FINISHED, delayed
 from outplay.parallel.long_solves.codes import name_of, narrowed, widened
-from outplay.parallel.long_solves.entries import SAVED_WORK, SENT_WORK, Entries, harvested, sow
+from outplay.parallel.long_solves.entries import COSTLY_WORK, Entries, harvested, sow
 from outplay.parallel.workers import named
 from outplay.searches.answers import Goal, LimitReached
 from outplay.searches.solver import SOLVER
 from outplay.searches.solver.root import try_root
 from outplay.searches.solver.top import Branch, read_top
 
-KEPT_SHARE = 16  # of a job that is cut short, less than one part in so many may be done again
+KEPT_SHARE = 4  # of a job that is cut short, less than one part in so many may be done again
 
 
 class Reply(NamedTuple):
@@ -92,9 +92,7 @@ class Job(NamedTuple):
         sow(call, self.entries)
         alpha = narrowed(later(self.alpha + 1, -self.ply), *form) - 1
         with self._for_a_while(call, note_top):
-            runner = call.run(
-                SOLVER, try_root, alpha=alpha, costly_from=SAVED_WORK if self.watch else SENT_WORK
-            )
+            runner = call.run(SOLVER, try_root, alpha=alpha, costly_from=COSTLY_WORK)
             move = call.moves[call.best_place(runner, None)] if call.moves else None
             found = from_root(runner.s.score), None if self.ply else named(call.game, move)
             cut = name_of(move, call.game) if runner.s.score > alpha else None

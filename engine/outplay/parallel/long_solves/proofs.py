@@ -32,7 +32,9 @@ from outplay.searches.solver.top import Branch, outlook
 
 LEAST_NEED = 0.01  # a job with worse odds of being needed would only be in the way of the next
 REFUTATION_RANK = REFUTATION_WORTH << HISTORY_SHIFT
-DEEPER = 1.02  # among jobs as likely to be needed, the deeper is nearer to settling something
+# What is left of a job's worth for each position above it that another worker is under. Neighbours
+# search many of the same positions at once, and the worker that has just been there has the table.
+CROWDED = 0.7
 
 
 @dataclass(eq=False)
@@ -117,13 +119,17 @@ class Node(Branch):
             node = parent
         node.score = score
 
-    def leaves(self, need: float = 1.0) -> Iterator[tuple[float, Node]]:
-        """Those that wait, each with the odds that it is needed."""
+    def leaves(self, need: float, found: list[tuple[float, Node]]) -> bool:
+        """Lists those that wait, each with its worth. Returns whether any other is running."""
         if self.open is None and not self.is_running:
-            yield need, self
+            found.append((need, self))
+        start, is_busy = len(found), self.is_running
         for child in self.children:
             if need * child.need >= LEAST_NEED:
-                yield from child.leaves(need * child.need * DEEPER)
+                is_busy |= child.leaves(need * child.need, found)
+        if is_busy:
+            found[start:] = [(worth * CROWDED, leaf) for worth, leaf in found[start:]]
+        return is_busy
 
 
 class ProofTree:
@@ -218,7 +224,8 @@ class ProofTree:
 
 def _likeliest(root: Node, count: int) -> list[Node]:
     outlook(root)
-    return [leaf.made() for _, leaf in heapq.nlargest(count, root.leaves(), lambda one: one[0])]
+    root.leaves(1.0, leaves := list[tuple[float, Node]]())
+    return [leaf.made() for _, leaf in heapq.nlargest(count, leaves, lambda one: one[0])]
 
 
 def _fields(node: Branch) -> dict[str, Any] | None:

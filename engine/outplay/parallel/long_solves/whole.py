@@ -9,7 +9,7 @@ from outplay.engine.runner import Runner
 from outplay.game.scores import INFINITY
 from outplay.parallel.long_solves.bounds import Bounds
 from outplay.parallel.long_solves.codes import widened
-from outplay.parallel.long_solves.entries import SAVED_WORK
+from outplay.parallel.long_solves.entries import COSTLY_WORK
 from outplay.searches.solver import SOLVER
 from outplay.searches.solver.root import solve
 
@@ -35,7 +35,7 @@ def solve_whole(bounds: Bounds, now_and_then: Callable[[], None]) -> None:
 
     call.on_poll = on_poll
     try:
-        given = {"low": low, "high": high, "resumes": resumes, "costly_from": SAVED_WORK}
+        given = {"low": low, "high": high, "resumes": resumes, "costly_from": COSTLY_WORK}
         note(runner := call.run(SOLVER, solve, weak=bounds.weak, **given))
         bounds.narrow(INFINITY, widened(runner.s.high, call.root.is_real, True), None)
     finally:

@@ -11,7 +11,7 @@ from outplay.searches.rule_calls import Slot
 from outplay.searches.transposition import AGE_SHIFT, Transpositions, store
 from outplay.searches.worker import SharedWords, Words, lent, sized
 
-RECORD, RING = 4, 1 << 15  # words; records
+RECORD, RING = 4, 1 << 14  # words; records
 
 
 class Costly(Transpositions):
