@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import outplay
-from bench.games import to_solve
 from bench.games.cantstop import CantStop
 from bench.games.quoridor import Quoridor
 from bench.games.santorini import Santorini
 from bench.results import ROOT
+from docs.examples import to_solve
 from docs.examples.plain_games import (
     BitFour,
     Breakthrough,

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import outplay
-from bench.games import to_solve
 from bench.positions import connect_four, contender, solve_each
+from docs.examples import to_solve
 from docs.examples.plain_games import BitFour, Reversi
 from docs.examples.positions import random_line
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello

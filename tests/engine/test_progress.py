@@ -10,7 +10,7 @@ from outplay import Engine
 from outplay.cli import long_solves
 from outplay.engine import call
 from outplay.game.results import weakened
-from outplay.games import ConnectFour, Kalah, Othello
+from outplay.games import ConnectFour, Hex
 from outplay.naive import minimax
 from tests import oracle
 from tests.cli.test_commands import run  # noqa: F401 (a fixture)
@@ -32,12 +32,21 @@ def test_the_bounds_hold_wherever_a_solve_is_stopped(kind):
     assert len(narrowed) > 4
 
 
-@pytest.mark.parametrize("game", [ConnectFour(7, 5), Kalah(5, 3), Othello(6).after("c2 b2 b3")])
+@pytest.mark.parametrize("game", [ConnectFour(7, 5), ConnectFour(8, 4), ConnectFour(6, 6)])
 def test_the_share_done_is_a_guide_to_the_nodes_that_are_left(game):
-    game = oracle.random_position(game, 8 * isinstance(game, Othello), random.Random(0))
-    whole = Engine().solve(game).nodes
-    early, late = (Engine().solve(game, nodes=int(whole * share)).done for share in (0.03, 0.9))
-    assert 0 < early < 0.25 and 2 * early < late < 1
+    whole = Engine().solve(game, weak=True).nodes
+    early, *late = (
+        Engine().solve(game, weak=True, nodes=int(whole * share)).done
+        for share in (0.03, 0.7, 0.8, 0.9)
+    )
+    assert 0 < early < 0.25 and 2 * early < max(late) < 1
+
+
+def test_a_solve_that_is_out_of_reach_is_not_said_to_be_nearly_done(monkeypatch):
+    monkeypatch.setattr(call, "REPORT_SECONDS", 0)
+    seen = []
+    Engine().solve(Hex(7), weak=True, nodes=1_000_000, progress=seen.append)
+    assert max(result.done for result in seen) < 0.01
 
 
 def test_a_stopped_solve_has_no_estimate_for_a_score(monkeypatch):

@@ -1,17 +1,18 @@
 """What a solve learns for itself: goal patterns and the critic. They save nodes, and no more."""
 
+import itertools
 import random
 
 import pytest
 
 import outplay
-from bench.games import to_solve
-from docs.examples import plain_games
+from docs.examples import plain_games, to_solve
 from docs.examples.positions import random_line
 from outplay.engine.state import state_of
+from outplay.game import contract
 from outplay.games import ConnectFour
 from outplay.searches.solver import SOLVER
-from outplay.searches.solver.goals import FOURS, ONES, OPEN, PLANES, TWOS
+from outplay.searches.solver.goals import ADVANCES, CELLS, FIELDS
 from tests.oracle import fields
 from tests.searches.test_solver import without
 
@@ -37,12 +38,24 @@ class Noughts(plain_games.InARow):
         self.place(*move)
 
 
-def test_the_goals_are_the_lines_of_the_board():
-    solver = solver_after(Noughts(), 150_000)
-    for player in range(2):
-        planes = solver.arrays["planes"].words[PLANES * player :]
-        assert (planes[FOURS] & ~planes[ONES] & ~planes[TWOS]).bit_count() == 17
-        assert planes[OPEN] == planes[FOURS] and planes[OPEN].bit_count() < 22  # some are luck
+@pytest.mark.parametrize("player", [0, 1])
+def test_every_line_of_the_board_is_found_as_a_goal(player):
+    arrays, squares = solver_after(game := Noughts(), 150_000).arrays, game.moves()
+    by_code = {contract.move_code(game, square): square for square in squares}
+    goals = {
+        frozenset(
+            by_code[arrays["codes"].words[cell]]
+            for cell in range(CELLS * player, CELLS * player + len(squares))
+            if arrays["cells"].words[FIELDS * (1 + cell) + ADVANCES] >> bit & 1
+        )
+        for bit in range(64)
+    }
+    rays = itertools.product(squares, plain_games.LINES)
+    lines = {
+        frozenset((r + n * down, c + n * right) for n in range(4)) for (r, c), (down, right) in rays
+    }
+    lines = {line for line in lines if line <= {*squares}}
+    assert len(lines) == 17 and lines <= goals and len(goals) < 2 * 17
 
 
 @pytest.mark.parametrize("kind", [plain_games.Breakthrough, plain_games.Reversi])

@@ -206,6 +206,11 @@ class Result:
         proof = self._proof and (*self._proof,)
         return Result, (self.move, self.score, self.exact, *effort, self._line, proof)
 
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """An earlier release pickled its slots."""
+        for name, value in ({"_proof": None} | state[1]).items():
+            setattr(self, name, value)
+
     def __repr__(self) -> str:
         return (
             f"<Result move={self.move!r} score='{self.score}' exact={self.exact} "
