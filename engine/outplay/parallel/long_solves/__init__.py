@@ -148,10 +148,9 @@ class LongSolve:
                 if self._dispatcher and (left := here_until - perf_counter()) <= 0:
                     self._spread(self._dispatcher, flights)
                 else:
+                    seconds = left if self._dispatcher else 2 * JOB_SECONDS
                     for node in tree.next_jobs(1):
-                        self._land(
-                            node, self._here(node, left if self._dispatcher else 2 * JOB_SECONDS)
-                        )
+                        self._land(node, self._here(node, seconds))
                 self._save_if_due()
                 if call.on_poll:
                     call.on_poll()
@@ -177,10 +176,9 @@ class LongSolve:
                 call.on_poll()
             return not call.is_late(perf_counter())
 
+        job = self._job(node, seconds, 1)._replace(watch=watch)
         try:
-            return (
-                self._job(node, seconds, 1)._replace(watch=watch).run(self._inner, [node.game])[0]
-            )
+            return job.run(self._inner, [node.game])[0]
         finally:
             call.nodes = before
 

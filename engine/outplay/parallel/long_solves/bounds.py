@@ -6,11 +6,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from outplay.engine.call import Call
-from outplay.game.results import read_proven, read_real
 from outplay.game.scores import INFINITY, MAX_CODE, MAX_PLY, MAX_VALUE, finished, threshold_for
 from outplay.parallel.long_solves.codes import NAMELESS, name_of, narrowed, read, widened, written
 from outplay.searches.answers import Answer
-from outplay.searches.solver.progress import Known, unproven
+from outplay.searches.solver.progress import Known, proven, unproven
 from outplay.searches.solver.root import STRIDE, is_open, next_goal, next_reach
 from outplay.searches.solver.top import Branch
 
@@ -53,9 +52,8 @@ class Bounds:
         """As the solver would have them: in ints, unless a float has been met here or elsewhere."""
         is_timed, bounds = self.call.spec.is_timed, (self.low, self.high)
         whole = [narrowed(bound, False, is_timed) for bound in bounds]
-        is_real = self.call.root.is_real or bounds != (
-            *(widened(w, False, is_timed) for w in whole),
-        )
+        are_whole = bounds == tuple(widened(raw, False, is_timed) for raw in whole)
+        is_real = self.call.root.is_real or not are_whole
         low, high = bounds if is_real else whole
         best = narrowed(self._best_result, is_real, False)
         most = best or (MAX_CODE if is_real else MAX_VALUE)
@@ -86,11 +84,7 @@ class Bounds:
     def answer(self) -> Answer:
         s, quickest = self.registers(), self.call.spec.quickest_win
         raw = s.low if s.low >= 0 else s.high
-        score = (
-            read_real(read_proven, raw, True, quickest)
-            if s.is_real
-            else read_proven(raw, True, quickest)
-        )
+        score = proven(raw, s.is_real, quickest)
         return Answer(self.place, raw, score, True, None).weak_if(self.weak)
 
     def so_far(self, top: Branch, nodes: int) -> Answer:

@@ -92,7 +92,9 @@ class Node(Branch):
 
     def promote(self, refutation: str | None) -> None:
         """As the solver does, moves up the child that is like the reply which beat its sibling."""
-        waiting = [child for child in self.children if child.rank is not None and not child.game]
+        waiting = [
+            child for child in self.children if child.rank is not None and child.game is None
+        ]
         for child in waiting:
             child.rank = (child.rank or 0) + (child.move == refutation) * REFUTATION_RANK
         begun = [child for child in self.children if child not in waiting]

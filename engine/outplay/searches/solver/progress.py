@@ -38,6 +38,12 @@ class Known(NamedTuple):
         return 0.0 if self.weak or self.high - self.low == 1 else 0.25
 
 
+def proven(raw: int, is_real: bool, quickest_win: bool) -> Score:
+    if is_real:
+        return read_real(read_proven, raw, True, quickest_win)
+    return read_proven(raw, True, quickest_win)
+
+
 def top_of(runner: Runner) -> Branch:
     """A probe for a quick end says nothing of the proof's size."""
     return Branch() if runner.s.is_probing else read_top(runner)
@@ -55,15 +61,12 @@ def unproven(call: Call, place: int, known: Known, top: Branch, nodes: int) -> A
 def _bound(call: Call, known: Known, raw: int, side: int) -> Score:
     quickest, threshold = call.spec.quickest_win, threshold_for(known.is_real)
     most = known.best_result or (MAX_CODE if known.is_real else MAX_VALUE)
-    if abs(raw) >= INFINITY or (
-        side * raw > 0 and abs(value_of(raw, threshold)) >= most > known.best_result
-    ):
+    is_unbounded = side * raw > 0 and abs(value_of(raw, threshold)) >= most > known.best_result
+    if abs(raw) >= INFINITY or is_unbounded:
         best = float_of_code(known.best_result) if known.is_real else known.best_result
         score = ending(side * (best or math.inf), 0, quickest)
     elif call.spec.is_timed and 0 < abs(raw) <= threshold:  # which says only who wins
         score = Score("draw", 0) if side * raw > 0 else Score("win" if raw > 0 else "loss")
-    elif known.is_real:
-        score = read_real(read_proven, raw, True, quickest)
     else:
-        score = read_proven(raw, True, quickest)
+        score = proven(raw, known.is_real, quickest)
     return weakened(score) if known.weak else score
