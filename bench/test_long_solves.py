@@ -11,7 +11,7 @@ from bench.test_scaling import local_cluster
 from docs.examples.published import CONNECT_FOUR, connect_four_result
 from outplay.engine.state import EngineState, Settings
 from outplay.games import ConnectFour
-from outplay.parallel.long_solves import seconds_for
+from outplay.parallel.long_solves import JOB_SECONDS, seconds_for
 from outplay.parallel.long_solves.entries import Entries, Stock
 from outplay.parallel.long_solves.jobs import Job
 from outplay.parallel.long_solves.proofs import ProofTree
@@ -47,13 +47,14 @@ def test_one_position_on_dask(race):
 
 def simulated(call, count):
     """The seconds that so many workers would take, and the answer."""
-    tree, stock, seconds = ProofTree(call, False, None), Stock(Entries()), seconds_for(count)
+    tree, stock = ProofTree(call, False, None), Stock(Entries())
     workers = [EngineState(Settings(table_mb=32)) for _ in range(count)]
     free, landings, now = [(0.0, number) for number in range(count)], [], 0.0
     while tree.is_open():
         started = time.perf_counter()
         nodes = tree.next_jobs(count - len(landings))
-        entries = stock.recent(2 * seconds)
+        seconds = seconds_for(count, len(landings) + len(nodes))
+        entries = stock.recent(2 * JOB_SECONDS)
         now += time.perf_counter() - started
         for node in nodes:
             (idle_at, number), node.is_running = heapq.heappop(free), True

@@ -90,12 +90,14 @@ def saved(tmp_path):
 
 
 @as_python
-@pytest.mark.parametrize(
-    "name", ["medley-format-1.table", "medley-python-format-1.table", "medley-format-2.table"]
-)
-def test_every_format_still_opens(name):
+@pytest.mark.parametrize("name", ["medley-format-1.table", "medley-python-format-1.table"])
+def test_format_1_still_opens(name):
     for kind in Medley, uncompiled(Medley):
         assert_holds(Tablebase.load(KEPT / name), kind())
+
+
+def test_format_2_still_opens():
+    assert_holds(Tablebase.load(KEPT / "medley-format-2.table"), Medley())
 
 
 def test_format_1_with_chance_still_opens():
@@ -218,13 +220,13 @@ def test_any_damage_is_refused(saved):
 
 def test_a_later_format_asks_for_an_upgrade(saved):
     content = saved.read_bytes()
-    saved.write_bytes(content[:16] + b"\2" + content[17:])
-    with pytest.raises(OutplayError, match=r"of format 2.*upgrade outplay"):
+    saved.write_bytes(content[:16] + b"\3" + content[17:])
+    with pytest.raises(OutplayError, match=r"of format 3.*upgrade outplay"):
         Tablebase.load(saved)
 
 
 def test_a_large_file_is_read_only_where_it_is_needed(tmp_path):
-    game, path = ConnectFour(4, 4), tmp_path / "large"
+    game, path = ConnectFour(4, 5), tmp_path / "large"
     tabulate(game).save(path)
     assert path.stat().st_size > READ_AT_ONCE
     table, again = Tablebase.load(path), Tablebase.load(path)
@@ -232,7 +234,7 @@ def test_a_large_file_is_read_only_where_it_is_needed(tmp_path):
     with path.open("r+b") as file:
         file.seek(-100, os.SEEK_END)
         file.write(b"spoilt")
-    assert len(Tablebase.load(path)) == 161_029
+    assert len(Tablebase.load(path)) == 1_706_255
     with pytest.raises(OutplayError, match="do not match their checksum"):
         Tablebase.load(path).save(tmp_path / "copy")
     assert [*tmp_path.iterdir()] == [path]

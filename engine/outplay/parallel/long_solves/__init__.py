@@ -43,8 +43,9 @@ class Checkpoint(Protocol):
     def save(self, state: dict[str, Any], nodes: int, entries: Entries) -> None: ...
 
 
-def seconds_for(workers: int) -> float:
-    return JOB_SECONDS * math.sqrt(max(workers / SERVED, 1))
+def seconds_for(workers: int, jobs: int) -> float:
+    """While some workers have no job, the others' are short, and so are soon split."""
+    return JOB_SECONDS * (math.sqrt(max(workers / SERVED, 1)) if jobs >= workers else 1 / 10)
 
 
 class LongSolve:
@@ -183,9 +184,10 @@ class LongSolve:
             call.nodes = before
 
     def _spread(self, dispatcher: Dispatcher, flights: dict[Any, Any]) -> None:
-        seconds = seconds_for(workers := dispatcher.workers())
+        workers = dispatcher.workers()
         if nodes := self._tree.next_jobs(max(workers - len(flights), 0)):
-            entries = self._stock.recent(2 * seconds)
+            seconds = seconds_for(workers, len(flights) + len(nodes))
+            entries = self._stock.recent(2 * JOB_SECONDS)
             for node in nodes:
                 job = self._job(node, seconds, workers)._replace(entries=entries)
                 flights[dispatcher.submit(job.run, [node.game])] = node
