@@ -111,12 +111,13 @@ def test_connect_four_scores_as_with_its_hooks():
 
 @pytest.mark.thorough
 @pytest.mark.parametrize(
-    ("technique", "make", "plies"),
-    [("use_goals", plain_games.BitFour, 14), ("use_critic", to_solve.Breakthrough, 6)],
+    ("technique", "make", "plies", "count"),
+    [("use_goals", plain_games.BitFour, 14, 16), ("use_critic", to_solve.Breakthrough, 4, 6)],
 )
-def test_each_saves_nodes(technique, make, plies):
+def test_each_saves_nodes(technique, make, plies, count):
+    """The critic starts only in a solve of some hundred thousand nodes."""
     chance = random.Random(1)
-    games = [random_line(make(), plies, chance)[0] for _ in range(16)]
+    games = [random_line(make(), plies, chance)[0] for _ in range(count)]
     ours, others = (
         sum(found.nodes for found in engine.solve_many(games, weak=True))
         for engine in (without(), without(technique))
