@@ -27,6 +27,7 @@ LAYERS = [
     "files",
     "games",
     "api pickles checks",
+    "hidden",
     "play",
     "learning",
     "profiling adapters",

@@ -31,6 +31,10 @@ from outplay.game.results import Result, Score
 if _typing.TYPE_CHECKING:
     from outplay import naive
     from outplay.checks import check
+    from outplay.hidden.equilibrium import equilibrium
+    from outplay.hidden.exploitability import exploitability
+    from outplay.hidden.strategy import Strategy
+    from outplay.hidden.worlds import determinize
     from outplay.learning.model import Model
     from outplay.learning.training import learn
     from outplay.parallel.analyses import Analyses
@@ -47,6 +51,10 @@ _lazy.export(
     {
         "naive": "naive",
         "check": "checks",
+        "determinize": "hidden.worlds",
+        "equilibrium": "hidden.equilibrium",
+        "exploitability": "hidden.exploitability",
+        "Strategy": "hidden.strategy",
         "learn": "learning.training",
         "Model": "learning.model",
         "Analyses": "parallel.analyses",
@@ -84,6 +92,7 @@ __all__ = [
     "Score",
     "SlowGameWarning",
     "Standings",
+    "Strategy",
     "Tablebase",
     "accept",
     "analyse",
@@ -91,6 +100,9 @@ __all__ = [
     "best_lines",
     "check",
     "compare",
+    "determinize",
+    "equilibrium",
+    "exploitability",
     "learn",
     "match",
     "naive",

@@ -299,7 +299,7 @@ def perft(game: Game, depth: int) -> int:
     plies = arguments.count("depth", depth, least=0)
     if plies is None or plies > MAX_PLY:
         raise ArgumentError(f"depth must be from 0 to {MAX_PLY}, not {depth!r}")
-    moves = legal_moves(game)
+    moves = legal_moves(game, may_hide=True)
 
     def ask(call: Call) -> int:
         return int(call.run(PERFT, perft_root, depth=plies).s.score)

@@ -59,7 +59,7 @@ class Stop(NamedTuple):
 
 def check(game: Game, *, games: int = 50, seed: int = 0) -> None:
     """Raises GameError, with the moves that show the fault, if the game or a hook is wrong."""
-    arguments.check_game(game)
+    arguments.check_game(game, may_hide=True)
     check_spelling(game)
     silently(game, _check, game, games, seed)
 

@@ -47,3 +47,7 @@ class NotInTablebase(TablebaseError, LookupError):
 
 class CheckpointError(OutplayError):
     """A checkpoint cannot be read, or is not for this game and position."""
+
+
+class StrategyError(OutplayError):
+    """A strategy cannot be made or read, or is not for this game."""

@@ -15,9 +15,10 @@ from outplay.game.codecs.base import digest
 from outplay.game.dependencies import dependencies
 from outplay.game.moves import in_order
 from outplay.game.portable import constant
+from outplay.game.record import Record
 from outplay.game.states import clone
 
-__all__ = ["Conduct", "constant", "line_from"]
+__all__ = ["Conduct", "Record", "constant", "line_from"]
 
 lazy.export(
     __name__,
@@ -26,6 +27,7 @@ lazy.export(
         "Sheet": ".parallel.analyses",
         "Played": ".play.match_game",
         "model_from": ".learning.model",
+        "strategy_from": ".hidden.strategy",
         "tablebase_from": ".storage.tablebases",
     },
 )

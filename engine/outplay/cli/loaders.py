@@ -40,7 +40,7 @@ def load_game(name: str, settings: Sequence[str] | None = None) -> Game:
     given = dict(usual or {}) | dict(map(_setting, settings or ()))
     _check_settings(kind, given)
     game = kind(**given)
-    check_game(game)
+    check_game(game, may_hide=True)
     return game
 
 

@@ -25,6 +25,7 @@ _OF_SEARCHES = (
     "searches/",
     "game/scores",
     "game/contract",
+    "game/views",
     "compiler/back/numba",
     "compiler/back/glue",
 )

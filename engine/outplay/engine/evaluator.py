@@ -15,6 +15,7 @@ from outplay.errors import GameError
 from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.claims import TO_DRAW, disowned
+from outplay.game.members import is_hidden
 
 Evaluation = Callable[[Any], Any]
 
@@ -89,6 +90,9 @@ class _Hooks:
     def weight(self, move: Any) -> Any:
         return self.game.weight(move)
 
+    def view(self, player: int) -> Any:
+        return self.game.view(player)
+
     def table_key(self) -> Any:
         return self.game.table_key()
 
@@ -138,7 +142,7 @@ def judged_by_python(game: Any) -> Game | None:
 def _wrapped(game: Game, evaluation: Evaluation, is_judged: bool = False) -> Game:
     kind, settings = type(game), {name: getattr(game, name) for name in _SETTINGS}
     settings["BEST_RESULT"] = contract.best_result(game)
-    settings["IS_JUDGED"] = is_judged
+    settings["IS_JUDGED"], settings["HIDDEN"] = is_judged, is_hidden(game)
     key = kind, id(evaluation), *settings.values(), *disowned(game)  # the class keeps that id
     if (found := _classes.get(key)) is None:
         hooks = {

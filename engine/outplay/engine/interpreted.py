@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import itertools
 import marshal
 from collections.abc import Callable, Container
 from time import perf_counter
 from typing import Any
 
 from outplay.engine.runner import MOST_SLOTS, Root, Runner
-from outplay.game import contract
+from outplay.game import contract, views
 from outplay.game.moves import in_order, paired
 from outplay.game.referee import Referee
 from outplay.game.scores import MAX_MOVES, MAX_PLY, bits_of, float_of
@@ -19,6 +20,7 @@ from outplay.searches import counters
 from outplay.searches.memory import Region, Table
 from outplay.searches.rule_calls import (
     AT_PLY,
+    FOR_PLAYER,
     KEY,
     LISTING,
     MOVE,
@@ -38,6 +40,7 @@ POLL_SECONDS = 0.001
 _FRAMES_PER_PLY = 6
 _PLAIN_MOVES = frozenset({int, str, tuple})
 _MOSTLY_KNOWN = ("turn", "move_code", "change")  # these seldom call the game, and so need no clock
+_tickets = itertools.count()
 
 
 class _Slot(Slot):
@@ -81,7 +84,7 @@ class _Interpreted:
     logs: Container[str]  # the attributes that are no part of a repetition
     unread: Container[str]  # those of them that no hook reads either
     start: Any  # the game, if positions are being listed from it
-    kept: dict[int, Any]  # by id
+    kept: dict[int, Any]  # by ticket
 
     def fill(self, node: _Slot, first: _Slot, moves: list[Any]) -> int:
         if node.ply == 0:  # a place must mean the same move in every pass, whatever their order
@@ -179,17 +182,20 @@ class _Interpreted:
     key_hash = stable_hash
 
     def keep(self, node: _Slot, array: Any, at: int) -> None:
-        array[at], array[at + 1] = 1, id(node.game)
-        self.kept[id(node.game)] = node.game
+        array[at], array[at + 1] = 1, (ticket := next(_tickets))
+        self.kept[ticket] = node.game
 
     def restore(self, node: _Slot, array: Any, at: int) -> None:
-        node.game, node.ply, node.turn = self.kept.pop(array[at + 1]), 1, None
+        node.game, node.ply, node.turn = self.kept[array[at + 1]], 1, None
 
     def discard(self, array: Any, at: int) -> None:
         del self.kept[array[at + 1]]
 
     def bit_length(self, number: int) -> int:
         return number.bit_length()
+
+    def mixed(self, code: int, word: int) -> int:
+        return views.mixed(code, word)
 
     def bits_of(self, number: float) -> int:
         return bits_of(number)
@@ -230,6 +236,7 @@ _ASKING: dict[Signature[Any], Callable[[Any], Callable[..., Any]]] = {
     OPTION: lambda ask: lambda s, node, child: ask(node.game, child.move),
     MOVE: lambda ask: lambda s, node: ask(node.game, node.move),
     AT_PLY: lambda ask: lambda s, node, ply: ask(node.game, ply),
+    FOR_PLAYER: lambda ask: lambda s, node, player: ask(node.game, player),
     LISTING: lambda ask: lambda s, node, to: s.fill(node, to, contract.listed(node.game, ask)),
     KEY: lambda ask: lambda s, node: _hashed(freeze(ask(node.game))),
 }
@@ -303,6 +310,9 @@ class InterpretedRunner(Runner):
 
     def move_between(self, parent: int, child: int) -> Any:
         return self.s.slots[child].move
+
+    def discard_all(self) -> None:
+        self.s.kept.clear()
 
     def line(self) -> list[Any]:
         return self._line

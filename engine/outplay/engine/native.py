@@ -19,7 +19,16 @@ from outplay.game.scores import MAX_MOVES
 from outplay.game.states import clone
 from outplay.searches.memory import Region, Table
 from outplay.searches.nodes import list_moves
-from outplay.searches.rule_calls import AT_PLY, LISTING, MOVE, OPTION, PLAY, RULE_CALLS, VALUES
+from outplay.searches.rule_calls import (
+    AT_PLY,
+    FOR_PLAYER,
+    LISTING,
+    MOVE,
+    OPTION,
+    PLAY,
+    RULE_CALLS,
+    VALUES,
+)
 from outplay.searches.search import Search
 from outplay.searches.simd import LANES
 from outplay.threads import stack_extent
@@ -233,11 +242,11 @@ class NativeRunner(Runner):
             args.append([])
         elif holder:
             args.append(move)
-        elif rule_call.form is AT_PLY:
-            args.append(0)
         assert rule_call.ask is not None
+        numbers = {AT_PLY: range(1), FOR_PLAYER: range(template.PLAYERS)}.get(rule_call.form)
         with contract.scoring(plan.is_real):
-            rule_call.ask(*args)
+            for more in zip(numbers) if numbers else [()]:
+                rule_call.ask(*args, *more)
 
 
 # How much memory a compiled worker has. One that runs out starts again with more.

@@ -25,8 +25,8 @@ from outplay.searches.iterative_deepening import break_tie, deepen
 Progress = Callable[[Result], object]
 
 
-def legal_moves(game: Game) -> list[Any]:
-    arguments.check_game(game)
+def legal_moves(game: Game, may_hide: bool = False) -> list[Any]:
+    arguments.check_game(game, may_hide)
     return contract.listed(game)
 
 

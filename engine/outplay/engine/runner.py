@@ -211,6 +211,9 @@ class Runner:
         """The move in a slot, while a task runs."""
         raise NotImplementedError
 
+    def discard_all(self) -> None:
+        """Says that none of the states that its tasks have kept will be restored."""
+
     def line(self) -> list[Any]:
         """The moves that the last task has traced."""
         raise NotImplementedError

@@ -23,7 +23,7 @@ def read_records(source: str | os.PathLike[str], start: Game) -> Iterator[Record
     `start` is the position that games begin from, and its game selects the formats. A bad record
     comes with its `error`, and the rest follow. Only a file that cannot be read raises one.
     """
-    arguments.check_game(start)
+    arguments.check_game(start, may_hide=True)
     if not isinstance(source, str | os.PathLike):
         raise ArgumentError(f'source must be a path or "-", not {type(source).__name__}')
     path = None if source == "-" else os.fspath(source)

@@ -12,6 +12,7 @@ from typing import Any
 from outplay.errors import ArgumentError, GameError
 from outplay.game import contract
 from outplay.game.base import Game
+from outplay.game.members import is_hidden
 from outplay.game.scores import MAX_VALUE
 
 MOST_PLAYERS, MOST_THREADS = 64, 256
@@ -82,7 +83,8 @@ def value_bounds(game: Game) -> tuple[float, float] | None:
     return float(given[0]), float(given[1])
 
 
-def check_game(game: Any) -> None:
+def check_game(game: Any, may_hide: bool = False) -> None:
+    """Only a caller that keeps to what each player knows `may_hide`."""
     if not isinstance(game, Game):
         if isinstance(game, type) and issubclass(game, Game):
             raise GameError(f"pass a game, such as {game.__name__}(), not its class")
@@ -100,3 +102,15 @@ def check_game(game: Any) -> None:
         raise GameError(f"BEST_RESULT must be None or an int from 1 to {MAX_VALUE:,}, not {best!r}")
     if game.BOARD_BITS is not None and game.BOARD_BITS not in range(1, 257):
         raise GameError(f"BOARD_BITS must be None or an int from 1 to 256, not {game.BOARD_BITS!r}")
+    if is_hidden(game):
+        if not callable(getattr(game, "view", None)):
+            raise GameError(
+                f"{type(game).__name__} has HIDDEN = True, so it must define view(player): "
+                "what that player can see"
+            )
+        if not may_hide:
+            raise ArgumentError(
+                f"{type(game).__name__} has hidden information, and this would use what the "
+                "players cannot see; use a Player (`outplay play`, `outplay match`) or, for a "
+                "small game of two, outplay.equilibrium (`outplay equilibrium`)"
+            )

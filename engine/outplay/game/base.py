@@ -28,6 +28,9 @@ class Game:
     Where `turn` gives CHANCE, the moves are outcomes, and an optional `weight(move)` says how
     likely each is.
 
+    A game with `HIDDEN = True` also writes `view(player)`, which is what that player can see. One
+    that shuffles for itself, or is set up in the middle, needs `redeal(player, rng)` as well.
+
     The optional speed hooks are `table_key`, `score_bounds`, `candidate_moves`, `move_priority`,
     `plies_left` and `banked_value`. They change how long an answer takes, never the answer.
 

@@ -34,7 +34,12 @@ met_in: weakref.WeakSet[type] = weakref.WeakSet()
 
 
 def is_named(game: Any) -> bool:
-    """Whether the code or the constants that the rules reach have CHANCE."""
+    """Whether the code or the constants that the rules reach have CHANCE.
+
+    What is hidden is as good as chance: the scores of such a game are expected values.
+    """
+    if members.is_hidden(game):
+        return True
     around = dependencies(game, members.RULES)
     if id(CHANCE) in around.reached:
         return True

@@ -54,6 +54,10 @@ class TooLarge(GameError):
     """An int is past the limit for a game of ints."""
 
 
+class TooDeep(GameError):
+    """A line of play is past the limit."""
+
+
 class ChanceMet(GameError):
     """A player was wanted, and chance is to move. A search then starts again, and allows for it."""
 
@@ -487,7 +491,9 @@ def checked_values(game: Any) -> tuple[Any, ...]:
 
 
 def too_deep(game: Any, solving: bool, has_chance: bool = False) -> GameError:
-    if has_chance and solving:
+    if members.is_hidden(game):
+        advice = "an equilibrium needs a game that always ends, so use a Player"
+    elif has_chance and solving:
         advice = (
             "if positions recur, or chance may go on for ever, outplay.tabulate(game) finds the "
             "expected values; otherwise search to a depth"
@@ -506,4 +512,4 @@ def too_deep(game: Any, solving: bool, has_chance: bool = False) -> GameError:
             "if positions can recur, set REPEATS = True; otherwise see that perform() changes self "
             "and that moves() gives nothing at the end, or search to a depth"
         )
-    return GameError(f"a line of play passed the limit of {MAX_PLY} plies; {advice}")
+    return TooDeep(f"a line of play passed the limit of {MAX_PLY} plies; {advice}")

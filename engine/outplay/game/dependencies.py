@@ -387,6 +387,8 @@ scans: collections.Counter[int] = collections.Counter()  # by a class's id, thos
 def dependencies(game: object, asked: tuple[str, ...] = members.SEARCHED) -> Dependencies:
     """The same object for as long as nothing in it changes."""
     carried = carried_by(game)
+    if members.is_hidden(game) and "perform" in asked:
+        asked = (*asked, *members.OF_HIDDEN)
     key = type(game), carried.key, asked  # the surroundings keep those ids alive
     found = _kept.get(key)
     if found is None or not found.unchanged():

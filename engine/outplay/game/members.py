@@ -27,5 +27,12 @@ HOOKS = (
     *(name for name in CLAIMS if name.islower()),
     *("move_priority", "plies_left", "outplay_move_promise", "outplay_inputs"),
 )
+# With `HIDDEN` these are rules too. Without it, they are names like any other.
+OF_HIDDEN = "HIDDEN", "view"
 NOTATION = "format_move", "parse_move", "split_moves"
 MAKERS = "__init__", "__post_init__", "__new__"
+
+
+def is_hidden(game: object) -> bool:
+    """A game may well have a constant of this name for another purpose."""
+    return getattr(game, "HIDDEN", None) is True

@@ -7,6 +7,7 @@ from typing import Any
 
 from outplay.game.codecs.base import ATOMS, MISSING, attributes, is_immutable, within
 from outplay.game.constants import constants_of
+from outplay.game.record import record_of
 from outplay.game.states import copy_and_parts, copy_with
 
 
@@ -33,6 +34,8 @@ constant.__module__ = "outplay.pickles"
 
 def is_plain(game: Any) -> bool:
     """Whether its attributes can be pickled apart from it."""
+    if record_of(game):
+        return False
     parts = [one for one in attributes(game).values() if type(one) not in ATOMS]
     if all(map(is_immutable, parts)):
         return True

@@ -16,6 +16,7 @@ class Spec(NamedTuple):
     quickest_win: bool
     hooks: frozenset[str]  # the optional methods that it has, without a parent's that are void
     best_result: Any  # no finished game is worth more; None if unknown
+    is_hidden: bool  # a player knows only what `view` has shown it
 
     @property
     def is_duel(self) -> bool:
@@ -48,4 +49,5 @@ def spec_of(game: Any) -> Spec:
         quickest_win=bool(game.QUICKEST_WIN),
         hooks=frozenset(name for name in members.HOOKS if contract.has_hook(game, name)),
         best_result=contract.best_result(game),
+        is_hidden=members.is_hidden(game),
     )

@@ -15,6 +15,7 @@ from outplay.game.codecs.base import (
     CALLABLES,
     MET,
     MISSING,
+    RECORD,
     STATE,
     Memo,
     attributes,
@@ -27,6 +28,8 @@ from outplay.game.codecs.base import (
 from outplay.game.codecs.base import loose as freeze
 from outplay.game.codecs.objects import SHARED, as_object
 from outplay.game.constants import constants_of
+from outplay.game.members import is_hidden
+from outplay.game.record import Record, record_of
 from outplay.game.scores import MAX_PLY
 from outplay.threads import deep_recursion
 
@@ -147,9 +150,12 @@ def has_views(game: object) -> bool:
 def performed(game: Any, move: Any) -> Any:
     """The same game, after the move. That stays whole, even if the rules use up their argument,
     unless it is a part of the state, such as a pile."""
+    record = (record_of(game) or Record(clone(game))).after(move) if is_hidden(game) else None
     if type(move) in _PERISHABLE and not any(one is move for one in within([game], through=True)):
         move = move.copy()
     game.perform(move)
+    if record:
+        vars(game)[RECORD] = record
     return game
 
 

@@ -8,8 +8,10 @@ if TYPE_CHECKING:
     from outplay.games.checkers import Checkers
     from outplay.games.chess import Chess
     from outplay.games.connect_four import ConnectFour
+    from outplay.games.hearts import Hearts
     from outplay.games.hex import Hex
     from outplay.games.kalah import Kalah
+    from outplay.games.leduc import LeducPoker
     from outplay.games.mnk import MNK, TicTacToe
     from outplay.games.othello import Othello
     from outplay.games.pig import Pig
@@ -18,8 +20,10 @@ _HOMES = {
     "Checkers": "checkers",
     "Chess": "chess",
     "ConnectFour": "connect_four",
+    "Hearts": "hearts",
     "Hex": "hex",
     "Kalah": "kalah",
+    "LeducPoker": "leduc",
     "MNK": "mnk",
     "Othello": "othello",
     "Pig": "pig",
@@ -27,4 +31,16 @@ _HOMES = {
 }
 lazy.export(__name__, _HOMES | {home: home for home in _HOMES.values()})
 
-__all__ = ["MNK", "Checkers", "Chess", "ConnectFour", "Hex", "Kalah", "Othello", "Pig", "TicTacToe"]
+__all__ = [
+    "MNK",
+    "Checkers",
+    "Chess",
+    "ConnectFour",
+    "Hearts",
+    "Hex",
+    "Kalah",
+    "LeducPoker",
+    "Othello",
+    "Pig",
+    "TicTacToe",
+]

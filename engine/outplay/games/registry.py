@@ -25,4 +25,6 @@ BUILT_IN = {
     "kalah": BuiltIn(games.Kalah, "mancala"),
     "hex": BuiltIn(games.Hex),
     "pig": BuiltIn(games.Pig),
+    "leduc": BuiltIn(games.LeducPoker, "poker"),
+    "hearts": BuiltIn(games.Hearts),
 }

@@ -7,17 +7,18 @@ import math
 import random
 from collections.abc import Callable, Iterable
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from outplay.engine import queries
 from outplay.engine.call import Call
 from outplay.engine.evaluator import evaluator_for
 from outplay.engine.history import GameSoFar, drawn_on_return
-from outplay.engine.queries import Progress
+from outplay.engine.queries import Progress, best, final_result
 from outplay.engine.runner import Root
 from outplay.engine.state import EngineState, Settings
 from outplay.game import arguments, contract
 from outplay.game.base import Game
+from outplay.game.members import is_hidden
 from outplay.game.moves import in_order
 from outplay.game.results import Result, Score
 from outplay.game.spec import spec_of
@@ -30,6 +31,9 @@ from outplay.searches.iterative_deepening import Deepening, best_at_one_ply
 from outplay.searches.mcts import Forest, MonteCarlo
 from outplay.searches.pvs import PVS, Aspiration
 from outplay.searches.rule_calls import RULE_CALLS
+
+if TYPE_CHECKING:
+    from outplay.play.hidden_moves import HiddenMove
 
 T = TypeVar("T")
 
@@ -62,8 +66,10 @@ class Agent:
         self.state.stop()
 
     def prepare(self, game: Game, options: Options) -> None:
-        if options.method == "random" or not queries.legal_moves(game):
+        if options.method == "random" or not queries.legal_moves(game, may_hide=True):
             return
+        if is_hidden(game) or options.strategy is not None:
+            return self._hidden(game, options).prepare()
         options = suited_to(game, options)
         self._ask(game, options, [], lambda call: self._calibrate(call.root, game, options))
         if options.time and options.method != "mcts" and not (options.reach or options.nodes):
@@ -96,32 +102,29 @@ class Agent:
         started: float,
     ) -> Result:
         arguments.function("progress", progress)
-        moves = queries.legal_moves(game)
+        moves = queries.legal_moves(game, may_hide=True)
         past = history if isinstance(history, GameSoFar) else arguments.history(game, history)
         if not moves:
-            return queries.best(self.state, game, depth=0)
+            return final_result(game, False) if is_hidden(game) else best(self.state, game, depth=0)
         contract.turn(game)  # chance has no move to choose
         if options.method == "random" or rng.random() < options.level.epsilon:
             line = [rng.choice(in_order(moves))], (0,) * game.PLAYERS
             return Result(line[0][0], Score(), False, 0, 0, perf_counter() - started, False, line)
+        if is_hidden(game) or options.strategy is not None:
+            return self._hidden(game, options).choose(rng, progress, started)
         has_book = self.state.oracle and options.reach is None
         if has_book and (known := self._from_book(game, moves, past, rng.getrandbits(32))):
             return known
         options = suited_to(game, options)
 
         def think(call: Call) -> Result:
-            call.started, call.rng, seconds = started, rng, options.time
-            if (kind := calibration.kind_of(call.root)) not in self._met:
+            call.rng, seconds = rng, options.time
+            if is_first := (kind := calibration.kind_of(call.root)) not in self._met:
                 self._met.add(kind)
                 if perf_counter() > started + COMPILED_SECONDS:
                     self._calibrate(call.root, game, options)
-                if seconds is not None and perf_counter() > started + seconds:
-                    call.started = perf_counter()  # the limit is lost, so the move need not be too
-            call.stopped |= self.stopped
-            due = math.inf
-            if seconds is not None:
-                call.deadline = call.started + seconds - min(HURRY_SECONDS, seconds * HURRY_SHARE)
-                due = call.started + seconds * PROBING_SHARE
+            self._set_clock(call, seconds, started, is_first)
+            due = math.inf if seconds is None else call.started + seconds * PROBING_SHARE
             if progress:
                 call.report = lambda answer: progress(_result(call, answer))
             way = calibration.way_for(call.root, options, due, self._seen)
@@ -129,6 +132,24 @@ class Agent:
                 return _result(call, self._decide(call, options, way))
 
         return self._ask(game, options, past, think)
+
+    def _set_clock(self, call: Call, seconds: float | None, started: float, is_first: bool) -> None:
+        """If a game's first move has lost its limit to the compiler, it need not be lost too."""
+        is_lost = is_first and seconds is not None and perf_counter() > started + seconds
+        call.started = perf_counter() if is_lost else started
+        call.stopped |= self.stopped
+        if seconds is not None:
+            call.deadline = call.started + seconds - min(HURRY_SECONDS, seconds * HURRY_SHARE)
+
+    def _hidden(self, game: Game, options: Options) -> HiddenMove:
+        from outplay.play.hidden_moves import HiddenMove
+
+        def set_clock(call: Call, started: float) -> None:
+            is_first = (kind := calibration.kind_of(call.root)) not in self._met
+            self._met.add(kind)
+            self._set_clock(call, options.time, started, is_first)
+
+        return HiddenMove(self.state, game, options, set_clock)
 
     def _from_book(
         self, game: Game, moves: list[Any], past: list[Game], seed: int

@@ -47,7 +47,7 @@ def match(
     have made `limit` moves. `progress` receives the number of games played, and the total.
     Whatever exception ends the match has the games that were finished as its `standings`.
     """
-    arguments.check_game(game)
+    arguments.check_game(game, may_hide=True)
     arguments.function("progress", progress)
     entrants = _checked_players(game, players)
     count, plies = arguments.needed("games", games, 1), arguments.needed("opening", opening, 0)

@@ -13,6 +13,7 @@ from outplay.engine.history import GameSoFar
 from outplay.errors import GameError, IllegalMoveError
 from outplay.game import contract
 from outplay.game.base import DRAWING_OCCURRENCES, Game
+from outplay.game.members import is_hidden
 from outplay.game.moves import as_key, place_of
 from outplay.game.notation import choices, printable, shown
 from outplay.game.spec import spec_of
@@ -53,6 +54,14 @@ def _place_of_choice(move: Any, legal: list[Any]) -> int | None:
     return place
 
 
+def _shown_to(game: Game, seat: int, seed: int) -> Game:
+    if not is_hidden(game):
+        return clone(game)
+    from outplay.hidden.worlds import determinize
+
+    return determinize(game, seat, seed=seed)[0]
+
+
 def play(
     start: Game,
     players: Sequence[Entrant],
@@ -86,7 +95,7 @@ def play(
                     player.prepare(start)
                 move = player.choose(game, history=history).move
             else:
-                move = player(clone(game))
+                move = player(_shown_to(game, seat, fixture.seed + len(moves)))
         except Exception as error:
             raise GameError(blamed(seat, f"raised {error!r}")) from error
         if (place := _place_of_choice(move, legal)) is None:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from outplay.engine.evaluator import Evaluation
 from outplay.searches.answers import Goal
+
+if TYPE_CHECKING:
+    from outplay.hidden.strategy import Strategy
 
 METHODS = "auto", "alphabeta", "mcts", "random"
 PLAYOUTS_A_PLY = 4  # as many times more playouts stand for one more ply of depth
@@ -27,6 +30,7 @@ class Options(NamedTuple):
     level: Level = LEVELS["full"]
     evaluation: Evaluation | None = None
     way: str | None = None  # to search, if that is not to be chosen for the game
+    strategy: Strategy | None = None  # its book, for a game with hidden information
 
     @property
     def reach(self) -> int | None:

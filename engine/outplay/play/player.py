@@ -20,8 +20,10 @@ from outplay.game.base import Game
 from outplay.game.results import Result
 from outplay.play.agent import Agent
 from outplay.play.options import LEVELS, METHODS, Options
+from outplay.storage import paths
 
 if TYPE_CHECKING:
+    from outplay.hidden.strategy import Strategy
     from outplay.storage.books import Book
     from outplay.storage.tablebases import Tablebase
 
@@ -47,7 +49,7 @@ class Player:
         evaluation: Evaluation | None = None,
         threads: int = 1,
         table_mb: float = 64,
-        book: Book | Tablebase | str | os.PathLike[str] | None = None,
+        book: Book | Tablebase | Strategy | str | os.PathLike[str] | None = None,
         seed: int | None = None,
         compiled: bool | None = None,
     ) -> None:
@@ -64,6 +66,8 @@ class Player:
             LEVELS[level or "full"],
             evaluation,
         )
+        if (strategy := _strategy_in(book)) is not None:
+            options, book = options._replace(strategy=strategy), None
         oracle = None if book is None else oracle_for(book)
         settings = checked_settings(table_mb, threads, compiled)._replace(oracle=oracle)
         rng = random.Random(arguments.count("seed", seed, least=-(1 << 128)))
@@ -71,7 +75,7 @@ class Player:
         self._settings: dict[str, Any] = {
             **{"time": time, "depth": depth, "nodes": nodes, "level": level, "method": method},
             **{"evaluation": evaluation, "threads": threads, "table_mb": table_mb},
-            **{"book": oracle and oracle.book, "seed": seed, "compiled": compiled},
+            **{"book": oracle.book if oracle else strategy, "seed": seed, "compiled": compiled},
         }
 
     def __getstate__(self) -> dict[str, Any]:
@@ -122,6 +126,17 @@ class Player:
         """Ends the running calls, which return their best moves so far. Any thread may do so."""
         for agent in [*self._agents.busy]:
             agent.stop()
+
+
+def _strategy_in(book: Any) -> Strategy | None:
+    if book is None:
+        return None
+    from outplay.hidden.strategy import Strategy
+
+    if isinstance(book, str | os.PathLike):
+        file = paths.named(book, "a book")
+        return Strategy.load(file) if file.is_file() and paths.STRATEGY.recognises(file) else None
+    return book if isinstance(book, Strategy) else None
 
 
 class _Agents:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import heapq
 import inspect
-import itertools
 import math
 import os
 import random
@@ -19,9 +18,9 @@ from outplay.files.text import LONGEST_LINE, TOO_LONG
 from outplay.game import arguments, contract, pictures
 from outplay.game.base import Game, split_position
 from outplay.game.moves import in_order, paired, place_of
+from outplay.game.new_games import arguments_of, new_game
 from outplay.game.notation import quoted, replay, written
 from outplay.game.states import (
-    attributes,
     child_of,
     clone,
     differences,
@@ -46,7 +45,7 @@ class Scribe(NamedTuple):
     @classmethod
     def seeking(cls, start: Game, origin: Game | None) -> Scribe:
         if origin is not None:
-            arguments.check_game(origin)
+            arguments.check_game(origin, may_hide=True)
         way = way_to(start, origin)
         return cls(way.origin, way.text, start, way.other)
 
@@ -172,10 +171,10 @@ def text_of(goal: Game, origin: Game, most: int = MOST_POSITIONS) -> str | None:
 def _new_games(start: Game) -> tuple[list[Game], bool]:
     """What the class gives for the settings that the position shows, for all the arguments that it
     shows, and for none. And whether it has shown them all."""
-    kind, shown = type(start), _arguments(start)
-    made, twin = _made(kind, shown), _made(kind, shown)
+    kind, shown = type(start), arguments_of(start)
+    made, twin = new_game(kind, shown), new_game(kind, shown)
     if made is None or twin is None:
-        return [usual] if (usual := _made(kind, {})) is not None else [], False
+        return [usual] if (usual := new_game(kind, {})) is not None else [], False
     if (unsteady := differences(made, twin)) and {*differences(start, made)} <= {*unsteady}:
         return [], False  # it is new, and no two new games are alike: their decks are shuffled, say
     is_sure = len(shown) == len(inspect.signature(kind).parameters) and not _unlike(made, start)
@@ -184,7 +183,7 @@ def _new_games(start: Game) -> tuple[list[Game], bool]:
     choices = [settings, shown]
     if differences(made, start):
         choices += [*_with_numbers(start, settings), {}]
-    games = (game for choice in choices if (game := _made(kind, choice)) is not None)
+    games = (game for choice in choices if (game := new_game(kind, choice)) is not None)
     return [*{position(game): game for game in games}.values()], is_sure
 
 
@@ -204,7 +203,9 @@ def _with_numbers(start: Game, settings: dict[str, Any]) -> list[dict[str, Any]]
     kind, looks = type(start), _features(start)
 
     def distance(choice: dict[str, Any]) -> float:
-        return math.inf if (game := _made(kind, choice)) is None else len(_features(game) ^ looks)
+        return (
+            math.inf if (game := new_game(kind, choice)) is None else len(_features(game) ^ looks)
+        )
 
     parameters = inspect.signature(kind).parameters.items()
     names = [name for name, one in parameters if name not in settings and type(one.default) is int]
@@ -212,28 +213,8 @@ def _with_numbers(start: Game, settings: dict[str, Any]) -> list[dict[str, Any]]
 
 
 def _unlike(game: Game, other: Game) -> set[str]:
-    ours, theirs = _arguments(game), _arguments(other)
+    ours, theirs = arguments_of(game), arguments_of(other)
     return {name for name in ours | theirs if freeze(ours.get(name)) != freeze(theirs.get(name))}
-
-
-def _arguments(game: Game) -> dict[str, Any]:
-    """Those of the constructor that the game, or one of its attributes, keeps by the same name."""
-    holders, found = [game := game.copy(), *attributes(game).values()], {}
-    for name in inspect.signature(type(game)).parameters:
-        for holder, spelling in itertools.product(holders, (name, f"_{name}", name.upper())):
-            if hasattr(holder, spelling) and not callable(value := getattr(holder, spelling)):
-                found[name] = value
-                break
-    return found
-
-
-def _made(kind: type[Game], arguments: dict[str, Any]) -> Game | None:
-    try:
-        game = kind(**arguments)
-        contract.listed(game)
-    except Exception:  # the arguments are only a guess
-        return None
-    return game
 
 
 def _route(origin: Game, goal: Game, most: int) -> list[Any] | None:

@@ -120,7 +120,7 @@ def profile(
     `tree_depth` is the plies of the tree to show in full. `textbook` makes it the textbook's
     alpha-beta, with no table and no ordering.
     """
-    arguments.check_game(game)
+    arguments.check_game(game, may_hide=True)
     job = _checked(Job(depth, time, nodes, bool(solve), bool(weak), bool(textbook)), player)
     plies = arguments.count("tree_depth", tree_depth, least=1)
     if plies and plies > MOST_PLIES:

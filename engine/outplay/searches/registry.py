@@ -6,6 +6,7 @@ from outplay.game.spec import Spec
 from outplay.searches.answers import Goal
 from outplay.searches.expectimaxn import EXPECTIMAXN
 from outplay.searches.expectiminimax import EXPECTIMINIMAX
+from outplay.searches.hidden import HIDDEN_SEARCHES
 from outplay.searches.maxn import MAXN
 from outplay.searches.mcts import MCTS
 from outplay.searches.negamax import NEGAMAX
@@ -13,7 +14,10 @@ from outplay.searches.pvs import PVS
 from outplay.searches.search import Search
 from outplay.searches.solver import SOLVER
 
-SEARCHES: tuple[Search, ...] = SOLVER, NEGAMAX, PVS, MAXN, EXPECTIMINIMAX, EXPECTIMAXN, MCTS
+SEARCHES: tuple[Search, ...] = (
+    *(SOLVER, NEGAMAX, PVS, MAXN, EXPECTIMINIMAX, EXPECTIMAXN, MCTS),
+    *HIDDEN_SEARCHES,  # these serve no goal, and are called by name
+)
 
 
 @functools.lru_cache(maxsize=256)

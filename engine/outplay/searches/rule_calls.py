@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from outplay.game import contract
+from outplay.game import contract, views
 from outplay.game.spec import Spec
 
 C = TypeVar("C")
@@ -38,6 +38,7 @@ class Signature(Generic[C]):
 POSITION = Signature[Callable[[Slot], int]](None, 1)
 MOVE = Signature[Callable[[Slot], int]](None, 1)  # about a position and the move that led to it
 AT_PLY = Signature[Callable[[Slot, int], tuple[int, int]]](int, 2)
+FOR_PLAYER = Signature[Callable[[Slot, int], int]](int, 1)
 LISTING = Signature[Callable[[Slot, Slot], int]](Slot, 1)  # fills slots from the second on
 PLAY = Signature[Callable[[Slot, Slot], None]](Slot, 0)  # gives a child its state, from its parent
 CHANGE = Signature[Callable[[Slot, Slot], int]](Slot, 1)  # about a child and its parent
@@ -69,6 +70,10 @@ def _opposed_with_chance(spec: Spec) -> bool:
 
 def _maxn_with_chance(spec: Spec) -> bool:
     return spec.allows_chance and spec.is_maxn
+
+
+def _hidden(spec: Spec) -> bool:
+    return spec.is_hidden
 
 
 def _with_clocks(spec: Spec) -> bool:
@@ -148,6 +153,9 @@ class Rules:
     has_stay_legal: bool
     features = RuleCall(VALUES, contract.features, "outplay_inputs", is_hook=True)  # by a network
     has_features: bool
+
+    view = RuleCall(FOR_PLAYER, views.view, "view", _hidden)  # its hash
+    choice = RuleCall(OPTION, views.choice, None, _hidden)  # a move's hash, which is a whole number
 
 
 RULE_CALLS: dict[str, RuleCall[Any]] = {

@@ -171,11 +171,11 @@ class Primitives(LanePrimitives, RowPrimitives, ShortRowPrimitives):
         raise NotImplementedError
 
     def restore(self, node: Slot, array: Words, at: int) -> None:
-        """Gives a slot a state that was kept. That can be done only once."""
+        """Gives a slot a state that was kept."""
         raise NotImplementedError
 
     def discard(self, array: Words, at: int) -> None:
-        """Says that a kept state will not be restored."""
+        """Says that a kept state will not be restored again."""
         raise NotImplementedError
 
     def bit_length(self, number: int) -> int:
@@ -183,6 +183,10 @@ class Primitives(LanePrimitives, RowPrimitives, ShortRowPrimitives):
 
     def bit_count(self, number: int) -> int:
         """Only machine code has it."""
+        raise NotImplementedError
+
+    def mixed(self, code: int, word: int) -> int:
+        """As `game.views` has it. Its product overflows, which Numba takes for impossible."""
         raise NotImplementedError
 
     def bits_of(self, number: float) -> int:

@@ -27,6 +27,8 @@ MODEL_MAGIC, TABLEBASE_MAGIC = b"outplay model\r\n\0", b"outplay table\r\n\0"
 MODEL = Kind("a model", lambda file: head(file).startswith(MODEL_MAGIC))
 CHECKPOINT_MAGIC = b"outplay solve\r\n\0"
 CHECKPOINT = Kind("a checkpoint", lambda file: head(file).startswith(CHECKPOINT_MAGIC))
+STRATEGY_MAGIC = b"outplay mixed\r\n\0"
+STRATEGY = Kind("a strategy", lambda file: head(file).startswith(STRATEGY_MAGIC))
 TABLEBASE = Kind("a tablebase", lambda file: head(file).startswith(TABLEBASE_MAGIC))
 
 

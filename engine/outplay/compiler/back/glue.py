@@ -10,6 +10,7 @@ from outplay.compiler.back import rows, short_rows
 from outplay.compiler.back.assembly import ANSWER, LINE_MARK, VectorAssembly
 from outplay.compiler.back.loader import ENTRY
 from outplay.compiler.layout import SLOT_HEADER, Sizes, record_of, register_at
+from outplay.game import views
 from outplay.game.scores import INFINITY
 from outplay.searches.counters import FIRST_RULE, IDLE, IN_SEARCH, LINE_SHIFT
 from outplay.searches.rule_calls import RULE_CALLS, Slot
@@ -227,6 +228,12 @@ class Glue:
     def _bit_count(self, out: VectorAssembly) -> str:
         out.answer([out.intrinsic("ctpop", 64, "i64 %n")])
         return ", i64 %n"
+
+    def _mixed(self, out: VectorAssembly) -> str:
+        product = out.do(f"mul i64 {out.do('xor i64 %n, %word')}, {views.FACTOR}")
+        code = out.do(f"and i64 {out.do(f'add i64 {product}, {views.INCREMENT}')}, {views.MASK}")
+        out.answer([out.do(f"xor i64 {code}, {out.do(f'lshr i64 {code}, {views.SHIFT}')}")])
+        return ", i64 %n, i64 %word"
 
     def _bits_of(self, out: VectorAssembly) -> str:
         """A float is passed as its bits in any case."""

@@ -10,7 +10,10 @@ from typing import Any, NamedTuple, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_TRUSTED = ("outplay.compiler.", "outplay.game.contract", "outplay.game.scores")
+_TRUSTED = (
+    "outplay.compiler.",
+    *(f"outplay.game.{one}" for one in ("contract", "scores", "views")),
+)
 _BASE_CLASSES = ("outplay.game.base", "outplay.adapters.easyai")
 
 

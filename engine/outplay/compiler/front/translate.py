@@ -49,9 +49,9 @@ from outplay.compiler.ir import Block, End, Fault, Functions, Int, Op, Refusal, 
 from outplay.compiler.lookups import How
 from outplay.game import contract
 from outplay.game.dependencies import dependencies
+from outplay.game.redeals import redealt_names
 from outplay.game.states import MISSING
 from outplay.searches.rule_calls import (
-    AT_PLY,
     HOOKS,
     KEY,
     LISTING,
@@ -80,7 +80,7 @@ class Translation(NamedTuple):
 def translate(game: Any, loose: frozenset[str], tables: bool, guesses: bool) -> Translation:
     """With no container dense. `tables` is whether sets keep those that CPython's would."""
     writes = dependencies(game).writes  # a first guess at the state, which saves rounds
-    managed = {name for name in vars(game) if writes.alters(game, name)}
+    managed = {name for name in vars(game) if writes.alters(game, name)} | redealt_names(game)
     return _settled(game, loose, tables, Modes(guesses_kinds=guesses), Layouts(), managed)
 
 
@@ -152,7 +152,7 @@ def _writes_state(context: Context, rule_call: Unit) -> bool:
 
 def _translate(context: Context) -> Translation:
     game = context.game
-    for name in (*contract.SETTINGS, *HOOKS.values()):
+    for name in (*contract.SETTINGS, *HOOKS.values(), "HIDDEN"):
         context.lookups.take(How.OWN, type(game), name)
         context.lookups.take(How.CLASS, type(game), name)
     rule_calls = [
@@ -250,7 +250,7 @@ def _start(rule_call: str, m: Machine) -> tuple[Call, Callable[[Machine, Value],
         args.append(memory.load(m, context.moves, [0]))
         if rule_call == "perform" and context.modes.shapes and args[-1] is not NONE:
             m.moves.append(args[-1])
-    elif form is AT_PLY:
+    elif form.more is int:
         args.append(Number(m.emit(Op.PLY)))
     return Call(m.wrap(RULE_CALLS[rule_call].ask), (*args,)), _returning(Block(), form is KEY)
 

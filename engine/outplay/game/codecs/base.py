@@ -26,6 +26,7 @@ REFERENCES = frozenset(
 )
 _ENDS = type, types.ModuleType, enum.Enum, types.CodeType
 MOST_FOLLOWED = 100_000
+RECORD = "_outplay_record"  # a game keeps its moves under this name, beside its position
 
 Memo = dict[Any, Any]
 # Keys of a copy's memo: the classes and functions met, by their ids; the callables that may lead
@@ -60,6 +61,8 @@ def slot_names(kind: type) -> tuple[str, ...]:
 def attributes(game: object) -> dict[str, Any]:
     """The instance's own attributes, slots included. The result must not be changed."""
     own: dict[str, Any] = getattr(game, "__dict__", {})
+    if RECORD in own:
+        own = {name: value for name, value in own.items() if name != RECORD}
     kind: type = type(game)
     if slots := slot_names(kind):
         return own | {name: getattr(game, name) for name in slots if hasattr(game, name)}

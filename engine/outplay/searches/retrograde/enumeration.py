@@ -76,6 +76,7 @@ def expand(s: EnumerationState) -> None:
         number, before = s.expanded + s.skipped + s.taken, s.children
         at = unpack_state(s, at)
         s.restore(node, s.unpacked, 0)
+        s.discard(s.unpacked, 0)
         first, count = generate_moves(s, node, 1, 1)
         mover = mover_at(s, node)
         if not s.is_taped:

@@ -1,0 +1,58 @@
+"""Hashing a view or a move, as `game.views` does."""
+
+from __future__ import annotations
+
+from outplay.compiler.front.kinds.floats import Float
+from outplay.compiler.front.kinds.literals import NONE
+from outplay.compiler.front.kinds.numbers import Number
+from outplay.compiler.front.kinds.objects import AnyObject, Game, Inline, Instance, Object, Record
+from outplay.compiler.front.kinds.sequences import Sequence, Tuple
+from outplay.compiler.front.kinds.texts import Member, Text
+from outplay.compiler.front.library import native
+from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.spilling import fields_of
+from outplay.compiler.front.values import NULL, Answer, Call, Value, kind
+from outplay.game import views
+from outplay.game.states import MISSING
+
+
+@kind
+class Mixed(Tuple):
+    """A tuple whose items may each be of another kind, and are folded in one by one."""
+
+    def must_unroll(self, m: Machine) -> bool:
+        return True
+
+
+@native(views.folded)
+def _folded(m: Machine, code: Value, value: Value) -> Answer:
+    if isinstance(value, Number):
+        return Call(views.fold_int, (code, Number(value.raw)))
+    if isinstance(value, Member):
+        name = value.choose(m, lambda member: Number(views.text_hash(member._name_)))
+        return Call(views.mixed, (code, name))
+    if isinstance(value, Text):
+        if (known := value.known(m)) is not MISSING:
+            return Call(views.mixed, (code, Number(views.text_hash(known))))
+        return Call(views.fold_text, (code, value))
+    if isinstance(value, Float):
+        return Call(views.fold_float, (code, value))
+    if isinstance(value, Sequence):
+        items = Mixed(value.items) if isinstance(value, Tuple) else value
+        return Call(views.fold_items, (code, items))
+    if value is NONE or (isinstance(value, AnyObject) and not isinstance(value, Game)):
+        if folder := views.folder_for(value.sole_type):
+            return Call(folder, (code, value))
+        if not hasattr(value.sole_type, "as_integer_ratio"):
+            return _object(m, code, value)
+    raise value.refusal("is in a view or a move")
+
+
+def _object(m: Machine, code: Value, value: Value) -> Answer:
+    is_data = isinstance(value, Object | Record | Instance | Inline)
+    fields = fields_of(m, value) if is_data else {}
+    pairs = {name: held for name, held in fields.items() if held is not NULL}
+    if not pairs:
+        raise value.refusal("is in a view or a move")
+    name = Number(views.text_hash(value.sole_type.__name__))
+    return Call(views.fold_object, (code, name, Mixed((*(pairs[n] for n in sorted(pairs)),))))

@@ -1,0 +1,133 @@
+"""One deal of Hearts for four, with passing, and with shooting the moon."""
+
+from __future__ import annotations
+
+from bisect import insort
+from typing import Any
+
+from outplay.game.base import CHANCE, Game
+
+RANKS, SUITS = "23456789TJQKA", "CDHS"  # a card is 4 * rank + suit
+HEARTS = 2
+TWO_OF_CLUBS, QUEEN_OF_SPADES = 0, 43
+PASSES = "keep", "left", "across", "right"  # by how many seats on the cards go
+ALL_POINTS = 26
+
+
+def points_of(card: int) -> int:
+    return 13 if card == QUEEN_OF_SPADES else int(card % 4 == HEARTS)
+
+
+class Hearts(Game):
+    """Chance chooses the way to pass, from 0 to 3, and then deals. Every other move is a card.
+
+    A player's value is minus the points that it takes.
+    """
+
+    PLAYERS = 4
+    HIDDEN = True
+
+    def __init__(self) -> None:
+        self.way: int | None = None
+        self.deck = list(range(52))
+        self.hands: list[list[int]] = [[], [], [], []]
+        self.passed: list[list[int]] = [[], [], [], []]  # until they change hands
+        self.is_passing = False
+        self.trick: list[int] = []  # it lies there until the next is led
+        self.points = [0, 0, 0, 0]
+        self.tricks = 0
+        self.player = 0
+
+    def turn(self) -> int:
+        return CHANCE if self.deck else self.player
+
+    def moves(self) -> list[int]:
+        if self.deck:
+            return [0, 1, 2, 3] if self.way is None else self.deck
+        hand = self.hands[self.player]
+        if self.is_passing:
+            return hand
+        if 0 < len(self.trick) < 4:
+            following = [card for card in hand if card % 4 == self.trick[0] % 4]
+            if following or self.tricks:
+                return following or hand
+            return [card for card in hand if not points_of(card)] or hand
+        if not self.tricks:
+            return [TWO_OF_CLUBS]
+        return hand if any(self.points) else [card for card in hand if card % 4 != HEARTS] or hand
+
+    def perform(self, card: int) -> None:
+        if self.way is None:
+            self.way, self.is_passing = card, card > 0
+            return
+        if self.deck:
+            insort(self.hands[-len(self.deck) % 4], card)
+            self.deck.remove(card)
+        else:
+            self.hands[self.player].remove(card)
+            if not self.is_passing:
+                return self._play(card)
+            self._pass(card, self.way)
+        if not (self.deck or self.is_passing):
+            self.player = next(seat for seat in range(4) if TWO_OF_CLUBS in self.hands[seat])
+
+    def _pass(self, card: int, way: int) -> None:
+        self.passed[self.player].append(card)
+        if len(self.passed[3]) == 3:
+            for seat, cards in enumerate(self.passed):
+                while cards:
+                    insort(self.hands[(seat + way) % 4], cards.pop())
+            self.is_passing = False
+        elif len(self.passed[self.player]) == 3:
+            self.player += 1
+
+    def _play(self, card: int) -> None:
+        if len(self.trick) == 4:
+            self.trick.clear()
+        self.trick.append(card)
+        self.player = (self.player + 1) % 4
+        if len(self.trick) == 4:
+            best = max(one for one in self.trick if one % 4 == self.trick[0] % 4)
+            self.player = (self.player + self.trick.index(best)) % 4
+            self.points[self.player] += sum(points_of(one) for one in self.trick)
+            self.tricks += 1
+
+    def value(self) -> list[int]:
+        if ALL_POINTS in self.points:
+            return [points - ALL_POINTS for points in self.points]
+        return [-points for points in self.points]
+
+    def view(self, player: int) -> tuple[Any, ...]:
+        return self.hands[player], self.way, self.is_passing, self.trick, self.points, self.player
+
+    # Notation
+
+    def format_move(self, move: int) -> str:
+        return PASSES[move] if self.way is None else _written([move])
+
+    @staticmethod
+    def outplay_view_text(view: tuple[Any, ...]) -> str:
+        return f"your hand: {_by_suit(view[0])}\n{_table(*view[1:])}"
+
+    def __str__(self) -> str:
+        hands = (f"player {seat}: {_by_suit(hand)}" for seat, hand in enumerate(self.hands, 1))
+        return "\n".join([*hands, _table(*self.view(0)[1:])])
+
+
+def _written(cards: list[int]) -> str:
+    return " ".join(RANKS[card // 4] + SUITS[card % 4] for card in cards) or "none"
+
+
+def _by_suit(hand: list[int]) -> str:
+    return _written(sorted(hand, key=lambda card: card % 4))
+
+
+def _table(
+    way: int | None, is_passing: bool, trick: list[int], points: list[int], player: int
+) -> str:
+    doing = f"trick: {_written(trick)}"
+    if is_passing and way:
+        doing = f"pass three cards {PASSES[way]}, one at a time"
+    elif len(trick) == 4:
+        doing += f", taken by player {player + 1}"
+    return f"points: {' '.join(map(str, points))}\n{doing}"

@@ -1,0 +1,1 @@
+"""Games with hidden information: other worlds, equilibria, and a search over information sets."""
