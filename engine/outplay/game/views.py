@@ -133,17 +133,14 @@ def _entries(code: int, table: Any) -> int:
     return mixed(code, total)
 
 
-def fold_object(code: int, name: int, fields: Any) -> int:
-    return mixed(fold_items(code, fields), OBJECT ^ name)
-
-
 def _other(code: int, value: Any) -> int:
     if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
         return folded(code, value.tolist())
     if hasattr(value, "as_integer_ratio"):  # a fraction or a decimal
         return fold_items(code, value.as_integer_ratio())
     if (own := attributes(value)) and not callable(value):
-        return fold_object(code, text_hash(type(value).__name__), [own[n] for n in sorted(own)])
+        code = fold_items(code, [own[name] for name in sorted(own)])
+        return mixed(code, OBJECT ^ text_hash(type(value).__name__))
     if id(value) in NAMED:
         return fold_text(code, NAMED[id(value)][1])
     raise GameError(

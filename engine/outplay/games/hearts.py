@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import insort
+from collections.abc import Iterator
 from typing import Any
 
 from outplay.game.base import CHANCE, Game
@@ -41,20 +42,27 @@ class Hearts(Game):
     def turn(self) -> int:
         return CHANCE if self.deck else self.player
 
-    def moves(self) -> list[int]:
-        if self.deck:
-            return [0, 1, 2, 3] if self.way is None else self.deck
+    def moves(self) -> Iterator[int]:
         hand = self.hands[self.player]
-        if self.is_passing:
-            return hand
+        if self.way is None:
+            yield from range(len(PASSES))
+        elif self.deck:
+            yield from self.deck
+        elif self.is_passing:
+            yield from hand
+        elif due := self._due(hand):
+            yield from due
+        else:
+            yield from hand
+
+    def _due(self, hand: list[int]) -> list[int]:
+        """The cards of which the player must play one, if it holds any."""
         if 0 < len(self.trick) < 4:
             following = [card for card in hand if card % 4 == self.trick[0] % 4]
-            if following or self.tricks:
-                return following or hand
-            return [card for card in hand if not points_of(card)] or hand
+            return following if following or self.tricks else [c for c in hand if not points_of(c)]
         if not self.tricks:
             return [TWO_OF_CLUBS]
-        return hand if any(self.points) else [card for card in hand if card % 4 != HEARTS] or hand
+        return [] if any(self.points) else [card for card in hand if card % 4 != HEARTS]
 
     def perform(self, card: int) -> None:
         if self.way is None:

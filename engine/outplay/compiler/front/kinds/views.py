@@ -10,6 +10,7 @@ from outplay.compiler.front.kinds.sequences import Sequence, Tuple
 from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
+from outplay.compiler.front.prelude.views import AT_ONCE, fold_run, fold_tagged
 from outplay.compiler.front.spilling import fields_of
 from outplay.compiler.front.values import NULL, Answer, Call, Value, kind
 from outplay.game import views
@@ -17,15 +18,19 @@ from outplay.game.states import MISSING
 
 
 @kind
-class Mixed(Tuple):
-    """A tuple whose items may each be of another kind, and are folded in one by one."""
-
-    def must_unroll(self, m: Machine) -> bool:
-        return True
+class Run(Tuple):
+    """Some of the items of a tuple."""
 
 
 @native(views.folded)
 def _folded(m: Machine, code: Value, value: Value) -> Answer:
+    if isinstance(value, Run):
+        first, rest = value.items[: AT_ONCE - 1], Run(value.items[AT_ONCE - 1 :])
+        parts = *first, rest, *[Run(())] * (AT_ONCE - 1 - len(first))
+        return Call(fold_run, (code, *parts)) if first else code
+    if isinstance(value, Tuple):
+        tag = Number(views.SEQUENCE ^ len(value.items))
+        return Call(fold_tagged, (code, Run(value.items), tag))
     if isinstance(value, Number):
         return Call(views.fold_int, (code, Number(value.raw)))
     if isinstance(value, Member):
@@ -38,8 +43,7 @@ def _folded(m: Machine, code: Value, value: Value) -> Answer:
     if isinstance(value, Float):
         return Call(views.fold_float, (code, value))
     if isinstance(value, Sequence):
-        items = Mixed(value.items) if isinstance(value, Tuple) else value
-        return Call(views.fold_items, (code, items))
+        return Call(views.fold_items, (code, value))
     if value is NONE or (isinstance(value, AnyObject) and not isinstance(value, Game)):
         if folder := views.folder_for(value.sole_type):
             return Call(folder, (code, value))
@@ -54,5 +58,5 @@ def _object(m: Machine, code: Value, value: Value) -> Answer:
     pairs = {name: held for name, held in fields.items() if held is not NULL}
     if not pairs:
         raise value.refusal("is in a view or a move")
-    name = Number(views.text_hash(value.sole_type.__name__))
-    return Call(views.fold_object, (code, name, Mixed((*(pairs[n] for n in sorted(pairs)),))))
+    tag = Number(views.OBJECT ^ views.text_hash(value.sole_type.__name__))
+    return Call(fold_tagged, (code, Tuple((*(pairs[name] for name in sorted(pairs)),)), tag))
