@@ -36,7 +36,8 @@ def checked_settings(table_mb: float, threads: int, compiled: bool | None) -> Se
     return Settings(megabytes, count, compiled)
 
 
-def oracle_for(book: Book | Tablebase | str | os.PathLike[str]) -> Any:
+def oracle_for(book: Any) -> Any:
+    """For a book, a tablebase, or the path of either."""
     from outplay.storage.books.oracle import BookOracle
     from outplay.storage.tablebases import Tablebase
     from outplay.storage.tablebases.file import is_tablebase

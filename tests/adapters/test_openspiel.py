@@ -26,6 +26,17 @@ def test_the_bot_beats_a_random_one_in_openspiels_match_runner(name, seat):
     assert returns[seat] == 1
 
 
+@pytest.mark.parametrize("name", ["leduc_poker", "hearts", "hearts(pass_cards=false)"])
+@pytest.mark.usefixtures("nodes_for_time")
+def test_the_bot_plays_card_games_in_openspiels_match_runner(name):
+    game = pyspiel.load_game(name)
+    others = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(1, game.num_players())]
+    bots, games = [Bot(game, time=0.02), *others], 300 if name == "leduc_poker" else 12
+    returns = [pyspiel.evaluate_bots(game.new_initial_state(), bots, n) for n in range(games)]
+    own, *rest = map(sum, zip(*returns, strict=True))
+    assert own > sum(rest) / len(rest)
+
+
 @pytest.mark.parametrize("seat", [0, 1])
 def test_tic_tac_toe_is_never_lost_to_any_sequence_of_replies(seat):
     game = pyspiel.load_game("tic_tac_toe")

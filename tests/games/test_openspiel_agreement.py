@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
+from outplay import CHANCE
+from outplay.games import MNK, Checkers, ConnectFour, Hearts, Kalah, LeducPoker, Othello, TicTacToe
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -60,6 +61,24 @@ def test_random_games_agree_move_for_move(name):
         assert ours == theirs
         assert game.is_over()
         assert [sign(value) for value in game.value()] == state.returns()
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "lift"), [("leduc_poker", LeducPoker, 0), ("hearts", Hearts, 26)]
+)
+def test_random_card_games_agree_move_for_move(name, kind, lift):
+    """OpenSpiel gives a player of Hearts the points that it did not take."""
+    spiel_game, rng, totals = pyspiel.load_game(name), random.Random(0), set()
+    for _ in range(400):
+        game, state = kind(), spiel_game.new_initial_state()
+        while not state.is_terminal():
+            assert game.turn() == (CHANCE if state.is_chance_node() else state.current_player())
+            assert sorted(game.moves()) == state.legal_actions()
+            state.apply_action(move := rng.choice(state.legal_actions()))
+            game.perform(move)
+        assert game.is_over() and [value + lift for value in game.value()] == state.returns()
+        totals.add(sum(game.value()))
+    assert totals == ({-26, -78} if lift else {0})  # so the moon has been shot
 
 
 def square_number(name):

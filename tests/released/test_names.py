@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-NOT_BUILT_BY_USERS = "Error|Warning|Result|Profile|Analyses|Model|Standings|Tablebase"
+NOT_BUILT_BY_USERS = "Error|Warning|Result|Profile|Analyses|Model|Standings|Tablebase|Strategy"
 
 
 def _written(name, member):

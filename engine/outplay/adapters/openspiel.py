@@ -27,8 +27,9 @@ except ImportError as error:
 
 
 class Bot(pyspiel.Bot):  # type: ignore[misc]
-    """Plays either seat of `game`, searching for at most `time` seconds a move.
+    """Plays any seat of `game`, searching for at most `time` seconds a move.
 
+    It is given the whole state, but uses only what the player to move has seen.
     The game is compiled here, so that no move has to wait for that.
     """
 
@@ -86,7 +87,8 @@ class Bot(pyspiel.Bot):  # type: ignore[misc]
             raise ArgumentError("chance is to move, so there is no action to choose")
         replayed = kind.new_initial_state()
         for action in state.history():
-            if action not in replayed.legal_actions():
+            outcomes = dict(replayed.chance_outcomes()) if replayed.is_chance_node() else {}
+            if action not in (outcomes or replayed.legal_actions()):
                 break
             replayed.apply_action(action)
         if str(replayed) != str(state):

@@ -9,7 +9,19 @@ from typing import Any
 
 from outplay.errors import ArgumentError, IllegalMoveError
 from outplay.game.base import CHANCE, Game
-from outplay.games import MNK, Checkers, ConnectFour, Hex, Kalah, Othello, Pig, TicTacToe
+from outplay.game.states import performed
+from outplay.games import (
+    MNK,
+    Checkers,
+    ConnectFour,
+    Hearts,
+    Hex,
+    Kalah,
+    LeducPoker,
+    Othello,
+    Pig,
+    TicTacToe,
+)
 from outplay.games.pig import HOLD
 
 Actions = tuple[int, ...]
@@ -122,6 +134,9 @@ _GAMES: dict[str, tuple[Callable[..., Game], Callable[[Game, int], Actions]]] = 
     "checkers": (_checkers, _hops),
     "hex": (_hex, _same_number),
     "pig": (_pig, _face_from_0),
+    "leduc_poker": (lambda: LeducPoker(), _same_number),
+    # Whatever `pass_cards` says, the first outcome of its chance decides how cards are passed.
+    "hearts": (lambda pass_cards=True: Hearts(), _same_number),
 }
 # What OpenSpiel still has the winner do, once our game is over.
 _LAST_ACTIONS = {"pig": (HOLD,)}
@@ -159,7 +174,7 @@ class Translation:
             begun += (action,)
             turns = {self.actions(game, move): move for move in game.moves()}
             if begun in turns:
-                game.perform(turns[begun])
+                performed(game, turns[begun])
                 begun = ()
             elif not any(turn[: len(begun)] == begun for turn in turns):
                 raise IllegalMoveError(f"action {place} of the history ({action}) breaks our rules")

@@ -37,10 +37,12 @@ from outplay.cli.signals import leave_pools, stoppable
 from outplay.cli.stores import (
     ACCEPT_EXAMPLES,
     BOOK_EXAMPLES,
+    EQUILIBRIUM_EXAMPLES,
     LEARN_EXAMPLES,
     TABULATE_EXAMPLES,
     accept,
     book,
+    equilibrium,
     learn,
     tabulate,
 )
@@ -84,6 +86,7 @@ _register(stoppable(profile), PROFILE_EXAMPLES)
 _register(stoppable(bench), BENCH_EXAMPLES)
 _register(stoppable(book), BOOK_EXAMPLES)
 _register(stoppable(tabulate), TABULATE_EXAMPLES)
+_register(stoppable(equilibrium), EQUILIBRIUM_EXAMPLES)
 _register(accept, ACCEPT_EXAMPLES)
 _register(uci, UCI_EXAMPLES)
 
@@ -105,7 +108,7 @@ def _outplay(
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Solve, study and play board games: the built-in ones, or your own Python class."""
+    """Solve, study and play board and card games: the built-in ones, or your own Python class."""
     if context.invoked_subcommand is None:
         output.say(context.get_help())
 

@@ -47,8 +47,13 @@ def match(
     ],
     games: Annotated[int, typer.Option("--games", "-n", metavar="N", help="How many.")] = 100,
     opening: Annotated[
-        int, typer.Option("--opening", metavar="PLIES", help="Random moves before each game.")
-    ] = 2,
+        int | None,
+        typer.Option(
+            "--opening",
+            metavar="PLIES",
+            help="Random moves before each game: 2, or 0 if anything is hidden.",
+        ),
+    ] = None,
     time: Annotated[
         float,
         typer.Option("--time", "-t", metavar="SECONDS", help="A move, for those with no limit."),
@@ -104,7 +109,8 @@ def match(
     pool: Any = connected(scheduler)
     if arguments.needed("--jobs", jobs, 1) > 1 and scheduler is None:
         pool = signals.pool(jobs)
-    given, found = {"games": games, "opening": opening, "seed": seed, "limit": limit}, None
+    given: dict[str, Any] = {"games": games, "opening": opening, "seed": seed, "limit": limit}
+    found = None
     with pool as executor:
         try:
             with Progress("playing", games) as bar:

@@ -54,7 +54,7 @@ Seed = Annotated[
 ]
 BookPath = Annotated[
     Path | None,
-    Option("--book", metavar="PATH", help="Look positions up in a book or a tablebase."),
+    Option("--book", metavar="PATH", help="Use a book, a tablebase or a strategy."),
 ]
 ModelPath = Annotated[
     Path | None, Option("--model", metavar="PATH", help="Use a model from `outplay learn`.")

@@ -22,6 +22,7 @@ from outplay.cli.output import one_line, say, say_json, with_source_inline
 from outplay.cli.progress import Progress
 from outplay.errors import ArgumentError
 from outplay.game import contract
+from outplay.game.members import is_hidden
 from outplay.game.states import child_of
 
 SOLVE_EXAMPLES = [
@@ -207,7 +208,10 @@ def check(
         warnings.simplefilter("ignore", outplay.SlowGameWarning)  # reported below instead
         outplay.check(board)
         try:
-            outplay.Engine(table_mb=1, compiled=True).prepare(board)
+            if is_hidden(board):
+                outplay.Player(method="mcts", table_mb=1, compiled=True).prepare(board)
+            else:
+                outplay.Engine(table_mb=1, compiled=True).prepare(board)
         except outplay.CompileError as error:
             obstacle = one_line(with_source_inline(str(error)))
     name = type(board).__name__

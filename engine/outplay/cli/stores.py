@@ -1,4 +1,4 @@
-"""The verbs that fill a file or take one over: `book`, `tabulate`, `learn` and `accept`."""
+"""The verbs that fill a file (`book`, `tabulate`, `equilibrium`, `learn`), and `accept`."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from outplay.game import contract
 from outplay.storage import paths
 
 if TYPE_CHECKING:
+    from outplay.hidden.equilibrium import Report
     from outplay.learning.training import TrainingReport
 
 
@@ -109,6 +110,54 @@ def tabulate(
 
     with clear_of(file):
         if keep(file, force, table.save, show) and not json:
+            say(one_line(f"saved in {file}"))
+
+
+EQUILIBRIUM_EXAMPLES = [
+    "outplay equilibrium leduc",
+    "outplay equilibrium kuhn.py:Kuhn kuhn.strategy --exploitability 1e-6",
+]
+
+
+def equilibrium(
+    game: options.GameName,
+    path: Annotated[
+        Path | None, typer.Argument(metavar="PATH", help="Save the strategy here, for --book.")
+    ] = None,
+    settings: options.Settings = None,
+    exploitability: Annotated[
+        float,
+        typer.Option("--exploitability", metavar="VALUE", help="Stop once it is this low."),
+    ] = 1e-3,
+    time: options.Time = None,
+    threads: options.Threads = 1,
+    force: options.Force = False,
+    json: options.Json = False,
+) -> None:
+    """Find how two players should mix their moves, in a game with hidden information."""
+    start = load_game(game, settings)
+    file = paths.destination(path, paths.STRATEGY, force) if path else None
+    with Progress("minimising regret") as progress:
+
+        def report(report: Report) -> None:
+            iterations, figure, _ = report
+            progress.hint = f"{iterations:,} iterations  exploitability {figure:.3g}"
+
+        strategy = outplay.equilibrium(
+            start, exploitability=exploitability, time=time, threads=threads, progress=report
+        )
+
+    def show() -> None:
+        if json:
+            found = {"value": strategy.value, "exploitability": strategy.exploitability}
+            say_json(found | {"information_sets": len(strategy), "path": path and str(path)})
+            return
+        say(f"information sets  {len(strategy):,}")
+        say(f"value             {strategy.value[0]:+.6g} for {Players(start).name(0)}")
+        say(f"exploitability    {strategy.exploitability:.3g}")
+
+    with clear_of(file):
+        if keep(file, force, strategy.save, show) and not json:
             say(one_line(f"saved in {file}"))
 
 

@@ -136,6 +136,8 @@ class _Chooser:
     def may_be_dense(self, family: Family) -> bool:
         if any(issubclass(pool.kind, OrderedDict) for pool in family.holders):
             return False
+        if any(self.context.is_redealt(pool.name) for pool in family.holders):
+            return False  # another deal may bring any key
         if not self.in_moves.isdisjoint(family.columns):
             return False
         if family.is_dict:  # a constant's keys are found by a table, and keep their order

@@ -140,15 +140,16 @@ def scores(
     *,
     weak: bool = False,
     guesses: bool = True,
+    may_hide: bool = False,
 ) -> list[tuple[Any, Score]]:
-    """Each move with its score."""
+    """Each move with its score. If the game `may_hide` something, that is seen all the same."""
     depth = arguments.count("depth", depth, least=1)
     limited = depth is not None or time is not None
     if weak and limited:
         raise ArgumentError("weak=True finds who wins by solving, so it takes no depth or time")
     time = arguments.amount("time", time, "seconds")
     arguments.function("progress", progress)
-    if not (moves := legal_moves(game)):
+    if not (moves := legal_moves(game, may_hide)):
         return []
     contract.turn(game)
     past = _past(game, history)

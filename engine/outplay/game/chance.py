@@ -38,8 +38,10 @@ def is_named(game: Any) -> bool:
 
     What is hidden is as good as chance: the scores of such a game are expected values.
     """
-    if members.is_hidden(game):
-        return True
+    return members.is_hidden(game) or is_in_rules(game)
+
+
+def is_in_rules(game: Any) -> bool:
     around = dependencies(game, members.RULES)
     if id(CHANCE) in around.reached:
         return True

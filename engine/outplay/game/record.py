@@ -30,7 +30,8 @@ Record.__module__ = "outplay.pickles"
 
 
 def record_of(game: Any) -> Record | None:
-    return vars(game).get(RECORD)
+    record: Record | None = vars(game).get(RECORD)
+    return record
 
 
 @registered

@@ -43,7 +43,8 @@ def redeals(game: Any, player: int, rng: random.Random) -> Iterator[Any]:
         if offer_to(world, player) != offer:
             raise GameError(
                 f"redeal({player}, rng) changes the legal moves of player {player}, or whether it "
-                "is their turn; it must change only what they cannot see"
+                "is their turn; it must change only what they cannot see, and view() must show "
+                "what those depend on"
             )
         yield world
 

@@ -57,8 +57,9 @@ def offer_hash(hashes: Iterable[int]) -> int:
 
 def folded(code: int, value: Any) -> int:
     """The hash so far, with one more value in it. The compiler has its own version of this."""
+    kind: type = type(value)
     try:
-        return (folder_for(type(value)) or _other)(code, value)
+        return (folder_for(kind) or _other)(code, value)
     except RecursionError:
         raise GameError(
             "a view or a move holds an object that leads back to itself; "

@@ -135,7 +135,7 @@ def to_sequence_form(
 
 def _built(call: Call, room: int) -> SequenceForm | None:
     names = "sequence_moves", "stamps", "entry_sequences", "entry_odds", "entry_payoffs"
-    lent = {name: Region(8 * room, sparse=True) for name in names}
+    lent: dict[str, Any] = {name: Region(8 * room, sparse=True) for name in names}
     chains = 1 << (room // 4).bit_length()
     lent |= {"sets": Region(8 * FIELDS * room, sparse=True), "chains": Region(8 * chains)}
     s = call.run(SEQUENCE_FORM, sequence_form.build, room=room, chain_mask=chains - 1, **lent).s
@@ -185,7 +185,7 @@ class _Regret:
         self._threads = max(min(call.state.threads, useful), 1)
         own = {name: Region(size) for name in ("regrets", "behaviour", "plan", "plan_sums")}
         own |= {"gradient": Region(size * self._threads), "best_values": Region(24)}
-        self._given = form.given | own
+        self._given: dict[str, Any] = form.given | own
         call.run(CFR, cfr.begin, **self._given)
 
     def _floats(self, name: str) -> Any:
@@ -214,7 +214,8 @@ class _Regret:
         call.run(CFR, cfr.update_from_parts, gradient_rows=threads, **given)
 
     def _expected(self, payoffs: Region) -> Any:
-        self._call.run(CFR, cfr.expect, **self._given | {"entry_payoffs": payoffs})
+        given: dict[str, Any] = {**self._given, "entry_payoffs": payoffs}
+        self._call.run(CFR, cfr.expect, **given)
         gradient, behaviour = self._floats("gradient"), self._floats("behaviour")
         found = gradient[: len(behaviour)] * behaviour
         gradient[:] = 0

@@ -52,7 +52,7 @@ class Simulation:
         size = 8 * (game.PLAYERS + kept_words(call))
         self._size = min(worlds, max(POOL_BYTES // size, 1))
         self._worlds = Region(8 + self._size * size)
-        self._given = {
+        self._given: dict[str, Any] = {
             "player": self._player,
             "kept_words": kept_words(call),
             "worlds": self._worlds,
@@ -70,7 +70,7 @@ class Simulation:
         sampler.drawn.words[1 : 1 + len(lines) * len(record.moves)] = memoryview(
             array("q", itertools.chain(*lines))
         )
-        given = self._given | {"drawn": sampler.drawn, "plies": len(record.moves)}
+        given: dict[str, Any] = {"drawn": sampler.drawn, "plies": len(record.moves), **self._given}
         with contextlib.suppress(LimitReached), call.share(LOADING_SHARE if due else 1):
             call.run(ISMCTS, ismcts.add_histories, **given)
 

@@ -7,7 +7,7 @@ from inspect import signature
 from typing import Any
 
 from outplay.errors import GameError
-from outplay.game import contract, views
+from outplay.game import chance, contract, views
 from outplay.game.base import Game
 from outplay.game.codecs.base import ATOMS, RECORD
 from outplay.game.dependencies import dependencies
@@ -16,6 +16,7 @@ from outplay.game.new_games import arguments_of, new_game
 from outplay.game.record import Record, record_of
 from outplay.game.states import clone, differences, with_move
 
+SEEDS = 4
 _REMEDY = (
     "Start from a new game, deal by CHANCE, and advance it by play(), roll() or after(), which "
     "keep the moves; or else give the class redeal(player, rng)"
@@ -37,14 +38,20 @@ def off_the_record(game: Game) -> GameError:
     )
 
 
-def _doubt_about(start: Game) -> str | None:
+def _doubt_about(start: Any) -> str | None:
     kind, name = type(start), type(start).__name__
     writes = dependencies(start).writes
     settings = {n: one for n, one in arguments_of(start).items() if not writes.alters(start, n)}
     made, twin = new_game(kind, settings), new_game(kind, settings)
-    if dependencies(start, MAKERS).names_chance or (made and twin and differences(made, twin)):
+    deals = chance.is_in_rules(start) or chance.is_held(start)
+    if (made and twin and differences(made, twin)) or (
+        dependencies(start, MAKERS).names_chance
+        and not (deals and made and _seeds_only_rules(start, settings))
+    ):
         return f"{name} draws random numbers as it is made"
-    usual = new_game(kind, {}) if settings else made
+    if start.PLAYERS == 1 and not deals:
+        return f"{name} has one player and no CHANCE, and so its secret is in its first position"
+    usual: Any = new_game(kind, {}) if settings else made
     if usual is not None and not differences(usual, start):
         return None
     advanced = f"this {name} was set up in the middle, or advanced by a bare perform()"
@@ -55,11 +62,26 @@ def _doubt_about(start: Game) -> str | None:
     seen = [start.view(player) for player in range(start.PLAYERS)]
     if _are_equal(seen):
         return None
+    is_plain = is_new and ATOMS.issuperset(map(type, settings.values()))
+    if is_plain and deals:
+        return None
     if usual is not None and _are_equal([usual.view(player) for player in range(usual.PLAYERS)]):
         return advanced
-    is_plain = is_new and ATOMS.issuperset(map(type, settings.values()))
     is_alike = all(_differ_by_seat(seen[0], other, seat) for seat, other in enumerate(seen))
     return None if is_plain or is_alike else advanced
+
+
+def _seeds_only_rules(start: Game, settings: dict[str, Any]) -> bool:
+    """Whether another seed changes nothing that a move changes, as it would a pack of cards."""
+    seeds = {name: one for name, one in settings.items() if "seed" in name and type(one) is int}
+    if not seeds:
+        return False
+    writes = dependencies(start).writes
+    for step in range(1, SEEDS):
+        other = new_game(type(start), settings | {n: one + step for n, one in seeds.items()})
+        if other is None or any(writes.alters(start, name) for name in differences(other, start)):
+            return False
+    return True
 
 
 def _are_equal(seen: list[Any]) -> bool:

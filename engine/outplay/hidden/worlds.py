@@ -6,9 +6,10 @@ walks over them. That starts at the truth, so nothing is drawn until it has forg
 
 from __future__ import annotations
 
+import functools
 import math
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from time import perf_counter
 from typing import Any
 
@@ -43,7 +44,7 @@ ENOUGH_CHANGES = 5  # for each hidden move, on average
 # Proposals for a block of moves that has not changed: at first, and before it is given up.
 BLOCK_TRIES, MOST_BLOCK_TRIES = 1024, 200_000
 COVER = 8  # times as many tries as a block has choices are taken to try them all
-EASY_TRIES = 64
+FEW_BITS, BITS_A_LETTER = 16, 4  # in a choice of moves, and in a view's text
 FEW_DRAWS = 16  # between looks at the clock
 APART = 1 / 2  # of the burn-in, between two worlds that a user is given
 
@@ -95,7 +96,7 @@ class Sampler:
         self._plies, self._scale = plies, 1 if call.root.entry else PYTHONS_SHARE
         self._line, self.drawn = Region(8 * COLUMNS * (plies + 1)), Region(8 + 8 * count * plies)
         self._blocks, self._misses = Region(8 * (plies + 2)), Region(16 * BLOCK_TRIES)
-        self._given = {
+        self._given: dict[str, Any] = {
             **{"player": player, "plies": plies, "kept_words": kept_words(call)},
             **{"line": self._line, "line_reals": self._line, "drawn": self.drawn},
             **{"block_proposals": self._blocks, "misses": self._misses},
@@ -165,12 +166,10 @@ class Sampler:
     def _walk(self, apart: float, due: float | None) -> None:
         hidden = [ply for ply, alike in enumerate(self._column(histories.ALIKE)) if alike > 1]
         proposals, has_mixed = self._burn_in(len(hidden))
-        changes, fails_at = self._column(histories.CHANGES), self._column(histories.FAILS_AT)
-        blocks = defaultdict[int, list[int]](list)
-        for ply in hidden:
-            if changes[ply] < (1 if has_mixed else ENOUGH_CHANGES):
-                blocks[1 + fails_at[ply]].append(ply)
-                self._line.words[ply * COLUMNS + histories.BLOCK] = 1 + fails_at[ply]
+        blocks = self._stuck(hidden, 1 if has_mixed else ENOUGH_CHANGES)
+        for block, plies in blocks.items():
+            for ply in plies:
+                self._line.words[ply * COLUMNS + histories.BLOCK] = block
         if all(self._thaw(block, plies, apart) for block, plies in blocks.items()):
             while left := self._count - self.drawn.words[0]:
                 draws = left if due is None else min(left, FEW_DRAWS)
@@ -202,6 +201,32 @@ class Sampler:
                 break
         return proposals, accepted >= ENOUGH_CHANGES * hidden
 
+    def _stuck(self, hidden: list[int], least: int) -> dict[int, list[int]]:
+        """The moves that have hardly changed, or have only changed places with one another, as dice
+        do whose sum is known. They go by one more than the ply at which changes were seen."""
+        columns = histories.CHANGES, histories.FRESH, histories.FAILS_AT, histories.MOVE
+        changes, fresh, fails_at, moves = map(self._column, columns)
+        true = Counter(self._record.moves[ply] for ply in hidden if not fresh[ply])
+        groups, blocks = defaultdict[int, list[int]](list), {}
+        for ply in hidden:
+            groups[1 + fails_at[ply]].append(ply)
+        for block, plies in groups.items():
+            kept = (Counter(moves[ply] for ply in plies) & true).total()
+            is_shuffled = 2 * kept > len(plies) > 1 and not any(fresh[ply] for ply in plies)
+            if stuck := [ply for ply in plies if is_shuffled or changes[ply] < least]:
+                blocks[block] = stuck
+        return blocks
+
+    def _could_show(self, plies: list[int], view_at: int) -> bool:
+        """Whether a view is long enough to tell which moves were made, as a checksum is not."""
+        counts = self._column(histories.COUNT)
+        bits = sum(math.log2(counts[ply] / place) for place, ply in enumerate(plies, 1))
+        if bits < FEW_BITS:
+            return True
+        line = self._record.moves[: view_at + 1]
+        shown: Any = knowledge.world_after(self._record.start, line)
+        return bits <= BITS_A_LETTER * len(repr(shown.view(self._given["player"])))
+
     def _thaw(self, block: int, plies: list[int], apart: float) -> bool:
         """Draws together some moves that did not change one by one, as all were seen through at
         the same ply. False if the player cannot know them, and yet no others were found.
@@ -211,10 +236,11 @@ class Sampler:
         """
         counts = self._column(histories.COUNT)
         enough = COVER * math.prod(counts[ply] for ply in plies)
+        could_show = functools.cache(lambda: self._could_show(plies, block - 1))
         tries, accepted, misses = 0, 0, dict[int, int]()
         while accepted < ENOUGH_CHANGES and (accepted or tries < enough):
             is_shown = len({*misses.values()}) == len(misses)
-            if tries >= BLOCK_TRIES and is_shown and not accepted:
+            if tries >= BLOCK_TRIES and is_shown and not accepted and could_show():
                 return True
             if tries >= max(MOST_BLOCK_TRIES * self._scale, BLOCK_TRIES):
                 return False
@@ -222,7 +248,7 @@ class Sampler:
             s = self._run(walk, only_block=block, proposals=more, most_misses=BLOCK_TRIES).s
             tries, accepted, found = tries + more, accepted + s.accepted, self._misses.words
             misses.update(zip(found[: 2 * s.missed : 2], found[1 : 2 * s.missed : 2], strict=True))
-        if accepted and tries > EASY_TRIES * accepted:
+        if accepted:
             self._blocks.words[block] = math.ceil(apart * tries)
         return True
 

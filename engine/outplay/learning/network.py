@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 
 from outplay.engine.evaluator import Evaluator, evaluator_for
 from outplay.engine.runner import salt_from
-from outplay.errors import GameError
+from outplay.errors import ArgumentError, GameError
 from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.fingerprints import Fingerprint, advice, described, fingerprint
+from outplay.game.members import is_hidden
 from outplay.game.notation import printable
 from outplay.game.spec import spec_of
 from outplay.game.stable_hash import StableHash, stable_hash_of
@@ -141,8 +142,17 @@ def evaluator_of(network: Network, judges: bool) -> Evaluator:
 _kept_evaluator = functools.lru_cache(maxsize=16)(evaluator_of)
 
 
+def refuse_hidden(game: Game) -> None:
+    if is_hidden(game):
+        raise ArgumentError(
+            f"a model reads the whole position, and {type(game).__name__} has hidden information; "
+            "use a Player, which needs none, or outplay.equilibrium"
+        )
+
+
 @evaluator_for.register
 def _(network: Network, game: Game, judges: bool = True) -> Evaluator:
+    refuse_hidden(game)
     network.require_for(game)
     return _kept_evaluator(network, judges)
 

@@ -25,7 +25,7 @@ from outplay.game.states import clone, is_immutable, own_value
 from outplay.game.trials import logs_in
 from outplay.learning import model_file, shapes
 from outplay.learning.model import Model, network_of
-from outplay.learning.network import Architecture, Network, evaluator_of
+from outplay.learning.network import Architecture, Network, evaluator_of, refuse_hidden
 from outplay.learning.survey import Survey, shape_of, survey
 from outplay.play.match_game import Fixture, play, shares_of
 from outplay.play.player import Player
@@ -67,7 +67,8 @@ def learn(
     It goes on from `start`, if that is given. Ctrl-C returns what has been learnt so far. Any
     other exception that ends the learning, such as one from `progress`, has that as its `model`.
     """
-    arguments.check_game(game)
+    arguments.check_game(game, may_hide=True)
+    refuse_hidden(game)
     arguments.function("progress", progress)
     if (seconds := arguments.amount("time", time, "seconds")) is None:
         raise ArgumentError(f"time must be a finite number of seconds, not {time!r}")

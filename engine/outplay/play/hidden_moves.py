@@ -9,7 +9,7 @@ import contextlib
 import random
 from collections.abc import Callable
 from time import perf_counter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from outplay.engine.call import Call
 from outplay.engine.evaluator import Evaluator, evaluator_for
@@ -31,7 +31,8 @@ from outplay.hidden.strategy import Strategy, advice, require_for
 from outplay.hidden.worlds import fall_back
 from outplay.play.options import Options
 from outplay.searches.answers import LimitReached
-from outplay.searches.hidden import HISTORIES, ISMCTS
+from outplay.searches.hidden import HISTORIES
+from outplay.searches.hidden.ismcts import ISMCTS
 
 T = TypeVar("T")
 
@@ -92,7 +93,7 @@ class HiddenMove:
                     if last:
                         fall_back(call, "redeal() changes what its rules take for a constant")
                     return misfit
-                report = progress and (lambda choice: progress(result(call, choice)))
+                report = (lambda choice: progress(result(call, choice))) if progress else None
                 playouts = len(moves) if len(moves) == 1 else options.playouts
                 found = result(call, simulation.run(playouts, report))
             if progress:
@@ -117,7 +118,7 @@ class HiddenMove:
 
     def _ask(self, root: Game, question: Callable[[Call], T]) -> T:
         searches = (HISTORIES, ISMCTS) if self._record else (ISMCTS,)
-        limits = {"nodes": self._options.nodes, "evaluator": self._evaluator}
+        limits: dict[str, Any] = {"nodes": self._options.nodes, "evaluator": self._evaluator}
         moves = contract.listed(root)
         return self._state.ask(
             root, moves, question, *searches, proving=True, uses_hooks=False, **limits

@@ -16,6 +16,7 @@ from typing import Any
 from outplay.errors import ArgumentError, OutplayError
 from outplay.game import arguments, contract
 from outplay.game.base import Game
+from outplay.game.members import is_hidden
 from outplay.game.moves import in_order
 from outplay.game.states import clone, performed
 from outplay.parallel import executors
@@ -24,6 +25,7 @@ from outplay.play.match_game import Entrant, Fixture, Played, name_of, play
 from outplay.play.player import Player
 from outplay.play.standings import Standings
 
+OPENING = 2  # plies
 TRIES = 200  # for an opening that is new, and leaves the game unfinished
 WAIT_SECONDS = 0.1  # at a time, as not every wait is woken by Ctrl-C
 
@@ -35,7 +37,7 @@ def match(
     players: Iterable[Entrant],
     *,
     games: int = 100,
-    opening: int = 2,
+    opening: int | None = None,
     seed: int = 0,
     executor: Any = None,
     progress: Callable[[int, int], object] | None = None,
@@ -43,6 +45,7 @@ def match(
 ) -> Standings:
     """Plays each opening of random plies in every seating order, or in a balanced share of many.
 
+    An opening is two plies by default, or none with hidden information, where games vary anyway.
     A player is a `Player`, or a function from a game to a move. A game is a draw once the players
     have made `limit` moves. `progress` receives the number of games played, and the total.
     Whatever exception ends the match has the games that were finished as its `standings`.
@@ -50,6 +53,7 @@ def match(
     arguments.check_game(game, may_hide=True)
     arguments.function("progress", progress)
     entrants = _checked_players(game, players)
+    opening = (0 if is_hidden(game) else OPENING) if opening is None else opening
     count, plies = arguments.needed("games", games, 1), arguments.needed("opening", opening, 0)
     rng = random.Random(arguments.count("seed", seed, least=-(1 << 128)))
     limit, start, size = arguments.needed("limit", limit, 1), clone(game), len(entrants)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 
 from outplay.game.base import Game
+from outplay.game.members import is_hidden
 from outplay.game.states import freeze
 from outplay.play.match_game import Played, shares_of
 
@@ -72,7 +73,7 @@ class Standings:
 
     def __str__(self) -> str:
         rows = [["player", "points", "95% interval", "won", "shared", "lost"]]
-        rows[0] += ["Elo"] * (len(self.names) == 2)
+        rows[0] += ["Elo"] * (len(self.names) == 2) + ["mean value"] * is_hidden(self._start)
         for player, own in enumerate(self._shares):
             (low, high), share = self.intervals[player], self.points[player]
             counts = own.count(1), len(own) - own.count(1) - own.count(0), own.count(0)
@@ -80,6 +81,9 @@ class Standings:
             rows[-1] += [f"{low:.1%} to {high:.1%}", *map(str, counts)]
             if len(self.names) == 2:
                 rows[-1].append(f"{elo(share):+.0f} ({elo(low):+.0f} to {elo(high):+.0f})")
+            if is_hidden(self._start):  # where the stakes tend to count for more than the wins
+                mean = fmean(game.values[game.seats.index(player)] for game in self.games)
+                rows[-1].append(f"{mean:+.4g}")
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
         lines = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
         seats = ", ".join(f"{share:.1%}" for share in self.by_seat)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from outplay.compiler.catalog import packed_for
 from outplay.game import contract
 from outplay.game.base import Game
+from outplay.game.members import is_hidden
 from outplay.game.spec import spec_of
 from outplay.game.states import exact_position
 from outplay.game.trials import logs_in
@@ -207,4 +208,5 @@ _RULES: dict[str, Callable[[Case], str | None]] = {
 
 
 def advise(case: Case) -> list[Data]:
-    return [{"topic": name, "text": text} for name, rule in _RULES.items() if (text := rule(case))]
+    topics = ("compile", "slow_method") if is_hidden(case.game) else _RULES
+    return [{"topic": name, "text": text} for name in topics if (text := _RULES[name](case))]

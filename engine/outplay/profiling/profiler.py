@@ -14,6 +14,7 @@ from outplay.engine.native import NativeRunner
 from outplay.errors import ArgumentError
 from outplay.game import arguments
 from outplay.game.base import Game
+from outplay.game.members import is_hidden
 from outplay.game.notation import printable
 from outplay.game.results import Result
 from outplay.play.player import Player, options_of
@@ -116,11 +117,14 @@ def profile(
 
     With `solve` it is the solver's work in any case, up to the `time` or the `nodes`.
     With a `player`, it is the searches of that player's move, on one thread and with no book.
+    A game with hidden information has a player in any case.
     `perf_map` writes the names of the compiled functions where Linux's `perf` finds them.
     `tree_depth` is the plies of the tree to show in full. `textbook` makes it the textbook's
     alpha-beta, with no table and no ordering.
     """
-    arguments.check_game(game, may_hide=True)
+    arguments.check_game(game, may_hide=not (solve or weak or textbook))
+    if player is None and is_hidden(game):
+        player = Player(table_mb=table_mb)
     job = _checked(Job(depth, time, nodes, bool(solve), bool(weak), bool(textbook)), player)
     plies = arguments.count("tree_depth", tree_depth, least=1)
     if plies and plies > MOST_PLIES:
@@ -176,7 +180,7 @@ def _checked(job: Job, player: Player | None) -> Job:
         return job._replace(
             depth=depth, time=time, nodes=nodes, solves=job.solves or not is_limited
         )
-    options = options_of(player)[0]
+    options = options_of(player)[0]._replace(strategy=None)
     if is_limited:
         nodes = options.nodes if nodes is None else nodes
         options = options._replace(depth=depth, time=time, nodes=nodes)

@@ -24,6 +24,7 @@ from outplay.engine.state import EngineState
 from outplay.errors import ArgumentError
 from outplay.game import contract
 from outplay.game.base import Game
+from outplay.game.members import is_hidden
 from outplay.game.moves import in_order, own_move
 from outplay.game.results import Line, Result
 from outplay.game.states import child_of
@@ -167,6 +168,8 @@ class Recorder:
         return found
 
     def _offered(self, task: Task | None, game: Game, ply: int) -> list[Any]:
+        if is_hidden(game):
+            return contract.listed(game)
         job = self._job
         goal = Goal.SOLVE if job.solves else Goal.DEPTH
 
@@ -241,13 +244,12 @@ class Recorder:
 
 def _counts(runners: set[Runner]) -> list[list[int]]:
     arrays = [runner.arrays["counters"].words for runner in runners]
-    rows: list[list[int]] = []
-    for start in range(0, len(arrays[0]) if arrays else 0, counters.KINDS):
-        row = [sum(words[start + kind] for words in arrays) for kind in range(counters.KINDS)]
-        if not row[counters.NODES]:
-            break
-        rows.append(row)
-    return rows
+    nodes = zip(*(words[counters.NODES :: counters.KINDS] for words in arrays), strict=True)
+    plies = max((ply for ply, own in enumerate(nodes, 1) if any(own)), default=0)
+    return [
+        [sum(words[start + kind] for words in arrays) for kind in range(counters.KINDS)]
+        for start in range(0, plies * counters.KINDS, counters.KINDS)
+    ]
 
 
 def _entries(table: Table) -> int:

@@ -101,7 +101,7 @@ def sections(data: Data) -> dict[str, Section]:
         "plies": _plies(data),
         "iterations": _iterations(data) if data.get("finished", True) else None,
         "root_moves": _root_moves(data),
-        "table": _table(data["table"]),
+        "table": _table(data["table"]) if "ismcts" not in data["searches"] else None,
     }
     return {name: section for name, section in found.items() if section}
 

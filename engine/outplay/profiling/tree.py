@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.chance import CHANCE
+from outplay.game.members import is_hidden
 from outplay.game.moves import paired, place_of
 from outplay.game.pictures import Picture, picture_of, player_name
 from outplay.game.results import Score, read_mixed, read_real
@@ -107,8 +108,11 @@ class _Node(NamedTuple):
 
 
 def top_of_tree(game: Game, recording: Recording, most_rows: int) -> Tree:
-    """The best line is opened first, and then each ply in turn, its costliest moves first."""
-    if not (task := recording.deciding_task):
+    """The best line is opened first, and then each ply in turn, its costliest moves first.
+
+    With hidden information there is none: it would show the true position.
+    """
+    if is_hidden(game) or not (task := recording.deciding_task):
         return Tree([], {}, 0, True)
     plies, count = whole_plies(task, recording.logged_plies), 0
     root = _Node((), [game], contract.turn(game), branches(task, plies), recording.result.pv, [])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 import functools
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from time import process_time
 from typing import Any, TypeVar
@@ -21,6 +21,7 @@ from outplay.compiler.texts import Texts
 from outplay.game.codecs import arrays
 from outplay.game.codecs.base import is_built_in
 from outplay.game.dependencies import dependencies
+from outplay.game.redeals import redealt_names
 from outplay.game.spec import spec_of
 from outplay.game.states import is_array
 
@@ -164,6 +165,10 @@ class Layouts:
         return replace(self, **kept, given_up=frozenset(given_up))
 
 
+def _is_within(name: str, wholes: Iterable[str]) -> bool:
+    return any(name == one or name.startswith((f"{one}.", f"{one}[")) for one in wholes)
+
+
 class Context:
     def __init__(self, game: Any, loose: frozenset[str], modes: Modes, layouts: Layouts) -> None:
         """`loose` names what differs between games, and so is not to be compiled in."""
@@ -194,7 +199,9 @@ class Context:
         self.hints: dict[Hashable, Any] = {}  # what varied round each loop last time
         self.folded: dict[int, tuple[Any, Hashable]] = {}  # by id, what a constant call has made
         self.folding_work = 0
-        self.spec = spec_of(game)
+        self.spec, self.redealt = spec_of(game), redealt_names(game)
+        writes = dependencies(game).writes
+        self._only_redealt = [name for name in self.redealt if not writes.alters(game, name)]
         self.shuffles = False
         self.drops_iterators = False  # of the moves, in asking if the game is over
         self.order = Order()
@@ -281,13 +288,20 @@ class Context:
         return self.once(numbers, make)
 
     def is_loose(self, name: str) -> bool:
-        return any(name == one or name.startswith((f"{one}.", f"{one}[")) for one in self.loose)
+        return _is_within(name, self.loose)
+
+    def is_redealt(self, name: str) -> bool:
+        """Whether it differs between the worlds of one search, and so is part of the state."""
+        return _is_within(name, self.redealt)
 
     def pool_at(self, site: Hashable, kind: Any, name: str = "") -> Pool:
         def make() -> Pool:
             pool = Pool(kind, name or f"{getattr(kind, '__name__', 'array')}@{len(self.pools)}")
             if self.is_loose(name):
                 pool.is_loose, pool.length = True, None
+            elif kind in (list, dict, set) and _is_within(name, self._only_redealt):
+                # Its size may differ from world to world, though no move changes it.
+                pool.is_open, pool.is_resized, pool.length = True, kind is list, None
             self.pools.append(pool)
             return pool
 

@@ -79,6 +79,9 @@ def is_loose(context: Context, field: Field) -> bool:
 def is_constant(m: Machine, field: Field) -> bool:
     """Whether what the residents have in it now may be compiled in."""
     pools = [used(m, pool) for pool in pools_in(field.template)]
+    if field.pool and not field.is_stored and m.context.is_redealt(field.name):
+        field.is_stored = True
+        field.change()
     if not field.pool or field.pool.is_open or field.is_stored:
         return False
     return not any(p.is_open or p.is_loose for p in pools) and not is_loose(m.context, field)

@@ -49,7 +49,6 @@ from outplay.compiler.ir import Block, End, Fault, Functions, Int, Op, Refusal, 
 from outplay.compiler.lookups import How
 from outplay.game import contract
 from outplay.game.dependencies import dependencies
-from outplay.game.redeals import redealt_names
 from outplay.game.states import MISSING
 from outplay.searches.rule_calls import (
     HOOKS,
@@ -80,7 +79,7 @@ class Translation(NamedTuple):
 def translate(game: Any, loose: frozenset[str], tables: bool, guesses: bool) -> Translation:
     """With no container dense. `tables` is whether sets keep those that CPython's would."""
     writes = dependencies(game).writes  # a first guess at the state, which saves rounds
-    managed = {name for name in vars(game) if writes.alters(game, name)} | redealt_names(game)
+    managed = {name for name in vars(game) if writes.alters(game, name)}
     return _settled(game, loose, tables, Modes(guesses_kinds=guesses), Layouts(), managed)
 
 
@@ -111,7 +110,7 @@ def _settled(
         context = Context(game, loose, modes, layouts)
         context.costs = costs
         context.order.is_exact = tables
-        for name in sorted(managed):
+        for name in sorted(managed | context.redealt):
             context.manage(name)
         try:
             translation = _translate(context)

@@ -23,6 +23,7 @@ from outplay.searches.worker import OUT_OF_STACK, RealWords, Words, lent, outlin
     SIDE,  # which of its two kept states is the present one
     TRIAL,
     CHANGES,
+    FRESH,  # those of them that came of drawing one move again
     FAILS_AT,  # the ply at which a change to this move was last seen through
     BLOCK,
     REPAIRED,
@@ -31,7 +32,7 @@ from outplay.searches.worker import OUT_OF_STACK, RealWords, Words, lent, outlin
     WEIGHT,  # those odds if it is chance's, and otherwise 1
     TRIAL_WEIGHT,
     COLUMNS,
-) = range(17)
+) = range(18)
 
 OVER = -9  # in place of a mover
 PINS = 1 << 12

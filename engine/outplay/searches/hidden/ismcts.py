@@ -22,12 +22,15 @@ from outplay.searches.rule_calls import Slot
 from outplay.searches.search import Search
 from outplay.searches.worker import PLIES, RealWords, Shared, Words, lent, outlined, sized
 
-# The whole: the words in use, and running means of the searcher's reward and of its square.
-USED, AVERAGE, SQUARE, ROOT = range(4)
+# The whole: the words in use; of the searcher's rewards, the mean, the mean square and the ends.
+USED, AVERAGE, SQUARE, LOWEST, HIGHEST, ROOT = range(6)
 KEY, NEXT, COUNT, PASSES, MOVES = range(5)
 HASH, VISITS, SUM, FIELDS = range(4)
 
 EXPLORATION = 0.7  # in standard deviations of the reward
+# Of the rewards' range. A move that is always worth the same, such as a fold, would otherwise
+# shrink the deviation, and so be tried still more.
+LEAST_DEVIATION = 1 / 4
 LONGEST = 1000  # plies of a simulation, after which the estimate is taken
 LEFT = -1  # the key of a player who has left its tree
 
@@ -107,7 +110,8 @@ def simulate(s: IsmctsState) -> int:
         s.player_keys[player] = s.worlds[at + player]
     s.restore(node, s.worlds, at + s.players)
     variance = s.stats[SQUARE] - s.stats[AVERAGE] * s.stats[AVERAGE]
-    exploration = EXPLORATION * math.sqrt(max(variance, 1e-24))
+    least = LEAST_DEVIATION * (s.stats[HIGHEST] - s.stats[LOWEST])
+    exploration = EXPLORATION * max(math.sqrt(max(variance, 1e-24)), least)
     choices, inside, depth = 0, s.players, 0
     for ply in range(LONGEST):
         poll_if_rung(s)
@@ -209,6 +213,8 @@ def set_rewards(s: IsmctsState, node: Slot) -> None:
 def backpropagate(s: IsmctsState, choices: int) -> None:
     s.tree[ROOT + PASSES] += 1
     reward, rate = s.rewards[s.player], 1 / s.tree[ROOT + PASSES]
+    s.stats[LOWEST] = reward if rate == 1 else min(s.stats[LOWEST], reward)
+    s.stats[HIGHEST] = reward if rate == 1 else max(s.stats[HIGHEST], reward)
     s.stats[AVERAGE] += (reward - s.stats[AVERAGE]) * rate
     s.stats[SQUARE] += (reward * reward - s.stats[SQUARE]) * rate
     for player in range(s.players):

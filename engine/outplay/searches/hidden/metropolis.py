@@ -10,6 +10,7 @@ is accepted by the odds of chance's outcomes, and by those of proposing it and o
 
 from __future__ import annotations
 
+from outplay.game.views import OFFER_MASK, TURN
 from outplay.searches.hidden.histories import (
     ALIKE,
     BLOCK,
@@ -17,6 +18,7 @@ from outplay.searches.hidden.histories import (
     COLUMNS,
     COUNT,
     FAILS_AT,
+    FRESH,
     MOVE,
     MOVER,
     ODDS,
@@ -134,7 +136,7 @@ def redraw_block(s: HistoriesState, block: int) -> None:
         moves = 0
         for ply in range(start, last + 1):
             if s.line[ply * COLUMNS + BLOCK] == block:
-                moves = s.mixed(moves, s.line[ply * COLUMNS + TRIAL])
+                moves += s.mixed(s.line[ply * COLUMNS + TRIAL], TURN) & OFFER_MASK  # in any order
         s.misses[2 * s.missed], s.misses[2 * s.missed + 1] = moves, s.sight
         s.missed += 1
 
@@ -185,7 +187,7 @@ def try_out(s: HistoriesState, start: int, is_single: bool, one: int, other: int
     if is_repaired:
         ratio *= way_back(s, start, one, other)
     if ratio * FINE > random_below(s, FINE):
-        accept(s, start)
+        accept(s, start, is_single)
     return ABSENT
 
 
@@ -264,13 +266,14 @@ def way_back(s: HistoriesState, start: int, one: int, other: int) -> float:
     return chance
 
 
-def accept(s: HistoriesState, start: int) -> None:
+def accept(s: HistoriesState, start: int, is_single: bool) -> None:
     is_new = False
     for ply in range(start, s.plies):
         row = ply * COLUMNS
         move = s.line[row + TRIAL]
         is_new |= move != s.line[row + MOVE]
         s.line[row + CHANGES] += int(move != s.line[row + MOVE])
+        s.line[row + FRESH] += int(is_single and move != s.line[row + MOVE])
         s.line[row + MOVE], s.line_reals[row + ODDS] = move, s.line_reals[row + TRIAL_ODDS]
         s.line_reals[row + WEIGHT] = s.line_reals[row + TRIAL_WEIGHT]
         s.line[row + COLUMNS + SIDE] ^= 1

@@ -1,16 +1,16 @@
-"""`check`: seeded games that look for the usual mistakes in a game and its speed hooks."""
+"""Seeded games, along which the rules and the speed hooks are held to their contract."""
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import inspect
 import math
 import random
 import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from outplay.checks.lines import at, described
+from outplay.checks.spelling import check_spelling
 from outplay.engine import queries
 from outplay.engine.call import Call
 from outplay.engine.solve import solve
@@ -18,9 +18,7 @@ from outplay.engine.state import EngineState, Settings
 from outplay.errors import GameError, SlowGameWarning
 from outplay.game import arguments, contract, members
 from outplay.game.base import Game
-from outplay.game.bytecode import usage
 from outplay.game.chance import CHANCE
-from outplay.game.dependencies import dependencies
 from outplay.game.hook_trial import HookTrial, claims_of
 from outplay.game.moves import mark, place_of, same_moves
 from outplay.game.questions import Questions
@@ -28,11 +26,10 @@ from outplay.game.referee import Referee
 from outplay.game.results import Score
 from outplay.game.scores import MAX_PLY
 from outplay.game.silence import silently
-from outplay.game.spec import spec_of
-from outplay.game.states import attributes, child_of, clone, differences, freeze, position
+from outplay.game.states import child_of, clone, differences, freeze, position
 from outplay.game.trials import check_is_over, check_revert, check_sharing
 from outplay.searches.answers import LimitReached
-from outplay.searches.rule_calls import HOOKS, PLAYING_HOOKS, RULE_HOOKS, SPEED_HOOKS
+from outplay.searches.rule_calls import HOOKS, RULE_HOOKS, SPEED_HOOKS
 from outplay.searches.solver import SOLVER
 
 # Budgets, which keep a check to seconds.
@@ -53,9 +50,6 @@ class Stop(NamedTuple):
     game: Any
     line: tuple[str, ...]
 
-    def described(self) -> str:
-        return f"after {' '.join(self.line)}" if self.line else "in the starting position"
-
 
 def check(game: Game, *, games: int = 50, seed: int = 0) -> None:
     """Raises GameError, with the moves that show the fault, if the game or a hook is wrong."""
@@ -73,24 +67,16 @@ def _check(game: Game, games: int, seed: int) -> None:
         if checker.children > CHILDREN:
             break
     checker.compare_compiled([stop for stops in played for stop in stops])
+    if members.is_hidden(game):
+        from outplay.checks.hidden import check_hidden
+
+        check_hidden(game, checker.chance, _heft(game))
     checker.check_hooks(played)
     if (
         set(claims_of(game, checker.spec)).intersection(members.SOLVERS_HOOKS)
         and not checker.has_chance
     ):
         HookTrial(game, TRIAL_MOVES // _heft(game), seed).run()
-
-
-@contextlib.contextmanager
-def _at(stop: Stop) -> Iterator[None]:
-    try:
-        yield
-    except GameError as error:
-        raise type(error)(f"{stop.described()}: {error}") from None
-    except Warning:
-        raise
-    except Exception as error:
-        raise GameError(f"{stop.described()}: the game raised {error!r}") from error
 
 
 class _Checker:
@@ -124,11 +110,11 @@ class _Checker:
     def play(self) -> list[Stop]:
         stops, seen = [Stop(clone(self.start), ())], set[Any]()
         while True:
-            with _at(stops[-1]):
+            with at(stops[-1].line):
                 seen.add(self.questions.position_of(stops[-1].game))
                 children = self._visit(stops[-1])
             for child in children:
-                with _at(child):
+                with at(child.line):
                     if position(child.game) in seen and not self.repeats:
                         raise GameError(
                             "this position has occurred before; set REPEATS = True"
@@ -136,10 +122,10 @@ class _Checker:
                             else "perform() changed nothing; it must change self, not a copy"
                         )
             if children and len(stops) > MAX_PLY:
-                with _at(Stop(None, (*stops[-1].line[:SHOWN_MOVES], "..."))):
+                with at((*stops[-1].line[:SHOWN_MOVES], "...")):
                     raise contract.too_deep(self.start, True)
             if not children or (self.repeats and len(stops) > ENDLESS_PLIES):
-                with _at(Stop(None, (*stops[-1].line[:SHOWN_MOVES], "..."))):
+                with at((*stops[-1].line[:SHOWN_MOVES], "...")):
                     Game.roll(clone(stops[-1].game), self.chance)  # to see that chance ends
                 return stops
             stops.append(self.chance.choice(children))
@@ -212,14 +198,18 @@ class _Checker:
         plain = EngineState(Settings(table_mb=1, compiled=False, tries_hooks=False))
         if not (stops := [stop for stop in stops if contract.mover(stop.game) != CHANCE]):
             return
-        with _at(stops[0]):
-            self.compiled = queries.best(self.hooked, stops[0].game, depth=1).compiled
-        depth = 1 + self.has_chance  # so that outcomes are weighed
+        with at(stops[0].line):
+            first = stops[0].game
+            self.compiled = self.hooked.ask(
+                first, contract.listed(first), lambda call: not call.root.referee, proving=False
+            )
+        depth = 1 + (self.has_chance and not self.spec.is_hidden)  # so that outcomes are weighed
+        scores = functools.partial(queries.scores, depth=depth, may_hide=True)
         budget = COMPARED_CHILDREN
         for stop in self.chance.sample(stops, len(stops)):
-            with _at(stop):
-                expected = queries.scores(plain, stop.game, depth)
-                found = queries.scores(self.hooked, stop.game, depth) if self.compiled else expected
+            with at(stop.line):
+                expected = scores(plain, stop.game)
+                found = scores(self.hooked, stop.game) if self.compiled else expected
                 if found is not expected and not same_moves(found, expected):
                     raise GameError(f"compiled, the moves score {found}; as Python, {expected}")
             budget -= (len(expected) + 1) * (OUTCOMES if self.has_chance else 1) * _heft(stop.game)
@@ -238,14 +228,14 @@ class _Checker:
         solved = []
         for stops in played:
             for stop in reversed(stops):
-                with _at(stop):
+                with at(stop.line):
                     score = self._solved(stop.game)
                     if score is None:
                         break
                     self._check_claims(stop.game, score)
                 solved.append((stop, score))
         for stop, score in solved:  # last, because this cannot say which hook is at fault
-            with _at(stop):
+            with at(stop.line):
                 self._check_answer(stop.game, score)
 
     def _solved(self, game: Game) -> Score | None:
@@ -259,7 +249,7 @@ class _Checker:
 
     def _check_key(self, stops: list[Stop]) -> None:
         def worth(stop: Stop) -> Any:
-            with _at(stop):
+            with at(stop.line):
                 score = self._solved(stop.game)
                 if score and "banked_value" in self.hooks:
                     return (score.value or 0) - stop.game.banked_value()
@@ -270,8 +260,9 @@ class _Checker:
             for stop in stops[1:]:
                 if (other := worth(stop)) is not None and other != first:
                     raise GameError(
-                        f"table_key() is the same {stops[0].described()} and {stop.described()}, "
-                        f"but one is worth {first} to the player to move and the other {other}"
+                        f"table_key() is the same {described(stops[0].line)} and "
+                        f"{described(stop.line)}, but one is worth {first} to the player to move "
+                        f"and the other {other}"
                     )
 
     def _check_claims(self, game: Any, score: Score) -> None:
@@ -322,64 +313,6 @@ def _heft(game: Game) -> int:
 def _answer_of(hook: str, game: Game) -> Any:
     answer = getattr(game, hook)()
     return freeze(list(answer) if isinstance(answer, Iterator) else answer)
-
-
-# Names that were meant for a hook or a setting, which the search would ignore in silence.
-
-
-_METHODS = (*SPEED_HOOKS, "quiet", "revert")
-_PROTOCOLS = (
-    *(name for name in vars(Game) if name.startswith("outplay_")),
-    *PLAYING_HOOKS,
-    *RULE_HOOKS,
-    "outplay_features",
-)
-_SETTINGS = (*contract.SETTINGS, "DEPTH", "SPECIALISE")
-
-
-def check_spelling(game: Game) -> None:
-    """A name that the game's own code reads is a helper's, however like a hook's it is."""
-    classes = [base for base in type(game).__mro__ if base not in Game.__mro__]
-    used = set(dependencies(game).names)
-    for member in (member for base in classes for member in vars(base).values()):
-        function = getattr(member, "__func__", None) or getattr(member, "fget", member)
-        if inspect.isfunction(function):
-            used |= usage(inspect.unwrap(function).__code__).attributes
-            used |= {text for text in function.__code__.co_consts if isinstance(text, str)}
-    spaces: list[tuple[str, Any]] = [(base.__name__, vars(base)) for base in classes]
-    spaces.append(("self", {n: value for n, value in attributes(game).items() if n.isupper()}))
-    own_methods = (*_METHODS, "weight") if spec_of(game).has_chance else _METHODS
-    for holder, space in spaces:
-        for name, member in space.items():
-            if name in used or name.startswith("_") or hasattr(Game, name):
-                continue
-            is_setting = member is None or isinstance(member, int)
-            methods = _PROTOCOLS if name.startswith("outplay") else own_methods
-            for meant in _SETTINGS if is_setting else methods if inspect.isroutine(member) else ():
-                if meant not in space and _is_slip(name, meant):
-                    raise GameError(
-                        f"nothing uses {holder}.{name}; if it is meant to be {meant}, spell it so, "
-                        "and otherwise give it a name that is less alike"
-                    )
-
-
-def _is_slip(name: str, meant: str) -> bool:
-    """The longer the name, the more letters may be wrong. `quit` is no slip for `quiet`."""
-    name, meant = (text.replace("_", "").lower() for text in (name, meant))
-    if sorted(name) == sorted(meant):
-        return True
-    allowed = 0 if len(meant) < 6 else 1 if len(meant) < 8 else 2 if len(meant) < 9 else 3
-    return len(name) + len(meant) - 2 * _in_common(name, meant) <= allowed
-
-
-def _in_common(one: str, other: str) -> int:
-    """The length of their longest common subsequence."""
-    row = [0] * (len(other) + 1)
-    for letter in one:
-        last, row = row, [0]
-        for place, theirs in enumerate(other):
-            row.append(last[place] + 1 if letter == theirs else max(last[place + 1], row[-1]))
-    return row[-1]
 
 
 # The hooks by which a game sets its clocks apart, and names the moves that a draw forestalls.

@@ -1,0 +1,99 @@
+"""A view's hash is the same compiled and in Python, and differs where the views do."""
+
+import dataclasses
+import enum
+import itertools
+from collections import Counter, deque
+from typing import NamedTuple
+
+import numpy
+import pytest
+
+import outplay
+from outplay.game.views import folded
+from tests.hidden.games import Kuhn
+
+
+class Suit(enum.Enum):
+    CLUBS, HEARTS = 1, 2
+
+
+@dataclasses.dataclass(frozen=True)
+class Card:
+    rank: int
+    suit: Suit
+
+
+class Seen(NamedTuple):
+    own: object
+    bets: str
+
+
+class Base(Kuhn):
+    def _own(self, player):
+        return "JQK".index(self.cards[player]) if player < len(self.cards) else -1
+
+
+class InDict(Base):
+    def view(self, player):
+        return {"own": self._own(player), "bets": len(self.bets)}, [*self.bets]
+
+
+class InSets(Base):
+    def view(self, player):
+        return {self._own(player), 7}, frozenset(enumerate(self.bets))
+
+
+class InObjects(Base):
+    def view(self, player):
+        own = self._own(player)
+        return Seen(
+            Card(own // 2, Suit.CLUBS if own % 2 else Suit.HEARTS) if own >= 0 else None, self.bets
+        )
+
+
+class InNumbers(Base):
+    def view(self, player):
+        return (
+            self._own(player) / 2,
+            numpy.array([self.bets.count("b"), len(self.bets)]),
+            self.bets[:1] == "b",
+        )
+
+
+class InText(Base):
+    def view(self, player):
+        return f"{self._own(player)} é {self.bets}"
+
+
+@pytest.mark.sampled
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", [InObjects, InDict, InSets, InNumbers, InText])
+def test_python_finds_the_information_sets_that_compiled_code_named(kind):
+    found = outplay.equilibrium(kind(), exploitability=1e-4)
+    assert len(found) == 12
+    assert outplay.exploitability(kind(), lambda game: found(game)) <= 1e-4
+
+
+def test_unequal_views_have_unequal_hashes():
+    atoms = [0, 1, -1, 2**62, 2**63, -(2**63), 2**64 + 1, 0.5, None, "", "0", "ab", Suit.CLUBS]
+    views = [*atoms, (), ((),), ((), ()), set(), Card(1, Suit.CLUBS), Card(1, Suit.HEARTS)]
+    for one, other in itertools.permutations(atoms, 2):
+        views += [(one, other), ((one,), other), (one, (other,)), ((one, other),), {one: other}]
+    views += [{*pair} for pair in itertools.combinations(atoms, 2)]
+    assert len({folded(0, view) for view in views}) == len(views)
+
+
+def test_equal_views_have_equal_hashes():
+    for group in (
+        [1, 1.0, True, numpy.int8(1)],
+        [[1, 2], (1, 2), deque([1, 2]), numpy.array([1, 2])],
+        [{8, 0}, {0, 8}, frozenset([0, 8])],
+        [{"a": 1, "b": 2}, {"b": 2, "a": 1}, Counter("bab")],
+    ):
+        assert len({folded(0, view) for view in group}) == 1
+
+
+def test_a_view_that_is_no_plain_value_is_refused():
+    with pytest.raises(outplay.GameError, match="must be plain values"):
+        folded(0, [iter(())])
