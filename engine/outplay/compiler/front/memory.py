@@ -80,8 +80,11 @@ def is_constant(m: Machine, field: Field) -> bool:
     """Whether what the residents have in it now may be compiled in."""
     pools = [used(m, pool) for pool in pools_in(field.template)]
     if field.pool and not field.is_stored and m.context.is_redealt(field.name):
-        field.is_stored = True
-        field.change()
+        if field.pool.is_vector or field.pool is m.context.root:
+            field.is_stored = True
+            field.change()
+        else:  # another object takes this one's place
+            used(m, field.pool).learn("is_open")
     if not field.pool or field.pool.is_open or field.is_stored:
         return False
     return not any(p.is_open or p.is_loose for p in pools) and not is_loose(m.context, field)
