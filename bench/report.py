@@ -13,6 +13,7 @@ TOPICS = {
     "Othello endgames": "rust_reversi|edax|fforum",
     "Against general searches": "naive|general|expectiminimax|list_based|median_speed",
     "Chess": "test_chess.py.*(perft|match)",
+    "Card games": "test_cards",
     "Long solves": "test_long_solves",
     "Many positions": "test_many|workers|stream|lookup",
     "Threads": "threads",
@@ -35,6 +36,7 @@ TERMS = {
     "easyAI, on our game": "our rules and evaluation, run as Python",
     "OpenSpiel": "its Python search on its C++ rules, with our evaluation run as Python",
     "OpenSpiel, evaluating nothing": "the same, with an evaluation that costs nothing",
+    "OpenSpiel's CFR+": "in C++, and told how many iterations it needs",
     "naive minimax": "the same class as Python, with no pruning",
 }
 GROWTH = "Connect Four on lists, against our MCTS at 10 ms, by the time to learn"
