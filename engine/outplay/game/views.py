@@ -1,7 +1,7 @@
 """What a player sees, as a hash: the same for equal plain values, compiled or not, on any machine.
 
-Strategies of format 1 and pickled games rest on these hashes, so they cannot change:
-docs/cards.md defines them. A value is folded in after its parts, so no two read alike.
+Strategies of format 1 and pickled games rest on these hashes, so they cannot change.
+A value is folded in after its parts, so no two read alike.
 """
 
 from __future__ import annotations
