@@ -10,8 +10,9 @@ from pathlib import Path
 
 import chess
 import chess.engine
+import numpy
 
-from outplay.play.standings import interval
+from outplay.play.intervals import of_player
 
 OURS = [sys.executable, "-m", "outplay", "uci"]
 OPENING = 4  # random plies, which capture nothing and leave nothing to be captured
@@ -45,7 +46,7 @@ class Tally:
 
     def __str__(self):
         pairs = zip(self.points[::2], self.points[1::2], strict=True)
-        low, high = interval([sum(pair) / 2 for pair in pairs], 2)
+        low, high = of_player(numpy.sum(pairs, 1), numpy.full(len(pairs), 2), 2)
         counts = "+{} ={} -{}".format(*map(self.points.count, (1, 0.5, 0)))
         return f"{self.share:.0%} ({low:.0%} to {high:.0%}; {counts})"
 

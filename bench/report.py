@@ -14,6 +14,7 @@ TOPICS = {
     "Against general searches": "naive|general|expectiminimax|list_based|median_speed",
     "Chess": "test_chess.py.*(perft|match)",
     "Card games": "test_cards",
+    "Many games": "test_designing.*(random_games|match_of_mcts)",
     "Long solves": "test_long_solves",
     "Many positions": "test_many|workers|stream|lookup",
     "Threads": "threads",
@@ -21,7 +22,7 @@ TOPICS = {
     "Larger solves": "test_solvers.*(kalah|6_5_4|larger)",
     "Playing against OpenSpiel's MCTS": "openspiels|ten_times",
     "Playing against our own players, and the true result": "test_playing|test_strength",
-    "Learning": "test_learning",
+    "Learning": "test_learning|learnt_modern",
     "Compiling, memory and limits": "compil|start_against|memory|limits|with_the_table|with_depth",
     "What each technique is worth": "technique",
 }

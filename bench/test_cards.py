@@ -40,8 +40,8 @@ def test_leduc_against_cfr_plus(race):
 
 
 class Table:
-    """Deals of Hearts with no passing, in which OpenSpiel 2.0.2's ISMCTS crashes. It cannot be given
-    a time, so it gets the simulations that it has been making in that time, at the same trick."""
+    """Deals of Hearts, without the passing in which OpenSpiel 2.0.2's ISMCTS crashes. That takes no
+    time limit, so it gets the simulations that it has been making in ours, at the same trick."""
 
     def __init__(self, seconds, uct_c=UCT_C):
         self.game, self.evaluator = (

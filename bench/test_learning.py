@@ -15,7 +15,7 @@ from outplay import Player
 spiel_matches = pytest.importorskip("bench.spiel_matches")
 pytestmark = pytest.mark.slow
 
-GAMES, SECONDS = 100, 0.01
+GAMES, SECONDS = 200, 0.01
 TITLES = "Breakthrough", "Hex 7x7", "Othello", "Connect Four"
 
 

@@ -39,7 +39,7 @@ def test_auto_against_the_better_of_its_methods(figures, title):
         methods = [Player(SECONDS, method=method) for method in ("mcts", "alphabeta")]
         first = outplay.match(game, methods, games=20, seed=1)
         better = methods[first.points[0] < 0.5]
-        found = outplay.match(game, [Player(SECONDS), better], games=GAMES)
+        found = outplay.match(game, [Player(SECONDS), better], games=2 * GAMES)
         return {"MCTS against alpha-beta, in 20": written(first), "points": written(found)}
 
     figures(f"{title} on lists, auto against its better method", measure)

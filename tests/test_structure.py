@@ -39,6 +39,7 @@ LEVEL = {part: level for level, parts in enumerate(LAYERS) for part in parts.spl
 UPWARD = {
     ("outplay.game.base", "outplay.api"),  # for Game.best_move
     ("outplay.api", "outplay.learning.model"),
+    ("outplay.play.standings", "outplay.profiling.match_report"),
     ("outplay.play.agent", "outplay.learning.model"),
 }
 IMPORTS = {(name, other) for name in MODULES for other in imported(name, for_types=False)}

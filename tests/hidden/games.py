@@ -210,3 +210,32 @@ def played(game, plies, rng):
         is_weighed = game.turn() == CHANCE and hasattr(game, "weight")
         game.play(rng.choices(moves, [*map(game.weight, moves)] if is_weighed else None)[0])
     return game
+
+
+class Locks(outplay.Game):
+    """Eight secret digits, and then a few sums of them. No small change keeps all the sums."""
+
+    HIDDEN, PLAYERS = True, 1
+    SUMS = (1, 3, 1, 2, 5, 1, 4, 2), (2, 1, 5, 1, 3, 4, 1, 6), (4, 2, 1, 6, 1, 3, 5, 1)
+
+    def __init__(self):
+        self.digits, self.told = [], []
+
+    def turn(self):
+        return CHANCE if len(self.digits) < 8 else 0
+
+    def moves(self):
+        return range(10) if len(self.digits) < 8 else [0]
+
+    def perform(self, move):
+        if len(self.digits) < 8:
+            self.digits.append(move)
+        else:
+            weights = self.SUMS[len(self.told) % 3]
+            self.told.append(sum(a * b for a, b in zip(weights, self.digits, strict=True)) % 7)
+
+    def value(self):
+        return [0]
+
+    def view(self, player):
+        return self.told

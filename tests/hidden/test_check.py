@@ -72,6 +72,18 @@ def test_a_view_that_says_too_little_is_found(kind, what):
         check(kind(), games=1)
 
 
+def test_the_order_of_a_players_own_hand_is_no_secret():
+    class Tidy(Tricks):
+        def view(self, player):
+            return sorted(self.hands[player]), self.table
+
+        def __init__(self):
+            pack = random.sample(range(6), 6)
+            self.hands, self.stock, self.table, self.lead = [pack[:2], pack[2:4]], pack[4:], [], 0
+
+    assert check(Tidy(), games=1) is None
+
+
 class DealsAll(ShuffledKuhn):
     def redeal(self, player, rng):
         rng.shuffle(self.cards)

@@ -12,7 +12,7 @@ from outplay import CHANCE, GameError, determinize
 from outplay.errors import ArgumentError
 from outplay.games import Hearts, LeducPoker, TicTacToe
 from outplay.hidden import worlds
-from tests.hidden.games import Goofspiel, Kuhn, LiarsDice, Scrambled, ShuffledKuhn, played
+from tests.hidden.games import Goofspiel, Kuhn, LiarsDice, Locks, Scrambled, ShuffledKuhn, played
 
 
 def histories(game, player, plies, seen=(), odds=1.0):
@@ -221,6 +221,42 @@ def test_dice_of_a_known_sum_are_not_merely_shuffled():
     assert {*map(sum, found)} == {42}
     for half in found[:60], found[60:]:
         assert sum(dice.count(1) + dice.count(6) for dice in half) / 60 == pytest.approx(3.9, abs=1)
+
+
+def test_a_few_secrets_under_many_constraints_owe_nothing_to_the_truth():
+    game = Locks().after("9 9 9 9 9 9 9 9 0 0 0")
+    found = [determinize(game, 0, seed=seed)[0] for seed in range(40)]
+    assert all(world.told == game.told for world in found)
+    assert sum(world.digits.count(9) for world in found) / 40 == pytest.approx(0.8, abs=0.4)
+
+
+class Rounds(LiarsDice):
+    """Each round's dice are shown as it ends, and only then."""
+
+    def __init__(self):
+        super().__init__(6, 4)
+        self.shown = []
+
+    def perform(self, move):
+        super().perform(move)
+        if self.called:
+            self.shown, self.dice, self.bid, self.called = sorted(self.dice), [], (1, 0), False
+
+    def view(self, player):
+        return super().view(player), self.shown
+
+
+def test_dice_that_have_been_shown_stay_as_they_were():
+    game, rng, player = Rounds(), random.Random(0), outplay.Player(nodes=50, seed=0)
+    for _ in range(3):
+        game.roll(rng)
+        assert player.choose(game).nodes >= 50
+        game.play((1, 1))
+        game.play((0, 0))
+    game.roll(rng)
+    found = determinize(game, 0, 20, seed=0)
+    assert all(world.view(0) == game.view(0) for world in found)
+    assert len({(*world.dice,) for world in found}) > 15
 
 
 def test_worlds_that_cannot_be_found_are_an_error_and_never_the_truth(monkeypatch):

@@ -219,3 +219,10 @@ def test_without_hidden_a_view_means_nothing():
         HIDDEN = False
 
     assert outplay.solve(Open().after("K J")).score.value == 1
+
+
+def test_a_match_deals_afresh_a_game_that_shuffles_for_itself():
+    game, players = ShuffledKuhn(), [anything, Player(method="random")]
+    deals = Counter((*start.cards,) for start in outplay.match(game, players, games=600).starts)
+    assert len(deals) == 6 and min(deals.values()) > 60
+    assert {(*one.cards,) for one in outplay.match([game], players).starts} == {(*game.cards,)}

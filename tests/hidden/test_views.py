@@ -75,6 +75,43 @@ def test_python_finds_the_information_sets_that_compiled_code_named(kind):
     assert outplay.exploitability(kind(), lambda game: found(game)) <= 1e-4
 
 
+class Dealt(outplay.Game):
+    HIDDEN = True
+
+    def __init__(self):
+        self.deck = [Card(rank, suit) for rank in range(3) for suit in Suit]
+        self.hand, self.last = [], None
+
+    def turn(self):
+        return outplay.CHANCE if len(self.deck) > 4 else 0
+
+    def moves(self):
+        return list(self.deck) if len(self.deck) > 4 else self.hand[:] if len(self.hand) > 1 else []
+
+    def perform(self, card):
+        if len(self.deck) > 4:
+            self.deck.remove(card)
+            self.hand.append(card)
+        else:
+            self.hand.remove(card)
+        self.last = card
+
+    def value(self):
+        won = self.last.rank if self.last else 0
+        return won, -won
+
+    def view(self, player):
+        return self.hand if player == 0 else None
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_card_that_is_a_dataclass_may_be_a_move():
+    """The higher of two cards is played: rank 2 in 9 deals of 15, and rank 1 in 5."""
+    assert outplay.equilibrium(Dealt(), exploitability=1e-6).value[0] == pytest.approx(
+        23 / 15, 1e-4
+    )
+
+
 def test_unequal_views_have_unequal_hashes():
     atoms = [0, 1, -1, 2**62, 2**63, -(2**63), 2**64 + 1, 0.5, None, "", "0", "ab", Suit.CLUBS]
     views = [*atoms, (), ((),), ((), ()), set(), Card(1, Suit.CLUBS), Card(1, Suit.HEARTS)]

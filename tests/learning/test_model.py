@@ -17,6 +17,7 @@ from outplay import Model, Player
 from outplay.engine.state import EngineState, Settings
 from outplay.games import MNK, Hex, Pig
 from outplay.learning import model_file
+from outplay.learning.model import network_of
 from outplay.learning.survey import survey
 from outplay.learning.training import architecture_for, untrained
 from outplay.naive import minimax
@@ -148,7 +149,7 @@ def test_the_kept_model_opens_and_plays_as_python_too(method):
 
 def test_it_is_saved_and_pickled_whole(tmp_path):
     kept().save(tmp_path / "again")
-    assert (tmp_path / "again").read_bytes() == KEPT.read_bytes()
+    assert network_of(outplay.Model.load(tmp_path / "again")) == network_of(kept())
     game = Noughts().after("4")
     assert pickle.loads(pickle.dumps(kept()))(game) == kept()(game)
 
@@ -207,7 +208,7 @@ def nested(depth, length):
         (lambda: KEPT.read_bytes()[:18], "checksum"),
         (lambda: KEPT.read_bytes()[:-9], "checksum"),
         (lambda: KEPT.read_bytes() + b"\n", "checksum"),
-        (lambda: model_file.FILE.magic + b"\2" + KEPT.read_bytes()[17:], "format 2.*upgrade"),
+        (lambda: model_file.FILE.magic + b"\3" + KEPT.read_bytes()[17:], "format 3.*upgrade"),
         (lambda: with_header(lambda h: h | {"players": 3}), "other weights"),
         (lambda: with_header(lambda h: h | {"spread": "1"}), "makes no sense"),
         (lambda: with_header(lambda h: h | {"shape": nested(9, 9999)}), "makes no sense"),

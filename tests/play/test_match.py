@@ -138,7 +138,7 @@ def test_games_that_repeat_by_chance_still_give_an_interval_round_the_truth():
 def test_the_table_gives_elo_and_the_first_seats_share():
     found = outplay.match(TicTacToe(), [first, first], games=4, opening=0)
     assert (found.points, found.by_seat) == ([0.5, 0.5], [1, 0])
-    assert "+0 (" in str(found) and "100.0%, 0.0%" in str(found)
+    assert "+0 (" in str(found) and "took 100.0% (" in str(found)
 
 
 def test_every_executor_plays_the_same_games():

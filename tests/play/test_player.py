@@ -266,7 +266,7 @@ def test_a_player_on_the_clock_holds_one_contest_for_a_game(monkeypatch, fresh_c
         games.clear()
         is_known = bool(cache.names("way-"))
         (player := Player(60, table_mb=1)).prepare(TicTacToe())
-        assert bool(games) != is_known and len(cache.names("way-")) == 1
+        assert bool(games) != is_known and len(cache.names("way-")) == 2  # and one for "mcts"
         assert player.choose(TicTacToe().after("1425")).move == 2
 
 

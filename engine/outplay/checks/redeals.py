@@ -13,7 +13,7 @@ import random
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from outplay.checks.lines import at, described
 from outplay.errors import GameError
@@ -81,9 +81,13 @@ def _new_twins(made: list[Game]) -> list[Twins]:
 
 def _leaning(twins: Twins, logs: set[str], luck: random.Random) -> list[tuple[float, str, Twins]]:
     """By how many standard deviations the deals lean to their own game, and where most of all."""
-    player, one = twins.player, twins.one
+    player, one = twins.player, cast(Any, twins.one)
     other = twins.other or next(redeals(one, player, luck))
     first, second = _features(one), _features(other)
+    held = {key[0] for key in first ^ second if key[1] is None}
+    parts = dict(_parts(one))
+    in_order = {key[0] for key in first ^ second} - held
+    logs = logs | {name for name in in_order if _is_own(parts.get(name), one.view(player))}
     signs = {key: 1 if key in first else -1 for key in first ^ second if key[0] not in logs}
     totals, by_name = [], Counter[str]()
     for side, game in (1, one), (-1, other):
@@ -96,6 +100,13 @@ def _leaning(twins: Twins, logs: set[str], luck: random.Random) -> list[tuple[fl
         return []
     lead = (sum(totals[:DEALS]) - sum(totals[DEALS:])) / (spread * math.sqrt(2 * DEALS))
     return [(lead, max(sorted(by_name), key=by_name.__getitem__), twins)]
+
+
+def _is_own(hand: Any, view: Any) -> bool:
+    """Whether a view has all the cards of a list, if in another order."""
+    cards = sorted(map(_hash_of, hand)) if isinstance(hand, list) else None
+    shown = (part for _, part in _parts(view) if isinstance(part, list | tuple | set | frozenset))
+    return any(sorted(map(_hash_of, part)) == cards for part in shown)
 
 
 def _secret_kept(made: list[Game], player: int, luck: random.Random) -> str | None:
@@ -148,7 +159,8 @@ def _features(game: Game) -> set[Feature]:
             found.update((name, None, _hash_of(item)) for item in part)
         elif isinstance(part, list | tuple | dict):
             for place, item in part.items() if isinstance(part, dict) else enumerate(part):
-                found.update([(name, place, code := _hash_of(item)), (name, None, code)])
+                if not isinstance(item, list | set | dict):  # which is a part itself
+                    found.update([(name, place, code := _hash_of(item)), (name, None, code)])
         elif type(part) in ATOMS or not attributes(part):
             found.add((name, 0, _hash_of(part)))
     return found

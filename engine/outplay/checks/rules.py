@@ -29,6 +29,7 @@ from outplay.game.silence import silently
 from outplay.game.states import child_of, clone, differences, freeze, position
 from outplay.game.trials import check_is_over, check_revert, check_sharing
 from outplay.searches.answers import LimitReached
+from outplay.searches.chance_nodes import MOST_LISTED
 from outplay.searches.rule_calls import HOOKS, RULE_HOOKS, SPEED_HOOKS
 from outplay.searches.solver import SOLVER
 
@@ -95,6 +96,7 @@ class _Checker:
         self.keys: dict[Any, dict[Any, Stop]] = {}  # the different positions that have each key
         self.hooked = EngineState(Settings(table_mb=16, tries_hooks=False))
         self.compiled = False
+        self.has_runs = spec.is_hidden  # of chance's moves, which may be too many to list
         self.nodes = 0
 
     @functools.cached_property
@@ -115,6 +117,8 @@ class _Checker:
                 children = self._visit(stops[-1])
             for child in children:
                 with at(child.line):
+                    movers = {contract.mover(one.game) for one in (stops[-1], child)}
+                    self.has_runs |= movers == {CHANCE} or len(children) > MOST_LISTED
                     if position(child.game) in seen and not self.repeats:
                         raise GameError(
                             "this position has occurred before; set REPEATS = True"
@@ -203,7 +207,7 @@ class _Checker:
             self.compiled = self.hooked.ask(
                 first, contract.listed(first), lambda call: not call.root.referee, proving=False
             )
-        depth = 1 + (self.has_chance and not self.spec.is_hidden)  # so that outcomes are weighed
+        depth = 1 + (self.has_chance and not self.has_runs)  # so that outcomes are weighed
         scores = functools.partial(queries.scores, depth=depth, may_hide=True)
         budget = COMPARED_CHILDREN
         for stop in self.chance.sample(stops, len(stops)):

@@ -30,6 +30,7 @@ _PLAYER_SETTINGS = (
     "seed",
     "compiled",
     "model",
+    "temperature",
 )
 
 

@@ -28,6 +28,7 @@ MATCH_EXAMPLES = [
     "outplay match connect4 --players alphabeta,mcts --time 0.02",
     "outplay match hex --set size=7 --players auto:time=0.04,auto --games 40 --save games.txt",
     "outplay match nim.py:Nim --players hard,bot.py:choose --jobs 4",
+    "outplay match connect4 --players mcts:nodes=500,mcts:nodes=500 --games 1000 --report c4.html",
 ]
 
 
@@ -70,6 +71,9 @@ def match(
     save: Annotated[
         Path | None, typer.Option("--save", metavar="PATH", help="Keep the games, for --file.")
     ] = None,
+    report: Annotated[
+        Path | None, typer.Option("--report", metavar="PATH", help="Write a page, with charts.")
+    ] = None,
     force: options.Force = False,
     json: options.Json = False,
 ) -> None:
@@ -82,6 +86,12 @@ def match(
     if save:  # a reader will make its own game, which may be dealt otherwise
         scribe = Scribe.at(load_game(game, settings), position or "", start)
         file = scribe.destination(save, force)
+
+    page = None
+    if report:
+        from outplay.profiling.outputs import REPORT
+
+        page = paths.destination(report, REPORT, force)
 
     def finish(found: Standings) -> None:
         found.names = [f"{words[0]}:model={model}" if model else words[0], *words[1:]]
@@ -103,8 +113,12 @@ def match(
                 fields = {"position": position or "", "players": found.names, "games": games}
                 paths.write_whole(path, [dumps(fields, default=str).encode()])
 
-        if keep(file, force, write, show, rescue) and not json:
-            say(one_line(f"saved in {file}"))
+        try:
+            if keep(file, force, write, show, rescue) and not json:
+                say(one_line(f"saved in {file}"))
+        finally:
+            if keep(page, force, found.report) and not json:
+                say(one_line(f"the report is in {page}"))
 
     pool: Any = connected(scheduler)
     if arguments.needed("--jobs", jobs, 1) > 1 and scheduler is None:
@@ -127,7 +141,16 @@ def match(
 
 def _fields(start: outplay.Game, found: Standings) -> dict[str, Any]:
     played = [one._asdict() | {"moves": line_as_text(start, one.moves)} for one in found.games]
-    shares = {"points": found.points, "intervals": found.intervals, "by_seat": found.by_seat}
+    shares: dict[str, Any] = {
+        "points": found.points,
+        "intervals": found.intervals,
+        "by_seat": found.by_seat,
+    }
+    shares |= {
+        "seat_intervals": found.seat_intervals,
+        "distinct": found.distinct,
+        "draws": found.draws,
+    }
     return {"players": found.names} | shares | {"cut": found.cut, "games": played}
 
 

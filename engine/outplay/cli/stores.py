@@ -176,7 +176,8 @@ def learn(
         float, typer.Option("--time", "-t", metavar="SECONDS", help="How long to learn for.")
     ] = 60,
     start: Annotated[
-        Path | None, typer.Option("--start", metavar="PATH", help="Go on from this model.")
+        Path | None,
+        typer.Option("--start", metavar="PATH", help="Go on from this model, or a variant's."),
     ] = None,
     threads: options.Threads = 1,
     seed: Annotated[int | None, typer.Option("--seed", metavar="N", help="For its luck.")] = None,
@@ -188,8 +189,10 @@ def learn(
     file, earlier = paths.destination(path, paths.MODEL, force), load_model(start)
 
     def report(report: TrainingReport) -> None:
-        seconds, positions, strength, games = report
-        shown = f"{strength:.0%} against MCTS" if root.PLAYERS > 1 else f"scores {strength:,.6g}"
+        seconds, positions, strength, games, (low, high) = report
+        shown = f"scores {strength:,.6g} ({low:,.4g} to {high:,.4g})"
+        if root.PLAYERS > 1:
+            shown = f"{strength:.0%} ({low:.0%} to {high:.0%}) against MCTS"
         if json:
             say_json(report._asdict())
         else:

@@ -46,6 +46,7 @@ class Call(Limits):
     rng: random.Random  # a player's
     report: Callable[[Answer], object] | None = None
     guide: Guide | None = None
+    may_sample = False  # chance's outcomes, in a search by depth
     done, settled = 0.0, 0  # as a solve's progress last had them
     # Once the root's moves are wanted one by one: where a search has each, and each as it has it.
     _listing: tuple[list[int], list[Any]] | None = None
@@ -74,6 +75,11 @@ class Call(Limits):
     def threshold(self) -> int:
         """Past this, a raw score is that of a finished game."""
         return threshold_for(self.root.is_real)
+
+    @property
+    def kept_words(self) -> int:
+        """Enough for a search to keep any one state."""
+        return 2 + (self.root.entry.program.sizes.state_size // 8 if self.root.entry else 0)
 
     def new_seed(self) -> int:
         """For a search's own generator."""

@@ -73,13 +73,20 @@ class Evaluated(Game):
             return self.game.value()
         values = contract.judged(self) if self.IS_JUDGED else self.evaluation(self.game)
         if not contract.is_sequence(values) or len(values) != self.PLAYERS:
-            raise GameError(f"the evaluation must give one number for each player, not {values!r}")
+            raise _misshapen(values)
+        for value in values:
+            if contract.is_sequence(value):
+                raise _misshapen(values)
         if self.PLAYERS == 2 and self.ZERO_SUM and abs(values[0] + values[1]) > 0:
             raise GameError(f"the evaluation gave {values!r}; opposed players need (x, -x)")
         return values
 
     def format_move(self, move: Any) -> Any:
         return self.game.format_move(move)
+
+
+def _misshapen(values: Any) -> GameError:
+    return GameError(f"the evaluation must give one number for each player, not {values!r}")
 
 
 class _Hooks:

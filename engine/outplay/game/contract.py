@@ -501,7 +501,8 @@ def too_deep(game: Any, solving: bool, has_chance: bool = False) -> GameError:
     elif has_chance:
         advice = (
             "chance never ends, or quiet() never comes true; "
-            "see that perform() hands the turn to a player"
+            "see that perform() hands the turn to a player, or if dice may follow dice without "
+            "end, use a Player, which samples them"
         )
     elif not solving:
         advice = "quiet() must come true within that many"

@@ -113,3 +113,11 @@ def as_key(move: Any) -> Any:
         f"analyse gives a dict, and the move {move!r} cannot be a key of one; "
         f"give {type(move).__name__} a __hash__, or make it a frozen dataclass"
     )
+
+
+def by_move(moves: list[Any], weights: list[float]) -> dict[Any, float]:
+    """Probabilities, in proportion to the weights."""
+    found, total = dict.fromkeys(keys := [*map(as_key, moves)], 0.0), sum(weights)
+    for key, weight in zip(keys, weights, strict=True):
+        found[key] += weight / total
+    return found

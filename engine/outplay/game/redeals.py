@@ -11,7 +11,8 @@ from outplay.errors import GameError
 from outplay.game import contract, views
 from outplay.game.codecs.base import RECORD
 from outplay.game.dependencies import dependencies
-from outplay.game.members import is_hidden
+from outplay.game.members import MAKERS, is_hidden
+from outplay.game.record import record_of
 from outplay.game.states import attributes, clone, differences
 
 TRIALS = 8
@@ -47,6 +48,18 @@ def redeals(game: Any, player: int, rng: random.Random) -> Iterator[Any]:
                 "what those depend on"
             )
         yield world
+
+
+def is_freshly_shuffled(game: Any) -> bool:
+    """Whether its deal is only the one that its constructor happened to make."""
+    return has_redeal(game) and not record_of(game) and dependencies(game, MAKERS).names_chance
+
+
+def dealt_afresh(game: Any, rng: random.Random) -> Any:
+    """Each player's redeal keeps only what that one sees, so by turns they change everything."""
+    for step in range(TRIALS * game.PLAYERS):
+        game = next(redeals(game, step % game.PLAYERS, rng))
+    return game
 
 
 def redealt_names(game: Any) -> set[str]:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, get_args
 
+from outplay.game.moves import as_key, by_move
 from outplay.game.scores import (
     FINISHED,
     MAX_WHOLE,
@@ -140,6 +141,7 @@ class Result:
 
     __slots__ = (
         "_line",
+        "_policy",
         "_proof",
         "compiled",
         "depth",
@@ -161,6 +163,7 @@ class Result:
         compiled: bool,
         line: Line | Callable[[bool], Line],
         proof: tuple[Any, ...] | None = None,
+        policy: tuple[list[Any], list[float]] | None = None,
     ) -> None:
         self.move = move
         self.score = score
@@ -171,6 +174,7 @@ class Result:
         self.compiled = compiled
         self._line = line  # if a function, it is told whether the moves are wanted
         self._proof = None if exact or not proof else Proof(*proof)
+        self._policy = policy  # the legal moves, and a weight for each
 
     @property
     def bounds(self) -> tuple[Score, Score]:
@@ -190,6 +194,13 @@ class Result:
         return self._proof.settled if self._proof else None
 
     @property
+    def policy(self) -> dict[Any, float]:
+        """How a `Player` rates the moves, as probabilities. Any other search has only its move."""
+        if self._policy is None:
+            return {as_key(self.move): 1.0} if self.pv else {}
+        return by_move(*self._policy)
+
+    @property
     def pv(self) -> list[Any]:
         """The expected line, starting with `move`. It is worked out on first use."""
         if callable(self._line):
@@ -204,11 +215,11 @@ class Result:
     def __reduce__(self) -> tuple[Any, ...]:
         effort = self.depth, self.nodes, self.seconds, self.compiled
         proof = self._proof and (*self._proof,)
-        return Result, (self.move, self.score, self.exact, *effort, self._line, proof)
+        return Result, (self.move, self.score, self.exact, *effort, self._line, proof, self._policy)
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         """An earlier release pickled its slots."""
-        for name, value in ({"_proof": None} | state[1]).items():
+        for name, value in ({"_proof": None, "_policy": None} | state[1]).items():
             setattr(self, name, value)
 
     def __repr__(self) -> str:
@@ -223,3 +234,14 @@ Score.__module__ = Result.__module__ = "outplay"  # a pickle names no module tha
 
 def line_finder_of(result: Result) -> Callable[[bool], Line] | None:
     return result._line if callable(result._line) else None
+
+
+def weights_of(result: Result) -> tuple[list[Any], list[float]] | None:
+    return result._policy
+
+
+def with_move(result: Result, move: Any) -> Result:
+    """Another move than the best. The score is still the position's."""
+    effort = result.depth, result.nodes, result.seconds, result.compiled
+    line = [move], result.values
+    return Result(move, result.score, False, *effort, line, None, result._policy)

@@ -15,7 +15,8 @@ from outplay.engine.runner import Root, Runner
 from outplay.game import contract, views
 from outplay.game.base import Game
 from outplay.game.record import Record
-from outplay.hidden.worlds import LISTING_STEPS, Sampler, kept_words
+from outplay.hidden.chain import Sprout
+from outplay.hidden.worlds import LISTING_STEPS, Sampler
 from outplay.searches.answers import REPORT_SECONDS, LimitReached
 from outplay.searches.hidden import ismcts
 from outplay.searches.hidden.ismcts import FIELDS, ISMCTS, MOVES, ROOT
@@ -31,9 +32,13 @@ DRAWING_SHARE, LOADING_SHARE = 1 / 3, 1 / 3
 POOL_BYTES = 1 << 28
 
 
+Sprouts = dict[int, tuple[Record, Sprout | None]]  # by player, from their last move
+
+
 class Choice(NamedTuple):
     place: int  # among the true game's moves
     values: tuple[float, ...]
+    visits: list[float]
 
 
 def pool_size(seconds: float | None, simulations: int | None) -> int:
@@ -49,22 +54,30 @@ class Simulation:
     def __init__(self, call: Call, game: Game, worlds: int) -> None:
         self._call, self._game, self._player = call, game, contract.turn(game)
         self._hashes = [*map(views.move_hash, contract.listed(game))]
-        size = 8 * (game.PLAYERS + kept_words(call))
+        size = 8 * (game.PLAYERS + call.kept_words)
         self._size = min(worlds, max(POOL_BYTES // size, 1))
         self._worlds = Region(8 + self._size * size)
         self._given: dict[str, Any] = {
             "player": self._player,
-            "kept_words": kept_words(call),
+            "kept_words": call.kept_words,
             "worlds": self._worlds,
         }
 
-    def draw_worlds(self, record: Record) -> None:
+    def draw_worlds(self, record: Record, sprouts: Sprouts) -> None:
         call = self._call
         sampler = Sampler(call, self._game, record, self._player, self._size)
         steps = min(self._size * STEPS_A_SECOND // WORLDS_A_SECOND, LISTING_STEPS)
         due = call.deadline and perf_counter() + (call.deadline - perf_counter()) * DRAWING_SHARE
+        earlier, sprout = sprouts.pop(self._player, (None, None))
+        if (
+            earlier
+            and earlier.start is record.start
+            and earlier.moves == record.moves[: len(earlier.moves)]
+        ):
+            sampler.sprout = sprout
         with contextlib.suppress(LimitReached):
             sampler.draw(steps, APART, due)
+        sprouts[self._player] = record, sampler.sprout
         lines = sampler.lines()
         call.rng.shuffle(lines)  # as there may not be time for them all
         sampler.drawn.words[1 : 1 + len(lines) * len(record.moves)] = memoryview(
@@ -146,7 +159,7 @@ class Simulation:
         values[self._player] = sums[place] / visits[place]
         if self._call.spec.players == 2 and not self._call.spec.is_maxn:
             values[1 - self._player] = -values[self._player]
-        return Choice(place, (*values,))
+        return Choice(place, (*values,), visits)
 
     def close(self) -> None:
         self._call.runner(ISMCTS).discard_all()

@@ -14,9 +14,11 @@ from outplay.game.dependencies import dependencies
 from outplay.game.members import MAKERS
 from outplay.game.new_games import arguments_of, new_game
 from outplay.game.record import Record, record_of
+from outplay.game.redeals import has_redeal
 from outplay.game.states import clone, differences, with_move
 
 SEEDS = 4
+_DEAL = "An equilibrium cannot use redeal(): start from a new game, and deal by CHANCE"
 _REMEDY = (
     "Start from a new game, deal by CHANCE, and advance it by play(), roll() or after(), which "
     "keep the moves; or else give the class redeal(player, rng)"
@@ -27,7 +29,8 @@ def checked_record(game: Game) -> Record:
     """The game's start and its moves. Raises GameError if that start holds a secret of its own."""
     record = record_of(game) or Record(clone(game))
     if doubt := _doubt_about(record.start):
-        raise GameError(f"{doubt}, so there is no telling what each player knows. {_REMEDY}")
+        remedy = _DEAL if has_redeal(game) else _REMEDY
+        raise GameError(f"{doubt}, so there is no telling what each player knows. {remedy}")
     return record
 
 

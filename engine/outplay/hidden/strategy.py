@@ -13,7 +13,7 @@ from outplay.game import arguments, contract, views
 from outplay.game.base import Game
 from outplay.game.fingerprints import Fingerprint, described
 from outplay.game.members import is_hidden
-from outplay.game.moves import as_key
+from outplay.game.moves import by_move
 from outplay.game.silence import silently
 from outplay.game.stable_hash import stable_hash_of
 from outplay.game.states import attributes
@@ -161,10 +161,3 @@ def at_key(strategy: Strategy, key: int, hashes: list[int]) -> tuple[list[float]
             raise StrategyError("the strategy has other moves for this position than the game")
         shares[move] += share
     return [shares.pop(move, 0.0) for move in hashes], float(table.values[row])
-
-
-def by_move(moves: list[Any], shares: list[float]) -> dict[Any, float]:
-    found = dict.fromkeys(keys := [*map(as_key, moves)], 0.0)
-    for key, share in zip(keys, shares, strict=True):
-        found[key] += share
-    return found

@@ -9,16 +9,21 @@ from __future__ import annotations
 import contextlib
 import enum
 import functools
+import gc
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy
 
-from outplay.game import contract
-from outplay.game.states import recast
+from outplay.game import contract, members
+from outplay.game.codecs.base import within
+from outplay.game.dependencies import dependencies
+from outplay.game.states import attributes, recast
 from outplay.learning import shapes
 from outplay.learning.shapes import ABSENT, LARGEST, WORD_BITS, Shape
+
+Enums = tuple[type[enum.Enum], ...]
 
 KEPT = 64
 _NUMBERS = int, float, numpy.integer, numpy.floating, numpy.bool_
@@ -60,7 +65,8 @@ def _class(value: Any, names: tuple[str, ...]) -> int:
 
 
 class _Source:
-    def __init__(self) -> None:
+    def __init__(self, enums: Enums) -> None:
+        self._enums = {kind.__name__: kind for kind in enums}
         self.lines: list[str] = []
         self.constants: dict[str, Any] = {}
         self._depth = 1
@@ -78,6 +84,12 @@ class _Source:
     def named(self, constant: Any) -> str:
         self.constants[name := f"C{len(self.constants)}"] = constant
         return name
+
+    def _key(self, key: Any) -> Any:
+        """As the game has it. A member that is gone matches nothing."""
+        if type(key) is shapes.Named:
+            return getattr(self._enums.get(key.enum), "__members__", {}).get(key.name)
+        return (*map(self._key, key),) if type(key) is tuple else key
 
     def read(self, shape: Shape, expression: str) -> None:
         self.line(f"{(value := f'v{len(self.lines)}')} = {expression}")
@@ -97,7 +109,7 @@ class _Source:
             case shapes.Items():
                 self._items(part, value)
             case shapes.Entries("dict", keys, inner):
-                with self.block(f"for k{value} in {self.named(keys)}"):
+                with self.block(f"for k{value} in {self.named(self._key(keys))}"):
                     self.read(
                         inner, f"{value}.get(k{value}) if isinstance({value}, dict) else None"
                     )
@@ -108,7 +120,7 @@ class _Source:
                         inner, f"{value}[{key:d}] if {test} and len({value}) > {key:d} else None"
                     )
             case shapes.Members(keys):
-                with self.block(f"for k{value} in {self.named(keys)}"):
+                with self.block(f"for k{value} in {self.named(self._key(keys))}"):
                     test = f"isinstance({value}, (set, frozenset)) and k{value} in {value}"
                     self.line(f"out.append(1 if {test} else 0)")
             case shapes.Fields(fields):
@@ -132,10 +144,35 @@ class _Source:
             self.line("out.append(b)")
 
 
+def enums_for(shape: Shape, game: Any) -> Enums:
+    """The game's own classes, for the members that a shape has by name."""
+    if not (names := _enum_names(shape)):
+        return ()
+    around = dependencies(game, (*members.RULES, *members.MAKERS, "outplay_features"))
+    if (note := f"enums {sorted(names)}") not in around.notes:
+        parts = [*(found.value for found in around.reached.values()), *attributes(game).values()]
+        parts += [inner for part in within(parts) for inner in gc.get_referents(part)]
+        kinds = (type(part) if isinstance(part, enum.Enum) else part for part in parts)
+        found = {kind.__name__: kind for kind in kinds if isinstance(kind, enum.EnumType)}
+        around.notes[note] = (*(found[name] for name in sorted(names & found.keys())),)
+    enums: Enums = around.notes[note]
+    return enums
+
+
 @functools.lru_cache(maxsize=KEPT)
-def reader(shape: Shape, by_hook: bool, judges: bool = False) -> Callable[[Any, list[int]], None]:
+def _enum_names(part: Any) -> frozenset[str]:
+    if type(part) is shapes.Named:
+        return frozenset([part.enum])
+    inner = (one for one in part if isinstance(one, tuple))
+    return frozenset[str]().union(*map(_enum_names.__wrapped__, inner))
+
+
+@functools.lru_cache(maxsize=KEPT)
+def reader(
+    shape: Shape, by_hook: bool, judges: bool, enums: Enums
+) -> Callable[[Any, list[int]], None]:
     """One that `judges` has its game's values scored as floats, as a network's are."""
-    source = _Source()
+    source = _Source(enums)
     if judges:
         with source.block("if not takes_floats()"):
             source.line("float_met()")

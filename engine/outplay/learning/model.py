@@ -29,14 +29,12 @@ class Model:
         """Every player's estimated value. For a finished game, that is its own `value()`."""
         import numpy
 
-        from outplay.learning.features import reader
-
         arguments.check_game(game)
         self._network.require_for(game)
         architecture = self._network.architecture
         if contract.over(game):
             return (*map(float, contract.checked_values(game)),)
-        reader(architecture.shape, architecture.by_hook)(game, features := list[int]())
+        architecture.reader(game)(game, features := list[int]())
         table, rows = coding(architecture), [BIAS]
         for place, feature in enumerate(features):
             count, at = table[CODING_FIELDS * place : CODING_FIELDS * (place + 1)]
@@ -48,13 +46,13 @@ class Model:
         hidden = weights[[row for row in rows if row != BLANK]].sum(0).clip(0)
         first = FIRST_HEAD + (max(contract.mover(game), -1) + 1) * architecture.outputs
         outputs = (weights[first : first + architecture.outputs] @ hidden).tolist()
-        if architecture.players == 1:
-            return (contract.checked_values(game)[0] + architecture.spread * outputs[0],)
         outputs = (
             outputs if architecture.has_margins else [y / math.sqrt(1 + y * y) for y in outputs]
         )
-        values = [architecture.middle + architecture.spread * y for y in outputs]
-        return (values[0], -values[0]) if architecture.is_opposed else (*values,)
+        bases = [architecture.middle] * game.PLAYERS
+        bases = [*contract.checked_values(game)] if architecture.is_additive else bases
+        values = [base + architecture.spread * y for base, y in zip(bases, outputs, strict=False)]
+        return (values[0], -values[0]) if len(values) < game.PLAYERS else (*values,)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Only with `force` does it replace a file that is not a model."""

@@ -1,4 +1,4 @@
-"""A model's file, in format 1. docs/learning.md defines it."""
+"""A model's file, in format 2. docs/learning.md defines it."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class ModelError(OutplayError):
     """A model cannot be made, read or written."""
 
 
-FILE = Container("model", paths.MODEL_MAGIC, "`outplay learn` or Model.save", ModelError)
+FILE = Container("model", paths.MODEL_MAGIC, "`outplay learn` or Model.save", ModelError, 2)
 
 
 def rounded(architecture: Architecture, weights: Any) -> Network:
@@ -84,9 +84,10 @@ def _architecture(fields: dict[str, Any]) -> Architecture:
         (name, (index(key), index(check))) for name, (key, check) in fields["settings"].items()
     )
     fields |= {"settings": (*settings,), "shape": shapes.from_json(fields["shape"])}
+    fields.setdefault("is_additive", fields["players"] == 1)  # which format 1 lacks
     architecture = Architecture(**fields)
     kinds = [*map(type, architecture)]
-    if kinds != [str, int, bool, tuple, bool, tuple, float, float, bool] or excess(
+    if kinds != [str, int, bool, tuple, bool, tuple, float, float, bool, bool] or excess(
         architecture.shape
     ):
         raise ValueError

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import array
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from outplay.engine.evaluator import Evaluator, evaluator_for
@@ -40,6 +41,7 @@ class Architecture(NamedTuple):
     middle: float
     spread: float
     has_margins: bool
+    is_additive: bool  # `value()` takes the place of the middle
 
     @property
     def outputs(self) -> int:
@@ -57,7 +59,13 @@ class Architecture(NamedTuple):
     def twin(self, game: Game, judges: bool) -> Game:
         from outplay.learning import features
 
-        return features.twin(game, features.reader(self.shape, self.by_hook, judges))  # type: ignore[no-any-return]
+        return features.twin(game, self.reader(game, judges))  # type: ignore[no-any-return]
+
+    def reader(self, game: Game, judges: bool = False) -> Callable[[Any, list[int]], None]:
+        from outplay.learning import features
+
+        enums = features.enums_for(self.shape, game)
+        return features.reader(self.shape, self.by_hook, judges, enums)
 
     def rules_of(self, game: Game) -> Fingerprint:
         return fingerprint(game, ("outplay_features",) if self.by_hook else ())
@@ -115,11 +123,15 @@ class Network(NamedTuple):
     weights: bytes  # float32, row by row
     rules: Fingerprint | None = None  # a model of an earlier release has none
 
-    def require_for(self, game: Game) -> None:
+    def misfit(self, game: Game) -> str | None:
+        """Why it is not for this game."""
         reason = self.architecture.difference(game)
         if not reason and self.rules and (changes := self.rules.changes(game)):
-            reason = f"{described(changes)}. {advice('Learn a new model')}"
-        if reason:
+            return f"{described(changes)}. {advice('Learn a new model, with this as its start')}"
+        return reason
+
+    def require_for(self, game: Game) -> None:
+        if reason := self.misfit(game):
             raise GameError(f"the model does not fit this {type(game).__name__}: {reason}")
 
 
@@ -131,6 +143,7 @@ def evaluator_of(network: Network, judges: bool) -> Evaluator:
         "middle": architecture.middle,
         "spread": architecture.spread,
         "has_margins": architecture.has_margins,
+        "is_additive": architecture.is_additive,
     }
     registers["feature_count"] = sum(1 for _ in columns(architecture.shape))
     salt = salt_from(repr(architecture), network.weights) if judges else 0

@@ -6,6 +6,7 @@ A position is read as a fixed number of integers, and each *reading* switches on
 
 from __future__ import annotations
 
+import enum
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
@@ -14,6 +15,13 @@ LARGEST = 1 << 61
 ABSENT = -LARGEST - 1  # the reading of a number that is not there
 MOST_INPUTS = 1 << 14
 DEEPEST = 8
+
+
+class Named(NamedTuple):
+    """An Enum's member, as the key of a dict or a set."""
+
+    enum: str
+    name: str
 
 
 class Number(NamedTuple):
@@ -89,12 +97,29 @@ def inputs_of(column: Column) -> int:
 
 def is_key(value: Any) -> bool:
     """Whether a file can name it."""
-    return all(map(is_key, value)) if type(value) is tuple else type(value) in (int, str, bool)
+    if isinstance(value, enum.Enum):
+        return value.name in type(value).__members__
+    return all(map(is_key, value)) if isinstance(value, tuple) else type(value) in (int, str, bool)
+
+
+def named(key: Any) -> Any:
+    """A key as a shape holds it."""
+    if isinstance(key, enum.Enum):
+        return Named(type(key).__name__, key.name)
+    return (*map(named, key),) if isinstance(key, tuple) else key
+
+
+def _key_to_json(key: Any) -> Any:
+    if type(key) is Named:
+        return key._asdict()
+    return [*map(_key_to_json, key)] if type(key) is tuple else key
 
 
 def to_json(shape: Shape) -> list[dict[str, Any]]:
     def written(part: Any) -> dict[str, Any]:
         own: dict[str, Any] = {"kind": type(part).__name__.lower()} | part._asdict()
+        if "keys" in own:
+            own["keys"] = _key_to_json(part.keys)
         if isinstance(part, Fields):
             own["fields"] = {name: to_json(inner) for name, inner in part.fields}
         return own | ({"shape": to_json(part.shape)} if "shape" in own else {})
@@ -140,9 +165,18 @@ def _inner(data: Any, depth: int) -> Shape:
 
 
 def _keys(keys: list[Any]) -> tuple[Any, ...]:
-    found = (*(_keys(key) if type(key) is list and key else key for key in keys),)
-    _require(bool(found) and is_key(found))
-    return found
+    _require(bool(keys))
+    return (*map(_key, keys),)
+
+
+def _key(data: Any) -> Any:
+    match data:
+        case {"enum": str(kind), "name": str(name)}:
+            return Named(kind, name)
+        case list():
+            return (*map(_key, data),)
+    _require(is_key(data))
+    return data
 
 
 def _require(condition: bool) -> None:

@@ -30,6 +30,7 @@ from outplay.learning.shapes import (
     Shape,
     Token,
     is_key,
+    named,
 )
 
 POSITIONS, LONGEST_GAME, MOST_GAMES = 1500, 300, 200
@@ -176,7 +177,9 @@ def _apart(
     found = [_pooled([[row[place]] for row in rows], above, depth) for place in range(len(keys))]
     if len({(*map(type, shape),) for shape in found if shape}) < 2:
         return []
-    return [Entries(of, (key,), shape) for key, shape in zip(keys, found, strict=True) if shape]
+    return [
+        Entries(of, (named(key),), shape) for key, shape in zip(keys, found, strict=True) if shape
+    ]
 
 
 def _pooled(rows: list[list[Any]], above: frozenset[int], depth: int) -> Shape:
@@ -210,12 +213,16 @@ def _dicts(values: list[Any], absent: int, above: frozenset[int], depth: int) ->
     rows = [[*map(one.get, keys)] for one in values]
     if apart := _apart("dict", keys, rows, above, depth):
         return apart
-    return [Entries("dict", (*keys,), shape)] if (shape := _pooled(rows, above, depth)) else []
+    return (
+        [Entries("dict", (*map(named, keys),), shape)]
+        if (shape := _pooled(rows, above, depth))
+        else []
+    )
 
 
 def _sets(values: list[Any], *_: Any) -> list[Part]:
     keys = [key for key in _commonest(values) or () if not all(key in one for one in values)]
-    return [Members((*keys,))] if keys else []
+    return [Members((*map(named, keys),))] if keys else []
 
 
 def _objects(values: list[Any], absent: int, above: frozenset[int], depth: int) -> list[Part]:

@@ -3,42 +3,36 @@
 from __future__ import annotations
 
 import contextlib
-import math
 import random
 from collections.abc import Callable
-from statistics import fmean
 from time import perf_counter
 from typing import Any, NamedTuple
 
-import numpy
-
 from outplay.engine.call import Call
 from outplay.engine.evaluator import Evaluator
-from outplay.engine.runner import Root
 from outplay.engine.state import EngineState, Settings
-from outplay.errors import ArgumentError, GameError
+from outplay.errors import ArgumentError
 from outplay.game import arguments, contract
 from outplay.game.base import Game
 from outplay.game.fingerprints import Fingerprint
-from outplay.game.spec import spec_of
-from outplay.game.states import clone, is_immutable, own_value
-from outplay.game.trials import logs_in
+from outplay.game.states import clone
 from outplay.learning import model_file, shapes
 from outplay.learning.model import Model, network_of
-from outplay.learning.network import Architecture, Network, evaluator_of, refuse_hidden
-from outplay.learning.survey import Survey, shape_of, survey
-from outplay.play.match_game import Fixture, play, shares_of
-from outplay.play.player import Player
+from outplay.learning.network import Architecture, evaluator_of, refuse_hidden
+from outplay.learning.sparring import Sparring
+from outplay.learning.survey import Survey, survey
+from outplay.learning.transfer import transferred
+from outplay.learning.untrained import architecture_for, untrained
 from outplay.searches.answers import LimitReached
 from outplay.searches.memory import Region
-from outplay.searches.nnue import BIAS, BLANK, FIRST_HEAD
-from outplay.searches.numbers import LARGEST, within_bounds
+from outplay.searches.self_play import SELF_PLAY
+from outplay.searches.self_play.examples import INPUTS
+from outplay.searches.self_play.state import LONGEST
+from outplay.searches.self_play.td_lambda import self_play
 from outplay.searches.simd import HIDDEN
-from outplay.searches.td_lambda import INPUTS, LONGEST, TD_LAMBDA, self_play
-from outplay.storage.hash_scheme import hash_scheme_for
 
-FIRST_RATE, RESUMED_RATE, LAST_RATE = 0.003, 0.001, 0.0001
-ALONE_SHARE = 1 / 3  # of those rates, as a lone player's moves differ by little beside its score
+FIRST_RATE, RESUMED_RATE, LAST_RATE = 0.006, 0.002, 0.0002
+ALONE_SHARE = 1 / 6  # of those rates, as a lone player's moves differ by little beside its score
 STEPS, REPORTS = 100, 10  # the rate falls in so many steps
 SPARRING_SHARE = 1 / 20  # of the time, if there is someone to tell
 MOST_RECORDS, RECORDS_BYTES, MOST_ACTIVE = 1 << 18, 64 << 20, 512
@@ -49,6 +43,7 @@ class TrainingReport(NamedTuple):
     positions: int  # that have been played
     strength: float  # its share of the points against a fixed opponent; or, alone, its mean value
     games: int  # that were played to measure the strength; with none, it is the last again
+    interval: tuple[float, float]  # of 95%, for the strength
 
 
 def learn(
@@ -64,8 +59,9 @@ def learn(
     """Learns an evaluation by self-play from this position, for `time` seconds after compiling,
     or instead for so many `positions`.
 
-    It goes on from `start`, if that is given. Ctrl-C returns what has been learnt so far. Any
-    other exception that ends the learning, such as one from `progress`, has that as its `model`.
+    It goes on from `start`, if that is given, which may be for a variant of the game. Ctrl-C
+    returns what has been learnt so far. Any other exception that ends the learning, such as one
+    from `progress`, has that as its `model`.
     """
     arguments.check_game(game, may_hide=True)
     refuse_hidden(game)
@@ -79,13 +75,13 @@ def learn(
     state = EngineState(Settings(1, arguments.threads(threads), compiled=True))
     if not (moves := contract.listed(game := clone(game))):
         raise ArgumentError("the game is over, so there is nothing to learn")
-    if start:
-        network_of(start).require_for(game)
     root, seen = state.ask(game, moves, lambda one: one.root, proving=False), survey(game)
-    architecture = network_of(start).architecture if start else architecture_for(game, root, seen)
-    evaluator = evaluator_of(
-        network_of(start) if start else untrained(architecture, rng.getrandbits(64)), True
-    )
+    if start and not network_of(start).misfit(game):
+        network = network_of(start)
+    else:
+        network = untrained(architecture_for(game, root, seen), rng.getrandbits(64))
+        network = transferred(network_of(start), network) if start else network
+    architecture, evaluator = network.architecture, evaluator_of(network, True)
     rate = RESUMED_RATE if start else FIRST_RATE
     run = _TrainingRun(
         evaluator, architecture, architecture.rules_of(game), seconds, positions, rate, seen, rng
@@ -94,7 +90,7 @@ def learn(
         sparring = Sparring(game, run.model(), seconds * SPARRING_SHARE, seen.length)
         run.report_to(progress, sparring)
     try:
-        state.ask(game, moves, run.run, TD_LAMBDA, proving=False, evaluator=evaluator)
+        state.ask(game, moves, run.run, SELF_PLAY, proving=False, evaluator=evaluator)
     except KeyboardInterrupt:
         if not run.has_begun:
             raise
@@ -146,7 +142,7 @@ class _TrainingRun:
 
     def run(self, call: Call) -> None:
         root, self.has_begun = call.root, True
-        runners = [call.runner(TD_LAMBDA, n) for n in range(call.state.threads)]
+        runners = [call.runner(SELF_PLAY, n) for n in range(call.state.threads)]
         self._memories = self._memories or [self._memory() for _ in runners]
         started = perf_counter() - self._spent
         before = self._positions
@@ -174,9 +170,10 @@ class _TrainingRun:
         return {
             "opening": min(self._length // 2, 14) * (not call.spec.has_chance),
             "epsilon": (0 if is_alone else 30) if call.spec.has_chance else 60,
-            "td_lambda": 0.7,
+            "td_lambda": 0.7 if is_alone else 0.8,
             "discount": 0.995 if is_alone or game.REPEATS else 1.0,
             "longest": LONGEST if is_alone else min(max(4 * self._length, 200), 600),
+            "children_a_replay": 3 if is_alone else 20,
         }
 
     def _memory(self) -> dict[str, Any]:
@@ -191,97 +188,3 @@ class _TrainingRun:
             "record_count": count,
             "record_size": size,
         }
-
-
-# The network that a game is to have, before it has learnt anything.
-
-
-FEW_RESULTS = 3  # a game with more has margins
-NARROW = 0.4  # of the usual margin in random play: a win by so much is most of a win
-
-
-def architecture_for(game: Game, root: Root, seen: Survey) -> Architecture:
-    shape, name = shape_of(seen), type(game).__name__
-    advice = "give it an outplay_features() that returns the numbers that matter"
-    if not shape:
-        raise GameError(f"nothing that a model can read varies in {name}; {advice}")
-    if excess := model_file.excess(shape):
-        if logs := logs_in(game):
-            advice = f"have perform() empty the record of the moves in {logs}, or {advice}"
-        raise GameError(f"a position of {name} has {excess}, which is the limit; {advice}")
-    constants = hash_scheme_for(root, False).settings
-    settings = (*((n, label) for n, label in constants if is_immutable(own_value(game, n))),)
-    kind = name, game.PLAYERS, not spec_of(game).is_maxn
-    by_hook = contract.has_hook(game, "outplay_features")
-    middle, spread, has_margins = _range(game, seen)
-    return Architecture(
-        *kind, settings, by_hook, shape, middle, max(spread, 1 / LARGEST), has_margins
-    )
-
-
-def _range(game: Game, seen: Survey) -> tuple[float, float, bool]:
-    """The middle, the spread, and whether the game has margins."""
-    if game.PLAYERS == 1:
-        start = within_bounds(contract.checked_values(game)[0])
-        finals = (within_bounds(final) for (final,) in seen.finals if abs(final) < math.inf)
-        gains = [abs(final - start) for final in finals]
-        return 0.0, fmean(gains or [0]) or 1.0, True
-    ended = (final for line, final in zip(*seen, strict=True) if contract.over(line[-1]))
-    values = [float(within_bounds(one)) for final in ended for one in final if abs(one) < math.inf]
-    if len({*values}) > FEW_RESULTS:
-        middle = fmean(values) if spec_of(game).is_maxn else 0.0
-        return middle, NARROW * fmean(abs(value - middle) for value in values), True
-    most = float(within_bounds(contract.best_result(game) or 1))
-    low, high = (min(values), max(values)) if len({*values}) > 1 else (-most, most)
-    return (low + high) / 2, (high - low) / 2, False
-
-
-def untrained(architecture: Architecture, seed: int) -> Network:
-    weights = numpy.random.default_rng(seed).normal(0, 0.05, (architecture.rows, HIDDEN))
-    weights[BLANK], weights[BIAS] = 0, 0.1
-    weights[FIRST_HEAD : architecture.first_input] /= 4
-    return Network(architecture, weights.astype(numpy.float32).tobytes())
-
-
-# A model's strength, against an opponent that never changes.
-
-
-PLAYOUTS, MOST_GAMES, LIMIT = 200, 100, 1000
-LEAST_MOVE_SECONDS = 0.005
-
-
-class Sparring:
-    """The model looks one ply ahead. Its opponents run so many playouts of MCTS for each move, or
-    fewer if one game from each seat would then take more than all the `seconds`."""
-
-    def __init__(self, game: Game, model: Model, seconds: float, plies: int) -> None:
-        self._game, self._seconds = game, seconds
-        self._spent, self._last = 0.0, 0.0
-        pace = max(seconds / (game.PLAYERS * plies), LEAST_MOVE_SECONDS)
-        self._others = [Player(pace, nodes=PLAYOUTS, method="mcts", table_mb=1)] * (
-            game.PLAYERS - 1
-        )
-        for player in self._players(model):  # so that they compile before the clock starts
-            player.prepare(game)
-
-    def _players(self, model: Model) -> list[Player]:
-        return [Player(depth=1, evaluation=model, table_mb=1), *self._others]
-
-    def strength(self, model: Model, progress: float) -> tuple[float, int]:
-        """And the number of games played for it. If that share of the seconds is spent already, it
-        is the last figure again; but the finished model is always tried."""
-        started, left = perf_counter(), progress * self._seconds - self._spent
-        if left < 0 and progress < 1:
-            return self._last, 0
-        players = self._players(model)
-        seats = self._game.PLAYERS
-        due = started + left
-        found: list[float] = []
-        while not found or len(found) % seats or (len(found) < MOST_GAMES and perf_counter() < due):
-            order = tuple((seat + len(found)) % seats for seat in range(seats))
-            seed = random.Random(len(found)).getrandbits(64)
-            played, _ = play(self._game, players, Fixture(order, [], seed, seed), LIMIT)
-            found.append(shares_of(played)[order.index(0)] if seats > 1 else played.values[0])
-        self._spent += perf_counter() - started
-        self._last = sum(one / len(found) for one in found)  # their own sum could overflow
-        return self._last, len(found)

@@ -26,6 +26,7 @@ from outplay.game.states import child_of
 from outplay.play import calibration, proofs
 from outplay.play.calibration import ALPHA_BETA, STYLES
 from outplay.play.options import Options
+from outplay.play.policies import rated, tempered
 from outplay.searches.answers import Answer, Goal
 from outplay.searches.iterative_deepening import Deepening, best_at_one_ply
 from outplay.searches.mcts import Forest, MonteCarlo
@@ -40,6 +41,8 @@ T = TypeVar("T")
 # Shares of the limits: for a search that comes before a proof, and for that proof. The first pair
 # serves where the game says that a proof is in reach, and the second where it says nothing.
 HOPEFUL, DOUBTFUL = (1 / 3, 1 / 2), (1 / 16, 1 / 8)
+# Once such a doubtful proof has failed, only one move in so many tries in earnest.
+TRY_EVERY, GLANCE = 8, 1 / 128
 FORCED_SHARE = 1 / 64  # where there is only one move
 HURRY_SECONDS, HURRY_SHARE = 0.003, 1 / 20  # the lesser is kept from a time limit, for returning
 PROBING_SHARE = 1 / 4  # of a first move's time, for seeing whether the game has an estimate
@@ -55,6 +58,8 @@ class Agent:
     def __init__(self, state: EngineState) -> None:
         self.state, self.stopped = state, False
         self._forest, self._met, self._seen = Forest(), set[object](), dict[object, bool]()
+        self._failures = 0  # of proofs, in a row
+        self._sprouts: dict[int, Any] = {}
 
     def another(self) -> Agent:
         other = Agent(EngineState(self.state.settings))
@@ -109,7 +114,8 @@ class Agent:
         contract.turn(game)  # chance has no move to choose
         if options.method == "random" or rng.random() < options.level.epsilon:
             line = [rng.choice(in_order(moves))], (0,) * game.PLAYERS
-            return Result(line[0][0], Score(), False, 0, 0, perf_counter() - started, False, line)
+            effort, policy = (0, 0, perf_counter() - started, False), (moves, [1.0] * len(moves))
+            return Result(line[0][0], Score(), False, *effort, line, None, policy)
         if is_hidden(game) or options.strategy is not None:
             return self._hidden(game, options).choose(rng, progress, started)
         has_book = self.state.oracle and options.reach is None
@@ -118,7 +124,7 @@ class Agent:
         options = suited_to(game, options)
 
         def think(call: Call) -> Result:
-            call.rng, seconds = rng, options.time
+            call.rng, call.may_sample, seconds = rng, True, options.time
             if is_first := (kind := calibration.kind_of(call.root)) not in self._met:
                 self._met.add(kind)
                 if perf_counter() > started + COMPILED_SECONDS:
@@ -131,7 +137,7 @@ class Agent:
             with call.share(FORCED_SHARE if len(moves) == 1 and seconds else 1):
                 return _result(call, self._decide(call, options, way))
 
-        return self._ask(game, options, past, think)
+        return tempered(self._ask(game, options, past, think), options.temperature, rng)
 
     def _set_clock(self, call: Call, seconds: float | None, started: float, is_first: bool) -> None:
         """If a game's first move has lost its limit to the compiler, it need not be lost too."""
@@ -149,7 +155,7 @@ class Agent:
             self._met.add(kind)
             self._set_clock(call, options.time, started, is_first)
 
-        return HiddenMove(self.state, game, options, set_clock)
+        return HiddenMove(self.state, game, options, set_clock, self._sprouts)
 
     def _from_book(
         self, game: Game, moves: list[Any], past: list[Game], seed: int
@@ -189,9 +195,12 @@ class Agent:
         return Aspiration(call, options.reach, options.method != "auto" or not options.reach)
 
     def _decide(self, call: Call, options: Options, way: str) -> Answer:
+        if options.temperature and way == ALPHA_BETA:
+            return rated(call, options.reach)
         search, found, is_duel = self._search(call, options, way), None, call.spec.is_duel
         # With chance, a search by depth finds out for itself when it has seen every line end.
-        proves = options.proves and not (call.spec.has_chance and way == ALPHA_BETA)
+        proves = options.proves and not options.temperature
+        proves = proves and not (call.spec.has_chance and way == ALPHA_BETA)
         if proves and call.game.outplay_proof_in_reach(max(options.time or 1, 1e-4)):
             is_told = _tells_of_proofs(call.game)
             first, second = HOPEFUL if is_told else DOUBTFUL
@@ -200,15 +209,17 @@ class Agent:
             if found and not found.score.outcome:  # with no move in hand, no time can be spared
                 if is_told and is_duel:
                     return proofs.perfected(call, proofs.first_sound_move(call, found), found)
-                with call.share(second):
+                is_glance = not is_told and self._failures % TRY_EVERY > 0
+                with call.share(GLANCE if is_glance else second):
                     proven = proofs.solved(call)
+                self._failures = 0 if proven else self._failures + 1
                 if proven:
                     return proofs.perfected(call, proven, found) if is_duel else proven
         if not (found and found.score.outcome):
             found = search.go_on() or found
         if found is None:
             return Answer(best_at_one_ply(call, call.rng), 0, Score(), False, 0)
-        return proofs.perfected(call, found, found) if options.proves and is_duel else found
+        return proofs.perfected(call, found, found) if proves and is_duel else found
 
 
 def _result(call: Call, answer: Answer) -> Result:
@@ -222,7 +233,11 @@ def _result(call: Call, answer: Answer) -> Result:
         values = contract.opposed_values(game, contract.turn(game), value)
     move, seconds = call.moves[place], perf_counter() - call.started
     line, compiled = ([move, *sequel], values or (0,) * game.PLAYERS), not call.root.referee
-    return Result(move, score, exact, depth or 0, call.nodes, seconds, compiled, line)
+    weights = answer.policy
+    if not (weights and weights[place]):  # a proof may have overruled the search
+        weights = [float(other == place) for other in range(len(call.moves))]
+    effort = depth or 0, call.nodes, seconds, compiled
+    return Result(move, score, exact, *effort, line, None, (call.moves, weights))
 
 
 def _is_near(drawn: set[object], game: Game, move: Any) -> bool:

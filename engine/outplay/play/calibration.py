@@ -67,22 +67,27 @@ def way_for(root: Root, options: Options, due: float, seen: dict[object, bool]) 
 
 
 def calibrate(root: Root, options: Options, game: Game, mover: Callable[[str], Mover]) -> None:
-    """The first guess holds its place against each other way in turn, until one beats it."""
+    """The styles of MCTS meet first, so that `auto` never has a worse one than `mcts` has. In each
+    contest the first guess holds its place, unless it is beaten."""
     best = way_for(root, options, math.inf, {})
     if not (name := _name(root, options)) or _recalled(name) or (name, root.state) in _endings:
         return
-    estimates = _estimates(root, math.inf, _estimating)
-    ways = [way for way in STYLES if way != ESTIMATING or estimates]
-    contest, first = _Contest(game), best
+    if options.method == "auto":
+        calibrate(root, sampling := options._replace(method="mcts"), game, mover)
+        style = way_for(root, sampling, math.inf, {})
+        best, ways = (best, [style]) if best == ALPHA_BETA else (style, [ALPHA_BETA])
+        if not _recalled(_name(root, sampling) or ""):  # it was stopped, or this is an ending
+            return
+    else:
+        estimates = _estimates(root, math.inf, _estimating)
+        ways = [way for way in STYLES if way != best and (way != ESTIMATING or estimates)]
+    contest = _Contest(game)
     with contextlib.suppress(Stopped):
-        for way in [*ways, ALPHA_BETA] if options.method == "auto" else ways:
-            if way != first and contest.prefers(mover(way), mover(best)):
-                best = way
+        for way in ways:
+            best = way if contest.prefers(mover(way), mover(best)) else best
             if contest.plies < FEWEST_PLIES * contest.games:
                 _endings.append((name, root.state))
                 return
-            if best == ALPHA_BETA and contest.was_clear:
-                break
         _chosen[name] = best
         cache.write(name, best.encode())
 
@@ -116,7 +121,7 @@ def _estimates(root: Root, due: float, seen: dict[object, bool]) -> bool:
 
 class _Contest:
     def __init__(self, start: Game) -> None:
-        self._start, self.games, self.plies, self.was_clear = start, 0, 0, False
+        self._start, self.games, self.plies = start, 0, 0
 
     def prefers(self, challenger: Mover, holder: Mover) -> bool:
         """The challenger takes each seat in turn, after the same opening and with the same dice."""
@@ -133,7 +138,6 @@ class _Contest:
                 lead = gain * seats / math.sqrt((number + 1) * (seats - 1))
                 if abs(lead) >= CLEAR:
                     break
-        self.was_clear = abs(lead) >= CLEAR
         return lead >= AHEAD
 
     def _play(self, movers: list[Mover], rng: random.Random, due: float) -> tuple[Any, ...] | None:

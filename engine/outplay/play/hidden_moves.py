@@ -26,10 +26,11 @@ from outplay.game.results import Result, Score, expectation
 from outplay.game.spec import spec_of
 from outplay.game.states import attributes, exactly
 from outplay.hidden import equilibrium, knowledge
-from outplay.hidden.ismcts import DRAWING_SHARE, Choice, Simulation, pool_size
+from outplay.hidden.ismcts import DRAWING_SHARE, Choice, Simulation, Sprouts, pool_size
 from outplay.hidden.strategy import Strategy, advice, require_for
 from outplay.hidden.worlds import fall_back
 from outplay.play.options import Options
+from outplay.play.policies import tempered
 from outplay.searches.answers import LimitReached
 from outplay.searches.hidden import HISTORIES
 from outplay.searches.hidden.ismcts import ISMCTS
@@ -50,6 +51,7 @@ class HiddenMove:
         game: Game,
         options: Options,
         set_clock: Callable[[Call, float], None],
+        sprouts: Sprouts,
     ) -> None:
         if options.strategy is not None and not is_hidden(game):
             require_for(options.strategy, game)
@@ -60,6 +62,7 @@ class HiddenMove:
                 "for a book"
             )
         self._state, self._game, self._options, self._set_clock = state, game, options, set_clock
+        self._sprouts = sprouts
         self._record = None if has_redeal(game) else knowledge.checked_record(game)
         self._evaluator: Evaluator | None = evaluator_for(options.evaluation, game)
 
@@ -69,7 +72,8 @@ class HiddenMove:
 
     def choose(self, rng: random.Random, progress: Progress | None, started: float) -> Result:
         if (strategy := self._strategy()) is not None:
-            return from_strategy(strategy, self._game, rng, started)
+            drawn = from_strategy(strategy, self._game, rng, started)
+            return tempered(drawn, self._options.temperature, rng)
         moves, options = contract.listed(self._game), self._options
         size = pool_size(options.time, options.nodes or options.playouts)
         worlds = [] if self._record else self._redealt(size, rng, started)
@@ -81,14 +85,15 @@ class HiddenMove:
             score = expectation(values[contract.turn(self._game)]) if choice else Score()
             depth, seconds = max(call.deepest, 1) if choice else 0, perf_counter() - call.started
             effort = depth, call.total_nodes(), seconds, not call.root.referee
-            return Result(move, score, False, *effort, ([move], values))
+            policy = moves, choice.visits if choice else [1.0] * len(moves)
+            return Result(move, score, False, *effort, ([move], values), None, policy)
 
         def think(call: Call) -> Result | Game:
             call.rng = rng
             self._set_clock(call, started)
             with contextlib.closing(Simulation(call, self._game, size)) as simulation:
                 if self._record:
-                    simulation.draw_worlds(self._record)
+                    simulation.draw_worlds(self._record, self._sprouts)
                 elif (misfit := simulation.add_worlds(worlds)) is not None:
                     if last:
                         fall_back(call, "redeal() changes what its rules take for a constant")
@@ -103,7 +108,7 @@ class HiddenMove:
         for attempt in range(PROGRAMS):
             last = attempt == PROGRAMS - 1
             if isinstance(found := self._ask(root, think), Result):
-                return found
+                return tempered(found, options.temperature, rng)
             root = found
         raise AssertionError
 
@@ -168,4 +173,5 @@ def from_strategy(strategy: Strategy, game: Game, rng: random.Random, started: f
     moves, shares, value = advice(strategy, game)
     move, values = rng.choices(moves, shares)[0], contract.opposed_values(game, game.turn(), value)
     seconds = perf_counter() - started
-    return Result(move, expectation(value), False, 0, 0, seconds, False, ([move], values))
+    line, policy = ([move], values), (moves, shares)
+    return Result(move, expectation(value), False, 0, 0, seconds, False, line, None, policy)

@@ -31,6 +31,7 @@ class Options(NamedTuple):
     evaluation: Evaluation | None = None
     way: str | None = None  # to search, if that is not to be chosen for the game
     strategy: Strategy | None = None  # its book, for a game with hidden information
+    temperature: float = 0
 
     @property
     def reach(self) -> int | None:
@@ -50,5 +51,6 @@ class Options(NamedTuple):
         if self.method == "mcts":
             return [Goal.SAMPLE]
         goals = [Goal.SOLVE, Goal.ALPHA_BETA] if self.proves else [Goal.ALPHA_BETA]
+        goals = [Goal.DEPTH] if self.temperature else goals
         may_sample = self.method == "auto" and not (self.depth or self.evaluation or self.way)
         return [*goals, Goal.SAMPLE] if may_sample else goals

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
+import numbers
 import os
 import random
 from collections.abc import Iterable
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from outplay.storage.tablebases import Tablebase
 
 USUAL_SECONDS = 1.0
-_USUAL = {"method": "auto", "threads": 1, "table_mb": 64}
+_USUAL = {"method": "auto", "threads": 1, "table_mb": 64, "temperature": 0}
 
 
 class Player:
@@ -52,6 +53,7 @@ class Player:
         book: Book | Tablebase | Strategy | str | os.PathLike[str] | None = None,
         seed: int | None = None,
         compiled: bool | None = None,
+        temperature: float = 0,
     ) -> None:
         for name, word, words in ("method", method, METHODS), ("level", level or "full", [*LEVELS]):
             if word not in words:
@@ -65,6 +67,7 @@ class Player:
             arguments.count("nodes", nodes, least=1),
             LEVELS[level or "full"],
             evaluation,
+            temperature=_checked_temperature(temperature),
         )
         if (strategy := _strategy_in(book)) is not None:
             options, book = options._replace(strategy=strategy), None
@@ -76,6 +79,7 @@ class Player:
             **{"time": time, "depth": depth, "nodes": nodes, "level": level, "method": method},
             **{"evaluation": evaluation, "threads": threads, "table_mb": table_mb},
             **{"book": oracle.book if oracle else strategy, "seed": seed, "compiled": compiled},
+            "temperature": temperature,
         }
 
     def __getstate__(self) -> dict[str, Any]:
@@ -126,6 +130,12 @@ class Player:
         """Ends the running calls, which return their best moves so far. Any thread may do so."""
         for agent in [*self._agents.busy]:
             agent.stop()
+
+
+def _checked_temperature(given: Any) -> float:
+    if isinstance(given, bool) or not isinstance(given, numbers.Real) or not float(given) >= 0:
+        raise ArgumentError(f"temperature must be a number from 0 up, not {given!r}")
+    return float(given)
 
 
 def _strategy_in(book: Any) -> Strategy | None:

@@ -73,13 +73,14 @@ class Scribe(NamedTuple):
     def save(
         self, path: str | os.PathLike[str], names: list[str], games: Sequence[Played], force: bool
     ) -> None:
-        file, entries = paths.destination(path, matches.kind_for(self.origin), force), []
-        for game in games:
-            line, check = self._line(game)
-            players = [names[player] for player in game.seats]
-            remark = matches.remark(players, game.values, len(game.moves), check, self.other)
-            entries.append(f"{remark}\n{line}\n")
-        paths.write_whole(file, ["\n".join(entries).encode()])
+        _write([self] * len(games), path, names, games, force)
+
+    def entry(self, names: list[str], game: Played) -> str:
+        line, check = self._line(game)
+        players = [names[player] for player in game.seats]
+        return (
+            f"{matches.remark(players, game.values, len(game.moves), check, self.other)}\n{line}\n"
+        )
 
     def _line(self, game: Played) -> tuple[str, str]:
         """The game's text, once that has been read back, and its check."""
@@ -114,6 +115,34 @@ class Scribe(NamedTuple):
         values = contract.checked_values(game) if contract.over(game) else (0,) * game.PLAYERS
         if (*values,) != (*played.values,):
             raise NotationError(_BY_LUCK)
+
+
+def save_from(
+    starts: list[Game],
+    origin: Game | None,
+    path: str | os.PathLike[str],
+    names: list[str],
+    games: Sequence[Played],
+    force: bool,
+) -> None:
+    """Each game has a start of its own. All must lead from one origin."""
+    scribes = {id(starts[0]): (first := Scribe.seeking(starts[0], origin))}
+    for start in starts:
+        if id(start) not in scribes:
+            scribes[id(start)] = Scribe.seeking(start, first.origin)
+    _write([scribes[id(start)] for start in starts], path, names, games, force)
+
+
+def _write(
+    scribes: list[Scribe],
+    path: str | os.PathLike[str],
+    names: list[str],
+    games: Sequence[Played],
+    force: bool,
+) -> None:
+    file = paths.destination(path, matches.kind_for(scribes[0].origin), force)
+    entries = [scribe.entry(names, game) for scribe, game in zip(scribes, games, strict=True)]
+    paths.write_whole(file, ["\n".join(entries).encode()])
 
 
 # The way to a position from the start of its game, where only the position is at hand.

@@ -2,62 +2,148 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import os
-from collections.abc import Iterable, Sequence
-from statistics import fmean
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy
 
 from outplay.game.base import Game
 from outplay.game.members import is_hidden
-from outplay.game.states import freeze
-from outplay.play.match_game import Played, shares_of
+from outplay.game.states import freeze, position
+from outplay.play import intervals
+from outplay.play.compiled_games import Endings, RandomGames, Run
+from outplay.play.intervals import Interval
+from outplay.play.match_game import Fixture, Played
+
+
+class Drawn(NamedTuple):
+    start: Game
+    fixture: Fixture
+
+
+class Sheet(NamedTuple):
+    """Arrays, with a row for each game."""
+
+    seats: Any
+    values: Any  # by seat
+    lengths: Any
+    marks: Any  # the same for games with the same start and moves
+    rounds: Any  # the same for games that were given one opening and the same dice
+    # The same for games with the same start and opening. None if no game was bound to be as it was.
+    openings: Any = None
+    opened: Any = None  # the plies of the opening
 
 
 class Standings:
     """`points`, `intervals` and `names` go by player, in the order given. `cut` has the places in
     `games` of those that reached the limit."""
 
-    _repeats = _unplayed = 0  # a pickle of release 0.1 has neither
+    # A pickle of an earlier release has none of these, and no sheet.
+    _unplayed, _each = 0, 1
+    _starts: list[Game] | None = None
 
     def __init__(
         self,
-        start: Game,
+        starts: list[Game],
         names: list[str],
-        results: dict[int, tuple[Played, bool]],
-        games_each: int,
+        games: Sequence[Played],
+        sheet: Sheet,
+        cut: list[int],
+        each: int,
         planned: int,
     ) -> None:
-        """`results` has each game that ended, and whether it was cut, by its number in the match.
-        Those of one opening have `games_each` numbers in a row."""
-        numbers = sorted(results)
-        self._start, self.names = start, names
-        self.games = games = [results[number][0] for number in numbers]
-        self.cut = [place for place, number in enumerate(numbers) if results[number][1]]
-        by_seat = [*map(shares_of, games)]
-        self._shares = [
-            [shares[game.seats.index(player)] for game, shares in zip(games, by_seat, strict=True)]
-            for player in range(len(names))
-        ]
-        self.points = [*map(fmean, self._shares)]
-        self.by_seat = [*map(fmean, zip(*by_seat, strict=True))]
-        firsts: dict[object, int] = {}
-        for place, game in enumerate(games):
-            firsts.setdefault((game.seats, freeze(game.moves), freeze(game.values)), place)
-        self._repeats, self._unplayed = len(games) - len(firsts), planned - len(games)
+        """There is one of the `starts`, or one for each game. A whole round has `each` games."""
+        self._start, self._starts = starts[0], starts if len(starts) > 1 else None
+        self.names, self.games, self.cut = names, games, cut
+        vars(self)["_sheet"], self._each, self._unplayed = sheet, each, planned - len(games)
 
-        def interval_of(own: list[float], places: Iterable[int]) -> tuple[float, float]:
-            openings: dict[int, list[float]] = {}
-            for place in places:
-                openings.setdefault(numbers[place] // games_each, []).append(own[place])
-            found = openings.values()
-            return interval([*map(fmean, found)], games_each, [*map(len, found)])
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_sheet": (*self._sheet,)}
 
-        # A repeated game is no new evidence. But where it came again by chance, to leave it out
-        # gives rare games too much weight. So the interval spans both ways of counting.
-        self.intervals: list[tuple[float, float]] = []
-        for own, share in zip(self._shares, self.points, strict=True):
-            ends = share, *interval_of(own, firsts.values()), *interval_of(own, range(len(own)))
-            self.intervals.append((min(ends), max(ends)))
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(
+            state | ({"_sheet": Sheet(*state["_sheet"])} if "_sheet" in state else {})
+        )
+
+    @functools.cached_property
+    def _sheet(self) -> Sheet:
+        return _sheet_of(self.games, [0] * len(self.games), range(len(self.games)))
+
+    @functools.cached_property
+    def _by_seat(self) -> Any:
+        """Each game's shares. Those with the highest value share the point."""
+        columns = self._sheet.values.T
+        is_top = columns == functools.reduce(numpy.maximum, columns)
+        return (is_top / sum(is_top)).T
+
+    def _shares_of(self, player: int) -> Any:
+        return sum((self._by_seat * (self._sheet.seats == player)).T)
+
+    @property
+    def starts(self) -> list[Game]:
+        """Each game's first position."""
+        return [*self._starts] if self._starts else [self._start] * len(self.games)
+
+    @functools.cached_property
+    def points(self) -> list[float]:
+        return [float(self._shares_of(player).mean()) for player in range(len(self.names))]
+
+    @functools.cached_property
+    def by_seat(self) -> list[float]:
+        return [float(own.mean()) for own in self._by_seat.T]
+
+    @functools.cached_property
+    def intervals(self) -> list[Interval]:
+        """A repeated game is no new evidence. But where it came again by chance, to leave it out
+        gives rare games too much weight. So an interval spans both ways of counting."""
+        found = []
+        for player, share in enumerate(self.points):
+            ends, own = [share], self._shares_of(player)
+            for kept in self._firsts, slice(None):
+                ends += intervals.of_player(*_by_round(self._sheet, own, kept), self._each)
+            found.append((min(ends), max(ends)))
+        return found
+
+    @functools.cached_property
+    def seat_intervals(self) -> list[Interval]:
+        return [interval_of(self, own) for own in self._by_seat.T]
+
+    @functools.cached_property
+    def distinct(self) -> int:
+        return int((numpy.diff(numpy.sort(self._sheet.marks)) != 0).sum()) + 1
+
+    @functools.cached_property
+    def draws(self) -> float:
+        """The share of the games that had no single winner."""
+        return float(drawn(self).mean())
+
+    @functools.cached_property
+    def lengths(self) -> list[int]:
+        return [*self._sheet.lengths.tolist()]
+
+    @functools.cached_property
+    def _firsts(self) -> Any:
+        """The games that do not repeat an earlier one, with the same players in the same seats."""
+        if self._sheet.openings is None:
+            return slice(None)
+        return numpy.unique(self._seated(self._sheet.marks, True), return_index=True)[1]
+
+    def _seated(self, labels: Any, by_seats: bool) -> Any:
+        rows = numpy.column_stack([labels, self._sheet.seats * by_seats])
+        return numpy.unique(rows, axis=0, return_inverse=True)[1].ravel()
+
+    @functools.cached_property
+    def _evidence(self) -> Any:
+        """All the games, but where an opening has always gone the same way: then only its first."""
+        if self._sheet.openings is None:
+            return slice(None)
+        groups, marks = self._seated(self._sheet.openings, self._each > 1), self._sheet.marks
+        firsts = numpy.unique(groups, return_index=True)[1]
+        varies = numpy.bincount(groups, marks != marks[firsts[groups]]) > 0
+        return numpy.union1d(firsts, numpy.flatnonzero(varies[groups]))
 
     def save(
         self, path: str | os.PathLike[str], *, origin: Game | None = None, force: bool = False
@@ -67,69 +153,140 @@ class Standings:
         The lines lead from `origin`, which is by default a new game of the same settings. Only with
         `force` does it replace a file that is not a list of games.
         """
-        from outplay.play.saved_matches import Scribe
+        from outplay.play.saved_matches import save_from
 
-        Scribe.seeking(self._start, origin).save(path, self.names, self.games, force)
+        save_from(self.starts, origin, path, self.names, self.games, force)
+
+    def report(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Writes one HTML page: the seats, the games' lengths and margins, openings and moves."""
+        from outplay.profiling import match_report
+
+        match_report.save(self, path, force)
+
+    def _repr_html_(self) -> str:
+        from outplay.profiling import match_report
+
+        return match_report.fragment(self)
 
     def __str__(self) -> str:
         rows = [["player", "points", "95% interval", "won", "shared", "lost"]]
         rows[0] += ["Elo"] * (len(self.names) == 2) + ["mean value"] * is_hidden(self._start)
-        for player, own in enumerate(self._shares):
-            (low, high), share = self.intervals[player], self.points[player]
-            counts = own.count(1), len(own) - own.count(1) - own.count(0), own.count(0)
+        for player, ((low, high), share) in enumerate(
+            zip(self.intervals, self.points, strict=True)
+        ):
+            own, sheet = self._shares_of(player), self._sheet
+            counts = (own == 1).sum(), ((own > 0) & (own < 1)).sum(), (own == 0).sum()
             rows.append([f"{player + 1}. {self.names[player]}", f"{share:.1%}"])
             rows[-1] += [f"{low:.1%} to {high:.1%}", *map(str, counts)]
             if len(self.names) == 2:
                 rows[-1].append(f"{elo(share):+.0f} ({elo(low):+.0f} to {elo(high):+.0f})")
             if is_hidden(self._start):  # where the stakes tend to count for more than the wins
-                mean = fmean(game.values[game.seats.index(player)] for game in self.games)
-                rows[-1].append(f"{mean:+.4g}")
+                rows[-1].append(f"{sheet.values[sheet.seats == player].mean():+.4g}")
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
         lines = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
-        seats = ", ".join(f"{share:.1%}" for share in self.by_seat)
+        pairs = zip(self.by_seat, self.seat_intervals, strict=True)
+        seats = ", ".join(f"{share:.1%} ({low:.1%} to {high:.1%})" for share, (low, high) in pairs)
         lines.append(f"{len(self.games)} games. The seats, from the first to move, took {seats}.")
-        if self.cut:
-            lines.append(f"{len(self.cut)} reached the limit of moves, and count as draws.")
-        if self._repeats:
-            lines.append(f"{self._repeats} repeated an earlier game, and narrow no interval.")
-        if self._unplayed:
-            lines.append(f"The match was stopped, with {self._unplayed} still to play.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *remarks_on(self)])
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{share:.1%}" for share in self.points)
         return f"<Standings after {len(self.games)} games: {shares}>"
 
 
-# How sure a share of the points is.
-#
-# The games from one opening are not independent: a lopsided one gives each player a win. So each
-# opening is one observation, and the interval is Wilson's, for as many coin tosses as vary alike.
+def remarks_on(standings: Standings) -> list[str]:
+    marks, lines = standings._sheet.marks, []
+    if standings.cut:
+        lines.append(f"{len(standings.cut)} reached the limit of moves, and count as draws.")
+    if repeats := len(marks) - len(marks[standings._firsts]):
+        lines.append(f"{repeats} repeated an earlier game, and narrow no player's interval.")
+    if standings._unplayed:
+        lines.append(f"The match was stopped, with {standings._unplayed} still to play.")
+    return lines
 
 
-NORMAL = 1.959964
-PRIOR_OPENINGS = 2  # imagined ones whose games are like coin tosses, lest a few alike look certain
+def sheet_of(standings: Standings) -> Sheet:
+    return standings._sheet
 
 
-def interval(
-    shares: Sequence[float], games_each: int, games: Sequence[int] | None = None
-) -> tuple[float, float]:
-    """A 95% interval for the mean of the openings' shares. `games` says how many each opening
-    has, if some have fewer than `games_each`."""
-    weights = [1.0] * len(shares) if games is None else [own / games_each for own in games]
-    pairs, count = [*zip(weights, shares, strict=True)], len(shares)
-    mean = sum(weight * share for weight, share in pairs) / sum(weights)
-    scatter, freedom = PRIOR_OPENINGS / games_each, float(PRIOR_OPENINGS)
-    if 0 < mean < 1:
-        scatter += sum(weight * (share - mean) ** 2 for weight, share in pairs) / (
-            mean * (1 - mean)
-        )
-        freedom += count - 1
-    tosses = sum(weights) * freedom / scatter
-    width = (NORMAL + 1 / (count + 1)) ** 2 / tosses  # a little more, as the scatter is estimated
-    centre, half = mean + width / 2, math.sqrt(width * (mean * (1 - mean) + width / 4))
-    low, high = (centre - half) / (1 + width), (centre + half) / (1 + width)
-    return min(max(low, 0.0), mean), max(min(high, 1.0), mean)
+def shares_by_seat(standings: Standings) -> Any:
+    return standings._by_seat
+
+
+def drawn(standings: Standings) -> Any:
+    return functools.reduce(numpy.maximum, standings._by_seat.T) < 1
+
+
+def interval_of(standings: Standings, shares: Any, among: Any = None) -> Interval:
+    """For the mean of a share that each game has, or that those have whose places are given."""
+    kept = standings._evidence
+    if among is not None:
+        shares, own = numpy.zeros(len(standings.games)), shares
+        shares[among] = own
+        kept = among if isinstance(kept, slice) else numpy.intersect1d(kept, among)
+        kept = kept if len(kept) else among[:1]
+    low, high = intervals.of_share(*_by_round(standings._sheet, shares, kept))
+    mean = float(shares.mean() if among is None else shares[among].mean())
+    return min(low, mean), max(high, mean)
+
+
+def _by_round(sheet: Sheet, shares: Any, kept: Any) -> tuple[Any, Any]:
+    games = numpy.bincount(rounds := sheet.rounds[kept])
+    return numpy.bincount(rounds, shares[kept])[games > 0], games[games > 0]
+
+
+def _sheet_of(games: Sequence[Played], starts: Sequence[object], rounds: Sequence[int]) -> Sheet:
+    pairs = zip(starts, games, strict=True)
+    marks = _numbered([(start, freeze(game.moves), freeze(game.values)) for start, game in pairs])
+    seats, values = numpy.array([game.seats for game in games]), [game.values for game in games]
+    lengths = numpy.array([len(game.moves) for game in games])
+    return Sheet(seats, numpy.array(values, float), lengths, marks, numpy.array(rounds))
+
+
+def _numbered(keys: list[object]) -> Any:
+    numbers: dict[object, int] = {}
+    return numpy.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def of_games(
+    names: list[str], draw: list[Drawn], each: int, results: dict[int, tuple[Played, bool]]
+) -> Standings:
+    """`results` has each game that ended, and whether it was cut, by its place in the draw."""
+    numbers = sorted(results)
+    games, starts = [results[n][0] for n in numbers], [draw[n].start for n in numbers]
+    different = {id(start): start for start in starts}
+    known = {key: position(start) if len(different) > 1 else 0 for key, start in different.items()}
+    origins = _numbered([known[id(start)] for start in starts]).tolist()
+    lines = [draw[n].fixture.opening for n in numbers]
+    sheet = _sheet_of(games, origins, [n // each for n in numbers])._replace(
+        openings=_numbered([*zip(origins, map(freeze, lines), strict=True)]),
+        opened=numpy.array([*map(len, lines)]),
+    )
+    cut = [place for place, n in enumerate(numbers) if results[n][1]]
+    return Standings(
+        starts if len(different) > 1 else starts[:1], names, games, sheet, cut, each, len(draw)
+    )
+
+
+def of_runs(
+    start: Game,
+    names: list[str],
+    runs: list[Run],
+    orders: list[tuple[int, ...]],
+    limit: int,
+    results: dict[int, Endings],
+) -> Standings:
+    played = [runs[number] for number in sorted(results)]
+    columns = zip(*(results[number] for number in sorted(results)), strict=True)
+    values, lengths, marks, is_cut = map(numpy.concatenate, columns)
+    places = numpy.arange(len(marks))
+    seats = numpy.array(orders, numpy.int8)[places % len(orders)]
+    games, sheet = (
+        RandomGames(start, played, limit, seats, marks),
+        Sheet(seats, values, lengths, marks, places),
+    )
+    planned = sum(run.games for run in runs)
+    return Standings([start], names, games, sheet, numpy.flatnonzero(is_cut).tolist(), 1, planned)
 
 
 def elo(share: float) -> float:

@@ -30,6 +30,15 @@ _STYLE = """
 .outplay tbody tr:nth-child(odd) { background: #f3f5f8 }
 .outplay p { color: #4b5565 }
 .outplay svg { max-width: 100%; height: auto }
+.outplay .bars { width: 100%; margin-bottom: 1rem }
+.outplay .bars :is(th, td) { vertical-align: middle }
+.outplay .bars :is(th, td):first-child { text-align: left; white-space: normal; min-width: 4.5rem;
+  overflow-wrap: break-word }
+.outplay .bars td:last-child { width: 45%; min-width: 5rem }
+.outplay .bars svg { display: block; width: 100%; height: 1.4rem }
+.outplay .bars path { vector-effect: non-scaling-stroke; stroke-width: 1.5 }
+@media (max-width: 40rem) { .outplay { padding: .5rem; font-size: 13px }
+  .outplay .bars :is(th, td) { padding: .1rem .3rem; white-space: normal; overflow-wrap: normal } }
 .outplay .nodes, .outplay .nodes ul { list-style: none; margin: 0; padding: 0; flex: none }
 .outplay .nodes li { display: flex; align-items: flex-start; position: relative; margin: 0 }
 .outplay .nodes ul > li { padding-left: 2rem }

@@ -32,6 +32,7 @@ class Answer(NamedTuple):
     sequel: tuple[Any, ...] = ()  # the moves that are expected to follow, if the search has them
     plies: int = 0  # to the end, where max-n counts them. Its score has none for a value of 0.
     proof: Proof | None = None  # of an unfinished solve
+    policy: list[float] | None = None  # a weight for each place, if the search rates them all
 
     def weak_if(self, weak: bool) -> Answer:
         return self._replace(score=weakened(self.score)) if weak else self

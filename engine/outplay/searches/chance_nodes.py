@@ -17,7 +17,7 @@ from outplay.searches.answers import TO_THE_END, Answer, LimitReached
 from outplay.searches.batches import Batched
 from outplay.searches.counters import IN_SEARCH, IN_TABLE, OVERWRITES, STORES, enter_phase, tally
 from outplay.searches.nnue import Nnue
-from outplay.searches.nodes import enter_node, generate_moves, weigh_outcomes
+from outplay.searches.nodes import FINE, enter_node, generate_moves, weigh_outcomes
 from outplay.searches.rule_calls import Slot
 from outplay.searches.search import Search
 from outplay.searches.tablebase_index import ABSENT, TablebaseIndex, tablebase_row
@@ -28,7 +28,7 @@ from outplay.searches.transposition import (
     replacement_priority,
     set_key,
 )
-from outplay.searches.worker import ALL_MOVES, UNDEFINED, RealWords, outlined, sized
+from outplay.searches.worker import ALL_MOVES, PLIES, UNDEFINED, RealWords, Words, outlined, sized
 
 if TYPE_CHECKING:
     from outplay.engine.call import Call
@@ -40,11 +40,19 @@ RULE_CALLS = (
 RECORD_WORDS = 4
 ENDED = 1 << 30  # a variant, for nodes whose every line ends within their depth
 
+# For a search that samples. It lists so many outcomes at the first of a run of chance's nodes.
+MOST_LISTED = 500
+SAMPLES, LAST_SAMPLES = 36, 216  # for the whole run; the second, if only one move is to follow
+SHARE_BITS = 16
+
 
 class ChanceState(Batched, Abdada, TablebaseIndex, Nnue):
     depth: int  # of players' moves; if negative, it never runs out
     recorded: float  # what `tt_probe` last found
     weights: RealWords = sized(lambda s: s.capacity)  # per slot
+    is_sampling: bool
+    # Per ply, within a run of chance's nodes: a seed, and the node's share of the samples.
+    shares: Words = sized(lambda s: PLIES + 1)
 
 
 def deeper(depth: int) -> int:
@@ -55,6 +63,54 @@ def deeper(depth: int) -> int:
 def is_tabled(s: ChanceState, depth: int, mover: int) -> bool:
     """A last move leads only to leaves, which are cheaper to score again than to fetch."""
     return s.use_table and (depth < 0 or depth >= 1 + int(mover >= 0))
+
+
+def is_mid_run(s: ChanceState, ply: int, mover: int) -> bool:
+    """Whether the node's score rests on its share of the samples, and so is not for the table."""
+    return s.is_sampling and mover < 0 and s.shares[ply] != 0
+
+
+def begin_runs(s: ChanceState) -> None:
+    """A halt may have left some shares behind."""
+    for ply in range(PLIES + 1 if s.is_sampling else 0):
+        s.shares[ply] = 0
+
+
+def share_at(s: ChanceState, ply: int, depth: int) -> int:
+    """All runs start from one seed, so that rival moves meet the same luck."""
+    fresh = (depth + 1) << SHARE_BITS | (LAST_SAMPLES if 0 <= depth <= 1 else SAMPLES)
+    return s.shares[ply] if s.shares[ply] else fresh
+
+
+def is_sampled(s: ChanceState, count: int, ply: int) -> bool:
+    share = s.shares[ply] & (1 << SHARE_BITS) - 1
+    return s.is_sampling and count > (share if share else MOST_LISTED)
+
+
+def weigh_or_sample(
+    s: ChanceState, node: Slot, first: int, count: int, ply: int, depth: int
+) -> float:
+    """As `weigh_outcomes`. If they are too many, each weighs as often as evenly spaced marks fall
+    on it. That is sparse sampling (Kearns, Mansour and Ng, 2002), made systematic."""
+    total = weigh_outcomes(s, node, first, count, s.weights)
+    if not is_sampled(s, count, ply):
+        return total
+    share = share_at(s, ply, depth)
+    samples = share & (1 << SHARE_BITS) - 1
+    offset, passed, marked = ((s.mixed(share, FINE) >> 20 & FINE - 1) + 0.5) / FINE, 0.0, 0
+    for slot in range(first, first + count):
+        passed += s.weights[slot] / total * samples
+        marks = min(int(passed + offset), samples)
+        s.weights[slot], marked = float(marks - marked), marks
+    return float(marked)
+
+
+def pass_share_on(s: ChanceState, ply: int, depth: int, move: int, part: float) -> None:
+    """Gives an outcome its `part` of the node's samples. The caller clears that afterwards."""
+    if s.is_sampling:
+        share = share_at(s, ply, depth)
+        samples = max(int((share & (1 << SHARE_BITS) - 1) * part + 1e-6), 1)
+        s.shares[ply + 1] = s.mixed(share, move) >> SHARE_BITS << SHARE_BITS | samples
 
 
 def variant_for(player: int, depth: int) -> int:
@@ -111,7 +167,8 @@ def cost_of(s: ChanceState, at: int, check: int) -> int:
 
 
 def look_for_horizon(s: ChanceState) -> None:
-    """Scores 1 if some line is unfinished at the depth. A search that prunes cannot tell."""
+    """Scores 1 if some line is unfinished at the depth, or sampled. Pruning would hide that."""
+    begin_runs(s)
     s.score = int(has_horizon(s, s.slot(0), 1, 0, s.depth))
 
 
@@ -124,19 +181,23 @@ def has_horizon(s: ChanceState, node: Slot, free: int, ply: int, depth: int) -> 
     if count == 0:
         return False
     mover, nodes = s.mover(node), s.nodes
-    tabled = is_tabled(s, depth, mover) and ply > 0
+    tabled = is_tabled(s, depth, mover) and ply > 0 and not is_mid_run(s, ply, mover)
     if tabled:
         set_key(s, node, s.fingerprint(node))
         if tt_probe(s, node, ENDED | depth):
             return False
-    if mover < 0:
-        weigh_outcomes(s, node, first, count, s.weights)
+    if mover < 0 and is_sampled(s, count, ply):
+        return True
+    total = weigh_outcomes(s, node, first, count, s.weights) if mover < 0 else 0.0
     for slot in range(first, first + count):
         if mover >= 0 or s.weights[slot] > 0:
+            if mover < 0:
+                pass_share_on(s, ply, depth, slot - first, s.weights[slot] / total)
             s.perform(s.slot(slot), node)
             left = depth if mover < 0 else deeper(depth)
             if has_horizon(s, s.slot(slot), first + count, ply + 1, left):
                 return True
+    s.shares[ply + 1] = 0
     if tabled:
         tt_store(s, node, ENDED | depth, ply, make_entry(s, 0, 0, EXACT, 0, s.nodes - nodes), 0.0)
     return False
@@ -156,7 +217,7 @@ class ChanceSearch(Search):
     ) -> Answer:
         answer = self._answer(call, depth, only)
         with contextlib.suppress(LimitReached):
-            is_unfinished = call.run(self, look_for_horizon, only, depth=depth).s.score
+            is_unfinished = call.run(self, look_for_horizon, only, **_reach(call, depth)).s.score
             return answer._replace(exact=not is_unfinished)
         return answer
 
@@ -172,7 +233,12 @@ class ChanceSearch(Search):
         return Answer(place, raw, read_expected(raw), depth is None, depth, values)
 
     def batch_registers(self, call: Call, depth: int | None, weak: bool) -> dict[str, Any]:
-        return {"depth": TO_THE_END if depth is None else depth}
+        return _reach(call, depth)
 
     def score_of(self, call: Call, raw: int, exact: bool) -> Score:
         return read_expected(raw)
+
+
+def _reach(call: Call, depth: int | None) -> dict[str, Any]:
+    is_sampling = call.may_sample and depth is not None
+    return {"depth": TO_THE_END if depth is None else depth, "is_sampling": is_sampling}

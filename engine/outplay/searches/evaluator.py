@@ -16,7 +16,7 @@ def evaluate(s: Nnue, node: Slot) -> int:
     if not s.has_model:
         return s.estimate(node)
     update_accumulator(s, node)
-    return network_code(s, node, s.turn(node))
+    return network_code(s, s.turn(node))
 
 
 def evaluate_all(s: Nnue, node: Slot, is_over: bool) -> None:
@@ -26,7 +26,7 @@ def evaluate_all(s: Nnue, node: Slot, is_over: bool) -> None:
         return
     update_accumulator(s, node)
     for player in range(s.players):
-        s.values[player] = network_code(s, node, player)
+        s.values[player] = network_code(s, player)
 
 
 def expected_value(s: Nnue, node: Slot, floor: float, ceiling: float) -> float:
@@ -34,7 +34,7 @@ def expected_value(s: Nnue, node: Slot, floor: float, ceiling: float) -> float:
     if not s.has_model or s.over(node):
         return s.worth(node)
     update_accumulator(s, node)
-    return max(floor, min(network_value(s, node, 0), ceiling))
+    return max(floor, min(network_value(s, 0), ceiling))
 
 
 def expected_values(s: Nnue, node: Slot) -> None:
@@ -44,18 +44,19 @@ def expected_values(s: Nnue, node: Slot) -> None:
         return
     update_accumulator(s, node)
     for player in range(s.players):
-        s.values[player] = s.bits_of(network_value(s, node, player))
+        s.values[player] = s.bits_of(network_value(s, player))
 
 
 def network_rewards(s: Nnue, node: Slot, rewards: RealWords) -> bool:
-    """Whether there is a network. Without chance, its rewards lie within 1 of 0."""
+    """Whether there is a network. Without chance, its rewards lie within 1 of 0. Values follow."""
     if not s.has_model:
         return False
     update_accumulator(s, node)
     for player in range(s.players):
-        value = network_value(s, node, player)
+        value = network_value(s, player)
         most = abs(s.middle) + s.spread + abs(value) * int(s.has_margins)
         rewards[player] = value if s.has_chance else value / most
+        rewards[s.players + player] = value
     return True
 
 

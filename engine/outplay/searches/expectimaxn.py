@@ -16,15 +16,19 @@ from outplay.searches.chance_nodes import (
     RULE_CALLS,
     ChanceSearch,
     ChanceState,
+    begin_runs,
     deeper,
+    is_mid_run,
     is_tabled,
     look_for_horizon,
     mean,
+    pass_share_on,
     set_score,
     tablebase_probe,
     tt_probe,
     tt_store,
     variant_for,
+    weigh_or_sample,
 )
 from outplay.searches.counters import (
     EXTENDED,
@@ -36,7 +40,7 @@ from outplay.searches.counters import (
     tally_moves,
 )
 from outplay.searches.evaluator import expected_values
-from outplay.searches.nodes import enter_node, generate_moves, invariant, weigh_outcomes
+from outplay.searches.nodes import enter_node, generate_moves, invariant
 from outplay.searches.rule_calls import Slot
 from outplay.searches.tablebase_index import ABSENT
 from outplay.searches.transposition import EXACT, make_entry, set_key
@@ -52,6 +56,7 @@ class ExpectimaxnState(ChanceState):
 @outlined
 def expectimaxn_root(s: ExpectimaxnState) -> None:
     root, s.best = s.slot(0), max(s.only, 0)
+    begin_runs(s)
     expectimaxn(s, root, 1, 0, s.depth)
     set_score(s, s.means[s.mover(root)])
 
@@ -81,7 +86,7 @@ def expectimaxn(s: ExpectimaxnState, node: Slot, free: int, ply: int, depth: int
             s.means[row + player] = s.float_of(s.rows[known + 1 + player])
         return
     mover, nodes = s.mover(node), s.nodes
-    tabled = is_tabled(s, depth, mover) and ply > 0
+    tabled = is_tabled(s, depth, mover) and ply > 0 and not is_mid_run(s, ply, mover)
     if tabled and tt_probe_all(s, node, ply, depth):
         return
 
@@ -130,16 +135,18 @@ def share_out(
 def chance_node(
     s: ExpectimaxnState, node: Slot, first: int, count: int, ply: int, depth: int
 ) -> None:
-    row, total = ply * s.players, weigh_outcomes(s, node, first, count, s.weights)
+    row, total = ply * s.players, weigh_or_sample(s, node, first, count, ply, depth)
     scale = s.float_of(scale_for(s.bits_of(total)))
     for player in range(s.players):
         s.means[row + player] = 0.0
     for move in range(count):
         weight = s.weights[first + move] * scale
         if weight > 0:
+            pass_share_on(s, ply, depth, move, weight / (total * scale))
             descend(s, node, first, move, first + count, ply, depth)
             for player in range(s.players):
                 s.means[row + player] += weight * s.means[row + s.players + player]
+    s.shares[ply + 1] = 0
     for player in range(s.players):
         s.means[row + player] = mean(s, s.means[row + player], total * scale)
 

@@ -21,15 +21,19 @@ from outplay.searches.chance_nodes import (
     RULE_CALLS,
     ChanceSearch,
     ChanceState,
+    begin_runs,
     deeper,
+    is_mid_run,
     is_tabled,
     look_for_horizon,
     mean,
+    pass_share_on,
     set_score,
     tablebase_probe,
     tt_probe,
     tt_store,
     variant_for,
+    weigh_or_sample,
 )
 from outplay.searches.counters import (
     EXTENDED,
@@ -43,7 +47,7 @@ from outplay.searches.counters import (
 )
 from outplay.searches.evaluator import expected_value
 from outplay.searches.move_ordering import move_of, pick_next, score_moves, update_history
-from outplay.searches.nodes import enter_node, generate_moves, invariant, weigh_outcomes
+from outplay.searches.nodes import enter_node, generate_moves, invariant
 from outplay.searches.rule_calls import Slot
 from outplay.searches.tablebase_index import ABSENT
 from outplay.searches.transposition import LOWER, NO_MOVE, UPPER, make_entry, move_in, set_key
@@ -69,6 +73,7 @@ class ExpectiminimaxState(ChanceState):
 @outlined
 def expectiminimax_root(s: ExpectiminimaxState) -> None:
     root, s.best = s.slot(0), max(s.only, 0)
+    begin_runs(s)
     set_score(s, expectiminimax(s, root, 1, 0, s.depth, s.mover(root), -ENDLESS, ENDLESS))
 
 
@@ -130,7 +135,9 @@ def expand(
     if row != ABSENT:
         return s.float_of(s.rows[row + 1]) * (-1 if player and s.mover(node) < 0 else 1)
     mover, variant, tt_move = s.mover(node), variant_for(player, depth), NO_MOVE
-    tabled = is_tabled(s, depth, mover) and (ply > 0 or s.only < 0)
+    tabled = (
+        is_tabled(s, depth, mover) and (ply > 0 or s.only < 0) and not is_mid_run(s, ply, mover)
+    )
     if tabled:
         set_key(s, node, s.fingerprint(node))
         entry = tt_probe(s, node, variant)
@@ -147,6 +154,7 @@ def expand(
     nodes = s.nodes
     if mover < 0:
         value = chance_node(s, node, first, count, ply, depth, player, alpha, beta)
+        s.shares[ply + 1] = 0
     else:
         value = max_node(s, node, first, count, ply, deeper(depth), alpha, beta, tt_move)
     if ply == 0:
@@ -217,7 +225,7 @@ def chance_node(
     beta: float,
 ) -> float:
     """The mean of the outcomes. They are added in their own order, as plain expectiminimax does."""
-    total = weigh_outcomes(s, node, first, count, s.weights)
+    total = weigh_or_sample(s, node, first, count, ply, depth)
     scale = s.float_of(scale_for(s.bits_of(total)))
     total *= scale
     invariant(s, 0 < total <= 1 and s.floor <= s.ceiling)
@@ -232,6 +240,7 @@ def chance_node(
         if most < ENDLESS:  # what this one must be worth, if the rest are the best or the worst
             low = (alpha * total - weighted - (total - seen) * most - slack) / weight
             high = (beta * total - weighted - (total - seen) * least + slack) / weight
+        pass_share_on(s, ply, depth, move, weight / total)
         s.perform(child, node)
         value = expectiminimax(s, child, first + count, ply + 1, depth, player, low, high)
         weighted += weight * value

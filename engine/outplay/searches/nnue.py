@@ -13,7 +13,16 @@ from outplay.game.scores import code_of
 from outplay.searches.numbers import real_of, within_bounds
 from outplay.searches.rule_calls import Slot
 from outplay.searches.simd import COMPARED, ROW_WORDS
-from outplay.searches.worker import MOST_FEATURES, Words, Worker, constant, lent, outlined, sized
+from outplay.searches.worker import (
+    MOST_FEATURES,
+    RealWords,
+    Words,
+    Worker,
+    constant,
+    lent,
+    outlined,
+    sized,
+)
 
 BLANK, BIAS, FIRST_HEAD = range(3)  # rows. The inputs' follow the heads.
 CODING_FIELDS = 2
@@ -30,9 +39,11 @@ class Nnue(Worker):
     middle: float
     spread: float
     has_margins: bool
+    is_additive: bool  # it gives what is still to be added to `value()`
 
     side: int  # whose accumulator is in use: 0 for chance, and then the players
     has_accumulators: bool
+    so_far: RealWords = sized(lambda s: s.outputs)  # that `value()`, where the accumulator is
     accumulator: Words = sized(lambda s: ROW_WORDS * s.sides)
     last_features: Words = sized(lambda s: KEPT_FEATURES * s.sides)
     last_rows: Words = sized(lambda s: KEPT_FEATURES * s.sides)
@@ -45,10 +56,16 @@ class Nnue(Worker):
     def outputs(self) -> int:
         return 1 if self.is_opposed else self.players
 
+    @constant
+    def may_add(self) -> bool:
+        return self.players == 1 or self.has_chance or not self.is_opposed
+
 
 @outlined
 def update_accumulator(s: Nnue, node: Slot) -> None:
     """Brings the accumulator to this position."""
+    if s.may_add and s.is_additive:
+        own_values(s, node)
     s.features(node)
     s.side = 1 + (max(s.mover(node), -1) if s.has_chance else s.turn(node))
     if not s.has_accumulators:
@@ -113,23 +130,33 @@ def output_of(s: Nnue, output: int) -> float:
 
 
 def squash(s: Nnue, output: float) -> float:
-    """What is learnt. Among players it lies between -1 and 1, so that who wins counts for most."""
-    return output if s.players == 1 else output / math.sqrt(1 + output * output)
+    """What is learnt. Unless it adds, it lies between -1 and 1, so who wins counts for most."""
+    return output if s.may_add and s.is_additive else output / math.sqrt(1 + output * output)
 
 
-def own_value(s: Nnue, node: Slot) -> float:
-    """What a lone player has so far, to which the network adds what is still to come."""
-    if s.players > 1:
-        return s.middle
-    return within_bounds(s.worth(node)) if s.has_chance else real_of(s, s.estimate(node))
+def own_values(s: Nnue, node: Slot) -> None:
+    """Leaves `value()` in `so_far`: every player's, or the first's where they are opposed."""
+    if s.is_opposed and s.has_chance:
+        s.so_far[0] = within_bounds(s.worth(node))
+    elif s.is_opposed:
+        s.so_far[0] = real_of(s, s.estimate(node)) * (1 - 2 * s.turn(node))
+    elif s.has_chance:
+        s.worths(node)
+        for player in range(s.players):
+            s.so_far[player] = within_bounds(s.float_of(s.values[player]))
+    else:
+        s.all_values(node)
+        for player in range(s.players):
+            s.so_far[player] = real_of(s, s.values[player])
 
 
-def network_value(s: Nnue, node: Slot, player: int) -> float:
+def network_value(s: Nnue, player: int) -> float:
     """A player's value in the position that the accumulator is at."""
-    output = output_of(s, 0 if s.is_opposed else player)
-    value = own_value(s, node) + s.spread * (output if s.has_margins else squash(s, output))
+    own = 0 if s.is_opposed else player
+    base, output = s.so_far[own] if s.may_add and s.is_additive else s.middle, output_of(s, own)
+    value = base + s.spread * (output if s.has_margins else squash(s, output))
     return -value if s.is_opposed and player else value
 
 
-def network_code(s: Nnue, node: Slot, player: int) -> int:
-    return code_of(s.bits_of(network_value(s, node, player)))
+def network_code(s: Nnue, player: int) -> int:
+    return code_of(s.bits_of(network_value(s, player)))

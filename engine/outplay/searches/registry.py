@@ -13,10 +13,11 @@ from outplay.searches.negamax import NEGAMAX
 from outplay.searches.pvs import PVS
 from outplay.searches.search import Search
 from outplay.searches.solver import SOLVER
+from outplay.searches.whole_games import WHOLE_GAMES
 
 SEARCHES: tuple[Search, ...] = (
     *(SOLVER, NEGAMAX, PVS, MAXN, EXPECTIMINIMAX, EXPECTIMAXN, MCTS),
-    *HIDDEN_SEARCHES,  # these serve no goal, and are called by name
+    *(*HIDDEN_SEARCHES, WHOLE_GAMES),  # these serve no goal, and are called by name
 )
 
 

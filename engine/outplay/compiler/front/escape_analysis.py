@@ -168,6 +168,11 @@ def _open_pools(context: Context) -> None:
             for table in pools_in(pool.fields[contents.TABLE].template):
                 table.learn("is_open")  # or else that of the first position would be compiled in
 
+    for pool in reached_from(pools_in(context.moves.template)):
+        is_card = contents.has_generated_equality(pool.kind) and not is_changed(pool)
+        if is_card and pool.is_compared and not pool.has_shared:
+            pool.learn("is_open")  # so a move holds a copy, which is as good
+
     def anchors(field: Field) -> bool:
         is_fixed = field.pool is not None and not field.pool.is_open and not field.is_stored
         names_all = not memory.is_loose(context, field) or all(

@@ -9,8 +9,9 @@ from outplay.searches.hidden.histories import HistoriesState, list_histories, su
 from outplay.searches.hidden.ismcts import ISMCTS
 from outplay.searches.hidden.metropolis import walk
 from outplay.searches.hidden.observing import RULE_CALLS
+from outplay.searches.hidden.regrowth import regrow
 from outplay.searches.hidden.sequence_form import SEQUENCE_FORM
 from outplay.searches.search import Search
 
-HISTORIES = Search("histories", HistoriesState, (survey, list_histories, walk), RULE_CALLS)
+HISTORIES = Search("histories", HistoriesState, (survey, list_histories, walk, regrow), RULE_CALLS)
 HIDDEN_SEARCHES = HISTORIES, ISMCTS, SEQUENCE_FORM, CFR

@@ -27,12 +27,13 @@ from outplay.searches.worker import OUT_OF_STACK, RealWords, Words, lent, outlin
     FAILS_AT,  # the ply at which a change to this move was last seen through
     BLOCK,
     REPAIRED,
+    SHOWN,  # for `regrowth`: the move plus one, if a later view has shown it
     ODDS,  # of drawing the move
     TRIAL_ODDS,
     WEIGHT,  # those odds if it is chance's, and otherwise 1
     TRIAL_WEIGHT,
     COLUMNS,
-) = range(18)
+) = range(19)
 
 OVER = -9  # in place of a mover
 PINS = 1 << 12
@@ -62,6 +63,9 @@ class HistoriesState(Observing):
     missed: int
     most_misses: int
     sight: int  # the last view that was not the true one
+    is_regrowing: bool
+    carried: int  # plies at the start of the line that are of an earlier draw, and not the truth
+    grown: int  # plies of the line that fit, so far
 
 
 def keep_state(s: HistoriesState, node: Slot, ply: int, side: int) -> None:

@@ -25,6 +25,7 @@ from outplay.searches.hidden.histories import (
     OFFER,
     PINS,
     REPAIRED,
+    SHOWN,
     SIDE,
     TRIAL,
     TRIAL_ODDS,
@@ -71,11 +72,13 @@ def walk(s: HistoriesState) -> None:
 def is_hidden(s: HistoriesState, ply: int) -> bool:
     """The last card of a deal has no rival, but may be as hidden as the others."""
     row = ply * COLUMNS
+    if s.is_regrowing and s.line[row + SHOWN]:
+        return False
     return s.line[row + ALIKE] > 1 or (s.line[row + MOVER] < 0 and s.line[row + COUNT] == 1)
 
 
 def passes_ply(s: HistoriesState, ply: int) -> bool:
-    if s.line[ply * COLUMNS + OFFER]:
+    if s.line[ply * COLUMNS + OFFER] or (s.is_regrowing and s.line[ply * COLUMNS + SHOWN]):
         return False
     return is_hidden(s, ply) or random_below(s, SHOWN_ONE_IN) == 0
 
@@ -153,7 +156,7 @@ def try_out(s: HistoriesState, start: int, is_single: bool, one: int, other: int
         count = s.moves(node, s.slot(first))
         mover = mover_of(s, node, count)
         if not is_in_step(s, node, first, count, mover, ply):
-            return failed(s, start, ply)
+            return failed(s, start, ply, is_single)
         if ply == s.plies:
             break
         asked, old = s.line[row + TRIAL], s.line[row + MOVE]
@@ -175,7 +178,7 @@ def try_out(s: HistoriesState, start: int, is_single: bool, one: int, other: int
                 move, is_repaired = hash_at(s, node, slot), True
                 ratio /= s.float_of(chance)
         if slot == ABSENT:
-            return failed(s, start, ply)
+            return failed(s, start, ply, is_single)
         if asked == DRAW:
             ratio *= s.line_reals[row + ODDS] / s.odds
         weight = s.odds if mover < 0 else 1.0
@@ -191,8 +194,9 @@ def try_out(s: HistoriesState, start: int, is_single: bool, one: int, other: int
     return ABSENT
 
 
-def failed(s: HistoriesState, start: int, ply: int) -> int:
-    if ply > start:
+def failed(s: HistoriesState, start: int, ply: int, is_single: bool) -> int:
+    """Where several moves have changed, it may be another that is seen through."""
+    if ply > start and (is_single or not s.line[start * COLUMNS + FAILS_AT]):
         s.line[start * COLUMNS + FAILS_AT] = ply
     return ply
 

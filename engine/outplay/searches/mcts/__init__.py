@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import math
-from array import array
 from collections.abc import Iterator
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -58,13 +57,18 @@ class Style(NamedTuple):
     playout_plies: int = LONGEST
 
 
+def largest_step(players: int) -> int:
+    """The most words that one playout adds. Whatever the limit, a root of that size must fit."""
+    return (MAX_MOVES + 2) * (tree.REWARDS + tree.COLUMNS + 3 * players)
+
+
 class Tree:
     """One thread's, as Python reads it. It grows as it fills, up to its limit."""
 
-    def __init__(self, megabytes: float, players: int, has_chance: bool) -> None:
-        self._head, self._players = tree.REWARDS + players, players
-        # The most that one playout adds. Whatever the limit, a root of that size must fit.
-        self._step = 8 * (MAX_MOVES + 2) * (self._head + tree.COLUMNS + players * has_chance)
+    def __init__(self, megabytes: float, players: int, is_duel: bool, has_chance: bool) -> None:
+        self._head, self._players = tree.REWARDS + 2 * players, players
+        self._is_duel, self._values_at = is_duel, tree.REWARDS + (0 if has_chance else players)
+        self._step = 8 * largest_step(players)
         self._limit = max(int(megabytes * 2**20) & -8, self._step)
         self._region = Region(8)
         self._resize(2 * self._step)
@@ -100,13 +104,31 @@ class Tree:
         except OutOfMemoryError:
             self._limit = len(self._region.bytes)
 
-    def rewards_after(self, move: int) -> list[float] | None:
-        """Every player's, if a move of the root is settled."""
-        child = self.words[self.at(tree.CHILD, move)]
-        return self.rewards_in(child) if child and self.words[child + tree.SETTLED] else None
+    def settled_after(self, move: int) -> int:
+        """The block that a move of the root leads to if it is settled, and otherwise 0."""
+        child: int = self.words[self.at(tree.CHILD, move)]
+        return child if child and self.words[child + tree.SETTLED] else 0
 
-    def rewards_in(self, block: int) -> list[float]:
-        return [*self.floats[block + tree.REWARDS :][: self._players]]
+    def values_after(self, move: int) -> list[float]:
+        """Every player's, in the game's own units."""
+        if child := self.settled_after(move):
+            return [*self.floats[child + self._values_at :][: self._players]]
+        visits = self.floats[self.at(tree.VISITS, move)] or 1
+        columns = range(tree.COLUMNS, tree.COLUMNS + (1 if self._is_duel else self._players))
+        means = [self.floats[self.at(column, move)] / visits for column in columns]
+        return [means[0], -means[0]] if self._is_duel else means
+
+    def policy(self, best: int) -> list[float]:
+        """By the visits, but for moves that are proven to lose. If the best move is settled, it is
+        shared with those that are as good."""
+        visits = self.floats[self.at(tree.VISITS, 0) : self.at(tree.VISITS + 1, 0)].tolist()
+        at = tree.REWARDS + self.words[tree.ROOT + tree.MOVER]
+        settled = map(self.settled_after, range(len(visits)))
+        rewards = [self.floats[child + at] if child else None for child in settled]
+        if rewards[best] is not None:
+            return [float(reward == rewards[best]) for reward in rewards]
+        pairs = zip(visits, rewards, strict=True)
+        return [0.0 if self._is_duel and (reward or 0) < 0 else own for own, reward in pairs]
 
     def is_settled(self) -> bool:
         return bool(self.words[tree.USED] and self.words[tree.ROOT + tree.SETTLED])
@@ -121,10 +143,14 @@ class Tree:
     @contextlib.contextmanager
     def counting_in(self, others: list[Tree]) -> Iterator[None]:
         """Inside the block, the counts for the root's moves include those of the other trees."""
-        start = self.at(tree.VISITS, 0)
-        end = self.at(tree.SUM + 1, 0) if others else start
+        start, last = (
+            self.at(tree.VISITS, 0),
+            tree.COLUMNS + (1 if self._is_duel else self._players),
+        )
+        end = self.at(last, 0) if others else start
         own = self.floats[start:end].tobytes()
-        for at in range(start, end):
+        counts = range(start, min(self.at(tree.SUM + 1, 0), end))
+        for at in (*counts, *range(self.at(tree.COLUMNS, 0), end)):
             self.floats[at] += sum(other.floats[at] for other in others)
         try:
             yield
@@ -146,7 +172,7 @@ class Forest:
         count = call.state.threads if root.entry else 1
         if root.referee:
             root.referee.sorts |= root.referee.shuffles  # a place must always mean one move
-        shape = call.state.settings.table_mb / count, spec.players, spec.has_chance
+        shape = call.state.settings.table_mb / count, spec.players, spec.is_duel, spec.has_chance
         if self._shape != shape:
             self._trees, self._shape = [Tree(*shape) for _ in range(count)], shape
         wanted = root.salt, spec.has_chance, style
@@ -165,26 +191,25 @@ class MonteCarlo:
 
     def __init__(self, call: Call, forest: Forest, style: Style, playouts: int | None) -> None:
         self._call, self._trees = call, forest.trees_for(call, style)
+        self._places = call.search_places(MCTS)
         each = -(-playouts // len(self._trees)) if playouts else NO_LIMIT
-        floor, ceiling = _enough(call)
+        floor, ceiling = enough(call)
         self._given = style._asdict() | {"floor": floor, "ceiling": ceiling, "playouts": each}
 
     def go_on(self) -> Answer | None:
         call = self._call
         runners = [call.runner(MCTS, thread) for thread in range(len(self._trees))]
-        sums = runners[0].arrays["reward_sums"].bytes.cast("d")[: call.spec.players]
-        sums[:] = array("d", [0.0] * len(sums))
-        rngs, found, played = [call.new_seed() for _ in runners], None, 0
+        rngs, found = [call.new_seed() for _ in runners], None
         while True:
             for runner, own, rng in zip(runners, self._trees, rngs, strict=True):
                 if own.wants_room():
                     own.grow()
                 runner.load(call.root, run_playouts, self._given | own.lent | {"rng": rng})
             is_done = not self._run_until_report(runners) or any(map(Tree.is_settled, self._trees))
-            rngs, played = [runner.s.rng for runner in runners], played + runners[0].s.nodes
+            rngs = [runner.s.rng for runner in runners]
             if not is_done and any(map(Tree.wants_room, self._trees)):
                 continue
-            found = self._answer([total / max(played, 1) for total in sums], is_done) or found
+            found = self._answer(is_done) or found
             if found and call.report:
                 call.report(found)
             if is_done:
@@ -218,39 +243,30 @@ class MonteCarlo:
                 other.s.playouts = 0
         return halted
 
-    def _answer(self, values: list[float], is_last: bool) -> Answer | None:
-        """`values` are the mean rewards of the playouts."""
+    def _answer(self, is_last: bool) -> Answer | None:
         call, spec = self._call, self._call.spec
         own = max(self._trees, key=lambda one: (one.is_settled(), one.playouts()))
         if not (own.is_settled() or own.playouts()):
             return None
         others = [one for one in self._trees if one is not own and is_last and one.playouts()]
-        tried = own.floats[own.at(tree.VISITS, 0) : own.at(tree.VISITS + 1, 0)].tolist()
         with own.counting_in(others):
             runner = call.look(MCTS, trace_most_visited, **own.lent)
-            mover, best = contract.turn(call.game), runner.s.best
-            if own.is_settled():
-                values = own.rewards_in(tree.ROOT)
-            elif spec.has_chance and (rewards := own.rewards_after(best)):
-                values = rewards
-            elif visits := own.floats[own.at(tree.VISITS, best)]:
-                if spec.has_chance and (own_visits := tried[best]):
-                    sums = (own.at(tree.COLUMNS + player, best) for player in range(spec.players))
-                    values = [own.floats[at] / own_visits for at in sums]
-                values[mover] = own.floats[own.at(tree.SUM, best)] / visits
+            best = runner.s.best
+            values, policy = own.values_after(best), own.policy(best)
         move, *sequel = runner.line()
         if call.on_task:
             call.on_task(call.look(MCTS, log_visits, logged_plies=call.logged_plies, **own.lent))
-        value, exact = values[mover], own.is_settled() and spec.is_duel
+        value, exact = values[contract.turn(call.game)], own.is_settled() and spec.is_duel
         if exact:
             score = Score("win" if value > 0 else "loss") if value else Score("draw", 0)
         else:
-            score = Score(None, value if spec.has_chance else max(-1.0, min(value, 1.0)))
+            score = Score(None, value + 0.0)
         everyones, depth = (*values,) if spec.is_maxn else None, max(call.deepest, 1)
-        return Answer(call.place_of(move), 0, score, exact, depth, everyones, (*sequel,))
+        found = Answer(call.place_of(move), 0, score, exact, depth, everyones, (*sequel,))
+        return found._replace(policy=[policy[place] for place in self._places])
 
 
-def _enough(call: Call) -> tuple[float, float]:
+def enough(call: Call) -> tuple[float, float]:
     """The first player's rewards past which a player looks no further."""
     if call.spec.is_duel:
         return -0.5, 0.5

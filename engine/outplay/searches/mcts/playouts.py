@@ -73,7 +73,8 @@ def best_by_mast(s: MctsState, first: int, count: int, mover: int) -> int:
     best, most = 0, -math.inf
     for move in range(count):
         code = code_for(s, mover, s.slot(first + move))
-        merit = s.mast_weight * s.mast[code] + s.replies[(code + s.context) & REPLIES - 1]
+        merit = s.mast_weight * s.mast[s.mast_at + REPLIES + code]
+        merit += s.mast[s.mast_at + ((code + s.context) & REPLIES - 1)]
         best, most = move if merit > most else best, max(merit, most)
     return best
 

@@ -6,7 +6,7 @@ squeezed to within 1 of 0, and a result lies a little beyond, the further the la
 
 from __future__ import annotations
 
-from outplay.game.scores import plies_of
+from outplay.game.scores import FINISHED, REAL_FINISHED, plies_of, value_of
 from outplay.searches.evaluator import network_rewards
 from outplay.searches.mcts.tree import (
     AMAF_VISITS,
@@ -34,10 +34,10 @@ def set_rewards(s: MctsState, node: Slot, is_over: bool) -> None:
     if not is_over and network_rewards(s, node, s.rewards):
         return
     if s.is_opposed and s.has_chance:
-        oppose(s, 0, within_bounds(s.worth(node)))
+        oppose(s, 0, within_bounds(s.worth(node)), 0.0)
     elif s.is_opposed:
         value = s.result(node) if is_over else s.estimate(node)
-        oppose(s, s.turn(node), reward_for(s, value, is_over))
+        oppose(s, s.turn(node), reward_for(s, value, is_over), real_of(s, value))
     elif s.has_chance:
         s.worths(node)
         for player in range(s.players):
@@ -46,12 +46,13 @@ def set_rewards(s: MctsState, node: Slot, is_over: bool) -> None:
         s.all_values(node)
         for player in range(s.players):
             s.rewards[player] = reward_for(s, s.values[player], is_over)
+            s.rewards[s.players + player] = real_of(s, s.values[player])
 
 
-def oppose(s: MctsState, player: int, reward: float) -> None:
-    s.rewards[player] = reward
+def oppose(s: MctsState, player: int, reward: float, value: float) -> None:
+    s.rewards[player], s.rewards[s.players + player] = reward, value
     if s.players == 2:
-        s.rewards[1 - player] = -reward
+        s.rewards[1 - player], s.rewards[3 - player] = -reward, -value
 
 
 def reward_for(s: MctsState, value: int, is_over: bool) -> float:
@@ -72,20 +73,22 @@ def solve_by_bounds(s: MctsState, node: Slot) -> int:
     low, high = s.bounds(node, 0)
     if low <= 0 <= high and low != high:
         return 0
-    oppose(s, s.turn(node), float(int(low > 0) - int(high < 0)))
-    return 1 + plies_of(low if low > 0 else high)
+    bound = low if low > 0 else high
+    value = real_of(s, value_of(bound, REAL_FINISHED if s.is_real else FINISHED)) if bound else 0.0
+    oppose(s, s.turn(node), float(int(low > 0) - int(high < 0)), value)
+    return 1 + plies_of(bound)
 
 
 def mark_settled(s: MctsState, block: int, settled: int) -> None:
     """Gives a block the rewards that stand in `rewards`."""
     s.tree[block + SETTLED] = settled
-    for player in range(s.players):
-        s.stats[block + REWARDS + player] = s.rewards[player]
+    for at in range(2 * s.players):
+        s.stats[block + REWARDS + at] = s.rewards[at]
 
 
 def load_rewards(s: MctsState, block: int) -> None:
-    for player in range(s.players):
-        s.rewards[player] = s.stats[block + REWARDS + player]
+    for at in range(2 * s.players):
+        s.rewards[at] = s.stats[block + REWARDS + at]
 
 
 def settled_child(s: MctsState, block: int, move: int) -> int:

@@ -1,8 +1,8 @@
 """The tree, which lies in one array and outlasts the call.
 
 After a few words about the whole come the *blocks*, each later than its parent. A block is a
-position: a head, every player's reward if that is settled, and columns with a word for each move.
-Each thread has a tree of its own.
+position: a head, every player's reward and value if it is settled, and columns with a word for each
+move. Each thread has a tree of its own.
 """
 
 from __future__ import annotations
@@ -25,10 +25,10 @@ COUNT, MOVER, CHECK, PLAYOUTS, SETTLED, LINK, REWARDS = range(7)
 
 # Its columns. A move's upper confidence bound is MEAN plus a multiple of BONUS. AMAF_VISITS counts
 # the playouts in which the player made the same move at any later time ("all moves as first"). For
-# chance, it holds the outcome's weight. A game with chance has one more like SUM for each player.
+# chance, it holds the outcome's weight. Then come more like SUM, for the players' values.
 MEAN, BONUS, VISITS, SUM, AMAF_VISITS, AMAF_SUM, CODE, CHILD, COLUMNS = range(9)
 
-REPLIES = 1 << 15
+REPLIES = 1 << 15  # records of a move by what the move before it changed
 TRUSTED = 32  # playouts, whose mean says more than a guess does
 
 
@@ -49,17 +49,17 @@ class MctsState(Counted, Repetitions, Randomised, Nnue):
     floor: float  # the first player wants no less than this reward, and no more than `ceiling`
     ceiling: float
 
-    rewards: RealWords = sized(lambda s: s.players)  # of the last playout
+    # Of the last playout: the rewards, and then the values, which are in the game's own units.
+    rewards: RealWords = sized(lambda s: 2 * s.players)
     expected: RealWords = sized(lambda s: s.players)  # what it passes up, in a game with chance
-    reward_sums: RealWords = sized(lambda s: s.players)  # since the caller cleared them
     path_blocks: Words = sized(lambda s: PLIES)  # per ply of the descent
     path_moves: Words = sized(lambda s: PLIES)  # the move that was taken there
     weights: RealWords = sized(lambda s: s.capacity)  # per slot
     queue: Words = sized(lambda s: s.capacity)
     # By player and move: when it was last made, and by how much the reward then beats the usual.
     made_at: Words = sized(lambda s: s.players << HISTORY_BITS)
-    mast: RealWords = sized(lambda s: s.players << HISTORY_BITS)
-    replies: RealWords = sized(lambda s: REPLIES)  # the same, by what the move before changed too
+    mast: RealWords = sized(lambda s: s.searchers * s.mast_words)  # the replies' records come first
+    mast_at: int  # where those of the present searcher begin
     usual: RealWords = sized(lambda s: s.players)
     context: int  # what the last move changed
     made: Words = sized(lambda s: 2 * PLIES)  # the last playout's moves
@@ -71,13 +71,25 @@ class MctsState(Counted, Repetitions, Randomised, Nnue):
     def is_duel(self) -> bool:
         return self.is_opposed and self.players == 2 and not self.has_chance
 
+    @constant
+    def mast_words(self) -> int:
+        return REPLIES + (self.players << HISTORY_BITS)
+
+    @constant
+    def searchers(self) -> int:
+        return 1
+
+    @constant
+    def value_columns(self) -> int:
+        return 1 if self.is_duel else self.players
+
 
 def size_for(s: MctsState, count: int) -> int:
-    return REWARDS + s.players + (COLUMNS + s.players * int(s.has_chance)) * count
+    return REWARDS + 2 * s.players + (COLUMNS + s.value_columns) * count
 
 
 def column(s: MctsState, block: int, which: int) -> int:
-    return block + REWARDS + s.players + which * s.tree[block + COUNT]
+    return block + REWARDS + 2 * s.players + which * s.tree[block + COUNT]
 
 
 def is_trusted(s: MctsState, block: int) -> bool:

@@ -163,7 +163,7 @@ def expand(s: MctsState, block: int, node: Slot, first: int, count: int, ply: in
         child, at = s.slot(first + move), column(s, block, MEAN) + move
         for which in range(BONUS, CODE):
             s.stats[at + which * count] = 0.0
-        for player in range(s.players if s.has_chance else 0):
+        for player in range(s.value_columns):
             s.stats[at + (COLUMNS + player) * count] = 0.0
         s.stats[at] = UNTRIED * (1 + random_below(s, 1 << 20) * 1e-9)
         s.tree[at + CODE * count] = code_for(s, max(mover, 0), child) if mover >= 0 else -1
@@ -188,8 +188,8 @@ def expand(s: MctsState, block: int, node: Slot, first: int, count: int, ply: in
 def result_of(s: MctsState, node: Slot, ply: int) -> int:
     """If it needs no search, leaves the rewards and returns what SETTLED would hold."""
     if s.repeats and not s.has_chance and is_repetition(s, node, ply):
-        for player in range(s.players):
-            s.rewards[player] = 0.0
+        for at in range(2 * s.players):
+            s.rewards[at] = 0.0
         return 1
     if s.over(node):
         set_rewards(s, node, True)
@@ -211,7 +211,6 @@ def backpropagate(s: MctsState, plies: int) -> None:
     s.stats[AVERAGE] += (reward - s.stats[AVERAGE]) * rate
     s.stats[SQUARE] += (reward * reward - s.stats[SQUARE]) * rate
     for player in range(s.players):
-        s.reward_sums[player] += s.rewards[player]
         s.usual[player] += (s.rewards[player] - s.usual[player]) * SLOWLY
     start = s.clock[0] + 1
     s.clock[0] += s.made_count
@@ -231,6 +230,8 @@ def backpropagate(s: MctsState, plies: int) -> None:
                 evaluate_block(s, block)
         else:
             s.stats[column(s, block, SUM) + move] += s.rewards[s.tree[block + MOVER]]
+            for player in range(s.value_columns):
+                s.stats[column(s, block, COLUMNS + player) + move] += s.rewards[s.players + player]
         update_move(s, block, move, start + ply)
 
 
@@ -261,9 +262,10 @@ def update_mast(s: MctsState, start: int) -> None:
             s.made_at[code] = start + ply
             if s.greedy_percent:
                 gain = s.rewards[code >> HISTORY_BITS] - s.usual[code >> HISTORY_BITS]
-                at = (code + s.contexts[ply]) & REPLIES - 1
-                s.mast[code] += (gain - s.mast[code]) * SLOWLY
-                s.replies[at] += (gain - s.replies[at]) * QUICKLY
+                anywhere = s.mast_at + REPLIES + code
+                reply = s.mast_at + ((code + s.contexts[ply]) & REPLIES - 1)
+                s.mast[anywhere] += (gain - s.mast[anywhere]) * SLOWLY
+                s.mast[reply] += (gain - s.mast[reply]) * QUICKLY
 
 
 def update_rave(s: MctsState, block: int, taken: int, since: int, reward: float) -> None:

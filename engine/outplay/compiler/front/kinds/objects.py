@@ -76,7 +76,11 @@ class AnyObject(Value):
             for side in (self, right):
                 if _has_untried_equality(side):
                     raise Refusal(f"`{operator.symbol}` of {side} is not compiled")
-            same = self.is_identical(m, right) if self.types == right.types else 0
+            # A dataclass's `__eq__` has an answer for any other of its class, so none gets here.
+            is_asked = self.types == right.types and not contents.has_generated_equality(
+                self.sole_type
+            )
+            same = self.is_identical(m, right) if is_asked else 0
             return boolean(m.emit(Op.EQ, same, int(operator.op is Op.EQ)))
         return None
 
