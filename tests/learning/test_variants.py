@@ -8,9 +8,14 @@ from pathlib import Path
 import pytest
 
 import outplay
+from bench.list_games import ListHex
+from docs.examples.plain_games import FourInLine, ListFour, Reversi
 from outplay import CHANCE, Player
 from outplay.games import MNK
 from outplay.learning.model import network_of
+from outplay.learning.network import Architecture
+from outplay.learning.survey import shape_of, survey
+from outplay.learning.symmetries import symmetries
 from tests.learning.test_model import Noughts, kept
 from tests.oracle import random_position
 
@@ -99,6 +104,19 @@ def test_a_variant_that_reads_the_same_starts_with_the_same_values():
         assert begun(random_position(Variant(), plies, chance)) == pytest.approx(
             accepted(game), abs=0.02
         )
+
+
+@pytest.mark.parametrize(
+    ("game", "count"),
+    [(ListFour(), 2), (ListHex(4), 2), (Reversi(4), 4), (FourInLine(), 8), (Gems(), 1)],
+)
+def test_a_boards_symmetries_are_found_and_no_others(game, count):
+    seen = survey(game)
+    architecture = Architecture(
+        "", game.PLAYERS, False, (), False, shape_of(seen), 0, 1, False, False
+    )
+    found = symmetries(architecture, seen)
+    assert len(found) == count and all(sorted(one) == found[0] for one in found)
 
 
 def test_a_model_of_an_unrelated_game_is_no_start():

@@ -70,6 +70,8 @@ class Fields(NamedTuple):
 Part: TypeAlias = Number | Bits | Token | Items | Entries | Members | Fields
 Shape: TypeAlias = tuple[Part, ...]
 Column: TypeAlias = Number | Bits  # one reading
+Leaf: TypeAlias = Number | Bits | Token
+Path: TypeAlias = tuple[Any, ...]
 
 
 def columns(shape: Shape) -> Iterator[Column]:
@@ -89,6 +91,22 @@ def columns(shape: Shape) -> Iterator[Column]:
                 yield from (Bits(1) for _ in keys)
             case Fields(fields):
                 yield from (one for _, inner in fields for one in columns(inner))
+
+
+def leaves(shape: Shape, path: Path = ()) -> Iterator[tuple[Path, Leaf]]:
+    """Each part that holds no others, in the order of the inputs, with the keys that lead to it."""
+    for part in shape:
+        match part:
+            case Items(_, length, _, inner):
+                yield from (one for at in range(length) for one in leaves(inner, (*path, at)))
+            case Entries(_, keys, inner):
+                yield from (one for key in keys for one in leaves(inner, (*path, key)))
+            case Members(keys):
+                yield from (((*path, key), Bits(1)) for key in keys)
+            case Fields(fields):
+                yield from (one for name, inner in fields for one in leaves(inner, (*path, name)))
+            case _:
+                yield (*path, getattr(part, "of", None)), part
 
 
 def inputs_of(column: Column) -> int:

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any, NamedTuple
 
+import numpy
+
 from outplay.engine.call import Call
 from outplay.engine.evaluator import Evaluator
 from outplay.engine.state import EngineState, Settings
@@ -21,6 +23,7 @@ from outplay.learning.model import Model, network_of
 from outplay.learning.network import Architecture, evaluator_of, refuse_hidden
 from outplay.learning.sparring import Sparring
 from outplay.learning.survey import Survey, survey
+from outplay.learning.symmetries import symmetries
 from outplay.learning.transfer import transferred
 from outplay.learning.untrained import architecture_for, untrained
 from outplay.searches.answers import LimitReached
@@ -119,6 +122,7 @@ class _TrainingRun:
         """A `budget` of positions replaces the seconds."""
         self._evaluator, self._architecture = evaluator, architecture
         self._seconds, self._budget, self._first_rate = seconds, budget, rate
+        self._symmetries = numpy.array(symmetries(architecture, seen), numpy.uint32)
         self._length, self._luck, self._rules = seen.length, rng, rules
         self._step, self._positions, self._spent = 0, 0, 0.0
         self._report: Callable[[], object] | None = None
@@ -181,7 +185,15 @@ class _TrainingRun:
         widths = (getattr(column, "width", 1) for column in shapes.columns(architecture.shape))
         size = INPUTS + min(sum(widths), MOST_ACTIVE) + 1
         count = min(MOST_RECORDS, 1 << (RECORDS_BYTES // (4 * size)).bit_length() - 1)
+        (turns := Region(self._symmetries.nbytes)).bytes[: self._symmetries.nbytes] = (
+            self._symmetries.tobytes()
+        )
         return {
+            **{
+                "symmetries": turns,
+                "symmetry_count": len(self._symmetries),
+                "row_count": architecture.rows,
+            },
             "examples": Region(4 * size * count, huge=True),
             "targets": Region(8 * architecture.outputs * count, huge=True),
             "gradients": Region(3 * 4 * HIDDEN * architecture.rows),

@@ -15,12 +15,15 @@ from outplay.errors import GameError
 from outplay.game.notation import printable
 from outplay.learning import shapes
 from outplay.learning.network import Network
-from outplay.learning.shapes import ABSENT, Bits, Entries, Fields, Items, Members, Number, Token
+from outplay.learning.shapes import (
+    ABSENT,
+    Bits,
+    Leaf,
+    Path,
+    Token,
+)
 from outplay.searches.nnue import BIAS, FIRST_HEAD
 from outplay.searches.simd import HIDDEN
-
-Path = tuple[Any, ...]
-Leaf = Number | Bits | Token
 
 
 def transferred(old: Network, new: Network) -> Network:
@@ -52,25 +55,10 @@ def _rows(network: Network) -> Any:
 def _leaves(network: Network, weights: Any) -> Iterator[tuple[Path, Leaf, Any]]:
     """Each reading, with its place in the game and its rows of the weights."""
     row = network.architecture.first_input
-    for path, leaf in _placed(network.architecture.shape, (network.architecture.by_hook,)):
+    for path, leaf in shapes.leaves(network.architecture.shape, (network.architecture.by_hook,)):
         count = sum(map(shapes.inputs_of, shapes.columns((leaf,))))
         yield path, leaf, weights[row : row + count]
         row += count
-
-
-def _placed(shape: shapes.Shape, path: Path) -> Iterator[tuple[Path, Leaf]]:
-    for part in shape:
-        match part:
-            case Items(_, length, _, inner):
-                yield from (one for at in range(length) for one in _placed(inner, (*path, at)))
-            case Entries(_, keys, inner):
-                yield from (one for key in keys for one in _placed(inner, (*path, key)))
-            case Members(keys):
-                yield from (((*path, key), Bits(1)) for key in keys)
-            case Fields(fields):
-                yield from (one for name, inner in fields for one in _placed(inner, (*path, name)))
-            case _:
-                yield (*path, getattr(part, "of", None)), part
 
 
 def _copy(old: Any, known: Any, new: Leaf, rows: Any) -> Any:

@@ -66,6 +66,10 @@ def accumulate_gradient(s: SelfPlayState, place: int) -> None:
     """Adds one position to the gradient. As with cross-entropy, the squeeze's slope is left out."""
     start = place * s.record_size
     first, end = start + INPUTS, start + INPUTS + s.examples[start + ACTIVE]
+    if s.symmetry_count > 1:  # the record stays turned, which is as good
+        turned = random_below(s, s.symmetry_count) * s.row_count
+        for at in range(first, end):
+            s.examples[at] = s.symmetries[turned + s.examples[at]]
     s.copy_row(s.accumulator, 0, s.network, BIAS)
     s.gather_rows(s.accumulator, s.network, s.examples, first, end)
     s.copy_row(s.errors, 0, s.network, BLANK)

@@ -26,6 +26,9 @@ class SelfPlayState(Counted, Randomised, Nnue):
     record_count: int  # a power of 2
     record_size: int
     gradients: Words = lent()
+    symmetries: HalfWords = lent()  # for each, the row that stands for every row
+    symmetry_count: int
+    row_count: int
 
     rate: float
     discount: float
