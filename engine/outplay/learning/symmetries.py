@@ -1,7 +1,7 @@
 """Finding the ways in which a game's board can be turned, so that each example serves for several.
 
-A reflection of the grids among a network's inputs is taken for a symmetry if some random games can be
-mirrored move for move, to the same result. A mistake here costs strength, and never an answer.
+A reflection of the grids among a network's inputs is taken for a symmetry if some random games can
+be mirrored move for move, to the same result. A mistake here costs strength, and never an answer.
 """
 
 from __future__ import annotations
@@ -55,7 +55,7 @@ def _spans(sizes: Any, first: int) -> list[range]:
 
 
 def _cell_in(path: Path) -> tuple[int, Cell] | None:
-    """The last two indices in a row, or a key that is a pair of them, with its place in the path."""
+    """The last two indices in a row, or a key that is such a pair, with its place in the path."""
     for at in reversed(range(len(path))):
         cell = path[at] if type(path[at]) is tuple else path[at : at + 2]
         if [*map(type, cell)] == [int, int]:
