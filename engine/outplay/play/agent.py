@@ -42,7 +42,8 @@ T = TypeVar("T")
 # serves where the game says that a proof is in reach, and the second where it says nothing.
 HOPEFUL, DOUBTFUL = (1 / 3, 1 / 2), (1 / 16, 1 / 8)
 # Once such a doubtful proof has failed, only one move in so many tries in earnest.
-TRY_EVERY, GLANCE = 8, 1 / 128
+TRY_EVERY, GLANCE = 8, (1 / 16, 1 / 128)
+GLANCING_SECONDS = 0.1  # in a shorter move, a glance would mostly go in starting
 FORCED_SHARE = 1 / 64  # where there is only one move
 HURRY_SECONDS, HURRY_SHARE = 0.003, 1 / 20  # the lesser is kept from a time limit, for returning
 PROBING_SHARE = 1 / 4  # of a first move's time, for seeing whether the game has an estimate
@@ -194,6 +195,19 @@ class Agent:
             return Deepening(call, search, options.reach)
         return Aspiration(call, options.reach, options.method != "auto" or not options.reach)
 
+    def _shares(self, game: Game, seconds: float | None) -> tuple[float, float] | None:
+        """None if no proof is to be tried."""
+        if not game.outplay_proof_in_reach(max(seconds or 1, 1e-4)):
+            return None
+        if _tells_of_proofs(game):
+            return HOPEFUL
+        if self._failures % TRY_EVERY == 0:
+            return DOUBTFUL
+        if seconds is None or seconds >= GLANCING_SECONDS:
+            return GLANCE
+        self._failures += 1
+        return None
+
     def _decide(self, call: Call, options: Options, way: str) -> Answer:
         if options.temperature and way == ALPHA_BETA:
             return rated(call, options.reach)
@@ -201,16 +215,13 @@ class Agent:
         # With chance, a search by depth finds out for itself when it has seen every line end.
         proves = options.proves and not options.temperature
         proves = proves and not (call.spec.has_chance and way == ALPHA_BETA)
-        if proves and call.game.outplay_proof_in_reach(max(options.time or 1, 1e-4)):
-            is_told = _tells_of_proofs(call.game)
-            first, second = HOPEFUL if is_told else DOUBTFUL
-            with call.share(first):
+        if proves and (shares := self._shares(call.game, options.time)):
+            with call.share(shares[0]):
                 found = search.go_on()
             if found and not found.score.outcome:  # with no move in hand, no time can be spared
-                if is_told and is_duel:
+                if shares is HOPEFUL and is_duel:
                     return proofs.perfected(call, proofs.first_sound_move(call, found), found)
-                is_glance = not is_told and self._failures % TRY_EVERY > 0
-                with call.share(GLANCE if is_glance else second):
+                with call.share(shares[1]):
                     proven = proofs.solved(call)
                 self._failures = 0 if proven else self._failures + 1
                 if proven:
