@@ -138,7 +138,8 @@ class Throws(outplay.Game):
     [
         (2, 6, False, 5, True),
         (28, 5, False, 56, False),
-        (1, 5000, False, 2499.5, False),
+        (1, 5000, False, 2499.5, True),
+        (2, 5000, False, 4999, False),
         (1, 6, True, 3, False),
     ],
 )
@@ -153,3 +154,20 @@ def test_check_takes_dice_that_follow_dice_and_an_exact_search_says_what_to_use(
     assert outplay.check(game, games=3) is None
     with pytest.raises(outplay.GameError, match="use a Player, which samples"):
         outplay.search(game, depth=2)
+
+
+@pytest.mark.parametrize("depth", [2, 10])
+def test_a_cheap_search_is_made_more_finely_until_it_sees_a_rare_prize(depth):
+    class Jackpot(Throws):
+        def value(self):
+            won = 100_000 if self.total == 20 else 10 * (self.total == 99)
+            return won, -won
+
+    found = Player(depth=depth).choose(Jackpot(2, 4, 6, 99))
+    assert (found.move, found.exact) == (1, True)
+    assert found.score.value == pytest.approx(100_000 / 6**4)
+
+
+def test_each_seed_has_samples_of_its_own():
+    game = Throws(2, 28, 5, 0)
+    assert len({Player(depth=2, seed=seed).choose(game).score for seed in range(4)}) > 2

@@ -308,3 +308,44 @@ def test_the_command_writes_a_report_and_spares_another_file(run, tmp_path):  # 
     assert run(f"{words} --force")[0] == 0 == run(words)[
         0
     ] and "Use of each move" in page.read_text("utf-8")
+
+
+class Exploding(outplay.Game):
+    """Each throws a die, and a six once more. Nobody has a choice, so the game is fair."""
+
+    def __init__(self):
+        self.totals, self.player, self.throws = [0, 0], 0, 0
+
+    def turn(self):
+        return CHANCE if self.throws else self.player % 2
+
+    def moves(self):
+        return range(1, 7) if self.throws else [0] if self.player < 2 else []
+
+    def perform(self, move):
+        self.totals[self.player] += move
+        self.throws = self.throws + 1 if move == 0 or (move, self.throws) == (6, 1) else 0
+        self.player += not self.throws
+
+    def value(self):
+        lead = (self.totals[0] > self.totals[1]) - (self.totals[0] < self.totals[1])
+        return (lead, -lead) if self.player == 2 else (0, 0)
+
+
+@pytest.mark.parametrize("rival", [first, RANDOM, None])
+def test_a_random_opening_does_not_load_the_dice(rival):
+    players = [first, rival] if rival else [Player(nodes=5, method="mcts")] * 2
+    found = outplay.match(Exploding(), players, games=900)
+    assert sum(game.moves[1] == 6 for game in found.games) / 900 == pytest.approx(1 / 6, abs=0.05)
+    low, high = found.seat_intervals[0]
+    assert 0.42 < low < 0.5 < high < 0.58
+
+
+def test_a_game_that_ends_in_its_opening_counts_as_often_as_it_comes():
+    class Sudden(Exploding):
+        def moves(self):
+            return [] if self.totals[0] == 1 else Exploding.moves(self)
+
+    for player in first, Player(nodes=5, method="mcts"):
+        found = outplay.match(Sudden(), [player] * 2, games=900)
+        assert found.lengths.count(2) / 900 == pytest.approx(1 / 6, abs=0.05)

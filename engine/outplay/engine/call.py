@@ -46,7 +46,7 @@ class Call(Limits):
     rng: random.Random  # a player's
     report: Callable[[Answer], object] | None = None
     guide: Guide | None = None
-    may_sample = False  # chance's outcomes, in a search by depth
+    widening: int | None = None  # if a search by depth may sample chance: how widely, from 0
     done, settled = 0.0, 0  # as a solve's progress last had them
     # Once the root's moves are wanted one by one: where a search has each, and each as it has it.
     _listing: tuple[list[int], list[Any]] | None = None

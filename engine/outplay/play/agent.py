@@ -125,7 +125,7 @@ class Agent:
         options = suited_to(game, options)
 
         def think(call: Call) -> Result:
-            call.rng, call.may_sample, seconds = rng, True, options.time
+            call.rng, call.widening, seconds = rng, 0, options.time
             if is_first := (kind := calibration.kind_of(call.root)) not in self._met:
                 self._met.add(kind)
                 if perf_counter() > started + COMPILED_SECONDS:

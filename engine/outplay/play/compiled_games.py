@@ -156,6 +156,8 @@ def play_compiled(
     game, table = clone(start), _table()
     for move in fixture.opening:
         performed(game, move)
+    if contract.over(game):
+        return Played(fixture.seats, [*fixture.opening], contract.checked_values(game)), False
     seated: list[Any] = [players[number] for number in fixture.seats]
     settings = [options_of(player)[1] for player in seated]
     seed = hash((fixture.seed, *(one["seed"] or 0 for one in settings))) >> 2 & NO_LIMIT - 1

@@ -13,6 +13,7 @@ from typing import Any
 Interval = tuple[float, float]
 
 NORMAL = 1.959964
+FEW_VALUES = 5  # fewer say nothing of their own scatter
 PRIOR_OPENINGS = 2  # imagined ones whose games are like coin tosses, lest a few alike look certain
 
 
@@ -49,7 +50,7 @@ def _wilson(mean: float, tosses: float, reach: float) -> Interval:
 
 def of_mean(values: list[float], mean: float) -> Interval:
     """A 95% interval, by a rough form of Student's t."""
-    if (count := len(values)) < 2:
+    if (count := len(values)) < FEW_VALUES:
         return -math.inf, math.inf
     error = math.hypot(*(value - mean for value in values)) / math.sqrt(count * (count - 1))
     half = (NORMAL + 2.4 / (count - 1) + 8 / (count - 1) ** 3) * error

@@ -18,6 +18,7 @@ from outplay.game.base import Game
 from outplay.game.members import is_hidden
 from outplay.game.moves import in_order
 from outplay.game.redeals import dealt_afresh, is_freshly_shuffled
+from outplay.game.spec import spec_of
 from outplay.game.states import clone, performed
 from outplay.parallel import executors
 from outplay.parallel.workers import Packer, Parcel, dumps
@@ -83,7 +84,7 @@ def match(
             return session.hold(play_run, [(first, run) for run in runs], limit + plies, tally)
 
     shared = 1 if _is_self_play(entrants) else each
-    draw = _draw(first, starts, total // shared, plies, rng)
+    draw = _draw(first, starts, total // shared, plies, rng, is_random)
     jobs: list[Job] = []
     for start, moves, dice in draw:
         for _ in range(shared):
@@ -147,43 +148,54 @@ def _is_self_play(entrants: list[Entrant]) -> bool:
 
 
 def _draw(
-    first: Game, others: Iterator[Game], count: int, plies: int, rng: random.Random
+    first: Game, others: Iterator[Game], count: int, plies: int, rng: random.Random, is_random: bool
 ) -> Iterator[tuple[Game, list[Any], int]]:
     """Each start, with an opening and a seed for the dice."""
     sources: dict[int, Iterator[list[Any]]] = {}
     for number in range(count):
         start = next(others) if number else first
         if id(start) not in sources:
-            sources[id(start)] = _openings(start, plies, rng)
+            sources[id(start)] = _openings(start, plies, rng, is_random)
         yield start, next(sources[id(start)]), rng.getrandbits(64)
 
 
-def _openings(start: Game, plies: int, rng: random.Random) -> Iterator[list[Any]]:
-    """They differ for as long as new ones are easily found. A position that comes again is
-    reached by the same moves, so that a repeated game is seen to be one."""
-    seen: set[Any] = set()
-    lines: dict[Any, list[Any]] = {}
-    while not plies:
-        yield lines.setdefault(None, [])
+def _openings(start: Game, plies: int, rng: random.Random, is_random: bool) -> Iterator[list[Any]]:
+    """They differ for as long as new ones are easily found. A position that comes again is reached
+    by the same moves, so that a repeated game is seen to be one.
+
+    To pick among them would load the dice. So with chance, or random players, all are taken.
+    """
+
+    def tried() -> tuple[Game, list[Any]]:
+        game, moves = clone(start), list[Any]()
+        for _ in range(plies):
+            moves += Game.roll(game, rng)
+            if legal := in_order(contract.listed(game)):
+                moves.append(rng.choice(legal))
+                performed(game, moves[-1])
+        return game, moves
+
+    def unfinished() -> Iterator[tuple[Game, list[Any]]]:
+        return (pair for _ in range(TRIES) if contract.listed((pair := tried())[0]))
+
+    if plies and not any(unfinished()):
+        raise ArgumentError(f"the game is over within opening={plies} plies; make that fewer")
+    is_taken = not plies or is_random or spec_of(start).allows_chance
+    seen, lines = set[Any](), dict[Any, list[Any]]()
     while True:
-        found = None
-        for _ in range(TRIES):
-            game, moves = clone(start), []
-            for _ in range(plies):
-                moves += Game.roll(game, rng)
-                if legal := in_order(contract.listed(game)):
-                    moves.append(rng.choice(legal))
-                    performed(game, moves[-1])
-            if contract.listed(game):
-                found, mark = moves, contract.identity(game)
-                if mark not in seen:
-                    break
+        if is_taken:
+            yield tried()[1] if plies else []
+            continue
+        mark, found = None, None
+        for game, moves in unfinished():
+            mark, found = contract.identity(game), moves
+            if mark not in seen:
+                break
         else:
             seen.clear()
-        if found is None:
-            raise ArgumentError(f"the game is over within opening={plies} plies; make that fewer")
-        seen.add(mark)
-        yield lines.setdefault(mark, found)
+        if found is not None:
+            seen.add(mark)
+            yield lines.setdefault(mark, found)
 
 
 def _play_compiled(*given: Any, **more: Any) -> tuple[Played, bool]:

@@ -12,6 +12,7 @@ import numpy
 
 from outplay.game.base import Game
 from outplay.game.members import is_hidden
+from outplay.game.spec import spec_of
 from outplay.game.states import freeze, position
 from outplay.play import intervals
 from outplay.play.compiled_games import Endings, RandomGames, Run
@@ -169,8 +170,9 @@ class Standings:
         return match_report.fragment(self)
 
     def __str__(self) -> str:
+        has_stakes = is_hidden(self._start) or len(self.names) == 1  # which say more than the wins
         rows = [["player", "points", "95% interval", "won", "shared", "lost"]]
-        rows[0] += ["Elo"] * (len(self.names) == 2) + ["mean value"] * is_hidden(self._start)
+        rows[0] += ["Elo"] * (len(self.names) == 2) + ["mean value"] * has_stakes
         for player, ((low, high), share) in enumerate(
             zip(self.intervals, self.points, strict=True)
         ):
@@ -180,7 +182,7 @@ class Standings:
             rows[-1] += [f"{low:.1%} to {high:.1%}", *map(str, counts)]
             if len(self.names) == 2:
                 rows[-1].append(f"{elo(share):+.0f} ({elo(low):+.0f} to {elo(high):+.0f})")
-            if is_hidden(self._start):  # where the stakes tend to count for more than the wins
+            if has_stakes:
                 rows[-1].append(f"{sheet.values[sheet.seats == player].mean():+.4g}")
         first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
         lines = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
@@ -218,16 +220,17 @@ def drawn(standings: Standings) -> Any:
 
 
 def interval_of(standings: Standings, shares: Any, among: Any = None) -> Interval:
-    """For the mean of a share that each game has, or that those have whose places are given."""
+    """For the mean of a share that each game has, or that those have whose places are given.
+    It spans both ways of counting the games that were bound to repeat."""
+    every: Any = slice(None)
     kept = standings._evidence
     if among is not None:
-        shares, own = numpy.zeros(len(standings.games)), shares
+        shares, own, every = numpy.zeros(len(standings.games)), shares, among
         shares[among] = own
         kept = among if isinstance(kept, slice) else numpy.intersect1d(kept, among)
-        kept = kept if len(kept) else among[:1]
-    low, high = intervals.of_share(*_by_round(standings._sheet, shares, kept))
-    mean = float(shares.mean() if among is None else shares[among].mean())
-    return min(low, mean), max(high, mean)
+    ways = [every] if isinstance(kept, slice) or not len(kept) else [every, kept]
+    ends = [intervals.of_share(*_by_round(standings._sheet, shares, way)) for way in ways]
+    return min(low for low, _ in ends), max(high for _, high in ends)
 
 
 def _by_round(sheet: Sheet, shares: Any, kept: Any) -> tuple[Any, Any]:
@@ -258,8 +261,12 @@ def of_games(
     known = {key: position(start) if len(different) > 1 else 0 for key, start in different.items()}
     origins = _numbered([known[id(start)] for start in starts]).tolist()
     lines = [draw[n].fixture.opening for n in numbers]
+    is_thrown = spec_of(starts[0]).allows_chance  # so an opening comes as often as it should
+    keys = [
+        n if is_thrown and line else freeze(line) for n, line in zip(numbers, lines, strict=True)
+    ]
     sheet = _sheet_of(games, origins, [n // each for n in numbers])._replace(
-        openings=_numbered([*zip(origins, map(freeze, lines), strict=True)]),
+        openings=_numbered([*zip(origins, keys, strict=True)]),
         opened=numpy.array([*map(len, lines)]),
     )
     cut = [place for place, n in enumerate(numbers) if results[n][1]]

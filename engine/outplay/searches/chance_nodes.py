@@ -43,7 +43,8 @@ ENDED = 1 << 30  # a variant, for nodes whose every line ends within their depth
 # For a search that samples. It lists so many outcomes at the first of a run of chance's nodes.
 MOST_LISTED = 500
 SAMPLES, LAST_SAMPLES = 36, 216  # for the whole run; the second, if only one move is to follow
-SHARE_BITS = 16
+WIDER_BITS, WIDEST = 3, 2  # those are so much greater for each step of `widening`
+SHARE_BITS, WIDENING_AT = 16, 24
 
 
 class ChanceState(Batched, Abdada, TablebaseIndex, Nnue):
@@ -51,6 +52,9 @@ class ChanceState(Batched, Abdada, TablebaseIndex, Nnue):
     recorded: float  # what `tt_probe` last found
     weights: RealWords = sized(lambda s: s.capacity)  # per slot
     is_sampling: bool
+    widening: int
+    luck: int
+    samplings: int  # nodes at which it has sampled
     # Per ply, within a run of chance's nodes: a seed, and the node's share of the samples.
     shares: Words = sized(lambda s: PLIES + 1)
 
@@ -78,13 +82,14 @@ def begin_runs(s: ChanceState) -> None:
 
 def share_at(s: ChanceState, ply: int, depth: int) -> int:
     """All runs start from one seed, so that rival moves meet the same luck."""
-    fresh = (depth + 1) << SHARE_BITS | (LAST_SAMPLES if 0 <= depth <= 1 else SAMPLES)
+    samples = (LAST_SAMPLES if 0 <= depth <= 1 else SAMPLES) << WIDER_BITS * s.widening
+    fresh = (s.luck + depth + 1) << SHARE_BITS | samples
     return s.shares[ply] if s.shares[ply] else fresh
 
 
 def is_sampled(s: ChanceState, count: int, ply: int) -> bool:
     share = s.shares[ply] & (1 << SHARE_BITS) - 1
-    return s.is_sampling and count > (share if share else MOST_LISTED)
+    return s.is_sampling and count > (share if share else MOST_LISTED << WIDER_BITS * s.widening)
 
 
 def weigh_or_sample(
@@ -95,7 +100,7 @@ def weigh_or_sample(
     total = weigh_outcomes(s, node, first, count, s.weights)
     if not is_sampled(s, count, ply):
         return total
-    share = share_at(s, ply, depth)
+    share, s.samplings = share_at(s, ply, depth), s.samplings + 1
     samples = share & (1 << SHARE_BITS) - 1
     offset, passed, marked = ((s.mixed(share, FINE) >> 20 & FINE - 1) + 0.5) / FINE, 0.0, 0
     for slot in range(first, first + count):
@@ -136,6 +141,7 @@ def set_score(s: ChanceState, value: float) -> None:
 def tt_probe(s: ChanceState, node: Slot, variant: int) -> int:
     """The node's entry, or 0. Its float is left in `recorded`."""
     enter_phase(s, IN_TABLE)
+    variant |= s.widening << WIDENING_AT
     bucket, found = bucket_of(s, node, variant), 0
     for way in range(2):
         at = bucket + RECORD_WORDS * way
@@ -148,6 +154,7 @@ def tt_probe(s: ChanceState, node: Slot, variant: int) -> int:
 
 def tt_store(s: ChanceState, node: Slot, variant: int, ply: int, entry: int, value: float) -> None:
     enter_phase(s, IN_TABLE)
+    variant |= s.widening << WIDENING_AT
     at, check = bucket_of(s, node, variant), node.check ^ variant
     if cost_of(s, at + RECORD_WORDS, check) < cost_of(s, at, check):
         at += RECORD_WORDS
@@ -240,5 +247,7 @@ class ChanceSearch(Search):
 
 
 def _reach(call: Call, depth: int | None) -> dict[str, Any]:
-    is_sampling = call.may_sample and depth is not None
-    return {"depth": TO_THE_END if depth is None else depth, "is_sampling": is_sampling}
+    if depth is None or call.widening is None:
+        return {"depth": TO_THE_END if depth is None else depth}
+    luck = (call.seed or 0) & FINE - 1
+    return {"depth": depth, "is_sampling": True, "widening": call.widening, "luck": luck}

@@ -185,5 +185,6 @@ EXPECTIMAXN = Expectimaxn(
     tasks=(expectimaxn_root, look_for_horizon),
     rule_calls=(*RULE_CALLS, "worths"),
     threaded=(expectimaxn_root,),
+    totals=("samplings",),
     batch_task=expectimaxn_each_move,
 )

@@ -280,5 +280,6 @@ EXPECTIMINIMAX = Expectiminimax(
     tasks=(expectiminimax_root, look_for_horizon),
     rule_calls=(*RULE_CALLS, "move_code", "change"),
     threaded=(expectiminimax_root,),
+    totals=("samplings",),
     batch_task=expectiminimax_each_move,
 )

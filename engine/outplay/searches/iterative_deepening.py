@@ -18,6 +18,7 @@ from outplay.game.moves import in_order, paired
 from outplay.game.results import Score, ending, expectation
 from outplay.game.scores import INFINITY, MAX_PLY
 from outplay.searches.answers import Answer, Goal, LimitReached
+from outplay.searches.chance_nodes import WIDEST
 from outplay.searches.search import Search
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 MOST_SKIPPED = 3  # depths
 DEEPEST_WITH_CHANCE = MAX_PLY // 10  # unless a depth is named. Outcomes take plies too.
+FEW_NODES = 50_000  # a search that samples and takes fewer is made again, more widely
 ONE_PLY_SECONDS = 0.005  # past the limit, for the moves that it left without a score
 
 
@@ -77,6 +79,7 @@ class Deepening:
     def go_on(self) -> Answer | None:
         call = self._call
         while self._depths and not (self._found and self._found.exact):
+            nodes, samplings = call.nodes, call.totals.get("samplings", 0)
             try:
                 found = break_tie(call, self._search.to_depth(call, self._depths[0]), False)
             except LimitReached:
@@ -84,7 +87,12 @@ class Deepening:
             if not found.exact:
                 found = found._replace(score=Score(None, found.score.value))
             self._found = found
-            del self._depths[0]
+            is_cheap = call.nodes - nodes < FEW_NODES and len(self._depths) == 1
+            has_sampled = call.totals.get("samplings", 0) > samplings
+            if is_cheap and has_sampled and call.widening is not None and call.widening < WIDEST:
+                call.widening += 1  # and the last depth is searched again
+            else:
+                del self._depths[0]
             if call.report:
                 call.report(found)
         return self._found
