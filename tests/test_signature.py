@@ -100,7 +100,7 @@ CASES = {
     "auto: connect4": lambda: play(MIDDLE, "auto", 20_000),
     "retrograde: tictactoe": lambda: tabulate(TicTacToe()),
     "retrograde: pig": lambda: tabulate(Pig(12)),
-    "td-lambda: tictactoe": lambda: learn(TicTacToe()),
+    "self-play: tictactoe": lambda: learn(TicTacToe()),
     "alpha-beta: tictactoe": lambda: textbook(TicTacToe()),
     "perft: tictactoe": lambda: outplay.perft(TicTacToe(), 6),
 }
@@ -131,7 +131,7 @@ SIGNATURE = {
     "auto: connect4": "20000 nodes, depth 10, -0.10224531, [2, 2, 5, 2, 2, 3]",
     "retrograde: tictactoe": "5478 positions, draw",
     "retrograde: pig": "3916 positions, +0.36781003",
-    "td-lambda: tictactoe": "0.00, 300 nodes, depth 2, +0.018383853, [3, 1]",
+    "self-play: tictactoe": "0.13, 300 nodes, depth 2, +0.15080177, [1, 7]",
     "alpha-beta: tictactoe": 2873,
     "perft: tictactoe": 54720,
 }

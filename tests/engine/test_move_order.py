@@ -229,7 +229,7 @@ class Backwards(Nim):
 
 def test_compiled_code_may_list_the_moves_in_another_order_than_python(monkeypatch):
     listed = queries.legal_moves
-    monkeypatch.setattr(queries, "legal_moves", lambda game: listed(game)[::-1])
+    monkeypatch.setattr(queries, "legal_moves", lambda *given: listed(*given)[::-1])
     engine = Engine(compiled=True)
     for kind, write in ((Nim, int), (Backwards, lambda take: (take, 0))):
         for stones in (5, 6, 7):

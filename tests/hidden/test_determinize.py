@@ -11,7 +11,7 @@ import outplay
 from outplay import CHANCE, GameError, determinize
 from outplay.errors import ArgumentError
 from outplay.games import Hearts, LeducPoker, TicTacToe
-from outplay.hidden import worlds
+from outplay.hidden import chain, worlds
 from tests.hidden.games import Goofspiel, Kuhn, LiarsDice, Locks, Scrambled, ShuffledKuhn, played
 
 
@@ -283,8 +283,9 @@ def test_worlds_that_cannot_be_found_are_an_error_and_never_the_truth(monkeypatc
             return total
 
     monkeypatch.setattr(worlds, "LAST_RESORT_STEPS", 100_000)
+    monkeypatch.setattr(chain, "GROWING_TRIES", 1000)
     with pytest.raises(GameError, match=r"no other way could be found.*redeal"):
-        determinize(played(Checksum(), 12, random.Random(0)), 0)
+        determinize(played(Checksum(), 12, random.Random(0)), 0, seed=0)
 
 
 @pytest.mark.parametrize("given", [(2,), (-1,), (None,), (0, -1), (0, 1, "seed")])

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 import outplay
-from bench.list_games import ListHex
 from docs.examples.plain_games import FourInLine, ListFour, Reversi
 from outplay import CHANCE, Player
 from outplay.games import MNK
@@ -57,6 +56,15 @@ class Gems(outplay.Game):
 
     def value(self):
         return self.scores
+
+
+class Across(FourInLine):
+    """A full row wins, and a column does not. So the board may be flipped, but not turned."""
+
+    def perform(self, move):
+        self.board[move[0]][move[1]] = self.player + 1
+        self.winner = self.player if all(self.board[move[0]]) else -1
+        self.player = 1 - self.player
 
 
 def dealt(seed, ruby=5):
@@ -108,7 +116,7 @@ def test_a_variant_that_reads_the_same_starts_with_the_same_values():
 
 @pytest.mark.parametrize(
     ("game", "count"),
-    [(ListFour(), 2), (ListHex(4), 2), (Reversi(4), 4), (FourInLine(), 8), (Gems(), 1)],
+    [(ListFour(), 2), (Across(), 4), (Reversi(4), 4), (FourInLine(), 8), (Gems(), 1)],
 )
 def test_a_boards_symmetries_are_found_and_no_others(game, count):
     seen = survey(game)
