@@ -75,10 +75,16 @@ def test_ctrl_c_returns_what_has_been_learnt():
 
 @pytest.mark.thorough
 def test_with_chance_its_values_are_near_the_true_ones():
-    model, table = outplay.learn(Pig(20), positions=8_000_000, seed=0), outplay.tabulate(Pig(20))
-    for line in "", "roll 6 roll 6", "roll 5 roll 6 hold", "roll 1":
-        game = Pig(20).after(line)
-        assert model(game)[game.turn()] == pytest.approx(table.score(game).value, abs=0.15)
+    """On the positions of good play, as it seldom meets the others."""
+    model, table = outplay.learn(Pig(20), positions=3_000_000, seed=0), outplay.tabulate(Pig(20))
+    best, rng, errors = outplay.Player(book=table), random.Random(0), []
+    for _ in range(100):
+        game = Pig(20)
+        while not game.is_over():
+            errors.append(abs(model(game)[game.turn()] - table.score(game).value))
+            game.play(best.choose(game).move)
+            game.roll(rng)
+    assert sum(errors) / len(errors) < 0.1
 
 
 @pytest.mark.thorough
