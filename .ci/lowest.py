@@ -5,7 +5,7 @@ from pathlib import Path
 
 project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
 extras = project["optional-dependencies"]
-for requirement in project["dependencies"] + extras["plot"] + extras["cluster"]:
+for requirement in project["dependencies"] + extras["plot"] + extras["web"] + extras["cluster"]:
     if ">=" not in requirement:
         raise SystemExit(f"pyproject.toml gives no lowest version of {requirement}")
     print(requirement.replace(">=", "==", 1))

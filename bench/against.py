@@ -19,7 +19,6 @@ from typing import Any, NamedTuple
 import outplay
 from bench.games.cantstop import CantStop
 from bench.games.quoridor import Quoridor
-from bench.games.santorini import Santorini
 from bench.results import ROOT
 from docs.examples import to_solve
 from docs.examples.plain_games import (
@@ -31,6 +30,7 @@ from docs.examples.plain_games import (
     Reversi,
     Sowing,
 )
+from docs.examples.santorini import Santorini
 from outplay import games
 
 

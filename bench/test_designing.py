@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import outplay
-from bench.games.azul import Azul
 from bench.games.cantstop import CantStop, rule_of_28
-from bench.games.santorini import Santorini
+from docs.examples.azul import Azul
 from docs.examples.plain_games import ListFour
+from docs.examples.santorini import Santorini
 from outplay import Player
 
 SECONDS, LESSON, GAMES = 0.01, 60, 204

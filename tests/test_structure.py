@@ -30,7 +30,7 @@ LAYERS = [
     "hidden",
     "play checks",
     "learning",
-    "profiling adapters",
+    "profiling adapters web",
     "cli",
     "__main__",
 ]

@@ -45,6 +45,7 @@ if _typing.TYPE_CHECKING:
     from outplay.profiling.profiler import Profile, profile
     from outplay.storage.books import Book
     from outplay.storage.tablebases import Tablebase, tabulate
+    from outplay.web.server import serve
 
 _lazy.export(
     __name__,
@@ -67,6 +68,7 @@ _lazy.export(
         "Book": "storage.books",
         "tabulate": "storage.tablebases",
         "Tablebase": "storage.tablebases",
+        "serve": "web.server",
     },
 )
 _threads.spare_address_space()
@@ -109,6 +111,7 @@ __all__ = [
     "perft",
     "profile",
     "search",
+    "serve",
     "solve",
     "solve_many",
     "tabulate",

@@ -19,8 +19,8 @@ from docs.examples.shared_data import connect_four_set, data_file
 from outplay.cli import main
 from outplay.cli.loaders import load_game
 from outplay.cli.output import say_json
-from outplay.cli.review import Judge
 from outplay.games import ConnectFour, Kalah, Othello, TicTacToe
+from outplay.play.review import Judge
 
 NIM = "\nimport outplay\n\n" + inspect.getsource(Nim).replace("stones=11", "stones=21")
 OTHELLO_START = "-" * 27 + "OX------XO" + "-" * 27 + " X"

@@ -1,9 +1,11 @@
 """`outplay play`, with its input scripted."""
 
+import inspect
 import re
 
 import pytest
 
+from docs.examples.azul import Azul
 from outplay import Player, naive
 from outplay.games import TicTacToe
 from tests.cli.test_commands import NIM, OTHELLO_START, run  # noqa: F401 (a fixture)
@@ -136,3 +138,16 @@ def test_a_game_that_is_dealt_anew_gets_no_command_to_resume_it(run, tmp_path): 
     )
     _, out, err = run(f"play {tmp_path / 'dealt.py'}:Dealt {PEOPLE}", "5\nquit\n")
     assert out.endswith("Moves: 5\n") and "another self.deck" in err
+
+
+def test_a_deal_takes_a_line_and_a_long_move_is_typed_by_its_number(play):
+    out = play(f"{inspect.getfile(Azul)} -p human,human,human --seed 1", "2 quit")
+    first = out.partition("player 1> ")[0]
+    assert first.count("chance gives") == 1 and len(first.splitlines()) < 90
+    assert sum(map(int, re.findall(r"(\d+) times", first))) in range(26, 29)
+    assert moves(out).endswith(re.search(r" 2\) (\S+)", first)[1])
+
+
+def test_a_number_is_no_move_until_the_numbers_have_been_shown(play):
+    out = play(f"othello {PEOPLE}", "1 moves 1 1")
+    assert out.count("Try again") == 2 and moves(out) == re.search(r"1\) (\w+)", out)[1]

@@ -21,7 +21,7 @@ _PROTOCOLS = (
     *PLAYING_HOOKS,
     *RULE_HOOKS,
     "outplay_features",
-    "outplay_view_text",
+    "outplay_show_view",
 )
 _SETTINGS = (*contract.SETTINGS, "DEPTH", "SPECIALISE")
 

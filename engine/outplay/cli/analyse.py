@@ -11,17 +11,17 @@ import typer
 
 import outplay
 from outplay.cli import export, options
-from outplay.cli.answers import Printer, described, painted, score_fields
+from outplay.cli.answers import Printer, painted, score_fields
 from outplay.cli.boards import Players
 from outplay.cli.inputs import Entry, Inputs
 from outplay.cli.loaders import connected, load_game, make_engine
 from outplay.cli.output import one_line, paint, say, say_json
 from outplay.cli.progress import Progress
-from outplay.cli.review import Judge, Turn, best_first, own_moves
 from outplay.errors import ArgumentError
 from outplay.game.notation import line_as_text, shown
 from outplay.game.results import Score
 from outplay.game.states import child_of
+from outplay.play.review import Judge, Turn, best_first, described, own_moves
 
 ANALYSE_EXAMPLES = [
     "outplay analyse connect4 44536225",

@@ -12,6 +12,7 @@ from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.notation import line_as_text, shown
 from outplay.game.results import Result, Score
+from outplay.play.review import described
 
 _COLOURS = {"win": "green", "draw": "yellow", "loss": "red"}
 
@@ -24,12 +25,6 @@ def score_fields(score: Score) -> dict[str, Any]:
 def move_text(game: Game, result: Result) -> str | None:
     """None if the game is over. A move may itself be None."""
     return None if result.move is None and contract.over(game) else game.format_move(result.move)
-
-
-def described(score: Score) -> str:
-    """A score's own text leaves out the value if it has a distance."""
-    hidden = score.plies is not None and score.value not in (1, -1)
-    return f"{score}, worth {score.value}" if hidden else str(score)
 
 
 def painted(score: Score, width: int = 0) -> str:

@@ -8,8 +8,8 @@ import unicodedata
 from outplay.cli.output import paint
 from outplay.errors import ArgumentError
 from outplay.game.base import Game
+from outplay.game.outlines import outline_lines, state_shown, view_shown
 from outplay.game.pictures import Picture, as_text, caption, picture_of, player_name
-from outplay.game.states import attributes
 
 _COLOURS = ("red", "yellow", "cyan", "magenta", "green", "blue")
 
@@ -25,15 +25,22 @@ class Players:
         return player_name(self._picture, player, self._symbols)
 
     def draw(self, game: Game) -> str:
-        """The game's picture, or its own text, or failing both its attributes."""
-        picture = None if _prefers_own_text(game) else picture_of(game)
-        if picture is None:
-            text = str(game)
-            return _listing(game) if text == object.__repr__(game) else text
+        if isinstance(shown := state_shown(game), Picture):
+            return as_text(self._painted(shown), caption(game, shown, self._symbols), width_of)
+        return shown if isinstance(shown, str) else "\n".join(outline_lines(shown, " = "))
+
+    def draw_view(self, game: Game, seat: int) -> str:
+        if isinstance(shown := view_shown(game, seat), Picture):
+            return as_text(self._painted(shown), shown.note, width_of)
+        return "\n".join(outline_lines(shown, ": "))
+
+    def _painted(self, picture: Picture) -> Picture:
         if picture.terminal_rows:
             picture = picture._replace(rows=picture.terminal_rows, column_labels=(), row_labels=())
-        rows = [[self._cell(mark, picture) for mark in row] for row in picture.rows]
-        return as_text(picture._replace(rows=rows), caption(game, picture, self._symbols), _width)
+        return picture._replace(
+            rows=[[self._cell(mark, picture) for mark in row] for row in picture.rows],
+            panels={title: self._painted(one) for title, one in (picture.panels or {}).items()},
+        )
 
     def _cell(self, mark: str, picture: Picture) -> str:
         for player, own in enumerate(picture.marks):
@@ -42,13 +49,6 @@ class Players:
                     mark = _redrawn(mark, own[0], self._symbols[player])
                 return paint(mark, _COLOURS[player % len(_COLOURS)], bold=True)
         return mark
-
-
-def _prefers_own_text(game: Game) -> bool:
-    """Whether a subclass overrides `__str__`, and only inherits the picture."""
-    members = map(vars, type(game).__mro__)
-    nearest = next(own for own in members if "__str__" in own or "outplay_picture" in own)
-    return "outplay_picture" not in nearest
 
 
 def _redrawn(mark: str, usual: str, symbol: str) -> str:
@@ -72,11 +72,7 @@ def _symbols(text: str, players: int) -> list[str]:
     return symbols
 
 
-def _listing(game: Game) -> str:
-    return "\n".join(f"{name} = {value!r}" for name, value in attributes(game).items())
-
-
-def _width(cell: str) -> int:
+def width_of(cell: str) -> int:
     """In a terminal's columns."""
     text = re.sub("\x1b.*?m", "", cell)
     if text.isascii():

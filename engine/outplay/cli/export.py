@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 from outplay.cli.inputs import Entry, Inputs
 from outplay.cli.output import complain
 from outplay.cli.progress import Progress
-from outplay.cli.review import Judge
 from outplay.cli.signals import keep
 from outplay.engine.state import state_of
 from outplay.errors import ArgumentError
@@ -20,6 +19,7 @@ from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.moves import by_key
 from outplay.game.results import Score
+from outplay.play.review import Judge
 from outplay.storage import paths
 
 if TYPE_CHECKING:

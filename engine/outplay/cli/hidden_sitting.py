@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import enum
 import itertools
 import random
 import re
@@ -16,9 +15,9 @@ from outplay.cli.output import say
 from outplay.cli.progress import Progress
 from outplay.cli.sitting import Sitting, read
 from outplay.game.base import Game
-from outplay.game.chance import CHANCE
+from outplay.game.moves import in_order
 from outplay.game.results import Result
-from outplay.game.states import attributes
+from outplay.play.playthrough import Playthrough
 
 if TYPE_CHECKING:
     from outplay import Player
@@ -34,16 +33,15 @@ class HiddenSitting(Sitting):
 
     def __init__(
         self,
-        start: Game,
+        played: Playthrough,
         seats: Sequence[Player | None],
         players: Players,
         adviser: Player,
         dice: random.Random,
         seconds: float,
     ) -> None:
-        super().__init__(start, seats, players, adviser, dice)
+        super().__init__(played, seats, players, adviser, dice)
         self._seconds = seconds if sys.stdout.isatty() else 0
-        self._people = [seat for seat, player in enumerate(seats) if player is None]
         self._watching = self._people[0] if len(self._people) == 1 else None
         self._seen = dict.fromkeys(self._people, 0)  # how many positions each has been told of
 
@@ -54,7 +52,7 @@ class HiddenSitting(Sitting):
             say(f"\nValues: {' '.join(f'{value:g}' for value in game.value())}")
         elif game.turn() in self._people:
             self._hand_over(game.turn())
-        elif game.turn() != CHANCE and len(self._people) == 1:
+        elif len(self._people) == 1:
             self._catch_up(self._people[0], is_whole=False)
 
     def _hand_over(self, seat: int | None) -> None:
@@ -69,9 +67,9 @@ class HiddenSitting(Sitting):
 
     def _catch_up(self, seat: int, is_whole: bool) -> None:
         """Shows the lines that have changed, but for those that the next view only adds to."""
-        first, self._seen[seat] = self._seen[seat], len(self._history)
-        games = [game for game, _ in self._history[max(first - 1, 0) :]]
-        texts = [view_text(game, seat).splitlines() for game in games]
+        first, self._seen[seat] = self._seen[seat], len(self.played.plies)
+        games = [ply.game for ply in self.played.plies[max(first - 1, 0) :]]
+        texts = [self._players.draw_view(game, seat).splitlines() for game in games]
         shown = texts[0] if first else []
         for place, lines in enumerate(texts[1:], 1):
             if place + 1 < len(texts) and _adds_to(lines, texts[place + 1]):
@@ -92,7 +90,13 @@ class HiddenSitting(Sitting):
         return result
 
     def _announce(self, move: Any) -> None:
-        self.push(move)
+        self.played.push(move)
+
+    def _roll(self) -> None:
+        self.played.roll(self._dice)
+
+    def _offered(self) -> list[Any]:
+        return in_order(super()._offered())
 
     def _must_pass(self, game: Game) -> bool:
         return game.turn() in self._people and super()._must_pass(game)
@@ -107,30 +111,3 @@ def _adds_to(lines: list[str], later: list[str]) -> bool:
 
     pairs = itertools.zip_longest(lines, later, fillvalue="")
     return all(old == new or words(old) < words(new) for old, new in pairs)
-
-
-def view_text(game: Any, seat: int) -> str:
-    """It is made from the view alone, so it can tell no more than that."""
-    view = game.view(seat)
-    if hook := getattr(game, "outplay_view_text", None):
-        return str(hook(view))
-    if hasattr(view, "_asdict"):
-        view = view._asdict()
-    if isinstance(view, dict):
-        return "\n".join(f"{key}: {_text(part)}" for key, part in view.items())
-    return f"view: {_text(view)}"
-
-
-def _text(value: Any) -> str:
-    """A set's order could tell how it came about."""
-    if isinstance(value, enum.Enum):
-        return value.name
-    if isinstance(value, set | frozenset):
-        return f"{{{', '.join(sorted(map(_text, value)))}}}"
-    if isinstance(value, dict):
-        return f"{{{', '.join(sorted(f'{_text(k)}: {_text(v)}' for k, v in value.items()))}}}"
-    if type(value) in (list, tuple):
-        return ("[{}]" if type(value) is list else "({})").format(", ".join(map(_text, value)))
-    if str(value) == object.__repr__(value):
-        return f"{type(value).__name__}{_text(tuple(attributes(value).values()))}"
-    return repr(value) if isinstance(value, str) else str(value)

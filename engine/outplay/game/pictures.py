@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from outplay.game.chance import CHANCE
 from outplay.game.notation import COLOUR_CODE
 
 _CELL, _MARGIN = 40, 24
+_COLUMNS, _GUTTER = 80, 4  # of a terminal, in which panels stand side by side
 _FONT = 'font-family="sans-serif" font-size="14"'
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"})
 # What XML or UTF-8 cannot hold, or would move a terminal's cursor.
@@ -31,15 +33,26 @@ class Picture(NamedTuple):
     disc_colours: Mapping[str, str] | None = None  # in SVG, by mark; other marks are written
     terminal_rows: Sequence[Sequence[str]] = ()  # for the command, in place of rows and labels
     figures: Mapping[str, str] | None = None  # in SVG, by mark: a character that fills the cell
+    panels: Mapping[str, Picture] | None = None  # by title: hands, players' boards and the like
+
+
+_INHERITED = "marks", "board_colours", "disc_colours", "figures"  # by a panel that gives none
 
 
 def picture_of(game: Any) -> Picture | None:
-    """The game's picture, if it has one, with every cell and label as text."""
     picture, method = game.outplay_picture(), f"{type(game).__name__}.outplay_picture()"
-    if picture is None:
-        return None
+    return None if picture is None else checked(picture, method)
+
+
+def checked(picture: Any, method: str) -> Picture:
+    """With every cell and label as text, and with panels that need nothing from their parent."""
     if not isinstance(picture, Picture):
         raise GameError(f"{method} must return an outplay.Picture, not {type(picture).__name__}")
+    panels = {} if picture.panels is None else picture.panels
+    if not isinstance(panels, Mapping) or not all(
+        isinstance(panel, Picture) and not panel.panels for panel in panels.values()
+    ):
+        raise GameError(f"{method} must give its panels as a dict of pictures that have no panels")
     try:
         return picture._replace(
             rows=[_texts(row) for row in picture.rows],
@@ -49,9 +62,23 @@ def picture_of(game: Any) -> Picture | None:
             names=_texts(picture.names),
             note=_shown(picture.note) if picture.note else "",
             terminal_rows=[_texts(row) for row in picture.terminal_rows],
+            panels={
+                _shown(title): checked(_inheriting(panel, picture), method)
+                for title, panel in panels.items()
+            },
         )
     except TypeError:
         raise GameError(f"{method} must give its rows, labels and marks as sequences") from None
+
+
+def _inheriting(panel: Picture, parent: Picture) -> Picture:
+    unset = (name for name in _INHERITED if getattr(panel, name) is Picture._field_defaults[name])
+    return panel._replace(**{name: getattr(parent, name) for name in unset})
+
+
+def is_strip(panel: Picture) -> bool:
+    """Whether it is one bare row, as a hand of cards is."""
+    return len(panel.rows) <= 1 and not (panel.column_labels or panel.row_labels)
 
 
 def _texts(items: Sequence[object]) -> list[str]:
@@ -89,6 +116,19 @@ def caption(game: Any, picture: Picture, symbols: Sequence[str] = ()) -> str:
 
 
 def as_text(picture: Picture, caption: str, width: Callable[[str], int] = _uncoloured_width) -> str:
+    lines = _lines(picture, width)
+    for strips, run in itertools.groupby((picture.panels or {}).items(), lambda p: is_strip(p[1])):
+        if strips:
+            for title, panel in run:
+                cells = " ".join(cell for row in panel.rows for cell in row) or "none"
+                lines.append(f"{title}: {cells}" + (f" ({panel.note})" if panel.note else ""))
+        else:
+            blocks = [[title, *_lines(one, width), *filter(None, [one.note])] for title, one in run]
+            lines += [""] * bool(lines) + _side_by_side(blocks, width)
+    return "\n".join([*lines, caption] if caption else lines)
+
+
+def _lines(picture: Picture, width: Callable[[str], int]) -> list[str]:
     rows = [*picture.rows, picture.column_labels] if picture.column_labels else picture.rows
     size = max((width(cell) for row in rows for cell in row), default=0)
     slant = (size + 1) // 2 if picture.slanted else 0
@@ -100,11 +140,23 @@ def as_text(picture: Picture, caption: str, width: Callable[[str], int] = _uncol
         + " ".join(" " * (size - width(cell)) + cell for cell in row)
         for number, row in enumerate(rows)
     ]
-    return "\n".join([*map(str.rstrip, lines), caption])
+    return [*map(str.rstrip, lines)]
+
+
+def _side_by_side(blocks: list[list[str]], width: Callable[[str], int]) -> list[str]:
+    size = max(width(line) for block in blocks for line in block) + _GUTTER
+    across, lines = max((_COLUMNS + _GUTTER) // size, 1), []
+    for first in range(0, len(blocks), across):
+        for parts in itertools.zip_longest(*blocks[first : first + across], fillvalue=""):
+            lines.append("".join(part + " " * (size - width(part)) for part in parts).rstrip())
+        lines.append("")
+    return lines
 
 
 def as_thumbnail(picture: Picture) -> str:
     """SVG of the board alone, to be drawn at any size."""
+    if not picture.rows and picture.panels:
+        picture = next(iter(picture.panels.values()))
     discs = picture.disc_colours or {}
     marks = {mark for row in picture.rows for mark in row if len(mark) == 1} - {".", " "}
     written = {mark: mark for mark in marks if mark not in discs and mark.lower() not in discs}
@@ -129,19 +181,34 @@ def _board(picture: Picture) -> tuple[list[str], int, int]:
             shapes += _cell(x, y, "." if figure else mark, colour, picture.disc_colours or {})
             if figure:
                 text = _text(x + _CELL / 2, y + _CELL / 2, figure, "#111")
-                shapes.append(f'<g font-size="{_CELL - 6}">{text}</g>')
+                shapes.append(f'<g font-size="{(_CELL - 6) // min(len(figure), 2)}">{text}</g>')
     return shapes, _CELL * max(map(len, picture.rows), default=6) + slant * rows, _CELL * rows
 
 
 def as_svg(picture: Picture, caption: str) -> str:
+    """The panels lie one below another."""
+    parts, right, bottom = [], 0, 0
+    boards = [("", picture)] * bool(picture.rows or not picture.panels)
+    for title, board in [*boards, *(picture.panels or {}).items()]:
+        shapes, width, height = _labelled(board)
+        if title:
+            heading = f"{title} ({board.note})" if board.note else title
+            parts.append(_text(_MARGIN, bottom + _MARGIN / 2, heading, anchor="start"))
+            bottom += _MARGIN
+        parts += [f'<g transform="translate(0 {bottom})">', *shapes, "</g>"] if bottom else shapes
+        right, bottom = max(right, width), bottom + height + _MARGIN
+    parts.append(_text(_MARGIN + right / 2, bottom + 10, caption))
+    size = f'width="{right + 2 * _MARGIN}" height="{bottom + _MARGIN}"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {_FONT}>{"".join(parts)}</svg>'
+
+
+def _labelled(picture: Picture) -> tuple[list[str], int, int]:
     (shapes, width, height), slant, rows = _board(picture), _slant(picture), len(picture.rows)
     for row, label in enumerate(picture.row_labels):
         shapes.append(_text(_MARGIN / 2 + slant * row, _CELL * (row + 0.5), label))
     for column, label in enumerate(picture.column_labels):
         shapes.append(_text(_MARGIN + _CELL * (column + 0.5) + slant * rows, height + 12, label))
-    shapes.append(_text(_MARGIN + width / 2, height + 34, caption))
-    size = f'width="{width + 2 * _MARGIN}" height="{height + 2 * _MARGIN}"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {_FONT}>{"".join(shapes)}</svg>'
+    return shapes, width, height
 
 
 def _cell(x: int, y: int, mark: str, board: str, discs: Mapping[str, str]) -> list[str]:
@@ -160,6 +227,6 @@ def _cell(x: int, y: int, mark: str, board: str, discs: Mapping[str, str]) -> li
     return shapes
 
 
-def _text(x: float, y: float, words: str, colour: str = "#777") -> str:
-    place = f'x="{x:g}" y="{y:g}" text-anchor="middle" dominant-baseline="central"'
+def _text(x: float, y: float, words: str, colour: str = "#777", anchor: str = "middle") -> str:
+    place = f'x="{x:g}" y="{y:g}" text-anchor="{anchor}" dominant-baseline="central"'
     return f'<text {place} fill="{colour}">{_xml(words)}</text>'

@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from outplay.game.base import CHANCE, Game
+from outplay.game.pictures import Picture
 
 RANKS, SUITS = "23456789TJQKA", "CDHS"  # a card is 4 * rank + suit
+NAMES = [rank + suit for rank in RANKS for suit in SUITS]
+FIGURES = {name: name.translate(str.maketrans(SUITS, "♣♦♥♠")).replace("T", "10") for name in NAMES}
 HEARTS = 2
 TWO_OF_CLUBS, QUEEN_OF_SPADES = 0, 43
 PASSES = "keep", "left", "across", "right"  # by how many seats on the cards go
@@ -111,31 +114,29 @@ class Hearts(Game):
     # Notation
 
     def format_move(self, move: int) -> str:
-        return PASSES[move] if self.way is None else _written([move])
+        return PASSES[move] if self.way is None else NAMES[move]
 
     @staticmethod
-    def outplay_view_text(view: tuple[Any, ...]) -> str:
-        return f"your hand: {_by_suit(view[0])}\n{_table(*view[1:])}"
+    def outplay_show_view(view: tuple[Any, ...]) -> Picture:
+        return _table({"your hand": view[0]}, *view[1:])
 
-    def __str__(self) -> str:
-        hands = (f"player {seat}: {_by_suit(hand)}" for seat, hand in enumerate(self.hands, 1))
-        return "\n".join([*hands, _table(*self.view(0)[1:])])
-
-
-def _written(cards: list[int]) -> str:
-    return " ".join(RANKS[card // 4] + SUITS[card % 4] for card in cards) or "none"
-
-
-def _by_suit(hand: list[int]) -> str:
-    return _written(sorted(hand, key=lambda card: card % 4))
+    def outplay_picture(self) -> Picture:
+        hands = {f"player {seat}": hand for seat, hand in enumerate(self.hands, 1)}
+        return _table(hands, *self.view(0)[1:])
 
 
 def _table(
-    way: int | None, is_passing: bool, trick: list[int], points: list[int], player: int
-) -> str:
-    doing = f"trick: {_written(trick)}"
-    if is_passing and way:
-        doing = f"pass three cards {PASSES[way]}, one at a time"
-    elif len(trick) == 4:
-        doing += f", taken by player {player + 1}"
-    return f"points: {' '.join(map(str, points))}\n{doing}"
+    hands: dict[str, list[int]],
+    way: int | None,
+    is_passing: bool,
+    trick: list[int],
+    points: list[int],
+    player: int,
+) -> Picture:
+    taken = f"taken by player {player + 1}" if len(trick) == 4 else ""
+    panels = {"points": Picture([[*map(str, points)]], board_colours=["#dfe5ec"])}
+    panels["trick"] = Picture([[NAMES[card] for card in trick]], note=taken)
+    for owner, hand in hands.items():
+        panels[owner] = Picture([[NAMES[card] for card in sorted(hand, key=lambda one: one % 4)]])
+    note = f"pass three cards {PASSES[way]}, one at a time" if is_passing and way else ""
+    return Picture([], note=note, board_colours=["#fff"], figures=FIGURES, panels=panels)

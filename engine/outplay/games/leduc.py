@@ -8,10 +8,12 @@ from __future__ import annotations
 from typing import Any
 
 from outplay.game.base import CHANCE, Game
+from outplay.game.pictures import Picture
 
 FOLD, CALL, RAISE = range(3)
 BETS = "fold", "call", "raise"
 CARDS = "Js", "Jh", "Qs", "Qh", "Ks", "Kh"
+FIGURES = {card: card.replace("s", "♠").replace("h", "♥") for card in CARDS}
 RAISES = 2, 4  # in each round
 MOST_RAISES = 2
 
@@ -76,11 +78,16 @@ class LeducPoker(Game):
         return CARDS[move] if self.turn() == CHANCE else BETS[move]
 
     @staticmethod
-    def outplay_view_text(view: tuple[Any, ...]) -> str:
-        own, face_up = ("none" if card is None else CARDS[card] for card in view[:2])
-        stakes, bets = " and ".join(map(str, view[2])), " ".join(BETS[bet] for bet in view[3])
-        return f"your card: {own}\nface up: {face_up}\nbets: {bets or 'none'} (stakes {stakes})"
+    def outplay_show_view(view: tuple[Any, ...]) -> Picture:
+        own, face_up = ([] if card is None else [card] for card in view[:2])
+        return _table({"your card": own, "face up": face_up}, *view[2:])
 
-    def __str__(self) -> str:
-        cards = " ".join(CARDS[card] for card in self.cards) or "none"
-        return f"cards: {cards}\n{self.outplay_view_text(self.view(0)).splitlines()[-1]}"
+    def outplay_picture(self) -> Picture:
+        return _table({"cards": self.cards}, self.stakes, self.bets)
+
+
+def _table(piles: dict[str, list[int]], stakes: list[int], bets: list[int]) -> Picture:
+    panels = {title: Picture([[CARDS[card] for card in pile]]) for title, pile in piles.items()}
+    made = " ".join(BETS[bet] for bet in bets) or "none"
+    note = f"bets: {made} (stakes {stakes[0]} and {stakes[1]})"
+    return Picture([], note=note, board_colours=["#fff"], figures=FIGURES, panels=panels)

@@ -46,7 +46,7 @@ def name_of(player: Entrant) -> str:
     return printable(getattr(player, "__name__", None) or repr(player), 60)
 
 
-def _place_of_choice(move: Any, legal: list[Any]) -> int | None:
+def place_of_choice(move: Any, legal: list[Any]) -> int | None:
     """A player may give a list as the tuple that is its key in `analyse`, or the reverse."""
     if (place := place_of(move, legal)) is None:
         with contextlib.suppress(GameError):  # from a move that has no key
@@ -54,7 +54,7 @@ def _place_of_choice(move: Any, legal: list[Any]) -> int | None:
     return place
 
 
-def _shown_to(game: Game, seat: int, seed: int) -> Game:
+def shown_to(game: Game, seat: int, seed: int) -> Game:
     if not is_hidden(game):
         return clone(game)
     from outplay.hidden.worlds import determinize
@@ -95,10 +95,10 @@ def play(
                     player.prepare(start)
                 move = player.choose(game, history=history).move
             else:
-                move = player(_shown_to(game, seat, fixture.seed + len(moves)))
+                move = player(shown_to(game, seat, fixture.seed + len(moves)))
         except Exception as error:
             raise GameError(blamed(seat, f"raised {error!r}")) from error
-        if (place := _place_of_choice(move, legal)) is None:
+        if (place := place_of_choice(move, legal)) is None:
             fault = f"played {printable(repr(move), 60)}, but {choices(legal, repr)}"
             raise IllegalMoveError(blamed(seat, fault))
         return legal[place]

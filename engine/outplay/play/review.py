@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from outplay import CHANCE, Engine, Game, Score
+from outplay.api import Engine
 from outplay.engine import queries
 from outplay.engine.queries import Progress
 from outplay.engine.state import state_of
 from outplay.errors import ArgumentError
+from outplay.game.base import CHANCE, Game
 from outplay.game.moves import as_key, by_key
 from outplay.game.referee import Referee
+from outplay.game.results import Score
 from outplay.game.spec import spec_of
 from outplay.game.states import child_of
 
@@ -25,6 +28,12 @@ _BLUNDERS = {  # by the outcomes of the best move and the one played; None is no
     ("win", None): "missed a win",
     (None, "loss"): "allowed a forced loss",
 }
+
+
+def described(score: Score) -> str:
+    """A score's own text leaves out the value if it has a distance."""
+    hidden = score.plies is not None and score.value not in (1, -1)
+    return f"{score}, worth {score.value}" if hidden else str(score)
 
 
 def best_first(scores: dict[Any, Score]) -> dict[Any, Score]:
@@ -65,6 +74,7 @@ class Judge:
     time: float | None
     weak: bool
     progress: Progress | None = None
+    history: Sequence[Game] = ()  # before the position that is judged
 
     def __post_init__(self) -> None:
         if self.weak and self.limited:
@@ -77,22 +87,23 @@ class Judge:
     def scores(self, game: Game) -> dict[Any, Score]:
         """Every move's score, the best first."""
         time = self.time * (1 - LINE_SHARE) if self.time and self.time > 0 else self.time
-        state = state_of(self.engine)
-        found = queries.scores(state, game, self.depth, time, self.progress, weak=self.weak)
+        limits = self.depth, time, self.progress, self.history or None
+        found = queries.scores(state_of(self.engine), game, *limits, weak=self.weak)
         scores = {as_key(move): score for move, score in found}
         return best_first(scores)
 
     def line(self, game: Game, move: Any) -> list[Any]:
         child = child_of(game, move)
+        past = [*self.history, game] if self.history else []
         if child.turn() == CHANCE:
             return [move]
         if not self.limited:
-            return [move, *self.engine.solve(child, weak=self.weak).pv]
+            return [move, *self.engine.solve(child, weak=self.weak, history=past).pv]
         if self.depth == 1:
             return [move]
         depth = self.depth - 1 if self.depth else self.depth
         time = None if self.time is None else self.time * LINE_SHARE
-        return [move, *self.engine.search(child, depth=depth, time=time).pv]
+        return [move, *self.engine.search(child, depth=depth, time=time, history=past).pv]
 
     def turn(self, number: int, game: Game, move: Any) -> Turn:
         spec = spec_of(game)
