@@ -1,5 +1,6 @@
 """The easyAI adapter, against the real package and its own twelve games."""
 
+import inspect
 import pickle
 import random
 import threading
@@ -107,3 +108,29 @@ def test_bad_arguments_are_named():
         as_game(start("Nim"), scoring=3)
     with pytest.raises(ArgumentError, match="depth"):
         Negamax(0)
+    with pytest.raises(ArgumentError, match="win_score"):
+        Negamax(4, None, easyAI.TranspositionTable())
+    with pytest.raises(ArgumentError, match="tt must be"):
+        Negamax(4, tt=easyAI.TranspositionTable)
+
+
+def test_negamax_has_the_parameters_of_easyais_own():
+    def parameters(kind):
+        return [(p.name, p.default, p.kind) for p in inspect.signature(kind).parameters.values()]
+
+    assert parameters(Negamax) == parameters(easyAI.Negamax)
+
+
+def test_a_table_that_easyai_has_solved_is_followed_beyond_the_depth():
+    game, table = start("Nim"), easyAI.TranspositionTable()
+    game.piles = [1, 3, 4]
+    theirs = easyAI.Negamax(9, tt=table)
+    move = theirs(game)
+    ours = Negamax(1, None, 90, table)
+    assert (ours(game), ours.alpha) == (move, theirs.alpha)
+    assert ours.alpha > 90
+
+
+def test_an_empty_table_and_a_win_score_change_no_move():
+    game = after_random_play("TicTacToe", 4, seed=2)
+    assert Negamax(5, win_score=90, tt=easyAI.TranspositionTable())(game) == Negamax(5)(game)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import copy
+import math
+import numbers
 from collections.abc import Callable
 from typing import Any
 
 from outplay.api import search
-from outplay.errors import GameError
+from outplay.errors import ArgumentError, GameError
 from outplay.game import arguments
 from outplay.game.base import Game
 
@@ -15,6 +17,7 @@ __all__ = ["Negamax", "as_game"]
 
 Scoring = Callable[[Any], float]
 WIN = 100  # for a game that has no scoring
+EXACT = 0  # the flag of an entry in easyAI's table whose value is no mere bound
 
 
 class EasyAIGame(Game):
@@ -68,14 +71,34 @@ def as_game(game: Any, scoring: Scoring | None = None) -> Game:
 
 
 class Negamax:
-    """Goes where easyAI's own goes: `AI_Player(Negamax(8))`."""
+    """Goes where easyAI's own goes: `AI_Player(Negamax(8))`.
 
-    def __init__(self, depth: int, scoring: Scoring | None = None) -> None:
+    `win_score` only lets easyAI stop early, so it changes nothing here. `tt` is read, for a
+    position that it has settled to this depth, and is never written.
+    """
+
+    def __init__(
+        self,
+        depth: int,
+        scoring: Scoring | None = None,
+        win_score: float = math.inf,
+        tt: Any = None,
+    ) -> None:
         arguments.function("scoring", scoring)
+        if not isinstance(win_score, numbers.Real):
+            raise ArgumentError(f"win_score must be a number, not {win_score!r}")
+        if tt is not None and (isinstance(tt, type) or not hasattr(tt, "lookup")):
+            raise ArgumentError(f"tt must be a table such as TranspositionTable(), not {tt!r}")
         self.depth, self.scoring = arguments.count("depth", depth, least=1), scoring
+        self.win_score, self.tt = win_score, tt
         self.alpha: float | None = None  # the score of the last move chosen
 
     def __call__(self, game: Any) -> Any:
-        result = search(as_game(game, self.scoring), depth=self.depth)
-        self.alpha, game.ai_move = result.score.value, result.move
-        return result.move
+        ours = as_game(game, self.scoring)
+        entry = self.tt.lookup(game) if self.tt is not None and hasattr(game, "ttentry") else None
+        if entry and entry["flag"] == EXACT and entry["depth"] >= self.depth:
+            self.alpha, game.ai_move = entry["value"], entry["move"]
+        else:
+            result = search(ours, depth=self.depth)
+            self.alpha, game.ai_move = result.score.value, result.move
+        return game.ai_move
