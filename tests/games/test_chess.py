@@ -192,3 +192,45 @@ def test_the_command_takes_a_fen_and_moves(capsys):
     board.push_san("O-O")
     assert main(["perft", "chess", f"{KIWIPETE}; O-O", "--depth", "2"]) == 0
     assert int(capsys.readouterr().out) == counted(board, 2)
+
+
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "r3k2r/8/8/8/8/8/8/R2K3R w KQkq - 0 1",
+        "1r2k2r/8/8/8/8/8/8/4K2R b KQkq - 0 1",
+        "r3k2r/8/8/8/8/8/8/R3K2R w HAh - 0 1",
+        "4k3/8/8/3P4/8/8/8/4K3 w - e6 0 1",
+        "nnnnknnn/pppppppp/8/8/8/PPPPPPPP/PPPPPPPP/QQQQKQQQ w - - 0 1",
+        "4k3/8/3N1N2/8/8/8/8/K3R3 b - - 0 1",
+    ],
+)
+def test_an_editors_position_is_played_unless_the_reading_is_strict(fen):
+    board = chess.Board(fen)
+    if board.status() & chess.STATUS_INVALID_EP_SQUARE:
+        board.ep_square = None
+    with pytest.raises(NotationError):
+        Chess.from_fen(fen)
+    game = Chess.from_fen(fen, strict=False)
+    assert game.fen() == board.fen()
+    assert {*map(game.format_move, game.moves())} == {move.uci() for move in board.legal_moves}
+
+
+@pytest.mark.parametrize("piece", "QRBNP")
+def test_the_estimate_favours_an_army_of_any_size(piece):
+    board = chess.Board(f"k7/pp6/pp6/{4 * (8 * piece + '/')}7K w - - 0 1")
+    lead, other = (
+        Chess.from_fen(one.fen(), strict=False).value() for one in (board, board.mirror())
+    )
+    assert lead == other[::-1] and lead[0] > 1000
+
+
+@pytest.mark.parametrize(
+    ("mover", "written", "castling"),
+    [("w", "e1h1", "O-O"), ("w", "e1a1", "O-O-O"), ("b", "e8h8", "O-O"), ("b", "e8a8", "O-O-O")],
+)
+def test_castling_may_be_written_as_a_move_onto_the_rook(mover, written, castling):
+    game = Chess.from_fen(f"r3k2r/8/8/8/8/8/8/R3K2R {mover} KQkq -")
+    assert game.san(game.parse_move(written)) == castling
+    with pytest.raises(IllegalMoveError):
+        Chess.from_fen(f"r3k2r/8/8/8/8/8/8/R3K2R {mover} - -").parse_move(written)

@@ -30,10 +30,15 @@ CORNERS = {"K": 7, "Q": 0, "k": 63, "q": 56}  # a right's bit is its place here
 # By square: the rights that are lost when a move starts or ends there.
 BARS = tuple({7: 1, 0: 2, 4: 3, 63: 4, 56: 8, 60: 12}.get(square, 0) for square in range(64))
 MOST_COUNTED = 10**6
+OPENING = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+
+_BY_FILE = str.maketrans("HAha", "KQkq", "-")
+_FLANKS = {"K": "K.*R", "Q": "R.*K", "k": "k.*r", "q": "r.*k"}
+_OF_CHESS960 = "fit only Chess960, which is not played"
 
 _POSITION = re.compile(
     r"""\W*(?:position\s+)?(?:fen\W+)?
-    ([^\s/;]*/[^\s/;]*/[^\s;"]* (?:\s+[a-z]\b (?:\s+[-a-z]+ (?:\s+(?:-|[a-z]\d)(?![^\s;"\]])
+    ([^\s/;]*/[^\s/;]*/[^\s;"]* (?:\s+[a-z]\b (?:\s+[-a-z]+ (?:\s+(?:-|[a-z]\d)(?![^\s;,|"\]])
     (?:\s+-?\d+(?![\d.-])){0,2})?)?)?)
     ["\]\s;]*(?:moves\b)?(.*)""",
     re.I | re.S | re.X,
@@ -54,8 +59,8 @@ class Setup(NamedTuple):
 
 
 def split_off(text: str) -> tuple[str, str] | None:
-    """The FEN that the text starts with, and the rest."""
-    found = _POSITION.fullmatch(text)
+    """The FEN that the text starts with, and the rest. UCI's `startpos` stands for one."""
+    found = _POSITION.fullmatch(re.sub(r"(?i)^(?:position\s+)?startpos\b", OPENING, text))
     return (found[1], found[2]) if found else None
 
 
@@ -78,7 +83,8 @@ def write(setup: Setup) -> str:
     )
 
 
-def read(text: str) -> Setup:
+def read(text: str, strict: bool) -> Setup:
+    """Unless `strict`, any army may stand on the board, and a right that it belies is dropped."""
     if not isinstance(text, str):
         raise NotationError(f"a FEN must be text, not {type(text).__name__}")
     fields = text.replace("\ufeff", "").replace("\u2013", "-").split()
@@ -98,12 +104,15 @@ def read(text: str) -> Setup:
             )
     player, (clock, number) = "wb".index(mover.lower()), map(int, counters)
     for side, name in zip(sides, SIDES, strict=True):
-        _require_possible_army([squares & side for squares in pieces], name)
+        army = [squares & side for squares in pieces]
+        _require_playable_army(army, name)
+        if strict:
+            _require_possible_army(army, name)
     own, other = sides[player], sides[1 - player]
     if attackers(pieces, lowest(pieces[KING] & other), player, own | other) & own:
         raise NotationError(f"{SIDES[1 - player]} is in check, but {SIDES[player]} is to move")
-    barred = _read_rights(rights, pieces, sides)
-    passed = _read_passed(square, pieces[PAWN] & other, own | other, player)
+    barred = _read_rights(rights, pieces, sides, strict)
+    passed = _read_passed(square, pieces[PAWN] & other, own | other, player, strict)
     return Setup(pieces, own, other, player, barred, passed, clock, 2 * max(number - 1, 0) + player)
 
 
@@ -126,11 +135,14 @@ def _read_board(board: str) -> tuple[list[int], list[int]]:
     return pieces, sides
 
 
-def _require_possible_army(pieces: list[int], side: str) -> None:
+def _require_playable_army(pieces: list[int], side: str) -> None:
     if pieces[KING].bit_count() != 1:
         raise NotationError(f"{side} has {pieces[KING].bit_count()} kings, and must have one")
     if stranded := pieces[PAWN] & END_RANKS:
         raise NotationError(f"a pawn cannot stand on {SQUARES[lowest(stranded)]}")
+
+
+def _require_possible_army(pieces: list[int], side: str) -> None:
     bishops, pawns = pieces[BISHOP], pieces[PAWN].bit_count()
     groups = pieces[KNIGHT], pieces[ROOK], pieces[QUEEN], bishops & DARK, bishops & ~DARK
     promoted = sum(max(g.bit_count() - n, 0) for g, n in zip(groups, (2, 2, 1, 1, 1), strict=True))
@@ -139,15 +151,20 @@ def _require_possible_army(pieces: list[int], side: str) -> None:
         raise NotationError(f"{side} has {pawns} pawns{more}, but starts with 8 pawns")
 
 
-def _read_rights(rights: str, pieces: list[int], sides: list[int]) -> int:
+def _read_rights(rights: str, pieces: list[int], sides: list[int], strict: bool) -> int:
+    if re.fullmatch("[A-HKQ]{0,2}[a-hkq]{0,2}", rights) and re.search("[B-Gb-g]", rights):
+        raise NotationError(f"the castling rights {quoted(rights)} {_OF_CHESS960}")
+    # Some editors name the rooks' files, or put a dash for each right that is lost.
+    written, rights = rights, rights if strict else rights.translate(_BY_FILE) or "-"
     if not re.fullmatch("-|[KQkq]{1,4}", rights):
-        raise NotationError(f"the castling rights are some of KQkq, or -, not {quoted(rights)}")
+        raise NotationError(f"the castling rights are some of KQkq, or -, not {quoted(written)}")
     barred = 0
     for right, corner in CORNERS.items():
         own, king = sides[right.islower()], corner & 56 | 4
-        if right not in rights:
+        is_home = (own & pieces[KING]) >> king & (own & pieces[ROOK]) >> corner & 1
+        if right not in rights or not (is_home or strict):
             barred |= BARS[corner]
-        elif not (own & pieces[KING]) >> king & (own & pieces[ROOK]) >> corner & 1:
+        elif not is_home:
             raise NotationError(
                 f"the castling right {right} needs {SIDES[right.islower()]}'s king on "
                 f"{SQUARES[king]} and a rook on {SQUARES[corner]}"
@@ -155,16 +172,32 @@ def _read_rights(rights: str, pieces: list[int], sides: list[int]) -> int:
     return barred
 
 
-def _read_passed(square: str, pawns: int, occupied: int, player: int) -> int:
+def _read_passed(square: str, pawns: int, occupied: int, player: int, strict: bool) -> int:
     if square == "-":
         return 0
     if square.lower() not in SQUARES:
         raise NotationError(f"the en passant square is one like e3, or -, not {quoted(square)}")
     passed = 1 << SQUARES.index(square.lower())
     is_vacated = not occupied & (passed | ahead(passed, player))
-    if square[1] != "63"[player] or not (is_vacated and pawns & ahead(passed, 1 - player)):
+    if square[1] == "63"[player] and is_vacated and pawns & ahead(passed, 1 - player):
+        return passed
+    if strict:
         raise NotationError(f"no pawn of {SIDES[1 - player]}'s can just have passed {square}")
-    return passed
+    return 0
+
+
+def require_no_chess960(text: str, barred: int) -> None:
+    """For a FEN that has been read. Rights that were dropped may not have been stale: in Chess960
+    a king castles from anywhere on its first rank, with a rook that stands to that side of it.
+    A single right fits that way by chance, even in well-known test suites, so it shows nothing."""
+    board, _, rights, *_ = *text.split(), "-"
+    ranks, rights = board.removesuffix("/").split("/"), rights.translate(_BY_FILE)
+    claimed = [right for right in CORNERS if right in rights]
+    fit = (re.search(_FLANKS[right], ranks[7 * right.isupper()]) for right in claimed)
+    if len(claimed) > 1 and any(barred & BARS[CORNERS[right]] for right in claimed) and all(fit):
+        raise NotationError(
+            f"the castling rights {quoted(rights)} {_OF_CHESS960}; if they are stale, write -"
+        )
 
 
 def require_possible_check(setup: Setup, checkers: int) -> None:

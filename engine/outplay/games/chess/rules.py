@@ -220,13 +220,18 @@ class Chess(Game):
     # Notation and drawing
 
     @classmethod
-    def from_fen(cls, text: str) -> Self:
-        """The position in FEN. The two counters may be left out, as in EPD."""
-        game, setup = cls(), fen.read(text)
+    def from_fen(cls, text: str, *, strict: bool = True) -> Self:
+        """The position in FEN. The two counters may be left out, as in EPD.
+
+        With `strict=False` it need only be playable, as from a board editor: no game need lead to
+        it, and a right to castle or to capture en passant that the board belies is dropped.
+        """
+        game, setup = cls(), fen.read(text, strict)
         game.pieces, game.own, game.other, game.player = setup[:4]
         game.barred, game.clock, game.ply = setup.barred, setup.clock, setup.ply
         game._look_round(setup.passed)
-        fen.require_possible_check(setup, game.checkers)
+        if strict:
+            fen.require_possible_check(setup, game.checkers)
         return game
 
     def fen(self) -> str:
@@ -247,8 +252,7 @@ class Chess(Game):
         return notation.split(text)
 
     def outplay_position(self, text: str) -> tuple[Self, str] | None:
-        found = fen.split_off(text)
-        return (self.from_fen(found[0]), found[1]) if found else None
+        return notation.read_position(self, text)
 
     def outplay_position_text(self) -> str:
         return self.fen()
