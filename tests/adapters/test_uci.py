@@ -1,13 +1,16 @@
 """`outplay uci`, through python-chess's client, and line by line."""
 
+import queue
+import random
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
 
 import outplay
-from outplay.adapters import uci
+from outplay.adapters.uci import Dialogue, commands, strength
 from outplay.games import Chess
 
 chess = pytest.importorskip("chess")
@@ -165,7 +168,7 @@ def test_another_game_s_model_is_refused():
 @pytest.mark.parametrize("left", [1, 40, 1000, 60_000])
 @pytest.mark.parametrize("more", ["", "winc 5000", "movestogo 1", "btime 9999999 binc 99999"])
 def test_a_move_never_takes_all_of_the_clock(left, more):
-    limits = uci.go_limits(f"wtime {left} {more}".split(), 0, 0.015)
+    limits = commands.go_limits(f"wtime {left} {more}".split(), 0, 0.015)
     assert limits.most < left / 1000
     assert not limits.waits
 
@@ -184,5 +187,111 @@ def test_a_search_for_a_short_mate_ends_whether_or_not_there_is_one(engine):
     [("mate 3", 5, False), ("mate 3 depth 2", 2, False), ("mate 9", None, True)],
 )
 def test_a_short_mate_is_looked_for_in_every_line(words, depth, prunes):
-    limits = uci.go_limits(words.split(), 0, 0)
+    limits = commands.go_limits(words.split(), 0, 0)
     assert (limits.depth, limits.prunes, limits.waits) == (depth, prunes, False)
+
+
+@pytest.fixture
+def talk():
+    """Sends lines to a dialogue in this process, and gives its answers up to the awaited one."""
+    sent, said = queue.SimpleQueue(), queue.SimpleQueue()
+    reader = threading.Thread(target=Dialogue(said.put, None).hold, args=[iter(sent.get, None)])
+    reader.start()
+
+    def until(awaited, *lines):
+        for line in lines:
+            sent.put(line)
+        heard = [said.get(timeout=200)]
+        while not heard[-1].startswith(awaited):
+            heard.append(said.get(timeout=200))
+        return heard
+
+    yield until
+    sent.put("quit")
+    reader.join(200)
+    assert not reader.is_alive()
+
+
+@pytest.mark.parametrize(
+    "go",
+    ["wtime 0 btime 900", "wtime -40", "movetime 0", "nodes 1", "infinite\nstop", "ponder\nstop"],
+)
+def test_with_no_time_it_still_searches_a_ply(talk, go):
+    """The queen could take a rook that is guarded, or a knight that is not."""
+    fen = "6k1/5p2/4r3/8/n3Q3/8/8/6K1 w - - 0 1"
+    *_, info, best = talk("bestmove", f"position fen {fen}", *f"go {go}".splitlines())
+    assert " score cp " in info and best.split()[1] == "e4a4"
+
+
+def test_a_first_ply_that_explodes_gives_way_to_the_limits(talk):
+    fen = "qqqqkqqq/qqqqqqqq/qqqqqqqq/8/8/QQQQQQQQ/QQQQQQQQ/QQQQKQQQ w - - 0 1"
+    *_, info, best = talk("bestmove", f"position fen {fen}", "go nodes 1")
+    assert int(info.partition(" nodes ")[2].split()[0]) < 60_000
+    assert chess.Board(fen).is_capture(chess.Move.from_uci(best.split()[1]))
+
+
+@pytest.mark.parametrize(
+    ("command", "moves"),
+    [("ucinewgame", 1), ("setoption name Hash value 2", 1), ("go depth 60", 2), ("go mate 4", 2)],
+)
+def test_nothing_that_is_sent_during_a_search_stops_the_reading(talk, command, moves):
+    talk("info depth 2", "go depth 60")
+    assert not any("bestmove" in line for line in talk("readyok", command, "isready"))
+    assert sum("bestmove" in line for line in talk("readyok", "stop", "isready")) == moves
+
+
+def test_searches_that_wait_their_turn_keep_their_own_positions(talk):
+    lines = "position startpos f2f3 e7e5 g2g4", "go depth 2", f"position fen {MATE_IN_TWO}"
+    assert talk("bestmove", *lines, "go mate 2")[-1] == "bestmove d8h4"
+    assert talk("bestmove")[-1].split()[1] == "a1a6"
+
+
+@pytest.mark.parametrize("go", ["mate 5", "depth 25"])
+def test_it_goes_on_past_a_long_mate_to_the_short_one(talk, go):
+    """Stockfish 15.1 also gives a mate in 5."""
+    said = talk("bestmove", "position fen 7k/8/8/3R4/5K2/8/8/8 w - - 0 1", f"go {go}")
+    assert " score mate 5 " in said[-2]
+
+
+@pytest.mark.parametrize(
+    "position",
+    [
+        "startpos moves e2e4 e7e5 g1f3 g8f6 f1c4 f8c5 e1h1 e8h8",
+        "startpos moves e2e4 0000 d2d4",
+        "startpos moves" + 3 * " g1f3 g8f6 f3g1 f6g8",
+        "fen 4k3/8/8/8/8/8/8/R2K4 w KQkq e6 120 0",
+        "fen nnnnknnn/pppppppp/8/8/8/8/PPPPPPPP/NNNNKNNN b - -",
+    ],
+)
+def test_it_searches_what_servers_and_editors_send(talk, position):
+    setup, _, moves = position.partition(" moves ")
+    board = chess.Board() if setup == "startpos" else chess.Board(setup.removeprefix("fen "))
+    for move in moves.split():
+        board.push_uci(move)
+    *_, info, best = talk("bestmove", f"position {position}", "go depth 3")
+    assert info.startswith("info depth 3 ") and board.parse_uci(best.split()[1])
+
+
+def test_searchmoves_are_read_like_any_others(talk):
+    position = "position fen r3k3/8/8/8/8/8/8/4K2R w K -"
+    said = talk("bestmove", position, "go depth 2 searchmoves a1a2 e1h1")
+    assert said[0].startswith('info string searchmoves "a1a2"') and said[-1].split()[1] == "e1g1"
+
+
+def test_the_strength_is_limited_only_when_asked_and_never_in_analysis(talk):
+    def nodes(*lines):
+        *_, info, best = talk("bestmove", *lines)
+        assert info.partition(" pv ")[2].split()[0] == best.split()[1]
+        return int(info.partition(" nodes ")[2].split()[0])
+
+    assert nodes("setoption name UCI_Elo value 800", "go nodes 9000") > 8000
+    assert nodes("setoption name UCI_LimitStrength value true", "go nodes 9000") < 1000
+    assert nodes("go mate 9 nodes 9000") > 8000
+    assert "true or false" in talk("info", "setoption name UCI_LimitStrength value 1")[0]
+
+
+def test_a_lower_level_errs_more_often_but_takes_a_mate():
+    rng, levels = random.Random(0), [strength.Handicap.at(elo) for elo in (800, 1400, 2400)]
+    errors = [sum(level.choose([0, -60], rng) for _ in range(1000)) for level in levels]
+    assert errors[0] > errors[1] > errors[2] == 0
+    assert {levels[0].choose([900, 10**7], rng) for _ in range(1000)} == {1}
