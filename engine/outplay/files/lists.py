@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from outplay.errors import NotationError
 from outplay.files.records import Record, Source, keep, plain
-from outplay.files.rows import SEPARATORS, entries, parted
+from outplay.files.rows import SEPARATORS, Table, entries, parted
 from outplay.game.base import split_position
 from outplay.game.notation import quoted
 
@@ -15,9 +15,9 @@ SCORE = r"([+-]?[0-9]{1,9})(?:\.0+)?"
 _NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")
 
 
-def read_list(source: Source, tidy: bool = False) -> Iterator[Record]:
+def read_list(source: Source, tidy: bool = False, table: Table | None = None) -> Iterator[Record]:
     """`tidy` undoes what office programs do to text. It suits moves of plain letters and digits."""
-    for entry in entries(source, tidy):
+    for entry in entries(source, tidy, table):
         if isinstance(entry, Record):
             yield entry
             continue

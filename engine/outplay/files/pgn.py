@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ _PROSE = re.compile(r"(?i)[^;{(#%]*?\b(?!pass\b)[^\W\d]{2}")
 _UNKNOWN_MOVES = re.compile(r"(?:\.\.\. \.\.\.|[0-9]\. ?\.\.\. [0-9]+\.)[ .]*+(?=[^ .])")
 _MORE_WORDS = re.compile(r"[\s,;]*+(?!1\.)[-+\w]")
 _TAG_NAMES = {"fen": "FEN", "gametype": "GameType"}
+_LINES_AHEAD = 200  # in which a comment that quotes a tag must close
 
 
 @dataclass
@@ -58,6 +60,7 @@ class PgnReader(ABC):
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        (self._lines,) = itertools.tee(source.plain_lines(), 1)  # which can be looked ahead in
         self._draft: _Draft | None = None
         self._comment: int | None = None  # the line on which an open comment began
         self._variations: list[int] = []  # likewise
@@ -80,6 +83,10 @@ class PgnReader(ABC):
         """A board or moves, as they would be written with the board the usual way up."""
         return text
 
+    def replay(self, record: Record, written: list[tuple[int, str]]) -> Record:
+        """Plays the moves of each numbered line."""
+        return self.source.replay(record, written)
+
     def tag_fault(self, name: str, value: str) -> str | None:
         usual = rf"(?i)(standard|normal|from ?position|\?|{self.VARIANTS})?"
         if name == "Variant" and not re.fullmatch(usual, value.strip()):
@@ -94,7 +101,7 @@ class PgnReader(ABC):
         return bool(self._comment or self._variations)
 
     def read(self) -> Iterator[Record]:
-        for item in rejoined(with_trees(self.source.plain_lines(), self.in_comment)):
+        for item in rejoined(with_trees(self._lines, self.in_comment)):
             if isinstance(item, Tree):
                 yield from self._finish()
                 yield self.ggf_record(item) or self.source.other_format(item.line)
@@ -115,7 +122,7 @@ class PgnReader(ABC):
             yield self.source.bad_record(number, TOO_LONG)
 
     def _read_line(self, number: int, text: str) -> Iterator[Record]:
-        if self.in_comment() and match_tag(text, 0, loose=False):
+        if self.in_comment() and match_tag(text, 0, loose=False) and not self._is_quoted(text):
             yield from self._finish()  # a bracket left open must not swallow the next game
         if not self.in_comment():
             bare = self.bare(text)
@@ -134,6 +141,16 @@ class PgnReader(ABC):
         yield from self._read_tokens(number, text)
         if self._draft and not self._draft.runs_on() and not self.in_comment():
             yield from self._finish()
+
+    def _is_quoted(self, text: str) -> bool:
+        """Whether this line stands in a comment that closes before another opens."""
+        if not self._comment:
+            return False
+        ahead = itertools.islice(itertools.tee(self._lines)[1], _LINES_AHEAD)
+        for line in itertools.chain([text], (line or "" for _, line in ahead)):
+            if brace := re.search("[{}]", line):
+                return brace[0] == "}"
+        return False
 
     def _begins_game(self, text: str) -> bool:
         """Whether this line cannot belong to a game that has stopped without a result."""
@@ -289,7 +306,7 @@ class PgnReader(ABC):
             unknown = NotationError('"..." stands for moves that are not given')
             return self.source.refuse(record, written[0][0], unknown)
         written = [(number, self.upright(text, draft.tags)) for number, text in written]
-        return self.source.replay(record, written)
+        return self.replay(record, written)
 
 
 # The tags of PGN and PDN, and PDN's setups.

@@ -18,8 +18,10 @@ from outplay.game.notation import play_numbered, read_line
 Fault = IllegalMoveError | NotationError
 
 # Control codes, or the opening of PDF, RTF, XML or JSON, parts of which could pass for positions.
+# NULs may end a line.
 _NOT_PLAIN = re.compile(
-    r"[^\n]*[\0-\x08\x10-\x19]|%PDF-|\{\\rtf|\s*+<(?i:\?xml|!doctype|html)"
+    r"[^\n]*[\x01-\x08\x10-\x19]|[^\r\n\0]*+\0++[^\r\n]|\0"
+    r"|%PDF-|\{\\rtf|\s*+<(?i:\?xml|!doctype|html)"
     r'|[\s\[]*+\{\s*+"\w+"\s*+:\s*+[-"\[{0-9]'
 )
 _FENCE = re.compile(r"```\w*")  # round text that was copied from Markdown

@@ -15,6 +15,7 @@ from outplay.game.notation import quoted
 
 SEPARATORS = " \t,;|"
 HEADINGS = ("moves", "position", "positions", "sequence", "fen")
+LESSER_HEADINGS = ("epd", "pgn", "pdn")  # which hold the position if none of those is there
 # A line with only spaces between its words is a title unless it has "score", or only these.
 _OTHER_HEADINGS = re.compile(
     "#|id|index|n|score|value|eval(uation)?|result|outcome|depth|ply|plies|nodes|time|seconds"
@@ -29,7 +30,7 @@ _PGN_TAG = re.compile(r'\[[A-Z]\w*+\s++"')
 _MOST_LINES = 50  # in one cell
 
 
-class _Table(NamedTuple):
+class Table(NamedTuple):
     """The columns that a line of headings names."""
 
     delimiter: str  # empty if they have only spaces between them
@@ -47,10 +48,10 @@ class Entry(NamedTuple):
     saved: bool = False  # whether a match wrote it, after its start as that was typed
 
 
-def entries(source: Source, tidy: bool) -> Iterator[Entry | Record]:
+def entries(source: Source, tidy: bool, table: Table | None = None) -> Iterator[Entry | Record]:
     """Passes over remarks, and the quotes, empty rows and headings that spreadsheets add.
-    `tidy` undoes what office programs do to text. It suits moves of plain letters and digits."""
-    table: _Table | None = None
+    `tidy` undoes what office programs do to text. It suits moves of plain letters and digits.
+    `table` gives the columns of a file that has no headings."""
     last = ""
 
     def in_table() -> bool:
@@ -81,7 +82,7 @@ def entries(source: Source, tidy: bool) -> Iterator[Entry | Record]:
             yield Entry(number, text, None, {})
 
 
-def _starts_with_cell(line: str, table: _Table | None) -> bool:
+def _starts_with_cell(line: str, table: Table | None) -> bool:
     """Whether a first `#` or `;` is the spreadsheet's own, and begins no remark."""
     if table and table.delimiter == ";" and re.match(r";\S", line):
         return len(_cells(line, ";")) == len(table.names)
@@ -90,7 +91,7 @@ def _starts_with_cell(line: str, table: _Table | None) -> bool:
     return bool(_NO_REMARK.match(line) or (_NUMBERED.match(line) and _headings(line)))
 
 
-def _headings(line: str) -> _Table | None:
+def _headings(line: str) -> Table | None:
     text = line.replace('"', "")
     delimiter = next((mark for mark in "\t;|," if mark in text.rstrip(SEPARATORS)), "")
     cells = _cells(line, delimiter) if delimiter else []
@@ -98,8 +99,10 @@ def _headings(line: str) -> _Table | None:
         cells = text.rstrip(SEPARATORS).split(delimiter or None)
     names = [name.strip(f'{SEPARATORS}"') for name in cells]
     moves = [at for at, name in enumerate(names) if name.lower() in HEADINGS]
+    if delimiter and not moves:
+        moves = [at for at, name in enumerate(names) if name.lower() in LESSER_HEADINGS]
     scores = [at for at, name in enumerate(names) if name.lower() == "score"]
-    return _Table(delimiter, names, moves, scores) if moves else None
+    return Table(delimiter, names, moves, scores) if moves else None
 
 
 def begins_with_headings(source: Source) -> bool:
@@ -110,7 +113,17 @@ def begins_with_headings(source: Source) -> bool:
     return bool(table and table.delimiter)
 
 
-def _is_data(source: Source, text: str, line: str, headings: _Table, table: _Table | None) -> bool:
+def unheaded(row: str, is_board: Callable[[str], object]) -> Table | None:
+    """The columns of a table that has no headings, if one after the first holds a board."""
+    for delimiter in "\t,;|":
+        cells = _cells(row, delimiter)
+        boards = [at for at, cell in enumerate(cells) if is_board(cell)]
+        if len(boards) == 1 and boards[0]:
+            return Table(delimiter, [""] * len(cells), boards, [])
+    return None
+
+
+def _is_data(source: Source, text: str, line: str, headings: Table, table: Table | None) -> bool:
     """A move, or a cell of any column, may be spelt like a heading."""
     if table and table.delimiter:
         cell = [*_cells(line, table.delimiter), *[""] * len(table.names)][table.moves[0]]
@@ -131,7 +144,7 @@ def _is_board(source: Source, text: str) -> bool | None:
         return None
 
 
-def _spaced_cells(text: str, table: _Table) -> list[str]:
+def _spaced_cells(text: str, table: Table) -> list[str]:
     """Any words to spare belong to the position. There are no cells under a title."""
     words, at = text.split(), table.moves[0]
     spare = len(words) - len(table.names)
@@ -143,7 +156,7 @@ def _spaced_cells(text: str, table: _Table) -> list[str]:
     return [*words[:at], " ".join(words[at : at + spare + 1]), *words[at + spare + 1 :]]
 
 
-def _uncommented_cells(line: str, table: _Table) -> list[str]:
+def _uncommented_cells(line: str, table: Table) -> list[str]:
     """Where every column has its cell, a remark can end the row only from the last of them.
     In a column that is only kept, "Game #1" begins none."""
     cells, columns = _cells(line, table.delimiter), len(table.names)
@@ -158,7 +171,7 @@ def _uncommented_cells(line: str, table: _Table) -> list[str]:
     return cells
 
 
-def _row(source: Source, number: int, cells: list[str], table: _Table) -> Entry | Record:
+def _row(source: Source, number: int, cells: list[str], table: Table) -> Entry | Record:
     names = table.names
     if any(cells[len(names) :]):
         reason = f"this row has {len(cells)} cells under {len(names)} headings"

@@ -22,11 +22,13 @@ TOO_LONG = f"this line is longer than the limit of {LONGEST_LINE:,} characters"
 Line = tuple[int, str | None]  # its number, from 1, and its stripped text; None if it is too long
 
 _CHUNK = 1 << 16
-_SPACED = bytes.maketrans(b"\x1a\x1b", b"  ")  # or chardet would take the text for binary
+_SPACED = bytes.maketrans(b"\0\x1a\x1b", b"   ")  # or chardet would take the text for binary
 _SHORT_LINE = re.compile(rb"[\s -\xff]*\n[\s -\xff]*")  # whose writer may be waiting for an answer
 # Byte-order marks turn up inside files that were joined, Ctrl-Z ends those from DOS, and colour
-# codes stay in those captured from a terminal.
-_INVISIBLE = re.compile(f"[\ufeff\u200b-\u200f\u2060\x1a]|{COLOUR_CODE.pattern}")
+# codes stay in those captured from a terminal. A program in C may write the NUL that ends a string.
+_INVISIBLE = re.compile(
+    f"[\ufeff\u200b-\u200f\u2060\x1a]|{COLOUR_CODE.pattern}|^\0++|(?<!\0)\0++(?=\\s*+$)"
+)
 
 
 def decoded(head: bytes, chunks: Iterable[bytes]) -> Iterator[str]:

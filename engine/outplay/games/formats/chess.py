@@ -4,32 +4,44 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any
 
-from outplay.errors import NotationError
-from outplay.files.lists import read_list
+from outplay.errors import IllegalMoveError, NotationError
+from outplay.files.lists import SCORE, read_list
 from outplay.files.pgn import PgnReader
-from outplay.files.records import Record, Source, keep, plain
-from outplay.files.rows import HEADINGS
-from outplay.game.notation import quoted
-from outplay.games.chess import fen
+from outplay.files.records import Record, Source, keep, plain, uncommented
+from outplay.files.rows import HEADINGS, begins_with_headings, unheaded
+from outplay.game.notation import play_numbered, quoted
+from outplay.games.chess import fen, notation
 
-_TO_REMARK = re.compile(r'(?:"[^"]*+"|\b(?:[abd]m|ce|id)\s+#[-+]?[0-9]|(?!\s(?:#|%|//)).)*+')
-_OPERATION = re.compile(r'[\s,|;]*+([A-Za-z]\w*+)((?:"[^"]*+"|[^;"])*+)(?:;|$)')
-# Where a FEN's counters are followed by a word, only a known name tells an operation from a move.
+_STRING = r'"(?:\\.|[^"\\])*+"|"[^"]*+"'
+_TO_REMARK = re.compile(rf"(?:{_STRING}|\s#[-+]?[0-9]|(?!\s(?:#|%|//)).)*+")
+_CLAUSE = re.compile(rf"(?:{_STRING}|[^;])++")
+_OPERATION = re.compile(r"([A-Za-z]\w*+)(?:\s*+[=:]\s*+|\s++|$)(.*)")
+# After a FEN, only its name tells some operations from a move: c1 is also a square.
 _OPCODE = re.compile(
-    r'[\s,|;]*(?:[abdps]m|ac[dns]|c[09e]|c[1-8](?=\s+")|id|pv|eco|hmvc|fmvn|D[0-9]+|noop)\s'
+    r'(?:[abdps]m|ac[dns]|c[09e]|c[1-8](?=\s+")|v[0-9]|id|pv|eco|hmvc|fmvn|D[0-9]+|noop)\s'
 )
-_UNKNOWN_OPCODE = re.compile(r"(?i)(?![a-hknqrx1-8]*[a-h][1-8][nbrq]? )[a-z]\w+ .*;")
+# It is loose, so that a mistyped move is an error and not a remark.
+_MOVES = re.compile(
+    r"[0-9]++\s?\.(?![0-9]++(?!-0))|\.\.|\{|(?:[0-9]++ )?"
+    r"(?:[O0o]-?[O0o](?![a-z])|--(?!:)|[^\s\d=;\[+#-][^\s\d=;]{0,3}[0-9](?![a-z]{3}))"
+)
 _RESULT = re.compile(r"(?<![^\s,;])(?:1-0|0-1|1/2-1/2)(?![^\s,;])")
+_BOARD = re.compile(r"(?i)[1-8PNBRQK]{1,8}(?:/[1-8PNBRQK]{1,8}){7} [wb]\b")
 
 
 def read_chess(source: Source) -> Iterator[Record]:
-    """A file that has headings before any game or position is a table."""
-    top = re.split(r"[/\[{]|1\.", source.stream.opening)[0]
+    """A file is a table if it has headings before any game or position, or if its first row has
+    a FEN after other cells."""
+    opening = source.stream.opening
+    top = re.split(r"[/\[{]|1\.", opening)[0]
     names = {name.strip(' "').lower() for name in re.split("[\t\r\n,;|]", top)[:-1]}
-    if names & {*HEADINGS}:
-        return map(_with_result, read_list(source, tidy=True))
+    first = next(filter(None, (uncommented(line.strip()) for line in opening.splitlines())), "")
+    is_game = _ChessReader.POSITION.match(first) or re.search(r"[\[{]", first)
+    table = None if is_game else unheaded(plain(first), _BOARD.match)
+    if table or names & {*HEADINGS} or begins_with_headings(source):
+        return map(_with_result, read_list(source, tidy=True, table=table))
     return _ChessReader(source).read()
 
 
@@ -37,13 +49,31 @@ class _ChessReader(PgnReader):
     """Games, and lines that hold a position with EPD's operations or with moves."""
 
     VARIANTS = "chess|classical"
-    RESULT = re.compile(r"\*|1-0|0-1|1/2(?:-1/2)?")
-    POSITION = re.compile(r'(?i)(?:(?:position\s+)?FEN[\s:"]*+)?[0-9A-Z]*+(?:/[0-9A-Z]*+){3}')
+    RESULT = re.compile(r"\*|1[-:]0|0[-:]1|1/2(?:[-:]1/2)?|0\.5-0\.5")
+    POSITION = re.compile(
+        r'(?i)(?:position\s+)?(?:startpos\b|(?:FEN[\s:"]*+)?[0-9A-Z]*+(?:/[0-9A-Z]*+){3})'
+    )
     ONLY_MOVES = re.compile(r"\s*+$")
     LIKE_A_MOVE = re.compile(r"(?!)")  # a `;` in a game always begins a remark
 
     def set_up(self, text: str) -> Any:
-        return cast(Any, self.source.start).from_fen(text)
+        return notation.read_board(self.source.start, text)
+
+    def replay(self, record: Record, written: list[tuple[int, str]]) -> Record:
+        """The rules have no null move, so the record starts again after one."""
+        game = record.start.copy()
+        words = ((line, word) for line, text in written for word in game.split_moves(text))
+        for place, (line, word) in enumerate(words, 1):
+            try:
+                if notation.is_null_move(word):
+                    game = notation.after_null_move(game, place)
+                    record.start, record.moves = game.copy(), []
+                else:
+                    record.moves += play_numbered(game, word, place)
+            except (IllegalMoveError, NotationError) as fault:
+                return self.source.refuse(record, line, fault)
+        record.game = game
+        return record
 
     def bare(self, text: str) -> str:
         """EPD's operands in quotes may hold any mark."""
@@ -52,7 +82,7 @@ class _ChessReader(PgnReader):
         return super().bare(text)
 
     def scored_position(self, number: int, text: str) -> Record | None:
-        board, rest = fen.split_off(text) or (text, "")
+        board, rest = fen.split_off(text) or ("", "")
         fields = len(board.split())
         if fields == 5 or (fields == 6 and re.search(r" \S+\t+\S+\s+\S+$", board)):
             return self.source.bad_record(
@@ -60,7 +90,8 @@ class _ChessReader(PgnReader):
                 "a number after this FEN may be a counter or a score; write both counters, "
                 'or name the columns in a first line such as "fen,score"',
             )
-        if not (_OPCODE.match(rest) or (fields == 4 and _UNKNOWN_OPCODE.match(rest))):
+        rest = rest.lstrip(" \t,|;")
+        if not rest or _RESULT.fullmatch(rest) or (_MOVES.match(rest) and not _OPCODE.match(rest)):
             return _with_result(self.source.position(number, text))
         try:
             tags = _operations(rest)
@@ -88,12 +119,16 @@ def _with_result(record: Record) -> Record:
 
 
 def _operations(text: str) -> dict[str, str]:
-    tags, at = dict[str, str](), 0
-    while at < len(text):
-        if not (found := _OPERATION.match(text, at)):
-            raise NotationError(f'{quoted(text[at:].strip())} is not an operation like "bm Kg6;"')
-        keep(tags, found[1], found[2].strip().strip('"'))
-        at = found.end()
+    """What is no operation, such as a solver's time, is kept as a comment."""
+    tags = dict[str, str]()
+    for clause in filter(None, (part.strip(" \t,|") for part in _CLAUSE.findall(text))):
+        found = _OPERATION.fullmatch(clause)
+        if "ce" in tags and re.fullmatch(SCORE, clause):
+            raise NotationError(f'{quoted(clause)} is not an operation like "bm Kg6;"')
+        name, value = found.groups() if found else ("Comment", clause)
+        if value.count('"') == 1 or re.fullmatch(_STRING, value):
+            value = re.sub(r'\\(["\\])', r"\1", value.removeprefix('"').removesuffix('"'))
+        keep(tags, name, value)
     for name in ("ce", "hmvc", "fmvn"):
         if f"{name} 2" in tags:
             raise NotationError(f"{name} has two values")

@@ -1,20 +1,26 @@
-"""Lists of Connect Four positions, as in Pascal Pons's test sets."""
+"""Lists of Connect Four positions, as in Pascal Pons's test sets, and tables of cells."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from outplay.errors import NotationError
 from outplay.files.lists import SCORE, mixed_numbers, row_record, without_decimals
 from outplay.files.records import Record, Source
 from outplay.files.rows import SEPARATORS, entries, parted
+from outplay.game.base import Game
 from outplay.game.notation import quoted
 
 _NO_SCORE = ("-", "x", "X")  # under a full column
 _RUN_AND_MORE = re.compile(r"[0-9]{2}[-/\s,;|]++[1-9]|[0-9][-/\s,;|]++[0-9]{2}")
 _MARKED = re.compile(r"[+-][0-9]+|0+|[+-]?[0-9]+\.0+")  # a number that can be no column
+
+# John Tromp's connect-4.data: the usual board by columns, each from the bottom, and then a result.
+_WIDTH, _HEIGHT = 7, 6
+_CELLS = re.compile(r"(?i)((?:[xob][\s,;|]++){41}[xob])(?:[\s,;|]++(.+))?")
+_CELL_HEADINGS = re.compile(r"(?i)(?:[a-g][1-6][\s,;|]++){41}g6\b")
 
 
 class _Layout(NamedTuple):
@@ -33,6 +39,12 @@ def read_scored_columns(source: Source, width: int, height: int) -> Iterator[Rec
             yield entry
             continue
         text = entry.text
+        if (width, height) == (_WIDTH, _HEIGHT):
+            if _CELL_HEADINGS.match(text):
+                continue
+            if cells := _CELLS.fullmatch(text):
+                yield _from_cells(source, entry.line, cells)
+                continue
         scores = [entry.score] if entry.score else []
         layout = None
         try:
@@ -55,6 +67,39 @@ def read_scored_columns(source: Source, width: int, height: int) -> Iterator[Rec
             record = source.refuse(source.record(entry.line, text), entry.line, fault)
         last = last if record.error else layout or _Layout(len(scores))
         yield record
+
+
+def _from_cells(source: Source, line: int, row: re.Match[str]) -> Record:
+    """A position of this game is written as moves, so an order is found that leads to it."""
+    cells = "".join(re.findall("[xob]", row[1].lower()))
+    columns = [cells[at : at + _HEIGHT].rstrip("b") for at in range(0, len(cells), _HEIGHT)]
+    if any("b" in column for column in columns):
+        return source.bad_record(line, "a stone has an empty cell below it")
+    if cells.count("x") - cells.count("o") not in (0, 1):
+        return source.bad_record(line, "x moves first, so it has as many stones as o, or one more")
+    if cast(Any, source.start).empties < len(cells):
+        return source.bad_record(line, "a row of cells is read only from the empty board")
+    if (order := _order_of(source.start, columns, (0,) * _WIDTH, set())) is None:
+        return source.bad_record(line, "no order of moves leads to these cells")
+    record = source.record(line, "".join(str(column + 1) for column in order))
+    record.tags = {"Result": row[2]} if row[2] else {}
+    return source.replay(record, [(line, record.text)])
+
+
+def _order_of(
+    game: Game, columns: list[str], heights: tuple[int, ...], tried: set[tuple[int, ...]]
+) -> list[int] | None:
+    """The moves that fill the columns from these heights, by a depth-first search."""
+    if heights == tuple(map(len, columns)):
+        return []
+    tried.add(heights)
+    for move in game.moves():
+        after = (*heights[:move], heights[move] + 1, *heights[move + 1 :])
+        if columns[move][heights[move] : after[move]] == "xo"[game.turn()] and after not in tried:
+            (child := game.copy()).perform(move)
+            if (rest := _order_of(child, columns, after, tried)) is not None:
+                return [move, *rest]
+    return None
 
 
 def _score(cell: str) -> int:
