@@ -14,6 +14,7 @@ from typing import NamedTuple
 import pytest
 
 import outplay
+from docs.examples.newcomer_games import Nim
 from outplay import CHANCE, Player
 from outplay.files import read_records
 from outplay.games import ConnectFour, Pig, TicTacToe
@@ -148,6 +149,22 @@ def test_mcts_plays_a_match_with_no_python_between_its_moves(game):
     replayed(found)
 
 
+@pytest.mark.usefixtures("_only_compiled")
+def test_players_with_a_depth_meet_with_no_python_between_their_moves():
+    players = [Player(depth=21), Player(depth=3)]
+    found = outplay.match(Nim(21), players, games=40, opening=0)
+    with ThreadPoolExecutor(2) as threads:
+        again = outplay.match(Nim(21), players, games=40, opening=0, executor=threads)
+    assert again.games == found.games
+    mistakes = Counter()
+    for played in found.games:
+        stones = 21
+        for ply, take in enumerate(played.moves):
+            mistakes[played.seats[ply % 2]] += stones % 4 not in (0, take)  # Bachet's strategy
+            stones -= take
+    assert mistakes[0] == 0 and mistakes[1] >= 8
+
+
 @pytest.mark.thorough
 def test_a_compiled_match_is_the_same_in_other_processes():
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
@@ -159,15 +176,23 @@ def test_a_compiled_match_is_the_same_in_other_processes():
 
 
 @pytest.mark.thorough
-def test_mcts_is_as_strong_in_a_compiled_match_as_move_by_move():
+@pytest.mark.parametrize(
+    ("pair", "within"),
+    [
+        ([{"nodes": nodes, "method": "mcts"} for nodes in (200, 50)], 0.07),
+        ([{"depth": 8}, {"depth": 3}], 0.04),  # the weaker would gain by the other's table
+    ],
+    ids=["mcts", "depth"],
+)
+def test_a_player_is_as_strong_in_a_compiled_match_as_move_by_move(pair, within):
     class ByMove(Player):
         pass
 
     def points(kind):
-        players = [kind(nodes=nodes, method="mcts", table_mb=1) for nodes in (200, 50)]
-        return outplay.match(ConnectFour(), players, games=400).points[0]
+        players = [kind(**settings, table_mb=1) for settings in pair]
+        return outplay.match(ConnectFour(), players, games=400, opening=4).points[0]
 
-    assert points(Player) == pytest.approx(points(ByMove), abs=0.07)
+    assert points(Player) == pytest.approx(points(ByMove), abs=within)
 
 
 def test_random_games_of_rules_that_do_not_compile_are_played_all_the_same():

@@ -1,7 +1,10 @@
-"""A match's games in compiled code, where every player moves at random or by counted playouts."""
+"""A match's games in compiled code, where each player moves at random, by counted playouts, or in a
+duel by a search to a depth. The other kinds choose among searches as they go, which is in Python.
+"""
 
 from __future__ import annotations
 
+import itertools
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar, overload
@@ -23,6 +26,7 @@ from outplay.searches import whole_games
 from outplay.searches.answers import LimitReached
 from outplay.searches.mcts import enough, largest_step
 from outplay.searches.memory import Region
+from outplay.searches.pvs.state import DEEPEST
 from outplay.searches.whole_games import GAME_FIELDS, IS_CUT, LENGTH, MARK, SEAT_FIELDS, WHOLE_GAMES
 from outplay.searches.worker import NO_LIMIT
 
@@ -55,27 +59,43 @@ class Endings(NamedTuple):
     is_cut: Any
 
 
-def playouts_of(player: Entrant) -> tuple[int, int] | None:
-    """As `whole_games` takes them, or None for a player that it cannot stand in for."""
+class Seat(NamedTuple):
+    """A player, as `whole_games` takes one."""
+
+    more: int = 0
+    most: int = 0
+    depth: int = 0
+
+
+RANDOM = Seat()
+
+
+def seat_of(player: Entrant) -> Seat | None:
+    """None for a player that compiled code cannot stand in for."""
     if type(player) is not Player:
         return None
     options, given = options_of(player)
     if given["compiled"] is False:
         return None
     if options.method == "random":
-        return 0, 0
-    is_counted = options.method == "mcts" and options.time is None and not options.level.epsilon
+        return RANDOM
     more = given["evaluation"], given["book"], given["threads"] > 1, options.temperature
-    if not is_counted or any(more) or not (options.nodes or options.playouts):
+    if any(more) or options.time is not None or options.level.epsilon:
         return None
-    return options.nodes or NO_LIMIT // 2, options.playouts or NO_LIMIT
+    if options.method == "mcts":
+        return Seat(options.nodes or NO_LIMIT // 2, options.playouts or NO_LIMIT)
+    if options.method == "auto" and options.depth and not options.nodes:
+        return Seat(depth=min(options.depth, DEEPEST))
+    return None
 
 
 def suits(start: Game, players: Sequence[Entrant]) -> bool:
-    playouts = [*map(playouts_of, players)]
-    if None in playouts or (start.REPEATS and not spec_of(start).has_chance):
+    seats = {*map(seat_of, players)}
+    if None in seats or (start.REPEATS and not spec_of(start).has_chance):
         return False
-    return not is_hidden(start) or {*playouts} == {(0, 0)}
+    if any(seat and seat.depth for seat in seats) and not spec_of(start).is_duel:
+        return False
+    return not is_hidden(start) or seats == {RANDOM}
 
 
 class _Table:
@@ -83,6 +103,10 @@ class _Table:
 
     def __init__(self) -> None:
         self._state, self._regions = EngineState(Settings(1, compiled=True)), dict[str, Region]()
+
+    def forget(self, megabytes: float) -> None:
+        """So that a game does not depend on those that this thread has played before."""
+        self._state = EngineState(Settings(megabytes, compiled=True))
 
     def ask(self, game: Game, question: Callable[[Call], T]) -> T:
         try:
@@ -161,17 +185,18 @@ def play_compiled(
     seated: list[Any] = [players[number] for number in fixture.seats]
     settings = [options_of(player)[1] for player in seated]
     seed = hash((fixture.seed, *(one["seed"] or 0 for one in settings))) >> 2 & NO_LIMIT - 1
+    seats, count = [seat_of(player) or RANDOM for player in seated], len(seated)
+    megabytes = min(one["table_mb"] for one in settings if one["method"] != "random")
+    if deepens := any(seat.depth for seat in seats):
+        table.forget(megabytes)
 
     def question(call: Call) -> tuple[list[Any], tuple[Any, ...], bool]:
-        count, megabytes = (
-            len(seated),
-            min(one["table_mb"] for one in settings if one["method"] != "random"),
-        )
+        if deepens and not call.spec.is_duel:  # chance has turned up
+            raise NotCompiled
         room = max(int(megabytes * 2**17), largest_step(count))
         lent = table.lend(seats=SEAT_FIELDS * count, tree=room, seats_trees=count * room)
-        for seat, player in enumerate(seated):
-            for field, playouts in enumerate(playouts_of(player) or ()):
-                lent["seats"].words[SEAT_FIELDS * seat + field] = playouts
+        for at, word in enumerate(itertools.chain(*seats)):
+            lent["seats"].words[at] = word
         floor, ceiling = enough(call)
         given = lent | STYLES[USUAL]._asdict() | {"floor": floor, "ceiling": ceiling}
         given |= {"stats": lent["tree"], "room": room, "pause_at": NO_LIMIT, "searches": True}

@@ -23,7 +23,7 @@ from outplay.game.states import clone, performed
 from outplay.parallel import executors
 from outplay.parallel.workers import Packer, Parcel, dumps
 from outplay.play import compiled_games
-from outplay.play.compiled_games import NotCompiled, Run, play_compiled, play_run, playouts_of
+from outplay.play.compiled_games import RANDOM, NotCompiled, Run, play_compiled, play_run, seat_of
 from outplay.play.match_game import Entrant, Fixture, Played, name_of, play
 from outplay.play.player import Player, options_of
 from outplay.play.seatings import games_each, seatings
@@ -73,7 +73,7 @@ def match(
     total, session = -(-count // each) * each, _Session(entrants, executor, progress)
     has_one_start = isinstance(game, Game) and not is_freshly_shuffled(game)
     is_compiled = compiled_games.suits(first, entrants)
-    is_random = {*map(playouts_of, entrants)} == {(0, 0)}
+    is_random = {*map(seat_of, entrants)} == {RANDOM}
 
     if is_compiled and is_random and has_one_start and total >= FEW_RANDOM_GAMES:
         step, luck = min(total // RUNS, LONGEST_RUN), rng.getrandbits(60)

@@ -1,10 +1,11 @@
-"""Whole games between players who move at random or by MCTS, with no Python between the moves.
+"""Whole games with no Python between the moves: random ones, those of MCTS and those of PVS.
 
 A game follows from its number and the seeds, so its moves need not be kept: it can be played again.
 """
 
 from __future__ import annotations
 
+from outplay.game.scores import INFINITY
 from outplay.searches.mcts import MCTS
 from outplay.searches.mcts.pv import chosen_in
 from outplay.searches.mcts.rewards import set_rewards
@@ -12,17 +13,21 @@ from outplay.searches.mcts.tree import PLAYOUTS, ROOT, USED, MctsState, reuse_su
 from outplay.searches.mcts.uct import run_playouts
 from outplay.searches.nodes import enter_node, extend_trace, mover_at, require_room, sample_outcome
 from outplay.searches.numbers import random_below
+from outplay.searches.pvs import PVS
+from outplay.searches.pvs.pvs import aspiration_search
+from outplay.searches.pvs.state import PvsState, is_decided
 from outplay.searches.search import Search
 from outplay.searches.worker import TRACED_PLIES, RealWords, Words, constant, lent, outlined
 
-# For each seat: the playouts that it adds for a move, and the most that its root may have. With
-# neither, it moves at random.
-MORE, MOST, SEAT_FIELDS = range(3)
+# For each seat: the playouts that it adds for a move, and the most that its root may have; or the
+# depth to which it searches. With none of them, it moves at random.
+MORE, MOST, DEPTH, SEAT_FIELDS = range(4)
 # For each game: its plies, a hash of its moves, and whether it reached the limit.
 LENGTH, MARK, IS_CUT, GAME_FIELDS = range(4)
+SEAT_SALT = 0x1E3779B97F4A7C15
 
 
-class WholeGamesState(MctsState):
+class WholeGamesState(MctsState, PvsState):
     first_game: int
     games: int
     seed: int  # for the players
@@ -54,8 +59,9 @@ def play_games(s: WholeGamesState) -> None:
         if s.searches:
             forget(s)
         if not play_game(s, game):
+            s.score = game
             return
-        s.score += 1
+    s.score = s.games
 
 
 def generator_for(s: WholeGamesState, seed: int, game: int) -> int:
@@ -76,7 +82,9 @@ def play_game(s: WholeGamesState, game: int) -> bool:
             move = sample_outcome(s, node, 1, count, s.weights)
             s.rng, dice = own, s.rng
         elif s.searches and s.seats[SEAT_FIELDS * mover + MORE] and count > 1:
-            move = searched_move(s, mover)
+            move = sampled_move(s, mover)
+        elif s.is_duel and s.searches and s.seats[SEAT_FIELDS * mover + DEPTH] and count > 1:
+            move = deepened_move(s, mover)
         else:
             move = random_below(s, count)
         s.places[ply], mark = move, s.mixed(mark, move)
@@ -108,7 +116,7 @@ def forget(s: WholeGamesState) -> None:
 
 
 @outlined
-def searched_move(s: WholeGamesState, mover: int) -> int:
+def sampled_move(s: WholeGamesState, mover: int) -> int:
     """Each seat keeps a tree and records of its own. The root's moves are left listed."""
     own, s.mast_at, s.tree[USED] = mover * s.room, mover * s.mast_words, 0
     for word in range(s.seats_trees[own + USED]):
@@ -125,6 +133,21 @@ def searched_move(s: WholeGamesState, mover: int) -> int:
     return chosen_in(s, ROOT)
 
 
+@outlined
+def deepened_move(s: WholeGamesState, mover: int) -> int:
+    """Neither seat sees the other's entries of the table. The root's moves are left listed."""
+    s.salt, s.age, s.pv_move = s.salt ^ mover * SEAT_SALT, s.age + 1, -1
+    for depth in range(1, s.seats[SEAT_FIELDS * mover + DEPTH] + 1):
+        s.depth, s.guess, s.width = depth, 0, INFINITY
+        aspiration_search(s)
+        s.pv_move = s.best
+        if is_decided(s.score, depth, s.threshold, s.quickest, s.best_result):
+            break
+    s.salt ^= mover * SEAT_SALT
+    s.moves(s.slot(0), s.slot(1))
+    return s.best
+
+
 def trace_game(s: WholeGamesState) -> None:
     """The next few of the moves in `places`. Each task goes on from where the last left off."""
     if s.first_ply:
@@ -139,4 +162,10 @@ def trace_game(s: WholeGamesState) -> None:
     s.keep(s.slot(at), s.kept, s.kept_words)
 
 
-WHOLE_GAMES = Search("whole_games", WholeGamesState, (play_games, trace_game), MCTS.rule_calls)
+WHOLE_GAMES = Search(
+    "whole_games",
+    WholeGamesState,
+    tasks=(play_games, trace_game),
+    rule_calls=(*dict.fromkeys(MCTS.rule_calls + PVS.rule_calls),),
+    is_exact=False,
+)

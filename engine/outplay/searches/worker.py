@@ -245,6 +245,7 @@ class Fields(NamedTuple):
     constants: dict[str, str]
 
 
+@functools.cache
 def fields_of(worker: type[Worker]) -> Fields:
     found = Fields({}, {}, {}, dict(TRAITS))
     for name, note in annotations_of(worker):

@@ -12,15 +12,13 @@ from outplay.game.scores import (
     MAX_MOVES,
     UNSETTLED,
     float_of_code,
-    plies_of,
     threshold_for,
-    value_of,
 )
 from outplay.game.spec import Spec
 from outplay.searches.answers import Answer, Goal, LimitReached
 from outplay.searches.memory import Region
 from outplay.searches.pvs.pvs import aspiration_search, list_candidates, trace_pv
-from outplay.searches.pvs.state import DEEPEST, PvsState
+from outplay.searches.pvs.state import DEEPEST, PvsState, is_decided
 from outplay.searches.search import Search
 
 if TYPE_CHECKING:
@@ -89,9 +87,8 @@ class Aspiration:
     def is_done(self) -> bool:
         raw, depth = self._scores[-1] if self._scores else 0, len(self._scores)
         traits, threshold = self._runner.traits, self._call.threshold
-        is_final = traits["quickest"] or abs(value_of(raw, threshold)) == traits["best_result"]
-        is_decided = abs(raw) > threshold and is_final and plies_of(raw) <= depth
-        return bool(is_decided) or depth >= self._last
+        facts = threshold, bool(traits["quickest"]), traits["best_result"]
+        return is_decided(raw, depth, *facts) or depth >= self._last
 
     @property
     def raw(self) -> int:

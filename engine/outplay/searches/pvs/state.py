@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from outplay.game.scores import MAX_MOVES, UNSETTLED, finished, plies_of
+from outplay.game.scores import MAX_MOVES, UNSETTLED, finished, plies_of, value_of
 from outplay.searches.abdada import Abdada
 from outplay.searches.nnue import Nnue
 from outplay.searches.numbers import Randomised
@@ -51,6 +51,12 @@ class PvsState(Transpositions, Abdada, Repetitions, Randomised, Nnue):
 
 def ended(s: PvsState, value: int, ply: int) -> int:
     return finished(value, ply if s.quickest else 0, s.threshold)
+
+
+def is_decided(score: int, depth: int, threshold: int, quickest: bool, best_result: int) -> bool:
+    """Whether the root's score is an end that no greater depth could better."""
+    is_final = quickest or abs(value_of(score, threshold)) == best_result
+    return abs(score) > threshold and is_final and plies_of(score) <= depth
 
 
 def mate_distance_prune(s: PvsState, node: Slot, ply: int, alpha: int, beta: int) -> int:
