@@ -16,7 +16,7 @@ from outplay.searches.worker import Worker, annotations_of
 from tests.sources import MODULES, imported
 
 LAYERS = [
-    "errors lazy",
+    "errors lazy pyinstaller",
     "threads",
     "game",
     "searches",

@@ -51,7 +51,7 @@ if hasattr(os, "register_at_fork"):
 T = TypeVar("T")
 
 STACK_MARGIN = 48 << 10  # left for a call back into Python
-ENOUGH, ROOMY = 2 << 20, 16 << 20
+ENOUGH, ROOMY = 1900 << 10, 16 << 20  # the main thread on Windows has just under 2 MiB
 
 _local = threading.local()
 _settings_lock = threading.RLock()  # for those of the whole process
@@ -173,6 +173,16 @@ class Listener(Protocol):
         """Called every few milliseconds, and at the deadline."""
 
 
+@contextlib.contextmanager
+def _fine_clock() -> Iterator[None]:
+    """Windows ends a wait only every 15.6 ms, unless it is asked for better."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "win32":
+            ctypes.windll.winmm.timeBeginPeriod(1)
+            stack.callback(ctypes.windll.winmm.timeEndPeriod, 1)
+        yield
+
+
 class _Timer:
     def __init__(self) -> None:
         self.listeners: set[Listener] = set()
@@ -200,7 +210,8 @@ class _Timer:
         """It takes the lock itself, so that Ctrl-C in `add` cannot leave that held."""
         while self._wanted and self._running.acquire(blocking=False):
             try:
-                self._tick_until_idle()
+                with _fine_clock():
+                    self._tick_until_idle()
             finally:
                 self._running.release()
 

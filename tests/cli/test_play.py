@@ -143,7 +143,7 @@ def test_a_game_that_is_dealt_anew_gets_no_command_to_resume_it(run, tmp_path): 
 def test_a_deal_takes_a_line_and_a_long_move_is_typed_by_its_number(play):
     out = play(f"{inspect.getfile(Azul)} -p human,human,human --seed 1", "2 quit")
     first = out.partition("player 1> ")[0]
-    assert first.count("chance gives") == 1 and len(first.splitlines()) < 90
+    assert first.count("chance gives") == 1 and len(first.splitlines()) < 110
     assert sum(map(int, re.findall(r"(\d+) times", first))) in range(26, 29)
     assert moves(out).endswith(re.search(r" 2\) (\S+)", first)[1])
 

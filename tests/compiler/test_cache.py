@@ -204,7 +204,7 @@ def test_an_edit_to_any_file_that_gets_compiled_makes_the_cache_stale(monkeypatc
 
     usual = version()
     for path in files:
-        name = cache._within_package(str(path))
+        name = path.relative_to(cache._package()).as_posix()
         assert sources[name] == hashlib.blake2b(path.read_bytes()).digest()
         monkeypatch.setattr(cache, "_sources", lambda name=name: sources | {name: b"edited"})
         of_searches, of_rules = version()

@@ -81,7 +81,7 @@ def make_player(text: str, time: float | None, **settings: Any) -> outplay.Playe
     from outplay.play.options import LEVELS, METHODS
 
     given: dict[str, Any] = {}
-    for word in text.split(":"):
+    for word in re.split(r"(?<!=[A-Za-z]):|:(?![\\/])", text):  # but not after a path's drive
         if "=" in word:
             name, value = _setting(word)
             if name not in _PLAYER_SETTINGS:

@@ -67,7 +67,8 @@ def _write(stream: TextIO, text: str) -> None:
             stream.flush()
     except OSError as error:
         is_hung_up = error.errno == errno.EIO and stat.S_ISCHR(os.fstat(stream.fileno()).st_mode)
-        if not (is_hung_up or isinstance(error, BrokenPipeError)):
+        is_closed = os.name == "nt" and error.errno == errno.EINVAL
+        if not (is_hung_up or is_closed or isinstance(error, BrokenPipeError)):
             raise
         # Python flushes once more as it exits, and that must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

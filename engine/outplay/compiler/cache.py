@@ -11,15 +11,17 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from outplay.game.codecs.base import digest
 from outplay.searches.search import Search
 
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
+
 _CHECKSUM = 16
 MOST_FILES = 2000
 LOCK_SECONDS = 60  # that another process is given, to finish what this one needs too
-_PACKAGE = str(Path(__file__).parent.parent)
-PREBUILT = Path(_PACKAGE, "prebuilt")  # what was compiled when the package was built
 # How the paths begin, within the package, of the source that each kind of file is made from.
 _OF_SEARCHES = (
     "searches/",
@@ -42,19 +44,35 @@ def folder() -> Path:
 
 
 @functools.cache
+def _package() -> Traversable:
+    if (place := Path(__file__).parent.parent).is_dir():
+        return place
+    from importlib import resources  # which reads a zip too, but is slow to import
+
+    return resources.files("outplay")
+
+
+def prebuilt() -> Traversable:
+    """What was compiled when the package was built."""
+    return _package() / "prebuilt"
+
+
+@functools.cache
 def _sources() -> dict[str, bytes]:
     """A digest of each file that compiled code may be made from."""
     found = {}
-    for top in ("compiler", "game", "searches"):
-        for at, _, files in os.walk(os.path.join(_PACKAGE, top)):
-            for path in (os.path.join(at, name) for name in files if name.endswith(".py")):
-                with open(path, "rb") as file:
-                    found[_within_package(path)] = hashlib.blake2b(file.read()).digest()
+    waiting = [(top, _package() / top) for top in ("compiler", "game", "searches")]
+    for path, one in waiting:
+        if path.endswith((".py", ".pyc")):
+            found[path] = hashlib.blake2b(one.read_bytes()).digest()
+        elif one.name != "__pycache__" and one.is_dir():
+            waiting += [(f"{path}/{inner.name}", inner) for inner in one.iterdir()]
     return dict(sorted(found.items()))
 
 
-def _within_package(path: str) -> str:
-    return path[len(_PACKAGE) + 1 :].replace(os.sep, "/")
+def has_sources() -> bool:
+    """A frozen app has none, unless it was built with our hook."""
+    return bool(_sources())
 
 
 def _source_version(starts: tuple[str, ...], but: tuple[str, ...] = ()) -> str:
@@ -70,20 +88,28 @@ def _version(starts: tuple[str, ...], but: tuple[str, ...] = ()) -> str:
 @functools.cache
 def _libraries() -> list[bytes]:
     files = {"numba": "_version.py", "llvmlite": "_version.py", "numpy": "version.py"}
-    specs = filter(None, map(importlib.util.find_spec, files))  # which imports none of them
-    return [Path(one.origin).with_name(files[one.name]).read_bytes() for one in specs if one.origin]
+    found = []
+    for spec in filter(None, map(importlib.util.find_spec, files)):  # which imports none of them
+        try:
+            found.append(Path(spec.origin or "?").with_name(files[spec.name]).read_bytes())
+        except OSError:  # it is zipped or frozen
+            found.append(importlib.import_module(spec.name).__version__.encode())
+    return found
 
 
 def require_covered(function: Callable[..., object]) -> None:
     """Compiled code must go stale with any edit to its source."""
-    if not _within_package(function.__code__.co_filename).startswith(_OF_SEARCHES):
+    package, _, inner = getattr(function, "__globals__", {})["__name__"].partition(".")
+    if package != "outplay" or not f"{inner.replace('.', '/')}/".startswith(_OF_SEARCHES):
         raise TypeError(f"{function.__qualname__} is in a file that the cache does not watch")
 
 
 @functools.cache
 def search_version(search: Search) -> str:
     """A search may be declared outside the package, in one file."""
-    source = Path(sys.modules[search.worker.__module__].__file__ or "").read_bytes()
+    module = sys.modules[search.worker.__module__]
+    is_ours = module.__name__.startswith("outplay.searches.")
+    source = b"" if is_ours else Path(module.__file__ or "").read_bytes()
     return digest(_source_version(_OF_SEARCHES), search.name, source)
 
 
@@ -113,7 +139,7 @@ def _checksum(name: str, payload: bytes) -> bytes:
     return hashlib.blake2b(name.encode() + payload, digest_size=_CHECKSUM).digest()
 
 
-def read(name: str, place: Path | None = None) -> bytes | None:
+def read(name: str, place: Traversable | None = None) -> bytes | None:
     try:
         content = ((place or folder()) / name).read_bytes()
     except OSError:

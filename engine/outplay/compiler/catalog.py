@@ -22,6 +22,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.compiler import cache
+from outplay.compiler.availability import loading, require_compiler
 from outplay.compiler.domains import TOO_LONG
 from outplay.compiler.foresight import for_whole_games
 from outplay.compiler.forms import Misfit
@@ -52,7 +53,6 @@ from outplay.game.states import attributes, is_array
 SPECIALISATIONS = 2  # programs for one class, before its differing constants become parameters
 MOST_ON_DISK = 48
 MOST_REFUSALS = 8
-PYTHONS = (3, 11), (3, 15)  # the first and the last whose bytecode `front` knows
 MOST_LISTED = 6  # other lines that would not compile
 
 
@@ -123,7 +123,7 @@ def find(game: Any, outgrown: Container[str] = (), plain: bool = False) -> tuple
     for entry in known.entries:
         if _serves(entry.program, outgrown, plain) and (packed := entry.packed(game)):
             return entry, packed
-    _require_known_python()
+    require_compiler()
     return with_compiler_lock(
         lambda: _keep(known, game, _find_slowly(known, game, outgrown, plain))
     )()
@@ -139,21 +139,6 @@ def packed_for(entry: Entry, game: Any) -> Packed | None:
         with contextlib.suppress(Misfit):
             return entry.program.packer.pack(game)
     return None
-
-
-class UnknownPython(CompileError):
-    """No game compiles in this process."""
-
-
-def _require_known_python() -> None:
-    """An operation can keep its name and change its meaning, so a new version is not even tried."""
-    name, version = sys.implementation.name, sys.version_info[:2]
-    if name != "cpython" or not PYTHONS[0] <= version <= PYTHONS[1]:
-        first, last = ("{}.{}".format(*known) for known in PYTHONS)
-        raise UnknownPython(
-            f"no game can be compiled: this outplay knows the bytecode of CPython {first} to "
-            f"{last}, not of {name} {version[0]}.{version[1]}; upgrade outplay, or use one of those"
-        )
 
 
 def _packed(entry: Entry, game: Any, own: dict[str, Any]) -> Packed | None:
@@ -288,8 +273,9 @@ def _make(
         rows, message = json.loads(cache.read(name) or "[[], null]")
         if message and Lookups(game).replay(steps := steps_from(rows)):
             raise known.remember(game, steps, message)
-    import_whole("llvmlite.binding")
-    from outplay.compiler.lowering import lower
+    with loading("llvmlite"):
+        import_whole("llvmlite.binding")
+        from outplay.compiler.lowering import lower
 
     def made(wider: Capacity | None) -> tuple[Program, Lookups]:
         blueprint, lookups = lower(game, loose, earlier, wider or limits, plain), Lookups(game)

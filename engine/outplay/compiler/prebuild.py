@@ -1,7 +1,7 @@
 """A step of building the package: it compiles the searches, so that no first run has to.
 
-What it makes suits any game and any CPU of the platform. Where it does not suit, as after an edit
-or with another llvmlite, a search is compiled when it is first needed.
+What it makes suits any game and any 64-bit platform. Where it does not suit, as after an edit or
+with another llvmlite, a search is compiled when it is first needed.
 """
 
 import shutil

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import functools
 import json
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.compiler import cache, forms
+from outplay.compiler.availability import loading
 from outplay.compiler.back.loader import ENTRY, IS_LINKED_HERE, Loaded, cpu
 from outplay.compiler.descriptions import parts_of
 from outplay.compiler.ir import BUDGET_SECONDS, Fault, Refusal, Site, Where
@@ -194,8 +197,9 @@ class Program:
         plan, sizes = self.blueprint, self.sizes
 
         def build() -> bytes:
-            import_whole("llvmlite.binding")
-            from outplay.compiler.back import machine_code
+            with loading("llvmlite"):
+                import_whole("llvmlite.binding")
+                from outplay.compiler.back import machine_code
             from outplay.compiler.back.glue import Glue
             from outplay.compiler.back.stable_hash import write_stable_hash
 
@@ -220,26 +224,30 @@ class Program:
         )
         if not (found := cached(f"kernel-{name}.outplay", build)):
             raise Refusal(f"its machine code takes over {BUDGET_SECONDS} s to make")
-        return Loaded(found)
+        with loading("compiled code"):
+            return Loaded(found)
 
 
 def _file_of(search: Search) -> str:
+    """Its bitcode has only words and pointers, and so suits any platform with words as wide."""
     from outplay.compiler.back.machine_code import target
 
-    return f"search-{digest(cache.search_version(search), target()[:2])}.outplay"
+    name = digest(cache.search_version(search), target()[0], sys.maxsize, sys.byteorder)
+    return f"search-{name}.outplay"
 
 
 def _compiled(search: Search) -> bytes:
     allow_logging()
-    import_whole("outplay.compiler.back.numba_search")
-    from outplay.compiler.back.numba_search import compile_search
+    with loading("Numba"):
+        import_whole("outplay.compiler.back.numba_search")
+        from outplay.compiler.back.numba_search import compile_search
 
     return compile_search(search)
 
 
 @functools.cache
 def _search_bitcode(search: Search) -> bytes:
-    if found := cache.read(name := _file_of(search), cache.PREBUILT) or cache.read(name):
+    if found := cache.read(name := _file_of(search), cache.prebuilt()) or cache.read(name):
         return found
     with cache.one_process_at_a_time(search.name):
         return cached(name, functools.partial(_compiled, search))
@@ -247,7 +255,7 @@ def _search_bitcode(search: Search) -> bytes:
 
 def prebuild(*searches: Search) -> None:
     for search in searches:
-        cache.write(_file_of(search), _compiled(search), cache.PREBUILT)
+        cache.write(_file_of(search), _compiled(search), Path(str(cache.prebuilt())))
 
 
 def cached(name: str, build: Callable[[], bytes]) -> bytes:

@@ -10,11 +10,11 @@ import warnings
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from outplay.compiler import catalog
+from outplay.compiler.availability import NoCompiler
 from outplay.compiler.ir import Refusal
 from outplay.compiler.program import Program
 from outplay.engine import vetting
@@ -370,6 +370,9 @@ class EngineState:
             message = catalog.explain(root.game, refusal.reason, None, [])
             self.give_up(root.game, program, CompileError(message))
             raise StartAgain from None
+        except NoCompiler as error:
+            self.give_up(root.game, program, error)
+            raise StartAgain from None
         except OutOfMemoryError:
             self._enlarged.clear()
             self.runners.clear()
@@ -408,7 +411,7 @@ class EngineState:
         if self.settings.compiled:
             raise error from None
         message = f"{error}\nIt is searched as plain Python, which is far slower."
-        kind = type(None if isinstance(error, catalog.UnknownPython) else game)
+        kind = type(None if isinstance(error, NoCompiler) else game)
         self.warn_once((kind, message), SlowGameWarning(message))
 
     def warn_of_chance(self, game: Any, seen: str) -> None:
@@ -419,8 +422,8 @@ class EngineState:
         if topic in self.warned:
             return
         self.warned.add(topic)
-        package, frame, level = str(Path(__file__).parent.parent), inspect.currentframe(), 1
-        while frame and frame.f_code.co_filename.startswith(package):
+        frame, level = inspect.currentframe(), 1
+        while frame and frame.f_globals.get("__name__", "").startswith("outplay."):
             frame, level = frame.f_back, level + 1
         warnings.warn(warning, stacklevel=level)
 

@@ -22,7 +22,7 @@ from outplay.game.base import Game
 from outplay.game.pictures import Picture
 from outplay.games import notation
 from outplay.games.bitboards import completions, indices, line_cells, line_starts, occupied_lines
-from outplay.games.models import MODELS
+from outplay.games.models import model_path
 from outplay.games.notation import MARKS, numbers
 
 Bound = tuple[int, int]
@@ -298,7 +298,7 @@ class ConnectFour(Game):
 
     def outplay_model(self) -> Path | None:
         is_usual = type(self) is ConnectFour and self.grid[:3] == (7, 6, 4)
-        return MODELS / "connect4.model" if is_usual else None
+        return model_path("connect4.model") if is_usual else None
 
     # Notation and drawing
 

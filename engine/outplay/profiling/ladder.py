@@ -1,4 +1,11 @@
-"""One search, timed on each rung from naive minimax up to compiled code on several threads."""
+"""One search, timed on each rung from naive minimax up to compiled code on several threads.
+
+minimax      `naive.minimax`
+alpha-beta   the engine's search as Python, with its ordering and the game's hooks but no table
+table        the same with the table
+compiled     that as machine code, whose nodes differ only where the two hashes overwrite apart
+threads      an engine's whole search, with the techniques that pay only in machine code
+"""
 
 from __future__ import annotations
 

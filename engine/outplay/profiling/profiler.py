@@ -31,7 +31,7 @@ USUAL_ROWS, MOST_ROWS = 120, 5000
 _TREE_NOTE = (
     "Moves stand in the order in which the last finished iteration searched them. Each has its "
     "value, the window [alpha, beta] that it was searched with, and its nodes or what settled it. "
-    "These are for MAX, the player at the start. A value with ≤ or ≥ is only a bound."
+    "These are for MAX, the player at the start. A value with <= or >= is only a bound."
 )
 
 

@@ -149,6 +149,7 @@ class Recorder:
     def _line_samples(self, game: Game, kept: Recording) -> Counter[Sample]:
         """Runs the search again with its lines marked, until each method has been seen enough.
 
+        Marks slow some methods more than others, so these samples only divide a method's share.
         Lanes have no lines, so the children are made one by one.
         """
         parts, found = by_part(kept.samples), Counter[Sample]()

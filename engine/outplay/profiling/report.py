@@ -105,7 +105,7 @@ def document(title: str, body: str) -> str:
 
 
 MOST_PICTURES = 400
-_SIGNS = {"exact": "=", "lower": "≥", "upper": "≤"}
+_SIGNS = {"exact": "=", "lower": ">=", "upper": "<="}
 
 
 def facts(row: Row) -> list[str]:

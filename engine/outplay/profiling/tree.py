@@ -197,7 +197,7 @@ class _Teller:
 
     def _text(self, number: float) -> str:
         if abs(number) == (float("inf") if type(number) is float else INFINITY):
-            return "+∞" if number > 0 else "-∞"
+            return "+inf" if number > 0 else "-inf"
         if type(number) is float or not number:
             return f"{number:+.6g}" if number else "0"
         is_plain = self._search is ALPHA_BETA
@@ -236,5 +236,5 @@ class _Teller:
         is_max = self._role(game) == "MAX"
         if cut["bound"] == "exact" and self._traits["has_chance"]:
             return f"{cut['move']} gave {cut['value']}, which nothing can beat"
-        sign, name, edge = ("≥", "β", 1) if is_max else ("≤", "\u03b1", 0)
+        sign, name, edge = (">=", "beta", 1) if is_max else ("<=", "alpha", 0)
         return f"{cut['move']} gave {cut['value']} {sign} {name} = {cut['window'][edge]}"

@@ -1,6 +1,7 @@
 """Memory from the operating system.
 
-It costs nothing until it is touched, but `ulimit` and strict overcommit count all that is mapped.
+It costs nothing until it is touched, but Windows, `ulimit` and strict overcommit count all that is
+mapped.
 """
 
 from __future__ import annotations
@@ -9,7 +10,6 @@ import contextlib
 import ctypes
 import functools
 import mmap
-import os
 import sys
 from pathlib import Path
 
@@ -98,21 +98,18 @@ class Region:
 
 
 def physical_memory() -> int:
-    limits = [MOST_BUCKETS * 8 * BUCKET_WORDS]
-    with contextlib.suppress(AttributeError, OSError, ValueError):
-        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    import psutil
+
+    limits = [MOST_BUCKETS * 8 * BUCKET_WORDS, psutil.virtual_memory().total]
     with contextlib.suppress(OSError, ValueError):  # a container's own limit
         limits.append(int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(limits)
+    return int(min(limits))
 
 
 def free_memory() -> int:
-    limits = [physical_memory()]
-    with contextlib.suppress(OSError, IndexError, ValueError):
-        limits.append(
-            int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]) << 10
-        )
-    return min(limits)
+    import psutil
+
+    return min(physical_memory(), int(psutil.virtual_memory().available))
 
 
 class Table:

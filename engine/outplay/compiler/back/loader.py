@@ -43,6 +43,16 @@ def cpu() -> object:
     return said, os.environ.get("OUTPLAY_CPU")
 
 
+def try_running_code() -> None:
+    """Raises OSError where that is forbidden, as by SELinux. LLVM's own loader would not notice."""
+    if IS_LINKED_HERE:
+        _make_executable(mmap.mmap(-1, mmap.PAGESIZE, flags=mmap.MAP_PRIVATE))
+    else:
+        from outplay.compiler.back import machine_code
+
+        machine_code.try_running_code()
+
+
 class Loaded:
     """An object file in this process. Calling `run` releases the GIL."""
 
@@ -110,7 +120,7 @@ def link(code: bytes, entry: str) -> tuple[mmap.mmap, int]:
 
     It starts with a jump to each symbol, by which the code reaches C's library however far it is.
     """
-    sections, named, system = _sections(code), symbols(code), ctypes.CDLL(None, use_errno=True)
+    sections, named, system = _sections(code), symbols(code), ctypes.CDLL(None)
     image, starts = bytearray((_JUMP + bytes(8)) * len(named)), {}
     for number, section in enumerate(sections):
         if section.flags & _IN_MEMORY:
@@ -118,7 +128,7 @@ def link(code: bytes, entry: str) -> tuple[mmap.mmap, int]:
             starts[number] = len(image)
             image += _content(code, section)
     memory = mmap.mmap(-1, len(image), flags=mmap.MAP_PRIVATE)
-    base = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    base = _start_of(memory)
 
     def address(symbol: Symbol) -> int:
         if symbol.section:
@@ -143,6 +153,15 @@ def link(code: bytes, entry: str) -> tuple[mmap.mmap, int]:
             else:
                 raise CompileError(f"the compiled search has a relocation of unknown kind {kind}")
     memory[:] = image
-    if system.mprotect(*map(ctypes.c_size_t, (base, len(image))), mmap.PROT_READ | mmap.PROT_EXEC):
-        raise CompileError(f"this system will not run new code: {os.strerror(ctypes.get_errno())}")
+    _make_executable(memory)
     return memory, address(next(symbol for symbol in named if symbol.name == entry))
+
+
+def _start_of(memory: mmap.mmap) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(memory))
+
+
+def _make_executable(memory: mmap.mmap) -> None:
+    extent = map(ctypes.c_size_t, (_start_of(memory), len(memory)))
+    if ctypes.CDLL(None, use_errno=True).mprotect(*extent, mmap.PROT_READ | mmap.PROT_EXEC):
+        raise OSError(os.strerror(ctypes.get_errno()))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import os
 import pickle
@@ -20,7 +21,8 @@ from outplay.errors import ArgumentError, CompileError
 
 LARGE = 1 << 20  # characters of assembly, which take LLVM a second or two
 _OUT_OF_TIME = 75
-_FROM_C = (*floats.FROM_C, "memcmp", "bcmp")  # which Python itself has loaded
+# Python itself has loaded these. LLVM calls the last for a loop that fills, on macOS alone.
+_FROM_C = (*floats.FROM_C, "memcmp", "bcmp", "memset_pattern")
 # LLVM ends the process that names a CPU which it does not know, so another one tries the name.
 _TRIAL = """
 import sys, llvmlite.binding as llvm
@@ -32,7 +34,7 @@ machine.emit_object(llvm.parse_assembly("define void @f() { ret void }"))
 
 def _chosen_cpu() -> str | None:
     name = os.environ.get("OUTPLAY_CPU")
-    if not name or name == "native":
+    if not name or name == "native" or getattr(sys, "frozen", False):  # which could not try it
         return None
     trial = subprocess.run([sys.executable, "-c", _TRIAL, name], capture_output=True, check=False)
     if trial.returncode or b"not a recognized processor" in trial.stderr:
@@ -65,7 +67,8 @@ def has_wide_vectors() -> bool:
     """Whether lanes pay. It asks LLVM, which alone knows the features of a CPU that is named."""
     code = "define void @f(ptr %p) { %a = load <4 x i64>, ptr %p\n%b = shl <4 x i64> %a, %a\n"
     with llvm.parse_assembly(code + "store <4 x i64> %b, ptr %p\nret void }") as module:
-        return "vpsllvq" in _machine().emit_assembly(module)
+        assembly = _machine().emit_assembly(module)
+    return "vpsllvq" in assembly or "ushl" in assembly  # of AVX2, and of Arm's Neon
 
 
 def _machine(tuned: bool = True, compact: bool = False) -> Any:
@@ -108,6 +111,7 @@ def build(search: bytes, texts: list[str], vectorise: bool, entry: str, compact:
     `compact` says that it will be loaded in one piece.
     """
     with llvm.create_context() as context, llvm.parse_bitcode(search, context) as module:
+        module.triple, module.data_layout = target()[1], str(_machine().target_data)
         for text in texts:
             with llvm.parse_assembly(text, context) as part:
                 part.triple, part.data_layout = module.triple, module.data_layout
@@ -150,8 +154,22 @@ def serve() -> None:
     sys.stdout.buffer.write(build(*job))
 
 
+def try_running_code() -> None:
+    llvm.check_jit_execution()
+
+
+@functools.cache
+def _use_pythons_maths() -> None:
+    """On Windows LLVM would find those of msvcrt.dll first, whose last bits differ."""
+    if sys.platform == "win32":
+        for name in (*floats.FROM_C, "exp2", "ldexp", "floor", "ceil", "rint"):
+            if function := getattr(ctypes.CDLL("ucrtbase"), name, None):
+                llvm.add_symbol(name, ctypes.cast(function, ctypes.c_void_p).value)
+
+
 def link(code: bytes, entry: str) -> tuple[object, int]:
     """Has LLVM load an object file. Returns what holds it, and the address of its entry."""
+    _use_pythons_maths()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()

@@ -102,8 +102,10 @@ class Store:
                 f"the book has the newer format {version}, and this release reads format "
                 f"{FORMAT}; upgrade outplay"
             )
+        # SQLite takes a network share's server only as a part of the path.
+        place = self.path.as_uri().removeprefix("file://")
         connection = sqlite3.connect(
-            f"{self.path.as_uri()}?mode=rw",
+            f"file://{'' if place.startswith('/') else '//'}{place}?mode=rw",
             timeout=BUSY_SECONDS,
             uri=True,
             isolation_level=None,

@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import mmap
 import os
+import sys
+import weakref
 import zlib
 from collections.abc import Iterator
 from operator import index
@@ -55,6 +57,10 @@ def pieces(
 
 
 def write(path: Path, content: Iterator[bytes | memoryview], force: bool) -> None:
+    for source in [*_mapped] if sys.platform == "win32" else ():
+        with contextlib.suppress(OSError):
+            if path.samefile(source.path):  # Windows replaces no file that is mapped
+                source.let_go()
     try:
         paths.save(path, paths.TABLEBASE, content, force)
     except ArgumentError as error:
@@ -67,6 +73,14 @@ class _Source:
     def __init__(self, name: str, content: bytes | mmap.mmap) -> None:
         self.name, self.content = name, content
         self.seed = 0  # the header's checksum
+        if isinstance(content, mmap.mmap):
+            self.path = os.path.abspath(name)
+            _mapped.add(self)
+
+    def let_go(self) -> None:
+        """Reads what is left of the file. The mapping ends once no thread is reading it."""
+        self.content = self.content[:]
+        _mapped.discard(self)
 
     def checked(self, at: int, size: int, seed: int) -> bytes:
         content, end = self.content, at + size + SUM.size
@@ -77,6 +91,9 @@ class _Source:
         if block[size:] != checksum(block[:size], seed):
             raise FILE.damaged(self.name, f"bytes {at:,} to {end:,} do not match their checksum")
         return block[:size]
+
+
+_mapped = weakref.WeakSet[_Source]()
 
 
 class _StoredSection(Section):
