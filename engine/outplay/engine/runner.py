@@ -18,7 +18,7 @@ from outplay.searches.repetitions import ONCE, Repetitions, identify_root, place
 from outplay.searches.rule_calls import RULE_CALLS
 from outplay.searches.search import Search, Task
 from outplay.searches.transposition import Transpositions
-from outplay.searches.worker import ALL_MOVES, NO_LIMIT, TECHNIQUES, fields_of
+from outplay.searches.worker import ALL_MOVES, NO_LIMIT, TECHNIQUES
 
 if TYPE_CHECKING:
     from outplay.game.stable_hash import HashScheme
@@ -107,7 +107,7 @@ class Runner:
     ) -> None:
         self.search, self.traits, self._table = search, traits, table
         self.is_tabled = issubclass(search.worker, Transpositions)
-        fields, sizes = fields_of(search.worker), search.sizes(traits, capacity)
+        fields, sizes = search.fields, search.sizes(traits, capacity)
         self.arrays = {
             name: Region(8 * sizes[name]) if name in sizes else table.shared[name]
             for name in fields.arrays

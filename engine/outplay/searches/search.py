@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -11,7 +12,7 @@ from outplay.game.spec import Spec
 from outplay.searches.answers import Answer, Goal
 from outplay.searches.nodes import list_moves
 from outplay.searches.repetitions import identify_root
-from outplay.searches.worker import ALL_MOVES, Worker, fields_of
+from outplay.searches.worker import ALL_MOVES, Fields, Worker, fields_of
 
 if TYPE_CHECKING:
     from outplay.engine.call import Call
@@ -75,14 +76,18 @@ class Search:
         more = self.batch_task, identify_root if "identity" in self.rule_calls else None
         return list_moves, *self.tasks, *filter(None, more)
 
+    @functools.cached_property
+    def fields(self) -> Fields:
+        return fields_of(self.worker)
+
     def constants(self, traits: dict[str, int]) -> dict[str, int]:
         s = self._bare(traits)
-        return {name: int(getattr(s, name)) for name in fields_of(self.worker).constants}
+        return {name: int(getattr(s, name)) for name in self.fields.constants}
 
     def sizes(self, traits: dict[str, int], capacity: int) -> dict[str, int]:
         """The words in each array that a worker has to itself."""
         s = self._bare(traits | {"capacity": capacity})
-        return {name: size.words(s) for name, size in fields_of(self.worker).arrays.items() if size}
+        return {name: size.words(s) for name, size in self.fields.arrays.items() if size}
 
     def _bare(self, known: dict[str, int]) -> Worker:
         s = self.worker()

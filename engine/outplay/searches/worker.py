@@ -245,7 +245,6 @@ class Fields(NamedTuple):
     constants: dict[str, str]
 
 
-@functools.cache
 def fields_of(worker: type[Worker]) -> Fields:
     found = Fields({}, {}, {}, dict(TRAITS))
     for name, note in annotations_of(worker):
