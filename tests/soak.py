@@ -11,19 +11,24 @@ import sys
 import tempfile
 import threading
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import outplay
 from docs.examples import newcomer_games
 from outplay.engine.state import state_of
-from outplay.games import MNK, Checkers, Chess, ConnectFour, Kalah, Othello, TicTacToe
+from outplay.games import MNK, Checkers, Chess, ConnectFour, Kalah, Othello, Pig, TicTacToe
 from outplay.naive import minimax
 from tests import chance_oracle
 from tests.compiler.random_games.campaign import campaign
 from tests.engine.test_process import resident_mib
+from tests.hidden.games import Scrambled, played
+from tests.hidden.test_determinize import distance, within
+from tests.hidden.test_player import answers
 from tests.oracle import GRAPHS, assert_agrees, random_graph, random_position
 from tests.parallel.test_many import by_minimax, every_root
 from tests.play.test_player import hold_to_minimax
+from tests.play.test_standings import replayed
 
 # A start, and the plies of random play after which minimax can usually reach the end.
 BUILT_IN = [
@@ -41,6 +46,7 @@ BUILT_IN = [
     (Chess(), 120),
 ]
 LONG = [(ConnectFour(), 14), (Othello(), 45), (Kalah(4, 4), 3)]  # long enough for threads to join
+MATCHED = [ConnectFour(5, 4), Kalah(3, 3), Othello(6), Pig(12), MNK(4, 3, 3, players=3)]
 
 
 def small_case(chance):
@@ -124,7 +130,87 @@ def check_a_checkpoint(engine, chance):
         assert abs(float(found.score) - float(minimax(game).score)) < 1e-9
 
 
+def check_a_spread_solve(engine, chance):
+    game = random_position(ConnectFour(5, 4), chance.randint(0, 6), chance)
+    with ThreadPoolExecutor(chance.randint(1, 3)) as workers:
+        found = outplay.Engine(1).solve(game, executor=workers)
+    assert found.score == outplay.Engine(1).solve(game).score
+
+
+def child_after(game, move):
+    (child := game.copy()).play(move)
+    return child
+
+
+def lines(game, depth):
+    return sum(lines(child_after(game, move), depth - 1) for move in game.moves()) if depth else 1
+
+
+def check_perft(engine, chance):
+    game, depth = any_graph(chance), chance.randint(0, 5)
+    assert outplay.perft(game, depth) == lines(game, depth)
+
+
+def check_whole_games(engine, chance):
+    """Each is legal, and has the values that it is said to have."""
+    game = random_position(chance.choice(MATCHED), chance.randint(0, 2), chance)
+    kinds = {"method": "random"}, {"method": "mcts", "nodes": 99}, {"depth": chance.randint(1, 5)}
+    players = [outplay.Player(table_mb=1, **chance.choice(kinds)) for _ in range(game.PLAYERS)]
+    count = 1000 if {*map(repr, players)} == {"Player(method='random', table_mb=1)"} else 6
+    replayed(outplay.match(game, players, games=count, opening=0, seed=chance.getrandbits(32)))
+
+
+def check_other_worlds(engine, chance):
+    """They come as often as they should, and a player cannot tell them apart."""
+    start = Scrambled(chance.getrandbits(16))
+    gap, size = distance(start, chance.randrange(2), chance.randint(3, 6), chance)
+    assert gap <= within("listed", size)
+    game = played(start, chance.randrange(1, 7), chance)
+    if game.turn() != outplay.CHANCE:
+        twin = outplay.determinize(game, game.turn(), seed=chance.getrandbits(32))[0]
+        settings = {"method": chance.choice(["auto", "mcts"]), "nodes": 200}
+        assert answers(game, [0], **settings) == answers(twin, [0], **settings)
+
+
+def best_reply(worlds, player, strategy):
+    """What the player can get in these positions, which look alike to them. Each has its odds."""
+    game = worlds[0][0]
+    if not game.moves():
+        return sum(odds * world.value()[player] for world, odds in worlds)
+
+    def onwards(steps):
+        alike = defaultdict(list)
+        for world, move, odds in steps:
+            child = child_after(world, move)
+            own_moves = child.turn() == player and (*child.moves(),)
+            alike[child.view(player), own_moves].append((child, odds))
+        return sum(best_reply(some, player, strategy) for some in alike.values())
+
+    def shares(world):
+        if world.turn() != outplay.CHANCE:
+            return strategy(world).items()
+        total = sum(map(world.weight, world.moves()))
+        return [(move, world.weight(move) / total) for move in world.moves()]
+
+    if game.turn() == player:
+        return max(onwards((w, move, odds) for w, odds in worlds) for move in game.moves())
+    steps = [(w, move, odds * share) for w, odds in worlds for move, share in shares(w)]
+    return onwards(step for step in steps if step[2])
+
+
+def check_an_equilibrium(engine, chance):
+    game = Scrambled(chance.getrandbits(16))
+    found = outplay.equilibrium(game, threads=chance.randint(1, 2))
+    gains = [best_reply([(game, 1.0)], player, found) for player in range(2)]
+    assert abs(sum(gains) / 2 - found.exploitability) < 1e-6 and found.exploitability <= 1e-3
+
+
 CHECKS = (
+    check_a_spread_solve,
+    check_perft,
+    check_whole_games,
+    check_other_worlds,
+    check_an_equilibrium,
     check_a_checkpoint,
     check_batches,
     check_a_tablebase,
