@@ -89,8 +89,10 @@ class Negamax:
             raise ArgumentError(f"win_score must be a number, not {win_score!r}")
         if tt is not None and (isinstance(tt, type) or not hasattr(tt, "lookup")):
             raise ArgumentError(f"tt must be a table such as TranspositionTable(), not {tt!r}")
-        self.depth, self.scoring = arguments.count("depth", depth, least=1), scoring
-        self.win_score, self.tt = win_score, tt
+        self.depth: int = arguments.count("depth", depth, least=1)
+        self.scoring: Scoring | None = scoring
+        self.win_score: float = win_score
+        self.tt: Any = tt
         self.alpha: float | None = None  # the score of the last move chosen
 
     def __call__(self, game: Any) -> Any:
