@@ -50,6 +50,7 @@ def test_an_annotators_mark_is_passed_over(read, mark, gap):
         "position startpos moves e2e4 a7a6 e4e5 d7d5 e5d6 g8f6",
         f"{chess.STARTING_FEN}; 1 e4 a6 2 e5 d5 3 exd6 Nf6",
         "eco\tname\tpgn\nB00\tSt. George\t1. e4 a6 2. e5 d5 3. exd6 Nf6",
+        "```\nname,pgn\nSt. George,1. e4 a6 2. e5 d5 3. exd6 Nf6\n```",
         "pgn,moves\nelsewhere,e4 a6 e5 d5 exd6 Nf6",
     ],
 )

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from outplay import IllegalMoveError, NotationError, OutplayError
 from outplay.files import read_records
-from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello, TicTacToe
+from outplay.games import MNK, Checkers, Chess, ConnectFour, Kalah, Othello, TicTacToe
 from tests.files.test_othello import wthor
 from tests.files.test_reading import SAMPLES
 
@@ -99,6 +99,39 @@ def test_single_positions_and_moves_raise_only_our_errors(text):
 )
 def test_a_huge_line_gets_a_short_error(piece):
     """Quadratic work on a line of this length would not finish."""
-    for start in (ConnectFour(), Othello(), Checkers()):
+    for start in (ConnectFour(), Othello(), Checkers(), Chess()):
         record, *_ = records_of(f"z {piece * 50_000}z".encode(), start)
         assert 0 < len(str(record.error or "")) < 300
+
+
+FEN = "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1"
+CHESS_PIECES = [
+    *'{}()";:,.-+#=/\\ \t\n\0KQHb18',
+    "--",
+    "O-O",
+    "e1a1",
+    "Kd7",
+    "1.",
+    "bm ",
+    "ce ",
+    FEN,
+]
+CHESS_PIECES += ["startpos", " moves ", "fen,pgn\n", '[FEN "', '"]', FEN[:25]]
+
+
+@seeded
+@given(st.lists(st.sampled_from(CHESS_PIECES), max_size=12).map("".join))
+def test_every_chess_record_has_a_one_line_error_or_legal_moves(text):
+    for record in records_of(f"{FEN}\n{text}".encode(), Chess()):
+        assert str(record.error).isprintable()
+        if not record.error:
+            for move in record.moves:
+                record.start.perform(move)
+            assert record.start.fen() == record.game.fen()
+
+
+@pytest.mark.parametrize("piece", ['"', '\\"', "+", "\0", "1", "a ", "; "])
+def test_a_huge_line_after_a_fen_is_read_in_one_pass(piece):
+    for opening in "bm", "Kd2":
+        text = f"{FEN}\n{FEN} {opening} {piece * 50_000}z"
+        assert len(records_of(text.encode(), Chess())) == 2

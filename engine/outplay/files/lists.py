@@ -59,11 +59,13 @@ def row_record(source: Source, line: int, text: str) -> Record:
         if rounded := re.match(r"[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+", record.text):
             reason = f"a spreadsheet may have rounded the moves to {quoted(rounded[0])}"
             source.refuse(record, record.line, NotationError(f"{reason}; format them as text"))
-        elif not record.moves and re.match(r"[^\W\d]{3,}+\S*+ ", record.text):
+        elif not record.moves and re.match(r"[^\W\d]{3,}+[^\s,;|]*+[\s,;|]", record.text):
             record.error = NotationError(f"{record.error}; a title needs # before it")
     if record.moves or record.error or split_position(source.start, text)[0] is not source.start:
         return record
-    return source.refuse(record, record.line, NotationError("the moves are missing"))
+    return source.refuse(
+        record, record.line, NotationError("the position or the moves are missing")
+    )
 
 
 def without_decimals(moves: str) -> str:

@@ -109,7 +109,12 @@ def begins_with_headings(source: Source) -> bool:
     """For a game whose usual format is no list."""
     lines = source.stream.opening.splitlines()
     first = next(filter(None, (uncommented(line.strip()) for line in lines)), "")
-    table = None if re.search(r"[\[{:]", first) else _headings(first)
+    return not re.search(r"[\[{:]", first) and is_headings(first)
+
+
+def is_headings(line: str) -> bool:
+    """Whether it names several columns, of which one holds the position."""
+    table = _headings(uncommented(line.strip()))
     return bool(table and table.delimiter)
 
 

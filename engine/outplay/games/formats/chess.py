@@ -10,11 +10,11 @@ from outplay.errors import IllegalMoveError, NotationError
 from outplay.files.lists import SCORE, read_list
 from outplay.files.pgn import PgnReader
 from outplay.files.records import Record, Source, keep, plain, uncommented
-from outplay.files.rows import HEADINGS, begins_with_headings, unheaded
+from outplay.files.rows import HEADINGS, is_headings, unheaded
 from outplay.game.notation import play_numbered, quoted
 from outplay.games.chess import fen, notation
 
-_STRING = r'"(?:\\.|[^"\\])*+"|"[^"]*+"'
+_STRING = r'"(?:\\.|[^"\\]){0,255}+"|"[^"]*+"'  # EPD's limit keeps a failed match cheap
 _TO_REMARK = re.compile(rf"(?:{_STRING}|\s#[-+]?[0-9]|(?!\s(?:#|%|//)).)*+")
 _CLAUSE = re.compile(rf"(?:{_STRING}|[^;])++")
 _OPERATION = re.compile(r"([A-Za-z]\w*+)(?:\s*+[=:]\s*+|\s++|$)(.*)")
@@ -37,10 +37,11 @@ def read_chess(source: Source) -> Iterator[Record]:
     opening = source.stream.opening
     top = re.split(r"[/\[{]|1\.", opening)[0]
     names = {name.strip(' "').lower() for name in re.split("[\t\r\n,;|]", top)[:-1]}
+    is_headed = names & {*HEADINGS} or any(map(is_headings, top.splitlines()))
     first = next(filter(None, (uncommented(line.strip()) for line in opening.splitlines())), "")
     is_game = _ChessReader.POSITION.match(first) or re.search(r"[\[{]", first)
     table = None if is_game else unheaded(plain(first), _BOARD.match)
-    if table or names & {*HEADINGS} or begins_with_headings(source):
+    if table or is_headed:
         return map(_with_result, read_list(source, tidy=True, table=table))
     return _ChessReader(source).read()
 
