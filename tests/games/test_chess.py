@@ -234,3 +234,8 @@ def test_castling_may_be_written_as_a_move_onto_the_rook(mover, written, castlin
     assert game.san(game.parse_move(written)) == castling
     with pytest.raises(IllegalMoveError):
         Chess.from_fen(f"r3k2r/8/8/8/8/8/8/R3K2R {mover} - -").parse_move(written)
+
+
+def test_a_board_full_of_queens_is_good_for_their_side():
+    fen = "6bk/6pp/QQQQQ3/QQQQQQ2/1QQQQQQ1/Q1QQQQQQ/QQQQQQQQ/KQQQQQQQ b - - 0 1"
+    assert Chess.from_fen(fen, strict=False).value()[0] > 30_000

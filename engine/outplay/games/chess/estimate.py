@@ -1,5 +1,5 @@
 """How good a position looks: a weighted sum of terms, blended from the middlegame's weights to the
-endgame's as the pieces go. Both sums are carried in one int, the endgame's above bit 16."""
+endgame's as the pieces go. Both sums are carried in one int, the endgame's above bit HALF."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ from outplay.games.chess.board import (
 )
 from outplay.games.chess.weights import Weights
 
-HALF = 16
+HALF = 18  # room for a board full of queens
 OPENING_PHASE, FULL_SCALE = 24, 16
 FEW_SQUARES = 0, 3, 4, 4, 6  # by kind: a piece with fewer to go to is cramped
 OUTPOSTS = RANKS[3] | RANKS[4] | RANKS[5], RANKS[2] | RANKS[3] | RANKS[4]
