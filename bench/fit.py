@@ -3,6 +3,13 @@
 python -m bench.fit connect4|kalah [POSITIONS]    (chess has `bench.fit_chess`)
 
 An estimate is linear in its weights, so each term is read off by setting only its weight.
+Connect Four's are a logistic regression on exact results, and Kalah's least squares on deep
+searches. Those in use came from a larger sample than this script's. Apart from chess, the other
+games' weights were chosen from their usual features, and not fitted.
+
+In Kalah a learnt model measured no stronger than the estimate. Connect Four's is remade by:
+
+outplay learn connect4 engine/outplay/games/models/connect4.model --time 300 --seed 1
 """
 
 import random

@@ -1,6 +1,6 @@
 """The fingerprint of a game's rules: all the code that they reach, and all that they read.
 
-Books, tablebases, models and pickled results record it as JSON: see docs/fingerprints.md. It has an
+Books, tablebases, models and pickled results record it as JSON: see docs/formats.md. It has an
 entry for each name, so that a refusal can say what has changed.
 """
 

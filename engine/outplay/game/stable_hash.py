@@ -1,7 +1,7 @@
 """A position's stable hash: a hash of what its attributes hold, by which a tablebase knows it.
 
 Equal values have equal hashes, on any machine and however they are compiled. Tablebases of format 1
-rest on this, so it cannot change: docs/tablebases.md defines it. `compiler.back.stable_hash` works
+rest on this, so it cannot change: docs/formats.md defines it. `compiler.back.stable_hash` works
 out the same from a compiled state.
 """
 

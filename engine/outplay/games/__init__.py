@@ -1,4 +1,9 @@
-"""The built-in games. Each uses only what `Game` offers to any other."""
+"""The built-in games. Each uses only what `Game` offers to any other.
+
+To add one, export its class here, and give it a line in `registry`. A file format of its own goes
+in `formats`, and is imported inside `outplay_read_file`, so that importing the games stays light.
+For tags and numbered moves, extend `files.pgn.PgnReader`, as `formats.pdn` does.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -1,4 +1,4 @@
-"""A mixed strategy for both players, and its file. docs/cards.md defines the format."""
+"""A mixed strategy for both players, and its file. docs/formats.md defines the format."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A model's file, in format 2. docs/learning.md defines it."""
+"""A model's file, in format 2. docs/formats.md defines it."""
 
 from __future__ import annotations
 

@@ -27,6 +27,9 @@ NARROW = 0.4  # of the usual margin in random play: a win by so much is most of 
 
 
 def architecture_for(game: Game, root: Root, seen: Survey) -> Architecture:
+    """With few results, the network learns the result. With more it learns the margin, squeezed so
+    that who wins counts for most. For one player, or where `value()` keeps score with chance or in
+    max-n, it learns what will be added to `value()`."""
     shape, name = shape_of(seen), type(game).__name__
     advice = "give it an outplay_features() that returns the numbers that matter"
     if not shape:

@@ -1,4 +1,4 @@
-"""A long solve's file, in format 1. docs/long-solves.md describes it."""
+"""A long solve's file, in format 1. docs/formats.md describes it."""
 
 from __future__ import annotations
 

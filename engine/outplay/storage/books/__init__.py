@@ -1,4 +1,4 @@
-"""Solved positions, kept in a file. docs/books.md describes the format."""
+"""Solved positions, kept in a file. docs/formats.md describes the format."""
 
 from __future__ import annotations
 

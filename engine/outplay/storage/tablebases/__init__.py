@@ -1,4 +1,4 @@
-"""Every position of a game, solved. docs/tablebases.md describes the format."""
+"""Every position of a game, solved. docs/formats.md describes the format."""
 
 from __future__ import annotations
 
