@@ -26,6 +26,7 @@ def test_the_bot_beats_a_random_one_in_openspiels_match_runner(name, seat):
     assert returns[seat] == 1
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("name", ["leduc_poker", "hearts", "hearts(pass_cards=false)"])
 @pytest.mark.usefixtures("nodes_for_time")
 def test_the_bot_plays_card_games_in_openspiels_match_runner(name):

@@ -5,12 +5,12 @@ import sys
 import pytest
 
 import outplay
-from outplay.compiler import catalog, lowering
+from outplay.compiler import availability, lowering
 from tests.compiler.probes import assert_same, probe
 
 
 def test_an_unknown_python_is_named_once_for_each_engine(monkeypatch):
-    monkeypatch.setattr(catalog, "PYTHONS", ((3, 1), (3, 2)))
+    monkeypatch.setattr(availability, "PYTHONS", ((3, 1), (3, 2)))
     version = "{}.{}".format(*sys.version_info)
     for engine in (outplay.Engine(), outplay.Engine()):
         with pytest.warns(outplay.SlowGameWarning) as caught:
