@@ -147,26 +147,6 @@ def test_a_position_with_too_many_shared_objects_is_tabulated_as_python():
         assert_holds(tabulate(Crowd()), Crowd())
 
 
-def test_rules_that_go_by_a_dicts_order_are_refused():
-    class FirstCome(outplay.Game):
-        PLAYERS = 1
-
-        def __init__(self):
-            self.taken = {}
-
-        def moves(self):
-            return [n for n in (1, 2) if n not in self.taken]
-
-        def perform(self, move):
-            self.taken[move] = True
-
-        def value(self):
-            return [next(iter(self.taken), 0)]
-
-    with pytest.raises(outplay.GameError, match="tell apart positions whose attributes are equal"):
-        tabulate(FirstCome())
-
-
 class Misere(Heaps):
     def value(self):
         return super().value()[::-1]

@@ -15,7 +15,7 @@ from outplay.compiler.density import has_containers
 from outplay.compiler.descriptions import is_data, parts_of
 from outplay.compiler.domains import MISSHAPEN, TOO_LONG
 from outplay.compiler.dump import dump
-from outplay.compiler.front.facts import Context
+from outplay.compiler.front.facts import Context, Modes
 from outplay.compiler.front.translate import Translation, definition, translate
 from outplay.compiler.ir import (
     OUTGROWN,
@@ -66,6 +66,13 @@ def analysed(game: Any) -> Translation:
 
 def listing(game: Any) -> str:
     return dump(analysed(game).functions)
+
+
+def attributes_in_order(game: Any, program: Program) -> list[str]:
+    """Those that hold a dict whose order the rules may go by."""
+    modes = Modes(guesses_kinds=not program.limits.mixing, asks_of_dicts=True)
+    loose, tables = frozenset(program.blueprint.loose), bool(program.limits.tables)
+    return translate(game, loose, tables, modes).context.order.shown
 
 
 def lower(
@@ -168,7 +175,7 @@ def _ways_to(known: list[tuple[int, int, Any]], lookups: Lookups) -> Iterator[li
 def _analysed(
     game: Any, loose: frozenset[str], wanted: Capacity, outgrown: dict[str, list[int]]
 ) -> tuple[tuple[Translation, Plan, Caps], Bounds]:
-    first = translate(game, loose, bool(wanted.tables), not wanted.mixing)
+    first = translate(game, loose, bool(wanted.tables), Modes(guesses_kinds=not wanted.mixing))
     ranged = functools.cache(lambda: _ranged(first, wanted, outgrown))
     if has_containers(first.context):  # the ranges of their keys are needed
         ranged()

@@ -84,8 +84,9 @@ class _Finder:
                 found.append(pool.fields[ITEMS])
         return found
 
-    def parts(self) -> tuple[Part, ...]:
+    def parts(self, in_order: Collection[str]) -> tuple[Part, ...]:
         """One for each set of forms that may stand at one place."""
+        ordered = {*self.within(self.fields.get(name) for name in in_order)}
         places: list[frozenset[Form]] = []
 
         def number(held: Iterable[Form]) -> int:
@@ -102,7 +103,8 @@ class _Finder:
             names = sorted({name for record in records for name in record})
             fields = [(n, number(one[n] for one in records if n in one)) for n in names]
             items = number(item for form in place for item in self.items_in(form))
-            parts.append(Part((*fields,), items, not pools.isdisjoint(self.shared)))
+            is_shared, is_ordered = not pools.isdisjoint(self.shared), bool(place & ordered)
+            parts.append(Part((*fields,), items, is_shared, is_ordered))
         return (*parts,)
 
 
@@ -110,10 +112,17 @@ def changing_fields(packer: Packer) -> Collection[str]:
     return _Finder(packer).fields
 
 
-def parts_of(packer: Packer) -> tuple[Part, ...] | None:
-    """None if the rules may know a constant object by its identity, which no hash can hold."""
+def holds_dicts(packer: Packer) -> bool:
+    pools = (packer.pools[one.pool] for one in _Finder(packer).reached if type(one) is Reference)
+    return any(is_container(pool) and issubclass(pool.kind, dict) for pool in pools)
+
+
+def parts_of(packer: Packer, in_order: Collection[str]) -> tuple[Part, ...] | None:
+    """Under some attributes, dicts are taken `in_order`.
+
+    None if the rules may know a constant object by its identity, which no hash can hold."""
     finder = _Finder(packer)
     held = {form.pool for form in finder.reached if type(form) is Reference}
     if any(pool in held and not packer.pools[pool].is_value for pool, _ in packer.known):
         return None
-    return finder.parts()
+    return finder.parts(in_order)

@@ -54,6 +54,7 @@ class Part(NamedTuple):
     fields: tuple[tuple[str, int], ...]  # the attributes, in the order of their names
     items: int  # of a container: its items, keys and values
     is_shared: bool  # whether it matters that two of them are one object
+    is_ordered: bool = False  # whether the order of a dict matters
 
 
 class HashScheme(NamedTuple):
@@ -212,11 +213,12 @@ class Writer:
 
     def _object(self, value: Any, part: int) -> None:
         inner = self._items_part(part)
+        is_ordered = part != EVERYTHING and self._parts[part].is_ordered
         if isinstance(value, range):
             self._grid((value.start, value.stop, value.step), 1, inner)
         elif isinstance(value, list | tuple | deque | bytes | bytearray):
             self._grid(value, 1, inner)
-        elif isinstance(value, OrderedDict):
+        elif isinstance(value, dict) and (is_ordered or isinstance(value, OrderedDict)):
             self._grid([one for pair in value.items() for one in pair], 1, inner)
         elif isinstance(value, dict | set | frozenset):
             self._bag(value.items() if isinstance(value, dict) else zip(value), inner)

@@ -38,7 +38,7 @@ def architecture_for(game: Game, root: Root, seen: Survey) -> Architecture:
         if logs := logs_in(game):
             advice = f"have perform() empty the record of the moves in {logs}, or {advice}"
         raise GameError(f"a position of {name} has {excess}, which is the limit; {advice}")
-    constants = hash_scheme_for(root, False).settings
+    constants = hash_scheme_for(root, False, heeds_order=False).settings
     settings = (*((n, label) for n, label in constants if is_immutable(own_value(game, n))),)
     by_hook = contract.has_hook(game, "outplay_features")
     middle, spread, has_margins = _range(game, seen)

@@ -223,7 +223,8 @@ class _Hasher(StableHashAssembly, HeapAssembly):
             self._sequence([(pool, "%address")], inner)
         else:
             if is_container(pool):
-                self._container(pool, inner)
+                is_ordered = part != EVERYTHING and self.module.parts[part].is_ordered
+                self._container(pool, inner, is_ordered)
             else:
                 self._named(pool.kind.__name__)
             self.fields(attributes_in(pool), "%address", part)
@@ -236,7 +237,7 @@ class _Hasher(StableHashAssembly, HeapAssembly):
         for name, inner in listed:
             self.value(own.get(name), place, inner, name)
 
-    def _container(self, pool: PoolForm, part: int) -> None:
+    def _container(self, pool: PoolForm, part: int, is_ordered: bool) -> None:
         names = ["_items"] if issubclass(pool.kind, deque) else ["_keys"]
         lists: list[Any] = [
             *map(pool.fields.get, names + ["_values"] * issubclass(pool.kind, dict))
@@ -244,7 +245,7 @@ class _Hasher(StableHashAssembly, HeapAssembly):
         if not all(type(one) is Reference for one in lists):
             return self.give_up()
         columns = [(self.pools[one.pool], self._word(one.cell, "%address")) for one in lists]
-        if issubclass(pool.kind, deque | OrderedDict):
+        if issubclass(pool.kind, deque | (dict if is_ordered else OrderedDict)):
             return self._sequence(columns, part)
         count, write = self._rows(columns, part)
         outer, totals = self.sums(), "%totals"

@@ -105,6 +105,7 @@ class Order:
     lists: list[Pool] = field(default_factory=list)  # that may be unordered
     copied: list[Pool] = field(default_factory=list)  # of sets that keep no table
     consumers: set[Hashable] = field(default_factory=set)  # calls of min, max and sorted on those
+    shown: list[str] = field(default_factory=list)  # the attributes that `state_dicts` has found
 
 
 @dataclass
@@ -115,6 +116,7 @@ class Modes:
     shapes: Any = None  # what `guesses` has seen of the moves
     columns: dict[int, tuple[Any, dict[str, Any]]] = field(default_factory=dict)  # of each dict
     work: int = 0  # of all the translations so far
+    asks_of_dicts: bool = False  # the translation is only for `order.state_dicts`
     exact_types: bool = False  # each type of number has its own code, as True is told from 1
     asks_python: bool = False  # to judge a position, which must then lack nothing
     float_values: bool = False  # `value()` may give a float

@@ -40,8 +40,8 @@ from outplay.compiler.front.kinds.sequences import Sequence, Tuple
 from outplay.compiler.front.kinds.texts import Member, Text
 from outplay.compiler.front.library import native
 from outplay.compiler.front.machine import Machine
-from outplay.compiler.front.order import guards
-from outplay.compiler.front.pools import Fact, Unit
+from outplay.compiler.front.order import guards, state_dicts
+from outplay.compiler.front.pools import Fact, Pool, Unit
 from outplay.compiler.front.prelude import primitives
 from outplay.compiler.front.templates import leaves_of
 from outplay.compiler.front.values import NULL, Call, Value
@@ -76,11 +76,11 @@ class Translation(NamedTuple):
     doubts: set[Where]  # the lines at which a set's order is checked not to matter
 
 
-def translate(game: Any, loose: frozenset[str], tables: bool, guesses: bool) -> Translation:
+def translate(game: Any, loose: frozenset[str], tables: bool, modes: Modes) -> Translation:
     """With no container dense. `tables` is whether sets keep those that CPython's would."""
     writes = dependencies(game).writes  # a first guess at the state, which saves rounds
     managed = {name for name in vars(game) if writes.alters(game, name)}
-    return _settled(game, loose, tables, Modes(guesses_kinds=guesses), Layouts(), managed)
+    return _settled(game, loose, tables, modes, Layouts(), managed)
 
 
 def translate_again(first: Translation, layouts: Layouts) -> Translation:
@@ -171,6 +171,8 @@ def _translate(context: Context) -> Translation:
         reason = f"the rules take over {ir.BUDGET_SECONDS} s to compile, and this line the longest"
         advice = "keep each variable to one kind of value, or split long functions"
         raise Refusal(f"{reason}; {advice}", context.busy.most_common(1)[0][0]) from None
+    if context.modes.asks_of_dicts:
+        return Translation(context, {}, [], set())
     unread.verify(context)
     in_place.verify(context, _needed(rule_calls))
     may_abandon = context.drops_iterators and not context.modes.drains_moves
@@ -209,10 +211,14 @@ def _settle_order(context: Context, rule_calls: list[Unit]) -> guards.OrderAnaly
     """Settles the rest too. None if the rules never go through a set."""
     while True:
         _settle(context, rule_calls)
-        if not context.order.is_read:
+        dicts = state_dicts.columns_by_attribute(context) if context.modes.asks_of_dicts else {}
+        if not (context.order.is_read or dicts):
             return None
-        analysis = guards.analyse(context, _functions(rule_calls))
+        functions = _functions(rule_calls)
+        analysis = guards.analyse(context, functions, set[Pool]().union(*dicts.values()))
         if not analysis.teach():
+            shown = (n for n, own in dicts.items() if state_dicts.is_shown(context, functions, own))
+            context.order.shown = sorted(shown)
             return analysis
 
 

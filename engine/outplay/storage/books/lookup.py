@@ -19,6 +19,7 @@ from outplay.game.dependencies import Dependencies, dependencies
 from outplay.game.referee import Referee
 from outplay.game.spec import spec_of
 from outplay.game.states import MISSING, attributes, child_of, clone, freeze, has_views
+from outplay.storage import dict_order
 from outplay.storage.books import rules, sketches
 from outplay.storage.books.database import Row, Store
 
@@ -47,6 +48,17 @@ class Edition:
     def shuffles(self) -> bool:
         return Referee(self.root).shuffles
 
+    @functools.cached_property
+    def _shown(self) -> list[str] | None:
+        return dict_order.shown_in(self.root)
+
+    def _orders(self, name: str, value: Any, game: Game) -> list[Any]:
+        """The keys of each dict in an attribute, if the rules may go by their order."""
+        dicts = [d for d in dict_order.collections_in(value, game) if isinstance(d, dict) and d]
+        if not dicts or (self._shown is not None and name not in self._shown):
+            return []
+        return [freeze([*one], (id(game),)) for one in dicts]
+
     def changes(self, game: Game) -> Changes:
         """The position, as its differences from the root. Large tables of constants drop out."""
         own = attributes(game)
@@ -59,8 +71,13 @@ class Edition:
             if type(new) is int and type(old) is int:
                 if new != old:
                     found.append((name, new))
-            elif sketches.differs(new, old):
+                continue
+            if differs := sketches.differs(new, old):
                 found.append((name, "missing" if new is MISSING else freeze(new, (id(game),))))
+            if new is not MISSING and (differs or (new is not old and name in self.changing)):
+                orders = self._orders(name, new, game)
+                if orders and (differs or orders != self._orders(name, old, self.root)):
+                    found.append((name, orders))
         return found
 
     def identity(self, game: Game) -> int:

@@ -16,19 +16,23 @@ from outplay.errors import ArgumentError, CompileError, GameError, NotInTablebas
 from outplay.game import arguments, contract
 from outplay.game.base import Game
 from outplay.game.results import Score
-from outplay.game.states import clone
+from outplay.game.states import attributes, clone
+from outplay.game.trials import trial_games
 from outplay.searches.answers import REPORT_SECONDS
 from outplay.searches.memory import free_memory, physical_memory
 from outplay.searches.tablebase_index import length_for
 from outplay.storage import paths
 from outplay.storage.books import sketches
+from outplay.storage.dict_order import collections_in
 from outplay.storage.tablebases.contents import About, Contents, Found, Section
 from outplay.storage.tablebases.file import pieces, read, read_file, write
 from outplay.storage.tablebases.listing import Graph, Report, enumerate_positions
-from outplay.storage.tablebases.recognition import Recogniser, first_fault, rules_of
+from outplay.storage.tablebases.recognition import CHILDREN, Recogniser, first_fault, rules_of
 from outplay.storage.tablebases.solving import solve_graph
 
 Progress = Callable[[int, int | None], object]
+
+ORDERS = 4
 
 
 class Tablebase:
@@ -163,7 +167,7 @@ def tabulate(
         warnings.warn(message, SlowGameWarning, stacklevel=2)
         graph = EngineState(settings._replace(compiled=False)).ask(game, moves, ask, proving=True)
     contents = _contents(graph, game, solve_graph(state, graph, game, report))
-    if graph.is_loose and (fault := first_fault(contents, clone(game))):
+    if graph.is_loose and (fault := first_fault(contents, clone(game), _to_try(graph, game))):
         alike = "with the same table_key()" if merge else "whose attributes are equal"
         raise GameError(
             f"the rules tell apart positions {alike}, which a tablebase cannot: {fault}"
@@ -173,6 +177,14 @@ def tabulate(
     return Tablebase(
         Recogniser(contents, None, rules_of(contents, game), "the tablebase", clone(game))
     )
+
+
+def _to_try(graph: Graph, game: Game) -> int:
+    """How many moves to try in Python. Unless the compiler has looked into the order of dicts and
+    sets, that is enough for every position in several orders."""
+    values = ((one, trial) for trial in trial_games(game) for one in attributes(trial).values())
+    is_doubted = not graph.is_compiled and any([*collections_in(*pair)] for pair in values)
+    return CHILDREN + is_doubted * ORDERS * graph.counts["edge_count"]
 
 
 def _now_and_then(progress: Progress | None) -> Report:

@@ -157,7 +157,10 @@ def read(name: str, content: bytes | mmap.mmap) -> tuple[Contents, Any, Fingerpr
 
 def _about(fields: dict[str, Any]) -> About:
     listed, settings, keys = fields.pop("labelling")
-    parts = [Part((*((str(n), at) for n, at in own),), items, bool(s)) for own, items, s in listed]
+    parts = [
+        Part((*((str(name), at) for name, at in own),), items, *map(bool, flags))
+        for own, items, *flags in listed
+    ]
     settings = [(str(name), (index(key), index(check))) for name, (key, check) in settings]
     fields["hash_scheme"] = HashScheme((*parts,), (*settings,), keys)
     fields.setdefault("row_count", fields["positions"])  # as format 1 has

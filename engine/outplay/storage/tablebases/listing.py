@@ -54,6 +54,7 @@ class Graph:
         self.hash_scheme: HashScheme
         # Whether one hash may stand for positions that the rules could tell apart.
         entry = call.root.entry
+        self.is_compiled = entry is not None
         self.is_loose = (
             merge or not entry or any(map(holds_objects, entry.program.packer.pools[1:]))
         )

@@ -176,9 +176,9 @@ def _is_unordered(m: Machine, source: Value) -> Value:
 
 
 @native(primitives.note_tie)
-def _note_tie(m: Machine, items: Value, is_tied: Number) -> Value:
+def _note_tie(m: Machine, items: Value, is_tied: Number, by_key: Number) -> Value:
     if isinstance(items, Stored) and is_tied.raw != 0:
-        notes.note(m, notes.Tie(items.pool), is_tied.raw)
+        notes.note(m, notes.Tie(items.pool, by_key.raw != 0), is_tied.raw)
     return NONE
 
 

@@ -94,10 +94,13 @@ class Exits:
         return is_independent and not loop.written
 
     def are_alike(self) -> bool:
+        """Whether they `lead_alike`, and no member could raise before one is taken."""
+        may_raise = self.edges and self.loop.may_stop() and not self.loop.about.seeks_move
+        return not may_raise and self.lead_alike()
+
+    def lead_alike(self) -> bool:
         """Whether every exit leads to one place with the same values, whatever the member."""
         loop = self.loop
-        if self.edges and loop.may_stop() and not loop.about.seeks_move:
-            return False
         outcomes = {(to, (*map(loop.form, self._outcome(at, to)),)) for at, to in self.edges}
         return len(outcomes) <= 1 and not any(loop.atoms(v) for _, one in outcomes for v in one)
 

@@ -23,6 +23,7 @@ from outplay.searches.rule_calls import RULE_CALLS
 
 REASON = "the order of a set may decide something here, and Python's is not known; use sorted()"
 _MOVES = "a set's order may decide that of the moves, and so max-n's ties; use sorted()"
+COLUMNS = "_keys", "_hashes", "_values"
 _HARMLESS = {*notes.BY_KEY, Action.APPEND, Action.BLIND}  # on an unordered list
 
 
@@ -43,15 +44,16 @@ class Verdict(NamedTuple):
 class OrderAnalysis:
     """What is unordered, and what has to be checked."""
 
-    def __init__(self, context: Context, functions: Functions) -> None:
-        self.context = context
+    def __init__(self, context: Context, functions: Functions, assumed: set[Pool]) -> None:
+        """Some lists may be `assumed` to be unordered from the start."""
+        self.context, self.assumed = context, assumed
         self.flow = FlowGraph(context, functions)
         self.state = {*escape_analysis.reached_from([context.root])}
         self.columns = {  # the lists inside dicts and sets, each with its container
             column: pool
             for pool in escape_analysis.live_pools(context)
             if _is_kind(pool, (dict, *SETS))
-            for name in ("_keys", "_hashes", "_values")
+            for name in COLUMNS
             for column in pools_in(getattr(pool.fields.get(name), "template", None))
         }
         # A list in a position or a move must be in order. A dict need not, if nothing shows it.
@@ -91,7 +93,7 @@ class OrderAnalysis:
 
     def _spread(self) -> None:
         """Follows disorder from sets to the lists that they fill or copy, to a fixed point."""
-        self.unordered: set[Pool] = set()
+        self.unordered = {*self.assumed}
         noted = [var for var in self.flow.ops if is_note(var, Iteration)]
         count = -1
         while count != len(self.unordered):
@@ -204,12 +206,12 @@ class OrderAnalysis:
         )
 
 
-def analyse(context: Context, functions: Functions) -> OrderAnalysis:
+def analyse(context: Context, functions: Functions, assumed: set[Pool]) -> OrderAnalysis:
     for name, blocks in functions.items():
         if any(is_note(var, Iteration) for block in blocks for var in block.ops):
             fold_extremes(blocks[0])
             functions[name] = graph.simplified(blocks[0])
-    return OrderAnalysis(context, functions)
+    return OrderAnalysis(context, functions, assumed)
 
 
 def strip_notes(entry: Block) -> None:

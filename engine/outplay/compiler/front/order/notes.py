@@ -96,6 +96,11 @@ class Tie(NamedTuple):
     """If the argument is true, the order of a list in this pool has decided something."""
 
     pool: Pool
+    by_key: bool
+
+    @property
+    def is_possible(self) -> bool:
+        return self.by_key or not _are_values(self.pool.find().fields[ITEMS].template)
 
 
 class Need(NamedTuple):

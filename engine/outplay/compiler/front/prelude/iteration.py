@@ -53,7 +53,7 @@ def _sorted_anyhow(source: Any, key: Any, backwards: bool) -> Any:
         if not is_tied:
             note_sorted(items)
         return items
-    note_tie(items, is_tied)
+    note_tie(items, is_tied, key is not None)
     return as_ordered(items)
 
 
@@ -154,7 +154,7 @@ def best_of(items: Any, are_pairs: bool, least: bool) -> Any:
             best = item
     for item in items:
         if not are_numbers(best, item) and not _beats(best, item, are_pairs, least):
-            note_tie(items, not same(None, item, best))
+            note_tie(items, not same(None, item, best), are_pairs)
     return best[1] if are_pairs else best
 
 

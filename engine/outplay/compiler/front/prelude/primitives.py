@@ -189,7 +189,7 @@ def is_unordered(source: Any) -> bool:
     raise NotImplementedError
 
 
-def note_tie(items: Any, is_tied: bool) -> None:
+def note_tie(items: Any, is_tied: bool, by_key: bool) -> None:
     """If there is a tie, the order of this list has decided it."""
     raise NotImplementedError
 
