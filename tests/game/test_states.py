@@ -2,6 +2,8 @@
 
 import collections
 import pickle
+import subprocess
+import sys
 import types
 from concurrent.futures import ProcessPoolExecutor
 
@@ -166,3 +168,20 @@ def test_a_repetition_takes_no_account_of_a_dicts_order():
             return (5,)
 
     assert plain().search(Rotates(), depth=1).score.value == 0
+
+
+def test_numpy_is_waited_for_while_another_thread_imports_it(tmp_path):
+    (tmp_path / "numpy.py").write_text(
+        "import __main__\n__main__.begun.set()\n__main__.done.wait(0.5)\nclass ndarray: pass\n"
+    )
+    script = """
+import threading
+from outplay.game.states import is_array
+begun, done = threading.Event(), threading.Event()
+threading.Thread(target=__import__, args=["numpy"]).start()
+begun.wait()
+print(is_array(0))
+done.set()
+"""
+    said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert said == "False\n"

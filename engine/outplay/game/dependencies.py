@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 from outplay.game import members
 from outplay.game.bytecode import usage
 from outplay.game.codecs import closures
-from outplay.game.codecs.arrays import is_array
+from outplay.game.codecs.arrays import is_array, loaded_numpy
 from outplay.game.codecs.base import ATOMS, MISSING, attributes, held, is_immutable, slot_names
 from outplay.game.codecs.objects import SHARED
 from outplay.game.writes import Writes
@@ -289,7 +289,7 @@ class Dependencies:
                     self.variables.append(maker)
         parts += [(name, sys.modules.get(name)) for name in sorted(used.imports)]
         self.may_draw |= not _CHANCELESS.issuperset(used.imports)
-        numpy = sys.modules.get("numpy")
+        numpy = loaded_numpy()
         if numpy and "random" in used.attributes and any(part is numpy for _, part in parts):
             parts.append(("random", numpy.random))  # it is lazy
         return [*parts]

@@ -42,7 +42,9 @@ def _noise_of(game: Any) -> _Noise | None:
     codes = {one.__code__ for one in reached if type(one) is FunctionType and not is_ours(one)}
     names = {name for one in map(usage, codes) for name in (*one.globals, *one.attributes)}
     loggers = []
-    if logging := sys.modules.get("logging"):
+    if "logging" in sys.modules:
+        import logging  # which waits, if another thread is in the middle of it
+
         loggers = [one for one in reached if isinstance(one, logging.Logger)]
         loggers += [logging.root] * ("logging" in names)
     is_noisy = loggers or not names.isdisjoint(_WRITERS)

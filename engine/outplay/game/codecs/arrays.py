@@ -13,19 +13,28 @@ from outplay.game.codecs.base import READERS, Codec, Memo, loose, read, register
 from outplay.game.codecs.objects import Number
 
 
+def loaded_numpy() -> Any:
+    """None if nothing has imported it. If another thread is doing so, this waits."""
+    if sys.modules.get("numpy") is None:
+        return None
+    import numpy
+
+    return numpy
+
+
 def _is_numpys(kind: type, *names: str) -> bool:
-    numpy = sys.modules.get("numpy")
+    numpy = loaded_numpy()
     return numpy is not None and issubclass(kind, tuple(getattr(numpy, name) for name in names))
 
 
 def is_array(value: object) -> bool:
-    numpy = sys.modules.get("numpy")
+    numpy = loaded_numpy()
     return numpy is not None and isinstance(value, numpy.ndarray)
 
 
 def is_numpy_scalar(value: object) -> bool:
     """Whether this is one of its integers or bools."""
-    numpy = sys.modules.get("numpy")
+    numpy = loaded_numpy()
     return numpy is not None and isinstance(value, numpy.integer | numpy.bool_)
 
 
@@ -108,7 +117,7 @@ def owner(view: Any) -> object:
 
 def joined_copies(values: Collection[Any]) -> dict[Any, Any]:
     """Copies of those values that overlap another, which overlap in the same way. By their ids."""
-    if len(values) < 2 or not (numpy := sys.modules.get("numpy")):
+    if len(values) < 2 or not (numpy := loaded_numpy()):
         return {}
     kinds = numpy.ndarray, *_BUFFERS
     held = [value for value in values if isinstance(value, kinds)]
