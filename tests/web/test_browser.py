@@ -142,6 +142,16 @@ def test_a_game_is_played_by_keyboard_and_outlasts_a_reload(serving, opened):
     assert lobby_of(server).tables[0].played.moves == [0, 3]
 
 
+def test_enter_drops_one_disc_after_another_into_a_column(serving, opened):
+    server = serving(ConnectFour(), [None, None])
+    settle(page := opened(server.url))
+    page.keyboard.press("Tab")
+    for at in range(3):
+        page.keyboard.press("Enter")
+        settle(page, at)
+    assert lobby_of(server).tables[0].played.moves == [0, 0, 0]
+
+
 def test_study_shows_scores_and_mistakes_and_analyse_reads_the_saved_game(
     serving, opened, tmp_path, capsys
 ):

@@ -134,7 +134,8 @@ def _table(
     player: int,
 ) -> Picture:
     taken = f"taken by player {player + 1}" if len(trick) == 4 else ""
-    panels = {"points": Picture([[*map(str, points)]], board_colours=["#dfe5ec"])}
+    scores = Picture([[*map(str, points)]], note="of players 1 to 4", board_colours=["#dfe5ec"])
+    panels = {"points": scores}
     panels["trick"] = Picture([[NAMES[card] for card in trick]], note=taken)
     for owner, hand in hands.items():
         panels[owner] = Picture([[NAMES[card] for card in sorted(hand, key=lambda one: one % 4)]])

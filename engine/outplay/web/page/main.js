@@ -53,6 +53,9 @@ const controls = {
   click(key) {
     const { moves, drops } = page.table;
     const cell = drops?.[key] ?? key;
+    // The top of the column stays playable, where the cell that a piece falls into does not.
+    const top = Object.keys(drops ?? {}).find((above) => drops[above] === key);
+    if (top) document.querySelector(`[data-key="${top}"]`).focus();
     const clicks = openCells(moves, page.clicks).has(cell) ? [...page.clicks, cell]
       : openCells(moves, []).has(cell) && page.clicks[0] !== cell ? [cell] : [];
     const move = clicks.length && settled(moves, clicks);

@@ -48,7 +48,7 @@ function status({ table }) {
   const compiling = "Compiling the game, which is done only once…";
   if (table.at < table.now) return ["Looking back at an earlier position", false];
   if (table.ending) return [capital(table.ending), false];
-  if (table.hint === "") return [table.isCompiling ? compiling : "Looking for a hint…", true];
+  if (table.hint === "" && !table.fault) return [table.isCompiling ? compiling : "Looking for a hint…", true];
   if (table.canMove) {
     const turn = isAlone ? `Your turn, ${seat.name}` : `${capital(seat.name)} to move`;
     const more = table.hint ? `. Hint: ${table.hint}` : "";
