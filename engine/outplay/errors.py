@@ -45,6 +45,10 @@ class NotInTablebase(TablebaseError, LookupError):
     """A position that cannot be reached from the tablebase's root."""
 
 
+class ModelError(OutplayError):
+    """A model cannot be made, read or written."""
+
+
 class CheckpointError(OutplayError):
     """A checkpoint cannot be read, or is not for this game and position."""
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy
 
-from outplay.errors import OutplayError
+from outplay.errors import ModelError
 from outplay.game.arguments import MOST_PLAYERS
 from outplay.learning import shapes
 from outplay.learning.network import Architecture, Network
@@ -22,10 +22,6 @@ from outplay.storage.container import SUM, Container, checksum
 
 LARGEST_FILE = 64 << 20
 GRAIN, LARGEST_WEIGHT = 1 << 12, 1024.0
-
-
-class ModelError(OutplayError):
-    """A model cannot be made, read or written."""
 
 
 FILE = Container("model", paths.MODEL_MAGIC, "`outplay learn` or Model.save", ModelError, 2)
