@@ -11,7 +11,7 @@ import threading
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from math import inf
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from time import perf_counter
 from typing import Any, Protocol, TypeVar
 
@@ -183,6 +183,22 @@ def _fine_clock() -> Iterator[None]:
         yield
 
 
+class Bell:
+    """A wait that always ends. That of `SimpleQueue.get` may not, in Python 3.11: if its time runs
+    out just as it begins, it waits for ever. And Ctrl-C could leave an `Event`'s lock held."""
+
+    def __init__(self) -> None:
+        self._silence = threading.Lock()
+        self._silence.acquire()
+
+    def ring(self) -> None:
+        with contextlib.suppress(RuntimeError):  # it has been rung already
+            self._silence.release()
+
+    def wait(self, seconds: float) -> None:
+        self._silence.acquire(timeout=seconds)
+
+
 class _Timer:
     def __init__(self) -> None:
         self.listeners: set[Listener] = set()
@@ -190,7 +206,7 @@ class _Timer:
         renewed_after_fork.add(self)
 
     def after_fork(self) -> None:
-        self._running, self._bell = threading.Lock(), SimpleQueue[None]()
+        self._running, self._bell = threading.Lock(), Bell()
         self._wakes_at, self._wanted = inf, False
 
     def add(self, listener: Listener) -> bool:
@@ -203,7 +219,7 @@ class _Timer:
             except OutplayError:
                 return False
         elif listener.deadline is not None and listener.deadline < self._wakes_at:
-            self._bell.put(None)
+            self._bell.ring()
         return True
 
     def _run(self) -> None:
@@ -224,8 +240,7 @@ class _Timer:
             # A late tick means that other threads want the GIL, and each poll would wait for it.
             pause = min(TICK_SECONDS + 4 * max(now - due, 0), LONGEST_TICK_SECONDS)
             self._wakes_at = due = min(now + pause, self._tick(now))
-            with contextlib.suppress(Empty):
-                self._bell.get(timeout=due - now)
+            self._bell.wait(due - now)
 
     def _tick(self, now: float) -> float:
         """Returns the next deadline."""
@@ -256,7 +271,7 @@ class _Shift:
         self.over = False
         self.working: set[int] = set()
         self.errors: list[BaseException] = []
-        self.returned = SimpleQueue[None]()
+        self.returned = Bell()
 
     def work(self, number: int) -> None:
         self.working.add(number)  # before the look at `over`, so that `dismiss` misses nobody
@@ -268,7 +283,7 @@ class _Shift:
             self.recall()
         finally:
             self.working.discard(number)
-            self.returned.put(None)
+            self.returned.ring()
 
 
 Inbox = SimpleQueue[_Shift | None]
@@ -325,8 +340,7 @@ class ThreadPool:
         while shift.working:
             if recalling:
                 shift.recall()
-            with contextlib.suppress(Empty):
-                shift.returned.get(timeout=_WAIT_SECONDS)
+            shift.returned.wait(_WAIT_SECONDS)
         # A thread that wakes late still holds the shift, and must not hold the workers with it.
         self._shift, shift.jobs, shift.recall = None, (), lambda: None
         if shift.errors:

@@ -7,6 +7,7 @@ import os
 import pickle
 import subprocess
 import sys
+import threading
 import time
 import weakref
 from pathlib import Path
@@ -20,7 +21,7 @@ from outplay.compiler import lowering
 from outplay.compiler.graph import loops_of
 from outplay.engine.state import state_of
 from outplay.games import ConnectFour, TicTacToe
-from outplay.threads import timer
+from outplay.threads import Bell, timer
 
 LINUX = pytest.mark.skipif(sys.platform != "linux", reason="uses fork, signals or /proc")
 
@@ -302,3 +303,16 @@ def test_an_engine_is_copied_as_its_settings(duplicate, tmp_path):
     assert twin.solve(TicTacToe()).nodes == 0
     assert state_of(twin).table is not state_of(engine).table
     assert len(pickle.dumps(engine)) < 1000
+
+
+def test_a_wait_whose_time_runs_out_as_it_begins_still_ends():
+    bell, waits = Bell(), []
+
+    def wait_often():
+        for _ in range(2000):
+            bell.ring()
+            waits.extend([bell.wait(1e-9), bell.wait(1e-9)])
+
+    (waiter := threading.Thread(target=wait_often, daemon=True)).start()
+    waiter.join(60)
+    assert len(waits) == 4000

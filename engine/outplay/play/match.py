@@ -271,7 +271,7 @@ class _Session:
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             raise ArgumentError(f"the players cannot be sent to a worker: {error}") from None
         waiting: dict[futures.Future[Any], int] = {}
-        ended = queue.SimpleQueue[futures.Future[Any]]()
+        ended = queue.Queue[futures.Future[Any]]()
         try:
             for number, (start, job) in enumerate(jobs):
                 here = functools.partial(work, start, self._players, abandoned=abandoned)
