@@ -114,3 +114,30 @@ def test_an_order_that_seldom_tells_is_heeded():
 def test_as_python_such_rules_are_refused():
     with pytest.raises(GameError, match="tell apart positions whose attributes are equal"):
         tabulate(uncompiled(Needle)())
+
+
+class Line(outplay.Game):
+    """A move sends a key to the back, and changes nothing else in the dict."""
+
+    def __init__(self):
+        self.waiting, self.ply = dict.fromkeys("abc"), 0
+
+    def turn(self):
+        return self.ply % 2
+
+    def moves(self):
+        return [*"abc"] if self.ply < 3 else []
+
+    def perform(self, move):
+        self.waiting[move] = self.waiting.pop(move)
+        self.ply += 1
+
+    def value(self):
+        won = 0 if self.ply < 3 else 1 if next(iter(self.waiting)) == "c" else -1
+        return won, -won
+
+
+def test_a_book_sees_a_dict_that_is_only_reordered(tmp_path):
+    Book(path := tmp_path / "a.book").build(Line(), plies=2)
+    for game in every_line(Line()):
+        assert Engine(1, book=path).solve(game).score == minimax(game).score

@@ -13,7 +13,7 @@ from outplay.compiler.parts import changing_fields, holds_dicts
 from outplay.compiler.program import Program, cached
 from outplay.errors import CompileError
 from outplay.game.codecs.base import CODECS, digest
-from outplay.game.states import is_array, is_immutable
+from outplay.game.states import MISSING, freeze, is_array, is_immutable
 
 
 def shown_by(game: Any, program: Program) -> list[str]:
@@ -46,10 +46,16 @@ def shown_in(game: Any) -> list[str] | None:
 
 def collections_in(value: Any, game: Any) -> Iterator[dict[Any, Any] | set[Any]]:
     """The dicts and sets in one of a game's attributes."""
-    seen, waiting = {id(game)}, [value]
+    seen, waiting = {id(game), id(MISSING)}, [value]
     for one in waiting:
         if id(one) not in seen and not (is_immutable(one) or is_array(one)):
             seen.add(id(one))
             if isinstance(one, dict | set):
                 yield one
             waiting += CODECS[type(one)].parts(one)
+
+
+def orders_in(value: Any, game: Any) -> list[Any]:
+    """A picture of the keys of each of those dicts."""
+    dicts = (one for one in collections_in(value, game) if isinstance(one, dict) and one)
+    return [freeze([*one], (id(game),)) for one in dicts]

@@ -52,13 +52,6 @@ class Edition:
     def _shown(self) -> list[str] | None:
         return dict_order.shown_in(self.root)
 
-    def _orders(self, name: str, value: Any, game: Game) -> list[Any]:
-        """The keys of each dict in an attribute, if the rules may go by their order."""
-        dicts = [d for d in dict_order.collections_in(value, game) if isinstance(d, dict) and d]
-        if not dicts or (self._shown is not None and name not in self._shown):
-            return []
-        return [freeze([*one], (id(game),)) for one in dicts]
-
     def changes(self, game: Game) -> Changes:
         """The position, as its differences from the root. Large tables of constants drop out."""
         own = attributes(game)
@@ -74,10 +67,10 @@ class Edition:
                 continue
             if differs := sketches.differs(new, old):
                 found.append((name, "missing" if new is MISSING else freeze(new, (id(game),))))
-            if new is not MISSING and (differs or (new is not old and name in self.changing)):
-                orders = self._orders(name, new, game)
-                if orders and (differs or orders != self._orders(name, old, self.root)):
-                    found.append((name, orders))
+            orders = [] if new is old else dict_order.orders_in(new, game)
+            is_new = orders and (differs or orders != dict_order.orders_in(old, self.root))
+            if is_new and (self._shown is None or name in self._shown):
+                found.append((name, orders))
         return found
 
     def identity(self, game: Game) -> int:

@@ -16,6 +16,7 @@ from outplay.game.base import Game
 from outplay.game.codecs.base import read, written
 from outplay.game.states import MISSING, attributes, clone, freeze, position
 from outplay.storage.books import rules
+from outplay.storage.dict_order import orders_in
 
 _SCALARS = (int, bool, str, float, type(None))
 
@@ -25,7 +26,9 @@ def changing(root: Game) -> set[str]:
     start, names = dict(attributes(root)), _assigned(type(root))
     for game, _ in rules.trials(root):
         for name, value in attributes(game).items():
-            if name not in names and differs(value, start.get(name, MISSING)):
+            if name in names or value is (was := start.get(name, MISSING)):
+                continue
+            if differs(value, was) or orders_in(value, game) != orders_in(was, root):
                 names.add(name)
     return names
 
