@@ -292,3 +292,42 @@ def test_worlds_that_cannot_be_found_are_an_error_and_never_the_truth(monkeypatc
 def test_bad_arguments_are_refused(given):
     with pytest.raises(ArgumentError):
         determinize(Kuhn(), *given)
+
+
+class DrawAndPlay(outplay.Game):
+    """Each player in turn fills their hand to three cards from the stock, and plays one."""
+
+    HIDDEN = True
+
+    def __init__(self):
+        self.stock, self.hands, self.pile = [*range(40)], [[], []], []
+
+    def turn(self):
+        player = len(self.pile) % 2
+        return CHANCE if self.stock and len(self.hands[player]) < 3 else player
+
+    def moves(self):
+        return [*(self.stock if self.turn() == CHANCE else self.hands[self.turn()])]
+
+    def perform(self, card):
+        hand = self.hands[len(self.pile) % 2]
+        source, target = (self.stock, hand) if self.turn() == CHANCE else (hand, self.pile)
+        source.remove(card)
+        target.append(card)
+
+    def value(self):
+        lead = sum(self.pile[:8:2]) - sum(self.pile[1:8:2])
+        return lead, -lead
+
+    def view(self, player):
+        return self.hands[player], self.pile[-1:]
+
+
+@pytest.mark.parametrize(("plies", "is_grown"), [(36, False), (76, False), (30, True), (36, True)])
+def test_cards_that_are_drawn_one_by_one_give_whole_worlds(plies, is_grown, monkeypatch):
+    if is_grown:
+        monkeypatch.setattr(chain.Chain, "_is_deal", lambda self: False)
+    game = played(DrawAndPlay(), plies, random.Random(2))
+    for world in determinize(game, 0, 32, seed=1):
+        assert (world.pile, world.hands[0]) == (game.pile, game.hands[0])
+        assert sorted(world.stock + world.hands[1]) == sorted(game.stock + game.hands[1])

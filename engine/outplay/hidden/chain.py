@@ -104,7 +104,7 @@ class Chain:
                 is_grown = self._grow([], left if due is None else MENDING_TRIES)
                 left -= self._runner.s.replays / self._scale
                 if not is_grown:
-                    self._grow(self._grown, 0)
+                    self._return_to(self._grown)
             self._run(walk, proposals=proposals, wanted_draws=min(step, count - done))
             self._grown = self._column(histories.MOVE)[:-1]
             if due is not None and perf_counter() > due:
@@ -120,9 +120,9 @@ class Chain:
     def _is_deal(self) -> bool:
         """It is known by its numbers of outcomes, which fall with each card."""
         counts, movers = self._column(histories.COUNT), self._column(histories.MOVER)
-        dealt = [counts[ply] for ply in self._hidden if movers[ply] < 0]
-        falls = sum(later == first - 1 for first, later in itertools.pairwise(dealt))
-        return 3 * falls >= len(self._hidden) > 2
+        dealt = itertools.pairwise(ply for ply, mover in enumerate(movers) if mover < 0)
+        falls = {ply for last, ply in dealt if counts[ply] == counts[last] - 1}
+        return 3 * len(falls.intersection(self._hidden)) >= len(self._hidden) > 2
 
     def _has_few_secrets(self) -> bool:
         return 0 < len(self._hidden) - len(self._shown) <= FEW_SECRETS and not self._is_deal()
@@ -137,6 +137,13 @@ class Chain:
         finally:  # for a limit may have come
             if (grown := self._runner.s.grown) >= len(self._grown):
                 self._grown = self._column(histories.MOVE)[:grown]
+
+    def _return_to(self, moves: list[int]) -> None:
+        """A whole history that a walk has left, in which shown moves may have changed places."""
+        self._put(histories.SHOWN, dict.fromkeys(self._shown, 0))
+        self._put(histories.MOVE, dict(enumerate(moves)))
+        fits = self._run(regrow, carried=len(moves), proposals=0).s.score
+        assert fits
 
     # Walking from the truth
 

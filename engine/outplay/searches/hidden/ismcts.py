@@ -15,12 +15,21 @@ from __future__ import annotations
 import math
 
 from outplay.searches.counters import OPENED, log_row, tally_moves
-from outplay.searches.hidden.observing import RULE_CALLS, Observing, find_move, hash_moves
+from outplay.searches.hidden.observing import ABSENT, RULE_CALLS, Observing, find_move, hash_moves
 from outplay.searches.nodes import enter_node, next_free, poll_if_rung, sample_outcome
 from outplay.searches.numbers import random_below, rough_log, within_bounds
 from outplay.searches.rule_calls import Slot
 from outplay.searches.search import Search
-from outplay.searches.worker import PLIES, RealWords, Shared, Words, lent, outlined, sized
+from outplay.searches.worker import (
+    BROKEN_INVARIANT,
+    PLIES,
+    RealWords,
+    Shared,
+    Words,
+    lent,
+    outlined,
+    sized,
+)
 
 # The whole: the words in use; of the searcher's rewards, the mean, the mean square and the ends.
 USED, AVERAGE, SQUARE, LOWEST, HIGHEST, ROOT = range(6)
@@ -74,7 +83,10 @@ def add_histories(s: IsmctsState) -> None:
         for ply in range(s.plies):
             count = s.moves(node, s.slot(first))
             mover, move = s.mover(node), s.drawn[1 + number * s.plies + ply]
-            child = s.slot(find_move(s, node, first, count, mover, move))
+            slot = find_move(s, node, first, count, mover, move)
+            if slot == ABSENT:
+                s.halt(BROKEN_INVARIANT)
+            child = s.slot(slot)
             s.perform(child, node)
             if mover >= 0 and mover != s.player:
                 s.player_keys[mover] = s.mixed(s.player_keys[mover], move)
