@@ -5,6 +5,7 @@ import pytest
 import outplay
 from outplay import Book, Engine, GameError, Tablebase, tabulate
 from outplay.naive import minimax
+from tests.storage.book_games import within
 from tests.storage.test_tablebase import as_python, uncompiled
 
 
@@ -55,20 +56,13 @@ IN_ANY_ORDER = {
 }
 
 
-def every_line(game):
-    yield game
-    for move in game.moves():
-        (child := game.copy()).perform(move)
-        yield from every_line(child)
-
-
 @pytest.mark.sampled
 @pytest.mark.parametrize("name", [*BY_ORDER, *IN_ANY_ORDER])
 def test_a_tablebase_tells_orders_apart_just_where_the_rules_may(name, tmp_path):
     start = reading((BY_ORDER | IN_ANY_ORDER)[name])()
     tabulate(start).save(tmp_path / "a.table")
     table = Tablebase.load(tmp_path / "a.table")
-    assert all(table.score(game) == minimax(game).score for game in every_line(start))
+    assert all(table.score(game) == minimax(game).score for game in within(start, 3))
     assert len(table) == (1 + 4 + 12 + 24 if name in BY_ORDER else 1 + 4 + 6 + 4)
 
 
@@ -76,7 +70,7 @@ def test_a_tablebase_tells_orders_apart_just_where_the_rules_may(name, tmp_path)
 def test_a_book_does_too(name, tmp_path):
     start = reading((BY_ORDER | IN_ANY_ORDER)[name])()
     (book := Book(tmp_path / "a.book")).build(start, plies=2)
-    for game in every_line(start):
+    for game in within(start, 3):
         found = Engine(1, book=book).solve(game)
         assert found.score == minimax(game).score and (found.nodes == 0 or len(game.taken) == 3)
     assert len(book) == (1 + 4 + 12 if name in BY_ORDER else 1 + 4 + 6)
@@ -139,5 +133,5 @@ class Line(outplay.Game):
 
 def test_a_book_sees_a_dict_that_is_only_reordered(tmp_path):
     Book(path := tmp_path / "a.book").build(Line(), plies=2)
-    for game in every_line(Line()):
+    for game in within(Line(), 3):
         assert Engine(1, book=path).solve(game).score == minimax(game).score

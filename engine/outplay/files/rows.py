@@ -105,10 +105,15 @@ def _headings(line: str) -> Table | None:
     return Table(delimiter, names, moves, scores) if moves else None
 
 
+def first_line(source: Source) -> str:
+    """The first that is neither blank nor a remark."""
+    lines = source.stream.opening.splitlines()
+    return next(filter(None, (uncommented(line.strip()) for line in lines)), "")
+
+
 def begins_with_headings(source: Source) -> bool:
     """For a game whose usual format is no list."""
-    lines = source.stream.opening.splitlines()
-    first = next(filter(None, (uncommented(line.strip()) for line in lines)), "")
+    first = first_line(source)
     return not re.search(r"[\[{:]", first) and is_headings(first)
 
 

@@ -9,8 +9,8 @@ from typing import Any
 from outplay.errors import IllegalMoveError, NotationError
 from outplay.files.lists import SCORE, read_list
 from outplay.files.pgn import PgnReader
-from outplay.files.records import Record, Source, keep, plain, uncommented
-from outplay.files.rows import HEADINGS, is_headings, unheaded
+from outplay.files.records import Record, Source, keep, plain
+from outplay.files.rows import HEADINGS, first_line, is_headings, unheaded
 from outplay.game.notation import play_numbered, quoted
 from outplay.games.chess import fen, notation
 
@@ -34,11 +34,10 @@ _BOARD = re.compile(r"(?i)[1-8PNBRQK]{1,8}(?:/[1-8PNBRQK]{1,8}){7} [wb]\b")
 def read_chess(source: Source) -> Iterator[Record]:
     """A file is a table if it has headings before any game or position, or if its first row has
     a FEN after other cells."""
-    opening = source.stream.opening
-    top = re.split(r"[/\[{]|1\.", opening)[0]
+    top = re.split(r"[/\[{]|1\.", source.stream.opening)[0]
     names = {name.strip(' "').lower() for name in re.split("[\t\r\n,;|]", top)[:-1]}
     is_headed = names & {*HEADINGS} or any(map(is_headings, top.splitlines()))
-    first = next(filter(None, (uncommented(line.strip()) for line in opening.splitlines())), "")
+    first = first_line(source)
     is_game = _ChessReader.POSITION.match(first) or re.search(r"[\[{]", first)
     table = None if is_game else unheaded(plain(first), _BOARD.match)
     if table or is_headed:
