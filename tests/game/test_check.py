@@ -117,6 +117,37 @@ def test_a_search_also_refuses_moves_that_pass_the_turn(compiled):
         outplay.Engine(compiled=compiled).solve(Passing(7))
 
 
+class SeldomPasses(outplay.Game):
+    """One line in a quarter of a million comes to the pass, and nothing prunes it."""
+
+    ZERO_SUM = False
+
+    def __init__(self):
+        self.ply, self.is_rare, self.seat = 0, True, {"to move": 0}
+
+    def turn(self):
+        return self.seat["to move"]
+
+    def moves(self):
+        if self.ply == 6 and self.is_rare:
+            self.seat["to move"] = 1
+        return range(8) if self.ply < 7 else []
+
+    def perform(self, move):
+        self.is_rare &= move == 5
+        self.ply += 1
+        self.seat["to move"] ^= 1
+
+    def value(self):
+        return 0, 0
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_however_seldom_they_do(compiled):
+    with pytest.raises(outplay.GameError, match=r"moves\(\) changes whose turn it is"):
+        outplay.Engine(compiled=compiled).analyse(SeldomPasses(), depth=6)
+
+
 def test_a_search_also_refuses_an_undo_that_does_not_undo():
     with pytest.raises(outplay.GameError, match=r"revert\(1\) .* self.player"):
         outplay.solve(ForgetsTheTurn())

@@ -70,6 +70,8 @@ def raise_halt(state: EngineState, runner: Runner, root: Root, halted: int) -> N
     site = runner.program.site(halted - FIRST_GAME_FAULT)
     if site.fault is Fault.ENDLESS:
         raise GameError(f"{site.where.file}, line {site.where.line}: this loop never ends")
+    if site.reason == contract.PASSED:  # its state has changed, so Python could not repeat it
+        raise GameError(contract.PASSED)
     if site.reason == HEAP_FULL:
         _start_again_with(runner.workspace.with_more_heap(), state, runner, root)
     program = runner.program

@@ -41,6 +41,7 @@ SETTINGS = members.SETTINGS
 _CHANCE = int(CHANCE)
 
 NO_WEIGHT = "weight() gave 0 for all of chance's outcomes, or more in all than a float can hold"
+PASSED = "moves() changes whose turn it is; make the pass a move of its own"
 UNDEFINED = "chance can lead to values of both inf and -inf, which have no mean; use finite ones"
 
 _takes_floats = ContextVar("takes_floats", default=True)
@@ -259,6 +260,38 @@ def over(game: Any) -> int:
     for _ in islice(found, MAX_MOVES + 1):
         is_over = 0
     return is_over
+
+
+def may_pass(game: Any) -> bool:
+    """Whether `moves()` may write what `turn()` reads."""
+    if (found := (notes := dependencies(game).notes).get("may pass")) is None:
+        written = dependencies(game, ("moves",)).writes.names
+        found = notes["may pass"] = not written.isdisjoint(dependencies(game, ("turn",)).names)
+    return found
+
+
+def require_same_turn(before: int, after: int) -> None:
+    """A search may ask for the turn before the moves or after them, so that must not matter. The
+    compiler has its own version of this."""
+    if before != after:
+        raise GameError(PASSED)
+
+
+def _moves_in_turn(game: Any, out: list[Any]) -> int:
+    player = whole(game.turn(), "turn()")
+    if count := moves(game, out):
+        require_same_turn(player, mover(game))
+    return count
+
+
+def _over_in_turn(game: Any) -> int:
+    player = whole(game.turn(), "turn()")
+    if not (is_over := over(game)):
+        require_same_turn(player, mover(game))
+    return is_over
+
+
+IN_TURN: dict[Any, Any] = {moves: _moves_in_turn, over: _over_in_turn}  # for rules that `may_pass`
 
 
 def must_drain(found: Any) -> bool:

@@ -52,6 +52,7 @@ class Referee:
         self.retry_seconds = float("inf")  # for asking one question again
         self.is_late: Callable[[float], bool] | None = None  # whether a limit has passed
         self._game = game
+        self._may_pass = contract.may_pass(game)
         self._asked = 0
         self._draws = Counter[tuple[str, Site]]()
         self._orders: set[Site] = set()  # the lines that shuffle the moves
@@ -86,13 +87,18 @@ class Referee:
         )
 
     def moves(self, game: Any) -> list[Any]:
+        player = game.turn() if self._may_pass else 0
         if not self._watching:
             moves = contract.listed(game)
         else:
             _, moves = self._ask("moves", lambda: (_offer, game), _other_offer)
+        if moves and self._may_pass:
+            contract.require_same_turn(player, game.turn())
         return in_order(moves) if self.sorts else moves
 
     def over(self, game: Any) -> int:
+        if self._may_pass:
+            return int(not self.moves(game))
         if not self._watching:
             return contract.over(game)
         return self._ask("over", lambda: (contract.over, game), _other_end)  # type: ignore[no-any-return]

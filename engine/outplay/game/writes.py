@@ -22,6 +22,7 @@ class Writes:
         # The attributes that are assigned, or whose contents are changed. Each has the name of the
         # class whose method does so to `self`, or "" if it may be done to any object.
         self._attributes: set[tuple[str, str]] = set()
+        self.names: set[str] = set()  # those, and the attributes on the way to them
         self._places: set[tuple[int, str]] = set()  # outside the state: a holder's id, and a name
         self.scratch_names: set[str] = set()  # by which the code knows those
 
@@ -66,6 +67,7 @@ class Writes:
 
     def _note_attribute(self, owner: str, path: Path) -> None:
         names = [name for name in path[2:] if name != ITEMS]
+        self.names.update(names)
         if names:
             self._attributes.add((owner if len(names) == 1 else "", names[-1]))
 

@@ -257,7 +257,9 @@ def _start(rule_call: str, m: Machine) -> tuple[Call, Callable[[Machine, Value],
             m.moves.append(args[-1])
     elif form.more is int:
         args.append(Number(m.emit(Op.PLY)))
-    return Call(m.wrap(RULE_CALLS[rule_call].ask), (*args,)), _returning(Block(), form is KEY)
+    if (ask := RULE_CALLS[rule_call].ask) in contract.IN_TURN and contract.may_pass(m.context.game):
+        ask = contract.IN_TURN[ask]
+    return Call(m.wrap(ask), (*args,)), _returning(Block(), form is KEY)
 
 
 def _returning(last: Block, is_key: bool) -> Callable[[Machine, Value], None]:
@@ -329,6 +331,12 @@ def _judged(m: Machine, game: Value) -> Value:
 @native(contract.is_claimed)
 def _is_claimed(m: Machine, game: Value, name: Value) -> Value:
     return boolean(int(contract.is_claimed(m.context.game, name.known(m))))
+
+
+@native(contract.require_same_turn)
+def _require_same_turn(m: Machine, before: Value, after: Value) -> Value:
+    m.require(m.emit(Op.EQ, before.as_index(m), after.as_index(m)), reason=contract.PASSED)
+    return NONE
 
 
 @native(contract.must_drain)

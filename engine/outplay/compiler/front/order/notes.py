@@ -198,8 +198,8 @@ def note_iteration(m: Machine, source: Value, place: Int, count: Int, following:
         source = frames[-1].variables[frames[-1].routine.names.index("keys")]
     if not is_unordered(m, source):
         return
-    seeks_move = all(frame.generator is not NULL for frame in frames[1:])
-    seeks_move &= frames[0].owner is contract.over
+    first, *inner = frames[frames[0].owner is contract.IN_TURN[contract.over] :] or frames
+    seeks_move = first.owner is contract.over and all(one.generator is not NULL for one in inner)
     if isinstance(source, Unordered):
         about = Iteration(source.keys.pool, following, source.own.pool, seeks_move)
         if dense := source.identity(m):
