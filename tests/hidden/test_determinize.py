@@ -167,6 +167,29 @@ def test_a_shuffle_of_its_own_needs_a_redeal():
         determinize(Own(), 0)
 
 
+def test_an_inherited_shuffle_counts_only_if_it_is_used():
+    class Original(Kuhn):
+        def __init__(self):
+            self.bets = ""
+            self.deal()
+
+        def deal(self):
+            self.cards = random.Random(0).sample("JQK", 2)
+
+    class Replaced(Original):
+        def deal(self):
+            self.cards = Kuhn().cards
+
+    class Extended(Original):
+        def deal(self):
+            super().deal()
+
+    worlds = determinize(Replaced().after("K J"), 0, 50, seed=0)
+    assert {"".join(world.cards) for world in worlds} == {"KJ", "KQ"}
+    with pytest.raises(GameError, match="draws random numbers as it is made"):
+        determinize(Extended(), 0)
+
+
 class Seeded(Scrambled):
     def __init__(self, seed=0):
         self.seed, self.code, self.ply = seed, 1, 0

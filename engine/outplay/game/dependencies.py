@@ -12,7 +12,7 @@ import contextlib
 import functools
 import sys
 import types
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from operator import call, is_
 from typing import Any, NamedTuple
 
@@ -79,9 +79,12 @@ class _Space(NamedTuple):
 class Dependencies:
     """The rules' surroundings as they were when this was made."""
 
-    def __init__(self, kind: type, carried: Carried, asked: Iterable[str]) -> None:
-        """It follows the members that are `asked` for, and the code that a state has `carried`."""
-        self.kind, self.carried = kind, carried
+    def __init__(
+        self, kind: type, carried: Carried, asked: Iterable[str], unused: Container[Any] = ()
+    ) -> None:
+        """It follows the members that are `asked` for, and the code that a state has `carried`,
+        but for any functions that are known to be `unused`."""
+        self.kind, self.carried, self._unused = kind, carried, unused
         self.names = set(asked)  # of the attributes that the rules read
         self.users_names = set(asked)  # those of them that are not read by our own games alone
         self.assigned: set[str] = set()  # and of those that they write
@@ -218,7 +221,7 @@ class Dependencies:
         elif not isinstance(value, types.FunctionType):
             parts = self._in_object(holder)
         elif self._follows(value.__globals__.get("__name__")):
-            parts = self._in_function(holder)
+            parts = () if value in self._unused else self._in_function(holder)
         else:
             parts = [("__wrapped__", getattr(value, "__wrapped__", None))]
         return [Found(part, holder, key) for key, part in parts if type(part) not in ATOMS]

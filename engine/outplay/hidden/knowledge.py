@@ -10,9 +10,9 @@ from outplay.errors import GameError
 from outplay.game import chance, contract, views
 from outplay.game.base import Game
 from outplay.game.codecs.base import ATOMS, RECORD
-from outplay.game.dependencies import dependencies
+from outplay.game.dependencies import Dependencies, dependencies
 from outplay.game.members import MAKERS
-from outplay.game.new_games import arguments_of, new_game
+from outplay.game.new_games import arguments_of, new_game, overridden_and_unused
 from outplay.game.record import Record, record_of
 from outplay.game.redeals import has_redeal
 from outplay.game.states import clone, differences, with_move
@@ -47,9 +47,12 @@ def _doubt_about(start: Any) -> str | None:
     settings = {n: one for n, one in arguments_of(start).items() if not writes.alters(start, n)}
     made, twin = new_game(kind, settings), new_game(kind, settings)
     deals = chance.is_in_rules(start) or chance.is_held(start)
+    is_new = made is not None and not differences(made, start)
+    around = dependencies(start, MAKERS)
+    if around.names_chance and is_new:
+        around = Dependencies(kind, around.carried, MAKERS, overridden_and_unused(kind, settings))
     if (made and twin and differences(made, twin)) or (
-        dependencies(start, MAKERS).names_chance
-        and not (deals and made and _seeds_only_rules(start, settings))
+        around.names_chance and not (deals and made and _seeds_only_rules(start, settings))
     ):
         return f"{name} draws random numbers as it is made"
     if start.PLAYERS == 1 and not deals:
@@ -58,7 +61,6 @@ def _doubt_about(start: Any) -> str | None:
     if usual is not None and not differences(usual, start):
         return None
     advanced = f"this {name} was set up in the middle, or advanced by a bare perform()"
-    is_new = made is not None and not differences(made, start)
     if not is_new and made is not None and len(settings) == len(signature(kind).parameters):
         return advanced
     # It may be new, with arguments that cannot be told from it, or that are the secret.
