@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from outplay.compiler import cache
 from outplay.compiler.back import loader
+from outplay.compiler.lock import import_whole
 from outplay.errors import CompileError
 
 PYTHONS = (3, 11), (3, 15)  # the first and the last whose bytecode `front` knows
@@ -43,6 +44,12 @@ def _obstacle() -> str | None:
     except (ImportError, OSError) as error:
         return f"this system will not load new code ({str(error).splitlines()[0]})"
     return None
+
+
+def load_llvm() -> None:
+    """Call this before importing any module that makes code."""
+    with loading("llvmlite"):
+        import_whole("llvmlite.binding")
 
 
 @contextlib.contextmanager

@@ -22,12 +22,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outplay.compiler import cache
-from outplay.compiler.availability import loading, require_compiler
+from outplay.compiler.availability import load_llvm, require_compiler
 from outplay.compiler.domains import TOO_LONG
 from outplay.compiler.foresight import for_whole_games
 from outplay.compiler.forms import Misfit
 from outplay.compiler.ir import LARGE_MOVE, MIXED, NO_TABLES, OUTGROWN, Fault, Refusal, Site, Where
-from outplay.compiler.lock import import_whole, with_compiler_lock
+from outplay.compiler.lock import with_compiler_lock
 from outplay.compiler.lookups import Lookups, Step, steps_from
 from outplay.compiler.packing import Packed
 from outplay.compiler.program import (
@@ -273,9 +273,8 @@ def _make(
         rows, message = json.loads(cache.read(name) or "[[], null]")
         if message and Lookups(game).replay(steps := steps_from(rows)):
             raise known.remember(game, steps, message)
-    with loading("llvmlite"):
-        import_whole("llvmlite.binding")
-        from outplay.compiler.lowering import lower
+    load_llvm()
+    from outplay.compiler.lowering import lower
 
     def made(wider: Capacity | None) -> tuple[Program, Lookups]:
         blueprint, lookups = lower(game, loose, earlier, wider or limits, plain), Lookups(game)

@@ -31,6 +31,11 @@ def built_in_base(kind: type) -> type:
     return next(filter(is_built_in, kind.__mro__))
 
 
+def is_a(kind: Any, bases: type | tuple[type, ...]) -> bool:
+    """A pool's kind need not be a class."""
+    return isinstance(kind, type) and issubclass(kind, bases)
+
+
 def is_vector(kind: Any) -> bool:
     """The elements of an array are known by their dtype."""
     return not isinstance(kind, type) or built_in_base(kind) in (list, tuple)

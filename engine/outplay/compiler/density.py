@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any
 
 from outplay.compiler import contents
-from outplay.compiler.contents import ITEMS
+from outplay.compiler.contents import ITEMS, is_a
 from outplay.compiler.domains import BITS, MOST_KEYS, WORD, Domain, members_of
 from outplay.compiler.front import escape_analysis
 from outplay.compiler.front.facts import Context, Layouts
@@ -64,7 +64,7 @@ def _families(context: Context) -> list[Family]:
     holders = [
         (pool, column)
         for pool in escape_analysis.live_pools(context)
-        if isinstance(pool.kind, type) and issubclass(pool.kind, (dict, *contents.SETS))
+        if is_a(pool.kind, (dict, *contents.SETS))
         for column in pools_in(getattr(pool.fields.get("_keys"), "template", None))
     ]
     for one, other in (*survey.made, *survey.links, *holders):

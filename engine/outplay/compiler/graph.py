@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, KeysView
 from math import inf
+from operator import attrgetter
 
 from outplay.compiler.ir import EFFECTS, Block, End, Int, Op, Var
 
@@ -46,14 +47,17 @@ def in_order(entry: Block) -> list[Block]:
     return order[::-1]
 
 
-def reachable(entry: Block) -> set[Block]:
-    found, seen = [entry], {entry}
+def reachable(
+    entry: Block, targets: Callable[[Block], list[Block]] = attrgetter("targets")
+) -> KeysView[Block]:
+    """Breadth first."""
+    found, seen = [entry], {entry: None}
     for block in found:
-        for target in block.targets:
+        for target in targets(block):
             if target not in seen:
-                seen.add(target)
+                seen[target] = None
                 found.append(target)
-    return seen
+    return seen.keys()
 
 
 def dominated(blocks: list[Block]) -> dict[Block, list[Block]] | None:
@@ -127,32 +131,31 @@ def loops_of(blocks: list[Block]) -> tuple[set[Block], set[Block]]:
 
     The blocks must be in order.
     """
-    place = {block: number for number, block in enumerate(blocks)}
-    sources = sources_of(blocks)
     cost: dict[Block, float] = {block: len(block.ops) + 1 for block in blocks}
     brief, found = set(), set()
-    for head in reversed(blocks):  # the inner loops first
-        if ends := [source for source in sources[head] if place[source] >= place[head]]:
-            body, trips = _body(head, ends, sources), _trips(head, ends)
-            if trips * sum(cost[block] for block in body) > BRIEF:
-                found.add(head)
-            else:
-                cost.update({block: trips * cost[block] for block in body})
-                brief.add(head)
+    for head, _, ends, body in _loops(blocks):
+        if (trips := _trips(head, ends)) * sum(cost[block] for block in body) > BRIEF:
+            found.add(head)
+        else:
+            cost.update({block: trips * cost[block] for block in body})
+            brief.add(head)
     return brief, found
 
 
 def loop_bodies(blocks: list[Block]) -> Iterator[tuple[list[Block], list[Block]]]:
     """The blocks that lead into each loop, and its own in order. The inner loops come first."""
+    # The first block is in a body only if that has another way in.
+    return ((ways_in, body) for _, ways_in, _, body in _loops(blocks) if body[0] is not blocks[0])
+
+
+def _loops(blocks: list[Block]) -> Iterator[tuple[Block, list[Block], list[Block], list[Block]]]:
+    """Each one's head, the blocks that enter it and that go round, and its body. Inner first."""
     place, sources = {block: number for number, block in enumerate(blocks)}, sources_of(blocks)
     for head in reversed(blocks):
         if ends := [source for source in sources[head] if place[source] >= place[head]]:
             body = _body(head, ends, sources)
-            if blocks[0] not in body:  # as it would be if there were another way in
-                yield (
-                    [b for b in sources[head] if b not in body],
-                    sorted(body, key=place.__getitem__),
-                )
+            ways_in = [source for source in sources[head] if source not in body]
+            yield head, ways_in, ends, sorted(body, key=place.__getitem__)
 
 
 MOST_UNROLLED_ROUNDS, MOST_UNROLLED = 8, 1600  # the second in operations, for all the rounds

@@ -7,7 +7,7 @@ address.
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, TypeAlias
@@ -232,6 +232,11 @@ class Block:
 
     def close(self, end: End, args: list[Int], *targets: Block, site: Site | None = None) -> None:
         self.end, self.args, self.targets, self.site = end, args, list(targets), site
+
+    def passed(self) -> Iterable[tuple[Var, Int]]:
+        """If it ends in a jump: each of the target's parameters, with its argument."""
+        is_jump = self.end is End.JUMP and self.targets
+        return zip(self.targets[0].params, self.args, strict=True) if is_jump else ()
 
 
 Functions: TypeAlias = dict[str, list[Block]]

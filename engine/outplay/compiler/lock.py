@@ -7,8 +7,8 @@ import gc
 import importlib
 import signal
 import sys
-import threading
 from collections.abc import Callable
+from threading import RLock, current_thread, main_thread
 from typing import Any, ParamSpec, TypeVar
 
 from outplay.threads import hold_across_fork, with_stack_room
@@ -16,7 +16,7 @@ from outplay.threads import hold_across_fork, with_stack_room
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_lock = threading.RLock()
+_lock = RLock()
 hold_across_fork(_lock)
 
 
@@ -30,9 +30,9 @@ def allow_logging() -> None:
 def import_whole(module: str) -> None:
     """Imports a module, and holds one Ctrl-C back until that is done. Neither Numba nor llvmlite
     can be imported again in a process where their import was cut short."""
-    if module in sys.modules or threading.current_thread() is not threading.main_thread():
-        return
-    if not callable(usual := signal.getsignal(signal.SIGINT)):
+    usual, is_main = signal.getsignal(signal.SIGINT), current_thread() is main_thread()
+    if module in sys.modules or not (is_main and callable(usual)):
+        importlib.import_module(module)
         return
     held = []
 

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from outplay.compiler import contents, texts
-from outplay.compiler.contents import ITEMS
+from outplay.compiler.contents import ITEMS, is_a
 from outplay.compiler.domains import VACANT, places_in
 from outplay.compiler.forms import (
     Form,
@@ -407,7 +407,7 @@ class Reader:
             self._made[key] = self.fill(made, self._fields(pool, address))
             return self._made[key]
         form = pool.fields[ITEMS]
-        if isinstance(pool.kind, type) and issubclass(pool.kind, list):
+        if is_a(pool.kind, list):
             self._made[key] = list.__new__(pool.kind)
         items = [form and form.read(self, place) for place in self._places(pool, address)]
         if key in self._made:

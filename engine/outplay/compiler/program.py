@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.compiler import cache, forms
-from outplay.compiler.availability import loading
+from outplay.compiler.availability import load_llvm, loading
 from outplay.compiler.back.loader import ENTRY, IS_LINKED_HERE, Loaded, cpu
 from outplay.compiler.descriptions import parts_of
 from outplay.compiler.ir import BUDGET_SECONDS, Fault, Refusal, Site, Where
@@ -197,9 +197,8 @@ class Program:
         plan, sizes = self.blueprint, self.sizes
 
         def build() -> bytes:
-            with loading("llvmlite"):
-                import_whole("llvmlite.binding")
-                from outplay.compiler.back import machine_code
+            load_llvm()
+            from outplay.compiler.back import machine_code
             from outplay.compiler.back.glue import Glue
             from outplay.compiler.back.stable_hash import write_stable_hash
 

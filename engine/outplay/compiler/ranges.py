@@ -11,6 +11,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from outplay.compiler import ir, texts
+from outplay.compiler.graph import reachable
 from outplay.compiler.ir import (
     EFFECTS,
     Block,
@@ -280,15 +281,12 @@ def settle(
 
 def reached(blocks: list[Block]) -> list[Block]:
     """Without those behind a branch that its range shows is never taken."""
-    found, seen = [blocks[0]], {blocks[0]}
-    for block in found:
-        targets = block.targets
-        if block.end is End.BRANCH:
-            low, high = span(block.args[0])
-            targets = targets[1:] if low == high == 0 else targets[:1] if low > 0 else targets
-        found += [one for one in dict.fromkeys(targets) if one not in seen]
-        seen.update(targets)
-    return found
+
+    def taken(block: Block) -> list[Block]:
+        low, high = span(block.args[0]) if block.end is End.BRANCH else (0, 1)
+        return block.targets[low == high == 0 : 1 if low > 0 else None]
+
+    return [*reachable(blocks[0], taken)]
 
 
 def check_caps(block: Block, caps: Caps) -> None:
@@ -311,9 +309,8 @@ def check_caps(block: Block, caps: Caps) -> None:
             block.ops.append(Var(Op.BELOW, [amount, limit + 1], var.where, low=0, high=limit))
             var.args[1] = block.ops[-1]
         block.ops.append(var)
-    if block.end is End.JUMP:
-        for param, arg in zip(block.targets[0].params, block.args, strict=True):
-            check(arg, param, param.where)
+    for param, arg in block.passed():
+        check(arg, param, param.where)
 
 
 # How many bits each integer is worked out in.
@@ -348,7 +345,7 @@ def find_demands(blocks: list[Block], returned: int) -> None:
         changed = False
         for block in reversed(blocks):
             if block.end is End.JUMP:
-                for param, arg in zip(block.targets[0].params, block.args, strict=True):
+                for param, arg in block.passed():
                     need(arg, width(param))
             else:
                 for arg in block.args:

@@ -60,9 +60,8 @@ def bounds_of(functions: Functions, repeats: bool) -> Bounds:
         return Bounds()
     sources: Sources = defaultdict(list)
     for block in (block for blocks in functions.values() for block in blocks):
-        if block.end is End.JUMP:
-            for param, given in zip(block.targets[0].params, block.args, strict=True):
-                sources[param].append(given)
+        for param, given in block.passed():
+            sources[param].append(given)
         for var in block.ops:
             if var.cell and var.op in STORES:
                 sources[var.cell].append(var.args[1])

@@ -6,7 +6,7 @@ import bisect
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
@@ -44,6 +44,11 @@ class Record:
     score: int | None = None  # on the file's own scale, for the player to move
     scores: dict[Any, int] = field(default_factory=dict)  # by move
     tags: dict[str, str] = field(default_factory=dict)
+
+
+def play_word(record: Record, word: str, place: int) -> None:
+    assert record.game is not None
+    record.moves += play_numbered(record.game, word, place)
 
 
 class Source:
@@ -108,13 +113,18 @@ class Source:
         """The record of a part of the file in which no position can be found."""
         return self.refuse(self.record(line, ""), line, NotationError(reason))
 
-    def replay(self, record: Record, written: Iterable[tuple[int, str]]) -> Record:
+    def replay(
+        self,
+        record: Record,
+        written: Iterable[tuple[int, str]],
+        play: Callable[[Record, str, int], None] = play_word,
+    ) -> Record:
         """Plays the written moves from the record's start."""
-        record.game = game = record.start.copy()
+        record.game = record.start.copy()
         words = ((line, word) for line, text in written for word in record.start.split_moves(text))
         for place, (line, word) in enumerate(words, 1):
             try:
-                record.moves += play_numbered(game, word, place)
+                play(record, word, place)
             except (IllegalMoveError, NotationError) as fault:
                 return self.refuse(record, line, fault)
         return record

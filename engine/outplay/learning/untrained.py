@@ -20,7 +20,7 @@ from outplay.learning.survey import Survey, shape_of
 from outplay.searches.nnue import BIAS, BLANK, FIRST_HEAD
 from outplay.searches.numbers import LARGEST, within_bounds
 from outplay.searches.simd import HIDDEN
-from outplay.storage.hash_scheme import hash_scheme_for
+from outplay.storage.hash_scheme import settings_of
 
 FEW_RESULTS = 3  # a game with more has margins
 NARROW = 0.4  # of the usual margin in random play: a win by so much is most of a win
@@ -38,7 +38,7 @@ def architecture_for(game: Game, root: Root, seen: Survey) -> Architecture:
         if logs := logs_in(game):
             advice = f"have perform() empty the record of the moves in {logs}, or {advice}"
         raise GameError(f"a position of {name} has {excess}, which is the limit; {advice}")
-    constants = hash_scheme_for(root, False, heeds_order=False).settings
+    constants = settings_of(root)
     settings = (*((n, label) for n, label in constants if is_immutable(own_value(game, n))),)
     by_hook = contract.has_hook(game, "outplay_features")
     middle, spread, has_margins = _range(game, seen)

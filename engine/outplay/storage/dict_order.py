@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from outplay.compiler import cache, catalog
+from outplay.compiler.availability import load_llvm
 from outplay.compiler.ir import Refusal
-from outplay.compiler.lock import import_whole, with_compiler_lock
+from outplay.compiler.lock import with_compiler_lock
 from outplay.compiler.parts import changing_fields, holds_dicts
 from outplay.compiler.program import Program, cached
 from outplay.errors import CompileError
@@ -21,7 +22,7 @@ def shown_by(game: Any, program: Program) -> list[str]:
 
     @with_compiler_lock
     def find() -> bytes:
-        import_whole("llvmlite.binding")
+        load_llvm()
         from outplay.compiler.lowering import attributes_in_order
 
         try:
@@ -39,19 +40,19 @@ def shown_in(game: Any) -> list[str] | None:
     """The same, or None if the compiler cannot tell."""
     try:
         program = catalog.find(game, plain=True)[0].program
+        return None if program.refusals() else shown_by(game, program)
     except CompileError:
         return None
-    return None if program.refusals() else shown_by(game, program)
 
 
-def collections_in(value: Any, game: Any) -> Iterator[dict[Any, Any] | set[Any]]:
+def collections_in(value: Any, game: Any) -> Iterator[Collection[Any]]:
     """The dicts and sets in one of a game's attributes."""
     seen, waiting = {id(game), id(MISSING)}, [value]
     for one in waiting:
+        if isinstance(one, dict | set | frozenset) and id(one) not in seen:
+            yield one
         if id(one) not in seen and not (is_immutable(one) or is_array(one)):
             seen.add(id(one))
-            if isinstance(one, dict | set):
-                yield one
             waiting += CODECS[type(one)].parts(one)
 
 

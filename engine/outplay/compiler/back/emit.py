@@ -571,7 +571,6 @@ class Function(StableHashAssembly, StringAssembly):
             fuel = self.do(f"sub i32 {self.do('load i32, ptr %fuel')}, 1")
             self.line(f"store i32 {fuel}, ptr %fuel")
             self.check(self.do(f"icmp ne i32 {fuel}, 0"), block.site)
-        pairs = zip(block.targets[0].params, block.args, strict=True)
-        texts = [(p, self._as(arg, width(p))) for p, arg in pairs if p.demand]
+        texts = [(p, self._as(arg, width(p))) for p, arg in block.passed() if p.demand]
         for param, text in texts:
             self.incoming.setdefault(param, []).append(f"[{text}, %{self.label}]")

@@ -192,7 +192,7 @@ class _RuleCall(Function, VectorAssembly):
         if block.end is End.RETURN:
             ways = [(None, terms, [Number(self._as(arg, 64), 64, True) for arg in block.args])]
         elif block.end is End.JUMP:
-            pairs = zip(block.targets[0].params, block.args, strict=True)
+            pairs = block.passed()
             args = [
                 Number(self._as(arg, width(p)) if p.demand else "0", width(p) or 64, p.low < 0)
                 for p, arg in pairs

@@ -15,7 +15,7 @@ from outplay.compiler import forms, texts
 from outplay.compiler.back.assembly import ANSWER, Number, constant, constant_table
 from outplay.compiler.back.hashing import StableHashAssembly
 from outplay.compiler.back.walks import HeapAssembly
-from outplay.compiler.contents import ITEMS
+from outplay.compiler.contents import ITEMS, is_a
 from outplay.compiler.domains import members_of
 from outplay.compiler.forms import Form, PoolForm, Reference
 from outplay.compiler.ir import Cell, Home
@@ -207,7 +207,7 @@ class _Hasher(StableHashAssembly, HeapAssembly):
             is_shared = not isinstance(kind, type) or CODECS[kind].has_identity
         else:
             is_shared = self.module.parts[part].is_shared
-        if is_shared and not (isinstance(kind, type) and issubclass(kind, tuple)):
+        if is_shared and not is_a(kind, tuple):
             this = self._sum(address, pool << 32)
             found = self.do(f"call i64 @hash.meet(ptr %seen, i64 {this})")
         with self.only_if(self.do(f"icmp ne i64 {found}, 0")):

@@ -14,7 +14,7 @@ from outplay.compiler import contents
 from outplay.compiler.back.assembly import Assembly, Number
 from outplay.compiler.back.hashing import mixed
 from outplay.compiler.back.support import EPOCH_SHIFT
-from outplay.compiler.contents import ITEMS
+from outplay.compiler.contents import ITEMS, is_a
 from outplay.compiler.forms import PoolForm
 from outplay.compiler.ir import Cell
 from outplay.compiler.layout import HEADER_BYTES, Sizes, is_moving, register_at
@@ -168,7 +168,7 @@ class _Walk(HeapAssembly):
             in_state = self.do(f"icmp ult i64 {inside}, {self.fixed('room')}")
             with self.only_if(self.do(f"and i1 {in_state}, {self.is_for(Purpose.MOVE)}")):
                 self.set("purpose", f"{Purpose.FAILED:d}")
-        is_tuple = isinstance(pool.kind, type) and issubclass(pool.kind, tuple)
+        is_tuple = is_a(pool.kind, tuple)
         forward = self.forward()
         if not is_tuple:
             self.leave_if(*self.note_of(forward))
@@ -251,7 +251,7 @@ class _Walk(HeapAssembly):
 
 
 def _is_table(pool: PoolForm) -> bool:
-    return isinstance(pool.kind, type) and issubclass(pool.kind, (dict, *contents.SETS))
+    return is_a(pool.kind, (dict, *contents.SETS))
 
 
 def walks(declarations: set[str], pools: list[PoolForm], sizes: Sizes, loose: bool) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from outplay.compiler import contents
+from outplay.compiler.contents import is_a
 from outplay.compiler.domains import BITS
 from outplay.compiler.front import memory
 from outplay.compiler.front.constants import references
@@ -114,7 +115,7 @@ def _drop_listings(m: Machine) -> None:
 
 
 def _is_set(pool: Pool) -> bool:
-    return isinstance(pool.kind, type) and issubclass(pool.kind, contents.SETS)
+    return is_a(pool.kind, contents.SETS)
 
 
 def _refresh(m: Machine) -> None:
@@ -157,7 +158,7 @@ def _open_pools(context: Context) -> None:
         varies = any(field.is_stored or memory.is_moving(field) for field in pool.fields.values())
         if (pool.has_shared or pool.is_loose) and (varies or (pool.has_shared and pool.is_loose)):
             pool.learn("is_open")
-        if isinstance(pool.kind, type) and issubclass(pool.kind, (dict, *contents.SETS)):
+        if is_a(pool.kind, (dict, *contents.SETS)):
             names = "_keys", "_hashes", "_values"
             columns = [pool.fields[name] for name in names if name in pool.fields]
             parts = [pool, *(inner for field in columns for inner in pools_in(field.template))]

@@ -23,7 +23,7 @@ from outplay.game.states import MISSING, own_value
 
 _SHARED = "this changes something that all games share; make it in __init__, on self"
 HEADER = Struct(size=4)  # a list's is three of these
-FIRST_ROOM = 16  # of a new list that may grow
+FIRST_ITEMS = 16  # of a new list that may grow
 ROOM, MOST_BOUNDED = 32, 1024  # items, in all the bounded lists of a pool
 
 
@@ -269,7 +269,7 @@ def new_vector(m: Machine, pool: Pool, count: Int) -> Int:
     count = m.emit(Op.BELOW, count, HEAP_BYTES)
     if used(m, pool).length is not None:
         return m.emit(Op.ALLOCATE, count, about=pool.struct)
-    room = max(count, FIRST_ROOM) if pool.is_resized and isinstance(count, int) else count
+    room = max(count, FIRST_ITEMS) if pool.is_resized and isinstance(count, int) else count
     address, items = (
         m.emit(Op.ALLOCATE, 3, about=HEADER),
         m.emit(Op.ALLOCATE, room, about=pool.struct),

@@ -14,7 +14,7 @@ from outplay.compiler import graph
 from outplay.compiler.floats import bits_of, float_of
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.pools import Field, Unit
-from outplay.compiler.ir import STORES, Cell, End, Functions, Int, Op, Var
+from outplay.compiler.ir import STORES, Cell, Functions, Int, Op, Var
 
 MARGIN = 256.0  # times the error that is expected
 MOST_GAIN = 2.0**40
@@ -69,9 +69,7 @@ def _gains(rounding: Rounding, functions: Functions) -> dict[Int | Cell, float]:
     """For all that an inexact float reaches: what constants have multiplied it by on the way."""
     flows: list[tuple[Int | Cell, Var | Cell, float]] = []
     for block in (block for blocks in functions.values() for block in blocks):
-        if block.end is End.JUMP:
-            pairs = zip(block.args, block.targets[0].params, strict=True)
-            flows += [(arg, param, 1.0) for arg, param in pairs]
+        flows += [(arg, param, 1.0) for param, arg in block.passed()]
         for var in block.ops:
             if var.cell and var.cell not in rounding.error.cells:
                 flow = (var.args[1], var.cell, 1.0) if var.op in STORES else (var.cell, var, 1.0)

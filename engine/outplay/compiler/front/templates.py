@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from outplay.compiler.contents import ITEMS
+from outplay.compiler.contents import ITEMS, is_a
 from outplay.compiler.front.machine import Machine
 from outplay.compiler.front.pools import Field, Pool
 from outplay.compiler.front.shapes import Either, Fixed, Leaf, ShortTuple, Stored
@@ -140,9 +140,7 @@ def widen(m: Machine, field: Field, value: Value) -> None:
 
 def _has_new_tuples(old: Value | None, new: Value) -> bool:
     def count(template: Value | None) -> int:
-        return sum(
-            isinstance(p.kind, type) and issubclass(p.kind, tuple) for p in pools_in(template)
-        )
+        return sum(is_a(p.kind, tuple) for p in pools_in(template))
 
     return count(new) != count(old)
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from outplay.compiler import graph
 from outplay.compiler.front.machine import Machine
-from outplay.compiler.ir import Block, End, Fault, Int, Op, Var
+from outplay.compiler.ir import Block, Fault, Int, Op, Var
 
 DEEPEST = 8  # operations that are looked through
 _UNBOUNDED = -inf, inf
@@ -72,9 +72,8 @@ class _Code:
         self._sources: dict[Var, list[Int]] = {}
         self.has_met_a_parameter = False
         for block in self._blocks:
-            if block.end is End.JUMP and block.targets:
-                for param, arg in zip(block.targets[0].params, block.args, strict=True):
-                    self._sources.setdefault(param, []).append(arg)
+            for param, arg in block.passed():
+                self._sources.setdefault(param, []).append(arg)
 
     def bears_out(self, test: Any) -> bool:
         """One that can no longer be reached does not count."""

@@ -96,7 +96,7 @@ class _Marker:
             for var in (*block.params, *block.ops):
                 self._note_value(var, block)
             if block.end is End.JUMP:
-                for param, arg in zip(block.targets[0].params, block.args, strict=True):
+                for param, arg in block.passed():
                     self._need(param, [arg, block])
                 self.roots += [block] * bool(block.site)
             elif not block.targets or any(one not in after for one in (block, *block.targets)):
@@ -133,8 +133,7 @@ class _Marker:
     def sweep(self, blocks: list[Block]) -> list[Block]:
         for block in blocks:
             if block.end is End.JUMP:
-                pairs = zip(block.targets[0].params, block.args, strict=True)
-                block.args = [arg for param, arg in pairs if param in self.live]
+                block.args = [arg for param, arg in block.passed() if param in self.live]
         for block in blocks:
             block.params = [param for param in block.params if param in self.live]
             block.ops = [var for var in block.ops if var in self.live]

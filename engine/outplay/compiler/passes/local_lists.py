@@ -26,8 +26,8 @@ def _operands(block: Block) -> Iterator[tuple[Var | None, int, Int]]:
 def _webs(blocks: list[Block], parts: dict[Cell, int]) -> dict[Int, Web]:
     """Those that are used only to reach the header."""
     met: dict[Int, list[Int]] = {}
-    for block in (block for block in blocks if block.end is End.JUMP):
-        for param, arg in zip(block.targets[0].params, block.args, strict=True):
+    for block in blocks:
+        for param, arg in block.passed():
             met.setdefault(param, []).append(arg)
             met.setdefault(arg, []).append(param)
     escaping = {

@@ -128,8 +128,8 @@ class Region:
             self.inside.remove(var)
         self._sources: dict[Var, list[Int]] = {}
         for block in (entry, *self.blocks):
-            if block.end is End.JUMP and block.targets != [join]:
-                for param, arg in zip(block.targets[0].params, block.args, strict=True):
+            if block.targets != [join]:
+                for param, arg in block.passed():
                     self._sources.setdefault(param, []).append(arg)
         self.escaping = [  # to code that does not get them as the join's parameters
             var

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from outplay.compiler import graph
-from outplay.compiler.floats import MOST_WHOLE, whole_in
+from outplay.compiler.floats import MOST_WHOLE, TESTS, whole_in
 from outplay.compiler.ir import (
     OUTGROWN,
     STORES,
@@ -25,7 +25,7 @@ from outplay.compiler.ir import (
 )
 from outplay.compiler.layout import FEW
 
-_ON_INTEGERS = {"oeq": Op.EQ, "une": Op.NE, "olt": Op.LT, "ole": Op.LE, "ogt": Op.GT, "oge": Op.GE}
+_ON_INTEGERS = {name: Op(test.__name__) for name, test in TESTS.items()}
 
 
 class _Wholes:

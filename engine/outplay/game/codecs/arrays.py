@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import array
 import ctypes
+import functools
 import sys
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -15,8 +16,11 @@ from outplay.game.codecs.objects import Number
 
 def loaded_numpy() -> Any:
     """None if nothing has imported it. If another thread is doing so, this waits."""
-    if sys.modules.get("numpy") is None:
-        return None
+    return sys.modules.get("numpy") and _numpy()
+
+
+@functools.cache
+def _numpy() -> Any:
     import numpy
 
     return numpy

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from outplay.errors import IllegalMoveError, NotationError
+from outplay.errors import NotationError
 from outplay.files.lists import SCORE, read_list
 from outplay.files.pgn import PgnReader
-from outplay.files.records import Record, Source, keep, plain
+from outplay.files.records import Record, Source, keep, plain, play_word
 from outplay.files.rows import HEADINGS, first_line, is_headings, unheaded
-from outplay.game.notation import play_numbered, quoted
+from outplay.game.notation import quoted
 from outplay.games.chess import fen, notation
 
 _STRING = r'"(?:\\.|[^"\\]){0,255}+"|"[^"]*+"'  # EPD's limit keeps a failed match cheap
@@ -60,20 +60,7 @@ class _ChessReader(PgnReader):
         return notation.read_board(self.source.start, text)
 
     def replay(self, record: Record, written: list[tuple[int, str]]) -> Record:
-        """The rules have no null move, so the record starts again after one."""
-        game = record.start.copy()
-        words = ((line, word) for line, text in written for word in game.split_moves(text))
-        for place, (line, word) in enumerate(words, 1):
-            try:
-                if notation.is_null_move(word):
-                    game = notation.after_null_move(game, place)
-                    record.start, record.moves = game.copy(), []
-                else:
-                    record.moves += play_numbered(game, word, place)
-            except (IllegalMoveError, NotationError) as fault:
-                return self.source.refuse(record, line, fault)
-        record.game = game
-        return record
+        return self.source.replay(record, written, _play_word)
 
     def bare(self, text: str) -> str:
         """EPD's operands in quotes may hold any mark."""
@@ -110,6 +97,15 @@ class _ChessReader(PgnReader):
             int(tags["ce"]) if re.fullmatch("[-+]?[0-9]{1,9}", tags.get("ce", "")) else None
         )
         return record
+
+
+def _play_word(record: Record, word: str, place: int) -> None:
+    """The rules have no null move, so the record starts again after one."""
+    if notation.is_null_move(word):
+        record.start, record.moves = notation.after_null_move(record.game, place), []
+        record.game = record.start.copy()
+    else:
+        play_word(record, word, place)
 
 
 def _with_result(record: Record) -> Record:

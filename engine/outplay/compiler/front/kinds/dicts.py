@@ -7,7 +7,7 @@ from typing import Any
 
 from outplay.compiler import contents
 from outplay.compiler.contents import HASH_FACTOR, HASH_MASK, ITEMS
-from outplay.compiler.floats import bits_of
+from outplay.compiler.floats import MOST_WHOLE, bits_of
 from outplay.compiler.front import guesses, memory
 from outplay.compiler.front.facts import Unplanned
 from outplay.compiler.front.kinds import floats
@@ -57,7 +57,7 @@ def hash_of(m: Machine, key: Value) -> Int | None:
     if isinstance(key, Member):
         return key.place.raw if key.family else None
     if isinstance(key, floats.Float):
-        fits = floats.test(m, "olt", floats.apply(m, "fabs", key.bits.raw), bits_of(floats.EXACT))
+        fits = floats.test(m, "olt", floats.apply(m, "fabs", key.bits.raw), bits_of(MOST_WHOLE))
         return _folded(m, floats.truncated(m, m.emit(Op.SELECT, fits, key.bits.raw, 0)))
     if isinstance(key, Tuple):
         total: Int = len(key.items)

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from outplay.compiler import floats, ir
-from outplay.compiler.floats import bits_of, float_of
+from outplay.compiler.floats import MOST_WHOLE, TESTS, bits_of, float_of
 from outplay.compiler.forms import Types
 from outplay.compiler.front import memory
 from outplay.compiler.front.kinds.literals import NONE
@@ -29,13 +29,12 @@ from outplay.game import contract
 from outplay.game.states import MISSING
 
 FLOAT: Types = frozenset({float})
-EXACT = 1 << 53  # every int up to this is a float too
 ZERO, ONE, INFINITY = bits_of(0.0), bits_of(1.0), bits_of(math.inf)
 _TOO_LARGE = "an int is too large to be made a float here"
 _IN_DOUBT = "the last bits of NumPy's arithmetic decide this; write the sum as a loop, or use math"
 # These functions of the prelude give nearly the same result, whichever way a near tie falls.
 _CONTINUOUS = ("_extreme", "_compensated_sum", "_restored", "_norm")
-_TESTS = {"lt": "olt", "le": "ole", "gt": "ogt", "ge": "oge", "eq": "oeq", "ne": "une"}
+_TESTS = {test.__name__: name for name, test in TESTS.items()}
 
 
 @kind
@@ -154,7 +153,7 @@ def as_bits(m: Machine, value: Value, most: int = (1 << 63) - 1) -> Int:
 
 def _exact_bits(m: Machine, number: Any) -> Int:
     """Python divides two ints without rounding either of them first."""
-    bits = as_bits(m, number, EXACT)
+    bits = as_bits(m, number, MOST_WHOLE)
     if isinstance(bits, int):
         m.require(float_of(bits) == number.raw, Fault.NEEDS_PYTHON, _TOO_LARGE)
     return bits
@@ -163,7 +162,7 @@ def _exact_bits(m: Machine, number: Any) -> Int:
 def truncated(m: Machine, bits: Int) -> Int:
     if isinstance(bits, int) and math.isfinite(float_of(bits)):
         return int(float_of(bits))
-    fits = test(m, "ole", apply(m, "fabs", bits), bits_of(EXACT))
+    fits = test(m, "ole", apply(m, "fabs", bits), bits_of(MOST_WHOLE))
     m.require(fits, Fault.NEEDS_PYTHON, "a float beyond 2**53 is made an int")
     if _may_doubt(m):
         size = apply(m, "fabs", bits)
@@ -200,7 +199,7 @@ def binary(
         for side in (left, right):
             # Python compares exactly, and a large int was rounded.
             if isinstance(side, Number) and (isinstance(side.raw, Var) or _is_large(side)):
-                is_large = m.emit(Op.GT, m.emit(Op.ABS, side.raw), EXACT)
+                is_large = m.emit(Op.GT, m.emit(Op.ABS, side.raw), MOST_WHOLE)
                 is_sound = m.emit(Op.LT, m.emit(Op.ADD, is_large, test(m, "oeq", a, b)), 2)
                 reason = "a float is compared with an int beyond 2**53"
                 m.require(is_sound, Fault.NEEDS_PYTHON, reason)
@@ -221,7 +220,7 @@ def binary(
 
 
 def _is_large(value: Value) -> bool:
-    return isinstance(value, Number) and isinstance(value.raw, int) and abs(value.raw) > EXACT
+    return isinstance(value, Number) and isinstance(value.raw, int) and abs(value.raw) > MOST_WHOLE
 
 
 def comparable(
@@ -233,7 +232,7 @@ def comparable(
         return None
     working = _result_types("add", left, right, FLOAT)
     a, b = (
-        as_bits(m, side) if is_element else rounded_for(m, as_bits(m, side, EXACT), working)
+        as_bits(m, side) if is_element else rounded_for(m, as_bits(m, side, MOST_WHOLE), working)
         for side, is_element in zip(sides, are_elements, strict=True)
     )
     return _TESTS[operator.name], a, b

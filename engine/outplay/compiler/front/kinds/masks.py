@@ -29,8 +29,8 @@ from outplay.compiler.texts import SHORT
 MOST_BITS = 128
 FOLLOWED = 9  # an array of up to this many elements takes no memory, and needs no mask
 _COMPARISONS = {UFUNCS[one.name]: one for one in OPERATORS.values() if one.op in ir.COMPARISONS}
-_OF_TRUTHS = {"logical_and": Op.AND, "logical_or": Op.OR, "logical_xor": Op.XOR}
-_OF_TRUTHS |= {"logical_not": Op.XOR}
+LOGICAL = {"logical_and": Op.AND, "logical_or": Op.OR, "logical_xor": Op.XOR}
+_OF_TRUTHS = LOGICAL | {"logical_not": Op.XOR}
 _OF_BOOLS = {"bitwise_and": Op.AND, "bitwise_or": Op.OR, "bitwise_xor": Op.XOR, "invert": Op.XOR}
 _OF_BOOLS |= {"multiply": Op.AND, "add": Op.OR, "not_equal": Op.XOR}
 

@@ -39,7 +39,6 @@ from outplay.game.states import MISSING
 
 _OPERATORS = {UFUNCS[one.name]: one for one in OPERATORS.values() if one.name in UFUNCS}
 _UNARY = {UFUNCS[name]: name for name in ("neg", "pos", "abs", "invert")}
-_LOGICAL = {"logical_and": Op.AND, "logical_or": Op.OR, "logical_xor": Op.XOR}
 _SHAPES_DIFFER = "these arrays' shapes do not fit together"
 
 
@@ -272,9 +271,9 @@ def _applied(m: Machine, name: str, dtype: Any, args: list[Any]) -> Value:
     types, first = frozenset({dtype.type}), args[0]
     if name == "where":
         return chosen(m, first.truth(m), [cast(m, args[2], dtype), cast(m, args[1], dtype)])
-    if name in _LOGICAL or name == "logical_not":
+    if name in masks.LOGICAL or name == "logical_not":
         truths = [*(arg.truth(m) for arg in args), 1]
-        return Number(m.emit(_LOGICAL.get(name, Op.XOR), *truths[:2]), types)
+        return Number(m.emit(masks.LOGICAL.get(name, Op.XOR), *truths[:2]), types)
     if name in ("equal", "not_equal") and not all(isinstance(arg, Number | Float) for arg in args):
         if any(not isinstance(arg, Text | Number | Float) and arg is not NONE for arg in args):
             raise Refusal("a comparison of arrays of objects is not compiled; use a loop")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from outplay.compiler import graph
-from outplay.compiler.contents import SETS, TABLE
+from outplay.compiler.contents import SETS, TABLE, is_a
 from outplay.compiler.front import escape_analysis
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.kinds.literals import NONE
@@ -25,10 +25,6 @@ REASON = "the order of a set may decide something here, and Python's is not know
 _MOVES = "a set's order may decide that of the moves, and so max-n's ties; use sorted()"
 COLUMNS = "_keys", "_hashes", "_values"
 _HARMLESS = {*notes.BY_KEY, Action.APPEND, Action.BLIND}  # on an unordered list
-
-
-def _is_kind(pool: Pool, kinds: type | tuple[type, ...]) -> bool:
-    return isinstance(pool.kind, type) and issubclass(pool.kind, kinds)
 
 
 def _is(value: Int, op: Op) -> bool:
@@ -52,7 +48,7 @@ class OrderAnalysis:
         self.columns = {  # the lists inside dicts and sets, each with its container
             column: pool
             for pool in escape_analysis.live_pools(context)
-            if _is_kind(pool, (dict, *SETS))
+            if is_a(pool.kind, (dict, *SETS))
             for name in COLUMNS
             for column in pools_in(getattr(pool.fields.get(name), "template", None))
         }
@@ -122,7 +118,7 @@ class OrderAnalysis:
             return
         self.proven.append((loop, proof, exits))
         for pool, stores in proof.filled.items():
-            if pool not in self.steady and not _is_kind(self.columns.get(pool, pool), SETS):
+            if pool not in self.steady and not is_a(self.columns.get(pool, pool).kind, SETS):
                 self.unordered.add(pool)
                 self.mixings += stores
 
@@ -183,7 +179,7 @@ class OrderAnalysis:
         # A copy of a set has a table of its own making, unless it is a frozenset of a position.
         copied = {*escape_analysis.reached_from(pool for pool in pools if pool.is_copied)}
         copied |= {pool for pool in self.state if pool.kind is not frozenset}
-        copied = {pool for pool in copied if _is_kind(pool, SETS)} if order.is_exact else set()
+        copied = {pool for pool in copied if is_a(pool.kind, SETS)} if order.is_exact else set()
         news = False
         for found, known in ((self.suspects, order.lists), (copied, order.copied)):
             for pool in found:

@@ -48,14 +48,12 @@ class FlowGraph:
         self.ops = [var for block in self.blocks for var in block.ops]
         self.places = {block: place for place, block in enumerate(self.blocks)}
         self.block_of = {v: block for block in self.blocks for v in (*block.params, *block.ops)}
-        self.before: dict[Block, list[Block]] = {block: [] for block in self.blocks}
+        self.before = graph.sources_of(self.blocks)
         self.users: dict[Int, list[tuple[Block, Var | None]]] = {}  # None for a block's end
         for block in self.blocks:
-            for target in block.targets:
-                self.before[target].append(block)
             uses: list[tuple[Int, Var | None]] = [(a, v) for v in block.ops for a in v.args]
             if block.end is End.JUMP:
-                uses += zip(block.args, block.targets[0].params, strict=True)
+                uses += [(arg, param) for param, arg in block.passed()]
             else:
                 uses += [(arg, None) for arg in block.args]
             for value, user in uses:

@@ -5,6 +5,7 @@ The dict is taken to be as unordered as a set. If nothing would then have to be 
 
 from __future__ import annotations
 
+from outplay.compiler.contents import is_a
 from outplay.compiler.front import escape_analysis
 from outplay.compiler.front.facts import Context
 from outplay.compiler.front.order.guards import COLUMNS, OrderAnalysis
@@ -19,7 +20,7 @@ def columns_by_attribute(context: Context) -> dict[str, set[Pool]]:
     found: dict[str, set[Pool]] = {}
     for name, field in context.root.fields.items():
         for pool in escape_analysis.reached_from(pools_in(field.template)):
-            if isinstance(pool.kind, type) and issubclass(pool.kind, dict):
+            if is_a(pool.kind, dict):
                 fields = (pool.fields[one] for one in COLUMNS if one in pool.fields)
                 columns = [column for one in fields for column in pools_in(one.template)]
                 if any(column.is_open or column.is_resized for column in columns):
