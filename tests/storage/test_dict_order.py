@@ -135,3 +135,36 @@ def test_a_book_sees_a_dict_that_is_only_reordered(tmp_path):
     Book(path := tmp_path / "a.book").build(Line(), plies=2)
     for game in within(Line(), 3):
         assert Engine(1, book=path).solve(game).score == minimax(game).score
+
+
+class Collides(Picks):
+    """These numbers share a slot of a small set, and so its order is that in which they came."""
+
+    def __init__(self, kind):
+        self.taken = kind()
+
+    def moves(self):
+        return [n for n in (8, 16, 24, 32) if n not in self.taken] if len(self.taken) < 3 else []
+
+    def perform(self, move):
+        self.taken = self.taken | {move}
+
+    def worth(self):
+        return next(iter(self.taken))
+
+
+@as_python
+@pytest.mark.parametrize("kind", [set, frozenset])
+def test_rules_that_go_by_a_sets_order_get_no_book_or_tablebase(kind, tmp_path):
+    for make in tabulate, lambda game: Book(tmp_path / "a.book").build(game, plies=2):
+        with pytest.raises(GameError, match="tell apart positions whose attributes are equal"):
+            make(Collides(kind))
+
+
+@as_python
+def test_rules_that_only_hold_such_a_set_do(tmp_path):
+    start = uncompiled(type("Summed", (Collides,), {"worth": lambda game: sum(game.taken)}))(set)
+    Book(path := tmp_path / "a.book").build(start, plies=2)
+    table, engine = tabulate(start), Engine(1, book=path)
+    for game in within(start, 3):
+        assert engine.solve(game).score == table.score(game) == minimax(game).score

@@ -11,7 +11,7 @@ from outplay.errors import GameError
 from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.moves import in_order, same_moves
-from outplay.game.states import child_of, clone, differences, position
+from outplay.game.states import child_of, clone, differences, exact_position, position
 
 COMPARED_CHANGES, COMPARED_PLIES = 8, 4  # of each kind that a question makes, and after each
 
@@ -38,7 +38,8 @@ class Questions:
             self._changes[method, name] += 1
             count = self._changes[method, name]
             if count <= COMPARED_CHANGES or not count % 16:
-                if _plays_alike(game, trial, ask):
+                ask(asked := clone(trial))  # a second time, as a search may
+                if play_alike(game, asked, COMPARED_PLIES):
                     break
                 raise ChangedByAsking(
                     f"{method}() changes self.{name}; only perform() may change the state"
@@ -46,25 +47,21 @@ class Questions:
         return answer
 
 
-def _plays_alike(game: Game, asked: Game, ask: Any) -> bool:
-    """Whether a question has only filled a cache, as far as some moves from here show.
-
-    The game that was asked, twice, and the one that was not must give the same answers.
-    """
-    luck, game, asked = random.Random(0), clone(game), clone(asked)
-    ask(asked)
-    for _ in range(COMPARED_PLIES):
-        if not differences(game, asked):
+def play_alike(game: Game, other: Game, plies: int, seed: int = 0) -> bool:
+    """Whether two games give the same answers along a seeded line."""
+    luck = random.Random(seed)
+    for _ in range(plies):
+        if repr(exact_position(game)) == repr(exact_position(other)):
             break
         moves = in_order(contract.listed(clone(game)))
         try:
-            alike = same_moves(moves, contract.listed(clone(asked)))
-            if not alike or _says(game) != _says(asked):
+            alike = same_moves(moves, contract.listed(clone(other)))
+            if not alike or _says(game) != _says(other):
                 return False
             if not moves:
                 break
             move = luck.choice(moves)
-            asked = child_of(asked, move)
+            other = child_of(other, move)
         except Exception:
             return False
         game = child_of(game, move)

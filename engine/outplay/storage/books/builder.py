@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from typing import Any
 
 from outplay.engine.call import Call
@@ -14,10 +14,11 @@ from outplay.errors import GameError, OutplayError
 from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.fingerprints import fingerprint
+from outplay.game.questions import play_alike
 from outplay.game.referee import Referee
 from outplay.game.scores import MAX_PLY
 from outplay.game.spec import spec_of
-from outplay.game.states import freeze
+from outplay.game.states import exactly, freeze, own_value
 from outplay.parallel.solve_many import solve_group
 from outplay.parallel.streams import run_chunks
 from outplay.searches.answers import Goal, LimitReached
@@ -25,12 +26,14 @@ from outplay.storage.books import outcomes, rules, sketches
 from outplay.storage.books.database import Row
 from outplay.storage.books.lookup import Edition, Reader, changed_rules, has_parameters, key_of
 from outplay.storage.books.outcomes import Outcome
+from outplay.storage.dict_order import collections_in
 from outplay.threads import deep_recursion
 
 Progress = Callable[[int, int], object]
 Line = tuple[Any, ...]
 
 ROWS_TO_A_SAVE = 2000  # of those that need no search
+MOST_FIRSTS, MOST_COMPARED, LINES = 5000, 100, 3  # positions, pairs, and lines from each pair
 
 
 class Builder:
@@ -41,7 +44,8 @@ class Builder:
         self._lines: dict[int, Line] = {}  # the positions wanted, each by its first shortest line
         self._saved: set[int] = set()
         self._unsaved: list[tuple[int, Row]] = []
-        self._done = 0
+        self._done = self._compared = 0
+        self._firsts: dict[int, Game] = {}  # by identity
         self._known = _Known(self._edition, self._referee)
 
     def build(self, plies: int, state: EngineState, executor: Any) -> None:
@@ -99,7 +103,26 @@ class Builder:
 
     def _children(self, game: Game) -> dict[Any, Game]:
         moves = rules.legal(game, self._referee)
-        return {name: self._referee.child(game, move) for name, move in moves.items()}
+        children = {name: self._referee.child(game, move) for name, move in moves.items()}
+        for child in children.values():
+            if len(self._firsts) < MOST_FIRSTS and self._compared < MOST_COMPARED:
+                self._compare(child)
+        return children
+
+    def _compare(self, game: Game) -> None:
+        """Equal sets are one position, so the rules must not go by their order."""
+        own = (one for name in self._edition.changing for one in _sets_in(game, name))
+        if not any(len(one) > 1 for one in own):
+            return
+        first = self._firsts.setdefault(self._edition.identity(game), game)
+        if first is game or exactly(first) == exactly(game):
+            return
+        self._compared += 1
+        if not all(play_alike(first, game, rules.TRIAL_PLIES, seed) for seed in range(LINES)):
+            raise GameError(
+                "the rules tell apart positions whose attributes are equal, which a book cannot; "
+                "if they go by the order of a set, put sorted() round it"
+            )
 
     def _game(self, line: Line) -> Game:
         game = rules.follow(self._edition.root, line)
@@ -179,6 +202,10 @@ class Builder:
                 for game, moves in zip(chunk, answers, strict=True):
                     self._record(self._edition.identity(game), moves)
                 self._save()
+
+
+def _sets_in(game: Game, name: str) -> list[Collection[Any]]:
+    return [one for one in collections_in(own_value(game, name), game) if not isinstance(one, dict)]
 
 
 _Name = tuple[Hashable, int, int]  # a key, the player to move, and what that player has banked

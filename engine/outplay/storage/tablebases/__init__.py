@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import warnings
 from collections.abc import Callable, Iterator
@@ -31,8 +32,6 @@ from outplay.storage.tablebases.recognition import CHILDREN, Recogniser, first_f
 from outplay.storage.tablebases.solving import solve_graph
 
 Progress = Callable[[int, int | None], object]
-
-ORDERS = 4
 
 
 class Tablebase:
@@ -179,12 +178,12 @@ def tabulate(
     )
 
 
-def _to_try(graph: Graph, game: Game) -> int:
+def _to_try(graph: Graph, game: Game) -> float:
     """How many moves to try in Python. Unless the compiler has looked into the order of dicts and
-    sets, that is enough for every position in several orders."""
+    sets, every position is tried."""
     values = ((one, trial) for trial in trial_games(game) for one in attributes(trial).values())
     is_doubted = not graph.is_compiled and any([*collections_in(*pair)] for pair in values)
-    return CHILDREN + is_doubted * ORDERS * graph.counts["edge_count"]
+    return math.inf if is_doubted else CHILDREN
 
 
 def _now_and_then(progress: Progress | None) -> Report:

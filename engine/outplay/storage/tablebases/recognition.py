@@ -10,6 +10,7 @@ from __future__ import annotations
 import contextlib
 import math
 import random
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,6 +27,7 @@ from outplay.storage.books import sketches
 from outplay.storage.tablebases.contents import About, Contents, Found
 
 CHILDREN = 1500  # that are looked at
+FORMS = 4  # of one position, such as the orders of a dict
 AGREEMENT = 4e-6  # between floats
 SKETCHED = 2000  # characters, at most, for a setting
 KEPT = 16
@@ -165,13 +167,23 @@ def _changes(game: Game, name: str) -> bool:
 
 
 def first_fault(
-    contents: Contents, start: Game, budget: int = CHILDREN, root: str = "its root"
+    contents: Contents, start: Game, budget: float = CHILDREN, root: str = "its root"
 ) -> str | None:
-    """Goes down one seeded line after another. A small game is seen whole."""
+    """Goes down one seeded line after another, until the budget of moves is spent or it has seen
+    each position in some of the forms that its hash does not tell apart."""
     chance, start = random.Random(0), contract.rewound(start)
     waiting: list[tuple[Game, tuple[str, ...]]] = [(start, ())]
-    seen, place = {repr(exact_position(start))}, 0
-    while waiting and budget > 0:
+    forms, place, spent = defaultdict[object, set[int]](set), 0, 0
+
+    def is_new(game: Game) -> bool:
+        seen, form = forms[contents.about.hash_scheme.stable_hash(game)], exact_position(game)
+        before = len(seen)
+        if before < FORMS or spent < CHILDREN:
+            seen.add(hash(repr(form)))
+        return len(seen) > before
+
+    is_new(start)
+    while waiting and spent < budget:
         game, line = waiting.pop(place)
         if not agree(contents.about, contents.find(game), contents.implied(game)):
             where = f"after {' '.join(line)} from {root}" if line else f"at {root}"
@@ -180,12 +192,9 @@ def first_fault(
         if moves and contract.mover(game) == CHANCE:
             moves = [m for m, w in zip(moves, contract.weights(game, moves), strict=True) if w]
         for move in moves:
-            if (
-                mark := repr(exact_position(child := contract.rewound(child_of(game, move))))
-            ) not in seen:
-                seen.add(mark)
+            if is_new(child := contract.rewound(child_of(game, move))):
                 waiting.append((child, (*line, str(game.format_move(move)))))
-        budget -= len(moves)
+        spent += len(moves)
         goes_on = len(waiting) > before
         place = chance.randrange(before * goes_on, max(len(waiting), 1))
     return None
