@@ -20,7 +20,7 @@ from outplay.engine.state import state_of
 from outplay.games import MNK, Checkers, Chess, ConnectFour, Kalah, Othello, Pig, TicTacToe
 from outplay.naive import minimax
 from tests import chance_oracle
-from tests.compiler.random_games.campaign import campaign
+from tests.compiler.random_games.campaign import campaign, watchdog
 from tests.engine.test_process import resident_mib
 from tests.hidden.games import Scrambled, played
 from tests.hidden.test_determinize import distance, within
@@ -237,29 +237,33 @@ def disturb(engine, game, chance):
     return way
 
 
+def one_round(referee, chance, done):
+    compiled = chance.random() < 0.85
+    engine = outplay.Engine(chance.choice([1e-4, 0.01, 1, 16]), chance.randint(1, 4), compiled)
+    for _ in range(20):
+        game, depth = small_case(chance)
+        assert_agrees(engine, game, depth)
+        done["checked against minimax"] += 1
+    for check in CHECKS:
+        check(engine, chance)
+        done[check.__name__.replace("_", " ")] += 1
+    game = random_position(*chance.choice(LONG), chance)
+    engine.prepare(game)
+    before = vars(game).copy()
+    done[f"cut short by {disturb(engine, game, chance)}"] += 1
+    assert vars(game) == before
+    if compiled and state_of(engine).settings.table_mb > 0.001:
+        assert engine.solve(game).score == referee.solve(game).score
+        done["long solves checked against another engine"] += 1
+
+
 def soak(seconds, seed):
     chance, done, memory = random.Random(seed), Counter(), []
     referee, started = outplay.Engine(table_mb=8), time.monotonic()
     while (elapsed := time.monotonic() - started) < seconds:
-        compiled = chance.random() < 0.85
-        engine = outplay.Engine(chance.choice([1e-4, 0.01, 1, 16]), chance.randint(1, 4), compiled)
-        for _ in range(20):
-            game, depth = small_case(chance)
-            assert_agrees(engine, game, depth)
-            done["checked against minimax"] += 1
-        for check in CHECKS:
-            check(engine, chance)
-            done[check.__name__.replace("_", " ")] += 1
-        game = random_position(*chance.choice(LONG), chance)
-        engine.prepare(game)
-        before = vars(game).copy()
-        done[f"cut short by {disturb(engine, game, chance)}"] += 1
-        assert vars(game) == before
-        if compiled and state_of(engine).settings.table_mb > 0.001:
-            assert engine.solve(game).score == referee.solve(game).score
-            done["long solves checked against another engine"] += 1
+        with watchdog():
+            one_round(referee, chance, done)
         if elapsed > len(memory) * seconds / 10:
-            del engine
             memory.append(resident_mib())
             print(f"{elapsed:.0f} s, {memory[-1]} MiB, {dict(done)}", flush=True)
     return done, memory

@@ -1,7 +1,10 @@
 """Many classes, and their tally."""
 
+import contextlib
+import faulthandler
 import itertools
 import re
+import sys
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -15,13 +18,24 @@ FAILURES = (Verdict.MISMATCH, Verdict.CRASH)
 UNCOMPILED = (Verdict.REFUSED, Verdict.OVERFLOWED)
 
 
+@contextlib.contextmanager
+def watchdog(seconds=600):
+    """A hang ends the process, with the stack of each thread."""
+    faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
 def campaign(seconds, first_seed, families=OPTIONAL):
     """Returns whether all is well. A class that fails is saved in the current folder."""
     tallies, reasons, end = defaultdict(Counter), Counter(), time.monotonic() + seconds
     failures = refused = compilable = 0
     for seed in itertools.count(first_seed):
         family, text = leading(seed, families), source(seed, families)
-        verdict, detail = judge(text)
+        with watchdog():
+            verdict, detail = judge(text)
         tallies[family.name][verdict] += 1
         uncompiled = family.compiles and verdict in UNCOMPILED
         compilable, refused = compilable + family.compiles, refused + uncompiled
