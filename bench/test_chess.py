@@ -54,15 +54,20 @@ def test_compiling_chess(figures, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "command", "options"),
+    ("command", "options"),
     [
-        ("Stockfish at UCI_Elo 2400", "stockfish", {"UCI_LimitStrength": True, "UCI_Elo": 2400}),
-        ("sunfish", "sunfish-uci", {}),
+        ("stockfish", {"Skill Level": 6}),
+        ("stockfish", {"Skill Level": 12}),
+        ("sunfish-uci", {}),
     ],
-    ids=["stockfish", "sunfish"],
+    ids=["stockfish_6", "stockfish_12", "sunfish"],
 )
-def test_a_match_at_a_tenth_of_a_second(figures, name, command, options):
+def test_a_match_at_a_tenth_of_a_second(figures, command, options):
+    """`UCI_Elo` is not used, as each release of Stockfish means another skill level by it."""
     with matches.started(required(command), options) as peer, matches.started(matches.OURS) as ours:
+        name = (
+            f"{peer.id['name']} at skill level {options['Skill Level']}" if options else "sunfish"
+        )
         tally = matches.match(ours, peer, GAMES, SECONDS)
     found = {"points": str(tally), "slowest move": f"{1000 * tally.slowest:.0f} ms"}
     found["forfeits"] = str(tally.forfeits)
