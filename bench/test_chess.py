@@ -65,9 +65,8 @@ def test_compiling_chess(figures, tmp_path):
 def test_a_match_at_a_tenth_of_a_second(figures, command, options):
     """`UCI_Elo` is not used, as each release of Stockfish means another skill level by it."""
     with matches.started(required(command), options) as peer, matches.started(matches.OURS) as ours:
-        name = (
-            f"{peer.id['name']} at skill level {options['Skill Level']}" if options else "sunfish"
-        )
+        level = options.get("Skill Level")
+        name = f"{peer.id['name']} at skill level {level} of 20" if level else "sunfish"
         tally = matches.match(ours, peer, GAMES, SECONDS)
     found = {"points": str(tally), "slowest move": f"{1000 * tally.slowest:.0f} ms"}
     found["forfeits"] = str(tally.forfeits)

@@ -73,7 +73,7 @@ _lazy.export(
 )
 _threads.spare_address_space()
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "CHANCE",
