@@ -10,6 +10,7 @@ import pytest
 
 import outplay
 from docs.examples import plain_games
+from docs.examples.newcomer_games import Nim
 from docs.examples.published import CONNECT_FOUR, KALAH, connect_four_result
 from outplay import Engine, OutplayError
 from outplay.game.results import weakened
@@ -214,3 +215,14 @@ def test_a_score_keeps_its_place_in_every_form(is_timed):
     assert wide == sorted({*wide})
     assert [codes.narrowed(score, False, is_timed) for score in wide] == raws
     assert [codes.read(codes.written(score), score) for score in wide] == wide
+
+
+def test_a_seed_chooses_among_the_moves_of_a_weak_loss_with_floats(tmp_path):
+    class Halves(Nim):
+        def value(self):
+            return [value / 2 for value in super().value()]
+
+    found = Engine(1, compiled=False).solve(
+        Halves(12), weak=True, seed=1, checkpoint=tmp_path / "c"
+    )
+    assert str(found.score) == "loss" and found.exact

@@ -108,6 +108,8 @@ def break_tie(call: Call, answer: Answer, weak: bool) -> Answer:
     search = call.search_for(Goal.SOLVE if answer.depth is None else Goal.DEPTH)
     places, raw = _tie_order(call, search), answer.raw
     if weak and answer.depth is None and not call.spec.has_chance:
+        if raw < 0 and not call.spec.is_maxn:  # every move loses
+            return answer._replace(place=places[0])
         raw = -INFINITY + 1 if raw < 0 else min(raw, 1)
     with contextlib.suppress(LimitReached):
         for place in places[: places.index(answer.place)]:
