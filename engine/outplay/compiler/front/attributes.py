@@ -65,7 +65,7 @@ def get(m: Machine, holder: Value, name: str, default: Value | None = None) -> A
     if name == "__class__":
         return type_of(m, holder)
     if name == "__dict__" and isinstance(holder, AnyObject):
-        return Call(special.Namespace, (holder,))
+        return Call(special.namespace_of, (holder,))
     _refuse_if_reserved(m, holder, name)
     found = member(m, holder, name)
     if isinstance(found, _OWN):

@@ -307,6 +307,16 @@ class Namespace:
         for name, value in other.items():
             set_plainly(self.holder, name, value)
 
+    def __getattr__(self, _: Any = None, __: Any = None) -> Any:
+        return refuse("__dict__ compiles only for copying; use the attribute by its name")
+
+    __eq__ = __len__ = __iter__ = __contains__ = __getattr__
+    __getitem__ = __setitem__ = __delitem__ = __getattr__
+
+
+def namespace_of(holder: Any) -> Namespace:
+    return Namespace(holder)
+
 
 def replace_attributes(holder: Any, other: Any) -> None:
     names = [name for name, _ in other.items()]
