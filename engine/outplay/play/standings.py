@@ -125,10 +125,15 @@ class Standings:
     def lengths(self) -> list[int]:
         return [*self._sheet.lengths.tolist()]
 
+    @property
+    def _is_fair_sample(self) -> bool:
+        """Whether each game has come as often as it should, so that a repeat is evidence too."""
+        return self._sheet.openings is None or spec_of(self._start).allows_chance
+
     @functools.cached_property
     def _firsts(self) -> Any:
         """The games that do not repeat an earlier one, with the same players in the same seats."""
-        if self._sheet.openings is None:
+        if self._is_fair_sample:
             return slice(None)
         return numpy.unique(self._seated(self._sheet.marks, True), return_index=True)[1]
 
@@ -139,7 +144,7 @@ class Standings:
     @functools.cached_property
     def _evidence(self) -> Any:
         """All the games, but where an opening has always gone the same way: then only its first."""
-        if self._sheet.openings is None:
+        if self._is_fair_sample:
             return slice(None)
         groups, marks = self._seated(self._sheet.openings, self._each > 1), self._sheet.marks
         firsts = numpy.unique(groups, return_index=True)[1]
@@ -261,12 +266,8 @@ def of_games(
     known = {key: position(start) if len(different) > 1 else 0 for key, start in different.items()}
     origins = _numbered([known[id(start)] for start in starts]).tolist()
     lines = [draw[n].fixture.opening for n in numbers]
-    is_thrown = spec_of(starts[0]).allows_chance  # so an opening comes as often as it should
-    keys = [
-        n if is_thrown and line else freeze(line) for n, line in zip(numbers, lines, strict=True)
-    ]
     sheet = _sheet_of(games, origins, [n // each for n in numbers])._replace(
-        openings=_numbered([*zip(origins, keys, strict=True)]),
+        openings=_numbered([*zip(origins, map(freeze, lines), strict=True)]),
         opened=numpy.array([*map(len, lines)]),
     )
     cut = [place for place, n in enumerate(numbers) if results[n][1]]
