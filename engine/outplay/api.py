@@ -14,7 +14,7 @@ from outplay.engine.state import EngineBase, EngineState, Settings, state_of
 from outplay.errors import ArgumentError
 from outplay.game import arguments
 from outplay.game.base import Game
-from outplay.game.moves import as_key
+from outplay.game.moves import keyed
 from outplay.game.results import Result, Score
 from outplay.game.scores import MAX_PLY
 from outplay.searches.perft import PERFT, perft_root
@@ -151,7 +151,7 @@ class Engine(EngineBase):
     ) -> dict[Any, Score]:
         """Every legal move's score, for the player who makes it. With no limit, they are exact."""
         scores = queries.scores(self._state, game, depth, time, progress, history, weak=bool(weak))
-        return {as_key(move): score for move, score in scores}
+        return keyed([*scores])
 
     def best_lines(
         self, game: Game, count: int = 3, depth: int | None = None, time: float | None = None

@@ -3,7 +3,7 @@
 import dataclasses
 import enum
 import itertools
-from collections import Counter, deque
+from collections import Counter, OrderedDict, deque, namedtuple
 from typing import NamedTuple
 
 import numpy
@@ -61,6 +61,11 @@ class InNumbers(Base):
         )
 
 
+class InOrder(Base):
+    def view(self, player):
+        return OrderedDict.fromkeys([self._own(player), 5]), self.bets
+
+
 class InText(Base):
     def view(self, player):
         return f"{self._own(player)} é {self.bets}"
@@ -68,7 +73,7 @@ class InText(Base):
 
 @pytest.mark.sampled
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("kind", [InObjects, InDict, InSets, InNumbers, InText])
+@pytest.mark.parametrize("kind", [InObjects, InDict, InSets, InNumbers, InOrder, InText])
 def test_python_finds_the_information_sets_that_compiled_code_named(kind):
     found = outplay.equilibrium(kind(), exploitability=1e-4)
     assert len(found) == 12
@@ -112,9 +117,20 @@ def test_a_card_that_is_a_dataclass_may_be_a_move():
     )
 
 
+class Hand(list):
+    pass
+
+
+def held(trump):
+    (hand := Hand()).trump = trump
+    return hand
+
+
 def test_unequal_views_have_unequal_hashes():
     atoms = [0, 1, -1, 2**62, 2**63, -(2**63), 2**64 + 1, 0.5, None, "", "0", "ab", Suit.CLUBS]
     views = [*atoms, (), ((),), ((), ()), set(), Card(1, Suit.CLUBS), Card(1, Suit.HEARTS)]
+    views += [Seen(1, ""), namedtuple("Other", "own bets")(1, ""), held(1), held(2)]
+    views += [OrderedDict.fromkeys("ab"), OrderedDict.fromkeys("ba")]
     for one, other in itertools.permutations(atoms, 2):
         views += [(one, other), ((one,), other), (one, (other,)), ((one, other),), {one: other}]
     views += [{*pair} for pair in itertools.combinations(atoms, 2)]
@@ -131,6 +147,7 @@ def test_equal_views_have_equal_hashes():
         assert len({folded(0, view) for view in group}) == 1
 
 
-def test_a_view_that_is_no_plain_value_is_refused():
+@pytest.mark.parametrize("part", [iter(()), (card for card in "JQ")])
+def test_a_view_that_is_no_plain_value_is_refused(part):
     with pytest.raises(outplay.GameError, match="must be plain values"):
-        folded(0, [iter(())])
+        folded(0, [part])

@@ -374,3 +374,64 @@ def test_a_game_that_ends_in_its_opening_counts_as_often_as_it_comes():
     for player in first, Player(nodes=5, method="mcts"):
         found = outplay.match(Sudden(), [player] * 2, games=900)
         assert found.lengths.count(2) / 900 == pytest.approx(1 / 6, abs=0.05)
+
+
+def test_games_that_the_dice_repeat_are_evidence():
+    """A throw wins nine times in ten."""
+
+    class Gamble(outplay.Game):
+        def __init__(self):
+            self.line = []
+
+        def turn(self):
+            return CHANCE if self.line else 0
+
+        def moves(self):
+            return [0, 1] if self.line in ([], [1]) else []
+
+        def weight(self, move):
+            return 9 if move else 1
+
+        def perform(self, move):
+            self.line.append(move)
+
+        def value(self):
+            return (0, 0) if self.moves() else (1, -1) if self.line == [1, 1] else (-1, 1)
+
+    found = outplay.match(Gamble(), [lambda game: 1, lambda game: 0], games=1000, opening=0)
+    for (low, high), truth in (found.intervals[0], 0.95), (found.seat_intervals[0], 0.45):
+        assert truth - 0.06 < low < truth < high < truth + 0.06
+
+
+class Market(outplay.Game):
+    """It shuffles inside a move, and so no game can be played again."""
+
+    def __init__(self):
+        self.deck, self.row, self.taken = [*range(3, 12)], [0, 1, 2], []
+
+    def turn(self):
+        return len(self.taken) % 2
+
+    def moves(self):
+        return [*self.row] if self.deck else []
+
+    def perform(self, card):
+        self.row.remove(card)
+        self.taken.append(card)
+        random.shuffle(self.deck)
+        self.row.append(self.deck.pop())
+
+    def value(self):
+        lead = sum(self.taken[::2]) - sum(self.taken[1::2])
+        return lead, -lead
+
+
+@pytest.mark.filterwarnings("ignore::outplay.SlowGameWarning")
+@pytest.mark.parametrize("player", [first, Player(depth=1)])
+def test_rules_with_chance_of_their_own_are_played_and_reported_but_not_saved(player, tmp_path):
+    found = outplay.match(Market(), [player, Player(method="random")], games=20, opening=4)
+    assert found.lengths == [9] * 20 and all(len({*game.moves}) == 9 for game in found.games)
+    found.report(tmp_path / "a.html")
+    assert "Use of each move" not in (tmp_path / "a.html").read_text("utf-8")
+    with pytest.raises(outplay.NotationError, match=r"outplay\.CHANCE"):
+        found.save(tmp_path / "a.txt")

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 
 from outplay.compiler import contents, forms
-from outplay.compiler.contents import ITEMS
+from outplay.compiler.contents import ITEMS, is_a
 from outplay.compiler.forms import Form, PoolForm, Reference
 from outplay.compiler.ir import Home
 from outplay.compiler.packing import Packer
-from outplay.game.stable_hash import Part
+from outplay.game.stable_hash import Part, Unhashable
 
 # A container's own fields, of which the first three hold its items.
 CONTENTS = "_keys", "_values", "_items", "_hashes", "maxlen", contents.TABLE, contents.LISTED
@@ -37,6 +38,38 @@ def _references(form: Form) -> list[Reference]:
     return [
         f for f in (getattr(one, "elements", one) for one in _options(form)) if type(f) is Reference
     ]
+
+
+def names_of_types(form: Form) -> set[str]:
+    kinds = form.types if isinstance(form, forms.Typed) else [getattr(form, "kind", None)]
+    return {kind.__name__ for kind in kinds if isinstance(kind, type)}
+
+
+def _family(form: Form) -> object:
+    """Values of one family may be hashed alike, as False and 0 are, or a list and a tuple."""
+    if isinstance(form, forms.Whole | forms.Real):
+        return "number"
+    if isinstance(form, forms.Enumerated):
+        return "member"
+    kind = getattr(form, "kind", None)
+    if isinstance(form, forms.Grid) or is_a(kind, (list, tuple, deque, range)):
+        return "sequence"
+    return "bag" if is_a(kind, (dict, *contents.SETS)) else form
+
+
+def _marked(held: list[Form]) -> tuple[str, ...]:
+    """The types that a hash must name, among the values at one place. Compiled code does not know
+    which of a form's several types a value has, so one form of a family may go unnamed."""
+    names = [names_of_types(one) for form in held for one in _options(form)]
+    unknown, marked = set[str]().union(*(one for one in names if len(one) > 1)), set[str]()
+    for options in map(_options, held):
+        for family in {*map(_family, options)}:
+            alike = {frozenset(names_of_types(one)) for one in options if _family(one) == family}
+            if len(alike) > 1:
+                if sum(not one or not one.isdisjoint(unknown) for one in alike) > 1:
+                    raise Unhashable
+                marked.update(*alike)
+    return (*sorted(marked - unknown),)
 
 
 class _Finder:
@@ -87,24 +120,25 @@ class _Finder:
     def parts(self, in_order: Collection[str]) -> tuple[Part, ...]:
         """One for each set of forms that may stand at one place."""
         ordered = {*self.within(self.fields.get(name) for name in in_order)}
-        places: list[frozenset[Form]] = []
+        places: list[tuple[frozenset[Form], tuple[str, ...]]] = []
 
         def number(held: Iterable[Form]) -> int:
+            marked = _marked(held := [*held])
             place = frozenset(one for one in held if self.items_in(one) or _references(one))
-            if place not in places:
-                places.append(place)
-            return 1 + places.index(place)
+            if (place, marked) not in places:
+                places.append((place, marked))
+            return 1 + places.index((place, marked))
 
         root = [(name, number([form])) for name, form in sorted(self.fields.items())]
         parts = [Part((*root,), 0, False)]
-        for place in places:
+        for place, marked in places:
             pools = {one.pool for form in place for one in _references(form)}
             records = [attributes_in(self.pools[pool]) for pool in pools]
             names = sorted({name for record in records for name in record})
             fields = [(n, number(one[n] for one in records if n in one)) for n in names]
             items = number(item for form in place for item in self.items_in(form))
             is_shared, is_ordered = not pools.isdisjoint(self.shared), bool(place & ordered)
-            parts.append(Part((*fields,), items, is_shared, is_ordered))
+            parts.append(Part((*fields,), items, is_shared, is_ordered, marked))
         return (*parts,)
 
 
@@ -117,12 +151,12 @@ def holds_dicts(packer: Packer) -> bool:
     return any(is_container(pool) and issubclass(pool.kind, dict) for pool in pools)
 
 
-def parts_of(packer: Packer, in_order: Collection[str]) -> tuple[Part, ...] | None:
+def parts_of(packer: Packer, in_order: Collection[str]) -> tuple[Part, ...]:
     """Under some attributes, dicts are taken `in_order`.
 
-    None if the rules may know a constant object by its identity, which no hash can hold."""
+    Raises Unhashable if the rules may know what no hash can hold, such as a constant's identity."""
     finder = _Finder(packer)
     held = {form.pool for form in finder.reached if type(form) is Reference}
     if any(pool in held and not packer.pools[pool].is_value for pool, _ in packer.known):
-        return None
+        raise Unhashable
     return finder.parts(in_order)

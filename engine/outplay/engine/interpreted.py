@@ -15,7 +15,7 @@ from outplay.game import contract, views
 from outplay.game.moves import in_order, paired
 from outplay.game.referee import Referee
 from outplay.game.scores import MAX_MOVES, MAX_PLY, bits_of, float_of
-from outplay.game.states import clone, deep, exact_position, freeze, position
+from outplay.game.states import clone, deep, exact_position, freeze
 from outplay.searches import counters
 from outplay.searches.memory import Region, Table
 from outplay.searches.rule_calls import (
@@ -81,10 +81,12 @@ class _Interpreted:
     values: Any
     codes: dict[Any, int]
     hash_scheme: Any
-    logs: Container[str]  # the attributes that are no part of a repetition
-    unread: Container[str]  # those of them that no hook reads either
+    identify: Callable[[Any], object]
+    unread: Container[str]  # the attributes that no rule or hook reads
     start: Any  # the game, if positions are being listed from it
     kept: dict[int, Any]  # by ticket
+    forms: dict[int, int]  # a hash of all that a listed position holds, by its stable one
+    has_merged = False  # whether one stable hash has stood for two of those
 
     def fill(self, node: _Slot, first: _Slot, moves: list[Any]) -> int:
         if node.ply == 0:  # a place must mean the same move in every pass, whatever their order
@@ -160,7 +162,7 @@ class _Interpreted:
         return _hashed(exact_position(node.game, self.unread))
 
     def identity(self, node: _Slot) -> tuple[int, int]:
-        return _hashed(position(node.game, self.logs))
+        return _hashed(self.identify(node.game))
 
     def slot(self, index: int) -> Any:
         if index < 0:
@@ -177,7 +179,11 @@ class _Interpreted:
             self.hash_scheme.require_rest_as_in(self.start, node.game)
         elif self.hash_scheme.differences(node.game):
             return 0, 0
-        return self.hash_scheme.stable_hash(node.game)  # type: ignore[no-any-return]
+        found: tuple[int, int] = self.hash_scheme.stable_hash(node.game)
+        if self.start is not None and not (self.has_merged or self.hash_scheme.keys):
+            form = _hashed(exact_position(node.game))[1]
+            self.has_merged = self.forms.setdefault(found[0], form) != form
+        return found
 
     key_hash = stable_hash
 
@@ -281,7 +287,7 @@ class InterpretedRunner(Runner):
         self.blank["widest"] = MAX_MOVES
         self.s = _worker_class(search, bool(traits["counting"]))()
         arrays = {name: self._array(name, region) for name, region in self.arrays.items()}
-        vars(self.s).update(self.blank | search.constants(traits) | arrays, kept={})
+        vars(self.s).update(self.blank | search.constants(traits) | arrays, kept={}, forms={})
 
     def _reset(self, root: Root) -> None:
         s = self.s
@@ -289,7 +295,7 @@ class InterpretedRunner(Runner):
         s.slots, s.referee, s.root_moves = [_Slot(0), _Slot(1)], root.referee, root.moves
         s.codes, s.hash_scheme = {}, root.hash_scheme
         assert root.referee is not None
-        s.logs, s.unread = contract.logs_of(root.game), root.referee.dependencies.logs
+        s.identify, s.unread = contract.identifier(root.game), root.referee.dependencies.logs
         s.start = None if root.known else root.game
         s.slots[0].game = clone(root.game)
 

@@ -7,6 +7,7 @@ Python on the same position, which raises the real exception with a real traceba
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 from collections.abc import Callable, Container, Iterator
 from contextvars import ContextVar
@@ -19,7 +20,9 @@ from outplay.errors import GameError
 from outplay.game import members
 from outplay.game.chance import CHANCE
 from outplay.game.claims import TO_DRAW, is_disowned
+from outplay.game.codecs.containers import is_subclassed
 from outplay.game.dependencies import dependencies
+from outplay.game.details import details_of
 from outplay.game.scores import (
     COARSER,
     MAX_MOVES,
@@ -109,7 +112,22 @@ def rewound(game: Any) -> Any:
 
 def identity(game: Any) -> object:
     """The same for positions that count as a repetition."""
-    return position(rewound(game), logs_of(game))
+    return identifier(game)(rewound(game))
+
+
+def identifier(game: Any) -> Callable[[Any], object]:
+    """The same, for the positions of this game once their clocks are reset."""
+    logs, around = logs_of(game), dependencies(game)
+    if (makes_containers := around.notes.get("containers")) is None:
+        kinds = (one.value for one in around.reached.values())
+        makes_containers = around.notes["containers"] = any(map(is_subclassed, kinds))
+
+    def in_detail(game: Any) -> object:
+        found = position(game, logs)
+        details = details_of(game, (name for name, _ in found), is_strict=False)
+        return found, *details.values()
+
+    return in_detail if makes_containers else functools.partial(position, but=logs)
 
 
 def logs_of(game: Any) -> Container[str]:

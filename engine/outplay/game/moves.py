@@ -6,10 +6,12 @@ import contextlib
 import enum
 from collections.abc import Callable, Iterable, Sequence
 from operator import is_
-from typing import Any
+from typing import Any, TypeVar
 
 from outplay.errors import GameError
 from outplay.game.states import exactly, freeze, is_array
+
+T = TypeVar("T")
 
 
 def mark(move: Any) -> object:
@@ -59,11 +61,13 @@ def paired(wanted: Sequence[Any], offered: Sequence[Any]) -> list[int | None]:
 
 
 def place_of(move: Any, offered: Sequence[Any]) -> int | None:
-    """The place of a move that is `==` to this one or, failing that, alike in every part."""
-    try:
-        return offered.index(move)
-    except ValueError:
-        return paired([move], offered)[0]
+    """The place of a move that is `==` to this one or, failing that, alike in every part. Of
+    several, as named tuples of two classes may be, it is the most alike."""
+    with contextlib.suppress(ValueError):
+        place = offered.index(move)
+        if offered[place] is move or offered.count(move) == 1:
+            return place
+    return paired([move], offered)[0]
 
 
 def own_move(game: Any, move: Any, moves: list[Any]) -> int:
@@ -93,9 +97,24 @@ def _rank(move: Any) -> Any:
     return freeze(move.value if isinstance(move, enum.Enum) else move)
 
 
-def by_key(moves: Iterable[Any]) -> dict[Any, Any]:
-    """The way back from `as_key`."""
-    return {as_key(move): move for move in moves}
+def by_key(moves: Iterable[Any], key: Callable[[Any], Any] | None = None) -> dict[Any, Any]:
+    """The way back from `as_key`, or from another key. Moves that differ may not share one."""
+    found: dict[Any, Any] = {}
+    for move in moves:
+        first = found.setdefault((key or as_key)(move), move)
+        if first is not move and mark(first) != mark(move):
+            raise GameError(
+                f"the moves {first!r} and {move!r} compare equal, so a dict or a book cannot hold "
+                "both; make them frozen dataclasses, or add a field that tells them apart"
+            )
+    return found
+
+
+def keyed(pairs: Sequence[tuple[Any, T]]) -> dict[Any, T]:
+    """A dict from each move to its pair's other part."""
+    if len(found := {as_key(move): other for move, other in pairs}) < len(pairs):
+        by_key(move for move, _ in pairs)
+    return found
 
 
 def as_key(move: Any) -> Any:
@@ -117,7 +136,7 @@ def as_key(move: Any) -> Any:
 
 def by_move(moves: list[Any], weights: list[float]) -> dict[Any, float]:
     """Probabilities, in proportion to the weights."""
-    found, total = dict.fromkeys(keys := [*map(as_key, moves)], 0.0), sum(weights)
-    for key, weight in zip(keys, weights, strict=True):
+    found, total = dict.fromkeys(by_key(moves), 0.0), sum(weights)
+    for key, weight in zip(map(as_key, moves), weights, strict=True):
         found[key] += weight / total
     return found

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import random
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from outplay.errors import GameError
 from outplay.game import contract
 from outplay.game.base import Game
+from outplay.game.dependencies import dependencies
 from outplay.game.moves import in_order, same_moves
-from outplay.game.states import child_of, clone, differences, exact_position, position
+from outplay.game.states import attributes, child_of, clone, differences, exact_position, position
 
 COMPARED_CHANGES, COMPARED_PLIES = 8, 4  # of each kind that a question makes, and after each
 
@@ -47,6 +50,43 @@ class Questions:
         return answer
 
 
+def cache_names(game: Game) -> set[str]:
+    """The attributes that a question may fill."""
+    around = dependencies(game, ("moves", "turn", "value"))
+    members = (one.value for one in around.reached.values())
+    lazy = {str(one.attrname) for one in members if isinstance(one, functools.cached_property)}
+    return around.writes.names | lazy
+
+
+def after_asking(game: Game) -> Game:
+    """A copy with its caches filled, and so the same whether or not the game has been asked."""
+    if contract.listed(asked := clone(game)):
+        contract.mover(asked)
+    asked.value()
+    return asked
+
+
+def without_caches(game: Game) -> Iterator[Game]:
+    """Copies as they may have been before any question: asking makes each the same as the game."""
+    names = sorted(cache_names(game) & attributes(game).keys())
+    filled = names and position(after_asking(game))
+    for blank_for in _BLANKS if names else ():
+        twin = game
+        for name in names:
+            with contextlib.suppress(Exception):  # it is no cache, or is not emptied so
+                blank_for(trial := clone(twin), name)
+                twin = trial if position(after_asking(trial)) == filled else twin
+        if twin is not game:
+            yield twin
+
+
+_BLANKS: tuple[Callable[[Any, str], object], ...] = (
+    object.__delattr__,
+    lambda game, name: object.__setattr__(game, name, None),
+    lambda game, name: getattr(game, name).clear(),
+)
+
+
 def play_alike(game: Game, other: Game, plies: int, seed: int = 0) -> bool:
     """Whether two games give the same answers along a seeded line."""
     luck = random.Random(seed)
@@ -56,7 +96,7 @@ def play_alike(game: Game, other: Game, plies: int, seed: int = 0) -> bool:
         moves = in_order(contract.listed(clone(game)))
         try:
             alike = same_moves(moves, contract.listed(clone(other)))
-            if not alike or _says(game) != _says(other):
+            if not alike or _ask_all(clone(game)) != _ask_all(clone(other)):
                 return False
             if not moves:
                 break
@@ -68,8 +108,8 @@ def play_alike(game: Game, other: Game, plies: int, seed: int = 0) -> bool:
     return True
 
 
-def _says(game: Game) -> object:
+def _ask_all(game: Game) -> object:
     """A search may ask whose turn it is first, but it asks for the moves before any value."""
-    mover = contract.mover(game := clone(game))
+    mover = contract.mover(game)
     contract.listed(game)
     return mover, contract.quiet(game), contract.checked_values(game)

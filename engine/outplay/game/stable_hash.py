@@ -55,6 +55,7 @@ class Part(NamedTuple):
     items: int  # of a container: its items, keys and values
     is_shared: bool  # whether it matters that two of them are one object
     is_ordered: bool = False  # whether the order of a dict matters
+    marked: tuple[str, ...] = ()  # the types that are told from others of equal value, as bool is
 
 
 class HashScheme(NamedTuple):
@@ -161,6 +162,8 @@ class Writer:
             self.value(value, part)
 
     def value(self, value: Any, part: int) -> None:
+        if part != EVERYTHING and type(value).__name__ in self._parts[part].marked:
+            self.add(NAME, word_for(type(value).__name__))
         if isinstance(value, int) or (type(value) is not list and is_numpy_scalar(value)):
             number = int(value)
             while not -1 << 63 <= number < 1 << 63:

@@ -81,6 +81,18 @@ def chance_in(game: Game) -> str | None:
     return referee.chance
 
 
+def own_chance(game: Game) -> str | None:
+    """The same for the moves, or for what they do, unless the game keeps the generator."""
+    if not dependencies(game).may_draw:
+        return None
+    referee = Referee(game, strict=False)
+    with referee.dependencies.playing():
+        for trial in itertools.chain([game], itertools.islice(trial_games(game), BRIEF_PLIES)):
+            for move in referee.moves(trial := clone(trial))[:1]:
+                referee.child(trial, move)
+    return referee.chance
+
+
 def _try_playing(game: Game) -> None:
     """Lets the surroundings see whether the rules write to them, as a generator would."""
     with contextlib.suppress(Exception):

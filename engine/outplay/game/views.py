@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import enum
 import functools
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable
+from types import SimpleNamespace
 from typing import Any
 
 from outplay.errors import GameError
-from outplay.game.codecs.base import NAMED, attributes
+from outplay.game.codecs.base import NAMED, attributes, is_built_in
+from outplay.game.codecs.containers import is_subclassed
 from outplay.game.scores import bits_of
 
 MASK = (1 << 63) - 1
@@ -77,9 +79,28 @@ def folder_for(kind: type) -> Folder | None:
         (type(None), _nothing),
         (list | tuple | range | deque | bytes | bytearray, fold_items),
         (set | frozenset, _members),
+        (OrderedDict, _pairs),
         (dict, _entries),
     )
-    return next((folder for bases, folder in kinds if issubclass(kind, bases)), None)
+    found = next((folder for bases, folder in kinds if issubclass(kind, bases)), None)
+    return functools.partial(_subclassed, found) if found and is_subclassed(kind) else found
+
+
+def tag_for(kind: type) -> int:
+    return OBJECT ^ text_hash(kind.__name__)
+
+
+def _subclassed(folder: Folder, code: int, value: Any) -> int:
+    code, own = folder(code, value), attributes(value)
+    for name in sorted(own):
+        code = folded(fold_text(code, name), own[name])
+    return mixed(code, tag_for(type(value)))
+
+
+def _pairs(code: int, table: Any) -> int:
+    for key in table:
+        code = folded(folded(code, key), table[key])
+    return mixed(code, BAG ^ len(table))
 
 
 def fold_int(code: int, number: int) -> int:
@@ -139,9 +160,10 @@ def _other(code: int, value: Any) -> int:
         return folded(code, value.tolist())
     if hasattr(value, "as_integer_ratio"):  # a fraction or a decimal
         return fold_items(code, value.as_integer_ratio())
-    if (own := attributes(value)) and not callable(value):
+    is_data = type(value) is SimpleNamespace or not (callable(value) or is_built_in(type(value)))
+    if is_data and (own := attributes(value)):
         code = fold_items(code, [own[name] for name in sorted(own)])
-        return mixed(code, OBJECT ^ text_hash(type(value).__name__))
+        return mixed(code, tag_for(type(value)))
     if id(value) in NAMED:
         return fold_text(code, NAMED[id(value)][1])
     raise GameError(

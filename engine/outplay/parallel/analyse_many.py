@@ -19,7 +19,7 @@ from outplay.engine.state import EngineState
 from outplay.errors import ArgumentError, OutplayError
 from outplay.game import arguments, contract
 from outplay.game.base import Game
-from outplay.game.moves import as_key, by_key
+from outplay.game.moves import as_key, by_key, keyed
 from outplay.game.results import Score, weakened
 from outplay.game.scores import MAX_MOVES, MAX_PLY
 from outplay.parallel.analyses import Analyses, Cells, Sheet, fields_of, joined, sheet_of
@@ -133,7 +133,7 @@ def _analyse_group(
 
 def _scores(state: EngineState, game: Game, depth: int | None, weak: bool) -> dict[Any, Score]:
     found = queries.scores(state, game, depth, weak=weak, guesses=False)
-    return {as_key(move): score for move, score in found}
+    return keyed([*found])
 
 
 def _analyse_run(
@@ -207,5 +207,8 @@ def _read(call: Call, search: Search, games: list[Game], notes: NDArray[Any], we
     keys = words.view(f"V{words[0].nbytes}") if words.shape[1] > 1 else words
     _, firsts, columns = numpy.unique(keys.ravel(), return_index=True, return_inverse=True)
     moves = [own(games[notes[at, PLACE]], runner.plain_move(words[at].tobytes())) for at in firsts]
+    if len({*map(as_key, moves)}) < len(moves):  # which is no harm unless in one position
+        for game in games:
+            by_key(game.moves())
     cells = Cells(notes[:, PLACE], columns, value, plies, proven)
     return Sheet(len(games), [*map(as_key, moves)], cells)

@@ -17,6 +17,7 @@ from outplay.errors import CompileError, OutplayError
 from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.members import is_hidden
+from outplay.game.moves import place_of
 from outplay.game.spec import spec_of
 from outplay.game.states import clone, performed
 from outplay.play.calibration import STYLES, USUAL
@@ -179,7 +180,9 @@ def play_compiled(
     """As `match_game.play`."""
     game, table = clone(start), _table()
     for move in fixture.opening:
-        performed(game, move)
+        if (place := place_of(move, legal := contract.listed(game))) is None:
+            raise NotCompiled  # its rules draw random numbers
+        performed(game, legal[place])
     if contract.over(game):
         return Played(fixture.seats, [*fixture.opening], contract.checked_values(game)), False
     seated: list[Any] = [players[number] for number in fixture.seats]

@@ -14,10 +14,11 @@ from outplay.errors import GameError, IllegalMoveError
 from outplay.game import contract
 from outplay.game.base import DRAWING_OCCURRENCES, Game
 from outplay.game.members import is_hidden
-from outplay.game.moves import as_key, place_of
+from outplay.game.moves import as_key, in_order, place_of
 from outplay.game.notation import choices, printable, shown
 from outplay.game.spec import spec_of
 from outplay.game.states import clone, performed
+from outplay.game.trials import own_chance
 from outplay.play.player import Player, reseeded
 
 Entrant = Player | Callable[[Any], Any]
@@ -62,6 +63,12 @@ def shown_to(game: Game, seat: int, seed: int) -> Game:
     return determinize(game, seat, seed=seed)[0]
 
 
+def opened(move: Any, legal: list[Any], dice: random.Random) -> Any:
+    """An opening's move. Rules that draw their own random numbers may not offer it again."""
+    place = place_of(move, legal)
+    return dice.choice(in_order(legal)) if place is None else legal[place]
+
+
 def play(
     start: Game,
     players: Sequence[Entrant],
@@ -70,7 +77,7 @@ def play(
     abandoned: threading.Event | None = None,
 ) -> tuple[Played, bool]:
     """The game, and whether it was cut short. Each `Player` is a fresh copy."""
-    game = clone(start)
+    game, opening = clone(start), fixture.opening
     moves: list[Any] = []
     dice = random.Random(fixture.dice)
     seated = [players[number] for number in fixture.seats]
@@ -100,12 +107,14 @@ def play(
             raise GameError(blamed(seat, f"raised {error!r}")) from error
         if (place := place_of_choice(move, legal)) is None:
             fault = f"played {printable(repr(move), 60)}, but {choices(legal, repr)}"
+            if isinstance(player, Player) and (chance := own_chance(start)):
+                raise GameError(f"{chance}. Give chance a turn, with outplay.CHANCE")
             raise IllegalMoveError(blamed(seat, fault))
         return legal[place]
 
     plies = 0
     while True:
-        if len(moves) >= len(fixture.opening):
+        if len(moves) >= len(opening):
             moves += Game.roll(game, dice)
         if not (legal := contract.listed(game)):
             return Played(fixture.seats, moves, contract.checked_values(game)), False
@@ -116,8 +125,8 @@ def play(
             is_repeated = seen[now] >= DRAWING_OCCURRENCES
         if is_repeated or plies >= limit or (abandoned and abandoned.is_set()):
             return Played(fixture.seats, moves, (0,) * game.PLAYERS), not is_repeated
-        is_open = len(moves) >= len(fixture.opening)
-        moves.append(choice(legal) if is_open else fixture.opening[len(moves)])
+        is_open = len(moves) >= len(opening)
+        moves.append(choice(legal) if is_open else opened(opening[len(moves)], legal, dice))
         if repeats:
             history.append(clone(game))
         performed(game, moves[-1])

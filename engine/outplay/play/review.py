@@ -12,7 +12,7 @@ from outplay.engine.queries import Progress
 from outplay.engine.state import state_of
 from outplay.errors import ArgumentError
 from outplay.game.base import CHANCE, Game
-from outplay.game.moves import as_key, by_key
+from outplay.game.moves import as_key, by_key, keyed
 from outplay.game.referee import Referee
 from outplay.game.results import Score
 from outplay.game.spec import spec_of
@@ -89,7 +89,7 @@ class Judge:
         time = self.time * (1 - LINE_SHARE) if self.time and self.time > 0 else self.time
         limits = self.depth, time, self.progress, self.history or None
         found = queries.scores(state_of(self.engine), game, *limits, weak=self.weak)
-        scores = {as_key(move): score for move, score in found}
+        scores = keyed([*found])
         return best_first(scores)
 
     def line(self, game: Game, move: Any) -> list[Any]:

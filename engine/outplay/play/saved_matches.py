@@ -28,6 +28,7 @@ from outplay.game.states import (
     performed,
     position,
 )
+from outplay.game.trials import own_chance
 from outplay.play.match_game import Fixture, Played, play
 from outplay.storage import paths
 
@@ -64,6 +65,7 @@ class Scribe(NamedTuple):
         def anyone(game: Game) -> Any:
             return rng.choice(in_order(contract.listed(game)))
 
+        self.require_no_luck()
         seats = tuple(range(self.start.PLAYERS))
         for seed in range(TRIAL_GAMES):
             fixture = Fixture(seats, [], seed, seed)
@@ -74,6 +76,10 @@ class Scribe(NamedTuple):
         self, path: str | os.PathLike[str], names: list[str], games: Sequence[Played], force: bool
     ) -> None:
         _write([self] * len(games), path, names, games, force)
+
+    def require_no_luck(self) -> None:
+        if own_chance(self.start):
+            raise NotationError(f"cannot save a game that would not read back: {_BY_LUCK}")
 
     def entry(self, names: list[str], game: Played) -> str:
         line, check = self._line(game)
@@ -141,6 +147,7 @@ def _write(
     force: bool,
 ) -> None:
     file = paths.destination(path, matches.kind_for(scribes[0].origin), force)
+    scribes[0].require_no_luck()
     entries = [scribe.entry(names, game) for scribe, game in zip(scribes, games, strict=True)]
     paths.write_whole(file, ["\n".join(entries).encode()])
 

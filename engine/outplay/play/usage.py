@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from outplay.game import contract
 from outplay.game.chance import CHANCE
-from outplay.game.moves import mark
+from outplay.game.moves import mark, place_of
 from outplay.game.states import clone, performed
+from outplay.game.trials import own_chance
 from outplay.play.standings import Standings, sheet_of
 
 MOST_GAMES, MOST_PLIES = 2000, 50_000  # that are played through again, as Python
@@ -34,7 +35,10 @@ class _Choice(NamedTuple):
 
 
 def usage_in(standings: Standings) -> Usage:
-    """A move of a random opening is no choice, and nor is a forced one."""
+    """A move of a random opening is no choice, and nor is a forced one. No game can be played
+    through again if the rules draw random numbers of their own."""
+    if own_chance(standings.starts[0]):
+        return Usage([], {}, {})
     opened, plies, openings, choices = sheet_of(standings).opened, 0, [], []
     numbers, moves, names = dict[Any, int](), list[Any](), list[str]()
     for place, (start, played) in enumerate(zip(standings.starts, standings.games, strict=True)):
@@ -42,9 +46,10 @@ def usage_in(standings: Standings) -> Usage:
             break
         game, line, plies = clone(start), list[str](), plies + len(played.moves)
         for ply, move in enumerate(played.moves):
+            if place_of(move, legal := contract.listed(game)) is None:  # a rare draw of that kind
+                return Usage([], {}, {})
             if contract.mover(game) != CHANCE:
                 line += [str(game.format_move(move))] if len(line) < 2 else []
-                legal = contract.listed(game)
                 if len(legal) > 1 and (opened is None or ply >= opened[place]):
                     own = []
                     for one in (*legal, move):

@@ -55,8 +55,8 @@ def fragment(standings: Standings) -> str:
         "players": _players(standings) if count > 1 else None,
         "lengths": _lengths(standings),
         "margins": _margins(standings),
-        "openings": _openings(standings, usage),
-        "moves": _moves(standings, usage),
+        "openings": _openings(standings, usage) if usage.openings else None,
+        "moves": _moves(standings, usage) if usage.openings else None,
     }
     found = {name: part for name, part in parts.items() if part}
     sections = {name: Section(title, notes=notes) for name, (title, _, notes) in found.items()}

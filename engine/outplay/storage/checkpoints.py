@@ -18,6 +18,7 @@ from outplay.game.base import Game
 from outplay.game.codecs.base import within
 from outplay.game.dependencies import dependencies
 from outplay.game.digests import Description, outlined
+from outplay.game.questions import after_asking
 from outplay.game.referee import Referee
 from outplay.game.stable_hash import stable_hash_of
 from outplay.game.states import attributes, clone
@@ -42,7 +43,7 @@ class CheckpointFile:
         )
         self._about = {
             "game": sketches.described(type(game).__name__, sketches.parameters(game)),
-            "position": _position(game),
+            "position": _position(after_asking(game)),
             "behaviour": _behaviour(game),
         }
         if os.path.exists(self._path):

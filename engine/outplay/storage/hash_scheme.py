@@ -14,7 +14,6 @@ from outplay.game.stable_hash import (
     HashScheme,
     Part,
     StableHash,
-    Unhashable,
     stable_hash_of,
 )
 from outplay.game.states import MISSING, attributes, own_value
@@ -27,8 +26,7 @@ def hash_scheme_for(root: Root, merge: bool, changing: Collection[str] = ()) -> 
     if entry is None:  # whatever is seen to change has to count, be it a log
         whole = Part((*((name, EVERYTHING) for name in sorted(changing)),), 0, False)
         return HashScheme((whole,), settings_of(root, changing), "whole" if merge else None)
-    if not (parts := parts_of(entry.program.packer, dict_order.shown_by(game, entry.program))):
-        raise Unhashable
+    parts = parts_of(entry.program.packer, dict_order.shown_by(game, entry.program))
     logs = dependencies(game).logs
     own = parts[0]._replace(fields=(*(one for one in parts[0].fields if one[0] not in logs),))
     return HashScheme((own, *parts[1:]), settings_of(root), "flat" if merge else None)

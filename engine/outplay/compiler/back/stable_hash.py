@@ -20,7 +20,7 @@ from outplay.compiler.domains import members_of
 from outplay.compiler.forms import Form, PoolForm, Reference
 from outplay.compiler.ir import Cell, Home
 from outplay.compiler.packing import Packer
-from outplay.compiler.parts import attributes_in, is_container
+from outplay.compiler.parts import attributes_in, is_container, names_of_types
 from outplay.game import stable_hash
 from outplay.game.codecs.base import CODECS
 from outplay.game.stable_hash import EVERYTHING, HashScheme, Part, name_for, word_for
@@ -123,6 +123,9 @@ class _Hasher(StableHashAssembly, HeapAssembly):
             self._single(form, place, part)
 
     def _single(self, form: Form, place: str, part: int) -> None:
+        marked = () if part == EVERYTHING else self.module.parts[part].marked
+        for name in names_of_types(form).intersection(marked):
+            self._named(name)
         match form:
             case forms.Whole():
                 self.add_whole(self._get(form.cell, place))

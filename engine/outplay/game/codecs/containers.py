@@ -26,6 +26,13 @@ from outplay.game.codecs.base import (
 )
 
 _COLLECTIONS: tuple[Any, ...] = list, tuple, set, frozenset, deque, bytes, bytearray
+CONTAINERS = list, tuple, deque, set, frozenset, dict
+
+
+def is_subclassed(kind: Any) -> bool:
+    """Whether it is a container of the user's own, such as a named tuple."""
+    is_container = isinstance(kind, type) and issubclass(kind, CONTAINERS)
+    return is_container and kind.__module__ not in ("builtins", "collections")
 
 
 @registered

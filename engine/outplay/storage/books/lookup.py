@@ -16,9 +16,11 @@ from outplay.errors import BookError
 from outplay.game import contract, fingerprints
 from outplay.game.base import Game
 from outplay.game.dependencies import Dependencies, dependencies
+from outplay.game.details import details_of
+from outplay.game.questions import after_asking, cache_names
 from outplay.game.referee import Referee
 from outplay.game.spec import spec_of
-from outplay.game.states import MISSING, attributes, child_of, clone, freeze, has_views
+from outplay.game.states import MISSING, attributes, child_of, clone, differences, freeze
 from outplay.storage import dict_order
 from outplay.storage.books import rules, sketches
 from outplay.storage.books.database import Row, Store
@@ -35,7 +37,8 @@ class Edition:
     def __init__(self, store: Store, root: Game, around: Dependencies) -> None:
         self.store, self.root = store, clone(root)
         self.dependencies, self.spec = around, spec_of(root)
-        self._start = attributes(self.root)
+        self._start, self._has_caches = attributes(self.root), bool(cache_names(root))
+        self._details_of_root = functools.lru_cache(functools.partial(details_of, self.root))
         self._keys: dict[int, int] | None = None  # stands in for a stale index
         self._admitted: set[str] = set()
         self.indexes: dict[Any, dict[str, Any]] = {}  # for the solver
@@ -54,10 +57,12 @@ class Edition:
 
     def changes(self, game: Game) -> Changes:
         """The position, as its differences from the root. Large tables of constants drop out."""
-        own = attributes(game)
-        start = self._start
-        kind = type(game)
-        found: Changes = []
+        game = after_asking(game) if self._has_caches else game
+        own, start, kind = attributes(game), self._start, type(game)
+        moved = [name for name in sorted(own) if own[name] is not start.get(name, MISSING)]
+        details = details_of(game, moved)
+        usual = self._details_of_root((*moved,))
+        found: Changes = [(name, one) for name, one in details.items() if one != usual.get(name)]
         for name in sorted(own.keys() | start.keys()):
             new = own[name] if name in own else getattr(kind, name, MISSING)
             old = start[name] if name in start else getattr(kind, name, MISSING)
@@ -193,16 +198,17 @@ class Reader:
 
 
 def _possible_roots(game: Game, about: dict[str, Any]) -> list[Game]:
-    roots = []
+    """A sketch loses details, such as a container's class, so a new game like it comes first."""
+    made, sketched = [], []
     # The guesses feed a user's class with data that may be for another, so anything may be raised.
     with contextlib.suppress(Exception):
         root = sketches.rewound(game, about["sketch"])
-        if sketches.digest(root) == about["sketch"]["digest"]:
-            roots.append(root)
+        sketched += [root] * (sketches.digest(root) == about["sketch"]["digest"])
     with contextlib.suppress(Exception):
-        if not roots or has_views(game):  # which a sketch cuts apart
-            roots.append(sketches.constructed(game, about["parameters"]))
-    return [*roots, game]
+        made.append(sketches.constructed(game, about["parameters"]))
+    if made and sketched and not differences(*made, *sketched):
+        return [*made, *sketched, game]
+    return [*(sketched or made), game]
 
 
 def has_parameters(root: Game, about: dict[str, Any]) -> bool:

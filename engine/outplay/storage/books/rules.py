@@ -11,6 +11,7 @@ from typing import Any
 from outplay.errors import GameError
 from outplay.game import contract
 from outplay.game.base import Game
+from outplay.game.moves import by_key
 from outplay.game.referee import Referee
 from outplay.game.spec import spec_of
 from outplay.game.states import clone
@@ -35,7 +36,7 @@ def plain(move: Any) -> Any:
 def legal(game: Game, referee: Referee | None = None) -> dict[Any, Any]:
     """The game's own moves, each under its plain form. A referee has them in the search's order."""
     moves = referee.moves(game) if referee else contract.listed(game)
-    return {move if type(move) is int else plain(move): move for move in moves}
+    return by_key(moves, plain)
 
 
 def follow(root: Game, line: Iterable[Any]) -> Game | None:

@@ -16,15 +16,14 @@ from outplay.engine.state import EngineState, Settings
 from outplay.errors import ArgumentError, CompileError, GameError, NotInTablebase, SlowGameWarning
 from outplay.game import arguments, contract
 from outplay.game.base import Game
+from outplay.game.questions import without_caches
 from outplay.game.results import Score
-from outplay.game.states import attributes, clone
-from outplay.game.trials import trial_games
+from outplay.game.states import clone
 from outplay.searches.answers import REPORT_SECONDS
 from outplay.searches.memory import free_memory, physical_memory
 from outplay.searches.tablebase_index import length_for
 from outplay.storage import paths
 from outplay.storage.books import sketches
-from outplay.storage.dict_order import collections_in
 from outplay.storage.tablebases.contents import About, Contents, Found, Section
 from outplay.storage.tablebases.file import pieces, read, read_file, write
 from outplay.storage.tablebases.listing import Graph, Report, enumerate_positions
@@ -142,10 +141,8 @@ def tabulate(
     found and None, and then the number solved and the total.
     """
     arguments.check_game(game)
-    moves, settings = (
-        legal_moves(game := contract.rewound(game)),
-        Settings(0.01, arguments.threads(threads)),
-    )
+    game = next(without_caches(game := contract.rewound(game)), game)
+    moves, settings = legal_moves(clone(game)), Settings(0.01, arguments.threads(threads))
     arguments.function("progress", progress)
     megabytes = arguments.amount("memory_mb", memory_mb, "MiB")
     if megabytes == 0:
@@ -166,7 +163,8 @@ def tabulate(
         warnings.warn(message, SlowGameWarning, stacklevel=2)
         graph = EngineState(settings._replace(compiled=False)).ask(game, moves, ask, proving=True)
     contents = _contents(graph, game, solve_graph(state, graph, game, report))
-    if graph.is_loose and (fault := first_fault(contents, clone(game), _to_try(graph, game))):
+    to_try = math.inf if graph.has_merged else CHILDREN
+    if graph.is_loose and (fault := first_fault(contents, clone(game), to_try)):
         alike = "with the same table_key()" if merge else "whose attributes are equal"
         raise GameError(
             f"the rules tell apart positions {alike}, which a tablebase cannot: {fault}"
@@ -176,14 +174,6 @@ def tabulate(
     return Tablebase(
         Recogniser(contents, None, rules_of(contents, game), "the tablebase", clone(game))
     )
-
-
-def _to_try(graph: Graph, game: Game) -> float:
-    """How many moves to try in Python. Unless the compiler has looked into the order of dicts and
-    sets, every position is tried."""
-    values = ((one, trial) for trial in trial_games(game) for one in attributes(trial).values())
-    is_doubted = not graph.is_compiled and any([*collections_in(*pair)] for pair in values)
-    return math.inf if is_doubted else CHILDREN
 
 
 def _now_and_then(progress: Progress | None) -> Report:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from outplay.game import contract
 from outplay.game.chance import CHANCE
+from outplay.game.questions import without_caches
 from outplay.game.results import Score, ending, expectation
 from outplay.game.scores import float_of, weighted_mean
 from outplay.game.stable_hash import HashScheme
@@ -70,8 +72,9 @@ class Contents(NamedTuple):
 
     def find(self, game: Any, outcomes: int = 0) -> Found | None:
         about, game = self.about, contract.rewound(game)
-        number = number_in(self.index_words, about.homes, about.hash_scheme.stable_hash(game))
-        if number == ABSENT:
+        hashes = map(about.hash_scheme.stable_hash, chain([game], without_caches(game)))
+        numbers = (number_in(self.index_words, about.homes, one) for one in hashes)
+        if (number := next((one for one in numbers if one != ABSENT), ABSENT)) == ABSENT:
             if about.hash_scheme.keys and contract.mover(game) == CHANCE:
                 return self.implied(game, outcomes + 1)
             return None

@@ -155,12 +155,14 @@ def read(name: str, content: bytes | mmap.mmap) -> tuple[Contents, Any, Fingerpr
     return Contents(about, *sections), sketch, rules
 
 
+def _part(own: Any, items: int, is_shared: Any, is_ordered: Any = False, marked: Any = ()) -> Part:
+    fields = (*((str(name), at) for name, at in own),)
+    return Part(fields, items, bool(is_shared), bool(is_ordered), (*map(str, marked),))
+
+
 def _about(fields: dict[str, Any]) -> About:
     listed, settings, keys = fields.pop("labelling")
-    parts = [
-        Part((*((str(name), at) for name, at in own),), items, *map(bool, flags))
-        for own, items, *flags in listed
-    ]
+    parts = [_part(*one) for one in listed]
     settings = [(str(name), (index(key), index(check))) for name, (key, check) in settings]
     fields["hash_scheme"] = HashScheme((*parts,), (*settings,), keys)
     fields.setdefault("row_count", fields["positions"])  # as format 1 has

@@ -53,11 +53,9 @@ class Graph:
         self.arrays: dict[str, Region] = {}
         self.hash_scheme: HashScheme
         # Whether one hash may stand for positions that the rules could tell apart.
-        entry = call.root.entry
-        self.is_compiled = entry is not None
-        self.is_loose = (
-            merge or not entry or any(map(holds_objects, entry.program.packer.pools[1:]))
-        )
+        pools = call.root.entry.program.packer.pools[1:] if call.root.entry else None
+        self.is_loose = merge or pools is None or any(map(holds_objects, pools))
+        self.has_merged = False  # whether one has, as far as Python has seen
 
     def given(self) -> dict[str, Any]:
         facts = {name: getattr(self, name) for name in ("is_banked", "is_weighed", "row_words")}
@@ -220,6 +218,7 @@ class _Enumerator:
     def _note(self, runner: Runner) -> None:
         self.graph.counts.update({name: getattr(runner.s, name) for name in self.graph.counts})
         self.graph.chances += runner.s.chances
+        self.graph.has_merged |= not runner.compiled and runner.s.has_merged
 
     def _together(self, waiting: int) -> None:
         """A thread that runs out of room leaves a gap, so the batches after it are dropped."""

@@ -14,6 +14,7 @@ from outplay.compiler.front.prelude.views import AT_ONCE, fold_run, fold_tagged
 from outplay.compiler.front.spilling import fields_of
 from outplay.compiler.front.values import NULL, Answer, Call, Value, kind
 from outplay.game import views
+from outplay.game.codecs.containers import is_subclassed
 from outplay.game.states import MISSING
 
 
@@ -28,6 +29,10 @@ def _folded(m: Machine, code: Value, value: Value) -> Answer:
         first, rest = value.items[: AT_ONCE - 1], Run(value.items[AT_ONCE - 1 :])
         parts = *first, rest, *[Run(())] * (AT_ONCE - 1 - len(first))
         return Call(fold_run, (code, *parts)) if first else code
+    if any(map(is_subclassed, value.types)):
+        if not isinstance(value, Tuple) or value.sole_type.__dictoffset__:
+            raise value.refusal("is in a view or a move")
+        return Call(fold_tagged, (code, Tuple(value.items), Number(views.tag_for(value.sole_type))))
     if isinstance(value, Tuple):
         tag = Number(views.SEQUENCE ^ len(value.items))
         return Call(fold_tagged, (code, Run(value.items), tag))
@@ -58,5 +63,5 @@ def _object(m: Machine, code: Value, value: Value) -> Answer:
     pairs = {name: held for name, held in fields.items() if held is not NULL}
     if not pairs:
         raise value.refusal("is in a view or a move")
-    tag = Number(views.OBJECT ^ views.text_hash(value.sole_type.__name__))
+    tag = Number(views.tag_for(value.sole_type))
     return Call(fold_tagged, (code, Tuple((*(pairs[name] for name in sorted(pairs)),)), tag))
