@@ -426,7 +426,7 @@ class Market(outplay.Game):
         return lead, -lead
 
 
-@pytest.mark.filterwarnings("ignore::outplay.SlowGameWarning")
+@pytest.mark.filterwarnings("ignore::outplay.SlowGameWarning", "ignore:.*chance of its own")
 @pytest.mark.parametrize("player", [first, Player(depth=1)])
 def test_rules_with_chance_of_their_own_are_played_and_reported_but_not_saved(player, tmp_path):
     found = outplay.match(Market(), [player, Player(method="random")], games=20, opening=4)

@@ -9,6 +9,7 @@ from operator import is_
 from typing import Any, TypeVar
 
 from outplay.errors import GameError
+from outplay.game.codecs.containers import is_subclassed
 from outplay.game.states import exactly, freeze, is_array
 
 T = TypeVar("T")
@@ -98,16 +99,23 @@ def _rank(move: Any) -> Any:
 
 
 def by_key(moves: Iterable[Any], key: Callable[[Any], Any] | None = None) -> dict[Any, Any]:
-    """The way back from `as_key`, or from another key. Moves that differ may not share one."""
+    """The way back from `as_key`, or from another key. Moves of two classes may not share one."""
     found: dict[Any, Any] = {}
     for move in moves:
         first = found.setdefault((key or as_key)(move), move)
-        if first is not move and mark(first) != mark(move):
+        if first is not move and _classes(first) != _classes(move):
             raise GameError(
                 f"the moves {first!r} and {move!r} compare equal, so a dict or a book cannot hold "
                 "both; make them frozen dataclasses, or add a field that tells them apart"
             )
     return found
+
+
+def _classes(move: Any) -> object:
+    """Those that `==` passes over, though the user has not said so."""
+    if isinstance(move, tuple | list):
+        return is_subclassed(type(move)) and type(move), *map(_classes, move)
+    return isinstance(move, bool | enum.Enum) and type(move)
 
 
 def keyed(pairs: Sequence[tuple[Any, T]]) -> dict[Any, T]:
