@@ -24,6 +24,9 @@ class Card:
     suit: Suit
 
 
+Red, Black = enum.IntEnum("Red", "ACE"), enum.IntEnum("Black", "ACE")
+
+
 class Seen(NamedTuple):
     own: object
     bets: str
@@ -66,6 +69,12 @@ class InOrder(Base):
         return OrderedDict.fromkeys([self._own(player), 5]), self.bets
 
 
+class InKinds(Base):
+    def view(self, player):
+        own = self._own(player)
+        return (Red.ACE if own == 0 else Black.ACE if own == 1 else own == 2), self.bets
+
+
 class InText(Base):
     def view(self, player):
         return f"{self._own(player)} é {self.bets}"
@@ -73,7 +82,7 @@ class InText(Base):
 
 @pytest.mark.sampled
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("kind", [InObjects, InDict, InSets, InNumbers, InOrder, InText])
+@pytest.mark.parametrize("kind", [InKinds, InObjects, InDict, InSets, InNumbers, InOrder, InText])
 def test_python_finds_the_information_sets_that_compiled_code_named(kind):
     found = outplay.equilibrium(kind(), exploitability=1e-4)
     assert len(found) == 12
@@ -130,6 +139,7 @@ def test_unequal_views_have_unequal_hashes():
     atoms = [0, 1, -1, 2**62, 2**63, -(2**63), 2**64 + 1, 0.5, None, "", "0", "ab", Suit.CLUBS]
     views = [*atoms, (), ((),), ((), ()), set(), Card(1, Suit.CLUBS), Card(1, Suit.HEARTS)]
     views += [Seen(1, ""), namedtuple("Other", "own bets")(1, ""), held(1), held(2)]
+    views += [False, 0.0, Red.ACE, Black.ACE, enum.Enum("Other", "CLUBS").CLUBS]
     views += [OrderedDict.fromkeys("ab"), OrderedDict.fromkeys("ba")]
     for one, other in itertools.permutations(atoms, 2):
         views += [(one, other), ((one,), other), (one, (other,)), ((one, other),), {one: other}]
@@ -139,7 +149,9 @@ def test_unequal_views_have_unequal_hashes():
 
 def test_equal_views_have_equal_hashes():
     for group in (
-        [1, 1.0, True, numpy.int8(1)],
+        [1, numpy.int8(1)],
+        [True, numpy.True_],
+        [1.0, numpy.float32(1), numpy.float64(1)],
         [[1, 2], (1, 2), deque([1, 2]), numpy.array([1, 2])],
         [{8, 0}, {0, 8}, frozenset([0, 8])],
         [{"a": 1, "b": 2}, {"b": 2, "a": 1}, Counter("bab")],

@@ -3,7 +3,7 @@
 import contextlib
 import enum
 import functools
-from collections import deque, namedtuple
+from collections import defaultdict, deque, namedtuple
 
 import pytest
 
@@ -126,7 +126,19 @@ class Lazy(Cached):
         vars(self).pop("legal", None)
 
 
-@pytest.mark.parametrize("kind", [Cached, Lazy])
+class Defaulted(Cached):
+    def __init__(self):
+        self.taken, self.player = defaultdict(int), 0
+
+    def moves(self):
+        return [(at, take + 1) for at in (0, 1) for take in range(2 + at - self.taken[at])]
+
+    def perform(self, move):
+        self.taken[move[0]] += move[1]
+        self.player = 1 - self.player
+
+
+@pytest.mark.parametrize("kind", [Cached, Lazy, Defaulted])
 @as_python
 def test_a_position_is_found_whether_or_not_its_cache_is_full(kind, tmp_path):
     table, game = tabulate(kind()), kind()

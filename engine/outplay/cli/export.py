@@ -17,7 +17,7 @@ from outplay.engine.state import state_of
 from outplay.errors import ArgumentError
 from outplay.game import contract
 from outplay.game.base import Game
-from outplay.game.moves import by_key
+from outplay.game.moves import by_key, label
 from outplay.game.results import Score
 from outplay.play.review import Judge
 from outplay.storage import paths
@@ -90,9 +90,10 @@ def save(
     try:
         for chunk, sheet in _sheets(judge, inputs.exactly_written(), executor):
             for column, move in enumerate(sheet.moves):
-                if move not in names:
+                if label(move) not in names:
                     game = chunk[sheet.cells.row[(sheet.cells.column == column).argmax()]].game
-                    names[move] = str(game.format_move(by_key(game.moves()).get(move, move)))
+                    own = by_key(game.moves()).get(move, move)
+                    names[label(move)] = str(game.format_move(own))
             done.append(([one.text for one in chunk], [one.line for one in chunk], sheet))
             progress.done = chunk[-1].line
     finally:
@@ -108,7 +109,7 @@ def _archive(done: list[tuple[list[str], list[int], Sheet]], names: dict[Any, st
 
     texts, lines, sheets = zip(*done, strict=True)
     found, content = Analyses(joined(sheets), False), io.BytesIO()
-    written = numpy.array([names[move] for move in found.moves], str)
+    written = numpy.array([names[label(move)] for move in found.moves], str)
     numpy.savez_compressed(
         content,
         positions=numpy.concatenate(texts),

@@ -57,18 +57,23 @@ def _family(form: Form) -> object:
     return "bag" if is_a(kind, (dict, *contents.SETS)) else form
 
 
+def _alike(form: Form) -> Iterator[set[frozenset[str]]]:
+    """The types of its options in each family, where those differ."""
+    for family in {*map(_family, options := _options(form))}:
+        alike = {frozenset(names_of_types(one)) for one in options if _family(one) == family}
+        if len(alike) > 1:
+            yield alike
+
+
 def _marked(held: list[Form]) -> tuple[str, ...]:
     """The types that a hash must name, among the values at one place. Compiled code does not know
     which of a form's several types a value has, so one form of a family may go unnamed."""
     names = [names_of_types(one) for form in held for one in _options(form)]
     unknown, marked = set[str]().union(*(one for one in names if len(one) > 1)), set[str]()
-    for options in map(_options, held):
-        for family in {*map(_family, options)}:
-            alike = {frozenset(names_of_types(one)) for one in options if _family(one) == family}
-            if len(alike) > 1:
-                if sum(not one or not one.isdisjoint(unknown) for one in alike) > 1:
-                    raise Unhashable
-                marked.update(*alike)
+    for alike in (alike for form in held for alike in _alike(form)):
+        if sum(not one or not one.isdisjoint(unknown) for one in alike) > 1:
+            raise Unhashable
+        marked.update(*alike)
     return (*sorted(marked - unknown),)
 
 
@@ -144,6 +149,16 @@ class _Finder:
 
 def changing_fields(packer: Packer) -> Collection[str]:
     return _Finder(packer).fields
+
+
+def mixes_types(packer: Packer) -> bool:
+    """Whether two states may differ in memory, and be equal in Python."""
+
+    def is_mixed(form: Form) -> bool:
+        kinds = [kind for one in _options(form) for kind in getattr(one, "types", ())]
+        return any(_alike(form)) or sum(issubclass(kind, str) for kind in kinds) > 1
+
+    return any(map(is_mixed, _Finder(packer).reached))
 
 
 def holds_dicts(packer: Packer) -> bool:

@@ -20,6 +20,7 @@ from outplay.compiler.layout import Sizes
 from outplay.compiler.lock import allow_logging, import_whole, with_compiler_lock
 from outplay.compiler.lookups import steps_from
 from outplay.compiler.packing import Packer
+from outplay.compiler.parts import mixes_types
 from outplay.compiler.texts import Texts
 from outplay.game.codecs.base import digest
 from outplay.game.scores import MAX_CODE, MAX_VALUE
@@ -166,6 +167,10 @@ class Program:
                 entry = int.from_bytes(table[at : at + size], "little", signed=bool(is_signed))
                 best = max(best, abs(entry))
         return best if best <= (MAX_CODE if self.blueprint.is_real else MAX_VALUE) else 0
+
+    @functools.cached_property
+    def mixes_types(self) -> bool:
+        return mixes_types(self.packer)
 
     def site(self, number: int) -> Site:
         return _site(*self.blueprint.sites[number])

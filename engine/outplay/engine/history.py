@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
 from typing import Any
@@ -16,15 +15,18 @@ ALWAYS_READ = 8  # the latest positions, however little time there is
 
 class Occurrences:
     def __init__(self, positions: Iterable[Any] = ()) -> None:
-        self.counts = Counter[Any]()
+        self.seen: set[Any] = set()
         self.drawing: set[Any] = set()  # one more occurrence of these would be a draw
-        self.add(positions)
-
-    def add(self, positions: Iterable[Any]) -> None:
+        self.forms: dict[Any, list[Any]] = {}  # of each identity, as it has occurred
         for position in positions:
-            self.counts[position] += 1
-            if self.counts[position] + 1 >= DRAWING_OCCURRENCES:
-                self.drawing.add(position)
+            self.add(position, position)
+
+    def add(self, form: Any, identity: Any) -> None:
+        """A search may know one position in several forms, as with 0 at first and 0.0 later."""
+        (forms := self.forms.setdefault(identity, [])).append(form)
+        self.seen.add(form)
+        if len(forms) + 1 >= DRAWING_OCCURRENCES:
+            self.drawing.update(forms[-DRAWING_OCCURRENCES:])
 
 
 def drawn_on_return(game: Any, history: Iterable[Any]) -> set[object]:
@@ -48,8 +50,10 @@ class History:
         self.registers: dict[str, Any] = {}  # the first runner works them out
         self.root_salt = 0  # and this, for a search of all the root's moves
 
-    def occurrences(self, reader: object, check_of: Callable[[Any], int | None]) -> Occurrences:
-        """By their checks. A position has none if the root's program could not reach it."""
+    def occurrences(
+        self, reader: object, read: Callable[[Any], tuple[int, Any] | None]
+    ) -> Occurrences:
+        """`read` gives a check and an identity, unless the root's program could not get there."""
         kept = self.positions.read if isinstance(self.positions, GameSoFar) else {}
         known, found = kept.pop(reader, (0, Occurrences()))
         due = perf_counter() + self._seconds
@@ -57,7 +61,7 @@ class History:
             if count >= ALWAYS_READ and perf_counter() > due:
                 self.is_whole = False
                 return found
-            if (check := check_of(position)) is not None:
-                found.add([check])
+            if pair := read(position):
+                found.add(*pair)
         kept[reader] = len(self.positions), found
         return found

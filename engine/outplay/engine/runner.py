@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from outplay.compiler.catalog import Entry, packed_for
@@ -12,6 +13,7 @@ from outplay.game import contract
 from outplay.game.codecs.base import digest
 from outplay.game.referee import Referee
 from outplay.game.spec import Spec
+from outplay.game.states import unread
 from outplay.searches.memory import Region, Table
 from outplay.searches.nnue import Nnue
 from outplay.searches.repetitions import ONCE, Repetitions, identify_root, place_in_past
@@ -155,11 +157,13 @@ class Runner:
         if history.registers:
             return history.registers
         reader = type(root.game), root.entry, *root.parameters.values()
-        earlier = history.occurrences(reader, lambda position: self._check_of(position, root))
-        own = self._check(root)
-        checks = earlier.drawing | ({own} & earlier.counts.keys())
+        read = self._reader(root, history.positions)
+        earlier = history.occurrences(reader, read)
+        own, identity = read(None)
+        has_occurred = own in earlier.seen or identity in earlier.forms
+        checks = earlier.drawing.union([own] * has_occurred)
         if root.spec.is_maxn:
-            checks |= {check ^ ONCE for check in earlier.counts.keys() - checks}
+            checks |= {check ^ ONCE for check in earlier.seen - checks}
         mask = (2 << len(checks).bit_length()) - 1
         region = Region(8 * mask + 8)
         words: Any = region.words
@@ -170,6 +174,33 @@ class Runner:
         salt = salt_from(sorted(checks))
         history.registers = {"past": region, "past_mask": mask, "past_salt": salt}
         return history.registers
+
+    def _reader(self, root: Root, positions: Sequence[Any]) -> Callable[[Any], Any]:
+        """It gives the check and the identity of a position, or for None those of the root.
+
+        Equal positions may differ in their types, as with 0 at first and 0.0 later, and so have
+        other checks. The program may even take only the later ones."""
+        game, has_forms = unread(root.game), not root.entry or root.entry.program.mixes_types
+        identifier = functools.cache(lambda: contract.identifier(game))
+
+        def identity(position: Any) -> object:
+            return identifier()(contract.rewound(position))
+
+        @functools.cache
+        def latest() -> dict[object, Any]:
+            return {identity(one): one for one in (*positions, game)}
+
+        def read(position: Any) -> tuple[int, object] | None:
+            if position is None:
+                check, position = self._check(root), game
+            elif (found := self._check_of(position, root)) is not None:
+                check = found
+            else:
+                twin = latest()[identity(position)]
+                return None if twin is position else read(None if twin is game else twin)
+            return check, identity(position) if has_forms else check
+
+        return read
 
     def _check_of(self, position: Any, root: Root) -> int | None:
         """None if the root's program could not reach the position."""

@@ -26,6 +26,7 @@ _ATTRIBUTES = "LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR", "IMPORT_FROM"
 _GLOBALS = "LOAD_GLOBAL", "LOAD_NAME"
 _LOCALS = "LOAD_FAST", "LOAD_DEREF"
 _NO_RESULT = "POP_", "STORE_", "DELETE_", "JUMP", "NOP", "EXTENDED_ARG", "NOT_TAKEN"
+_TYPE_TESTS = frozenset({"isinstance", "type", "__class__"})
 _FORMATS = "FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC"
 
 
@@ -38,6 +39,7 @@ class Usage(NamedTuple):
     writes: frozenset[Path]
     compares_identity: bool  # of something other than None, True or False
     formats: bool  # it makes text from values, and not just for an exception
+    tested: frozenset[str]  # the names of the types that it may tell from others of equal value
 
 
 @functools.lru_cache(maxsize=4096)
@@ -61,6 +63,9 @@ def usage(code: types.CodeType) -> Usage:
         step.opname == "IS_OP" and not before.opname.endswith(("CONST", "CONSTANT"))
         for before, step in pairwise(steps)
     )
+    tests = identity or "MATCH_CLASS" in named or not _TYPE_TESTS.isdisjoint(own[0] | own[1])
+    by_is = (before.argval for before, step in pairwise(steps) if step.opname == "IS_OP")
+    tested = {type(one).__name__ for one in by_is if type(one) is bool}
     return Usage(
         own[0].union(*(one.globals for one in inner)),
         own[1].union(*(one.attributes for one in inner)),
@@ -70,6 +75,7 @@ def usage(code: types.CodeType) -> Usage:
         frozenset(_writes(steps)).union(*(one.writes for one in inner)),
         identity or any(one.compares_identity for one in inner),
         bool(names(*_FORMATS) and "RAISE_VARARGS" not in named) or any(i.formats for i in inner),
+        frozenset(tested).union(*own[: 2 * tests], *(one.tested for one in inner)),
     )
 
 

@@ -20,9 +20,8 @@ from outplay.errors import GameError
 from outplay.game import members
 from outplay.game.chance import CHANCE
 from outplay.game.claims import TO_DRAW, is_disowned
-from outplay.game.codecs.containers import is_subclassed
 from outplay.game.dependencies import dependencies
-from outplay.game.details import details_of
+from outplay.game.details import details_of, told_apart
 from outplay.game.scores import (
     COARSER,
     MAX_MOVES,
@@ -118,16 +117,16 @@ def identity(game: Any) -> object:
 def identifier(game: Any) -> Callable[[Any], object]:
     """The same, for the positions of this game once their clocks are reset."""
     logs, around = logs_of(game), dependencies(game)
-    if (makes_containers := around.notes.get("containers")) is None:
-        kinds = (one.value for one in around.reached.values())
-        makes_containers = around.notes["containers"] = any(map(is_subclassed, kinds))
+    if "told apart" not in around.notes:
+        around.notes["told apart"] = told_apart(around)
+    if (told := around.notes["told apart"]) is None:
+        return functools.partial(position, but=logs)
 
     def in_detail(game: Any) -> object:
         found = position(game, logs)
-        details = details_of(game, (name for name, _ in found), is_strict=False)
-        return found, *details.values()
+        return found, *details_of(game, (name for name, _ in found), told).values()
 
-    return in_detail if makes_containers else functools.partial(position, but=logs)
+    return in_detail
 
 
 def logs_of(game: Any) -> Container[str]:

@@ -92,6 +92,7 @@ class Dependencies:
         self.may_draw = False  # whether a source of chance may be within reach
         self.names_chance = False  # whether one certainly is
         self.compares_identity = False
+        self.tested: set[str] = set()  # the names of the types that they may look for
         self.generators: list[Any] = []  # of random numbers, which every copy of the game shares
         self.notes: dict[str, Any] = {}  # what others have found out about these rules
         self.reached: dict[int, Found] = {}
@@ -272,6 +273,7 @@ class Dependencies:
         self.assigned |= used.assigned
         self._consulted |= used.consulted
         self.compares_identity |= used.compares_identity
+        self.tested |= used.tested
         self.writes.note(function)
         parts = [(name, self._named(function.__globals__, name)) for name in sorted(used.globals)]
         self.variables += [Found(part, holder, name) for name, part in parts if part is not MISSING]

@@ -9,51 +9,67 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
-from outplay.game.codecs.base import ATOMS, CODECS, NAMED
+from outplay.game.codecs.base import ATOMS, CODECS, NAMED, is_built_in
 from outplay.game.codecs.containers import CONTAINERS, is_subclassed
+from outplay.game.dependencies import Dependencies
 from outplay.game.states import SHARED, attributes, deep, freeze, is_array
 
-_PLAIN = ATOMS - {bool}
+# A built-in type, and the names by which a test may tell it from its equals.
+_TESTED_BY = {"bool": ["bool"], "float": ["float", "int"], "list": ["list", "tuple"]}
+
+
+def told_apart(rules: Dependencies) -> set[str] | None:
+    """The names of the types that may make a position another than its equal, in a repetition.
+    None if equal attributes are all that counts."""
+    kinds = [one.value for one in rules.reached.values() if isinstance(one.value, type)]
+    own = [kind for kind in kinds if is_subclassed(kind)]
+    numbers = [kind for kind in kinds if issubclass(kind, int | str) and not is_built_in(kind)]
+    told = {kind.__name__ for kind in (*own, *numbers) if kind.__name__ in rules.tested}
+    told |= {kind.__name__ for kind in own if len(own) > 1}  # whose methods may differ
+    told |= {name for name, tests in _TESTED_BY.items() if not rules.tested.isdisjoint(tests)}
+    return told if told or any(kind.__dictoffset__ for kind in own) else None
 
 
 @deep
-def details_of(game: Any, names: Iterable[str], is_strict: bool = True) -> dict[str, Any]:
-    """By attribute: the class and the attributes of each container that `is_subclassed`. If it is
-    strict, also the other types, and the second names for one object."""
-    own, walk = attributes(game), _Walk(game, is_strict)
+def details_of(game: Any, names: Iterable[str], told: set[str] | None = None) -> dict[str, Any]:
+    """By attribute: the types that are `told` apart, and each container's own attributes. With no
+    `told`, every type that a picture's text does not show, and the second names for one object."""
+    own, walk = attributes(game), _Walk(game, told)
     return {name: walk.details(own[name]) for name in names if name in own}
 
 
 class _Walk:
-    def __init__(self, game: Any, is_strict: bool) -> None:
-        self._seen, self._is_strict = {id(game): (0, game)}, is_strict
+    def __init__(self, game: Any, told: set[str] | None) -> None:
+        self._seen, self._told = {id(game): (0, game)}, told
+        marked = {"bool"} if told is None else told
+        atoms: frozenset[Any] = ATOMS
+        self._plain = frozenset(kind for kind in atoms if kind.__name__ not in marked)
 
     def details(self, value: Any) -> Any:
-        kind, is_strict = type(value), self._is_strict
-        if kind in _PLAIN or id(value) in NAMED:
+        kind, is_strict = type(value), self._told is None
+        if kind in self._plain or id(value) in NAMED:
             return None
-        if kind is bool or isinstance(value, SHARED) or is_array(value):
-            return str(getattr(value, "dtype", kind.__name__)) if is_strict else None
+        is_told = kind is not tuple if self._told is None else kind.__name__ in self._told
+        name = (str(value.dtype) if is_array(value) else kind.__name__) if is_told else None
+        if kind in ATOMS or isinstance(value, SHARED) or is_array(value):
+            return name
         if CODECS[kind].has_identity:
             if id(value) in self._seen:
                 return ("again", self._seen[id(value)][0]) if is_strict else None
             self._seen[id(value)] = len(self._seen), value
         own = sorted(attributes(value).items()) if CODECS[kind].name != "bystander" else []
-        parts = [*enumerate(_items(value)), *own]
+        parts = [*enumerate(_items(value, self._plain)), *own]
         inner = (*((at, found) for at, part in parts if (found := self.details(part))),)
-        if is_subclassed(kind):
-            return kind.__name__, inner, freeze(own)
-        if is_strict and kind is not tuple:
-            return kind.__name__, inner, value.maxlen if kind is deque else None
-        return inner or None
+        more = value.maxlen if kind is deque else is_subclassed(kind) and freeze(own)
+        return (name, inner, more) if name or inner or more else None
 
 
-def _items(value: Any) -> list[Any]:
+def _items(value: Any, plain: frozenset[type]) -> list[Any]:
     """Those of a container, with a dict's values, if any of them may have details."""
     if not isinstance(value, CONTAINERS):
         return []
     values = value.values() if isinstance(value, dict) else ()
-    if _PLAIN.issuperset(map(type, value)) and _PLAIN.issuperset(map(type, values)):
+    if plain.issuperset(map(type, value)) and plain.issuperset(map(type, values)):
         return []
     if isinstance(value, list | tuple | deque):
         return [*value]

@@ -9,8 +9,7 @@ from operator import is_
 from typing import Any, TypeVar
 
 from outplay.errors import GameError
-from outplay.game.codecs.containers import is_subclassed
-from outplay.game.states import exactly, freeze, is_array
+from outplay.game.states import exactly, freeze, is_array, is_numpy_scalar
 
 T = TypeVar("T")
 
@@ -18,6 +17,11 @@ T = TypeVar("T")
 def mark(move: Any) -> object:
     """The same for two moves only if nothing tells them apart."""
     return id(move) if type(move) is object else exactly(move)
+
+
+def label(move: Any) -> object:
+    """As `mark`, but an integer is itself, be it NumPy's."""
+    return int(move) if type(move) is int or is_numpy_scalar(move) else mark(move)
 
 
 def _loosely(move: Any) -> object:
@@ -41,14 +45,14 @@ def paired(wanted: Sequence[Any], offered: Sequence[Any]) -> list[int | None]:
         return list(range(len(wanted)))
     places: dict[int, int] = {}
     free = dict(enumerate(offered))
-    labels: tuple[Callable[[Any], object], ...] = id, mark, _loosely
-    for label in labels:
+    ways: tuple[Callable[[Any], object], ...] = id, mark, _loosely
+    for way in ways:
         with contextlib.suppress(TypeError):  # a move that cannot be pictured may still be `==`
             alike: dict[object, list[int]] = {}
             for place, move in free.items():
-                alike.setdefault(label(move), []).append(place)
+                alike.setdefault(way(move), []).append(place)
             for index, move in enumerate(wanted):
-                if index not in places and (found := alike.get(label(move))):
+                if index not in places and (found := alike.get(way(move))):
                     places[index] = found.pop(0)
                     del free[places[index]]
     for index, move in enumerate(wanted):
@@ -99,30 +103,24 @@ def _rank(move: Any) -> Any:
 
 
 def by_key(moves: Iterable[Any], key: Callable[[Any], Any] | None = None) -> dict[Any, Any]:
-    """The way back from `as_key`, or from another key. Moves of two classes may not share one."""
+    """The way back from `as_key`, or from another key. Moves that differ may not share one."""
     found: dict[Any, Any] = {}
     for move in moves:
         first = found.setdefault((key or as_key)(move), move)
-        if first is not move and _classes(first) != _classes(move):
+        if first is not move and mark(first) != mark(move):
             raise GameError(
-                f"the moves {first!r} and {move!r} compare equal, so a dict or a book cannot hold "
-                "both; make them frozen dataclasses, or add a field that tells them apart"
+                f"the moves {first!r} and {move!r} compare equal, and so cannot be listed apart; "
+                "make them dataclasses that compare every field, or add a field that differs"
             )
     return found
 
 
-def _classes(move: Any) -> object:
-    """Those that `==` passes over, though the user has not said so."""
-    if isinstance(move, tuple | list):
-        return is_subclassed(type(move)) and type(move), *map(_classes, move)
-    return isinstance(move, bool | enum.Enum) and type(move)
-
-
 def keyed(pairs: Sequence[tuple[Any, T]]) -> dict[Any, T]:
-    """A dict from each move to its pair's other part."""
-    if len(found := {as_key(move): other for move, other in pairs}) < len(pairs):
+    """A dict from each move to its pair's other part. Equal moves must agree in that."""
+    found = {as_key(move): (type(move), other) for move, other in pairs}
+    if len(found) < len(pairs) and any(found[as_key(m)] != (type(m), o) for m, o in pairs):
         by_key(move for move, _ in pairs)
-    return found
+    return {key: other for key, (_, other) in found.items()}
 
 
 def as_key(move: Any) -> Any:

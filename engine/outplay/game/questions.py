@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import random
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from typing import Any
 
 from outplay.errors import GameError
@@ -14,7 +13,7 @@ from outplay.game import contract
 from outplay.game.base import Game
 from outplay.game.dependencies import dependencies
 from outplay.game.moves import in_order, same_moves
-from outplay.game.states import attributes, child_of, clone, differences, exact_position, position
+from outplay.game.states import child_of, clone, differences, exact_position, position
 
 COMPARED_CHANGES, COMPARED_PLIES = 8, 4  # of each kind that a question makes, and after each
 
@@ -50,12 +49,13 @@ class Questions:
         return answer
 
 
-def cache_names(game: Game) -> set[str]:
-    """The attributes that a question may fill."""
+def may_cache(game: Game) -> bool:
+    """Whether a question may leave something in the state, as reading a `defaultdict` does."""
     around = dependencies(game, ("moves", "turn", "value"))
-    members = (one.value for one in around.reached.values())
-    lazy = {str(one.attrname) for one in members if isinstance(one, functools.cached_property)}
-    return around.writes.names | lazy
+    reached = (one.value for one in around.reached.values())
+    return bool(around.writes.names) or any(
+        one is defaultdict or isinstance(one, functools.cached_property) for one in reached
+    )
 
 
 def after_asking(game: Game) -> Game:
@@ -64,27 +64,6 @@ def after_asking(game: Game) -> Game:
         contract.mover(asked)
     asked.value()
     return asked
-
-
-def without_caches(game: Game) -> Iterator[Game]:
-    """Copies as they may have been before any question: asking makes each the same as the game."""
-    names = sorted(cache_names(game) & attributes(game).keys())
-    filled = names and position(after_asking(game))
-    for blank_for in _BLANKS if names else ():
-        twin = game
-        for name in names:
-            with contextlib.suppress(Exception):  # it is no cache, or is not emptied so
-                blank_for(trial := clone(twin), name)
-                twin = trial if position(after_asking(trial)) == filled else twin
-        if twin is not game:
-            yield twin
-
-
-_BLANKS: tuple[Callable[[Any, str], object], ...] = (
-    object.__delattr__,
-    lambda game, name: object.__setattr__(game, name, None),
-    lambda game, name: getattr(game, name).clear(),
-)
 
 
 def play_alike(game: Game, other: Game, plies: int, seed: int = 0) -> bool:

@@ -1,4 +1,4 @@
-"""What a player sees, as a hash: the same for equal plain values, compiled or not, on any machine.
+"""What a player sees, as a hash: the same for equal values of a kind, compiled or not, anywhere.
 
 Strategies of format 1 and pickled games rest on these hashes, so they cannot change.
 A value is folded in after its parts, so no two read alike.
@@ -40,16 +40,18 @@ def view(game: Any, player: int) -> int:
 
 
 def choice(game: Any, move: Any) -> float:
-    return float(folded(0, move) >> MOVE_SHIFT)
+    return float(_hash_of(move))
 
 
 def move_hash(move: Any) -> int:
-    return _hash_of_atom(move) if type(move) in (int, str) else folded(0, move) >> MOVE_SHIFT
+    return _hash_of_atom(move) if type(move) in (int, str) else _hash_of(move)
 
 
-@functools.lru_cache(maxsize=4096)
-def _hash_of_atom(move: int | str) -> int:
-    return folded(0, move) >> MOVE_SHIFT
+def _hash_of(move: Any) -> int:
+    return folded(int(isinstance(move, list)), move) >> MOVE_SHIFT
+
+
+_hash_of_atom = functools.lru_cache(maxsize=4096)(_hash_of)
 
 
 def offer_hash(hashes: Iterable[int]) -> int:
@@ -83,18 +85,26 @@ def folder_for(kind: type) -> Folder | None:
         (dict, _entries),
     )
     found = next((folder for bases, folder in kinds if issubclass(kind, bases)), None)
-    return functools.partial(_subclassed, found) if found and is_subclassed(kind) else found
+    return functools.partial(_tagged, found, tag) if found and (tag := kind_tag(kind)) else found
 
 
 def tag_for(kind: type) -> int:
     return OBJECT ^ text_hash(kind.__name__)
 
 
-def _subclassed(folder: Folder, code: int, value: Any) -> int:
-    code, own = folder(code, value), attributes(value)
-    for name in sorted(own):
+def kind_tag(kind: type) -> int:
+    """What tells a value from an equal one of the plainest kind, as False from 0; or 0."""
+    if kind.__module__ in ("builtins", "collections", "numpy"):
+        name = kind.__name__
+        return tag_for(bool) if "bool" in name else tag_for(float) if "float" in name else 0
+    return tag_for(kind)
+
+
+def _tagged(folder: Folder, tag: int, code: int, value: Any) -> int:
+    code = folder(code, value)
+    for name in sorted(own := attributes(value) if is_subclassed(type(value)) else {}):
         code = folded(fold_text(code, name), own[name])
-    return mixed(code, tag_for(type(value)))
+    return mixed(code, tag)
 
 
 def _pairs(code: int, table: Any) -> int:

@@ -12,6 +12,7 @@ from outplay.game.base import Game
 from outplay.game.codecs.base import ATOMS, RECORD
 from outplay.game.dependencies import Dependencies, dependencies
 from outplay.game.members import MAKERS
+from outplay.game.moves import by_key
 from outplay.game.new_games import arguments_of, new_game, overridden_and_unused
 from outplay.game.record import Record, record_of
 from outplay.game.redeals import has_redeal
@@ -117,7 +118,9 @@ def replay(start: Game, moves: Sequence[int]) -> Iterator[tuple[Game, list[int]]
     game = clone(start)
     for move in (*moves, None):
         legal = contract.listed(game)
-        yield game, (hashes := [*map(views.move_hash, legal)])
+        if len({*(hashes := [*map(views.move_hash, legal)])}) < len(legal):
+            by_key(legal, views.move_hash)
+        yield game, hashes
         if move not in hashes:
             return
         own = legal[hashes.index(move)]

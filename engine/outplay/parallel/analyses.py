@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, overload
 import numpy
 from numpy.typing import NDArray
 
-from outplay.game.moves import in_order
+from outplay.game.moves import in_order, label
 from outplay.game.results import Score, ending, weakened
 
 
@@ -41,24 +41,37 @@ def fields_of(scores: Sequence[Score]) -> tuple[NDArray[Any], NDArray[Any], NDAr
     )
 
 
+class _Columns:
+    """Moves that only compare equal, as named tuples of two classes may, have one each."""
+
+    def __init__(self) -> None:
+        self.moves: list[Any] = []
+        self._places: dict[object, int] = {}
+
+    def place_of(self, move: Any) -> int:
+        if (place := self._places.setdefault(label(move), len(self.moves))) == len(self.moves):
+            self.moves.append(move)
+        return place
+
+
 def sheet_of(found: Sequence[dict[Any, Score]]) -> Sheet:
-    columns: dict[Any, int] = {}
-    places = [columns.setdefault(move, len(columns)) for scores in found for move in scores]
+    columns = _Columns()
+    places = [columns.place_of(move) for scores in found for move in scores]
     rows = numpy.repeat(numpy.arange(len(found)), [*map(len, found)] or 0)
     fields = fields_of([score for scores in found for score in scores.values()])
-    return Sheet(len(found), [*columns], Cells(rows, numpy.array(places, numpy.int32), *fields))
+    return Sheet(len(found), columns.moves, Cells(rows, numpy.array(places, numpy.int32), *fields))
 
 
 def joined(sheets: Iterable[Sheet]) -> Sheet:
     """One below the other."""
     rows = 0
-    columns = dict[Any, int]()
+    columns = _Columns()
     parts = [sheet_of([]).cells]
     for count, moves, cells in sheets:
-        places = numpy.array([columns.setdefault(one, len(columns)) for one in moves], numpy.int32)
+        places = numpy.array([*map(columns.place_of, moves)], numpy.int32)
         parts.append(cells._replace(row=cells.row + rows, column=places[cells.column]))
         rows += count
-    return Sheet(rows, [*columns], Cells(*map(numpy.concatenate, zip(*parts, strict=True))))
+    return Sheet(rows, columns.moves, Cells(*map(numpy.concatenate, zip(*parts, strict=True))))
 
 
 class Analyses(Sequence[dict[Any, Score]]):
@@ -71,8 +84,8 @@ class Analyses(Sequence[dict[Any, Score]]):
 
     def _spread(self, items: NDArray[Any]) -> NDArray[Any]:
         rows, moves, cells = self._sheet
-        column_of = {move: column for column, move in enumerate(self.moves)}
-        columns = numpy.array([column_of[move] for move in moves], numpy.int32)
+        column_of = {label(move): column for column, move in enumerate(self.moves)}
+        columns = numpy.array([column_of[label(move)] for move in moves], numpy.int32)
         array = numpy.zeros((rows, len(moves)), items.dtype)
         array[cells.row, columns[cells.column]] = items
         return array

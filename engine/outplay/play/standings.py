@@ -12,6 +12,7 @@ import numpy
 
 from outplay.game.base import Game
 from outplay.game.members import is_hidden
+from outplay.game.moves import label
 from outplay.game.spec import spec_of
 from outplay.game.states import freeze, position
 from outplay.play import intervals
@@ -245,7 +246,9 @@ def _by_round(sheet: Sheet, shares: Any, kept: Any) -> tuple[Any, Any]:
 
 def _sheet_of(games: Sequence[Played], starts: Sequence[object], rounds: Sequence[int]) -> Sheet:
     pairs = zip(starts, games, strict=True)
-    marks = _numbered([(start, freeze(game.moves), freeze(game.values)) for start, game in pairs])
+    marks = _numbered(
+        [(start, *map(label, game.moves), freeze(game.values)) for start, game in pairs]
+    )
     seats, values = numpy.array([game.seats for game in games]), [game.values for game in games]
     lengths = numpy.array([len(game.moves) for game in games])
     return Sheet(seats, numpy.array(values, float), lengths, marks, numpy.array(rounds))

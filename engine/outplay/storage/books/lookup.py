@@ -17,7 +17,7 @@ from outplay.game import contract, fingerprints
 from outplay.game.base import Game
 from outplay.game.dependencies import Dependencies, dependencies
 from outplay.game.details import details_of
-from outplay.game.questions import after_asking, cache_names
+from outplay.game.questions import after_asking, may_cache
 from outplay.game.referee import Referee
 from outplay.game.spec import spec_of
 from outplay.game.states import MISSING, attributes, child_of, clone, differences, freeze
@@ -37,7 +37,7 @@ class Edition:
     def __init__(self, store: Store, root: Game, around: Dependencies) -> None:
         self.store, self.root = store, clone(root)
         self.dependencies, self.spec = around, spec_of(root)
-        self._start, self._has_caches = attributes(self.root), bool(cache_names(root))
+        self._start, self._has_caches = attributes(self.root), may_cache(root)
         self._details_of_root = functools.lru_cache(functools.partial(details_of, self.root))
         self._keys: dict[int, int] | None = None  # stands in for a stale index
         self._admitted: set[str] = set()

@@ -16,7 +16,6 @@ from outplay.engine.state import EngineState, Settings
 from outplay.errors import ArgumentError, CompileError, GameError, NotInTablebase, SlowGameWarning
 from outplay.game import arguments, contract
 from outplay.game.base import Game
-from outplay.game.questions import without_caches
 from outplay.game.results import Score
 from outplay.game.states import clone
 from outplay.searches.answers import REPORT_SECONDS
@@ -141,7 +140,7 @@ def tabulate(
     found and None, and then the number solved and the total.
     """
     arguments.check_game(game)
-    game = next(without_caches(game := contract.rewound(game)), game)
+    game = contract.rewound(game)
     moves, settings = legal_moves(clone(game)), Settings(0.01, arguments.threads(threads))
     arguments.function("progress", progress)
     megabytes = arguments.amount("memory_mb", memory_mb, "MiB")

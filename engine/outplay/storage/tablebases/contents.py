@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any, NamedTuple
 
 from outplay.game import contract
 from outplay.game.chance import CHANCE
-from outplay.game.questions import without_caches
+from outplay.game.questions import may_cache
 from outplay.game.results import Score, ending, expectation
 from outplay.game.scores import float_of, weighted_mean
 from outplay.game.stable_hash import HashScheme
@@ -72,9 +71,8 @@ class Contents(NamedTuple):
 
     def find(self, game: Any, outcomes: int = 0) -> Found | None:
         about, game = self.about, contract.rewound(game)
-        hashes = map(about.hash_scheme.stable_hash, chain([game], without_caches(game)))
-        numbers = (number_in(self.index_words, about.homes, one) for one in hashes)
-        if (number := next((one for one in numbers if one != ABSENT), ABSENT)) == ABSENT:
+        number = number_in(self.index_words, about.homes, about.hash_scheme.stable_hash(game))
+        if number == ABSENT:
             if about.hash_scheme.keys and contract.mover(game) == CHANCE:
                 return self.implied(game, outcomes + 1)
             return None
@@ -85,6 +83,12 @@ class Contents(NamedTuple):
         if not about.is_maxn:
             values = contract.opposed_values(game, contract.side(game), values[0])
         return Found((*(int(one) if about.is_whole else one + 0.0 for one in values),), plies)
+
+    def find_asked(self, game: Any) -> Found | None:
+        """For a user's game. Positions are listed before any question has filled their caches,
+        but their children are made after."""
+        found = self.find(game)
+        return found or (self.implied(contract.rewound(game)) if may_cache(game) else None)
 
     def after(self, game: Any, moves: list[Any], outcomes: int = 0) -> list[Found] | None:
         """What each move leads to, with the plies counted from before it."""

@@ -92,7 +92,7 @@ class Recogniser:
         return differing
 
     def find(self, game: Game) -> Found | None:
-        found = None if self.admit(game) else self.contents.find(game)
+        found = None if self.admit(game) else self.contents.find_asked(game)
         if found and not self.rules:  # so the lines from here are tried too, ever more briefly
             self._looks += 1
             if fault := first_fault(self.contents, game, CHILDREN // self._looks, "this position"):
@@ -109,7 +109,7 @@ class Recogniser:
         contents = self.contents
         found = contents.after(game, moves)
         best = found[contents.best(game, found)[0]] if found else None
-        if not (found and agree(contents.about, contents.find(game), best)):
+        if not (found and agree(contents.about, contents.find_asked(game), best)):
             raise self.refusal(game, "this position's moves are not those that it was made from")
         return found
 
@@ -136,7 +136,8 @@ class Recogniser:
     def _is_held(self, game: Game) -> bool:
         try:
             contents = self.contents
-            return not contents.about.hash_scheme.differences(game) and bool(contents.find(game))
+            differs = contents.about.hash_scheme.differences(game)
+            return not differs and bool(contents.find_asked(game))
         except TablebaseError:
             raise
         except Exception:
@@ -185,7 +186,8 @@ def first_fault(
     is_new(start)
     while waiting and spent < budget:
         game, line = waiting.pop(place)
-        if not agree(contents.about, contents.find(game), contents.implied(game)):
+        found = contents.find(game) if line else contents.find_asked(game)
+        if not agree(contents.about, found, contents.implied(game)):
             where = f"after {' '.join(line)} from {root}" if line else f"at {root}"
             return f"{where}, the moves or the value are not those that it was made from"
         moves, before = contract.listed(game), len(waiting)

@@ -23,16 +23,32 @@ class Run(Tuple):
     """Some of the items of a tuple."""
 
 
+@kind
+class Bare(Tuple):
+    """A value that is to be folded in without the tag of its kind."""
+
+
 @native(views.folded)
 def _folded(m: Machine, code: Value, value: Value) -> Answer:
+    if isinstance(value, Bare):
+        return _bare(m, code, value.items[0])
     if isinstance(value, Run):
         first, rest = value.items[: AT_ONCE - 1], Run(value.items[AT_ONCE - 1 :])
         parts = *first, rest, *[Run(())] * (AT_ONCE - 1 - len(first))
         return Call(fold_run, (code, *parts)) if first else code
-    if any(map(is_subclassed, value.types)):
-        if not isinstance(value, Tuple) or value.sole_type.__dictoffset__:
+    if isinstance(value, Number | Float | Member | Tuple):
+        if len(tags := {*map(views.kind_tag, value.types)}) > 1:
+            m.context.need_exact_types()
+        if len(tags) > 1 or (isinstance(value, Tuple) and value.sole_type.__dictoffset__):
             raise value.refusal("is in a view or a move")
-        return Call(fold_tagged, (code, Tuple(value.items), Number(views.tag_for(value.sole_type))))
+        if kind_tag := max(tags):
+            return Call(fold_tagged, (code, Bare((value,)), Number(kind_tag)))
+    elif any(map(is_subclassed, value.types)):
+        raise value.refusal("is in a view or a move")
+    return _bare(m, code, value)
+
+
+def _bare(m: Machine, code: Value, value: Value) -> Answer:
     if isinstance(value, Tuple):
         tag = Number(views.SEQUENCE ^ len(value.items))
         return Call(fold_tagged, (code, Run(value.items), tag))
