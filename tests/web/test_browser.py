@@ -91,6 +91,7 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("name", [*BUILT_IN, *OTHERS])
 def test_a_whole_game_is_played_by_clicking(name, serving, opened):
     start, rng = OTHERS[name]() if name in OTHERS else load_game(name), random.Random(name)
