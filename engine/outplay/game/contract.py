@@ -33,7 +33,7 @@ from outplay.game.scores import (
     finished,
     threshold_for,
 )
-from outplay.game.states import attributes, clone, is_numpy_scalar, position
+from outplay.game.states import attributes, clone, is_immutable, is_numpy_scalar, position
 
 DEEPEST_MOVE = 3  # of the tuples and objects inside a move that its code covers
 HISTORY_BITS = 12
@@ -123,8 +123,9 @@ def identifier(game: Any) -> Callable[[Any], object]:
         return functools.partial(position, but=logs)
 
     def in_detail(game: Any) -> object:
-        found = position(game, logs)
-        return found, *details_of(game, (name for name, _ in found), told).values()
+        found, own = position(game, logs), attributes(game)
+        changing = (n for n, _ in found if n in around.assigned or not is_immutable(own[n]))
+        return found, *details_of(game, changing, told).values()
 
     return in_detail
 
