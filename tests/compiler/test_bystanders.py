@@ -1,5 +1,6 @@
 """What has no bearing on a game does not stop it compiling. What has, is never left out."""
 
+import copy
 import logging
 import threading
 import warnings
@@ -221,3 +222,29 @@ def test_a_refusal_leaves_out_a_branch_that_is_never_taken():
     with pytest.raises(outplay.CompileError, match="co_consts") as caught:
         outplay.Engine(compiled=True).solve(Debugged(5))
     assert "input" not in str(caught.value)
+
+
+@pytest.mark.filterwarnings("ignore::outplay.SlowGameWarning")
+@pytest.mark.parametrize("part", [lambda game: game, lambda game: game.pile])
+def test_a_lock_that_deepcopy_fails_on_is_not_passed_over(part):
+    class Pile:
+        def __init__(self):
+            self.size, self.lock = 3, threading.Lock()
+
+    class Copying(outplay.Game):
+        PLAYERS = 1
+
+        def __init__(self):
+            self.pile = Pile()
+
+        def moves(self):
+            return range(self.pile.size)
+
+        def perform(self, move):
+            self.pile.size = move + (copy.deepcopy(part(self)) is None)
+
+        def value(self):
+            return [0]
+
+    with pytest.raises(TypeError, match="lock"):
+        outplay.Engine(1).solve(Copying())

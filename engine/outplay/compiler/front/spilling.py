@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from outplay.compiler import contents
@@ -30,7 +32,7 @@ from outplay.compiler.front.machine import Machine, Paused
 from outplay.compiler.front.pools import Pool
 from outplay.compiler.front.prelude import arrays, primitives, special
 from outplay.compiler.front.shapes import Either, Stored
-from outplay.compiler.front.templates import leaves_of, options_of
+from outplay.compiler.front.templates import leaves_of, options_of, pools_in
 from outplay.compiler.front.unread import Unread
 from outplay.compiler.front.values import NULL, Answer, Call, Moved, Ref, Value
 from outplay.compiler.ir import Op, Refusal
@@ -181,7 +183,20 @@ def _clone(m: Machine, value: Value, /) -> Value:
 def _deep_copy(m: Machine, value: Value, /) -> Answer:
     if isinstance(value, Array) and not value.dtype.hasobject:  # a view's copy has no gaps
         return Call(arrays.array, (value,))
+    originals = [one for pool in pools_in(value) for one in pool.find().residents]
+    for original in [m.context.game] if isinstance(value, Game) else originals:
+        if fault := m.context.once(("copied", id(original)), partial(_copy_fault, original)):
+            raise Refusal(f"deepcopy() fails on this in Python ({fault})")
     return _DeepCopy(m).of(value)
+
+
+def _copy_fault(original: object) -> str:
+    """What the rules never read, such as a lock, is not compiled, but Python has to copy it."""
+    try:
+        copy.deepcopy(original)
+    except (TypeError, copy.Error) as error:
+        return str(error)
+    return ""
 
 
 @native(primitives.shallow_copy)
