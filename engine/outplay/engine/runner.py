@@ -160,8 +160,9 @@ class Runner:
         read = self._reader(root, history.positions)
         earlier = history.occurrences(reader, read)
         own, identity = read(None)
-        has_occurred = own in earlier.seen or identity in earlier.forms
-        checks = earlier.drawing.union([own] * has_occurred)
+        checks = {*earlier.drawing}
+        if own in earlier.seen or identity in earlier.forms:
+            checks.add(own)
         if root.spec.is_maxn:
             checks |= {check ^ ONCE for check in earlier.seen - checks}
         mask = (2 << len(checks).bit_length()) - 1

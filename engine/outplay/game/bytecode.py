@@ -63,9 +63,11 @@ def usage(code: types.CodeType) -> Usage:
         step.opname == "IS_OP" and not before.opname.endswith(("CONST", "CONSTANT"))
         for before, step in pairwise(steps)
     )
-    tests = identity or "MATCH_CLASS" in named or not _TYPE_TESTS.isdisjoint(own[0] | own[1])
     by_is = (before.argval for before, step in pairwise(steps) if step.opname == "IS_OP")
-    tested = {type(one).__name__ for one in by_is if type(one) is bool}
+    tested = {"bool" for one in by_is if type(one) is bool}
+    mentioned = own[0] | own[1]
+    if identity or "MATCH_CLASS" in named or not _TYPE_TESTS.isdisjoint(mentioned):
+        tested |= mentioned
     return Usage(
         own[0].union(*(one.globals for one in inner)),
         own[1].union(*(one.attributes for one in inner)),
@@ -75,7 +77,7 @@ def usage(code: types.CodeType) -> Usage:
         frozenset(_writes(steps)).union(*(one.writes for one in inner)),
         identity or any(one.compares_identity for one in inner),
         bool(names(*_FORMATS) and "RAISE_VARARGS" not in named) or any(i.formats for i in inner),
-        frozenset(tested).union(*own[: 2 * tests], *(one.tested for one in inner)),
+        frozenset(tested).union(*(one.tested for one in inner)),
     )
 
 

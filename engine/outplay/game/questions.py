@@ -75,7 +75,7 @@ def play_alike(game: Game, other: Game, plies: int, seed: int = 0) -> bool:
         moves = in_order(contract.listed(clone(game)))
         try:
             alike = same_moves(moves, contract.listed(clone(other)))
-            if not alike or _ask_all(clone(game)) != _ask_all(clone(other)):
+            if not alike or _says(game) != _says(other):
                 return False
             if not moves:
                 break
@@ -87,8 +87,8 @@ def play_alike(game: Game, other: Game, plies: int, seed: int = 0) -> bool:
     return True
 
 
-def _ask_all(game: Game) -> object:
+def _says(game: Game) -> object:
     """A search may ask whose turn it is first, but it asks for the moves before any value."""
-    mover = contract.mover(game)
+    mover = contract.mover(game := clone(game))
     contract.listed(game)
     return mover, contract.quiet(game), contract.checked_values(game)

@@ -207,8 +207,9 @@ def _read(call: Call, search: Search, games: list[Game], notes: NDArray[Any], we
     keys = words.view(f"V{words[0].nbytes}") if words.shape[1] > 1 else words
     _, firsts, columns = numpy.unique(keys.ravel(), return_index=True, return_inverse=True)
     moves = [own(games[notes[at, PLACE]], runner.plain_move(words[at].tobytes())) for at in firsts]
-    if len({*map(as_key, moves)}) < len(moves):  # which is no harm unless in one position
+    move_keys = [*map(as_key, moves)]
+    if len({*move_keys}) < len(moves):  # which is no harm unless in one position
         for game in games:
             by_key(game.moves())
     cells = Cells(notes[:, PLACE], columns, value, plies, proven)
-    return Sheet(len(games), [*map(as_key, moves)], cells)
+    return Sheet(len(games), move_keys, cells)

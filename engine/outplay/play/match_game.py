@@ -77,7 +77,7 @@ def play(
     abandoned: threading.Event | None = None,
 ) -> tuple[Played, bool]:
     """The game, and whether it was cut short. Each `Player` is a fresh copy."""
-    game, opening = clone(start), fixture.opening
+    game = clone(start)
     moves: list[Any] = []
     dice = random.Random(fixture.dice)
     seated = [players[number] for number in fixture.seats]
@@ -114,7 +114,7 @@ def play(
 
     plies = 0
     while True:
-        if len(moves) >= len(opening):
+        if len(moves) >= len(fixture.opening):
             moves += Game.roll(game, dice)
         if not (legal := contract.listed(game)):
             return Played(fixture.seats, moves, contract.checked_values(game)), False
@@ -125,8 +125,8 @@ def play(
             is_repeated = seen[now] >= DRAWING_OCCURRENCES
         if is_repeated or plies >= limit or (abandoned and abandoned.is_set()):
             return Played(fixture.seats, moves, (0,) * game.PLAYERS), not is_repeated
-        is_open = len(moves) >= len(opening)
-        moves.append(choice(legal) if is_open else opened(opening[len(moves)], legal, dice))
+        is_open = len(moves) >= len(fixture.opening)
+        moves.append(choice(legal) if is_open else opened(fixture.opening[len(moves)], legal, dice))
         if repeats:
             history.append(clone(game))
         performed(game, moves[-1])

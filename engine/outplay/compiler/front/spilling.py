@@ -185,7 +185,7 @@ def _deep_copy(m: Machine, value: Value, /) -> Answer:
         return Call(arrays.array, (value,))
     originals = [one for pool in pools_in(value) for one in pool.find().residents]
     for original in [m.context.game] if isinstance(value, Game) else originals:
-        if fault := m.context.once(("copied", id(original)), partial(_copy_fault, original)):
+        if fault := m.context.once("copied", partial(_copy_fault, original), original):
             raise Refusal(f"deepcopy() fails on this in Python ({fault})")
     return _DeepCopy(m).of(value)
 

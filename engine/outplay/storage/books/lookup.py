@@ -203,7 +203,8 @@ def _possible_roots(game: Game, about: dict[str, Any]) -> list[Game]:
     # The guesses feed a user's class with data that may be for another, so anything may be raised.
     with contextlib.suppress(Exception):
         root = sketches.rewound(game, about["sketch"])
-        sketched += [root] * (sketches.digest(root) == about["sketch"]["digest"])
+        if sketches.digest(root) == about["sketch"]["digest"]:
+            sketched.append(root)
     with contextlib.suppress(Exception):
         made.append(sketches.constructed(game, about["parameters"]))
     if made and sketched and not differences(*made, *sketched):
