@@ -6,10 +6,12 @@ import random
 import pytest
 
 import outplay
+from bench.positions import contender, solve_each
 from bench.report import GROWTH
+from docs.examples import to_solve
 from docs.examples.dice_games import Game2048
-from docs.examples.plain_games import ListFour
-from docs.examples.shared_data import connect_four_set
+from docs.examples.plain_games import Reversi
+from docs.examples.positions import random_line
 from outplay import Player
 
 spiel_matches = pytest.importorskip("bench.spiel_matches")
@@ -42,22 +44,22 @@ def test_a_model_against_both_mcts(figures, title):
     figures(f"{title} on lists, after 60 s, at 10 ms a move", measure)
 
 
-def test_a_model_orders_a_connect_four_solve(race):
-    lines = [" ".join(str(int(c) - 1) for c in m) for m, _ in connect_four_set("Test_L2_R2", 100)]
-    games = [*map(ListFour().after, lines)]
-
-    def solver(model):
-        def ready():
-            (engine := outplay.Engine(model=model)).prepare(games[0])
-            return lambda: [engine.solve(game).score for game in games]
-
-        return ready
-
-    contenders = {"outplay": solver(learnt("Connect Four", 60)), "no model": solver(None)}
-    answers = race(
-        "A model in a solve: Connect Four on lists, Test_L2_R2", contenders, each=len(games)
-    )
-    assert answers["outplay"][0] == answers["no model"][0]
+@pytest.mark.parametrize(
+    ("title", "start", "plies"),
+    [("Breakthrough 5x5", to_solve.Breakthrough(), 6), ("Reversi 6x6", Reversi(), 14)],
+    ids=["Breakthrough", "Reversi"],
+)
+def test_a_model_orders_a_solve(race, title, start, plies):
+    """These have no goal patterns. Connect Four, which has, is among the rungs."""
+    luck, model = random.Random(0), outplay.learn(start, time=60, seed=0)
+    games = [random_line(start, plies, luck)[0] for _ in range(20)]
+    contenders = {
+        "outplay": contender(games, solve_each, model=model),
+        "no model": contender(games, solve_each),
+    }
+    title = f"A minute's model in a solve: {title}, {plies} random plies"
+    ours, plain = race(title, contenders, each=len(games)).values()
+    assert [found.score for found in ours[0]] == [found.score for found in plain[0]]
 
 
 def test_the_tile_of_2048(figures):

@@ -168,6 +168,17 @@ def test_an_engines_answers_do_not_depend_on_a_model():
     assert guided.search(games[2], depth=4).score == plain.search(games[2], depth=4).score
 
 
+@pytest.mark.thorough
+def test_a_poor_model_does_not_displace_the_order_that_a_solve_learns():
+    chance = random.Random(1)
+    games = [random_position(BitFour(), 12, chance) for _ in range(8)]
+    plain, guided = (
+        sum(found.nodes for found in outplay.Engine(model=model).solve_many(games))
+        for model in (None, random_model(BitFour()))
+    )
+    assert guided < 1.5 * plain
+
+
 def test_another_game_is_refused_with_the_reason():
     with pytest.raises(outplay.GameError, match="does not fit this ListFour: it is for Noughts"):
         kept()(ListFour())

@@ -42,7 +42,7 @@ class Critic(Randomised):
     def has_critic(self) -> bool:
         """In a race it only spoils an order that the game gives. Where lines repeat, work does not
         say how hard a node is; and where points are banked, the window is another at each node."""
-        is_ordered = self.has_features or (self.has_priority and self.is_race)
+        is_ordered = self.has_priority and self.is_race
         is_possible = (
             self.is_tuned and self.state_words > 0 and not (self.repeats or self.has_banked)
         )

@@ -35,7 +35,7 @@ class Goals(MoveOrdering):
 
     @constant
     def seeks_goals(self) -> bool:
-        is_unordered = self.has_history and not (self.has_features or self.repeats)
+        is_unordered = self.has_history and not self.repeats
         return self.use_goals and self.players == 2 and is_unordered and self.has_effects
 
 

@@ -115,10 +115,9 @@ def score_large(s: SolverState, node: Slot, first: int, waiting: int, count: int
     """What only a large node repays: a network's word on its children, and leaving the opponent
     few moves. Those are seldom counted if they never differ."""
     counts = s.use_mobility and (s.sameness < MOBILITY_TRIES or s.sameness % MOBILITY_TRIES == 0)
-    asks, judges = (
-        s.has_features and usual_work(s, ply) >= ASKED_FROM,
-        is_judged(s, ply) and s.heeds_critic,
-    )
+    # Goal patterns order better than a model does, and mixing the two saves no time.
+    asks = s.has_features and not s.has_goals and usual_work(s, ply) >= ASKED_FROM
+    judges = is_judged(s, ply) and s.heeds_critic
     require_room(s, first + count)
     move_worth, last, changes = max(MOVE_WORTH, judges * MOVES_WORTH // count), 0, 0
     for place in range(first, first + waiting):
