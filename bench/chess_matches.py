@@ -45,8 +45,8 @@ class Tally:
         return sum(self.points) / len(self.points)
 
     def __str__(self):
-        pairs = zip(self.points[::2], self.points[1::2], strict=True)
-        low, high = of_player(numpy.sum(pairs, 1), numpy.full(len(pairs), 2), 2)
+        pairs = numpy.reshape(self.points, (-1, 2))
+        low, high = of_player(pairs.sum(1), numpy.full(len(pairs), 2), 2)
         counts = "+{} ={} -{}".format(*map(self.points.count, (1, 0.5, 0)))
         return f"{self.share:.0%} ({low:.0%} to {high:.0%}; {counts})"
 

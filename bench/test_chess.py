@@ -1,5 +1,6 @@
 """Chess against Stockfish and sunfish, each where it is installed."""
 
+import re
 import subprocess
 import sys
 import time
@@ -50,6 +51,12 @@ def test_compiling_chess(figures, tmp_path):
     cold, warm = seconds(), seconds()
     times = {"into an empty cache": f"{cold:.1f} s", "after that": f"{warm:.1f} s"}
     figures("Chess, until `outplay uci` is ready", lambda: times)
+
+
+def test_a_tally_is_written_with_its_interval():
+    text = str(matches.Tally([1, 0.5, 0, 1] * 25))
+    share, low, high = map(int, re.findall(r"(\d+)%", text))
+    assert low < share == 62 < high and text.endswith("+50 =25 -25)")
 
 
 @pytest.mark.slow

@@ -72,7 +72,7 @@ def test_the_median_speed(figures: Any, times: Times, how: str) -> None:
 
 
 def test_compiling(figures: Any, tmp_path: Path) -> None:
-    """Each game has a new process. Only the first to use a cache pays for the search itself."""
+    """Each game has a new process."""
     seconds: dict[str, float] = {}
 
     def measure() -> dict[str, str]:
