@@ -14,6 +14,11 @@ from outplay.games import ConnectFour
 STAND_INS = {"L3_R1": 32, "L2_R1": 24, "L2_R2": 18, "L1_R1": 14, "L1_R2": 10, "L1_R3": 6}
 
 
+def openings(start: Any, plies: int, count: int, seed: int) -> list[Any]:
+    chance = random.Random(seed)
+    return [random_line(start, plies, chance)[0] for _ in range(count)]
+
+
 def seeded_connect_four(plies, count):
     chance = random.Random(plies)
     lines = (random_line(ConnectFour(), plies, chance)[1] for _ in range(count))
@@ -47,3 +52,8 @@ def contender(
 
 def solve_each(engine, games):
     return [engine.solve(game) for game in games]
+
+
+def scores(answers):
+    """Every contender's scores in every round, which must all be one list."""
+    return {tuple(r.score for r in results) for rounds in answers.values() for results in rounds}

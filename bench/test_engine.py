@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import subprocess
 import sys
 from pathlib import Path
@@ -10,10 +9,9 @@ from pathlib import Path
 import pytest
 
 import outplay
-from bench.positions import connect_four, contender, solve_each
+from bench.positions import connect_four, contender, openings, scores, solve_each
 from docs.examples import to_solve
 from docs.examples.plain_games import BitFour, Reversi
-from docs.examples.positions import random_line
 from outplay.games import MNK, Checkers, ConnectFour, Kalah, Othello
 
 FIRST_ANSWER = """
@@ -89,11 +87,6 @@ def hard_connect_four(count):
     return title, [ConnectFour().after(line) for line, _ in rows]
 
 
-def scores(answers):
-    """Every contender's scores in every round, which must all be one list."""
-    return {tuple(r.score for r in results) for rounds in answers.values() for results in rounds}
-
-
 @pytest.mark.parametrize(("table_mb", "count"), [(64, 16), (1, 2)])
 def test_two_threads_against_one(race, table_mb, count):
     title, games = hard_connect_four(count)
@@ -123,18 +116,13 @@ def test_how_time_changes_with_the_table(race):
     )
 
 
-def _openings(start, plies, count):
-    chance = random.Random(plies)
-    return [random_line(start, plies, chance)[0] for _ in range(count)]
-
-
 def _to_depth(depth):
     return lambda engine, games: [engine.search(game, depth=depth) for game in games]
 
 
 def _quick_wins():
     """Openings that a search of nine plies decides."""
-    games = _openings(ConnectFour(), 10, 600)
+    games = openings(ConnectFour(), 10, 600, seed=10)
     return [game for game in games if outplay.search(game, depth=9).exact]
 
 
@@ -181,7 +169,7 @@ WORKLOADS = {
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_what_each_technique_is_worth(race, name):
     positions, ask, techniques = WORKLOADS[name]
-    games = _openings(*positions) if positions else _quick_wins()
+    games = openings(*positions, seed=positions[1]) if positions else _quick_wins()
     contenders = {"outplay": contender(games, ask)}
     contenders |= {f"without {t}": contender(games, ask, off=[t]) for t in techniques.split()}
     # A repetition may make estimates differ, but none decides a score of these checkers openings.

@@ -6,12 +6,11 @@ import random
 import pytest
 
 import outplay
-from bench.positions import contender, solve_each
+from bench.positions import contender, openings, scores, solve_each
 from bench.report import GROWTH
 from docs.examples import to_solve
 from docs.examples.dice_games import Game2048
 from docs.examples.plain_games import Reversi
-from docs.examples.positions import random_line
 from outplay import Player
 
 spiel_matches = pytest.importorskip("bench.spiel_matches")
@@ -51,15 +50,13 @@ def test_a_model_against_both_mcts(figures, title):
 )
 def test_a_model_orders_a_solve(race, title, start, plies):
     """These have no goal patterns. Connect Four, which has, is among the rungs."""
-    luck, model = random.Random(0), outplay.learn(start, time=60, seed=0)
-    games = [random_line(start, plies, luck)[0] for _ in range(20)]
+    games, model = openings(start, plies, 20, seed=0), outplay.learn(start, time=60, seed=0)
     contenders = {
         "outplay": contender(games, solve_each, model=model),
         "no model": contender(games, solve_each),
     }
     title = f"A minute's model in a solve: {title}, {plies} random plies"
-    ours, plain = race(title, contenders, each=len(games)).values()
-    assert [found.score for found in ours[0]] == [found.score for found in plain[0]]
+    assert len(scores(race(title, contenders, each=len(games)))) == 1
 
 
 def test_the_tile_of_2048(figures):
