@@ -45,10 +45,30 @@ def test_auto_against_the_better_of_its_methods(figures, title):
     figures(f"{title} on lists, auto against its better method", measure)
 
 
+class NoEstimate:
+    """Given an estimate, our MCTS may use it and play nothing out, which is no fair race."""
+
+    def value(self):
+        return super().value() if self.is_over() else (0, 0)
+
+
+class BareFour(NoEstimate, ConnectFour):
+    pass
+
+
+class BareOthello(NoEstimate, Othello):
+    pass
+
+
 @pytest.mark.parametrize(
-    ("game", "name"), [(ConnectFour(), "connect_four"), (Hex(), "hex"), (Othello(), "othello")]
+    ("title", "game", "name"),
+    [
+        ("Connect Four", BareFour(), "connect_four"),
+        ("Hex", Hex(), "hex"),
+        ("Othello", BareOthello(), "othello"),
+    ],
 )
-def test_playouts_against_openspiels(figures, game, name):
+def test_playouts_against_openspiels(figures, title, game, name):
     """Each from the start with a new tree, and ours in the style that it would play in."""
     state, rates = pyspiel.load_game(name).new_initial_state(), {"outplay": 0, "OpenSpiel": 0}
 
@@ -65,7 +85,7 @@ def test_playouts_against_openspiels(figures, game, name):
         shown = {who: f"{rate:,.0f}" for who, rate in rates.items()}
         return shown | {"ratio": f"{rates['outplay'] / rates['OpenSpiel']:.1f}"}
 
-    figures(f"Playouts a second in {type(game).__name__}", measure)
+    figures(f"Playouts a second in {title}", measure)
 
 
 class Exact(Player):
