@@ -1,6 +1,7 @@
 """Matches between UCI engines, with python-chess as the interface and the referee."""
 
 import contextlib
+import gc
 import random
 import shutil
 import sys
@@ -60,6 +61,17 @@ def opening(luck):
     return board
 
 
+@contextlib.contextmanager
+def uncollected():
+    """A pause of the referee's garbage collector would be charged to the engine that is to move."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+        gc.collect()
+
+
 def match(ours, theirs, games, seconds, increment=None, seed=0):
     """`seconds` is for each move; or with an increment, for the whole game."""
     tally = Tally()
@@ -71,6 +83,7 @@ def match(ours, theirs, games, seconds, increment=None, seed=0):
     return tally
 
 
+@uncollected()
 def play(board, engines, side, seconds, increment, tally):
     clocks, game = dict.fromkeys(engines, seconds), object()
     for engine in engines.values():  # `ucinewgame` comes with a first search, and is off the clock
