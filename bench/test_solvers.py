@@ -1,13 +1,10 @@
 """Exact solves, beside the solvers that know one game."""
 
-import random
-
 import pytest
 
 import outplay
 from bench import peers
-from bench.positions import connect_four, contender, solve_each
-from docs.examples.positions import random_line
+from bench.positions import connect_four, contender, openings, solve_each
 from docs.examples.published import CONNECT_FOUR, KALAH, PERFT, connect_four_result, obf_scores
 from docs.examples.shared_data import FOLDER, data_file, pons_score
 from outplay.games import MNK, ConnectFour, Kalah, Othello
@@ -59,11 +56,8 @@ def test_othello_endgames_against_rust_reversi(race):
             (FOLDER / "othello/fforum-1-19.obf").read_text().split("\n")[:19],
         )
     else:
-        chance = random.Random(0)
-        title, lines = (
-            "14 empty squares",
-            [obf(random_line(Othello(), 46, chance)[0]) for _ in range(19)],
-        )
+        title = "14 empty squares"
+        lines = [obf(game) for game in openings(Othello(), 46, 19, seed=0)]
     games = [Othello.from_obf(line) for line in lines]
     contenders = {
         "outplay": contender(games, solve_each),
@@ -76,8 +70,7 @@ def test_othello_endgames_against_rust_reversi(race):
 
 
 def test_othello_endgames_against_edax(race, tmp_path):
-    chance = random.Random(0)
-    games = [random_line(Othello(), 44, chance)[0] for _ in range(200)]
+    games = openings(Othello(), 44, 200, seed=0)
     (tmp_path / "seeded.obf").write_text("".join(f"{obf(game)};\n" for game in games))
     contenders = {
         "outplay": contender(games, solve_each),
