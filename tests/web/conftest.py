@@ -1,3 +1,4 @@
+import asyncio
 import contextlib
 import http.client
 import json
@@ -78,7 +79,9 @@ def visit(serving):
 def browser():
     if not CHROMIUM:
         pytest.skip("Chromium is not on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+    playwright = pytest.importorskip("playwright.sync_api")
+    asyncio.set_event_loop_policy(None)  # python-chess 1.9 leaves one that starts no subprocess
+    with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=CHROMIUM)
 
 
